@@ -1,0 +1,114 @@
+"""What an engine returns: the slimmed text, and what became of each original line.
+
+Lines are counted from 0 through all blocks, as `"\\n".join(blocks).split("\\n")` gives them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple, TypedDict
+
+MAX_HEAT = 8
+
+
+class Fate(StrEnum):
+    KEPT = "kept"
+    OMITTED = "omitted"
+    REWRITTEN = "rewritten"
+
+
+class Span(NamedTuple):
+    """A run of original lines with one fate. An empty one carries a line that the engine added."""
+
+    fate: Fate
+    start: int
+    stop: int
+    at: int
+    """The slimmed line at which this span's output begins."""
+    output: tuple[str, ...] = ()
+    """What stands for the lines: a marker, a rewriting, or nothing. Empty for kept lines."""
+    claim: tuple[int, int] | None = None
+    """The first and last line number that the marker names."""
+    claims_file_lines: bool = False
+    """Whether those are the numbers that a read's lines start with, not positions from 1."""
+
+
+class Reason(StrEnum):
+    """The rule that decided a line."""
+
+    WHOLE = "whole"
+    ENVELOPE = "envelope"
+    FAILURE = "failure"
+    OUTLIER = "outlier"
+    CONTEXT = "context"
+    OPENING = "opening"
+    CLOSING = "closing"
+    STRUCTURE = "structure"
+    SCORE = "score"
+    REDUCED = "reduced"
+    NO_ROOM = "no-room"
+    GIVEN_BACK = "given-back"
+    NOISE = "noise"
+
+
+class LineReport(NamedTuple):
+    fate: Fate
+    reason: Reason
+    rule: str
+    """The reason as a clause for the user, translated: "among the opening lines"."""
+    score: float
+    parts: tuple[tuple[str, float], ...]
+    """The terms of the score: a translated name and its points."""
+
+
+class Verdict(NamedTuple):
+    """How the result as a whole was treated."""
+
+    content_type: str
+    factor: float | None
+    budget: int | None
+    """The effective budget in tokens, if the engine has one."""
+    remark: str
+    """Why it was left whole or is over budget, translated; empty if neither."""
+
+
+class Stats(TypedDict):
+    tokensIn: int
+    tokensOut: int
+    omittedLines: int
+    budgetExceeded: bool
+    payloadLinesPreserved: int
+    payloadGuard: bool
+
+
+class Slimmed(ABC):
+    """One selection from an analysis. Everything but the text and stats is worked out on demand."""
+
+    blocks: list[str]
+    changed: bool
+    stats: Stats
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.blocks)
+
+    @property
+    @abstractmethod
+    def lines(self) -> Sequence[str]:
+        """The original lines."""
+
+    @property
+    @abstractmethod
+    def spans(self) -> Sequence[Span]:
+        """Every original line once, in the original order."""
+
+    @property
+    @abstractmethod
+    def verdict(self) -> Verdict: ...
+
+    @abstractmethod
+    def heat(self) -> bytes:
+        """Each original line's importance, from 0 to `MAX_HEAT`; the same at every budget."""
+
+    @abstractmethod
+    def explain(self, line: int) -> LineReport: ...

@@ -1,0 +1,30 @@
+"""The interface language: English in the code, translated by a gettext catalogue."""
+
+import os
+from collections.abc import Callable
+
+LANGUAGES = ("en", "zh_CN")
+
+_translate: Callable[[str], str] = str
+
+
+def _(message: str) -> str:
+    """Translate `message`. Fill in values afterwards, by name: `_("{n} lines").format(n=3)`."""
+    return _translate(message)
+
+
+def N_(message: str) -> str:
+    """Mark a constant for the catalogue; pass it through `_` where it is shown."""
+    return message
+
+
+def use_language(language: str) -> None:
+    """Switch to one of `LANGUAGES`."""
+    global _translate
+    if language == "en":
+        _translate = str
+        return
+    import gettext
+
+    folder = os.path.join(os.path.dirname(__file__), "locale")
+    _translate = gettext.translation("slimtui", folder, [language]).gettext

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True)
+def user_home(tmp_path_factory, monkeypatch):
+    """Keep every test away from the real user's stores, cache and preferences."""
+    home = tmp_path_factory.mktemp("user")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "NO_COLOR", "LANGUAGE"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("CACHE", "CONFIG", "DATA"):
+        monkeypatch.setenv(f"SLIMTUI_{name}_DIR", str(home / name.lower()))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The reference data, which is not part of the repository."""
+    if not SHARED.is_dir():
+        pytest.skip("the reference data is not in ../shared")
+    return SHARED
