@@ -1,0 +1,162 @@
+"""What the commands that read a store share: their flags, opening it, and printing."""
+
+import json
+import re
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from slimtui.engines import ENGINE_NAMES
+from slimtui.engines.settings import CONTENT_TYPES
+from slimtui.i18n import _
+from slimtui.ledger.workspace import Workspace, assign, parse_assignments
+from slimtui.report.table import Table
+from slimtui.report.words import plain
+from slimtui.stores.cordis import load_config
+from slimtui.stores.model import Progress, Store
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+TONES = {"good": "green", "bad": "red", "warning": "yellow", "muted": "dim", "accent": "cyan"}
+PROGRESS_DELAY = 0.4
+# json.dumps leaves these raw: C1 controls would reach the terminal, and surrogates cannot be encoded.
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\ud800-\udfff]")
+
+
+def add_store_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--home",
+        type=Path,
+        metavar="DIR",
+        help=_("a dsh, Claude Code or Codex home, or one log (default: DSH_HOME, then ~/.dsh)"),
+    )
+    add("--profile", metavar="NAME", help=_("the dsh profile whose config gives the settings"))
+    add("--engine", choices=ENGINE_NAMES, default="token-slimmer", help=_("the way to slim"))
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help=_("override an option, under its name in cordis.patch.yml; repeatable"),
+    )
+    add("--json", action="store_true", help=_("print only JSON"))
+
+
+def add_reading_arguments(parser: ArgumentParser) -> None:
+    """The two settings that are not plugin options."""
+    parser.add_argument("--intent", action="store_true", help=_("assume analysis intent"))
+    parser.add_argument("--type", choices=CONTENT_TYPES, help=_("override the content type"))
+
+
+def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
+    """Open what the flags name, and warn of the logs that were skipped."""
+    assignments = parse_assignments(args.set)
+    if store is None:
+        from slimtui.stores.opening import open_store
+
+        with progress_bar(_("Reading sessions")) as progress:
+            store = open_store(args.home and args.home.expanduser(), progress)
+    for problem in store.problems:
+        warn(problem)
+    if store.is_demo:
+        warn(_("no session store found, so this is demo data; name yours with --home"))
+    config = load_config(store.home if store.agent == "dsh" else None, args.profile)
+    settings = assign(config.settings(args.engine), assignments)
+    settings = settings.with_reading(getattr(args, "intent", False), getattr(args, "type", None))
+    return Workspace(store, config, settings, assignments)
+
+
+def warn(message: str) -> None:
+    for line in f"slimtui: {message}".split("\n"):
+        print(plain(line), file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """Progress on a terminal's stderr, shown only once the work has proved long."""
+    due = time.monotonic() + PROGRESS_DELAY if sys.stderr.isatty() else float("inf")
+    bar: Any = None
+
+    def advance(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and time.monotonic() > due:
+            from rich.console import Console
+            from rich.progress import Progress as Bar
+
+            bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            stack.enter_context(bar).add_task(label)
+        if bar is not None:
+            bar.update(0, completed=done, total=total)
+
+    with ExitStack() as stack:
+        yield advance
+
+
+def print_json(value: Any, workspace: Workspace | None = None) -> None:
+    """Print `value`. Demo data is labelled: an object, or each object of a list, gains `demo`."""
+    if workspace and workspace.store.is_demo:
+        label = {"demo": True}
+        value = [label | row for row in value] if isinstance(value, list) else label | value
+    # Windows PowerShell decodes a pipe with the console's code page, which only ASCII survives.
+    text = json.dumps(value, ensure_ascii=not sys.stdout.isatty(), indent=2)
+    print(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+
+
+def console() -> "Console":
+    """A console that treats every string as text."""
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else max(Console().width, 160)
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def print_tables(*parts: Table[Any] | str) -> None:
+    """Print tables and sentences, with a blank line between them."""
+    from rich import box
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
+    out = console()
+    for part in parts:
+        if isinstance(part, str):
+            out.print("\n".join(map(plain, part.split("\n"))), end="\n\n")
+            continue
+        columns = [c for c in part.columns if not (c.optional and out.width < 110)]
+        table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for column in columns:
+            table.add_column(
+                Text(column.title),
+                justify="right" if column.show else "left",
+                overflow="fold",
+                no_wrap=bool(column.show),
+            )
+        for row in part.rows:
+            table.add_row(
+                *(Text(c.cell(row), TONES.get(c.tone(row) if c.tone else "", "")) for c in columns)
+            )
+        out.print(Text(plain(part.title), "bold"))
+        out.print(table)
+        if part.note:
+            out.print(Text(plain(part.note), "dim"))
+        out.print()
+
+
+def print_csv(table: Table[Any]) -> None:
+    """Print raw values. Text that a spreadsheet would take for a formula gains an apostrophe."""
+    import csv
+
+    def cell(value: object) -> object:
+        if value is None or isinstance(value, int | float):
+            return "unknown" if value is None else value
+        text = plain(str(value))
+        return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(cell(column.title) for column in table.columns)
+    writer.writerows([cell(column.value(row)) for column in table.columns] for row in table.rows)
