@@ -1,0 +1,181 @@
+"""Reading a recovery store: the originals that the plugin or `slim` saved before slimming.
+
+A manifest is other people's data. Only plain files in its own folder are ever opened, and no
+link below the store's root is followed.
+"""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
+
+MANIFEST = "manifest.json"
+MAX_MANIFEST_BYTES = 16 * 2**20
+_PLAIN_NAME = r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}"
+
+State = Literal["intact", "changed", "missing"]
+
+
+class SnapshotError(SlimtuiError):
+    """A snapshot cannot be trusted."""
+
+    def __init__(self, message: str, state: State) -> None:
+        super().__init__(message)
+        self.state: State = state
+
+
+class SnapshotFile(NamedTuple):
+    """One text block of a saved result."""
+
+    block_index: int
+    name: str
+    sha256: str
+    size: int
+    lines: int
+    absolute_path: str
+    """Where it was when it was saved, as the markers name it. Never opened."""
+
+
+class Snapshot(NamedTuple):
+    id: str
+    """The folder's name."""
+    session_id: str
+    call_id: str
+    created: float | None
+    """In seconds since the epoch."""
+    folder: Path
+    total_bytes: int
+    files: tuple[SnapshotFile, ...]
+    problem: str = ""
+    """Why the manifest could not be read. There are then no files, and the state is `changed`."""
+
+    def load(self) -> dict[int, str]:
+        """The texts by block index. Raises `SnapshotError` unless all are intact."""
+        return {index: data.decode(errors="replace") for index, data in self.load_bytes().items()}
+
+    def load_bytes(self) -> dict[int, bytes]:
+        if self.problem:
+            raise SnapshotError(self.problem, "changed")
+        return {file.block_index: self.read(file) for file in self.files}
+
+    def read(self, file: SnapshotFile) -> bytes:
+        """One block's bytes, hash-checked."""
+        path = self.folder / file.name
+        try:
+            data = _read_plain_file(path, file.size)
+        except OSError as error:
+            message = _("{path} cannot be read: {cause}").format(path=path, cause=error.strerror)
+            raise SnapshotError(message, "missing") from None
+        if data is None or hashlib.sha256(data).hexdigest() != file.sha256:
+            message = _("{path} has changed since it was saved").format(path=path)
+            raise SnapshotError(message, "changed")
+        return data
+
+    def state(self, file: SnapshotFile | None = None) -> State:
+        """Of the whole snapshot, or of one of its files."""
+        try:
+            self.read(file) if file else self.load_bytes()
+        except SnapshotError as error:
+            return error.state
+        return "intact"
+
+
+def session_folder(session_id: str) -> str:
+    """The folder that the plugin gives a session. As on Node, an emoji counts as two."""
+    return re.sub(r"[^A-Za-z0-9._-]", lambda m: "__" if m[0] > "\uffff" else "_", session_id)[:64]
+
+
+def list_snapshots(root: Path) -> list[Snapshot]:
+    """Those in `root` and in its session folders, oldest first; none if there is no `root`."""
+    found = map(_open, _snapshot_folders(root))
+    return sorted(found, key=lambda snapshot: (snapshot.created or 0, snapshot.id))
+
+
+def find_snapshot(root: Path, snapshot_id: str) -> Snapshot:
+    """The snapshot whose id is `snapshot_id`, or is the only one to start with it."""
+    found = [path for path in _snapshot_folders(root) if path.name.startswith(snapshot_id)]
+    exact = [path for path in found if path.name == snapshot_id]
+    if not found or not snapshot_id:
+        message = _("there is no snapshot {id} in {root}")
+    elif not exact and len(found) > 1:
+        message = _("several snapshots in {root} start with {id}; give more of the id")
+    else:
+        return _open((exact or found)[0])
+    raise SlimtuiError(message.format(id=snapshot_id, root=root))
+
+
+def _snapshot_folders(root: Path, depth: int = 2) -> Iterator[Path]:
+    try:
+        with os.scandir(root) as entries:
+            names = sorted(entry.name for entry in entries if _is_real_folder(entry))
+    except OSError:
+        return
+    for name in names:
+        if os.path.lexists(root / name / MANIFEST):
+            yield root / name
+        elif depth > 1:
+            yield from _snapshot_folders(root / name, depth - 1)
+
+
+def _is_real_folder(entry: os.DirEntry[str]) -> bool:
+    if not entry.is_dir(follow_symlinks=False):
+        return False
+    # A junction on Windows passes for a folder, and only this tag tells.
+    return os.name != "nt" or not _is_junction(entry.stat(follow_symlinks=False))
+
+
+def _is_junction(status: os.stat_result) -> bool:
+    return getattr(status, "st_reparse_tag", 0) == 0xA0000003
+
+
+def _read_plain_file(path: Path, limit: int) -> bytes | None:
+    """None for a link, a device, a pipe or more than `limit` bytes."""
+    if path.lstat().st_size > limit or path.is_symlink() or not path.is_file():
+        return None
+    return path.read_bytes()
+
+
+def _open(folder: Path) -> Snapshot:
+    path = folder / MANIFEST
+    try:
+        manifest = json.loads(_read_plain_file(path, MAX_MANIFEST_BYTES) or b"")
+        files = tuple(map(_parse_file, manifest["files"]))
+    except (OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        problem = _("{path} is not a snapshot's manifest").format(path=path)
+        return Snapshot(folder.name, "", "", None, folder, 0, (), problem)
+    return Snapshot(
+        folder.name,
+        str(manifest.get("sessionId") or ""),
+        str(manifest.get("callId") or ""),
+        _parse_time(manifest.get("createdAt")),
+        folder,
+        sum(file.size for file in files),
+        files,
+    )
+
+
+def _parse_file(entry: Any) -> SnapshotFile:
+    if not re.fullmatch(_PLAIN_NAME, entry["path"]):
+        raise ValueError(entry["path"])
+    return SnapshotFile(
+        int(entry["blockIndex"]),
+        entry["path"],
+        str(entry["sha256"]).lower(),
+        int(entry["bytes"]),
+        int(entry.get("lines") or 0),
+        str(entry.get("absolutePath") or ""),
+    )
+
+
+def _parse_time(stamp: Any) -> float | None:
+    try:
+        return datetime.fromisoformat(stamp).timestamp()
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
