@@ -30,6 +30,8 @@ class Sketch(NamedTuple):
     """Of the largest block."""
     longest_line: int
     longest_blank_run: int
+    padded_blanks: bool = True
+    """Whether a blank line may hold spaces or a CR."""
 
 
 class Dial(NamedTuple):

@@ -1,0 +1,37 @@
+"""The few facts about a result that let an engine pass it without reading it."""
+
+import re
+from collections.abc import Sequence
+
+from slimtui.engines.base import Sketch
+from slimtui.engines.content_type import content_type
+from slimtui.engines.measure import ascii_view, tokens_for, units, weigh
+
+
+def sketch(blocks: Sequence[str]) -> Sketch:
+    tokens = length = line_count = longest_line = longest_blank_run = 0
+    padded_blanks = False
+    for block in blocks:
+        wide, other = weigh(block)
+        tokens += tokens_for(wide, other)
+        length += wide + other
+        lines = block.split("\n")
+        line_count += len(lines)
+        longest_line = max(
+            longest_line, max(map(len if wide + other == len(block) else units, lines))
+        )
+        for run in re.findall(rb"\n\s*\n", b"\n%b\n" % ascii_view(block)):
+            breaks = run.count(b"\n")
+            longest_blank_run = max(longest_blank_run, breaks - 1)
+            padded_blanks = padded_blanks or breaks < len(run)
+    kind = content_type(max(blocks, key=len, default=""))
+    return Sketch(
+        tokens,
+        length,
+        line_count,
+        len(blocks),
+        kind,
+        longest_line,
+        longest_blank_run,
+        padded_blanks,
+    )
