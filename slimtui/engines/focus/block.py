@@ -1,0 +1,96 @@
+"""One text block: the part that a read numbered, and the lines as they would be sent."""
+
+import re
+from functools import cached_property
+
+from slimtui.engines.plain import (
+    LineFinder,
+    line_number,
+    plain_text,
+    without_colours,
+    without_line_numbers,
+    without_redraws,
+    without_stamps,
+)
+
+# How far from either end of a read its numbered lines may start and stop.
+_ENVELOPE_LINES = 30
+# A stamp this fine was put there by a log collector. A program's own stamps are kept.
+_COLLECTOR_STAMP = r"\ufeff?[\d-]{10}T[\d:]{8}\.\d{6,9}Z "
+
+
+class Block:
+    def __init__(self, text: str, is_read: bool) -> None:
+        self.text = text
+        self.is_read = is_read
+        self.lines = text.split("\n")
+        numbered = _numbered_lines(self.lines)
+        self.is_numbered = numbered is not None
+        self.body = numbered or range(len(self.lines) - (not self.lines[-1]))
+        """The lines that compete for room: not a read's envelope, nor the empty last line."""
+
+    @cached_property
+    def path(self) -> str:
+        """The file that a read's envelope names, or nothing."""
+        match = re.match(r"<path>(.{1,1000})</path>", self.lines[0])
+        return match[1] if match else ""
+
+    def content(self) -> LineFinder:
+        """What the body says, for ranking."""
+        if self.is_numbered:
+            text = without_line_numbers("\n".join(self.lines[self.body.start : self.body.stop]))
+        else:
+            text = self.text.removesuffix("\n")
+        return LineFinder(plain_text(text))
+
+    def file_lines(self, start: int, stop: int) -> tuple[int, int] | None:
+        """The file's own numbers for the first and last of these lines, if they are all a read's."""
+        if self.is_read and self.is_numbered and start in self.body and stop - 1 in self.body:
+            first, last = line_number(self.lines[start]), line_number(self.lines[stop - 1])
+            if first is not None and last == first + stop - 1 - start:
+                return first, last
+        return None
+
+    @cached_property
+    def _is_stamped(self) -> bool:
+        sample = self.lines[: -1 : len(self.lines) // 20 + 1]
+        return 2 * sum(bool(re.match(_COLLECTOR_STAMP, line)) for line in sample) > len(sample) > 2
+
+    def tidied(self, index: int) -> tuple[str, tuple[str, ...]]:
+        """A line without what only a terminal or a log collector needs, and what it lost."""
+        line = self.lines[index]
+        dropped: tuple[str, ...] = ()
+        if "\x1b" in line and (bare := without_colours(line)) != line:
+            line, dropped = bare, ("colour codes",)
+        if "\r" in line and (last := without_redraws(line)) != line:
+            line, dropped = last, (*dropped, "redraws")
+        if self._is_stamped and (unstamped := without_stamps(line)) != line:
+            line, dropped = unstamped, (*dropped, "timestamps")
+        return line, dropped
+
+    def droppable(self) -> tuple[str, ...]:
+        """All that `tidied` might drop. A file's text is never touched: edits must match it."""
+        if self.is_read:
+            return ()
+        text = self.text
+        present = {
+            "colour codes": "\x1b" in text,
+            "redraws": "\r" in text and text.count("\r") > text.count("\r\n"),
+            "timestamps": self._is_stamped,
+        }
+        return tuple(name for name in present if present[name])
+
+
+def _numbered_lines(lines: list[str]) -> range | None:
+    """The run of consecutively numbered lines that fills a read, if there is one."""
+    ends = range(min(len(lines), _ENVELOPE_LINES))
+    for first in ends[:6]:
+        if (number := line_number(lines[first])) is not None:
+            for back in ends:
+                last = len(lines) - 1 - back
+                if (
+                    last >= first + (first == 0)
+                    and line_number(lines[last]) == number + last - first
+                ):
+                    return range(first, last + 1) if first or last > back else None
+    return None

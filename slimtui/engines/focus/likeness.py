@@ -1,0 +1,148 @@
+"""Group lines that have one form, and find the values that stand out within a group.
+
+Lines have one form when they have the same separators and the same number of fields between them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+
+from slimtui.engines.plain import LineFinder
+
+_SEPARATORS = b",;:=\"'|()[]{}<>"
+_DIGITS = b"0123456789"
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_NOT_SEPARATORS = bytes(set(range(256)) - set(_SEPARATORS + b"\n"))
+_NOT_NUMERIC = bytes(set(range(256)) - set(_DIGITS + b".- "))
+
+_SMALLEST_FAMILY = 16
+_MOST_FIELDS = 80
+_SAMPLE = 24
+
+
+class Likeness:
+    def __init__(self, finder: LineFinder) -> None:
+        count = len(finder.lines)
+        self.families = [0] * count
+        """For each line a number that it shares with the lines like it; 0 if it is unlike all."""
+        self.rare: dict[int, float] = {}
+        """Lines with a value that their column seldom has, and how many lines lack it."""
+        self.outliers: dict[int, float] = {}
+        """Lines with a number far from its column's others, and how far."""
+        self.skeletons = finder.folded.translate(None, _NOT_SEPARATORS).split(b"\n")[1:-1]
+        self.skeleton_counts = Counter(self.skeletons)
+        for family, (members, rows) in enumerate(self._groups(finder), 1):
+            if self._compare(members, rows) or 4 * len(members) > count:
+                for line in members:
+                    self.families[line] = family
+        for line in (*self.rare, *self.outliers):
+            self.families[line] = 0
+        self.routine_share = 1 - self.families.count(0) / count
+
+    def strangest(self, limit: int) -> list[int]:
+        """The rarest values and the farthest numbers, `limit` at most."""
+        return [
+            *nlargest(limit // 2, self.rare, self.rare.__getitem__),
+            *nlargest(limit // 2, self.outliers, self.outliers.__getitem__),
+        ]
+
+    def _groups(self, finder: LineFinder) -> Iterator[tuple[list[int], list[list[bytes]]]]:
+        """The large groups of lines with one form, each line as its fields."""
+        smallest = max(_SMALLEST_FAMILY, len(self.skeletons) // 50)
+        common: dict[bytes, list[int]] = {
+            skeleton: []
+            for skeleton, count in self.skeleton_counts.items()
+            if count >= smallest and len(skeleton) < 4 * _MOST_FIELDS
+        }
+        if not common:
+            return
+        for line, skeleton in enumerate(self.skeletons):
+            if skeleton in common:
+                common[skeleton].append(line)
+        spaced = finder.folded.translate(_TO_SPACES).split(b"\n")[1:]
+        for lines in common.values():
+            rows = [spaced[line].split(None, _MOST_FIELDS) for line in lines]
+            by_width = defaultdict(list)
+            for position, width in enumerate(map(len, rows)):
+                by_width[width].append(position)
+            for width, positions in by_width.items():
+                if width and len(positions) >= smallest:
+                    yield [lines[at] for at in positions], [rows[at] for at in positions]
+
+    def _compare(self, members: Sequence[int], rows: Sequence[list[bytes]]) -> bool:
+        """Note what stands out in each column. False if no column has anything in common."""
+        columns = list(zip(*rows, strict=True))
+        steady = [self._compare_column(members, column) for column in columns]
+        if len(columns) == 2 and steady[0]:
+            self._compare_by_key(members, *columns)
+        return any(steady)
+
+    def _compare_by_key(
+        self, members: Sequence[int], keys: Sequence[bytes], values: Sequence[bytes]
+    ) -> None:
+        """In `key: value` lines, a value is only to be compared with those of the same key."""
+        by_key = defaultdict(list)
+        for position, key in enumerate(keys):
+            by_key[key].append(position)
+        for positions in by_key.values():
+            if _SMALLEST_FAMILY <= len(positions) < len(keys):
+                self._compare_column(
+                    [members[at] for at in positions], [values[at] for at in positions]
+                )
+
+    def _compare_column(self, members: Sequence[int], column: Sequence[bytes]) -> bool:
+        if column.count(column[0]) == len(column):
+            return True
+        sample = column[:: len(column) // _SAMPLE | 1]
+        if _is_repetitive(sample):
+            self._note_rare(members, column)
+            return True
+        wording = b" ".join(sample).translate(None, _DIGITS).split(b" ")
+        if not _is_repetitive(wording):
+            return False
+        joined = b" ".join(column)
+        self._note_rare(members, joined.translate(None, _DIGITS).split(b" "))
+        if usual := _numbers(b" ".join(sample)):
+            self._note_outliers(members, _numbers(joined), sorted(usual))
+        return True
+
+    def _note_rare(self, members: Sequence[int], column: Sequence[bytes]) -> None:
+        if column.count(column[0]) == len(column):
+            return
+        counts = Counter(column)
+        seldom = max(1, len(column) // 150)
+        rare = {value for value, count in counts.items() if count <= seldom}
+        if 0 < len(rare) <= max(1, min(len(column) // 60, 2 * (len(counts) - len(rare)) + 2)):
+            for line, value in zip(members, column, strict=True):
+                if value in rare:
+                    self.rare[line] = len(column) / counts[value] / len(counts)
+
+    def _note_outliers(
+        self, members: Sequence[int], numbers: list[float], usual: list[float]
+    ) -> None:
+        low, middle, high = (usual[len(usual) * tenth // 10] for tenth in (1, 5, 8))
+        reach = 4 * max(high - low, abs(middle) / 50) or 1
+        if numbers and (max(numbers) > high + reach or min(numbers) < low - reach):
+            far = {
+                line: abs(number - middle) / reach
+                for line, number in zip(members, numbers, strict=True)
+                if not low - reach <= number <= high + reach
+            }
+            self.outliers.update({line: far[line] for line in nlargest(4, far, far.__getitem__)})
+
+
+def _is_repetitive(sample: Sequence[bytes]) -> bool:
+    return 2 * len(set(sample)) <= len(sample)
+
+
+def _numbers(fields: bytes) -> list[float]:
+    """The number in each field, or a neighbour's if it has none; nothing if many have none."""
+    digits = fields.translate(None, _NOT_NUMERIC).split(b" ")
+    try:
+        return list(map(float, digits))
+    except ValueError:
+        sound = [field.replace(b".", b"", 1).isdigit() for field in digits]
+        if sum(sound) < 0.9 * len(digits):
+            return []
+        filler = digits[sound.index(True)]
+        return [float(field if good else filler) for field, good in zip(digits, sound, strict=True)]

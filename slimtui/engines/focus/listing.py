@@ -1,0 +1,55 @@
+"""Rank a table, JSON, search hits or any long list: its two ends, and one of each kind of row."""
+
+import re
+from collections.abc import Sequence
+from math import log2
+
+from slimtui.engines.failures import Failure
+from slimtui.engines.focus.likeness import Likeness
+from slimtui.engines.focus.ranking import Ranking, lift_ends, lift_odd_lines, order_failures
+from slimtui.engines.plain import LineFinder
+from slimtui.engines.result import Reason
+from slimtui.i18n import N_
+
+_HIT = r"(?:[A-Za-z]:)?[^:\s][^:]{0,300}(?=:\d+:)"
+_FAILURE = 12.0
+
+
+def rank_listing(
+    finder: LineFinder, failures: Sequence[Failure], likeness: Likeness, kind: str
+) -> Ranking:
+    lines, ends = finder.lines, finder.ends
+    ranking = Ranking(len(lines))
+    # A log ends with its news; everything else begins with it.
+    head, tail = (3, 1) if kind == "log" else (1, 3)
+    total = ends[-1]
+    distances = [
+        head * end if head * end < tail * (total - end) else tail * (total - end) for end in ends
+    ]
+    ranking.add(N_("closeness to either end"), [2 - 0.5 * log2(20 + far) for far in distances])
+    if kind == "search":
+        ranking.lift(N_("first hit in its file"), _first_hits(lines), Reason.STRUCTURE)
+    strange = likeness.strangest(8)
+    around = range(-4, 5) if kind == "json" else range(-1, 2)
+    nearby = {i + step: -1.5 - abs(step) / 10 for i in strange for step in around if step}
+    nearby |= {i: -1.0 for _, head, stop in failures[:8] for i in (head - 1, stop)}
+    ranking.add_some(
+        N_("failure"), {i: _FAILURE for _, head, stop in failures for i in range(head, stop)}
+    )
+    order_failures(ranking, lines, failures, likeness)
+    ranking.lift(N_("odd among like lines"), dict.fromkeys(strange, -0.5), Reason.OUTLIER)
+    lift_odd_lines(ranking, lines, likeness)
+    lift_ends(ranking, lines, opening=2, closing=2)
+    inside = {line: points for line, points in nearby.items() if 0 <= line < len(lines)}
+    ranking.lift(N_("next to a line that matters"), inside, Reason.CONTEXT)
+    return ranking
+
+
+def _first_hits(lines: Sequence[str]) -> dict[int, float]:
+    """Which files match says more than a file's tenth match does."""
+    match = re.compile(_HIT).match
+    firsts: dict[str, int] = {}
+    for index, line in enumerate(lines):
+        if hit := match(line):
+            firsts.setdefault(hit[0], index)
+    return {line: -1 - 0.3 * log2(1 + rank) for rank, line in enumerate(firsts.values())}

@@ -1,0 +1,125 @@
+"""Line scores, built up from named parts so that each can be explained."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from operator import add
+
+from slimtui.engines.failures import Failure
+from slimtui.engines.focus.likeness import Likeness
+from slimtui.engines.result import Reason
+from slimtui.i18n import N_
+
+# All rankings share one scale, so that blocks of different kinds can compete.
+ENVELOPE = 100.0
+ESSENTIAL = 30.0
+DISTINCT = 0.0
+"""Every distinct failure scores this or more, and every repeat of one less."""
+
+_ALIKE_FAILURES = 12
+_FEW_ODD_LINES = 16
+_VARYING = r"\b[0-9a-f]{6,64}\b|\d+"
+
+
+class Ranking:
+    def __init__(self, count: int) -> None:
+        self.scores = [0.0] * count
+        self.reasons: dict[int, Reason] = {}
+        self.failures: Sequence[Failure] = ()
+        self.verbatim = False
+        """Whether the lines are a file's, which must go out exactly as they are."""
+        self._parts: list[tuple[str, Sequence[float] | Mapping[int, float]]] = []
+
+    def add(self, name: str, points: Sequence[float]) -> None:
+        """Add a part that every line has."""
+        self.scores = list(map(add, self.scores, points)) if self._parts else list(points)
+        self._parts.append((name, points))
+
+    def add_some(self, name: str, points: Mapping[int, float]) -> None:
+        scores = self.scores
+        for line, value in points.items():
+            scores[line] += value
+        self._parts.append((name, points))
+
+    def lift(self, name: str, floors: Mapping[int, float], reason: Reason) -> None:
+        """Bring lines up to their floors. The first reason given for a line stands."""
+        scores = self.scores
+        self.add_some(name, {i: low - scores[i] for i, low in floors.items() if low > scores[i]})
+        self.reasons = dict.fromkeys(floors, reason) | self.reasons
+
+    def cap(self, name: str, lines: Iterable[int], ceiling: float) -> None:
+        """Bring lines below `ceiling`, keeping their order among themselves."""
+        scores = self.scores
+        high = [line for line in lines if scores[line] > ceiling - 0.01]
+        self.add_some(
+            name, {i: ceiling - 0.01 / (1.01 + scores[i] - ceiling) - scores[i] for i in high}
+        )
+
+    def parts(self, line: int) -> dict[str, float]:
+        totals: dict[str, float] = {}
+        for name, points in self._parts:
+            value = points.get(line, 0.0) if isinstance(points, Mapping) else points[line]
+            totals[name] = totals.get(name, 0.0) + value
+        return totals
+
+
+def order_failures(
+    ranking: Ranking, lines: Sequence[str], failures: Sequence[Failure], likeness: Likeness
+) -> None:
+    """Put each distinct failure, with its trace, ahead of any repeat."""
+    ranking.failures = failures
+    scores = ranking.scores
+    mask = re.compile(_VARYING).sub
+    seen: set[str] = set()
+    family_sizes: Counter[int] = Counter()
+    floors: dict[int, float] = {}
+    alike: list[int] = []
+    repeats: list[int] = []
+    for _kind, head, stop in sorted(failures, key=lambda failure: -scores[failure.head]):
+        wording = mask("", "\n".join([line[:300] for line in lines[head:stop][:8]]))
+        if wording in seen:
+            repeats += range(head, stop)
+            continue
+        seen.add(wording)
+        if family := likeness.families[head]:
+            family_sizes[family] += 1
+        if family_sizes[family] > _ALIKE_FAILURES:
+            alike += range(head, stop)
+        top = max(scores[head], DISTINCT + 0.5)
+        floors.update({line: top - 0.04 * (line - head) for line in range(head, stop)})
+    ranking.lift(N_("distinct failure"), floors, Reason.FAILURE)
+    ranking.cap(N_("one of many like failures"), alike, DISTINCT + 0.02)
+    ranking.cap(N_("repeats a failure"), repeats, DISTINCT)
+    ranking.reasons.update(dict.fromkeys(repeats, Reason.FAILURE))
+
+
+def lift_odd_lines(ranking: Ranking, lines: Sequence[str], likeness: Likeness) -> None:
+    """In a text of like lines, the few that differ are what a reader looks for."""
+    if likeness.routine_share < 0.75:
+        return
+    odd = [
+        line for line, family in enumerate(likeness.families) if not family and lines[line].strip()
+    ]
+    if len(odd) > _FEW_ODD_LINES:
+        odd = likeness.strangest(_FEW_ODD_LINES // 2)
+    repeats = {
+        failure.head for failure in ranking.failures if ranking.scores[failure.head] < DISTINCT
+    }
+    floors = {line: ESSENTIAL - 1 for line in odd if line not in repeats}
+    ranking.lift(N_("odd among like lines"), floors, Reason.OUTLIER)
+
+
+def lift_ends(ranking: Ranking, lines: Sequence[str], opening: int, closing: int) -> None:
+    """Keep the first lines, where a header stands, and the last, where the verdict does."""
+    near = range(len(lines))
+    first = [line for line in near[:10] if lines[line].strip()][:opening]
+    last = [line for line in near[:-11:-1] if lines[line].strip()][:closing]
+    failing = {failure.head for failure in ranking.failures}
+    for name, chosen, reason in (
+        (N_("opening line"), first, Reason.OPENING),
+        (N_("closing line"), last, Reason.CLOSING),
+    ):
+        floors = {
+            line: ESSENTIAL - 2 for line in chosen if line not in failing and len(lines[line]) < 300
+        }
+        ranking.lift(name, floors, reason)

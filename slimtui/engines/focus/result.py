@@ -1,0 +1,98 @@
+"""A selection as the screens want it: heat, a verdict, and each line's reason."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from slimtui.engines.focus.ranking import ENVELOPE
+from slimtui.engines.focus.selection import Ranked, Selection
+from slimtui.engines.focus.study import Study
+from slimtui.engines.measure import tokens
+from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
+from slimtui.i18n import N_, _
+
+_POINTS = 100
+_KEPT_RULES = {
+    Reason.WHOLE: N_("the whole text is within the budget"),
+    Reason.ENVELOPE: N_("it frames the content"),
+    Reason.FAILURE: N_("it is a failure, or part of one"),
+    Reason.OUTLIER: N_("it stands out among like lines"),
+    Reason.CONTEXT: N_("it stands next to a line that matters"),
+    Reason.OPENING: N_("among the opening lines"),
+    Reason.CLOSING: N_("among the closing lines"),
+    Reason.STRUCTURE: N_("it is part of the outline or of a change"),
+    Reason.SCORE: N_("its score was high enough"),
+}
+
+
+class FocusSlimmed(Slimmed):
+    def __init__(
+        self, study: Study, budget: int, forced_type: str | None, notes: Sequence[str | None]
+    ) -> None:
+        self._study = study
+        self._budget = budget
+        self._forced_type = forced_type
+        self.changed = 0 < budget < study.tokens
+        self._selection = Selection(self._ranked, budget, notes) if self.changed else None
+        self.blocks = self._selection.blocks if self._selection else list(study.texts)
+        self.stats = {
+            "tokensIn": study.tokens,
+            "tokensOut": sum(map(tokens, self.blocks)) if self.changed else study.tokens,
+            "omittedLines": len(self.lines) - len(self._selection.kept) if self._selection else 0,
+            "budgetExceeded": False,
+            "payloadLinesPreserved": 0,
+            "payloadGuard": False,
+        }
+
+    @property
+    def _ranked(self) -> Ranked:
+        return self._study.ranked(self._forced_type)
+
+    @property
+    def lines(self) -> Sequence[str]:
+        return self._study.lines
+
+    @property
+    def spans(self) -> Sequence[Span]:
+        return (
+            self._selection.spans if self._selection else [Span(Fate.KEPT, 0, len(self.lines), 0)]
+        )
+
+    @property
+    def verdict(self) -> Verdict:
+        remark = ""
+        if not self._budget:
+            remark = _("a budget of 0 changes nothing")
+        elif not self.changed:
+            remark = _("within the budget")
+        return Verdict(self._forced_type or self._study.content_type, None, self._budget, remark)
+
+    def heat(self) -> bytes:
+        return self._ranked.heat
+
+    def explain(self, line: int) -> LineReport:
+        ranked = self._ranked
+        block, place = ranked.locate(line)
+        body, ranking = ranked.blocks[block].body, ranked.rankings[block]
+        if place in body:
+            parts = ranking.parts(place - body.start)
+            reason = ranking.reasons.get(place - body.start, Reason.SCORE)
+        else:
+            parts, reason = {N_("envelope"): ENVELOPE}, Reason.ENVELOPE
+        fate = self.spans[bisect_right(self.spans, line, key=lambda span: span.start) - 1].fate
+        reason, rule = self._rule(line, fate, reason)
+        points = [(_(name), float(round(_POINTS * value))) for name, value in parts.items()]
+        shown = sorted((part for part in points if part[1]), key=lambda part: -abs(part[1]))
+        return LineReport(fate, reason, _(rule), sum(value for _name, value in shown), tuple(shown))
+
+    def _rule(self, line: int, fate: Fate, merit: Reason) -> tuple[Reason, str]:
+        if not self._selection:
+            return Reason.WHOLE, _KEPT_RULES[Reason.WHOLE] if self._budget else N_(
+                "there is no budget"
+            )
+        if fate == Fate.OMITTED:
+            if tokens(self.lines[line]) > self._budget // 2:
+                return Reason.NO_ROOM, N_("it is too long to fit, and a line is never cut")
+            return Reason.NO_ROOM, N_("lines with higher scores took the budget")
+        if line in self._selection.fillers:
+            return Reason.CONTEXT, N_("it is shorter than the marker that would replace it")
+        return merit, _KEPT_RULES[merit]

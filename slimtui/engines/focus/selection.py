@@ -1,0 +1,247 @@
+"""Fit a ranked text to a budget. The work here follows the lines kept, not the lines there are."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from slimtui.engines.focus import markers
+from slimtui.engines.focus.block import Block
+from slimtui.engines.focus.ranking import ENVELOPE, Ranking
+from slimtui.engines.measure import tokens, weigh
+from slimtui.engines.result import Fate, Span
+
+# Costs are in eighteenths of a token, in which a narrow character (1 / 3.6) is a whole number.
+_TOKEN = 18
+_CHARACTER = 5
+# A line dearer than this share of the budget is passed over when it does not fit; a cheaper one
+# ends the choice, so that nothing is shown in place of something better.
+_LARGE_SHARE = 16
+_MOST_PASSED_OVER = 200
+_HEAT_STEPS = (-6.0, -4.5, -3.0, -1.5, 0.0, 2.0, 4.0, 7.0)
+
+
+def cost_of(line: str) -> int:
+    """What `line` and a line feed add to a text."""
+    wide, narrow = weigh(line)
+    return _TOKEN * wide + _CHARACTER * (narrow + 1)
+
+
+class Style(NamedTuple):
+    """How much the markers can afford to say."""
+
+    notes: tuple[str | None, ...]
+    has_remarks: bool
+
+
+class Ranked:
+    """All blocks' lines in one order of merit. Lines are counted through the blocks."""
+
+    def __init__(
+        self, blocks: Sequence[Block], rankings: Sequence[Ranking], lines: list[str]
+    ) -> None:
+        self.blocks = blocks
+        self.rankings = rankings
+        self.starts = [0, *accumulate(len(block.lines) for block in blocks)]
+        self.lines = lines
+        self.scores: list[float] = []
+        self.failure_heads: set[int] = set()
+        for block, ranking in zip(blocks, rankings, strict=True):
+            self.scores += [ENVELOPE] * block.body.start
+            self.failure_heads.update(len(self.scores) + each.head for each in ranking.failures)
+            self.scores += ranking.scores
+            self.scores += [ENVELOPE] * (len(block.lines) - block.body.stop)
+        self.order = sorted(range(len(self.lines)), key=self.scores.__getitem__, reverse=True)
+        self.droppable = [
+            () if ranking.verbatim else block.droppable()
+            for block, ranking in zip(blocks, rankings, strict=True)
+        ]
+        self.tidied: dict[int, tuple[str, tuple[str, ...]]] = {}
+        """The lines met so far that go out changed, and what each lost."""
+        self._tidy_costs: dict[int, int] = {}
+
+    def locate(self, line: int) -> tuple[int, int]:
+        """The block of a line, and its place there."""
+        block = bisect_right(self.starts, line) - 1
+        return block, line - self.starts[block]
+
+    def raw_cost(self, line: int) -> int:
+        return cost_of(self.lines[line])
+
+    def tidy_cost(self, line: int) -> int:
+        cost = self._tidy_costs.get(line)
+        if cost is None:
+            text = self.lines[line]
+            if self.may_drop:
+                block, place = self.locate(line)
+                if self.droppable[block] and (tidied := self.blocks[block].tidied(place))[1]:
+                    self.tidied[line] = tidied
+                    text = tidied[0]
+            cost = self._tidy_costs[line] = cost_of(text)
+        return cost
+
+    @cached_property
+    def heat(self) -> bytes:
+        return bytes([bisect_right(_HEAT_STEPS, score) for score in self.scores])
+
+    @cached_property
+    def may_drop(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(chain.from_iterable(self.droppable)))
+
+    @cached_property
+    def marker_cost(self) -> int:
+        """The cost of the longest plain marker."""
+        files = [block.file_lines(block.body.stop - 1, block.body.stop) for block in self.blocks]
+        highest = max(
+            [len(block.lines) for block in self.blocks] + [each[1] for each in files if each]
+        )
+        return cost_of(
+            markers.omission(highest, highest + 1, any(block.is_read for block in self.blocks))
+        )
+
+
+class Selection:
+    """The lines that fit a budget, and the text that they and their markers make."""
+
+    def __init__(self, ranked: Ranked, budget: int, notes: Sequence[str | None]) -> None:
+        self._ranked = ranked
+        self.kept: set[int] = set()
+        self.fillers: set[int] = set()
+        """Lines kept because a marker would have cost more than they do."""
+        self.blocks: list[str] = []
+        self.spans: list[Span] = []
+        self.failures_left_out = len(ranked.failure_heads)
+        for style, room in self._styles(budget, notes):
+            if room >= 0:
+                self._choose(room, ranked.tidy_cost if style.has_remarks else ranked.raw_cost)
+                self._write(style)
+                return
+        self._omit_everything(budget)
+
+    def _styles(self, budget: int, notes: Sequence[str | None]) -> Iterator[tuple[Style, int]]:
+        """The styles from the fullest down, each with the room that it leaves for lines."""
+        ranked = self._ranked
+        # Each block starts as one omission, and its tokens are rounded up on their own.
+        room = _TOKEN * budget - len(ranked.blocks) * (ranked.marker_cost + _TOKEN)
+        remarks = markers.remarks(len(ranked.failure_heads), ranked.may_drop)
+        room_with_remarks = room - (cost_of(markers.notice(remarks)) if remarks else 0)
+        note_costs = [cost_of(f"; {note}") for note in notes if note]
+        if note_costs:
+            if len(note_costs) == 1 or 2 * sum(note_costs) < room_with_remarks:
+                yield Style(tuple(notes), True), room_with_remarks - sum(note_costs)
+            first = next(index for index, note in enumerate(notes) if note)
+            yield Style(tuple(notes[: first + 1]), True), room_with_remarks - note_costs[0]
+        yield Style((), True), room_with_remarks
+        yield Style((), False), room
+
+    def _choose(self, room: int, cost: Callable[[int], int]) -> None:
+        ranked, kept = self._ranked, self.kept
+        marker, edges = ranked.marker_cost, set(ranked.starts)
+        large = room // _LARGE_SHARE
+        passed_over = 0
+        may_fill = True
+        for line in ranked.order:
+            while line not in kept:
+                # A line splits its omission in two, shortens it or closes it.
+                closed = (line - 1 in kept or line in edges) + (
+                    line + 1 in kept or line + 1 in edges
+                )
+                price = cost(line) + marker * (1 - closed)
+                if price <= room:
+                    kept.add(line)
+                    room -= price
+                    may_fill = True
+                elif may_fill and passed_over < 8 and (saved := self._fill_small_gaps(cost)):
+                    room += saved
+                    may_fill = False
+                elif price > large and passed_over < _MOST_PASSED_OVER:
+                    passed_over += 1
+                    may_fill = False
+                    break
+                else:
+                    self._fill_small_gaps(cost)
+                    return
+        self._fill_small_gaps(cost)
+
+    def _fill_small_gaps(self, cost: Callable[[int], int]) -> int:
+        """Keep each run of lines that is cheaper than its marker. Returns what that saves."""
+        marker = self._ranked.marker_cost
+        saved = 0
+        for _block, start, stop, is_kept in self._runs():
+            if not is_kept and stop - start <= 4:
+                gain = marker - sum(map(cost, range(start, stop)))
+                if gain >= 0:
+                    saved += gain
+                    self.kept.update(range(start, stop))
+                    self.fillers.update(range(start, stop))
+        return saved
+
+    def _runs(self) -> list[tuple[int, int, int, bool]]:
+        """Each run of kept or omitted lines: its block, start, stop and whether it is kept."""
+        kept, starts = self.kept, self._ranked.starts
+        turns = kept.symmetric_difference([line + 1 for line in kept])
+        edges = sorted(turns.union(starts))
+        return [
+            (bisect_right(starts, start) - 1, start, stop, start in kept)
+            for start, stop in zip(edges, edges[1:], strict=False)
+        ]
+
+    def _write(self, style: Style) -> None:
+        ranked = self._ranked
+        rewritten = sorted(self.kept & ranked.tidied.keys()) if style.has_remarks else []
+        lost = {name for line in rewritten for name in ranked.tidied[line][1]}
+        self.failures_left_out -= len(self.kept & ranked.failure_heads)
+        dropped = [name for name in ranked.may_drop if name in lost]
+        remarks = markers.remarks(self.failures_left_out, dropped) if style.has_remarks else []
+        notes = {block: note for block, note in enumerate(style.notes) if note}
+        outputs: list[list[str]] = [[] for _ in ranked.blocks]
+        runs = self._runs()
+        at = 0
+        if rewritten and all(is_kept for *_, is_kept in runs):
+            said = markers.notice([*remarks, *notes.values()])
+            self.spans.append(Span(Fate.KEPT, 0, 0, 0, (said,)))
+            outputs[0].append(said)
+            at = 1
+        for block, start, stop, is_kept in runs:
+            if is_kept:
+                changed = rewritten[bisect_left(rewritten, start) : bisect_left(rewritten, stop)]
+                spans = list(self._kept_spans(start, stop, at, changed))
+            else:
+                note = [notes.pop(block)] if block in notes else []
+                spans = [self._omission(block, start, stop, at, [*remarks, *note])]
+                remarks = []
+            for span in spans:
+                outputs[block] += span.output or ranked.lines[span.start : span.stop]
+            self.spans += spans
+            at += stop - start if is_kept else 1
+        self.blocks = ["\n".join(output) for output in outputs]
+
+    def _kept_spans(self, start: int, stop: int, at: int, changed: list[int]) -> Iterator[Span]:
+        shift = at - start
+        for line in changed:
+            if line > start:
+                yield Span(Fate.KEPT, start, line, start + shift)
+            yield Span(
+                Fate.REWRITTEN, line, line + 1, line + shift, (self._ranked.tidied[line][0],)
+            )
+            start = line + 1
+        if start < stop:
+            yield Span(Fate.KEPT, start, stop, start + shift)
+
+    def _omission(self, block: int, start: int, stop: int, at: int, remarks: list[str]) -> Span:
+        offset = self._ranked.starts[block]
+        of_file = self._ranked.blocks[block].file_lines(start - offset, stop - offset)
+        claim = of_file or (start - offset + 1, stop - offset)
+        marker = markers.omission(*claim, bool(of_file), remarks)
+        return Span(Fate.OMITTED, start, stop, at, (marker,), claim, bool(of_file))
+
+    def _omit_everything(self, budget: int) -> None:
+        starts = self._ranked.starts
+        spare = budget - tokens("\n" * (len(starts) - 2))
+        said = next((text for text in markers.last_resort(starts[-1]) if tokens(text) <= spare), "")
+        self.blocks = [said] + [""] * (len(starts) - 2)
+        self.spans = [
+            Span(Fate.OMITTED, starts[block], starts[block + 1], block, (text,))
+            for block, text in enumerate(self.blocks)
+        ]
