@@ -1,28 +1,59 @@
 """The one place where a user's file becomes text."""
 
+import re
 from typing import NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
+_CODECS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+
 
 class Decoded(NamedTuple):
+    """A file's text, with its line ends as they were, and the way back to its bytes."""
+
     text: str
     codec: str
+    """`utf-8` (for ASCII too), `utf-16-le`, `gb18030`…: one that adds no mark of its own."""
     bom: bytes
 
     def encode(self, text: str) -> bytes:
+        """`text` saved as this file was."""
         return self.bom + text.encode(self.codec)
 
 
 def decode(data: bytes, name: str) -> Decoded:
+    """Read by the byte-order mark, else as UTF-8, else GB18030, else Windows-1252."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
-    if match is None:
-        raise SlimtuiError(_("{name} is not text").format(name=name))
-    return Decoded(str(match), match.encoding.replace("_", "-"), b"")
+    # An empty sample makes validity alone decide. Judged by its looks, UTF-8 with colour codes or
+    # progress bars loses to other codecs, and so does a little Chinese in a long log.
+    fits = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_CODECS, preemptive_behaviour=False)
+    match = fits.best()
+    if match is None or (not match.bom and is_binary(data)):
+        raise SlimtuiError(
+            _(
+                "{name} is binary, damaged or in an encoding that cannot be told, such as UTF-16 "
+                "without a byte-order mark; if it is text, save it as UTF-8"
+            ).format(name=name)
+        )
+    # Chinese has bytes above ASCII side by side. Without them, "Müller" would become "M黮ler".
+    if len(fits) > 1 and not re.search(rb"[\x80-\xff]{2}", data):
+        raise SlimtuiError(
+            _("{name} could be Windows-1252 or GB18030; save it as UTF-8").format(name=name)
+        )
+    codec = match.encoding.replace("_", "-")
+    if codec in ("utf-16", "utf-32"):
+        codec += "-le" if data[0] == 0xFF else "-be"
+    return Decoded(str(match), codec, "\ufeff".encode(codec) if match.bom else b"")
 
 
 def decode_text(data: bytes, name: str) -> str:
     return decode(data, name).text
+
+
+def is_binary(data: bytes) -> bool:
+    """Whether these are not lines of bytes. A stray NUL, or `find -print0`, is still text."""
+    head = data[:8000]
+    nuls = head.count(0)
+    return nuls > 0 and (nuls + head.decode(errors="replace").count("\ufffd")) * 8 > len(head)

@@ -8,6 +8,8 @@ import hashlib
 import json
 import os
 import re
+import stat
+import sys
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -18,7 +20,10 @@ from slimtui.i18n import _
 
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 16 * 2**20
+PARTIAL_NAME = r"\.[0-9a-f-]{36}\.partial"
+"""The folder of a save that is under way, or was killed."""
 _PLAIN_NAME = r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}"
+_CODEC = r"utf-8|utf-(?:16|32)-[bl]e|gb18030|cp1252"
 
 State = Literal["intact", "changed", "missing"]
 
@@ -41,6 +46,14 @@ class SnapshotFile(NamedTuple):
     lines: int
     absolute_path: str
     """Where it was when it was saved, as the markers name it. Never opened."""
+    codec: str = "utf-8"
+    """Another only where `slim FILE` saved such a file's own bytes."""
+    numbered: bool | None = None
+    """Whether the markers name the numbers that its lines start with. The plugin does not say."""
+
+    def text(self, data: bytes, errors: str = "replace") -> str:
+        text = data.decode(self.codec, errors if self.codec == "utf-8" else "replace")
+        return text if self.codec == "utf-8" else text.removeprefix("\ufeff")
 
 
 class Snapshot(NamedTuple):
@@ -58,12 +71,9 @@ class Snapshot(NamedTuple):
 
     def load(self) -> dict[int, str]:
         """The texts by block index. Raises `SnapshotError` unless all are intact."""
-        return {index: data.decode(errors="replace") for index, data in self.load_bytes().items()}
-
-    def load_bytes(self) -> dict[int, bytes]:
         if self.problem:
             raise SnapshotError(self.problem, "changed")
-        return {file.block_index: self.read(file) for file in self.files}
+        return {file.block_index: file.text(self.read(file)) for file in self.files}
 
     def read(self, file: SnapshotFile) -> bytes:
         """One block's bytes, hash-checked."""
@@ -81,7 +91,7 @@ class Snapshot(NamedTuple):
     def state(self, file: SnapshotFile | None = None) -> State:
         """Of the whole snapshot, or of one of its files."""
         try:
-            self.read(file) if file else self.load_bytes()
+            self.read(file) if file else self.load()
         except SnapshotError as error:
             return error.state
         return "intact"
@@ -118,6 +128,8 @@ def _snapshot_folders(root: Path, depth: int = 2) -> Iterator[Path]:
     except OSError:
         return
     for name in names:
+        if re.fullmatch(PARTIAL_NAME, name):
+            continue
         if os.path.lexists(root / name / MANIFEST):
             yield root / name
         elif depth > 1:
@@ -127,19 +139,16 @@ def _snapshot_folders(root: Path, depth: int = 2) -> Iterator[Path]:
 def _is_real_folder(entry: os.DirEntry[str]) -> bool:
     if not entry.is_dir(follow_symlinks=False):
         return False
-    # A junction on Windows passes for a folder, and only this tag tells.
-    return os.name != "nt" or not _is_junction(entry.stat(follow_symlinks=False))
-
-
-def _is_junction(status: os.stat_result) -> bool:
-    return getattr(status, "st_reparse_tag", 0) == 0xA0000003
+    # A junction on Windows passes for a folder, and only its tag tells.
+    return sys.platform != "win32" or (
+        entry.stat(follow_symlinks=False).st_reparse_tag != stat.IO_REPARSE_TAG_MOUNT_POINT
+    )
 
 
 def _read_plain_file(path: Path, limit: int) -> bytes | None:
     """None for a link, a device, a pipe or more than `limit` bytes."""
-    if path.lstat().st_size > limit or path.is_symlink() or not path.is_file():
-        return None
-    return path.read_bytes()
+    status = path.lstat()
+    return path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limit else None
 
 
 def _open(folder: Path) -> Snapshot:
@@ -164,6 +173,9 @@ def _open(folder: Path) -> Snapshot:
 def _parse_file(entry: Any) -> SnapshotFile:
     if not re.fullmatch(_PLAIN_NAME, entry["path"]):
         raise ValueError(entry["path"])
+    codec = entry.get("encoding", "utf-8")
+    if not re.fullmatch(_CODEC, codec):
+        raise ValueError(codec)
     return SnapshotFile(
         int(entry["blockIndex"]),
         entry["path"],
@@ -171,6 +183,8 @@ def _parse_file(entry: Any) -> SnapshotFile:
         int(entry["bytes"]),
         int(entry.get("lines") or 0),
         str(entry.get("absolutePath") or ""),
+        codec,
+        entry.get("numbered"),
     )
 
 

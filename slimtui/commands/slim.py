@@ -1,0 +1,109 @@
+"""The `slim` command. It runs for every tool call, so it imports only what the call needs."""
+
+import gc
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from itertools import chain
+
+from slimtui.commands.slim_flags import parse
+from slimtui.commands.slim_job import Job, Outcome
+from slimtui.commands.slim_streams import cause_of, read_input, read_past, tell, write
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _, choose_language, use_language
+
+SLIMMED, FAILED, UNCHANGED, INTERRUPTED = 0, 1, 3, 130
+MAX_INPUT_BYTES = 256 * 2**20
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        # One short job that makes no cycles: collecting would only rescan its lines.
+        gc.disable()
+    try:
+        use_language(choose_language(_asked_language(arguments)))
+        return _run(parse(arguments))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("SLIMTUI_DEBUG"):
+            raise
+        tell(cause_of(error))
+        return FAILED
+
+
+def _asked_language(arguments: list[str]) -> str | None:
+    """Needed before the parser exists, since its help is translated."""
+    for flag, following in zip(arguments, [*arguments[1:], None], strict=False):
+        name, _equals, value = flag.partition("=")
+        if name in ("--", "--lang"):
+            return value or following if name == "--lang" else None
+    return None
+
+
+def _run(args: Namespace) -> int:
+    if args.restore is not None:
+        from slimtui.commands.slim_snapshots import restore
+
+        write(sys.stdout, [restore(args)])
+        return SLIMMED
+    job = Job(args)
+    if args.command:
+        return _run_command(job, args)
+    if args.file and not args.full and os.path.getsize(args.file) > MAX_INPUT_BYTES:
+        raise SlimtuiError(_too_large())
+    return _serve(job, args, read_input(args.file))
+
+
+def _run_command(job: Job, args: Namespace) -> int:
+    from slimtui.commands.slim_child import CannotRun, Child
+
+    try:
+        child = Child(args.command)
+    except CannotRun as error:
+        tell(str(error))
+        return error.status
+    try:
+        _serve(job, args, child.output())
+    finally:
+        status = child.finish()
+    return status
+
+
+def _serve(job: Job, args: Namespace, chunks: Iterator[bytes]) -> int:
+    text_stream = sys.stderr if args.json else sys.stdout
+    if args.full and not args.json:
+        write(text_stream, chunks)
+        return UNCHANGED
+    data = read_past(chunks, MAX_INPUT_BYTES)
+    if len(data) > MAX_INPUT_BYTES:
+        if args.command:
+            # A command may not be safe to repeat, so its output must go somewhere.
+            write(text_stream, chain([data], chunks))
+        tell(_too_large())
+        return FAILED
+    outcome = job.slim(data)
+    write(text_stream, [outcome.output])
+    if args.json:
+        _print_json(job, outcome)
+    # With --json, stderr is the text; without, a message must not run on from its last line.
+    if messages := [*([] if args.json else outcome.notices), *filter(None, [outcome.failure])]:
+        if not outcome.output.endswith(b"\n"):
+            write(sys.stderr, [b"\n"])
+        for message in messages:
+            tell(message)
+    return FAILED if outcome.failure else SLIMMED if outcome.changed else UNCHANGED
+
+
+def _print_json(job: Job, outcome: Outcome) -> None:
+    import json
+
+    write(sys.stdout, [json.dumps(job.figures(outcome), indent=2).encode(), b"\n"])
+
+
+def _too_large() -> str:
+    return _("the input is over the limit of {size} MiB; only --full takes more").format(
+        size=MAX_INPUT_BYTES >> 20
+    )
