@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from queue import Empty, Queue
 from threading import Thread
+from time import monotonic
 
 from slimtui.commands.slim_streams import read_chunks, tell
 from slimtui.errors import SlimtuiError
@@ -16,8 +17,8 @@ from slimtui.i18n import _
 
 NOT_RUNNABLE, NOT_FOUND = 126, 127
 POLL_SECONDS = 0.1
-PATIENT_POLLS = 20
-"""How long the output may stay open and silent once the command has ended."""
+PATIENCE_SECONDS = 2.0
+"""How long to wait for more output, in all, once the command has ended."""
 _CMD_SPECIALS = frozenset('"%!^&|<>\r\n')
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
@@ -55,20 +56,22 @@ class Child:
 
     def output(self) -> Iterator[bytes]:
         """Ends with the pipe, or soon after the command if it left a server holding the pipe."""
-        patience = PATIENT_POLLS
-        while patience:
-            try:
+        patience = PATIENCE_SECONDS
+        chunk: bytes | None = None
+        while chunk != b"" and patience > 0:
+            asked, chunk = monotonic(), None
+            with suppress(Empty):
                 chunk = self._chunks.get(timeout=POLL_SECONDS)
-            except Empty:
-                patience -= self._process.poll() is not None
-                continue
-            if not chunk:
-                return
-            yield chunk
-        tell(_("the command left a process running; its later output is not shown"))
+            if self._process.poll() is not None:
+                patience -= monotonic() - asked
+            if chunk:
+                yield chunk
+        if chunk != b"":
+            tell(_("the command left a process running; its later output is not shown"))
+        self.finish()
 
     def finish(self) -> int:
-        """Wait for the command, and give its status as a shell would."""
+        """Wait for the command, and give its status as a shell would. Signals are ours again."""
         self._unwanted = True
         with suppress(Empty):
             self._chunks.get_nowait()
