@@ -43,7 +43,7 @@ class PluginConfig:
         return any(name in self.unknown for name in (key, key.partition(".")[0], WHOLE_CONFIG))
 
     def settings(self, defaults: Settings, lenient: bool = False) -> Settings:
-        """`defaults` under this config. A value that the plugin rejects raises, unless `lenient`."""
+        """`defaults` under this config. What the plugin rejects raises, unless `lenient`."""
         settings = defaults
         sections = {key.partition(".")[0] for key in defaults.options if "." in key}
         for key, line in self.lines.items():
@@ -190,7 +190,7 @@ def _rank(config: Config) -> int:
 def _describe(entry: Entry) -> PluginConfig:
     row = entry.winner("config")
     if row is None:
-        source = entry.rows[0].layer.path if entry.rows else None
+        source = entry.insert.layer.path if entry.insert else None
         return PluginConfig(True, entry.disabled, source=source)
     from slimtui.stores.cordis.document import Node, Script
 

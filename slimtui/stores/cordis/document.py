@@ -63,15 +63,25 @@ class _TabScanner(Scanner):
 
     def scan_to_next_token(self) -> None:
         super().scan_to_next_token()
-        while self.reader.peek() == "\t":
-            width = 1
-            while self.reader.peek(width) in " \t":
-                width += 1
+        while width := self._blanks():
             indents = self.allow_simple_key and not self.flow_level
             if indents and self.reader.peek(width) not in "#\r\n\0":
                 return
             self.reader.forward(width)
             super().scan_to_next_token()
+
+    def scan_plain_spaces(self, indent: Any, start_mark: Any) -> Any:
+        blanks = self.reader.prefix(self._blanks())
+        self.reader.forward(len(blanks))
+        if blanks and self.reader.peek() not in "\r\n":
+            return [blanks]
+        return super().scan_plain_spaces(indent, start_mark)
+
+    def _blanks(self) -> int:
+        width = 0
+        while self.reader.peek(width) in " \t":
+            width += 1
+        return width
 
 
 def read_scalar(text: str) -> object:

@@ -57,12 +57,23 @@ class Entry:
     id: str
     name: str
     group: "Entry | None" = None
-    rows: list[Place] = field(default_factory=list)
+    insert: Place | None = None
+    """None for an entry of a bundle that could not be read."""
+    overrides: list[Place] = field(default_factory=list)
     members: list["Entry"] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[Place]:
+        return [self.insert, *self.overrides] if self.insert else self.overrides
 
     def winner(self, key: str) -> Place | None:
         """The last row that gives `key`: a later one replaces it whole."""
         return next((row for row in reversed(self.rows) if key in row.node.data), None)
+
+    def is_named(self, name: str) -> bool:
+        if self.insert:
+            return name == self.name
+        return self.id not in PLUGINS or plugin_named(name) == self.id
 
     def get(self, key: str) -> Any:
         row = self.winner(key)
@@ -203,11 +214,11 @@ class Composition:
         elif target is None:
             if wanted in PLUGINS:
                 self._skip(row, _("dsh skips this row: nothing before it inserts {id}"))
-        elif target.name and data.get("name") and data["name"] != target.name:
+        elif data.get("name") and not target.is_named(str(data["name"])):
             if wanted in PLUGINS:
                 self._skip(row, _("dsh skips this row: {id} was inserted under another name"))
         elif wanted:
-            target.rows.append(row)
+            target.overrides.append(row)
             if target.members and "config" in data:
                 # dsh does not index these new members, so later rows cannot reach them.
                 reachable, target.members = dict(self._by_id), []
@@ -217,7 +228,7 @@ class Composition:
     def _insert(self, entries: Place, group: Entry) -> None:
         for place in _mappings_in(entries):
             data = place.node.data
-            entry = Entry(str(data.get("id") or ""), str(data.get("name") or ""), group, [place])
+            entry = Entry(str(data.get("id") or ""), str(data.get("name") or ""), group, place)
             self._add(entry)
             if data.get("group") and "config" in data:
                 self._insert(place.child("config"), entry)
