@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from slimtui.engines.measure import units
 
+READ_SEPARATOR = "</path>\n<type>file</type>\n<content>\n"
+
 _VERSION = " (slimmed v1)]⟫"
 _RANGE = r"(?:source lines (?P<first>\d{1,15})-(?P<last>\d{1,15})|lines [\d?]++-[\d?]++)"
 _GAP = (
@@ -57,7 +59,7 @@ def _is_noise_filtered(block: str) -> bool:
 def _marker_lines(block: str) -> Iterator[str]:
     lines = block.split("\n")
     # A read numbers each line of its file, so a quoted marker never starts a line there.
-    in_read = block.startswith("<path>") and "</path>\n<type>file</type>\n<content>\n" in block
+    in_read = block.startswith("<path>") and READ_SEPARATOR in block
     fenced = False
     source_line = 0
     for index, line in enumerate(lines):

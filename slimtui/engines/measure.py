@@ -1,9 +1,11 @@
 """Text as the plugins see it: they run on Node, which has its own lengths and its own spaces."""
 
 import re
+from collections.abc import Iterator
 from math import ceil
 
 UNITS_PER_TOKEN = 3.6
+_SLAB_CHARS = 1 << 17
 
 _LINE_SEPARATORS = "\u2028\u2029"
 _UNICODE_SPACE = "\xa0\u1680\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -59,3 +61,15 @@ def ascii_spaces(text: str) -> str:
 def ascii_view(text: str) -> bytes:
     """One byte for each character, for rules that know only ASCII: the others become `?`."""
     return ascii_spaces(text).encode("ascii", "replace")
+
+
+def slabs(text: str) -> Iterator[str]:
+    """`text` in runs of whole lines, to be joined by LF.
+
+    A pass over one slab stays in the CPU's cache and soon lets other threads run.
+    """
+    start = 0
+    while (end := text.find("\n", start + _SLAB_CHARS)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]

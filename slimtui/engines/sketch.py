@@ -20,10 +20,9 @@ def sketch(blocks: Sequence[str]) -> Sketch:
         longest_line = max(
             longest_line, max(map(len if wide + other == len(block) else units, lines))
         )
-        for run in re.findall(rb"\n\s*\n", b"\n%b\n" % ascii_view(block)):
-            breaks = run.count(b"\n")
-            longest_blank_run = max(longest_blank_run, breaks - 1)
-            padded_blanks = padded_blanks or breaks < len(run)
+        run, padded = blank_runs(block)
+        longest_blank_run = max(longest_blank_run, run)
+        padded_blanks |= padded
     kind = content_type(max(blocks, key=len, default=""))
     return Sketch(
         tokens,
@@ -35,3 +34,10 @@ def sketch(blocks: Sequence[str]) -> Sketch:
         longest_blank_run,
         padded_blanks,
     )
+
+
+def blank_runs(text: str) -> tuple[int, bool]:
+    """The most blank lines in a row, and whether any of them is not empty."""
+    runs = set(re.findall(rb"\n\s*\n", b"\n%b\n" % ascii_view(text)))
+    longest = max((run.count(b"\n") - 1 for run in runs), default=0)
+    return longest, any(run.strip(b"\n") for run in runs)

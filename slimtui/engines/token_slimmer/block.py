@@ -1,0 +1,75 @@
+"""One text block of a result: its type, its envelope and its lines."""
+
+import re
+
+from slimtui.engines.content_type import content_type
+from slimtui.engines.lazy import lazy
+from slimtui.engines.markers import READ_SEPARATOR
+from slimtui.engines.measure import tokens_for, weigh
+from slimtui.engines.settings import Settings
+from slimtui.engines.token_slimmer.body import Body
+from slimtui.engines.token_slimmer.lines import Lines
+from slimtui.engines.token_slimmer.reductions import Recipe, reduce_lines
+from slimtui.engines.token_slimmer.scoring import Rule, rules_for
+
+_KEPT_BODIES = 4
+
+
+class Block:
+    def __init__(self, text: str, is_read: bool, alone: bool) -> None:
+        self.text = text
+        self._is_read = is_read
+        self._alone = alone
+        start, stop = (is_read and _find_body(text)) or (0, len(text))
+        self.prefix, self.suffix = text[:start], text[stop:]
+        self.source = Lines(text[start:stop])
+        """The lines within the envelope, before any reduction."""
+        self._bodies: dict[tuple[Recipe, str | None], Body] = {}
+        wide, other = weigh(text)
+        self.units = wide + other
+        self.tokens = tokens_for(wide, other)
+
+    @lazy
+    def size(self) -> int:
+        """The number of lines, the envelope's included."""
+        return self.prefix.count("\n") + len(self.source) + self.suffix.count("\n")
+
+    @lazy
+    def _detected_type(self) -> str:
+        return content_type(self.text)
+
+    def content_type(self, settings: Settings) -> str:
+        return settings.content_type or self._detected_type
+
+    def rules(self, settings: Settings) -> tuple[Rule, ...]:
+        as_read = bool(self.prefix) if self._alone else self._is_read
+        return rules_for(self.content_type(settings), as_read)
+
+    def body(self, settings: Settings, note: str | None) -> Body:
+        log_mode = self._alone and not self._is_read and self.content_type(settings) == "log"
+        recipe = Recipe.of(settings, log_mode, bool(self.prefix))
+        key = recipe, note if recipe.ceiling else None
+        body = self._bodies.get(key)
+        if body is None:
+            reduction = reduce_lines(self.source, *key)
+            judged = reduction.lines if self._alone else self.source
+            body = Body(reduction, judged, numbered=bool(self.prefix))
+            # Replaced whole, as another thread may be reading it.
+            self._bodies = dict([*self._bodies.items(), (key, body)][-_KEPT_BODIES:])
+        return body
+
+
+def _find_body(text: str) -> tuple[int, int] | None:
+    """The numbered lines of a read: from the envelope's opening through the last of them."""
+    start = text.find(READ_SEPARATOR)
+    if start < 0 or not text.startswith("<path>") or not text.endswith("</content>"):
+        return None
+    start += len(READ_SEPARATOR)
+    numbered = re.compile("[0-9]++:").match
+    stop = len(text)
+    while stop >= start:
+        previous_end = text.rindex("\n", 0, stop)
+        if numbered(text, previous_end + 1):
+            return start, stop
+        stop = previous_end
+    return None
