@@ -17,6 +17,7 @@ from slimtui.engines.plain import (
 _ENVELOPE_LINES = 30
 # A stamp this fine was put there by a log collector. A program's own stamps are kept.
 _COLLECTOR_STAMP = r"\ufeff?[\d-]{10}T[\d:]{8}\.\d{6,9}Z "
+_RED = r"\[(?:\d\d?;){0,3}(?:31|91|41)(?:;\d\d?)?m"
 
 
 class Block:
@@ -42,6 +43,17 @@ class Block:
         else:
             text = self.text.removesuffix("\n")
         return LineFinder(plain_text(text))
+
+    def red_lines(self) -> list[int]:
+        """The lines of the body that a terminal shows in red, at least in part."""
+        if "\x1b" not in self.text and "^" not in self.text:
+            return []
+        start, red = self.body.start, re.compile(_RED).search
+        return [
+            place
+            for place, line in enumerate(self.lines[start : self.body.stop])
+            if ("31" in line or "91m" in line or "41m" in line) and red(line)
+        ]
 
     def file_lines(self, start: int, stop: int) -> tuple[int, int] | None:
         """The file's own numbers for the first and last of these lines, if they are all a read's."""

@@ -4,9 +4,15 @@ import re
 from collections.abc import Sequence
 from math import log2
 
-from slimtui.engines.failures import Failure
 from slimtui.engines.focus.likeness import Likeness
-from slimtui.engines.focus.ranking import Ranking, lift_ends, lift_odd_lines, order_failures
+from slimtui.engines.focus.ranking import (
+    Failures,
+    Ranking,
+    lift_ends,
+    lift_odd_lines,
+    lines_of,
+    order_failures,
+)
 from slimtui.engines.plain import LineFinder
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
@@ -15,9 +21,7 @@ _HIT = r"(?:[A-Za-z]:)?[^:\s][^:]{0,300}(?=:\d+:)"
 _FAILURE = 12.0
 
 
-def rank_listing(
-    finder: LineFinder, failures: Sequence[Failure], likeness: Likeness, kind: str
-) -> Ranking:
+def rank_listing(finder: LineFinder, failures: Failures, likeness: Likeness, kind: str) -> Ranking:
     lines, ends = finder.lines, finder.ends
     ranking = Ranking(len(lines))
     # A log ends with its news; everything else begins with it.
@@ -32,11 +36,9 @@ def rank_listing(
     strange = likeness.strangest(8)
     around = range(-4, 5) if kind == "json" else range(-1, 2)
     nearby = {i + step: -1.5 - abs(step) / 10 for i in strange for step in around if step}
-    nearby |= {i: -1.0 for _, head, stop in failures[:8] for i in (head - 1, stop)}
-    ranking.add_some(
-        N_("failure"), {i: _FAILURE for _, head, stop in failures for i in range(head, stop)}
-    )
-    order_failures(ranking, lines, failures, likeness)
+    nearby |= {i: -1.0 for _, head, stop in failures.distinct[:8] for i in (head - 1, stop)}
+    ranking.add_some(N_("failure"), dict.fromkeys(lines_of(failures.all), _FAILURE))
+    order_failures(ranking, failures)
     ranking.lift(N_("odd among like lines"), dict.fromkeys(strange, -0.5), Reason.OUTLIER)
     lift_odd_lines(ranking, lines, likeness)
     lift_ends(ranking, lines, opening=2, closing=2)

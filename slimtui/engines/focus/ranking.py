@@ -16,6 +16,9 @@ ESSENTIAL = 30.0
 DISTINCT = 0.0
 """Every distinct failure scores this or more, and every repeat of one less."""
 
+TRACE_FADE = 0.04
+"""What each line of a trace scores less than the line above it."""
+
 _ALIKE_FAILURES = 12
 _FEW_ODD_LINES = 16
 _VARYING = r"\b[0-9a-f]{6,64}\b|\d+"
@@ -63,32 +66,49 @@ class Ranking:
         return totals
 
 
-def order_failures(
-    ranking: Ranking, lines: Sequence[str], failures: Sequence[Failure], likeness: Likeness
-) -> None:
-    """Put each distinct failure, with its trace, ahead of any repeat."""
-    ranking.failures = failures
-    scores = ranking.scores
-    mask = re.compile(_VARYING).sub
-    seen: set[str] = set()
-    family_sizes: Counter[int] = Counter()
-    floors: dict[int, float] = {}
-    alike: list[int] = []
-    repeats: list[int] = []
-    for _kind, head, stop in sorted(failures, key=lambda failure: -scores[failure.head]):
-        wording = mask("", "\n".join([line[:300] for line in lines[head:stop][:8]]))
-        if wording in seen:
-            repeats += range(head, stop)
-            continue
-        seen.add(wording)
-        if family := likeness.families[head]:
+class Failures:
+    """A text's failures, sorted into those that say something new and those that do not."""
+
+    def __init__(self, lines: Sequence[str], found: Sequence[Failure], likeness: Likeness) -> None:
+        self.all = found
+        self.distinct: list[Failure] = []
+        self.alike: list[Failure] = []
+        """In new words, but in a form that many distinct failures have already."""
+        self.repeats: list[Failure] = []
+        """In the words of a later one, but for numbers and ids."""
+        mask = re.compile(_VARYING).sub
+        seen: set[str] = set()
+        family_sizes: Counter[int] = Counter()
+        for failure in reversed(found):
+            _kind, head, stop = failure
+            opening = [line[:300] for line in lines[head : min(stop, head + 8)]]
+            wording = mask("", "\n".join(opening))
+            if wording in seen:
+                self.repeats.append(failure)
+                continue
+            seen.add(wording)
+            family = likeness.families[head]
             family_sizes[family] += 1
-        if family_sizes[family] > _ALIKE_FAILURES:
-            alike += range(head, stop)
-        top = max(scores[head], DISTINCT + 0.5)
-        floors.update({line: top - 0.04 * (line - head) for line in range(head, stop)})
+            is_alike = family and family_sizes[family] > _ALIKE_FAILURES
+            (self.alike if is_alike else self.distinct).append(failure)
+
+
+def lines_of(failures: Iterable[Failure]) -> list[int]:
+    return [line for _kind, head, stop in failures for line in range(head, stop)]
+
+
+def order_failures(ranking: Ranking, failures: Failures) -> None:
+    """Put each distinct failure, with its trace, ahead of any repeat."""
+    ranking.failures = failures.all
+    scores = ranking.scores
+    floors = {
+        line: max(scores[head], DISTINCT + 0.5) - TRACE_FADE * (line - head)
+        for _kind, head, stop in (*failures.distinct, *failures.alike)
+        for line in range(head, stop)
+    }
     ranking.lift(N_("distinct failure"), floors, Reason.FAILURE)
-    ranking.cap(N_("one of many like failures"), alike, DISTINCT + 0.02)
+    ranking.cap(N_("one of many like failures"), lines_of(failures.alike), DISTINCT + 0.02)
+    repeats = lines_of(failures.repeats)
     ranking.cap(N_("repeats a failure"), repeats, DISTINCT)
     ranking.reasons.update(dict.fromkeys(repeats, Reason.FAILURE))
 

@@ -1,9 +1,11 @@
 """Rank a source file or a document: its outline first, then whole regions."""
 
 import re
+from collections.abc import Sequence
 from math import log2
 
-from slimtui.engines.focus.ranking import Ranking
+from slimtui.engines.failures import Failure
+from slimtui.engines.focus.ranking import ESSENTIAL, Ranking, lines_of
 from slimtui.engines.plain import LineFinder
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
@@ -43,7 +45,7 @@ def _lines_matching(pattern: str, text: str) -> list[int]:
     return found
 
 
-def rank_source(finder: LineFinder, outline: list[int]) -> Ranking:
+def rank_source(finder: LineFinder, outline: list[int], failures: Sequence[Failure]) -> Ranking:
     lines, ends = finder.lines, finder.ends
     ranking = Ranking(len(lines))
     ranking.verbatim = True
@@ -58,4 +60,6 @@ def rank_source(finder: LineFinder, outline: list[int]) -> Ranking:
         size += len(lines[line]) + 30
         floors[line] = 7.5 - log2(1 + size / 400)
     ranking.lift(N_("outline"), floors, Reason.STRUCTURE)
+    ranking.failures = failures
+    ranking.lift(N_("failure"), dict.fromkeys(lines_of(failures), ESSENTIAL - 4), Reason.FAILURE)
     return ranking

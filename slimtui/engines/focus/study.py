@@ -11,7 +11,7 @@ from slimtui.engines.focus.diff import is_diff, rank_diff
 from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.listing import rank_listing
 from slimtui.engines.focus.output import rank_output
-from slimtui.engines.focus.ranking import Ranking
+from slimtui.engines.focus.ranking import Failures, Ranking
 from slimtui.engines.focus.selection import Ranked
 from slimtui.engines.focus.source import outline_of, rank_source
 from slimtui.engines.measure import tokens
@@ -55,23 +55,20 @@ def _rank_block(block: Block, forced: str | None) -> Ranking:
     if not block.body:
         return Ranking(0)
     finder = block.content()
+    lines = finder.lines
     if forced == "diff" or (not forced and is_diff(finder)):
         return rank_diff(finder)
-    sample = "\n".join([line[:300] for line in finder.lines[:_SAMPLE_LINES]])
-    kind = forced or content_type(sample)
-    failures = find_failures(finder)
+    kind = forced or content_type("\n".join([line[:300] for line in lines[:_SAMPLE_LINES]]))
+    found = find_failures(finder)
     if kind == "code" or (not forced and kind in ("text", "table", "diff")):
-        outline = outline_of(finder, block.path)
-        if forced or (
-            len(outline) > 4 * len(failures)
-            and (block.is_read or len(outline) > len(finder.lines) / 60)
-        ):
-            return rank_source(finder, outline)
+        outline = (
+            outline_of(finder, block.path) if forced or block.is_read or len(found) < 3 else []
+        )
+        if forced or len(outline) > max(4 * len(found), 0 if block.is_read else len(lines) / 60):
+            return rank_source(finder, outline, () if block.is_read else found)
     likeness = Likeness(finder)
-    if (
-        (kind in ("json", "table", "search")
-        and len(failures) < 3)
-        or (not failures and likeness.routine_share > 0.5)
-    ):
+    failures = Failures(lines, found, likeness)
+    is_data = kind in ("json", "table", "search") and len(found) < 3
+    if is_data or (not found and likeness.routine_share > 0.5):
         return rank_listing(finder, failures, likeness, kind)
-    return rank_output(finder, failures, likeness, block.text)
+    return rank_output(finder, failures, likeness, block.red_lines())

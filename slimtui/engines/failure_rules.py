@@ -1,0 +1,197 @@
+"""The words in which toolchains report a failure.
+
+Patterns stay strings, and one is compiled only when a text holds one of its rule's phrases.
+"""
+
+from typing import NamedTuple
+
+
+class Rule(NamedTuple):
+    kind: str
+    phrases: str
+    """Separated by `|`. A line must hold one of them, as `LineFinder.holding` sees it…"""
+    pattern: str = ""
+    """…and match this, if given."""
+
+
+# The first rule that holds names the failure's kind.
+RULES = (
+    Rule(
+        "exit",
+        "exit code|exit status|exited with|exit value|return code|returned code|non-zero|nonzero",
+        r"(?i)(?:exit(?:ed with)?|return(?:ed)?|non-?zero)[ a-z]{0,12}[:= (]+-?[1-9]\d*\b",
+    ),
+    Rule("exit", "退出码|退出代码|返回码", r"码[:：为 =]*-?[1-9]"),
+    Rule("exit", ": *** |[killed by signal|[timed out|rake aborted|build stopped"),
+    Rule(
+        "summary",
+        " failed| failing| failure| error| problem| vulnerabilit| offense",
+        r"[1-9](?<![\w.:/#=-].)\d* (?:(?:tests?|specs?|examples?) )?"
+        r"(?:fail(?:ed|ing|ures?)|errors?|problems?|vulnerabilit\w+|offenses?)"
+        r"(?:$|[,.;:)]| (?:in|of|gen|found|occ|det|and|\(|\|))",
+    ),
+    Rule(
+        "summary",
+        "failures: |errors: |failed: |failures=",
+        r"(?i)\b(?:failures|errors|failed)[:=] *[1-9]\d*(?:$|[,)])",
+    ),
+    Rule("traceback", "Traceback (most|Traceback (inner|\nstack traceback:|\nstack backtrace:"),
+    Rule("traceback", "(most recent call first):"),
+    Rule(
+        "crash",
+        "segmentation fault|core dumped|panicked at|\npanic: |Sanitizer: |Exception in thread"
+        "|unhandled exception|uncaught exception|terminate called|stack smashing detected"
+        "|double free or|out of memory|OOMKilled|\nKilled\n|\nAborted\n|Abort trap|Bus error"
+        "|Illegal instruction|Floating point exception|kernel panic|CrashLoopBackOff"
+        "|WARNING: DATA RACE|fatal python error|has overflowed its stack|Invalid read of"
+        "|Invalid write of|UnhandledPromiseRejection|段错误|核心已转储|已杀死",
+    ),
+    Rule("crash", "\n** (", r"^\*\* \((?:[A-Z][a-z][\w.]*|exit|EXIT[^)]*)\) "),
+    Rule("crash", " Killed ", r"\d Killed  "),
+    Rule(
+        "crash",
+        "SIGSEGV|SIGABRT|SIGBUS|SIGKILL|SIGILL|SIGFPE",
+        r"(?:[Ss]ignal|[Rr]eceived|by|with)\b.{0,20}SIG",
+    ),
+    Rule("test", "FAIL", r"FAIL(?<![\w./$-]....)(?<!::....)(?:ED|URES?)?(?![\w/=-]|\.\w|\W+0\b)"),
+    Rule("test", "not ok ", r"^ *not ok \d(?!.*# (?:TODO|SKIP))"),
+    Rule(
+        "test",
+        "✗|✘|✕|✖|❌|× |● ",
+        r"^[ \t]*(?:[✗✘✕✖❌×] ?\w|  ● (?!Console)(?!\S+\.(?:service|mount)\b)\w)",
+    ),
+    Rule(
+        "test",
+        "failure:|failures:|failure/error|failed test|failed example|..failed|[fail|failed]"
+        "|error:\n",
+        r"(?i)^[ #]*(?:\d+\) )?(?:(?:failures?|error):$|failure/error:|failed (?:test|example))"
+        r"|\.\.failed|\[(?:\w+ )?fail(?:ed)?\]",
+    ),
+    Rule(
+        "test",
+        "\n___|\n---- |\nrspec ./|= ERRORS =",
+        r"^_{3,} [^\s_].* _{3,}$|^---- \S+ stdout ----|^rspec \./|^=+ ERRORS =+$",
+    ),
+    Rule("test", ") test ", r"^ +\d+\) test .* \([\w.]+\)$"),
+    Rule(
+        "assertion",
+        "\nE  |assertion failed|assertion `|Assertion '|Error Trace:",
+        r"^E {2,}\S|(?i:assertion (?:.* )?failed)|Error Trace:",
+    ),
+    Rule(
+        "assertion",
+        "expected",
+        r"(?:^[ \t]*|[:,] )[Ee]xpected:? ?.*(?:but (?:got|was|found|rec)|, got )",
+    ),
+    Rule("assertion", "_test.go:", r"_test\.go:\d+: .*\b(?:want|got|expected)"),
+    Rule(
+        "exception",
+        "Error:|Exception:|Failure:|Assertion:|Error [",
+        r"(?:^[ \t]*|[:\]|>)-] +|Uncaught )[\w.$:\\]*[\w:.](?:Error|Exception|Failure|Assertion)"
+        r"(?: \[\w+\])?:(?: ?[^\s:]|$)",
+    ),
+    Rule(
+        "exception",
+        "Error\n|Exception\n",
+        r"(?:^|by: |\d: |^\s+(?:[a-z]+\.){2})[\w.$]*[a-z](?:Error|Exception)$",
+    ),
+    Rule("exception", "\nCaused by:|\nKeyboardInterrupt|FullyQualifiedErrorId|+ CategoryInfo "),
+    Rule(
+        "error",
+        "ERROR|FATAL|CRITICAL|SEVERE|ERR!|ERR_|PANIC|EMERG",
+        r"(?:^|(?<=[\s\[|<])|(?<=\d[:,]))(?:ERROR|FATAL|CRITICAL|SEVERE|ERR!|PANIC|EMERG)"
+        r"(?:$|[\]:|>!]|\s(?!\s*[=0]\s))|^ *ERR_[A-Z_]+\s+\w",
+    ),
+    Rule(
+        "error",
+        "error:|error[|error [|error TS|error C|error LNK|error MSB|error NU|fatal:",
+        r"(?i)(?:^(?:\w+ ){0,2}|^\s+(?=.*\w \w+ \S)|[:\]|>!] +(?:\w+ )?|\d )(?:error|fatal)"
+        r"(?: ?[a-z]+\d+| ?\[[\w-]+\])?:(?: |$)(?! *(?:0|none|null|nil|false|<nil>)\W*$)",
+    ),
+    Rule(
+        "error",
+        "[error]|[fatal]|[crit]|[emerg]|\n::error|:error]",
+        r"(?<!\w)\[(?:\w+:)?\w{4,5}\]|^::error",
+    ),
+    Rule(
+        "error",
+        'level=error|level=fatal|lvl=error|"error"|"fatal"',
+        r'(?i)\b(?:level|lvl|severity|status)"?[=:] ?"?(?:error|fatal)\b',
+    ),
+    Rule(
+        "error",
+        "\nerror |: Error |\nnpm error |  error  | - error |syntax error|server error",
+        r"^(?:npm )?error \S|\d:\d+ +(?:- )?error |: syntax error"
+        r"|(?:^|: )Error (?:in|on|at|from|while|during|response|\d+|(?!handling)[a-z]+ing)\b"
+        r"|\b5\d\d:? (?:Internal )?Server Error",
+    ),
+    Rule("error", "\ne: |\nE0|\nE1", r"^[Ee]: \S+ \S|^E\d{4} \d\d:"),
+    Rule(
+        "failed",
+        "failed to|failed with|failed building|failed while|failed:|Failed ",
+        r"(?:^[ \t>]*|[:\]] +)[Ff]ailed (?:to|with|building|while) |^\W*Failed(?::| \S+ \[)",
+    ),
+    Rule(
+        "failed",
+        " failed",
+        r"\b(?i:build|command|compilation|job|task|tests?|step|execution|process|install\w*"
+        r"|connection|authentication|verification|login|request|check|deploy\w*) (?:\S+ )?failed"
+        r"(?:$|[.:!,]| with| for| in| on| after| due| while)"
+        r"|\w failed(?:: \S|!| with (?:error|exit|status|code))",
+    ),
+    Rule(
+        "refusal",
+        "no such file or directory|permission denied|command not found|: not found"
+        "|connection refused|connection timed out|connection reset by|no space left on"
+        "|operation not permitted|address already in use|undefined reference to"
+        "|is not recognized as|cannot find module|could not resolve|no module named"
+        "|access is denied|read-only file system|deadline exceeded|too many open files"
+        "|cannot allocate memory|Undefined symbols for|\nCONFLICT (|ECONNREFUSED |ETIMEDOUT "
+        "|read ECONNRESET|EADDRINUSE:|EACCES:|ENOENT:|: undefined: |cannot find symbol"
+        "|because it does not exist|(HTTP 4|(HTTP 5|不是内部或外部命令|没有那个文件或目录"
+        "|拒绝访问|权限不够|未找到命令|系统找不到|拒绝连接|连接被拒绝|项识别为",
+    ),
+    Rule(
+        "refusal",
+        ": cannot |: can't |: could not |: couldn't |: unable to |\nUnable to |\nCould not ",
+        r"^(?:[\w./-]+(?::\d+)*: (?i:can't|cannot|could not|couldn't|unable to)"
+        r"|Unable to|Could not) \w",
+    ),
+    Rule(
+        "error",
+        "错误|錯誤|失败|失敗|异常|異常|出错|报错|超时|崩溃|无法",
+        r"(?<![无無零没有])(?<!\b0个)(?<!\b0 个)(?<!\b0 )"
+        r"(?:错误|錯誤|失败|失敗|异常|異常|出错|报错|(?:连接|请求|操作|读取|响应|执行)超时|崩溃)"
+        r"(?: ?[A-Z]+\d+)?(?!\W*(?:0|无)(?:$|\W|[个条次]))(?:[:：\]】!！，,。(（ ]|$)"
+        r"|(?:^|[:：\]】] *)无法\w|致命错误",
+    ),
+)
+
+PASSING = (
+    r"(?:PASSED|SKIPPED|XFAIL)\b(?![:=] *\d)|\.\.\. ?(?:ok|ignored|skipped)\b"
+    r"|^[ \t]*(?:[✓✔√]|ok\b|PASS\b|--- (?:PASS|SKIP)|=== [A-Z]+ |\[ +(?:OK|RUN) +\]|checking )"
+)
+"""Searched for in a line: the report of a test that did not fail, whatever its name."""
+
+SOURCE = (
+    r"(?:[\w./\\-]+[:-]\d+[:-]|[+-](?!-))?[ \t]*(?:(?:raise|throw|except|catch|rescue|return|class"
+    r"|def|if|elif|import|from|const|let|var|case|echo|assert|public|private|print)[ (]"
+    r"|(?:it|test|describe)[ (]['\"]|//|/\*|\*\*? [^(F]|#(?:define|:| (?! *Failed))"
+    r"|:(?:return|raise|param)|[rfb]?(?:'.*'|\".*\")[,)]*$|\(r?['\"]"
+    r"|[\w.\[\]]+(?:: [\w.\[\]]+)? [+:]?= |[\w.:!]+\((?![\d,]+\) ?:).*[),(]$)"
+)
+"""Matched at the start of a line: program text, perhaps as a diff or a search shows it."""
+
+FRAME = (
+    r"[ \t]+(?:at \S.*(?:[\d)>]$|\) (?:~?\[|\{))|File \".*\", line \d|from \S+:\d"
+    r"|\.\.\. \d+ (?:more|common)|\d+: +\S+$|# \S+:\d|\(\w+ [\d.]+\) \S+:\d)"
+    r"|[ \t]*(?:/\S+:\d+(?:$|:in | \+0x)|#\d+ +\S)|goroutine \d+ \["
+)
+"""A line of a stack trace."""
+
+DETAIL = (
+    r"[ \t]*(?:\d* *\| |\|$|--> |= (?:note|help)|[~^]+ *$|> +\d+ \||(?i:expected|received|actual)\b"
+    r"|(?:left|right|got|want|but|symbol|location|Error|Messages|Test) *:|At \S+ char:|所在位置"
+    r"|\+ +~)"
+)
+"""A line that explains the failure above it, though it may not be indented under it."""
