@@ -1,11 +1,12 @@
 """The `slim` command. It runs for every tool call, so it imports only what the call needs."""
 
 import gc
+import io
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 
 from slimtui.commands.slim_flags import parse
 from slimtui.commands.slim_job import Job, Outcome
@@ -22,6 +23,9 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None:
         # One short job that makes no cycles: collecting would only rescan its lines.
         gc.disable()
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        # For --help. On Windows a pipe is in the locale's code page, which may lack Chinese.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         use_language(choose_language(_asked_language(arguments)))
         return _run(parse(arguments))
@@ -36,10 +40,11 @@ def main(argv: list[str] | None = None) -> int:
 
 def _asked_language(arguments: list[str]) -> str | None:
     """Needed before the parser exists, since its help is translated."""
-    for flag, following in zip(arguments, [*arguments[1:], None], strict=False):
+    flags = takewhile("--".__ne__, arguments)
+    for flag in flags:
         name, _equals, value = flag.partition("=")
-        if name in ("--", "--lang"):
-            return value or following if name == "--lang" else None
+        if name == "--lang":
+            return value or next(flags, None)
     return None
 
 
@@ -88,13 +93,17 @@ def _serve(job: Job, args: Namespace, chunks: Iterator[bytes]) -> int:
     write(text_stream, [outcome.output])
     if args.json:
         _print_json(job, outcome)
-    # With --json, stderr is the text; without, a message must not run on from its last line.
-    if messages := [*([] if args.json else outcome.notices), *filter(None, [outcome.failure])]:
-        if not outcome.output.endswith(b"\n"):
-            write(sys.stderr, [b"\n"])
-        for message in messages:
-            tell(message)
-    return FAILED if outcome.failure else SLIMMED if outcome.changed else UNCHANGED
+    # With --json, stderr holds the text, and the figures say what a notice would.
+    messages = [] if args.json else list(outcome.notices)
+    if outcome.failure:
+        messages.append(outcome.failure)
+    if messages and not outcome.output.endswith(b"\n"):
+        write(sys.stderr, [b"\n"])
+    for message in messages:
+        tell(message)
+    if outcome.failure:
+        return FAILED
+    return SLIMMED if outcome.changed else UNCHANGED
 
 
 def _print_json(job: Job, outcome: Outcome) -> None:

@@ -44,7 +44,8 @@ class Job:
         self._settings = self._read_settings().with_reading(args.intent, args.type)
 
     def slim(self, data: bytes) -> Outcome:
-        if self._args.file and not self._args.full:
+        # A named pipe, such as the shell's <(…), is a pipe.
+        if os.path.isfile(self._args.file or "") and not self._args.full:
             return self._slim_file(data)
         whole = Outcome(data.decode(errors="surrogateescape"), data)
         if self._args.full:

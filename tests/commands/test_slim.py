@@ -39,6 +39,14 @@ def python(script):
     return ["--", sys.executable, "-uc", script]
 
 
+def wait_for(path):
+    deadline = time.monotonic() + 20
+    while not path.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    time.sleep(0.05)
+
+
 @pytest.fixture
 def here(capfdbinary):
     """Run in this process, which is quicker."""
@@ -249,11 +257,27 @@ def test_a_signal_reaches_the_command_and_its_output_still_comes(tmp_path, numbe
         f"import time; print('so far'); time.sleep(.1); open({str(ready)!r}, 'w'); time.sleep(30)"
     )
     with subprocess.Popen([*SLIM, *python(script)], stdout=PIPE, start_new_session=True) as run:
-        while not ready.exists():
-            time.sleep(0.01)
+        wait_for(ready)
         run.send_signal(number)
         assert run.stdout.read().startswith(b"so far\n")
     assert run.returncode == 128 + number
+
+
+@posix
+def test_ctrl_c_reaches_the_command_once(tmp_path):
+    ready = tmp_path / "ready"
+    script = (
+        "import signal, time; signal.signal(2, lambda *_: print('interrupted')); time.sleep(.1)\n"
+        f"open({str(ready)!r}, 'w'); time.sleep(.6); exit(5)"
+    )
+    terminal, device = os.openpty()
+    login = [SLIM[0], "-c", f"import os; os.login_tty(os.dup(0)); {SLIM[2]}"]
+    with subprocess.Popen([*login, "--full", *python(script)], stdin=device) as run:
+        wait_for(ready)
+        os.write(terminal, b"\x03")
+    assert (run.returncode, os.read(terminal, 999).count(b"interrupted")) == (5, 1)
+    os.close(device)
+    os.close(terminal)
 
 
 @posix
