@@ -15,7 +15,7 @@ _Patterns = tuple[tuple[str, ...], tuple[str, ...]]
 
 
 class Block:
-    """What is known of a block whatever the head and tail. Its own lines are the colourless ones."""
+    """A block, whatever the head and tail. Its own lines are the colourless ones."""
 
     def __init__(self, text: str) -> None:
         self.text = text
