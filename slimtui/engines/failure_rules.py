@@ -9,7 +9,7 @@ from typing import NamedTuple
 class Rule(NamedTuple):
     kind: str
     phrases: str
-    """Separated by `|`. A line must hold one of them, as `LineFinder.holding` sees it…"""
+    """A line must hold one of these, as `LineFinder.holding` reads them…"""
     pattern: str = ""
     """…and match this, if given."""
 
@@ -33,7 +33,7 @@ RULES = (
     Rule(
         "summary",
         "failures: |errors: |failed: |failures=",
-        r"(?i)\b(?:failures|errors|failed)[:=] *[1-9]\d*(?:$|[,)])",
+        r"[:=](?<=(?i:ilures|errors|failed).) *[1-9]\d*(?:$|[,)])",
     ),
     Rule("traceback", "Traceback (most|Traceback (inner|\nstack traceback:|\nstack backtrace:"),
     Rule("traceback", "(most recent call first):"),
@@ -160,18 +160,21 @@ RULES = (
     Rule(
         "error",
         "错误|錯誤|失败|失敗|异常|異常|出错|报错|超时|崩溃|无法",
-        r"(?<![无無零没有])(?<!\b0个)(?<!\b0 个)(?<!\b0 )"
+        r"(?<![无無零何])(?<!没有)(?<![未有]发现|未出现|未发生|未检出)(?<!未检测到)"
+        r"(?<!\b0个)(?<!\b0 个)(?<!\b0 )"
         r"(?:错误|錯誤|失败|失敗|异常|異常|出错|报错|(?:连接|请求|操作|读取|响应|执行)超时|崩溃)"
         r"(?: ?[A-Z]+\d+)?(?!\W*(?:0|无)(?:$|\W|[个条次]))(?:[:：\]】!！，,。(（ ]|$)"
         r"|(?:^|[:：\]】] *)无法\w|致命错误",
     ),
 )
 
-PASSING = (
-    r"(?:PASSED|SKIPPED|XFAIL)\b(?![:=] *\d)|\.\.\. ?(?:ok|ignored|skipped)\b"
-    r"|^[ \t]*(?:[✓✔√]|ok\b|PASS\b|--- (?:PASS|SKIP)|=== [A-Z]+ |\[ +(?:OK|RUN) +\]|checking )"
-)
+PASSING = r"PASSED\b(?![:=] *\d)|SKIPPED\b(?![:=] *\d)|XFAIL\b|\.\.\. ?(?:ok|ignored|skipped)\b"
 """Searched for in a line: the report of a test that did not fail, whatever its name."""
+
+PASSING_START = (
+    r"[ \t]*(?:[✓✔√]|ok\b|PASS\b|--- (?:PASS|SKIP)|=== [A-Z]+ +[^=]|\[ +(?:OK|RUN) +\]|checking )"
+)
+"""The same, at the start of a line."""
 
 SOURCE = (
     r"(?:[\w./\\-]+[:-]\d+[:-]|[+-](?!-))?[ \t]*(?:(?:raise|throw|except|catch|rescue|return|class"

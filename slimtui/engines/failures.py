@@ -9,10 +9,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from slimtui.engines.failure_rules import DETAIL, FRAME, PASSING, RULES, SOURCE
+from slimtui.engines.failure_rules import DETAIL, FRAME, PASSING, PASSING_START, RULES, SOURCE
 from slimtui.engines.plain import LineFinder, line_number, plain_text, without_line_numbers
 
-_JUDGED_CHARS = 400
 _LONGEST_MESSAGE = 30
 _LONGEST_TEST = 150
 
@@ -56,26 +55,32 @@ def _heads(finder: LineFinder) -> dict[int, str]:
     lines = finder.lines
     kinds: dict[int, str] = {}
     for kind, phrases, pattern in RULES:
-        for phrase in phrases.split("|"):
-            if not (holding := finder.holding(phrase)):
+        if not (holding := finder.holding(phrases)):
+            continue
+        search = re.compile(pattern).search
+        for index in holding:
+            if index in kinds:
                 continue
-            search = re.compile(pattern).search if pattern else None
-            for index in holding:
-                if index in kinds:
-                    continue
-                line = lines[index][:_JUDGED_CHARS].rstrip()
-                if search:
-                    at = match.end() - 1 if (match := search(line)) else -1
-                else:
-                    at = line.lower().find(phrase.strip("\n").lower())
-                if at >= 0 and not _only_mentions(line, at) and not _is_documentation(lines, index):
-                    kinds[index] = kind
+            line = lines[index].rstrip()
+            match = search(line)
+            if not match:
+                continue
+            at = match.end() - 1 if pattern else _place(phrases, line)
+            if not _only_mentions(line, at) and not _is_documentation(lines, index):
+                kinds[index] = kind
     return kinds
+
+
+def _place(phrases: str, line: str) -> int:
+    """Where one of `phrases` stands. It only matters in a line with quotes."""
+    if '"' not in line:
+        return 0
+    return max(map(f"\n{line}\n".lower().find, phrases.lower().split("|")))
 
 
 def _only_mentions(line: str, at: int) -> bool:
     """Whether the alarming words at `at` are a passing test's name, or part of a program."""
-    if re.search(PASSING, line):
+    if _is_passing(line):
         return True
     if line.lstrip().startswith('{"'):
         return False
@@ -83,6 +88,10 @@ def _only_mentions(line: str, at: int) -> bool:
     if line[0] in " \t+-}" and (in_string or line.endswith((";", ",", " {", " \\"))):
         return True
     return line.endswith("*/") or bool(re.match(SOURCE, line))
+
+
+def _is_passing(line: str) -> bool:
+    return bool(re.match(PASSING_START, line) or re.search(PASSING, line))
 
 
 def _is_documentation(lines: Sequence[str], index: int) -> bool:
@@ -96,9 +105,7 @@ def _is_documentation(lines: Sequence[str], index: int) -> bool:
 def _heads_of_traces(finder: LineFinder) -> Iterator[int]:
     """The line above each stack trace, whatever its words."""
     lines = finder.lines
-    frames = sorted(
-        {*finder.holding("\tat "), *finder.holding("  at "), *finder.holding("\tfrom ")}
-    )
+    frames = finder.holding("\tat |  at |\tfrom ")
     known = set(frames)
     for index in frames:
         first_of_several = index - 1 not in known and index + 1 in known
@@ -118,7 +125,7 @@ def _titles(lines: Sequence[str], heads: dict[int, str]) -> Iterator[int]:
 
 
 def _is_frame(line: str) -> bool:
-    return bool(re.match(FRAME, line[:_JUDGED_CHARS]))
+    return bool(re.match(FRAME, line))
 
 
 def _indent(line: str) -> int:
@@ -129,7 +136,7 @@ def _end_of_block(lines: Sequence[str], head: int, limit: int) -> int:
     """Where the trace or message under `head` ends; `limit`, the next head, at the latest."""
     if limit == head + 1:
         return limit
-    title = lines[head][:_JUDGED_CHARS].rstrip()
+    title = lines[head].rstrip()
     leads_to_assertion = limit < len(lines) and lines[limit].startswith("E  ")
     if title.startswith("___") and leads_to_assertion and limit - head <= _LONGEST_TEST:
         return limit
@@ -141,7 +148,7 @@ def _end_of_block(lines: Sequence[str], head: int, limit: int) -> int:
     stop = head + 1
     message_lines = 0
     for index in range(head + 1, limit):
-        line = lines[index][:_JUDGED_CHARS]
+        line = lines[index]
         if not line.strip():
             if index > stop or is_heading:
                 break
@@ -152,7 +159,7 @@ def _end_of_block(lines: Sequence[str], head: int, limit: int) -> int:
             # After a blank line, indentation says little unless the failure is itself indented.
             is_under = _indent(line) > depth and (index == stop or depth > 0)
             belongs = is_heading or is_under or re.match(DETAIL, line)
-            if not belongs or message_lines > _LONGEST_MESSAGE or re.search(PASSING, line):
+            if not belongs or message_lines > _LONGEST_MESSAGE or _is_passing(line):
                 break
         stop = index + 1
     return stop

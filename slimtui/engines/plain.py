@@ -2,10 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 
 import stringzilla
+
+LONG_LINE = 500
 
 # Patterns here and in the modules that use this one stay strings, for `re` to compile on first
 # use: the `slim` command would otherwise spend longer compiling them than running them.
@@ -21,10 +24,8 @@ def without_colours(text: str) -> str:
 
 def without_redraws(text: str) -> str:
     """Keep of each line only what follows its last carriage return. Line ends stay."""
-    if "\r" not in text or text.count("\r") == text.count("\r\n"):
-        return text
     lines = text.split("\n")
-    return "\n".join([line[line.rstrip().rfind("\r") + 1 :] for line in lines])
+    return "\n".join([x[x.rstrip().rfind("\r") + 1 :] if "\r" in x else x for x in lines])
 
 
 def without_stamps(text: str) -> str:
@@ -35,11 +36,14 @@ def without_stamps(text: str) -> str:
 def plain_text(text: str) -> str:
     """The same lines with nothing but what they say."""
     text = without_colours(text)
-    if "^" in text:
+    if "^" in text and "^[" in text:
         text = re.sub(_SPELLED_COLOUR, "", text)
     if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    if "\r" in text:
         text = without_redraws(text).replace("\r", "")
-    return without_stamps(text)
+    is_stamped = re.search(_STAMP, f"\n{text[:2000]}\n{text[-2000:]}")
+    return without_stamps(text) if is_stamped else text
 
 
 def line_number(line: str) -> int | None:
@@ -52,31 +56,60 @@ def without_line_numbers(text: str) -> str:
     return re.sub(rf"(?m)\n{_LINE_NUMBER}", "\n", f"\n{text}")[1:]
 
 
-class LineFinder:
-    """A text indexed for many searches, each of which costs little more than its hits."""
+def lines_at(text: str, places: Iterable[int]) -> Iterator[int]:
+    """The line that each of `places`, which rise, is on."""
+    line = counted = 0
+    for place in places:
+        line += text.count("\n", counted, place)
+        counted = place
+        yield line
 
-    def __init__(self, text: str) -> None:
-        self.lines: Sequence[str] = text.split("\n")
+
+class LineFinder:
+    """A text indexed for many searches, each of which costs little more than its hits.
+
+    Only the start of a very long line is indexed, which bounds the work that any line can cause.
+    """
+
+    def __init__(self, text: str, lines: Sequence[str] = ()) -> None:
+        """`lines` spares splitting `text` again."""
+        lines = lines or text.split("\n")
+        self.sizes = [len(line) + 1 for line in lines]
+        """Each whole line's length, with its line feed."""
+        if is_clipped := max(self.sizes) > 2 * LONG_LINE:
+            lines = [line[:LONG_LINE] for line in lines]
+            text = "\n".join(lines)
+        self.lines: Sequence[str] = lines
+        self._is_ascii = text.isascii()
         self._exact = b"".join((b"\n", text.encode("utf-8", "surrogatepass"), b"\n"))
         self.folded = self._exact.lower()
         """In lower case, as UTF-8, between two line feeds."""
-        rows = self.lines if text.isascii() else self._exact.split(b"\n")[1:-1]
-        self.sizes = [len(row) + 1 for row in rows]
-        """Each line's length in bytes, with its line feed."""
-        self.ends = list(accumulate(self.sizes))
+        sizes = self.sizes
+        if is_clipped or not self._is_ascii:
+            rows = lines if self._is_ascii else self._exact.split(b"\n")[1:-1]
+            sizes = [len(row) + 1 for row in rows]
+        self.ends = list(accumulate(sizes))
+        """Where each line ends in the index."""
 
-    def holding(self, phrase: str) -> list[int]:
-        """The lines with `phrase`, whose case counts only if it has a capital.
+    def holding(self, phrases: str) -> list[int]:
+        """The lines with any of `phrases`, which `|` separates, in no order.
 
-        A line feed at its start or end stands for the start or end of the line.
+        A phrase's case counts only if it has a capital. A line feed at its start or end stands
+        for the start or end of the line.
         """
-        needle = phrase.encode()
-        data = self.folded if needle == needle.lower() else self._exact
         find, ends = stringzilla.find, self.ends
-        found = []
-        at = find(data, needle)
-        while at >= 0:
-            line = bisect_right(ends, at)
-            found.append(line)
-            at = find(data, needle, ends[line])
-        return found
+        found = set()
+        for needle, is_exact in _needles(phrases, self._is_ascii):
+            data = self._exact if is_exact else self.folded
+            at = find(data, needle)
+            while at >= 0:
+                line = bisect_right(ends, at)
+                found.add(line)
+                at = find(data, needle, ends[line])
+        return list(found)
+
+
+@cache
+def _needles(phrases: str, ascii_only: bool) -> list[tuple[bytes, bool]]:
+    needles = phrases.encode().split(b"|")
+    return [(each, each != each.lower()) for each in needles if each.isascii() or not ascii_only]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from slimtui.engines.base import Analysis, Dial, Engine, Origin, Sketch
+from slimtui.engines.budget_dials import BUDGET_DIALS, BUDGET_PRESETS
 from slimtui.engines.focus.result import FocusSlimmed
 from slimtui.engines.focus.study import Study
 from slimtui.engines.options import Option
@@ -40,19 +41,8 @@ class Focus(Engine):
             N_("Save each original before slimming it, and name that snapshot in the markers."),
         ),
     )
-    dials = (
-        Dial(
-            "maxResultTokens",
-            N_("budget"),
-            (250, 500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000, 12000, 16000),
-        ),
-        Dial(
-            "readMaxResultTokens",
-            N_("read"),
-            (1000, 2000, 3000, 4000, 5000, 6000, 8000, 12000, 16000, 24000, 32000),
-        ),
-    )
-    presets = ((4000, 12000), (3000, 8000), (2000, 5000), (1500, 4000))
+    dials = BUDGET_DIALS
+    presets = BUDGET_PRESETS
 
     def analyse(self, blocks: Sequence[str], origin: Origin) -> Analysis:
         return FocusAnalysis(Study(blocks, origin.tool == "read"), self.dial_for(origin).key)

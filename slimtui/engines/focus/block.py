@@ -1,11 +1,12 @@
 """One text block: the part that a read numbered, and the lines as they would be sent."""
 
 import re
-from functools import cached_property
 
+from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import (
     LineFinder,
     line_number,
+    lines_at,
     plain_text,
     without_colours,
     without_line_numbers,
@@ -30,7 +31,7 @@ class Block:
         self.body = numbered or range(len(self.lines) - (not self.lines[-1]))
         """The lines that compete for room: not a read's envelope, nor the empty last line."""
 
-    @cached_property
+    @lazy
     def path(self) -> str:
         """The file that a read's envelope names, or nothing."""
         match = re.match(r"<path>(.{1,1000})</path>", self.lines[0])
@@ -38,32 +39,31 @@ class Block:
 
     def content(self) -> LineFinder:
         """What the body says, for ranking."""
+        body = self.lines[self.body.start : self.body.stop]
         if self.is_numbered:
-            text = without_line_numbers("\n".join(self.lines[self.body.start : self.body.stop]))
-        else:
-            text = self.text.removesuffix("\n")
-        return LineFinder(plain_text(text))
+            return LineFinder(plain_text(without_line_numbers("\n".join(body))))
+        text = self.text.removesuffix("\n")
+        plain = plain_text(text)
+        return LineFinder(plain, body if plain == text else ())
 
     def red_lines(self) -> list[int]:
         """The lines of the body that a terminal shows in red, at least in part."""
-        if "\x1b" not in self.text and "^" not in self.text:
+        text = self.text
+        if "\x1b" not in text and ("^" not in text or "^[" not in text):
             return []
-        start, red = self.body.start, re.compile(_RED).search
-        return [
-            place
-            for place, line in enumerate(self.lines[start : self.body.stop])
-            if ("31" in line or "91m" in line or "41m" in line) and red(line)
-        ]
+        places = (match.start() for match in re.finditer(_RED, text))
+        red = dict.fromkeys(lines_at(text, places))
+        return [line - self.body.start for line in red if line in self.body]
 
     def file_lines(self, start: int, stop: int) -> tuple[int, int] | None:
-        """The file's own numbers for the first and last of these lines, if they are all a read's."""
+        """The file's own numbers for the first and last of these lines, if a read gave them."""
         if self.is_read and self.is_numbered and start in self.body and stop - 1 in self.body:
             first, last = line_number(self.lines[start]), line_number(self.lines[stop - 1])
             if first is not None and last == first + stop - 1 - start:
                 return first, last
         return None
 
-    @cached_property
+    @lazy
     def _is_stamped(self) -> bool:
         sample = self.lines[: -1 : len(self.lines) // 20 + 1]
         return 2 * sum(bool(re.match(_COLLECTOR_STAMP, line)) for line in sample) > len(sample) > 2
@@ -74,20 +74,23 @@ class Block:
         dropped: tuple[str, ...] = ()
         if "\x1b" in line and (bare := without_colours(line)) != line:
             line, dropped = bare, ("colour codes",)
-        if "\r" in line and (last := without_redraws(line)) != line:
+        if "\r" in line and "redraws" in self.droppable and (last := without_redraws(line)) != line:
             line, dropped = last, (*dropped, "redraws")
         if self._is_stamped and (unstamped := without_stamps(line)) != line:
             line, dropped = unstamped, (*dropped, "timestamps")
         return line, dropped
 
+    @lazy
     def droppable(self) -> tuple[str, ...]:
         """All that `tidied` might drop. A file's text is never touched: edits must match it."""
         if self.is_read:
             return ()
         text = self.text
+        # Where carriage returns are the only line ends, they part records, unless a bar fills up.
+        may_redraw = "\r" in text and (len(self.body) > 1 or "%" in text[-200:])
         present = {
             "colour codes": "\x1b" in text,
-            "redraws": "\r" in text and text.count("\r") > text.count("\r\n"),
+            "redraws": may_redraw and text.count("\r") > text.count("\r\n"),
             "timestamps": self._is_stamped,
         }
         return tuple(name for name in present if present[name])

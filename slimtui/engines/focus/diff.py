@@ -18,7 +18,7 @@ _ROUTINE_HEADERS = ("index ", "--- ", "+++ ", "similarity ", "\\ ")
 
 def is_diff(finder: LineFinder) -> bool:
     """Whether hunks make up much of the text; a log may quote a small one."""
-    if not finder.holding("\n@@ -") and not finder.holding("\n@@@ -"):
+    if not finder.holding("\n@@ -|\n@@@ -"):
         return False
     sample = finder.lines[:: len(finder.lines) // 200 + 1]
     return sum(line[:1] in " +-@" for line in sample) >= 0.6 * len(sample)

@@ -6,6 +6,7 @@ Lines have one form when they have the same separators and the same number of fi
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
+from itertools import pairwise
 
 from slimtui.engines.plain import LineFinder
 
@@ -15,8 +16,11 @@ _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(_SEPARATORS + b"\n"))
 _NOT_NUMERIC = bytes(set(range(256)) - set(_DIGITS + b".- "))
 
+_MOSTLY = 0.7
 _SMALLEST_FAMILY = 16
-_MOST_FIELDS = 80
+_LONGEST_ROW = 1000
+# A huge group is compared a part at a time, so that its fields are never all in memory.
+_WINDOW = 8192
 _SAMPLE = 24
 
 
@@ -26,15 +30,18 @@ class Likeness:
         self.families = [0] * count
         """For each line a number that it shares with the lines like it; 0 if it is unlike all."""
         self.rare: dict[int, float] = {}
-        """Lines with a value that their column seldom has, and how many lines lack it."""
+        """Lines with a value that their column seldom has, and how surprising it is."""
         self.outliers: dict[int, float] = {}
         """Lines with a number far from its column's others, and how far."""
         self.skeletons = finder.folded.translate(None, _NOT_SEPARATORS).split(b"\n")[1:-1]
         self.skeleton_counts = Counter(self.skeletons)
-        for family, (members, rows) in enumerate(self._groups(finder), 1):
-            if self._compare(members, rows) or 4 * len(members) > count:
-                for line in members:
-                    self.families[line] = family
+        groups = list(self._groups(finder))
+        # Where most lines are unlike each other, no line is odd for being different.
+        if sum(len(members) for members, _rows in groups) > _MOSTLY * count:
+            for family, (members, rows) in enumerate(groups, 1):
+                if self._compare(members, rows) or 4 * len(members) > count:
+                    for line in members:
+                        self.families[line] = family
         for line in (*self.rare, *self.outliers):
             self.families[line] = 0
         self.routine_share = 1 - self.families.count(0) / count
@@ -46,36 +53,39 @@ class Likeness:
             *nlargest(limit // 2, self.outliers, self.outliers.__getitem__),
         ]
 
-    def _groups(self, finder: LineFinder) -> Iterator[tuple[list[int], list[list[bytes]]]]:
-        """The large groups of lines with one form, each line as its fields."""
-        smallest = max(_SMALLEST_FAMILY, len(self.skeletons) // 50)
+    def _groups(self, finder: LineFinder) -> Iterator[tuple[list[int], list[bytes]]]:
+        """The large groups of lines with one form, and those lines with spaces for separators."""
+        count = len(self.skeletons)
+        smallest = max(_SMALLEST_FAMILY, count // 60)
         common: dict[bytes, list[int]] = {
-            skeleton: []
-            for skeleton, count in self.skeleton_counts.items()
-            if count >= smallest and len(skeleton) < 4 * _MOST_FIELDS
+            skeleton: [] for skeleton, size in self.skeleton_counts.items() if size >= smallest
         }
-        if not common:
+        if sum(map(self.skeleton_counts.__getitem__, common)) <= _MOSTLY * count:
             return
-        for line, skeleton in enumerate(self.skeletons):
-            if skeleton in common:
+        for line, (skeleton, size) in enumerate(zip(self.skeletons, finder.sizes, strict=True)):
+            if skeleton in common and size < _LONGEST_ROW:
                 common[skeleton].append(line)
         spaced = finder.folded.translate(_TO_SPACES).split(b"\n")[1:]
-        for lines in common.values():
-            rows = [spaced[line].split(None, _MOST_FIELDS) for line in lines]
+        for skeleton, lines in common.items():
             by_width = defaultdict(list)
-            for position, width in enumerate(map(len, rows)):
-                by_width[width].append(position)
-            for width, positions in by_width.items():
-                if width and len(positions) >= smallest:
-                    yield [lines[at] for at in positions], [rows[at] for at in positions]
+            for line in lines:
+                by_width[len(spaced[line].split())].append(line)
+            for width, members in by_width.items():
+                if (width or skeleton) and len(members) >= smallest:
+                    yield members, [spaced[line] for line in members]
 
-    def _compare(self, members: Sequence[int], rows: Sequence[list[bytes]]) -> bool:
+    def _compare(self, members: Sequence[int], rows: Sequence[bytes]) -> bool:
         """Note what stands out in each column. False if no column has anything in common."""
-        columns = list(zip(*rows, strict=True))
-        steady = [self._compare_column(members, column) for column in columns]
-        if len(columns) == 2 and steady[0]:
-            self._compare_by_key(members, *columns)
-        return any(steady)
+        windows = -(-len(rows) // _WINDOW)
+        alike = False
+        for start, stop in pairwise(len(rows) * part // windows for part in range(windows + 1)):
+            lines, fields = members[start:stop], b" ".join(rows[start:stop]).split()
+            width = len(fields) // len(lines)
+            steady = [self._compare_column(lines, fields[at::width]) for at in range(width)]
+            if width == 2 and steady[0]:
+                self._compare_by_key(lines, fields[::2], fields[1::2])
+            alike |= any(steady) or not width
+        return alike
 
     def _compare_by_key(
         self, members: Sequence[int], keys: Sequence[bytes], values: Sequence[bytes]
@@ -91,8 +101,6 @@ class Likeness:
                 )
 
     def _compare_column(self, members: Sequence[int], column: Sequence[bytes]) -> bool:
-        if column.count(column[0]) == len(column):
-            return True
         sample = column[:: len(column) // _SAMPLE | 1]
         if _is_repetitive(sample):
             self._note_rare(members, column)
@@ -107,7 +115,7 @@ class Likeness:
         return True
 
     def _note_rare(self, members: Sequence[int], column: Sequence[bytes]) -> None:
-        if column.count(column[0]) == len(column):
+        if column[0] == column[-1] and column.count(column[0]) == len(column):
             return
         counts = Counter(column)
         seldom = max(1, len(column) // 150)

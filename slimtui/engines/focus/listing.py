@@ -17,7 +17,7 @@ from slimtui.engines.plain import LineFinder
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
-_HIT = r"(?:[A-Za-z]:)?[^:\s][^:]{0,300}(?=:\d+:)"
+_HIT = r"(?:[A-Za-z]:)?[^:\s]+(?=:\d+:)"
 _FAILURE = 12.0
 
 
@@ -39,7 +39,6 @@ def rank_listing(finder: LineFinder, failures: Failures, likeness: Likeness, kin
     nearby |= {i: -1.0 for _, head, stop in failures.distinct[:8] for i in (head - 1, stop)}
     ranking.add_some(N_("failure"), dict.fromkeys(lines_of(failures.all), _FAILURE))
     order_failures(ranking, failures)
-    ranking.lift(N_("odd among like lines"), dict.fromkeys(strange, -0.5), Reason.OUTLIER)
     lift_odd_lines(ranking, lines, likeness)
     lift_ends(ranking, lines, opening=2, closing=2)
     inside = {line: points for line, points in nearby.items() if 0 <= line < len(lines)}

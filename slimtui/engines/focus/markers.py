@@ -1,6 +1,12 @@
-"""The lines that stand for what was left out. They are for the agent, so they are not translated."""
+"""The lines that stand for what was left out. They are for the agent, and stay in English."""
 
+import re
 from collections.abc import Sequence
+
+from slimtui.engines.measure import weigh
+
+_UNBROKEN = bytes(range(0x21, 0x7F)).decode()
+_OPAQUE = r"(?<![!-~])[!-~]{80}|[\x00-\x08\x0b-\x1f]"
 
 
 def omission(first: int, last: int, of_file: bool, remarks: Sequence[str] = ()) -> str:
@@ -21,6 +27,16 @@ def remarks(failures: int, dropped: Sequence[str]) -> list[str]:
     if dropped:
         said.append(f"{', '.join(dropped)} dropped")
     return said
+
+
+def long_line(number: int, tokens: int, opening: str) -> str:
+    """Describe a line that no choice could fit. Words are quoted; opaque data is never in part."""
+    said = f"line {number} has about {tokens} tokens"
+    words = re.split(_OPAQUE, opening, maxsplit=1)[0]
+    if words == opening:
+        words = words.rstrip(_UNBROKEN)
+    breaks = words.count(" ") + weigh(words)[0]
+    return f"{said} and begins: {words.rstrip()} …" if 10 * breaks > len(words) else said
 
 
 def last_resort(lines: int) -> tuple[str, ...]:

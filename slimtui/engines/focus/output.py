@@ -5,11 +5,13 @@ and before it, less with each line, which is why whole regions survive.
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from math import log2
 
 from slimtui.engines.focus import weights
 from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.ranking import (
+    DISTINCT,
     Failures,
     Ranking,
     lift_ends,
@@ -58,6 +60,12 @@ def rank_output(
     ranking.add(N_("leads up to a sign of failure"), _spread(behind[::-1])[::-1])
     ranking.add_some(N_("its own words"), own)
     order_failures(ranking, failures)
+    if likeness.routine_share:
+        failing = set(lines_of(failures.all))
+        routine = [
+            line for line in compress(range(len(lines)), likeness.families) if line not in failing
+        ]
+        ranking.cap(N_("one of many like lines"), routine, DISTINCT - 0.02)
     lift_odd_lines(ranking, lines, likeness)
     lift_ends(ranking, lines, opening=0 if failures.all else 3, closing=1)
     return ranking
@@ -65,10 +73,7 @@ def rank_output(
 
 def marks(finder: LineFinder, failures: Failures, red: Sequence[int]) -> dict[str, Sequence[int]]:
     """For each thing that only some lines have, those lines."""
-    cues = {
-        name: list({line for phrase in phrases.split("|") for line in finder.holding(phrase)})
-        for name, phrases in _CUES.items()
-    }
+    cues = {name: finder.holding(phrases) for name, phrases in _CUES.items()}
     kinds: dict[str, list[int]] = {}
     for kind, head, _stop in failures.all:
         kinds.setdefault(f"{kind} failure", []).append(head)

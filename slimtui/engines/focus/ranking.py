@@ -1,6 +1,5 @@
 """Line scores, built up from named parts so that each can be explained."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from operator import add
@@ -21,7 +20,6 @@ TRACE_FADE = 0.04
 
 _ALIKE_FAILURES = 12
 _FEW_ODD_LINES = 16
-_VARYING = r"\b[0-9a-f]{6,64}\b|\d+"
 
 
 class Ranking:
@@ -75,21 +73,20 @@ class Failures:
         self.alike: list[Failure] = []
         """In new words, but in a form that many distinct failures have already."""
         self.repeats: list[Failure] = []
-        """In the words of a later one, but for numbers and ids."""
-        mask = re.compile(_VARYING).sub
-        seen: set[str] = set()
-        family_sizes: Counter[int] = Counter()
+        """In the words of a later one, but for its numbers."""
+        seen: set[bytes] = set()
+        forms: Counter[tuple[bytes, int]] = Counter()
         for failure in reversed(found):
             _kind, head, stop = failure
-            opening = [line[:300] for line in lines[head : min(stop, head + 8)]]
-            wording = mask("", "\n".join(opening))
+            opening = "\n".join(lines[head : min(stop, head + 8)])
+            wording = opening.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
             if wording in seen:
                 self.repeats.append(failure)
                 continue
             seen.add(wording)
-            family = likeness.families[head]
-            family_sizes[family] += 1
-            is_alike = family and family_sizes[family] > _ALIKE_FAILURES
+            form = likeness.skeletons[head], len(opening.split())
+            forms[form] += 1
+            is_alike = forms[form] > _ALIKE_FAILURES and head not in likeness.rare
             (self.alike if is_alike else self.distinct).append(failure)
 
 
@@ -115,18 +112,21 @@ def order_failures(ranking: Ranking, failures: Failures) -> None:
 
 def lift_odd_lines(ranking: Ranking, lines: Sequence[str], likeness: Likeness) -> None:
     """In a text of like lines, the few that differ are what a reader looks for."""
+    name = N_("odd among like lines")
+    strangest = likeness.strangest(_FEW_ODD_LINES // 2)
+    ranking.lift(name, dict.fromkeys(strangest, DISTINCT - 0.015), Reason.OUTLIER)
     if likeness.routine_share < 0.75:
         return
     odd = [
         line for line, family in enumerate(likeness.families) if not family and lines[line].strip()
     ]
     if len(odd) > _FEW_ODD_LINES:
-        odd = likeness.strangest(_FEW_ODD_LINES // 2)
+        odd = strangest
     repeats = {
         failure.head for failure in ranking.failures if ranking.scores[failure.head] < DISTINCT
     }
     floors = {line: ESSENTIAL - 1 for line in odd if line not in repeats}
-    ranking.lift(N_("odd among like lines"), floors, Reason.OUTLIER)
+    ranking.lift(name, floors, Reason.OUTLIER)
 
 
 def lift_ends(ranking: Ranking, lines: Sequence[str], opening: int, closing: int) -> None:

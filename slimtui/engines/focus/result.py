@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from slimtui.engines.focus.ranked import Ranked
 from slimtui.engines.focus.ranking import ENVELOPE
-from slimtui.engines.focus.selection import Ranked, Selection
+from slimtui.engines.focus.selection import Selection
 from slimtui.engines.focus.study import Study
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
@@ -91,7 +92,9 @@ class FocusSlimmed(Slimmed):
             )
         if fate == Fate.OMITTED:
             if tokens(self.lines[line]) > self._budget // 2:
-                return Reason.NO_ROOM, N_("it is too long to fit, and a line is never cut")
+                return Reason.NO_ROOM, N_(
+                    "it is too long for the room that was left, and lines are not cut"
+                )
             return Reason.NO_ROOM, N_("lines with higher scores took the budget")
         if line in self._selection.fillers:
             return Reason.CONTEXT, N_("it is shorter than the marker that would replace it")

@@ -2,30 +2,21 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate, chain
+from itertools import pairwise
 from typing import NamedTuple
 
 from slimtui.engines.focus import markers
-from slimtui.engines.focus.block import Block
-from slimtui.engines.focus.ranking import ENVELOPE, Ranking
-from slimtui.engines.measure import tokens, weigh
+from slimtui.engines.focus.ranked import CHARACTER, TOKEN, Ranked, cost_of
+from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, Span
 
-# Costs are in eighteenths of a token, in which a narrow character (1 / 3.6) is a whole number.
-_TOKEN = 18
-_CHARACTER = 5
 # A line dearer than this share of the budget is passed over when it does not fit; a cheaper one
 # ends the choice, so that nothing is shown in place of something better.
 _LARGE_SHARE = 16
 _MOST_PASSED_OVER = 200
-_HEAT_STEPS = (-6.0, -4.5, -3.0, -1.5, 0.0, 2.0, 4.0, 7.0)
-
-
-def cost_of(line: str) -> int:
-    """What `line` and a line feed add to a text."""
-    wide, narrow = weigh(line)
-    return _TOKEN * wide + _CHARACTER * (narrow + 1)
+_MOST_DESCRIBED = 8
+_FILL_AGAIN_AFTER = 8
+_FAILURE_QUOTE = 60 * TOKEN
 
 
 class Style(NamedTuple):
@@ -33,72 +24,6 @@ class Style(NamedTuple):
 
     notes: tuple[str | None, ...]
     has_remarks: bool
-
-
-class Ranked:
-    """All blocks' lines in one order of merit. Lines are counted through the blocks."""
-
-    def __init__(
-        self, blocks: Sequence[Block], rankings: Sequence[Ranking], lines: list[str]
-    ) -> None:
-        self.blocks = blocks
-        self.rankings = rankings
-        self.starts = [0, *accumulate(len(block.lines) for block in blocks)]
-        self.lines = lines
-        self.scores: list[float] = []
-        self.failure_heads: set[int] = set()
-        for block, ranking in zip(blocks, rankings, strict=True):
-            self.scores += [ENVELOPE] * block.body.start
-            self.failure_heads.update(len(self.scores) + each.head for each in ranking.failures)
-            self.scores += ranking.scores
-            self.scores += [ENVELOPE] * (len(block.lines) - block.body.stop)
-        self.order = sorted(range(len(self.lines)), key=self.scores.__getitem__, reverse=True)
-        self.droppable = [
-            () if ranking.verbatim else block.droppable()
-            for block, ranking in zip(blocks, rankings, strict=True)
-        ]
-        self.tidied: dict[int, tuple[str, tuple[str, ...]]] = {}
-        """The lines met so far that go out changed, and what each lost."""
-        self._tidy_costs: dict[int, int] = {}
-
-    def locate(self, line: int) -> tuple[int, int]:
-        """The block of a line, and its place there."""
-        block = bisect_right(self.starts, line) - 1
-        return block, line - self.starts[block]
-
-    def raw_cost(self, line: int) -> int:
-        return cost_of(self.lines[line])
-
-    def tidy_cost(self, line: int) -> int:
-        cost = self._tidy_costs.get(line)
-        if cost is None:
-            text = self.lines[line]
-            if self.may_drop:
-                block, place = self.locate(line)
-                if self.droppable[block] and (tidied := self.blocks[block].tidied(place))[1]:
-                    self.tidied[line] = tidied
-                    text = tidied[0]
-            cost = self._tidy_costs[line] = cost_of(text)
-        return cost
-
-    @cached_property
-    def heat(self) -> bytes:
-        return bytes([bisect_right(_HEAT_STEPS, score) for score in self.scores])
-
-    @cached_property
-    def may_drop(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(chain.from_iterable(self.droppable)))
-
-    @cached_property
-    def marker_cost(self) -> int:
-        """The cost of the longest plain marker."""
-        files = [block.file_lines(block.body.stop - 1, block.body.stop) for block in self.blocks]
-        highest = max(
-            [len(block.lines) for block in self.blocks] + [each[1] for each in files if each]
-        )
-        return cost_of(
-            markers.omission(highest, highest + 1, any(block.is_read for block in self.blocks))
-        )
 
 
 class Selection:
@@ -109,6 +34,7 @@ class Selection:
         self.kept: set[int] = set()
         self.fillers: set[int] = set()
         """Lines kept because a marker would have cost more than they do."""
+        self._described: dict[int, str] = {}
         self.blocks: list[str] = []
         self.spans: list[Span] = []
         self.failures_left_out = len(ranked.failure_heads)
@@ -123,7 +49,7 @@ class Selection:
         """The styles from the fullest down, each with the room that it leaves for lines."""
         ranked = self._ranked
         # Each block starts as one omission, and its tokens are rounded up on their own.
-        room = _TOKEN * budget - len(ranked.blocks) * (ranked.marker_cost + _TOKEN)
+        room = TOKEN * budget - len(ranked.blocks) * (ranked.marker_cost + TOKEN)
         remarks = markers.remarks(len(ranked.failure_heads), ranked.may_drop)
         room_with_remarks = room - (cost_of(markers.notice(remarks)) if remarks else 0)
         note_costs = [cost_of(f"; {note}") for note in notes if note]
@@ -138,9 +64,9 @@ class Selection:
     def _choose(self, room: int, cost: Callable[[int], int]) -> None:
         ranked, kept = self._ranked, self.kept
         marker, edges = ranked.marker_cost, set(ranked.starts)
-        large = room // _LARGE_SHARE
-        passed_over = 0
-        may_fill = True
+        whole_room = room
+        passed_over: list[int] = []
+        filled_at = 0
         for line in ranked.order:
             while line not in kept:
                 # A line splits its omission in two, shortens it or closes it.
@@ -151,18 +77,38 @@ class Selection:
                 if price <= room:
                     kept.add(line)
                     room -= price
-                    may_fill = True
-                elif may_fill and passed_over < 8 and (saved := self._fill_small_gaps(cost)):
-                    room += saved
-                    may_fill = False
-                elif price > large and passed_over < _MOST_PASSED_OVER:
-                    passed_over += 1
-                    may_fill = False
-                    break
+                elif price < whole_room and filled_at < len(kept):
+                    room += self._fill_small_gaps(cost)
+                    filled_at = len(kept) + _FILL_AGAIN_AFTER
                 else:
-                    self._fill_small_gaps(cost)
-                    return
-        self._fill_small_gaps(cost)
+                    break
+            else:
+                continue
+            if price <= whole_room // _LARGE_SHARE or len(passed_over) == _MOST_PASSED_OVER:
+                break
+            passed_over.append(line)
+            if price > whole_room and line in ranked.failure_heads:
+                room -= self._describe(line, cost(line), min(room, _FAILURE_QUOTE))
+        room += self._fill_small_gaps(cost)
+        giants = [line for line in passed_over if cost(line) > whole_room][:_MOST_DESCRIBED]
+        for line in giants:
+            if line not in self._described:
+                self._describe(line, cost(line), room // len(giants))
+
+    def _describe(self, line: int, size: int, room: int) -> int:
+        """Say what a line that can never fit is, within `room`. Returns the cost."""
+        ranked = self._ranked
+        block, place = ranked.locate(line)
+        number, _last = ranked.blocks[block].file_lines(place, place + 1) or (place + 1, 0)
+        text = ranked.tidied[line][0] if line in ranked.tidied else ranked.lines[line]
+        length = room // CHARACTER
+        while length > 0:
+            said = markers.long_line(number, size // TOKEN, text[:length])
+            if (price := cost_of(f"; {said}")) <= room:
+                self._described[line] = said
+                return price
+            length = min(length * room // price, length - 20)
+        return 0
 
     def _fill_small_gaps(self, cost: Callable[[int], int]) -> int:
         """Keep each run of lines that is cheaper than its marker. Returns what that saves."""
@@ -184,18 +130,21 @@ class Selection:
         edges = sorted(turns.union(starts))
         return [
             (bisect_right(starts, start) - 1, start, stop, start in kept)
-            for start, stop in zip(edges, edges[1:], strict=False)
+            for start, stop in pairwise(edges)
         ]
 
     def _write(self, style: Style) -> None:
         ranked = self._ranked
-        rewritten = sorted(self.kept & ranked.tidied.keys()) if style.has_remarks else []
+        rewritten = (
+            sorted(filter(ranked.tidied.__contains__, self.kept)) if style.has_remarks else []
+        )
         lost = {name for line in rewritten for name in ranked.tidied[line][1]}
         self.failures_left_out -= len(self.kept & ranked.failure_heads)
         dropped = [name for name in ranked.may_drop if name in lost]
         remarks = markers.remarks(self.failures_left_out, dropped) if style.has_remarks else []
         notes = {block: note for block, note in enumerate(style.notes) if note}
         outputs: list[list[str]] = [[] for _ in ranked.blocks]
+        described = sorted(self._described.items())
         runs = self._runs()
         at = 0
         if rewritten and all(is_kept for *_, is_kept in runs):
@@ -208,8 +157,9 @@ class Selection:
                 changed = rewritten[bisect_left(rewritten, start) : bisect_left(rewritten, stop)]
                 spans = list(self._kept_spans(start, stop, at, changed))
             else:
+                giants = [said for line, said in described if start <= line < stop]
                 note = [notes.pop(block)] if block in notes else []
-                spans = [self._omission(block, start, stop, at, [*remarks, *note])]
+                spans = [self._omission(block, start, stop, at, [*remarks, *giants, *note])]
                 remarks = []
             for span in spans:
                 outputs[block] += span.output or ranked.lines[span.start : span.stop]

@@ -6,43 +6,35 @@ from math import log2
 
 from slimtui.engines.failures import Failure
 from slimtui.engines.focus.ranking import ESSENTIAL, Ranking, lines_of
-from slimtui.engines.plain import LineFinder
+from slimtui.engines.plain import LineFinder, lines_at
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
 _KEYWORDS = (
     "def|defp|defmacro|defmodule|class|function|func|fn|fun|impl|trait|struct|enum|interface|module"
-    "|namespace|object|record|sub|export|public|protected|private|internal|describe|test|it"
+    "|namespace|object|record|sub|export|public|protected|private|internal|describe"
 )
 _DEFINITION = (
-    rf"\n[ \t]{{0,12}}+(?:(?:pub|pub\(\w+\)|async|static|abstract|final|override|data|unsafe) )*"
-    rf"(?:(?:{_KEYWORDS})[ (<](?![^\n]{{0,200}};\n)[\w\"'(<*]"
-    r"|(?:const|let|var) \w+ = (?:async )?(?:function|\([^\n]{0,200}=> \{\n))"
-    r"|\n(?:type \w+ |(?!if|for|while|switch|else|return)\w[\w:<>*& ]{2,120}\([^\n;]{0,200}[){]\n(?:(?<=\{\n)|(?=\{)))"
+    r"\n(?=[ \t]{0,12}+(?:(?:pub|pub\(\w+\)|async|static|abstract|final|override|data|unsafe) )*+"
+    rf"(?:(?:{_KEYWORDS})[ (<](?!.*;\n)[\w\"'(<*]|(?:test|it)[ (][\"']"
+    r"|(?:const|let|var) \w+ = (?:async )?(?:function|\(.*=> \{\n))"
+    # A type, or a function in a language that has no word for one.
+    r"|type \w+ |(?!if|for|while|switch|else)\w[\w:<>*& ]++\([^\n;]*(?:\{\n|\)\n\{))"
 )
 _HEADING = r"\n#{1,4} \S"
 _PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 
 
-def outline_of(finder: LineFinder, path: str) -> list[int]:
+def outline_of(lines: Sequence[str], path: str = "") -> list[int]:
     """The lines that define something, or a document's headings."""
-    text = "\n".join(["", *finder.lines, ""])
+    text = "\n".join(["", *lines, ""])
     found = [] if path.lower().endswith(_PROSE_SUFFIXES) else _lines_matching(_DEFINITION, text)
-    headings = _lines_matching(_HEADING, text)
-    if not found or (len(headings) > len(found) and "\n## " in text):
-        return headings if "\n## " in text else []
-    return found
+    headings = _lines_matching(_HEADING, text) if "\n## " in text else []
+    return max(found, headings, key=len)
 
 
 def _lines_matching(pattern: str, text: str) -> list[int]:
-    found = []
-    line = at = 0
-    search = re.compile(pattern).search
-    while match := search(text, at + bool(found)):
-        line += text.count("\n", at, match.start())
-        at = match.start()
-        found.append(line)
-    return found
+    return list(lines_at(text, (match.start() for match in re.finditer(pattern, text))))
 
 
 def rank_source(finder: LineFinder, outline: list[int], failures: Sequence[Failure]) -> Ranking:

@@ -1,7 +1,6 @@
 """Choose the ranking that suits each block, once for all budgets."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import chain
 
 from slimtui.engines.content_type import content_type
@@ -11,35 +10,36 @@ from slimtui.engines.focus.diff import is_diff, rank_diff
 from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.listing import rank_listing
 from slimtui.engines.focus.output import rank_output
+from slimtui.engines.focus.ranked import Ranked
 from slimtui.engines.focus.ranking import Failures, Ranking
-from slimtui.engines.focus.selection import Ranked
 from slimtui.engines.focus.source import outline_of, rank_source
+from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
 
-_SAMPLE_LINES = 200
+_SAMPLE_LINES = 60
 
 
 class Study:
-    """What is known of a result without a budget. Each part is worked out once, when first asked."""
+    """What is known of a result without a budget. Each part is worked out on first use."""
 
     def __init__(self, texts: Sequence[str], is_read: bool) -> None:
         self.texts = list(texts)
         self._is_read = is_read
         self._ranked: dict[str | None, Ranked] = {}
 
-    @cached_property
+    @lazy
     def tokens(self) -> int:
         return sum(map(tokens, self.texts))
 
-    @cached_property
+    @lazy
     def content_type(self) -> str:
         return content_type(max(self.texts, key=len, default=""))
 
-    @cached_property
+    @lazy
     def _blocks(self) -> list[Block]:
         return [Block(text, self._is_read) for text in self.texts or [""]]
 
-    @cached_property
+    @lazy
     def lines(self) -> list[str]:
         return list(chain.from_iterable(block.lines for block in self._blocks))
 
@@ -58,17 +58,31 @@ def _rank_block(block: Block, forced: str | None) -> Ranking:
     lines = finder.lines
     if forced == "diff" or (not forced and is_diff(finder)):
         return rank_diff(finder)
-    kind = forced or content_type("\n".join([line[:300] for line in lines[:_SAMPLE_LINES]]))
+    kind = forced or _kind_of("\n".join(lines[:_SAMPLE_LINES]))
     found = find_failures(finder)
-    if kind == "code" or (not forced and kind in ("text", "table", "diff")):
-        outline = (
-            outline_of(finder, block.path) if forced or block.is_read or len(found) < 3 else []
-        )
-        if forced or len(outline) > max(4 * len(found), 0 if block.is_read else len(lines) / 60):
-            return rank_source(finder, outline, () if block.is_read else found)
+    if forced == "code" or (not forced and _is_source(block, lines, kind, len(found))):
+        return rank_source(finder, outline_of(lines, block.path), () if block.is_read else found)
     likeness = Likeness(finder)
     failures = Failures(lines, found, likeness)
     is_data = kind in ("json", "table", "search") and len(found) < 3
     if is_data or (not found and likeness.routine_share > 0.5):
         return rank_listing(finder, failures, likeness, kind)
     return rank_output(finder, failures, likeness, block.red_lines())
+
+
+def _kind_of(opening: str) -> str:
+    # The start of an array of objects is no valid JSON, so `content_type` would not know it.
+    is_array = opening.startswith("[") and opening[1:].lstrip().startswith("{")
+    return "json" if is_array else content_type(opening)
+
+
+def _is_source(block: Block, lines: Sequence[str], kind: str, failures: int) -> bool:
+    """Whether the text is a program or a document. A failing run may quote some of either."""
+    if kind in ("log", "search", "json"):
+        return False
+    if block.is_read:
+        return len(outline_of(lines, block.path)) > 4 * failures or (
+            kind == "code" and failures < 3
+        )
+    sample = lines[:: len(lines) // (5 * _SAMPLE_LINES) + 1]
+    return failures < 3 and len(outline_of(sample)) > max(4 * failures, len(sample) / 60)
