@@ -148,6 +148,12 @@ def test_a_rejected_config_must_be_mended_whole(tmp_path):
     assert path.read_text() == INSERT + mended
 
 
+def test_setting_a_key_that_was_written_with_its_dot_nests_it(tmp_path):
+    path = make_home(tmp_path, INSERT + override("{recovery.enabled: false}"))
+    apply(tmp_path, {"recovery.enabled": False})
+    assert path.read_text() == INSERT + override("{recovery: {enabled: false}}")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

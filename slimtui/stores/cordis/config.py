@@ -51,6 +51,10 @@ class PluginConfig:
                 if key in self.unknown:
                     if key not in sections and key != WHOLE_CONFIG:
                         settings.option(key)
+                elif key == WHOLE_CONFIG:
+                    raise SlimtuiError(_("config must be a mapping of options"))
+                elif key.startswith('"'):
+                    raise SlimtuiError(_("{key} must be nested, with no dot").format(key=key))
                 elif key not in sections or self.config[key] is not None:
                     settings = settings.with_values({key: self.config[key]})
             except SlimtuiError as error:

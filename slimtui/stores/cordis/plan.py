@@ -72,13 +72,16 @@ def plan_change(
     plugin = config.plugin(settings.engine)
     current = plugin.settings(Settings(settings.engine, settings.options.values()), lenient=True)
     values = settings.changes(current)
+    # The command's dotted spelling, typed into the file, is a likely slip; naming the key mends it.
+    misspelt = [key for key in (*assigned, *unset) if f'"{key}"' in plugin.lines]
     for key in assigned:
-        if plugin.is_unknown(key) or _is_rejected(plugin, current, key):
+        if plugin.is_unknown(key) or key in misspelt or _is_rejected(plugin, current, key):
             values[key] = settings[key]
     values = {key: value for key, value in values.items() if key not in unset}
     removed = [key for key in unset if any(_is_under(name, key) for name in plugin.lines)]
-    for key in set(unset).difference(removed):
+    for key in set(unset).difference(removed, misspelt):
         settings.option(key)
+    removed += [f'"{key}"' for key in misspelt]
     changes = [Change(key, _was(plugin, current, key), spell(values[key])) for key in values]
     changes += [Change(key, _was(plugin, current, key), _("not set")) for key in removed]
     plan = Plan(config, changes=tuple(changes), notes=tuple(_notes(config, settings)))
