@@ -53,7 +53,9 @@ def test_noise_filter_equals_the_literal_rules(seeds):
     for seed in seeds:
         case = random_case(seed, "noise-filter")
         expected = [reference.noise_filter(text, settings_of(case)) for text in case["text"]]
-        assert list(map(reference.to_units, slimtui.slim(**case).blocks)) == expected, seed
+        result = slimtui.slim(**case)
+        assert list(map(reference.to_units, result.blocks)) == expected, seed
+        assert result.stats["tokensOut"] == sum(map(reference.tokens, expected)), seed
 
 
 @pytest.mark.parametrize("engine", PLUGINS)

@@ -5,8 +5,8 @@ import lzma
 import random
 
 # Pieces that sit on the edge of some rule.
-PIECES = [
-    *"""error Error: TypeError: _error err errs fail FAILED stack trace stacktrace not permitted
+_WORDS = """
+    error Error: TypeError: _error err errs fail FAILED stack trace stacktrace not permitted
     timed out deadline exceeded expected but WARN WARNING warn WARNING_ INFO [DEBUG] panic:x panic:
     2026-03-04T10:11:12Z [2026-03-04 10:11:12.5+01:00 10:11:12 a.py:12:3 a.py:7: x:1:2y
     12 -3.5ms +7% (44) 9. 1.2.3 5bytes 8KiB, took=12ms Took:90000 a.b-c=1 =5 x==1 "n":3 %5 .5 n=1:
@@ -14,8 +14,11 @@ PIECES = [
     123e4567-e89b-12d3-a456-426614174000 -123E4567-e89b-12d3-a456-426614174000-
     g123e4567-e89b-12d3-a456-426614174000 é0123456789ab class def function fn async const at f(
     File "a.py", line # ## #### > // /* -- --- +++ === + - ; { } [ ] | || "key": "Status" "x error"
-    : ✓ ✔ ✗ a✗b ⠋ ... . ▸▸ ━─ PASS passed test ok 1.2s Tests: RUN PASS: 错误 请求完成， ＡＢＣ ⺀ ䷀ ︰ ﹐ 😀 𠀀
-    ΣΟΦΟΣ ΑΣ.β İ K ſ ½ ٣٤ é ⟪⋯⟫ alpha beta gamma Delta cache queue""".split(),
+    : ✓ ✔ ✗ a✗b ⠋ ... . ▸▸ ━─ PASS passed test ok 1.2s Tests: RUN PASS: 错误
+    请求完成， ＡＢＣ ⺀ ䷀ ︰ ﹐ 😀 𠀀
+    ΣΟΦΟΣ ΑΣ.β İ K ſ ½ ٣٤ é ⟪⋯⟫ alpha beta gamma Delta cache queue"""
+PIECES = [
+    *_WORDS.split(),
     *("\ud83d", "@@ -1,2 +3 @@", "diff --git ", "Caused by:", "3 passed", "⟪×4 identical lines⟫"),
     *("\x1b[31m", "\x1b[0m", "\x1b]0;", "\x07", "\x1b\\", "9" * 320, "n=" + "9" * 320),
 ]
@@ -109,7 +112,7 @@ def service_log(lines, errors=3):
 
 
 def hard_inputs(size):
-    """Texts of about `size` characters on which the obvious patterns take quadratic time or worse."""
+    """Texts of about `size` characters on which the obvious patterns are quadratic or worse."""
 
     def fill(piece):
         return piece * (size // len(piece))

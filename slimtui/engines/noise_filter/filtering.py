@@ -3,10 +3,10 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count
+from itertools import compress, count, pairwise
 
 from slimtui.engines.lazy import lazy
-from slimtui.engines.measure import SPACE, tokens, units
+from slimtui.engines.measure import SPACE, tokens, tokens_for, units, weigh
 from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
 from slimtui.engines.result import Fate, Span
 from slimtui.engines.settings import Settings
@@ -62,7 +62,7 @@ class Block:
         if known is None or known[0] != patterns:
             known = self._classified = (
                 patterns,
-                Classes(classify_text(self._stripped[0], *patterns)),
+                Classes(self, classify_text(self._stripped[0], *patterns)),
             )
         return known[1]
 
@@ -74,11 +74,40 @@ class Block:
         return bytes(classes[line] for line in sorted([*range(len(classes)), *self._stripped[1]]))
 
 
+class Section:
+    """A part of the output: some of a block's own lines, less each blank line after another."""
+
+    def __init__(self, block: Block, numbers: Sequence[int], after_blank: bool) -> None:
+        lines = block.lines(numbers)
+        blank = [after_blank, *[not line.lstrip(SPACE) for line in lines]]
+        stays = [not (last and this) for last, this in pairwise(blank)]
+        self.ends_blank = blank[-1]
+        self.numbers = array("I", compress(numbers, stays))
+        self.text = "\n".join(compress(lines, stays))
+        self.weight = weigh(self.text)
+        self._block = block
+
+    @lazy
+    def runs(self) -> list[tuple[range, int]]:
+        """Neighbouring lines, all coloured or none, and where they start in the section."""
+        numbers, coloured = self.numbers, self._block.coloured
+        starts = [
+            index
+            for index, (last, this) in enumerate(pairwise([-2, *numbers]))
+            if last + 1 != this or (last in coloured) != (this in coloured)
+        ]
+        return [
+            (range(numbers[start], numbers[stop - 1] + 1), start)
+            for start, stop in pairwise([*starts, len(numbers)])
+        ]
+
+
 class Classes:
-    def __init__(self, of_line: bytes) -> None:
+    def __init__(self, block: Block, of_line: bytes) -> None:
         self.of_line = of_line
         self.keep = self._lines(LineClass.KEEP)
         self.undecided = self._lines(LineClass.UNDECIDED)
+        self.keep_section = Section(block, self.keep, after_blank=False)
 
     def _lines(self, line_class: LineClass) -> Sequence[int]:
         is_of_class = bytes(line_class) + b"\1" + bytes(255 - line_class)
@@ -93,69 +122,75 @@ class Filtered:
         self.classes = classes = block.classes(settings)
         head, tail = settings["headLines"], settings["tailLines"]
         undecided = classes.undecided
+        repeated: Sequence[int] = ()
         if len(undecided) > head + tail:
-            # As in the plugin, a tail of 0 is the slice [-0:], which is everything.
-            undecided = [*undecided[:head], *undecided[-tail:]]
-        taken = [*classes.keep, *undecided]
-        lines = block.lines(taken)
-        blank = [not line.lstrip(SPACE) for line in lines]
-        stays = [not (this and last) for this, last in zip(blank, [False, *blank], strict=False)]
-        self.order = list(compress(taken, stays))
-        """The own lines of the output, in its order."""
-        output = "\n".join(compress(lines, stays))
+            if tail:
+                undecided = [*undecided[:head], *undecided[-tail:]]
+            else:
+                # The plugin's tail is then the slice [-0:], which is everything.
+                repeated = undecided[:head]
+        self._keep = classes.keep_section
+        self._repeated = Section(block, repeated, self._keep.ends_blank)
+        self._undecided = Section(block, undecided, self._repeated.ends_blank)
+        sections = [part for part in (self._keep, self._repeated, self._undecided) if part.numbers]
+        wide = sum(section.weight[0] for section in sections)
+        other = sum(section.weight[1] for section in sections) + max(0, len(sections) - 1)
 
-        total, after = len(classes.of_line), units(output)
-        self.suppressed = total - len(taken)
-        self.saved = block.units - after
-        self.changed = self.suppressed != 0 and self.saved >= settings["minSavingsChars"]
-        self.marker: str = settings["marker"]
-        fields = {
-            "suppressed": self.suppressed,
-            "total": total,
-            "before": block.units,
-            "after": after,
-        }
-        for name, value in fields.items():
-            self.marker = self.marker.replace(f"{{{name}}}", str(value), 1)
-        self.text = f"{output}\n{self.marker}" if self.changed else block.text
-
-    @property
-    def omitted(self) -> int:
-        return len(self.classes.of_line) - len(set(self.order))
+        total = len(classes.of_line)
+        self.suppressed = total - len(classes.keep) - len(repeated) - len(undecided)
+        self.omitted = total - len(self._keep.numbers) - len(self._undecided.numbers)
+        saved = block.units - wide - other
+        self.changed = self.suppressed != 0 and saved >= settings["minSavingsChars"]
+        self._marker = _fill(
+            settings["marker"],
+            suppressed=self.suppressed,
+            total=total,
+            before=block.units,
+            after=wide + other,
+        )
+        if not sections:
+            self._marker = "\n" + self._marker
+        self.text, self.tokens = block.text, block.tokens
+        if self.changed:
+            self.text = "\n".join([*(section.text for section in sections), self._marker])
+            marker_wide, marker_other = weigh(self._marker)
+            self.tokens = tokens_for(wide + marker_wide, other + bool(sections) + marker_other)
 
     def spans(self, first: int, at: int) -> Iterator[Span]:
         """With the block's first line at `first` in the original and at `at` in the output."""
         block = self.block
-        places = {line: at + index for index, line in enumerate(self.order)}
-        if repeated := [
-            index for index, line in enumerate(self.order) if places[line] != at + index
-        ]:
-            # A tail of 0 writes the head twice; the first copy counts as added.
-            copy = tuple(block.lines(self.order[index] for index in repeated))
-            yield Span(Fate.REWRITTEN, first, first, at + repeated[0], copy)
+        repeated_at = at + len(self._keep.numbers)
+        undecided_at = repeated_at + len(self._repeated.numbers)
+        if self._repeated.numbers:
+            copy = tuple(block.lines(self._repeated.numbers))
+            yield Span(Fate.REWRITTEN, first, first, repeated_at, copy)
 
+        runs = [(run, at + offset) for run, offset in self._keep.runs]
+        runs += [(run, undecided_at + offset) for run, offset in self._undecided.runs]
         done, landing = first, at
-        for run in _runs(places, block.coloured):
+        for run, place in sorted(runs, key=lambda placed: placed[0].start):
             start, stop = first + block.original(run.start), first + block.original(run.stop)
             if done < start:
                 yield Span(Fate.OMITTED, done, start, landing)
             if run.start in block.coloured:
-                yield Span(Fate.REWRITTEN, start, stop, places[run.start], tuple(block.lines(run)))
+                yield Span(Fate.REWRITTEN, start, stop, place, tuple(block.lines(run)))
             else:
-                yield Span(Fate.KEPT, start, stop, places[run.start])
-            done, landing = stop, places[run.start] + len(run)
+                yield Span(Fate.KEPT, start, stop, place)
+            done, landing = stop, place + len(run)
         end = first + block.size
         if done < end:
             yield Span(Fate.OMITTED, done, end, landing)
-        added = self.marker.split("\n") if self.order else ["", *self.marker.split("\n")]
-        yield Span(Fate.REWRITTEN, end, end, at + len(self.order), tuple(added))
+        marker_at = undecided_at + len(self._undecided.numbers)
+        yield Span(Fate.REWRITTEN, end, end, marker_at, tuple(self._marker.split("\n")))
+
+    @property
+    def size(self) -> int:
+        """The lines of the changed text."""
+        sections = self._keep, self._repeated, self._undecided
+        return sum(len(section.numbers) for section in sections) + self._marker.count("\n") + 1
 
 
-def _runs(places: dict[int, int], coloured: frozenset[int]) -> Iterator[range]:
-    """Lines that are neighbours both before and after, and all coloured or none."""
-    lines = sorted(places)
-    start = 0
-    for index, line in enumerate(lines):
-        if places.get(line + 1) != places[line] + 1 or (line in coloured) != (line + 1 in coloured):
-            yield range(lines[start], line + 1)
-            start = index + 1
+def _fill(marker: str, **fields: int) -> str:
+    for name, value in fields.items():
+        marker = marker.replace(f"{{{name}}}", str(value), 1)
+    return marker

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from slimtui.engines.base import Analysis, Origin
 from slimtui.engines.content_type import content_type
 from slimtui.engines.lazy import lazy
-from slimtui.engines.measure import ascii_spaces, tokens
+from slimtui.engines.measure import ascii_spaces
 from slimtui.engines.noise_filter.filtering import Block, Filtered
 from slimtui.engines.noise_filter.lines import LineClass
 from slimtui.engines.noise_filter.options import COMMAND_CLASSES
@@ -73,7 +73,7 @@ class Prediction(Slimmed):
         changes = self._changes.values()
         self.stats = Stats(
             tokensIn=tokens_in,
-            tokensOut=tokens_in + sum(tokens(c.text) - c.block.tokens for c in changes),
+            tokensOut=tokens_in + sum(c.tokens - c.block.tokens for c in changes),
             omittedLines=sum(change.omitted for change in changes),
             budgetExceeded=False,
             payloadLinesPreserved=0,
@@ -95,7 +95,7 @@ class Prediction(Slimmed):
         for index, block in enumerate(self._analysis.blocks):
             if change := self._changes.get(index):
                 spans += change.spans(first, at)
-                at += change.text.count("\n") + 1
+                at += change.size
             else:
                 spans.append(Span(Fate.KEPT, first, first + block.size, at))
                 at += block.size

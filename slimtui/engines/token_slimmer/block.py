@@ -1,6 +1,8 @@
 """One text block of a result: its type, its envelope and its lines."""
 
 import re
+from collections.abc import Sequence
+from operator import add
 
 from slimtui.engines.content_type import content_type
 from slimtui.engines.lazy import lazy
@@ -9,7 +11,7 @@ from slimtui.engines.measure import tokens_for, weigh
 from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer.body import Body
 from slimtui.engines.token_slimmer.lines import Lines
-from slimtui.engines.token_slimmer.reductions import Recipe, reduce_lines
+from slimtui.engines.token_slimmer.reductions import Recipe, reduce_lines, untouched
 from slimtui.engines.token_slimmer.scoring import Rule, rules_for
 
 _KEPT_BODIES = 4
@@ -25,7 +27,8 @@ class Block:
         self.source = Lines(text[start:stop])
         """The lines within the envelope, before any reduction."""
         self._bodies: dict[tuple[Recipe, str | None], Body] = {}
-        wide, other = weigh(text)
+        self._heat: tuple[object, bytes] | None = None
+        wide, other = map(add, self.source.weight, weigh(self.prefix + self.suffix))
         self.units = wide + other
         self.tokens = tokens_for(wide, other)
 
@@ -57,6 +60,33 @@ class Block:
             # Replaced whole, as another thread may be reading it.
             self._bodies = dict([*self._bodies.items(), (key, body)][-_KEPT_BODIES:])
         return body
+
+    @lazy
+    def untouched(self) -> Body:
+        """The body when slimming is off."""
+        return Body(untouched(self.source), self.source, numbered=bool(self.prefix))
+
+    def heat(self, body: Body, settings: Settings) -> bytes:
+        """Of each original line, the envelope's included."""
+        key = body.judged, self.rules(settings)
+        known = self._heat
+        if known is None or known[0] != key:
+            heat = body.judged.heat(key[1])
+            if body.judged is not self.source:
+                heat = _spread(heat, body.reduction.places)
+            before, after = bytes(self.prefix.count("\n")), bytes(self.suffix.count("\n"))
+            known = self._heat = key, before + heat + after
+        return known[1]
+
+
+def _spread(heat: bytes, places: Sequence[int]) -> bytes:
+    """From reduced lines to original ones: each gets the highest heat of what stands for it."""
+    spread = bytearray()
+    for line, level in enumerate(heat):
+        if places[line] % 2:
+            spread[-1] = max(spread[-1], level)
+        spread += bytes([level]) * ((places[line + 1] + 1) // 2 - len(spread))
+    return bytes(spread)
 
 
 def _find_body(text: str) -> tuple[int, int] | None:

@@ -11,7 +11,7 @@ from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import ascii_view, slabs, tokens, tokens_for, units, weigh
 from slimtui.engines.result import MAX_HEAT
 from slimtui.engines.token_slimmer.errors import error_lines
-from slimtui.engines.token_slimmer.outliers import outlier_lines
+from slimtui.engines.token_slimmer.outliers import Numbers
 from slimtui.engines.token_slimmer.scoring import BLANK, Rule, score_lines
 
 CONTEXT_LINES = 2
@@ -38,8 +38,12 @@ class Lines:
         return self.text.count("\n") + 1
 
     @lazy
+    def weight(self) -> tuple[int, int]:
+        return weigh(self.text)
+
+    @lazy
     def tokens(self) -> int:
-        return tokens(self.text)
+        return tokens_for(*self.weight)
 
     @lazy
     def starts(self) -> Sequence[int]:
@@ -57,7 +61,7 @@ class Lines:
             lines = slab.split("\n")
             lengths = list(map(len, lines))
             line_costs = list(map(_narrow_cost, lengths))
-            if weigh(slab) != (0, len(slab)):
+            if self.weight != (0, len(self.text)):
                 for line in compress(count(), map(not_, map(str.isascii, lines))):
                     line_costs[line] = tokens(lines[line]) + 1
             costs.fromlist(line_costs)
@@ -76,18 +80,19 @@ class Lines:
     def longer_than(self, limit: int) -> list[int]:
         """The lines of more than `limit` units."""
         # Such a line costs at least as much as an ASCII line of that length.
-        dear = compress(count(), map(_narrow_cost(limit).__le__, self.costs))
+        least = _narrow_cost(limit)
+        dear = [line for line, cost in enumerate(self.costs) if cost >= least]
         return [line for line in dear if units(self[line]) > limit]
 
     @lazy
     def protection(self) -> bytes:
         """Each line's bits; 0 for a line that is not protected."""
         errors: list[int] = []
-        first = 0
+        numbers = Numbers()
         for view in map(ascii_view, slabs(self.text)):
-            errors += [first + line for line in error_lines(view)]
-            first += view.count(b"\n") + 1
-        outliers = outlier_lines(map(ascii_view, slabs(self.text)))
+            errors += map(numbers.lines_read.__add__, error_lines(view))
+            numbers.read(view)
+        outliers = numbers.outlier_lines()
         # With a margin at each end, the neighbours of every line exist.
         bits = bytearray(len(self) + 2 * CONTEXT_LINES)
         context = bytes([NEIGHBOUR]) * (2 * CONTEXT_LINES + 1)

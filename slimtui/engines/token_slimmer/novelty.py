@@ -3,7 +3,7 @@
 import re
 from math import floor
 
-from stringzilla import Str
+from stringzilla import Str, translate
 
 _HEX = b"0123456789abcdefABCDEF"
 _SHORTEST_ID = b"h" * 12
@@ -32,24 +32,22 @@ class Novelty:
     def points(self, slab: str) -> list[int]:
         """Each line's points."""
         seen = self._seen
-        has_all = seen.issuperset
+        known = len(seen)
         points = []
         for words in map(bytes.split, _words(slab).split(b"\n")):
-            if has_all(words):
-                points.append(-200 if words else 0)
+            seen.update(words)
+            if new := len(seen) - known:
+                known += new
+                points.append(floor(400 * new / len(set(words)) + 0.5))
             else:
-                distinct = set(words)
-                before = len(seen)
-                seen |= distinct
-                points.append(floor(400 * (len(seen) - before) / len(distinct) + 0.5))
+                points.append(-200 if words else 0)
         return points
 
 
 def _words(slab: str) -> bytes:
     """The words between spaces, line for line, with `0` for each number and id."""
-    text = _mask_ids(slab.encode("utf-8", "surrogatepass")).translate(_ZEROS)
-    while b"00" in text:
-        text = text.replace(b"0000", b"0").replace(b"00", b"0")
+    text: bytes = translate(_mask_ids(slab.encode("utf-8", "surrogatepass")), _ZEROS)
+    text = b"0".join(re.split(b"000*+", text))
     if not text.isascii():
         lines = text.split(b"\n")
         foreign = [index for index, line in enumerate(lines) if not line.isascii()]
@@ -57,17 +55,18 @@ def _words(slab: str) -> bytes:
         for index, line in zip(foreign, _drop_signs(joined.lower()).split("\n"), strict=True):
             lines[index] = line.encode()
         text = b"\n".join(lines)
-    return text.translate(_ONLY_WORDS)
+    return bytes(translate(text, _ONLY_WORDS))
 
 
 def _mask_ids(text: bytes) -> bytes:
     """Replace each UUID and each long hex word by a digit."""
-    shapes = b" %b " % text.translate(_HEX_SHAPES)
+    shapes = b" %b " % translate(text, _HEX_SHAPES)
     find = Str(shapes).find
+    hex_run = re.compile(b"h++").match
     pieces = []
     end = copied = 0
     while (start := find(_SHORTEST_ID, end)) >= 0:
-        run = re.compile(b"h++").match(shapes, start)
+        run = hex_run(shapes, start)
         assert run
         end = run.end()
         if ord("w") in (shapes[start - 1], shapes[end]):

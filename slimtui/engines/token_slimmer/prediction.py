@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from slimtui.engines.content_type import FACTORS
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import units
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer.block import Block
+from slimtui.engines.token_slimmer.body import Body
 from slimtui.engines.token_slimmer.bounding import Choice, Outcome
 from slimtui.engines.token_slimmer.lines import ERROR, NEIGHBOUR, OUTLIER, Lines
 from slimtui.engines.token_slimmer.scoring import BLANK, score_parts
@@ -60,18 +60,10 @@ class Prediction(Slimmed):
         return Verdict(kind, FACTORS[kind], self._budget, self._remark())
 
     def heat(self) -> bytes:
-        return self._heat
-
-    @lazy
-    def _heat(self) -> bytes:
-        pieces = []
-        for index, block in enumerate(self._served.blocks):
-            judged = self._judged(index)
-            heat = judged.heat(block.rules(self._settings))
-            if judged is not block.source:
-                heat = _spread(heat, self._served.outcomes[index].body.reduction.places)
-            pieces += [bytes(block.prefix.count("\n")), heat, bytes(block.suffix.count("\n"))]
-        return b"".join(pieces)
+        return b"".join(
+            block.heat(self._body(index), self._settings)
+            for index, block in enumerate(self._served.blocks)
+        )
 
     def explain(self, line: int) -> LineReport:
         index = bisect_right(self._analysis.first_lines, line) - 1
@@ -82,8 +74,9 @@ class Prediction(Slimmed):
             return LineReport(Fate.KEPT, Reason.ENVELOPE, rule, 0, ())
 
         span = self.spans[bisect_right(self.spans, line, key=lambda span: span.stop)]
-        position = self._position(index, own)
-        judged = self._judged(index)
+        body = self._body(index)
+        judged = body.judged
+        position = bisect_right(body.reduction.places, 2 * own) - 1
         parts = _parts(judged, own if judged is block.source else position, block, self._settings)
         if not self.changed:
             reason, rule = Reason.WHOLE, _("the result is left whole")
@@ -95,15 +88,9 @@ class Prediction(Slimmed):
                 rule = _("folding moved it to the place of another line, whose fate it got")
         return LineReport(span.fate, reason, rule, sum(points for _name, points in parts), parts)
 
-    def _judged(self, index: int) -> Lines:
+    def _body(self, index: int) -> Body:
         outcomes = self._served.outcomes
-        return outcomes[index].body.judged if outcomes else self._served.blocks[index].source
-
-    def _position(self, index: int, line: int) -> int:
-        """The reduced line that stands for a block's original `line`."""
-        if not self._served.outcomes:
-            return line
-        return bisect_right(self._served.outcomes[index].body.reduction.places, 2 * line) - 1
+        return outcomes[index].body if outcomes else self._served.blocks[index].untouched
 
     def _rule(self, index: int, position: int, fate: Fate, blank: bool) -> tuple[Reason, str]:
         outcome, choice = self._served.outcomes[index], self._choices[index]
@@ -179,13 +166,3 @@ def _parts(
     bits = lines.protection[line]
     protection = [(_(name), points) for bit, name, points in _PROTECTION_POINTS if bits & bit]
     return (*protection, *score_parts(lines[line], score, rules))
-
-
-def _spread(heat: bytes, places: Sequence[int]) -> bytes:
-    """From reduced lines to original ones: each gets the highest heat of what stands for it."""
-    spread = bytearray()
-    for line, level in enumerate(heat):
-        if places[line] % 2:
-            spread[-1] = max(spread[-1], level)
-        spread += bytes([level]) * ((places[line + 1] + 1) // 2 - len(spread))
-    return bytes(spread)

@@ -88,14 +88,17 @@ class Reduction(NamedTuple):
     """How many dense lines the ceiling left whole."""
 
 
+def untouched(source: Lines) -> Reduction:
+    return Reduction(source, range(0, 2 * len(source) + 1, 2))
+
+
 def reduce_lines(source: Lines, recipe: Recipe, note: str | None) -> Reduction:
-    untouched = Reduction(source, range(0, 2 * len(source) + 1, 2))
     if not (
         recipe.rewrites
         or (recipe.most_blanks is not None and recipe.merges(*blank_runs(source.text)))
         or (recipe.ceiling and source.longer_than(recipe.ceiling))
     ):
-        return untouched
+        return untouched(source)
 
     originals = source.text.split("\n")
     placed: Iterable[_Placed] = zip(count(0, 2), originals)
@@ -119,7 +122,7 @@ def reduce_lines(source: Lines, recipe: Recipe, note: str | None) -> Reduction:
         lines.append(line)
         places.append(place)
     if lines == originals:
-        return untouched._replace(preserved=preserved)
+        return untouched(source)._replace(preserved=preserved)
     places.append(2 * len(originals))
     altered = [
         index
