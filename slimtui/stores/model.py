@@ -19,7 +19,8 @@ def no_progress(done: int, total: int) -> None:
 class Text(Protocol):
     """Text blocks that stay out of memory until they are wanted."""
 
-    def load(self) -> list[str]: ...
+    def load(self) -> list[str]:
+        """Raises `SlimtuiError` if the text is gone from the disk. It is never another text."""
 
 
 class Edit(NamedTuple):
@@ -96,11 +97,14 @@ class Result:
     """Set if the call read a snapshot…"""
     recovers: str | None = None
     """…and this is the call id of the result which that snapshot holds."""
+    namesakes: int = 0
+    """How many earlier results of the session have this call id: some providers reuse ids."""
 
     @property
     def key(self) -> tuple[str, str]:
         """The same for a result and for its copy in a fork, and across reloads."""
-        return self.session_id, self.call.id
+        call = f"{self.call.id}#{self.namesakes}" if self.namesakes else self.call.id
+        return self.session_id, call
 
 
 class EntryKind(StrEnum):
@@ -194,6 +198,10 @@ class Store:
     problems: list[str] = field(default_factory=list)
     """Logs that were skipped, each with its cause."""
     is_demo: bool = False
+    snapshot_roots: list[Path] = field(default_factory=list)
+    """The plugin's default root, then each configured `recovery.rootDir`. Any may be absent."""
+    reopen: "Callable[[Progress], Store | None] | None" = field(default=None, repr=False)
+    """For `opening.refresh`: the store as it is now, or None if nothing has changed."""
 
     @property
     def results(self) -> list[Result]:

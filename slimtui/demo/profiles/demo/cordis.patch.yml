@@ -1,0 +1,5 @@
+- insert:
+    - id: token-slimmer
+      name: '@local/dsh-token-slimmer'
+      config:
+        genericMaxLineChars: 300

@@ -1,0 +1,1 @@
+"""Session logs, snapshots and configs, read into one model."""

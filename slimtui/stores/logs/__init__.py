@@ -1,0 +1,1 @@
+"""Reading one log: bytes into rows, and any agent's rows into the same plain records."""

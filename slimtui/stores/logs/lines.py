@@ -1,0 +1,125 @@
+"""A log as a stream of lines, compressed or not, which can be taken up where it stopped."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
+from slimtui.stores.decoding import decode_text
+from slimtui.stores.zstd import zstd
+
+MAX_LINE_BYTES = 128 * 2**20
+MAX_RESAVED_BYTES = 512 * 2**20
+FREE_BYTES, MAX_BYTE_RATIO = 256 * 2**20, 1000
+"""A compressed log may unpack to this much, and to this many times its size besides."""
+FREE_LINES = 200_000
+"""It may hold this many lines, and one more for each of its own bytes."""
+
+_MAGIC = b"\x28\xb5\x2f\xfd"
+_PIECE_BYTES = 2**20
+# Each frame's end copies the unused input, and dsh's frames are small.
+_INPUT_BYTES = 2**14
+
+Position = tuple[int, int]
+"""An offset in the file at which decoding can start, and the decoded bytes to pass over there."""
+
+
+class LogLines:
+    """The whole lines between `start` and byte `size`, in batches."""
+
+    def __init__(self, file: BinaryIO, size: int, start: Position) -> None:
+        self._file = file
+        self._size = size
+        self._offset, self._skip = start
+        self._decoded = 0
+        """The bytes decoded since `_offset`."""
+        self._rest: list[bytes] = []
+        self._rest_bytes = 0
+        self.torn = False
+        """Whether the last frame is incomplete."""
+        self.split_frame = False
+        """Whether a complete frame ended in the middle of a line."""
+
+    @property
+    def position(self) -> Position:
+        """Just after the last line taken."""
+        return self._offset, self._decoded - self._rest_bytes
+
+    @property
+    def rest(self) -> bytes:
+        """What follows the last line end."""
+        return b"".join(self._rest)
+
+    def take_rest(self) -> None:
+        self._rest, self._rest_bytes = [], 0
+
+    def __iter__(self) -> Iterator[list[bytes]]:
+        count = 0
+        for piece in self._pieces():
+            self._decoded += len(piece)
+            piece, self._skip = piece[self._skip :], max(0, self._skip - len(piece))
+            *lines, tail = piece.split(b"\n")
+            if lines:
+                lines[0] = b"".join((*self._rest, lines[0]))
+                self.take_rest()
+            self._rest.append(tail)
+            self._rest_bytes += len(tail)
+            count += len(lines)
+            if self._rest_bytes > MAX_LINE_BYTES:
+                message = _("it has a line of more than {limit} MiB")
+                raise SlimtuiError(message.format(limit=MAX_LINE_BYTES >> 20))
+            if count > FREE_LINES + self._size:
+                raise _bomb()
+            yield lines
+
+    def _pieces(self) -> Iterator[bytes]:
+        self._file.seek(0)
+        head = self._file.read(4)
+        self._file.seek(self._offset)
+        if head == _MAGIC or (head[1:] == b"\x2a\x4d\x18" and head[0] >> 4 == 5):
+            return self._unpacked()
+        # JSON in UTF-8 has no NUL. Such a log was saved again, as by PowerShell's `>`.
+        return self._resaved() if b"\0" in head else self._plain()
+
+    def _read(self, most: int) -> bytes:
+        return self._file.read(max(0, min(most, self._size - self._file.tell())))
+
+    def _plain(self) -> Iterator[bytes]:
+        self._offset += self._skip
+        self._skip = 0
+        self._file.seek(self._offset)
+        while piece := self._read(_PIECE_BYTES):
+            yield piece
+
+    def _resaved(self) -> Iterator[bytes]:
+        if self._size > MAX_RESAVED_BYTES:
+            message = _("it is larger than {limit} MiB and is not UTF-8")
+            raise SlimtuiError(message.format(limit=MAX_RESAVED_BYTES >> 20))
+        yield decode_text(self._read(self._size), _("it")).encode()
+
+    def _unpacked(self) -> Iterator[bytes]:
+        room = FREE_BYTES + MAX_BYTE_RATIO * self._size
+        data = b""
+        while data := data or self._read(_INPUT_BYTES):
+            frame = zstd.ZstdDecompressor()
+            while not frame.eof:
+                if frame.needs_input and not (data := data or self._read(_INPUT_BYTES)):
+                    self.torn = True
+                    return
+                try:
+                    piece, data = frame.decompress(data, _PIECE_BYTES), b""
+                except zstd.ZstdError as error:
+                    message = _("its compressed data is corrupt ({cause})")
+                    raise SlimtuiError(message.format(cause=error)) from None
+                if (room := room - len(piece)) < 0:
+                    raise _bomb()
+                yield piece
+            data = frame.unused_data
+            if self._rest_bytes:
+                self.split_frame = True
+            elif not self._skip:
+                self._offset, self._decoded = self._file.tell() - len(data), 0
+
+
+def _bomb() -> SlimtuiError:
+    return SlimtuiError(_("it unpacks to far more than any log of its size"))

@@ -1,0 +1,68 @@
+"""JSON from a log. No format here is a promised interface, so no value's type is trusted."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from slimtui.stores.decoding import decode_text
+
+Row = dict[str, Any]
+
+_YEAR_3000 = 32_503_680_000
+_decode = msgspec.json.Decoder().decode
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def parse_object(source: bytes | str) -> Row | None:
+    """None unless `source` is a JSON object."""
+    try:
+        try:
+            value = _decode(source)
+        except ValueError:
+            value = _parse_slowly(source)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _parse_slowly(source: bytes | str) -> object:
+    """msgspec refuses lone surrogates, which Node writes, and lines that an editor saved again."""
+    if source.rstrip()[-1:] not in ("}", b"}"):
+        return None
+    return json.loads(source if isinstance(source, str) else decode_text(source, ""))
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_row(value: object) -> Row:
+    return value if isinstance(value, dict) else {}
+
+
+def as_rows(value: object) -> list[Row]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def as_count(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**53 else None
+
+
+def as_time(value: object) -> float | None:
+    """Seconds since the epoch, from milliseconds or an ISO date."""
+    if isinstance(value, str):
+        try:
+            value = datetime.fromisoformat(value).timestamp() * 1000
+        except (ValueError, OverflowError, OSError):
+            return None
+    return value / 1000 if isinstance(value, int | float) and 0 < value < _YEAR_3000 * 1e3 else None
+
+
+def text_blocks(content: object) -> list[str]:
+    """The texts in a string, a block or a list of blocks. Images have none."""
+    if isinstance(content, str):
+        return [content]
+    blocks = [content] if isinstance(content, dict) else as_rows(content)
+    return [block["text"] for block in blocks if isinstance(block.get("text"), str)]

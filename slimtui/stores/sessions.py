@@ -1,0 +1,172 @@
+"""From a log's plain records to the model's objects."""
+
+import marshal
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from slimtui.engines.base import Origin, Sketch
+from slimtui.i18n import _
+from slimtui.stores.cache import Log
+from slimtui.stores.deferred import Deferring
+from slimtui.stores.lineage import Lineage
+from slimtui.stores.model import (
+    Call,
+    Compaction,
+    Edit,
+    Entry,
+    EntryKind,
+    Request,
+    Result,
+    Session,
+    Usage,
+)
+from slimtui.stores.originals import Provenance
+from slimtui.stores.records import Digest
+
+_KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
+_MADE_BY_A_REQUEST = ("reply", "reasoning")
+_new = tuple.__new__
+"""Makes a named tuple from a plain one, in a third of the time."""
+
+
+class _Session(Deferring, Session):
+    """The first screen needs only the results, which are a small part of the objects."""
+
+
+class _LoggedText:
+    __slots__ = ("_log", "_number")
+
+    def __init__(self, log: Log, number: int) -> None:
+        self._log = log
+        self._number = number
+
+    def load(self) -> list[str]:
+        return self._log.text(self._number)
+
+
+class Sources(NamedTuple):
+    """All that a session is made from."""
+
+    log: Log
+    digest: Digest
+    lineage: Lineage
+    provenance: dict[int, Provenance]
+
+
+def build_session(sources: Sources, before: tuple[Sources, Session] | None) -> Session:
+    """What has not changed since `before` stays the same object, so that others' caches hold."""
+    log, digest, lineage, provenance = sources
+    kept: dict[int, Result] = {}
+    if before and before[0].log is log and before[0].lineage == lineage:
+        old, session = before
+        if old.digest is digest and old.provenance == provenance:
+            return session
+        kept = dict(enumerate(session.results))
+        for index in old.provenance.keys() | provenance.keys():
+            if old.provenance.get(index) != provenance.get(index):
+                kept.pop(index, None)
+    results = [
+        kept.get(index) or _result(log, lineage.session_id, record)
+        for index, record in enumerate(digest.results)
+    ]
+    if lineage.copied_requests or lineage.owners:
+        _inherit(results, kept, lineage)
+    for index in provenance.keys() - kept.keys():
+        _apply(provenance[index], results[index])
+    built = _Session(**{**digest.facts, "id": lineage.session_id}, path=log.path, results=results)
+    built.gaps = [_(message).format(count=count) for message, count in digest.gaps.items()]
+    built.skipped_rows += digest.unfinished
+    built.defer(("requests", "entries", "compactions"), partial(_replay, sources, results))
+    return built
+
+
+def _result(log: Log, session_id: str, record: tuple[Any, ...]) -> Result:
+    (call_id, namesakes, tool, subject, arguments, signature, path, edits, origin) = record[:9]
+    time, turn, request, number, facts, _slimmed_by, _notes, approximate = record[9:]
+    load_edits = None if edits is None else partial(_edits, log, edits)
+    text = _LoggedText(log, number)
+    sketch = _new(Sketch, facts)
+    result = Result(
+        session_id,
+        Call(call_id, tool, subject, _LoggedText(log, arguments), signature, path, load_edits),
+        _new(Origin, origin),
+        time,
+        turn,
+        request if request > 0 else 0,
+        text,
+        sketch,
+        text,
+        sketch.tokens,
+    )
+    result.approximate, result.namesakes = approximate, namesakes
+    return result
+
+
+def _edits(log: Log, number: int) -> list[Edit]:
+    texts = log.text(number)
+    return list(map(Edit, texts[::2], texts[1::2]))
+
+
+def _own_before(requests: int, copied: frozenset[int]) -> list[int]:
+    """For each request of the log, and for the end, how many of the session's own precede it."""
+    return list(accumulate((index not in copied for index in range(requests)), initial=0))
+
+
+def _inherit(results: list[Result], done: dict[int, Result], lineage: Lineage) -> None:
+    fresh = [(index, result) for index, result in enumerate(results) if index not in done]
+    own = _own_before(max((r.request for _index, r in fresh), default=0), lineage.copied_requests)
+    for index, result in fresh:
+        result.request = own[result.request]
+        result.inherited = index in lineage.owners
+        result.session_id = lineage.owners.get(index, result.session_id)
+
+
+def _apply(provenance: Provenance, result: Result) -> None:
+    result.original, saved, result.slimmed_by, result.logged_notes = provenance[:4]
+    result.recovery_read, result.recovers = provenance[4:]
+    if saved:
+        result.text, result.sketch = saved, _new(Sketch, saved.sketch)
+
+
+def _replay(
+    sources: Sources, results: list[Result]
+) -> tuple[list[Request], list[Entry], list[Compaction]]:
+    state = marshal.loads(sources.digest.state)
+    _requests, _results, seeded_entries, seeded_compactions = sources.digest.seed
+    copied = sources.lineage.copied_requests
+    own = _own_before(len(state["requests"]), copied)
+    requests = [
+        Request(time, turn, model, _new(Usage, usage))
+        for index, (time, turn, model, usage) in enumerate(state["requests"])
+        if index not in copied
+    ]
+    entries, places = [], []
+    for index, record in enumerate(state["entries"]):
+        place, label, tokens, turn, first, stop, text, result_index = record
+        result = None if result_index is None else results[result_index]
+        if result:
+            inherited = result.inherited
+        else:
+            inherited = index < seeded_entries or first - (label in _MADE_BY_A_REQUEST) in copied
+        entries.append(
+            Entry(
+                _KINDS.get(label, EntryKind.OTHER),
+                label,
+                tokens,
+                turn,
+                own[first],
+                own[-1 if stop is None else stop],
+                _LoggedText(sources.log, text),
+                result,
+                inherited,
+            )
+        )
+        places.append(place)
+    compactions = [
+        Compaction(kind, own[request], removed, added, usage and Usage(*usage))
+        for kind, request, removed, added, usage in state["compactions"][seeded_compactions:]
+        if request not in copied
+    ]
+    order = sorted(range(len(entries)), key=places.__getitem__)
+    return requests, [entries[index] for index in order], compactions
