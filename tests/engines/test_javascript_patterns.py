@@ -19,7 +19,8 @@ console.log(JSON.stringify(patterns.map(pattern => {
   } catch { return null; }
 })));
 """
-SYNTAX = r"""a b K s é É ß ſ σ 😀 1 - , . ^ $ | ( ( ) ) (?: (?= (?! (?<= (?<! (?<n> \k<n> \k [ [^ ] ]
+SYNTAX = r"""
+a b K s é É ß ſ σ 😀 1 - , . ^ $ | ( ( ) ) (?: (?= (?! (?<= (?<! (?<n> \k<n> \k [ [^ ] ]
 a-z Z-a à-þ * + ? {2} {1,} {,2} {2,1} { } \d \D \w \W \s \S \b \B \1 \2 \8 \0 \101 \x41
 \x4 \u00e9 \u{e9} \cI \c1 \c \t \A \Z \p{L} \- \] \. \ [[:alpha:]] (?P<n>"""
 

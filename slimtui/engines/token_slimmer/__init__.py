@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from slimtui.engines.base import Analysis, Dial, Engine, Origin, Sketch
+from slimtui.engines.budget_dials import BUDGET_DIALS, BUDGET_PRESETS
 from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer.analysis import TokenSlimmerAnalysis
 from slimtui.engines.token_slimmer.budget import asks_for_analysis, base_budget, budget_for
 from slimtui.engines.token_slimmer.options import OPTIONS
 from slimtui.engines.token_slimmer.reductions import Recipe
-from slimtui.i18n import N_
 
 __all__ = ["ENGINE", "asks_for_analysis"]
 
@@ -16,19 +16,8 @@ __all__ = ["ENGINE", "asks_for_analysis"]
 class TokenSlimmer(Engine):
     name = "token-slimmer"
     options = OPTIONS
-    dials = (
-        Dial(
-            "maxResultTokens",
-            N_("budget"),
-            (250, 500, 750, 1000, 1250, 1500, 2000, 2500, 3000, 4000, 6000, 8000, 12000, 16000),
-        ),
-        Dial(
-            "readMaxResultTokens",
-            N_("read"),
-            (1000, 1500, 2000, 3000, 4000, 5000, 6000, 8000, 10000, 12000, 16000, 24000, 32000),
-        ),
-    )
-    presets = ((4000, 12000), (3000, 8000), (2000, 5000), (1500, 4000))
+    dials = BUDGET_DIALS
+    presets = BUDGET_PRESETS
 
     def analyse(self, blocks: Sequence[str], origin: Origin) -> Analysis:
         return TokenSlimmerAnalysis(blocks, origin)
