@@ -80,7 +80,7 @@ def _place(phrases: str, line: str) -> int:
 
 def _only_mentions(line: str, at: int) -> bool:
     """Whether the alarming words at `at` are a passing test's name, or part of a program."""
-    if _is_passing(line):
+    if is_passing(line):
         return True
     if line.lstrip().startswith('{"'):
         return False
@@ -90,7 +90,7 @@ def _only_mentions(line: str, at: int) -> bool:
     return line.endswith("*/") or bool(re.match(SOURCE, line))
 
 
-def _is_passing(line: str) -> bool:
+def is_passing(line: str) -> bool:
     return bool(re.match(PASSING_START, line) or re.search(PASSING, line))
 
 
@@ -159,7 +159,7 @@ def _end_of_block(lines: Sequence[str], head: int, limit: int) -> int:
             # After a blank line, indentation says little unless the failure is itself indented.
             is_under = _indent(line) > depth and (index == stop or depth > 0)
             belongs = is_heading or is_under or re.match(DETAIL, line)
-            if not belongs or message_lines > _LONGEST_MESSAGE or _is_passing(line):
+            if not belongs or message_lines > _LONGEST_MESSAGE or is_passing(line):
                 break
         stop = index + 1
     return stop

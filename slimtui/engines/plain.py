@@ -15,7 +15,7 @@ LONG_LINE = 500
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _SPELLED_COLOUR = r"\^\[\[[0-9;?]*[A-Za-z]"
 _STAMP = r"\n\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,18}Z(?: |(?=\r?\n))"
-_LINE_NUMBER = r" {0,9}([0-9]{1,9})(?:: |[→\t]|:\r?$)"
+_LINE_NUMBER = r" {0,9}([0-9]{1,9})(?:: |\t|→|  |:\r?$)"
 
 
 def without_colours(text: str) -> str:
@@ -47,7 +47,7 @@ def plain_text(text: str) -> str:
 
 
 def line_number(line: str) -> int | None:
-    """The number that a read put before `line`: `12: `, `12→` or `12` and a tab."""
+    """The number that a read put before `line`: `12: `, `12→`, or `12` and a tab or two spaces."""
     match = re.match(_LINE_NUMBER, line)
     return int(match[1]) if match else None
 

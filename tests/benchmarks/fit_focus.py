@@ -29,7 +29,13 @@ STEP = 0.04
 PULL_TO_START = 0.002
 SMALL_SET_WEIGHT = 3
 # Where the fit starts, and what it falls back on for a sign that these logs seldom show.
-START_MARKS = {"failure": (2.0, 2.5, 2.0), "trouble": (0.7, 0.3, 0.2), "totals": (0.7, 0.1, 0.1)}
+START_MARKS = {
+    "failing command": (4.0, 2.0, 0.0),
+    "job": (5.0, 0.0, 0.0),
+    "failure": (2.0, 2.5, 2.0),
+    "trouble": (0.7, 0.3, 0.2),
+    "totals": (0.7, 0.1, 0.1),
+}
 START_MEASURES = {
     "base": -3.0,
     "distance from the end": -0.5,
@@ -56,7 +62,7 @@ class Log:
         block = Block(case["text"], is_read=False)
         finder = block.content()
         likeness = Likeness(finder)
-        failures = Failures(finder.lines, find_failures(finder), likeness)
+        failures = Failures(finder, find_failures(finder), likeness)
         self.size = len(finder.lines)
         self.marks = output.marks(finder, failures, block.red_lines())
         units = [dict.fromkeys(START_MEASURES, 0.0) | {each: 1.0} for each in START_MEASURES]

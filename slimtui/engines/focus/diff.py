@@ -1,16 +1,19 @@
-"""Rank a diff: every file's name, then whole hunks shared among the files, then their context."""
+"""Rank a diff: file names and whole hunks, shared among the files, before any context."""
 
 import re
+from collections.abc import Sequence
+from itertools import accumulate
 from math import log2
+from typing import NamedTuple
 
 from slimtui.engines.failures import find_failures
-from slimtui.engines.focus.ranking import ESSENTIAL, Ranking
+from slimtui.engines.focus.ranking import MARKER_SIZE, Ranking, fading, lift_failures
 from slimtui.engines.plain import LineFinder
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
-_CHANGE = 8.0
-_CONTEXT = -1.0
+_CHANGE = 10.0
+_CONTEXT = -3.0
 _LONGEST_PIECE = 30
 _GENERATED = r"(?:\.lock|lock\.(?:json|yaml)|go\.sum|\.min\.\w+|\.snap|\.map|\.svg)\b"
 _ROUTINE_HEADERS = ("index ", "--- ", "+++ ", "similarity ", "\\ ")
@@ -24,53 +27,81 @@ def is_diff(finder: LineFinder) -> bool:
     return sum(line[:1] in " +-@" for line in sample) >= 0.6 * len(sample)
 
 
+class _File(NamedTuple):
+    headers: list[int]
+    is_generated: bool
+    pieces: list[list[int]]
+    """Each hunk's header and changed lines, a long hunk in several parts."""
+
+
 def rank_diff(finder: LineFinder) -> Ranking:
-    lines = finder.lines
-    ranking = Ranking(len(lines))
+    sizes = finder.sizes
+    files, prose = _parse(finder.lines)
+    ranking = Ranking(len(sizes))
     ranking.verbatim = True
-    files: dict[int, float] = {}
-    changes: dict[int, float] = {}
-    prose: dict[int, float] = {}
-    in_hunk = named = False
-    base = points = _CHANGE
-    file_size = piece = prose_size = 0
+    changes = _change_points(files, sizes)
+    headers: dict[int, float] = {}
+    spent = 0
+    for file in files:
+        own = _CHANGE + fading(spent)
+        first_change = changes[file.pieces[0][0]] if file.pieces else own
+        headers |= dict.fromkeys(file.headers, max(own, first_change))
+        spent += sum(sizes[line] + MARKER_SIZE for line in file.headers)
+    prose_spent = accumulate(sizes[line] for line in prose)
+    around = {
+        line: _CHANGE - 1 + fading(size) for line, size in zip(prose, prose_spent, strict=True)
+    }
+    ranking.add(N_("closeness to a change"), _closeness(len(sizes), sorted(changes)))
+    ranking.lift(N_("file header"), headers, Reason.STRUCTURE)
+    ranking.lift(N_("changed line or hunk header"), changes, Reason.STRUCTURE)
+    ranking.lift(N_("text around the diff"), around, Reason.CONTEXT)
+    if prose:
+        lift_failures(ranking, [each for each in find_failures(finder) if each.head in around])
+    return ranking
+
+
+def _parse(lines: Sequence[str]) -> tuple[list[_File], list[int]]:
+    """The files, and the lines that are no part of a diff, such as a commit's message."""
+    files = [_File([], False, [])]
+    prose = []
+    in_hunk = in_header = False
     for index, line in enumerate(lines):
-        starts_file = line.startswith("diff ") or (
-            line.startswith("--- ") and "".join(lines[index + 1 : index + 2]).startswith("+++ ")
+        is_git_header = line.startswith("diff ")
+        is_pair = line.startswith("--- ") and "".join(lines[index + 1 : index + 2]).startswith(
+            "+++ "
         )
-        if starts_file:
-            if not named or line[0] == "d":
-                files[index] = ESSENTIAL - 3
-                base = _CHANGE - 6 * bool(re.search(_GENERATED, line[:1000]))
-            if not named and line[0] == "-":
-                files[index + 1] = ESSENTIAL - 3
-            in_hunk, named, file_size = False, True, 0
-        elif line.startswith("@@") or (in_hunk and line.startswith(("+", "-"))):
-            if line[0] == "@" or piece >= _LONGEST_PIECE:
-                # The more of a file is shown already, the less its next hunk is worth.
-                points, piece = base - 0.6 * log2(1 + file_size / 400), 0
-            changes[index] = points
-            in_hunk, named = True, False
-            file_size += len(line)
-            piece += 1
+        if is_git_header or (is_pair and not in_header):
+            headers = [index] if is_git_header else [index, index + 1]
+            files.append(_File(headers, bool(re.search(_GENERATED, line)), []))
+            in_hunk, in_header = False, True
+        elif line.startswith("@@"):
+            files[-1].pieces.append([index])
+            in_hunk, in_header = True, False
+        elif in_hunk and line.startswith(("+", "-")):
+            if len(files[-1].pieces[-1]) == _LONGEST_PIECE:
+                files[-1].pieces.append([])
+            files[-1].pieces[-1].append(index)
         elif not (in_hunk and line[:1] in " \\") and not line.startswith(_ROUTINE_HEADERS):
             in_hunk = False
-            prose_size += len(line)
-            prose[index] = _CHANGE + 1 - log2(1 + prose_size / 400)
-    ranking.add(N_("closeness to a change"), _closeness(len(lines), list(changes)))
-    for name, floors in (
-        (N_("file header"), files),
-        (N_("changed line or hunk header"), changes),
-        (N_("text around the diff"), prose),
-    ):
-        ranking.lift(name, floors, Reason.STRUCTURE)
-    if prose:
-        ranking.failures = [failure for failure in find_failures(finder) if failure.head in prose]
-        failing = {
-            i: ESSENTIAL - 4 for _, head, stop in ranking.failures for i in range(head, stop)
-        }
-        ranking.lift(N_("failure"), failing, Reason.FAILURE)
-    return ranking
+            prose.append(index)
+    return files, prose
+
+
+def _change_points(files: Sequence[_File], sizes: Sequence[int]) -> dict[int, float]:
+    """The files take turns: next comes a piece of the one of which least is shown."""
+    turns = []
+    for file in files:
+        shown = 0
+        for piece in file.pieces:
+            size = sum(sizes[line] for line in piece)
+            turns.append((file.is_generated, shown, piece, size))
+            shown += size * (len(piece) > 1)
+    points: dict[int, float] = {}
+    spent = 0
+    for is_generated, _shown, piece, size in sorted(turns):
+        points |= dict.fromkeys(piece, _CHANGE + fading(spent) - 3 * is_generated)
+        spent += size + MARKER_SIZE
+    return points
 
 
 def _closeness(count: int, changes: list[int]) -> list[float]:

@@ -1,10 +1,12 @@
-"""Rank a table, JSON, search hits or any long list: its two ends, and one of each kind of row."""
+"""Rank data, search hits or a run that did not fail: its two ends, and whatever stands out."""
 
 import re
 from collections.abc import Sequence
 from math import log2
 
+from slimtui.engines.failures import is_passing
 from slimtui.engines.focus.likeness import Likeness
+from slimtui.engines.focus.output import CUES
 from slimtui.engines.focus.ranking import (
     Failures,
     Ranking,
@@ -19,13 +21,15 @@ from slimtui.i18n import N_
 
 _HIT = r"(?:[A-Za-z]:)?[^:\s]+(?=:\d+:)"
 _FAILURE = 12.0
+_MOST_HINTS = 12
+# A log ends with its news and data begins with its best; of other text, who knows.
+_DISTANCE_WEIGHTS = {"log": (3, 1), "text": (1, 1)}
 
 
 def rank_listing(finder: LineFinder, failures: Failures, likeness: Likeness, kind: str) -> Ranking:
     lines, ends = finder.lines, finder.ends
     ranking = Ranking(len(lines))
-    # A log ends with its news; everything else begins with it.
-    head, tail = (3, 1) if kind == "log" else (1, 3)
+    head, tail = _DISTANCE_WEIGHTS.get(kind, (1, 3))
     total = ends[-1]
     distances = [
         head * end if head * end < tail * (total - end) else tail * (total - end) for end in ends
@@ -33,10 +37,13 @@ def rank_listing(finder: LineFinder, failures: Failures, likeness: Likeness, kin
     ranking.add(N_("closeness to either end"), [2 - 0.5 * log2(20 + far) for far in distances])
     if kind == "search":
         ranking.lift(N_("first hit in its file"), _first_hits(lines), Reason.STRUCTURE)
+    elif kind in _DISTANCE_WEIGHTS:
+        hints = _hints(finder, likeness)
+        ranking.lift(N_("its own words"), hints, Reason.SCORE)
     strange = likeness.strangest(8)
     around = range(-4, 5) if kind == "json" else range(-1, 2)
     nearby = {i + step: -1.5 - abs(step) / 10 for i in strange for step in around if step}
-    nearby |= {i: -1.0 for _, head, stop in failures.distinct[:8] for i in (head - 1, stop)}
+    nearby |= {i: -1.0 for _, head, stop in failures.distinct[-8:] for i in (head - 1, stop)}
     ranking.add_some(N_("failure"), dict.fromkeys(lines_of(failures.all), _FAILURE))
     order_failures(ranking, failures)
     lift_odd_lines(ranking, lines, likeness)
@@ -44,6 +51,14 @@ def rank_listing(finder: LineFinder, failures: Failures, likeness: Likeness, kin
     inside = {line: points for line, points in nearby.items() if 0 <= line < len(lines)}
     ranking.lift(N_("next to a line that matters"), inside, Reason.CONTEXT)
     return ranking
+
+
+def _hints(finder: LineFinder, likeness: Likeness) -> dict[int, float]:
+    """The last few lines that sound like trouble, though none is surely a failure."""
+    sounding = sorted(finder.holding(f"{CUES['trouble']}|{CUES['warning']}"))
+    unusual = {finder.lines[line]: line for line in sounding if not likeness.families[line]}
+    latest = [line for line in sorted(unusual.values())[::-1] if not is_passing(finder.lines[line])]
+    return {line: -2.2 - rank / 10 for rank, line in enumerate(latest[:_MOST_HINTS])}
 
 
 def _first_hits(lines: Sequence[str]) -> dict[int, float]:

@@ -4,8 +4,8 @@ A line scores for its place, its form and its own marks. A mark also pulls up th
 and before it, less with each line, which is why whole regions survive.
 """
 
-from collections.abc import Mapping, Sequence
-from itertools import compress
+from collections.abc import Container, Mapping, Sequence
+from itertools import compress, count
 from math import log2
 
 from slimtui.engines.focus import weights
@@ -27,7 +27,7 @@ FADE = 0.9
 
 _FEW_FAILURES = 12
 # The words of toolchains and CI services, never those of one project.
-_CUES = {
+CUES = {
     "trouble": " error| fail|exception|assert|expected|cannot|can't|could not|couldn't|unable to"
     "|does not|did not|invalid|illegal|unknown |undefined|unsupported|incorrect|wrong|missing"
     "|not found|unavailable|denied|refused|timed out|must |mismatch",
@@ -35,6 +35,7 @@ _CUES = {
     "location": ".py:|.js:|.ts:|.tsx:|.rb:|.go:|.rs:|.c:|.h:|.cpp:|.hpp:|.java:|.kt:|.scala:|.php:"
     "|.swift:|.cs:|.ex:|.exs:|.hs:|.md:|, line | at line | on line |^\n|^~",
     "command": "\n$ |\n##[group]Run ",
+    "job": "\nComplete job name: ",
     "annotation": "\n##[error]",
     "cleanup": "\nPost job cleanup|\n[command]",
     "totals": " passed,| passed in| failed,| tests,| examples,|tests run|\ntests:|test result:",
@@ -58,6 +59,7 @@ def rank_output(
     ranking.add(N_("brevity and novelty"), form_points(finder, likeness, weights.MEASURES))
     ranking.add(N_("follows a sign of failure"), _spread(ahead))
     ranking.add(N_("leads up to a sign of failure"), _spread(behind[::-1])[::-1])
+    ranking.add_some(N_("stands alone"), _scrap_points(ranking.scores, own))
     ranking.add_some(N_("its own words"), own)
     order_failures(ranking, failures)
     if likeness.routine_share:
@@ -67,24 +69,30 @@ def rank_output(
         ]
         ranking.cap(N_("one of many like lines"), routine, DISTINCT - 0.02)
     lift_odd_lines(ranking, lines, likeness)
-    lift_ends(ranking, lines, opening=0 if failures.all else 3, closing=1)
+    lift_ends(ranking, lines, opening=int(likeness.routine_share > 0.5), closing=1)
     return ranking
 
 
 def marks(finder: LineFinder, failures: Failures, red: Sequence[int]) -> dict[str, Sequence[int]]:
     """For each thing that only some lines have, those lines."""
-    cues = {name: finder.holding(phrases) for name, phrases in _CUES.items()}
+    cues = {name: finder.holding(phrases) for name, phrases in CUES.items()}
     kinds: dict[str, list[int]] = {}
     for kind, head, _stop in failures.all:
         kinds.setdefault(f"{kind} failure", []).append(head)
     heads = [failure.head for failure in failures.all]
     exits = kinds.get("exit failure", [])
+    ending = min(cues["annotation"] or exits or [len(finder.lines)])
+    command = max((line for line in cues["command"] if line < ending), default=-1)
+    in_step = [head for head in heads if command < head <= ending]
     return {
         **cues,
         **kinds,
         "failure": heads,
         "first failure": heads[:1],
         "one of few failures": heads if len(heads) <= _FEW_FAILURES else [],
+        "failing command": [command] * (command >= 0),
+        "failure of that command": in_step,
+        "first failure of that command": in_step[:1],
         "first exit": exits[:1],
         "last exit": exits[-1:],
         "trace": [line for _, head, stop in failures.all for line in range(head + 1, stop)],
@@ -123,3 +131,12 @@ def _spread(pulls: list[float]) -> list[float]:
     """For each line, the strongest pull that reaches it from itself or an earlier line."""
     level = 0.0
     return [level := pull if pull > level * FADE else level * FADE for pull in pulls]
+
+
+def _scrap_points(scores: Sequence[float], marked: Container[int]) -> dict[int, float]:
+    """A line kept without a neighbour costs a marker too, so it scores no more than they do."""
+    return {
+        line: (before if before > after else after) - score
+        for line, before, score, after in zip(count(1), scores, scores[1:], scores[2:])
+        if before < score > after and line not in marked
+    }

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from math import log2
 
 from slimtui.engines.failures import Failure
-from slimtui.engines.focus.ranking import ESSENTIAL, Ranking, lines_of
+from slimtui.engines.focus.ranking import MARKER_SIZE, Ranking, fading, lift_failures
 from slimtui.engines.plain import LineFinder, lines_at
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
+_BODY = 4.0
+_OUTLINE = 5.0
 _KEYWORDS = (
     "def|defp|defmacro|defmodule|class|function|func|fn|fun|impl|trait|struct|enum|interface|module"
     "|namespace|object|record|sub|export|public|protected|private|internal|describe"
@@ -44,14 +45,19 @@ def rank_source(finder: LineFinder, outline: list[int], failures: Sequence[Failu
     points: list[float] = []
     starts = sorted({0, *outline})
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
-        points += [6 - log2(1 + ends[start] / 400) - 1e-6 * line for line in range(start, stop)]
-    ranking.add(N_("place in the file"), points)
+        points += [_BODY + fading(ends[start])] * (stop - start)
+    ranking.add(N_("closeness to the start"), points)
     floors = {}
-    size = 0
-    for line in sorted(outline, key=lambda line: len(lines[line]) - len(lines[line].lstrip())):
-        size += len(lines[line]) + 30
-        floors[line] = 7.5 - log2(1 + size / 400)
+    spent = 0
+    # A signature that many classes share is shown once.
+    firsts = {lines[line]: line for line in reversed(outline)}.values()
+    for line in sorted(firsts, key=lambda line: (_depth(lines[line]), line)):
+        spent += len(lines[line]) + MARKER_SIZE
+        floors[line] = _OUTLINE + fading(spent)
     ranking.lift(N_("outline"), floors, Reason.STRUCTURE)
-    ranking.failures = failures
-    ranking.lift(N_("failure"), dict.fromkeys(lines_of(failures), ESSENTIAL - 4), Reason.FAILURE)
+    lift_failures(ranking, failures)
     return ranking
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t#"))

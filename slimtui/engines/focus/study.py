@@ -63,9 +63,9 @@ def _rank_block(block: Block, forced: str | None) -> Ranking:
     if forced == "code" or (not forced and _is_source(block, lines, kind, len(found))):
         return rank_source(finder, outline_of(lines, block.path), () if block.is_read else found)
     likeness = Likeness(finder)
-    failures = Failures(lines, found, likeness)
+    failures = Failures(finder, found, likeness)
     is_data = kind in ("json", "table", "search") and len(found) < 3
-    if is_data or (not found and likeness.routine_share > 0.5):
+    if is_data or not found:
         return rank_listing(finder, failures, likeness, kind)
     return rank_output(finder, failures, likeness, block.red_lines())
 
