@@ -1,5 +1,6 @@
 """A profile's effective config: what each plugin would be started with."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -95,7 +96,7 @@ class Config:
         root = self.plugin(SESSION_STORE).config.get("root")
         if self.home is None or not isinstance(root, str) or not root.strip():
             return None
-        return self.home / Path(root).expanduser()
+        return self.home / os.path.expanduser(root)
 
     def plugin(self, plugin: str) -> PluginConfig:
         entry = self.entries.find(plugin)

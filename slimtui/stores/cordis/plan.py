@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import slimtui
 from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
@@ -17,10 +16,17 @@ from slimtui.i18n import _
 from slimtui.stores.cordis import files
 from slimtui.stores.cordis.config import Config, PluginConfig
 from slimtui.stores.cordis.document import Script
-from slimtui.stores.cordis.layers import PATCH_FILE, PLUGINS, SUITE_PACKAGE, read_bytes
+from slimtui.stores.cordis.layers import (
+    PATCH_FILE,
+    PLUGINS,
+    SLIMMER_PACKAGE,
+    SUITE_PACKAGE,
+    read_bytes,
+)
 from slimtui.stores.cordis.render import Renderer
 from slimtui.stores.cordis.rewrite import rewrite, target_layer
 from slimtui.stores.decoding import decode, decode_text
+from slimtui.stores.homes import DEMO
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
@@ -237,7 +243,9 @@ def _check_installed(config: Config, plugin: str) -> None:
             ).format(
                 plugin=plugin,
                 profile=profile,
-                package=SUITE_PACKAGE if SUITE_PACKAGE + "/" in PLUGINS[plugin] else _("FOLDER"),
+                package=f"path/to/{SLIMMER_PACKAGE}"
+                if plugin == "token-slimmer"
+                else SUITE_PACKAGE,
                 file=config.home / "profiles" / profile / PATCH_FILE,
             )
         )
@@ -276,6 +284,9 @@ def _with_edit(plan: Plan, plugin: str, wanted: dict[str, Any]) -> Plan:
     notes = list(plan.notes)
     if config.profiles and path.parent == config.home:
         notes.append(_("This is the home file, which applies to every profile."))
+    elif others := [name for name in config.profiles if name != config.profile]:
+        note = _("This is profile {name}; --profile chooses another: {others}")
+        notes.append(note.format(name=config.profile, others=", ".join(others)))
     if old.codec.startswith(("utf-16", "utf-32")):
         notes.append(_("The file keeps its encoding, but dsh reads only UTF-8: save it as that."))
     return _with_content(replace(plan, notes=tuple(notes)), path, content)
@@ -294,7 +305,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _why_unwritable(path: Path) -> str:
-    if path.resolve().is_relative_to(Path(slimtui.__file__).resolve().parent):
+    if path.resolve().is_relative_to(DEMO):
         return _("This is the demo store, which is never written. Name yours with --home")
     if files.is_read_only(path):
         return _("{file} is read-only, so nothing is written").format(file=path)
