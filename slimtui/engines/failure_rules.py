@@ -87,7 +87,7 @@ RULES = (
     Rule(
         "exception",
         "Error:|Exception:|Failure:|Assertion:|Error [",
-        r"(?:^[ \t]*|[:\]|>)-] +|Uncaught )[\w.$:\\]*[\w:.](?:Error|Exception|Failure|Assertion)"
+        r"(?:^[ \t]*+|[:\]|>)-] ++|Uncaught )[\w.$:\\]*[\w:.](?:Error|Exception|Failure|Assertion)"
         r"(?: \[\w+\])?:(?: ?[^\s:]|$)",
     ),
     Rule(
@@ -105,7 +105,7 @@ RULES = (
     Rule(
         "error",
         "error:|error[|error [|error TS|error C|error LNK|error MSB|error NU|fatal:",
-        r"(?i)(?:^(?:\w+ ){0,2}|^\s+(?=.*\w \w+ \S)|[:\]|>!] +(?:\w+ )?|\d )(?:error|fatal)"
+        r"(?i)(?:^(?:\w+ ){0,2}|^\s++(?=.*\w \w+ \S)|[:\]|>!] +(?:\w+ )?|\d )(?:error|fatal)"
         r"(?: ?[a-z]+\d+| ?\[[\w-]+\])?:(?: |$)(?! *(?:0|none|null|nil|false|<nil>)\W*$)",
     ),
     Rule(
@@ -172,12 +172,13 @@ PASSING = r"PASSED\b(?![:=] *\d)|SKIPPED\b(?![:=] *\d)|XFAIL\b|\.\.\. ?(?:ok|ign
 """Searched for in a line: the report of a test that did not fail, whatever its name."""
 
 PASSING_START = (
-    r"[ \t]*(?:[✓✔√]|ok\b|PASS\b|--- (?:PASS|SKIP)|=== [A-Z]+ +[^=]|\[ +(?:OK|RUN) +\]|checking )"
+    r"[ \t]*+(?:[✓✔√]|ok\b|(?:--- )?(?:PASS|SKIP)\b|=== [A-Z]+ +[^=]|\[ +(?:OK|RUN) +\]|checking )"
 )
 """The same, at the start of a line."""
 
 SOURCE = (
-    r"(?:[\w./\\-]+[:-]\d+[:-]|[+-](?!-))?[ \t]*(?:(?:raise|throw|except|catch|rescue|return|class"
+    r"(?:[\w./\\-]+[:-]\d+[:-]|[+-](?!-))?[ \t]*+"
+    r"(?:(?:raise|throw|except|catch|rescue|return|class"
     r"|def|if|elif|import|from|const|let|var|case|echo|assert|public|private|print)[ (]"
     r"|(?:it|test|describe)[ (]['\"]|//|/\*|\*\*? [^(F]|#(?:define|:| (?! *Failed))"
     r"|:(?:return|raise|param)|[rfb]?(?:'.*'|\".*\")[,)]*$|\(r?['\"]"
@@ -193,7 +194,8 @@ FRAME = (
 """A line of a stack trace."""
 
 DETAIL = (
-    r"[ \t]*(?:\d* *\| |\|$|--> |= (?:note|help)|[~^]+ *$|> +\d+ \||(?i:expected|received|actual)\b"
+    r"[ \t]*+(?:\d* *\| |\|$|--> |= (?:note|help)|[~^]+ *$|> +\d+ \|"
+    r"|(?i:expected|received|actual)\b"
     r"|(?:left|right|got|want|but|symbol|location|Error|Messages|Test) *:|At \S+ char:|所在位置"
     r"|\+ +~)"
 )

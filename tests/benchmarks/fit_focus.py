@@ -18,7 +18,8 @@ from slimtui.engines.failures import find_failures
 from slimtui.engines.focus import output, weights
 from slimtui.engines.focus.block import Block
 from slimtui.engines.focus.likeness import Likeness
-from slimtui.engines.focus.ranking import Failures, Ranking, order_failures
+from slimtui.engines.focus.ranking import Ranking
+from slimtui.engines.focus.repeats import Failures, order_failures
 from slimtui.engines.measure import tokens
 from tests.benchmarks import evidence
 

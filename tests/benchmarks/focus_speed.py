@@ -29,7 +29,7 @@ def service_log(lines):
     pick = random.Random(lines)
     return "".join(
         f"2026-03-04 10:{n // 60 % 60:02}:{n % 60:02} ERROR {pick.choice(WORDS)} is locked\n"
-        if n % 211 == 7
+        if n % (lines // 3) == 7
         else f"2026-03-04 10:{n // 60 % 60:02}:{n % 60:02} INFO served"
         f" /{pick.choice(WORDS)}/{n} to worker {pick.randrange(8)} in {pick.randrange(20, 60)}ms\n"
         for n in range(lines)
@@ -39,8 +39,8 @@ def service_log(lines):
 def cold():
     vectors = read_cases(SHARED / "vectors" / "real.jsonl.xz")
     texts = [v["blocks"][0] for v in vectors if v["engine"] == "token-slimmer" and not v["options"]]
-    yardstick = seconds(lambda: [re.findall(r"\w+", text) for text in texts])
-    focus = seconds(lambda: [slimtui.slim(text) for text in texts])
+    yardstick = seconds(lambda: [len(re.findall(r"\w+", text)) for text in texts])
+    focus = seconds(lambda: [slimtui.slim(text).changed for text in texts])
     print(f"cold, {len(texts)} real texts: {focus / yardstick:.2f} times the yardstick")
 
 

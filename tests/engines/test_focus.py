@@ -92,6 +92,20 @@ def test_a_needle_survives_any_noise(kind):
         assert "\n".join(needle) in slim(lines, 500).text
 
 
+@pytest.mark.parametrize("kind", ["build", "logfmt", "one error"])
+def test_a_long_trace_and_an_odd_line_survive_behind_a_varied_opening(kind):
+    frames = [
+        f'  File "{a}.py", line 4, in {b}\n    {b}({a})' for a, b in product(WORDS[:6], WORDS[:5])
+    ]
+    trace = "\n".join(["Traceback (most recent call last):", *frames, "shop.Declined"])
+    lines = [f"option {word}{': on' * n}" for n, word in enumerate(WORDS * 2)] + noise(kind)
+    lines[500:500] = ["the ferry has left without us"]
+    assert lines[500] in slim(lines).text
+    lines[200:200] = [trace]
+    assert trace in slim(lines).text
+    assert lines[501] in slim(lines).text
+
+
 @pytest.mark.parametrize(("kind", "usual", "odd"), ODD_VALUES)
 def test_one_odd_value_survives(kind, usual, odd):
     for place in (37, 412, 700):

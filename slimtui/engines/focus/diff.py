@@ -7,7 +7,8 @@ from math import log2
 from typing import NamedTuple
 
 from slimtui.engines.failures import find_failures
-from slimtui.engines.focus.ranking import MARKER_SIZE, Ranking, fading, lift_failures
+from slimtui.engines.focus.ranking import MARKER_SIZE, Ranking, fading
+from slimtui.engines.focus.repeats import lift_failures
 from slimtui.engines.plain import LineFinder
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
@@ -21,10 +22,8 @@ _ROUTINE_HEADERS = ("index ", "--- ", "+++ ", "similarity ", "\\ ")
 
 def is_diff(finder: LineFinder) -> bool:
     """Whether hunks make up much of the text; a log may quote a small one."""
-    if not finder.holding("\n@@ -|\n@@@ -"):
-        return False
-    sample = finder.lines[:: len(finder.lines) // 200 + 1]
-    return sum(line[:1] in " +-@" for line in sample) >= 0.6 * len(sample)
+    hunks = finder.holding("\n@@ -|\n@@@ -")
+    return bool(hunks) and 2 * len(_parse(finder.lines)[1]) < len(finder.lines)
 
 
 class _File(NamedTuple):
@@ -38,7 +37,6 @@ def rank_diff(finder: LineFinder) -> Ranking:
     sizes = finder.sizes
     files, prose = _parse(finder.lines)
     ranking = Ranking(len(sizes))
-    ranking.verbatim = True
     changes = _change_points(files, sizes)
     headers: dict[int, float] = {}
     spent = 0
@@ -49,7 +47,7 @@ def rank_diff(finder: LineFinder) -> Ranking:
         spent += sum(sizes[line] + MARKER_SIZE for line in file.headers)
     prose_spent = accumulate(sizes[line] for line in prose)
     around = {
-        line: _CHANGE - 1 + fading(size) for line, size in zip(prose, prose_spent, strict=True)
+        line: _CHANGE + 3 * fading(size) for line, size in zip(prose, prose_spent, strict=True)
     }
     ranking.add(N_("closeness to a change"), _closeness(len(sizes), sorted(changes)))
     ranking.lift(N_("file header"), headers, Reason.STRUCTURE)

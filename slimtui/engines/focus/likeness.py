@@ -5,7 +5,7 @@ Lines have one form when they have the same separators and the same number of fi
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from heapq import nlargest
+from heapq import nlargest, nsmallest
 from itertools import pairwise
 
 from slimtui.engines.plain import LineFinder
@@ -17,34 +17,32 @@ _NOT_SEPARATORS = bytes(set(range(256)) - set(_SEPARATORS + b"\n"))
 _NOT_NUMERIC = bytes(set(range(256)) - set(_DIGITS + b".- "))
 
 _MOSTLY = 0.7
-_SMALLEST_FAMILY = 16
-_LONGEST_ROW = 1000
+_SMALLEST_GROUP = 16
 # A huge group is compared a part at a time, so that its fields are never all in memory.
-_WINDOW = 8192
+_WINDOW = 2048
 _SAMPLE = 24
 
 
 class Likeness:
     def __init__(self, finder: LineFinder) -> None:
         count = len(finder.lines)
-        self.families = [0] * count
-        """For each line a number that it shares with the lines like it; 0 if it is unlike all."""
+        self.routine = bytearray(count)
+        """For each line, whether it is one of many alike with nothing to set it apart."""
         self.rare: dict[int, float] = {}
         """Lines with a value that their column seldom has, and how surprising it is."""
         self.outliers: dict[int, float] = {}
         """Lines with a number far from its column's others, and how far."""
         self.skeletons = finder.folded.translate(None, _NOT_SEPARATORS).split(b"\n")[1:-1]
         self.skeleton_counts = Counter(self.skeletons)
-        groups = list(self._groups(finder))
         # Where most lines are unlike each other, no line is odd for being different.
-        if sum(len(members) for members, _rows in groups) > _MOSTLY * count:
-            for family, (members, rows) in enumerate(groups, 1):
-                if self._compare(members, rows) or 4 * len(members) > count:
+        if self._is_mostly_alike(finder):
+            for is_usual, members, fields in self._groups(finder):
+                if self._compare(members, fields) or is_usual:
                     for line in members:
-                        self.families[line] = family
+                        self.routine[line] = True
         for line in (*self.rare, *self.outliers):
-            self.families[line] = 0
-        self.routine_share = 1 - self.families.count(0) / count
+            self.routine[line] = False
+        self.routine_share = self.routine.count(True) / count
 
     def strangest(self, limit: int) -> list[int]:
         """The rarest values and the farthest numbers, `limit` at most."""
@@ -53,39 +51,56 @@ class Likeness:
             *nlargest(limit // 2, self.outliers, self.outliers.__getitem__),
         ]
 
-    def _groups(self, finder: LineFinder) -> Iterator[tuple[list[int], list[bytes]]]:
-        """The large groups of lines with one form, and those lines with spaces for separators."""
+    def unlike(self, limit: int) -> list[int]:
+        """The lines that are not routine: first those that stand alone, then the rarest forms."""
+        padded = b"\1" + self.routine + b"\1"
+        return nsmallest(
+            limit,
+            [line for line, is_routine in enumerate(self.routine) if not is_routine],
+            lambda line: (
+                not (padded[line] and padded[line + 2]),
+                1 if line in self.rare else self.skeleton_counts[self.skeletons[line]],
+            ),
+        )
+
+    def _is_mostly_alike(self, finder: LineFinder) -> bool:
         count = len(self.skeletons)
-        smallest = max(_SMALLEST_FAMILY, count // 60)
+        sample = range(0, count, count // (4 * _SAMPLE) | 1)
+        forms = Counter((self.skeletons[line], len(finder.lines[line].split())) for line in sample)
+        return sum(size for size in forms.values() if size > 2) > _MOSTLY * len(sample)
+
+    def _groups(self, finder: LineFinder) -> Iterator[tuple[bool, list[int], list[bytes]]]:
+        """Each large group of one form: whether it sets the tone, its lines and their fields."""
+        count = len(self.skeletons)
+        smallest = max(_SMALLEST_GROUP, count // 80)
         common: dict[bytes, list[int]] = {
             skeleton: [] for skeleton, size in self.skeleton_counts.items() if size >= smallest
         }
-        if sum(map(self.skeleton_counts.__getitem__, common)) <= _MOSTLY * count:
-            return
-        for line, (skeleton, size) in enumerate(zip(self.skeletons, finder.sizes, strict=True)):
-            if skeleton in common and size < _LONGEST_ROW:
+        for line, skeleton in enumerate(self.skeletons):
+            if skeleton in common:
                 common[skeleton].append(line)
         spaced = finder.folded.translate(_TO_SPACES).split(b"\n")[1:]
         for skeleton, lines in common.items():
             by_width = defaultdict(list)
             for line in lines:
                 by_width[len(spaced[line].split())].append(line)
-            for width, members in by_width.items():
-                if (width or skeleton) and len(members) >= smallest:
-                    yield members, [spaced[line] for line in members]
+            for width, group in by_width.items():
+                if (width or skeleton) and len(group) >= smallest:
+                    windows = -(-len(group) // _WINDOW)
+                    for start, stop in pairwise(
+                        len(group) * n // windows for n in range(windows + 1)
+                    ):
+                        members = group[start:stop]
+                        fields = b" ".join(map(spaced.__getitem__, members)).split()
+                        yield 4 * len(lines) > count, members, fields
 
-    def _compare(self, members: Sequence[int], rows: Sequence[bytes]) -> bool:
+    def _compare(self, members: Sequence[int], fields: Sequence[bytes]) -> bool:
         """Note what stands out in each column. False if no column has anything in common."""
-        windows = -(-len(rows) // _WINDOW)
-        alike = False
-        for start, stop in pairwise(len(rows) * part // windows for part in range(windows + 1)):
-            lines, fields = members[start:stop], b" ".join(rows[start:stop]).split()
-            width = len(fields) // len(lines)
-            steady = [self._compare_column(lines, fields[at::width]) for at in range(width)]
-            if width == 2 and steady[0]:
-                self._compare_by_key(lines, fields[::2], fields[1::2])
-            alike |= any(steady) or not width
-        return alike
+        width = len(fields) // len(members)
+        steady = [self._compare_column(members, fields[at::width]) for at in range(width)]
+        if width == 2 and steady[0]:
+            self._compare_by_key(members, fields[::2], fields[1::2])
+        return any(steady) or not width
 
     def _compare_by_key(
         self, members: Sequence[int], keys: Sequence[bytes], values: Sequence[bytes]
@@ -95,7 +110,7 @@ class Likeness:
         for position, key in enumerate(keys):
             by_key[key].append(position)
         for positions in by_key.values():
-            if _SMALLEST_FAMILY <= len(positions) < len(keys):
+            if _SMALLEST_GROUP <= len(positions) < len(keys):
                 self._compare_column(
                     [members[at] for at in positions], [values[at] for at in positions]
                 )

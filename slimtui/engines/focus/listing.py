@@ -7,14 +7,8 @@ from math import log2
 from slimtui.engines.failures import is_passing
 from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.output import CUES
-from slimtui.engines.focus.ranking import (
-    Failures,
-    Ranking,
-    lift_ends,
-    lift_odd_lines,
-    lines_of,
-    order_failures,
-)
+from slimtui.engines.focus.ranking import Ranking, lift_ends, lift_odd_lines
+from slimtui.engines.focus.repeats import Failures, lines_of, order_failures
 from slimtui.engines.plain import LineFinder
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
@@ -56,7 +50,7 @@ def rank_listing(finder: LineFinder, failures: Failures, likeness: Likeness, kin
 def _hints(finder: LineFinder, likeness: Likeness) -> dict[int, float]:
     """The last few lines that sound like trouble, though none is surely a failure."""
     sounding = sorted(finder.holding(f"{CUES['trouble']}|{CUES['warning']}"))
-    unusual = {finder.lines[line]: line for line in sounding if not likeness.families[line]}
+    unusual = {finder.lines[line]: line for line in sounding if not likeness.routine[line]}
     latest = [line for line in sorted(unusual.values())[::-1] if not is_passing(finder.lines[line])]
     return {line: -2.2 - rank / 10 for rank, line in enumerate(latest[:_MOST_HINTS])}
 

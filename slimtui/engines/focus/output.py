@@ -10,15 +10,8 @@ from math import log2
 
 from slimtui.engines.focus import weights
 from slimtui.engines.focus.likeness import Likeness
-from slimtui.engines.focus.ranking import (
-    DISTINCT,
-    Failures,
-    Ranking,
-    lift_ends,
-    lift_odd_lines,
-    lines_of,
-    order_failures,
-)
+from slimtui.engines.focus.ranking import DISTINCT, Ranking, lift_ends, lift_odd_lines
+from slimtui.engines.focus.repeats import Failures, lines_of, order_failures
 from slimtui.engines.plain import LineFinder
 from slimtui.i18n import N_
 
@@ -65,7 +58,7 @@ def rank_output(
     if likeness.routine_share:
         failing = set(lines_of(failures.all))
         routine = [
-            line for line in compress(range(len(lines)), likeness.families) if line not in failing
+            line for line in compress(range(len(lines)), likeness.routine) if line not in failing
         ]
         ranking.cap(N_("one of many like lines"), routine, DISTINCT - 0.02)
     lift_odd_lines(ranking, lines, likeness)

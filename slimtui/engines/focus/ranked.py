@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 
 from slimtui.engines.focus import markers
 from slimtui.engines.focus.block import Block
@@ -18,7 +18,7 @@ _HEAT_STEPS = (-7.0, -5.5, -4.0, -2.0, 0.0, 2.0, 4.0, 7.0)
 
 def cost_of(line: str) -> int:
     """What `line` and a line feed add to a text."""
-    wide, narrow = weigh(line)
+    wide, narrow = (0, len(line)) if line.isascii() else weigh(line)
     return TOKEN * wide + CHARACTER * (narrow + 1)
 
 
@@ -40,10 +40,6 @@ class Ranked:
             self.scores += ranking.scores
             self.scores += [ENVELOPE] * (len(block.lines) - block.body.stop)
         self.order = sorted(range(len(self.lines)), key=self.scores.__getitem__, reverse=True)
-        self.droppable = [
-            () if ranking.verbatim else block.droppable
-            for block, ranking in zip(blocks, rankings, strict=True)
-        ]
         self.tidied: dict[int, tuple[str, tuple[str, ...]]] = {}
         """The lines met so far that go out changed, and what each lost."""
         self._tidy_costs: dict[int, int] = {}
@@ -62,7 +58,7 @@ class Ranked:
             text = self.lines[line]
             if self.may_drop:
                 block, place = self.locate(line)
-                if self.droppable[block] and (tidied := self.blocks[block].tidied(place))[1]:
+                if self.blocks[block].droppable and (tidied := self.blocks[block].tidied(place))[1]:
                     self.tidied[line] = tidied
                     text = tidied[0]
             cost = self._tidy_costs[line] = cost_of(text)
@@ -74,7 +70,7 @@ class Ranked:
 
     @lazy
     def may_drop(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(chain.from_iterable(self.droppable)))
+        return tuple(dict.fromkeys(name for block in self.blocks for name in block.droppable))
 
     @lazy
     def marker_cost(self) -> int:

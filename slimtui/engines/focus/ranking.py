@@ -1,13 +1,12 @@
 """Line scores, built up from named parts so that each can be explained."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from math import log2
 from operator import add
 
 from slimtui.engines.failures import Failure
 from slimtui.engines.focus.likeness import Likeness
-from slimtui.engines.plain import LineFinder
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
@@ -20,15 +19,8 @@ DISTINCT = 0.0
 MARKER_SIZE = 30
 """About how many characters it costs to keep a line apart from the others."""
 
-_HEADS = 6.0
-_REPEAT = -2.0
-_TRACE_FADE = 0.04
-"""What each line of a trace scores less than the line above it."""
-
-_REPORTS = ("test", "traceback")
-_MESSAGES = ("assertion", "exception")
-_ALIKE_FAILURES = 12
 _FEW_ODD_LINES = 16
+_MOST_ODD_LINES = 300
 
 
 class Ranking:
@@ -36,8 +28,6 @@ class Ranking:
         self.scores = [0.0] * count
         self.reasons: dict[int, Reason] = {}
         self.failures: Sequence[Failure] = ()
-        self.verbatim = False
-        """Whether the lines are a file's, which must go out exactly as they are."""
         self._parts: list[tuple[str, Sequence[float] | Mapping[int, float]]] = []
 
     def add(self, name: str, points: Sequence[float]) -> None:
@@ -73,42 +63,6 @@ class Ranking:
         return totals
 
 
-class Failures:
-    """A text's failures, sorted into those that say something new and those that do not."""
-
-    def __init__(self, finder: LineFinder, found: Sequence[Failure], likeness: Likeness) -> None:
-        self.all = found
-        self.sizes = finder.sizes
-        lines = finder.lines
-        self.distinct: list[Failure] = []
-        self.alike: list[Failure] = []
-        """In new words, but in a form that many distinct failures have already."""
-        self.repeats: list[Failure] = []
-        """In the words of a later one, but for its numbers."""
-        seen: set[bytes] = set()
-        forms: Counter[tuple[bytes, int]] = Counter()
-        sorts = []
-        for _kind, head, stop in reversed(found):
-            opening = "\n".join(lines[head : min(stop, head + 8)])
-            wording = opening.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
-            if wording in seen:
-                sorts.append(self.repeats)
-                continue
-            seen.add(wording)
-            form = likeness.skeletons[head], len(opening.split())
-            forms[form] += 1
-            is_alike = forms[form] > _ALIKE_FAILURES and head not in likeness.rare
-            sorts.append(self.alike if is_alike else self.distinct)
-        previous = Failure("", -1, -1)
-        for failure, sort in zip(found, reversed(sorts), strict=True):
-            # A distinct test or trace is incomplete without its message, however usual that is.
-            concludes = failure.head == previous.stop and failure.kind in _MESSAGES
-            if concludes and previous.kind in _REPORTS and self.distinct[-1:] == [previous]:
-                sort = self.distinct
-            sort.append(failure)
-            previous = failure
-
-
 def fading(size: float) -> float:
     """The points of a line after `size` characters of its sort: 0, then less with each doubling.
 
@@ -117,54 +71,19 @@ def fading(size: float) -> float:
     return -log2(1 + size / 400)
 
 
-def lines_of(failures: Iterable[Failure]) -> list[int]:
-    return [line for _kind, head, stop in failures for line in range(head, stop)]
-
-
-def order_failures(ranking: Ranking, failures: Failures) -> None:
-    """Put each distinct failure, with its trace, ahead of any repeat."""
-    ranking.failures = failures.all
-    scores = ranking.scores
-    floors = {
-        line: max(scores[head], DISTINCT + 0.5) - _TRACE_FADE * (line - head)
-        for _kind, head, stop in (*failures.distinct, *failures.alike)
-        for line in range(head, stop)
-    }
-    # The failures' own lines get a share of any budget before the lines around them.
-    spent = 0
-    for head in sorted((each.head for each in failures.distinct), key=scores.__getitem__)[::-1]:
-        floors[head] = max(floors[head], _HEADS + fading(spent))
-        spent += failures.sizes[head] + MARKER_SIZE
-    ranking.lift(N_("distinct failure"), floors, Reason.FAILURE)
-    ranking.cap(N_("one of many like failures"), lines_of(failures.alike), DISTINCT + 0.02)
-    repeats = lines_of(failures.repeats)
-    ranking.lift(N_("repeats a failure"), dict.fromkeys(repeats, _REPEAT), Reason.FAILURE)
-    ranking.cap(N_("repeats a failure"), repeats, DISTINCT)
-
-
-def lift_failures(ranking: Ranking, failures: Sequence[Failure]) -> None:
-    """Put first the few failures that came with a file or a diff."""
-    ranking.failures = failures
-    ranking.lift(N_("failure"), dict.fromkeys(lines_of(failures), ESSENTIAL - 4), Reason.FAILURE)
-
-
 def lift_odd_lines(ranking: Ranking, lines: Sequence[str], likeness: Likeness) -> None:
-    """In a text of like lines, the few that differ are what a reader looks for."""
-    name = N_("odd among like lines")
+    """In a text of like lines, those that differ are what a reader looks for."""
     strangest = likeness.strangest(_FEW_ODD_LINES // 2)
-    ranking.lift(name, dict.fromkeys(strangest, DISTINCT - 0.015), Reason.OUTLIER)
-    if likeness.routine_share < 0.75:
-        return
-    odd = [
-        line for line, family in enumerate(likeness.families) if not family and lines[line].strip()
-    ]
-    if len(odd) > _FEW_ODD_LINES:
-        odd = strangest
-    repeats = {
-        failure.head for failure in ranking.failures if ranking.scores[failure.head] < DISTINCT
-    }
-    floors = {line: ESSENTIAL - 1 for line in odd if line not in repeats}
-    ranking.lift(name, floors, Reason.OUTLIER)
+    floors = dict.fromkeys(strangest, DISTINCT - 0.015)
+    if likeness.routine_share >= 0.75:
+        odd = [line for line in likeness.unlike(_MOST_ODD_LINES) if lines[line].strip()]
+        spent = accumulate(len(lines[line]) + MARKER_SIZE for line in odd)
+        floors = {line: fading(size) / 2 for line, size in zip(odd, spent, strict=True)}
+        floors |= dict.fromkeys(odd if len(odd) <= _FEW_ODD_LINES else strangest, ESSENTIAL - 1)
+    for _kind, head, _stop in ranking.failures:
+        if ranking.scores[head] < DISTINCT:
+            floors.pop(head, None)
+    ranking.lift(N_("odd among like lines"), floors, Reason.OUTLIER)
 
 
 def lift_ends(ranking: Ranking, lines: Sequence[str], opening: int, closing: int) -> None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from slimtui.engines.failures import Failure
-from slimtui.engines.focus.ranking import MARKER_SIZE, Ranking, fading, lift_failures
+from slimtui.engines.focus.ranking import MARKER_SIZE, Ranking, fading
+from slimtui.engines.focus.repeats import lift_failures
 from slimtui.engines.plain import LineFinder, lines_at
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
@@ -41,7 +42,6 @@ def _lines_matching(pattern: str, text: str) -> list[int]:
 def rank_source(finder: LineFinder, outline: list[int], failures: Sequence[Failure]) -> Ranking:
     lines, ends = finder.lines, finder.ends
     ranking = Ranking(len(lines))
-    ranking.verbatim = True
     points: list[float] = []
     starts = sorted({0, *outline})
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):

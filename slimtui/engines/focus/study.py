@@ -11,7 +11,8 @@ from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.listing import rank_listing
 from slimtui.engines.focus.output import rank_output
 from slimtui.engines.focus.ranked import Ranked
-from slimtui.engines.focus.ranking import Failures, Ranking
+from slimtui.engines.focus.ranking import Ranking
+from slimtui.engines.focus.repeats import Failures
 from slimtui.engines.focus.source import outline_of, rank_source
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
@@ -81,8 +82,7 @@ def _is_source(block: Block, lines: Sequence[str], kind: str, failures: int) -> 
     if kind in ("log", "search", "json"):
         return False
     if block.is_read:
-        return len(outline_of(lines, block.path)) > 4 * failures or (
-            kind == "code" and failures < 3
-        )
+        outline = len(outline_of(lines, block.path))
+        return outline > max(failures, len(lines) / 200) or (kind == "code" and failures < 3)
     sample = lines[:: len(lines) // (5 * _SAMPLE_LINES) + 1]
     return failures < 3 and len(outline_of(sample)) > max(4 * failures, len(sample) / 60)
