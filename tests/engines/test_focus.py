@@ -8,6 +8,8 @@ from itertools import product
 import pytest
 
 import slimtui
+from slimtui.engines.base import Origin
+from slimtui.engines.focus import ENGINE
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, Reason
 from tests.benchmarks.evidence import read_cases, shown
@@ -150,6 +152,21 @@ def test_failures_that_fit_are_all_kept(kind):
     failures = [f"ERROR {a} cannot reach {b}" for a, b in product(WORDS[:7], repeat=2)]
     lines[5 : 18 * len(failures) : 18] = failures
     assert set(failures) <= set(kept(lines, 1000))
+
+
+def test_a_payload_that_would_fit_does_not_crowd_out_a_failure():
+    lines = noise("build")
+    lines[100], lines[500] = "QUJD" * 1770, "KeyError: 'sku'"
+    assert lines[500] in kept(lines)
+
+
+def test_blocks_share_the_budget_and_each_names_its_own_note():
+    blocks = ["\n".join([*noise(kind), "Bus error", *noise(kind)]) for kind in ("build", "paths")]
+    analysis = ENGINE.analyse([*blocks, "done"], Origin())
+    result = analysis.select(ENGINE.defaults(), ["saved as a", "saved as b", "saved as c"])
+    assert [block.count("Bus error") for block in result.blocks] == [1, 1, 0]
+    assert re.findall(r"saved as (.)", result.text) == ["a", "b"]
+    assert result.blocks[2] == "done"
 
 
 def test_a_table_keeps_its_header_and_a_run_its_summary():

@@ -21,6 +21,8 @@ MARKER_SIZE = 30
 
 _FEW_ODD_LINES = 16
 _MOST_ODD_LINES = 300
+# A longer line, such as a payload, must not crowd out others merely for its place or form.
+_LONGEST_LIFTED = 400
 
 
 class Ranking:
@@ -76,7 +78,11 @@ def lift_odd_lines(ranking: Ranking, lines: Sequence[str], likeness: Likeness) -
     strangest = likeness.strangest(_FEW_ODD_LINES // 2)
     floors = dict.fromkeys(strangest, DISTINCT - 0.015)
     if likeness.routine_share >= 0.75:
-        odd = [line for line in likeness.unlike(_MOST_ODD_LINES) if lines[line].strip()]
+        odd = [
+            i
+            for i in likeness.unlike(_MOST_ODD_LINES)
+            if 0 < len(lines[i].strip()) < _LONGEST_LIFTED
+        ]
         spent = accumulate(len(lines[line]) + MARKER_SIZE for line in odd)
         floors = {line: fading(size) / 2 for line, size in zip(odd, spent, strict=True)}
         floors |= dict.fromkeys(odd if len(odd) <= _FEW_ODD_LINES else strangest, ESSENTIAL - 1)
@@ -97,6 +103,8 @@ def lift_ends(ranking: Ranking, lines: Sequence[str], opening: int, closing: int
         (N_("closing line"), last, Reason.CLOSING),
     ):
         floors = {
-            line: ESSENTIAL - 2 for line in chosen if line not in failing and len(lines[line]) < 300
+            line: ESSENTIAL - 2
+            for line in chosen
+            if line not in failing and len(lines[line]) < _LONGEST_LIFTED
         }
         ranking.lift(name, floors, reason)

@@ -1,7 +1,7 @@
 """Fit a ranked text to a budget. The work here follows the lines kept, not the lines there are."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,7 +22,8 @@ _FAILURE_QUOTE = 60 * TOKEN
 class Style(NamedTuple):
     """How much the markers can afford to say."""
 
-    notes: tuple[str | None, ...]
+    notes: Mapping[int, str]
+    """The recovery notes to name, by block."""
     has_remarks: bool
 
 
@@ -37,7 +38,6 @@ class Selection:
         self._described: dict[int, str] = {}
         self.blocks: list[str] = []
         self.spans: list[Span] = []
-        self.failures_left_out = len(ranked.failure_heads)
         for style, room in self._styles(budget, notes):
             if room >= 0:
                 self._choose(room, ranked.tidy_cost if style.has_remarks else ranked.raw_cost)
@@ -52,37 +52,40 @@ class Selection:
         room = TOKEN * budget - len(ranked.blocks) * (ranked.marker_cost + TOKEN)
         remarks = markers.remarks(len(ranked.failure_heads), ranked.may_drop)
         room_with_remarks = room - (cost_of(markers.notice(remarks)) if remarks else 0)
-        note_costs = [cost_of(f"; {note}") for note in notes if note]
-        if note_costs:
-            if len(note_costs) == 1 or 2 * sum(note_costs) < room_with_remarks:
-                yield Style(tuple(notes), True), room_with_remarks - sum(note_costs)
-            first = next(index for index, note in enumerate(notes) if note)
-            yield Style(tuple(notes[: first + 1]), True), room_with_remarks - note_costs[0]
-        yield Style((), True), room_with_remarks
-        yield Style((), False), room
+        given = {block: note for block, note in enumerate(notes) if note}
+        costs = {block: cost_of(f"; {note}") for block, note in given.items()}
+        if 2 * sum(costs.values()) < room_with_remarks:
+            yield Style(given, True), room_with_remarks - sum(costs.values())
+        if given:
+            largest = max(given, key=lambda block: len(ranked.blocks[block].text))
+            yield Style({largest: given[largest]}, True), room_with_remarks - costs[largest]
+        yield Style({}, True), room_with_remarks
+        yield Style({}, False), room
 
     def _choose(self, room: int, cost: Callable[[int], int]) -> None:
         ranked, kept = self._ranked, self.kept
         marker, edges = ranked.marker_cost, set(ranked.starts)
+
+        def price_of(line: int) -> int:
+            """A line splits its omission in two, shortens it or closes it."""
+            if line in kept:
+                return 0
+            opens_above = line - 1 not in kept and line not in edges
+            opens_below = line + 1 not in kept and line + 1 not in edges
+            return cost(line) + marker * (opens_above + opens_below - 1)
+
         whole_room = room
         passed_over: list[int] = []
-        filled_at = 0
+        next_filling = 0
         for line in ranked.order:
-            while line not in kept:
-                # A line splits its omission in two, shortens it or closes it.
-                closed = (line - 1 in kept or line in edges) + (
-                    line + 1 in kept or line + 1 in edges
-                )
-                price = cost(line) + marker * (1 - closed)
-                if price <= room:
-                    kept.add(line)
-                    room -= price
-                elif price < whole_room and filled_at < len(kept):
-                    room += self._fill_small_gaps(cost)
-                    filled_at = len(kept) + _FILL_AGAIN_AFTER
-                else:
-                    break
-            else:
+            price = price_of(line)
+            if room < price < whole_room and len(kept) > next_filling:
+                room += self._fill_small_gaps(cost)
+                next_filling = len(kept) + _FILL_AGAIN_AFTER
+                price = price_of(line)
+            if price <= room:
+                kept.add(line)
+                room -= price
                 continue
             if price <= whole_room // _LARGE_SHARE or len(passed_over) == _MOST_PASSED_OVER:
                 break
@@ -139,10 +142,10 @@ class Selection:
             sorted(filter(ranked.tidied.__contains__, self.kept)) if style.has_remarks else []
         )
         lost = {name for line in rewritten for name in ranked.tidied[line][1]}
-        self.failures_left_out -= len(self.kept & ranked.failure_heads)
+        left_out = len(ranked.failure_heads) - len(self.kept & ranked.failure_heads)
         dropped = [name for name in ranked.may_drop if name in lost]
-        remarks = markers.remarks(self.failures_left_out, dropped) if style.has_remarks else []
-        notes = {block: note for block, note in enumerate(style.notes) if note}
+        remarks = markers.remarks(left_out, dropped) if style.has_remarks else []
+        notes = dict(style.notes)
         outputs: list[list[str]] = [[] for _ in ranked.blocks]
         described = sorted(self._described.items())
         runs = self._runs()
