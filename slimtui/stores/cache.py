@@ -23,7 +23,6 @@ from slimtui.i18n import _
 from slimtui.stores.files import (
     fingerprint,
     load_checked,
-    open_private,
     remove,
     save_checked,
     scan,
@@ -67,8 +66,8 @@ class Cache:
         with suppress(OSError):
             for level in (root, folder.parent, folder):
                 level.mkdir(0o700, parents=True, exist_ok=True)
-            with open(folder / _SOURCE, "xb", opener=open_private) as file:
-                file.write(os.fsencode(store))
+        if load_checked(folder / _SOURCE, 0) is None:
+            save_checked(folder / _SOURCE, str(store), 0)
         return cls(folder)
 
     def recall(self, log: Path) -> Digest | None:
@@ -110,10 +109,10 @@ class Cache:
                 ):
                     remove(entry.path)
         for other in scan(self.folder.parent):
-            with suppress(OSError, ValueError):
-                if not os.path.lexists(Path(other.path, _SOURCE).read_bytes()):
-                    for entry in scan(other.path):
-                        remove(entry.path)
+            if not os.path.lexists(load_checked(Path(other.path, _SOURCE), 0) or ""):
+                for entry in scan(other.path):
+                    remove(entry.path)
+                with suppress(OSError):
                     os.rmdir(other.path)
 
 

@@ -69,7 +69,8 @@ def home_of(place: Path) -> Path | None:
     if is_home(place):
         return place
     folders = [place, *place.parents][:MAX_DEPTH]
-    return next((folder.parent for folder in folders if folder.name in LOG_FOLDERS), None)
+    names = ("sessions",) if is_dsh_log(place.name) else LOG_FOLDERS
+    return next((folder.parent for folder in folders if folder.name in names), None)
 
 
 def is_dsh_log(path: str) -> bool:

@@ -47,7 +47,7 @@ def lineages(digests: list[Digest]) -> list[Lineage]:
         copied = {}
         if is_claude or parent:
             copied = {i: replies[r] for i, r in enumerate(digest.request_ids) if r in replies}
-        if is_claude or session_id in parents:
+        if is_claude or parent or session_id in parents:
             replies.update({r: session_id for r in digest.request_ids if r and r not in replies})
         owners = {
             index: first_holder(parent, record[:2]) if parent else session_id

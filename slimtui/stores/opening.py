@@ -1,10 +1,7 @@
 """Opening a store, and following it as the agent works."""
 
-import gc
 import os
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +10,7 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores import homes
 from slimtui.stores.cache import Cache, Log
+from slimtui.stores.deferred import collector_paused
 from slimtui.stores.homes import Layout
 from slimtui.stores.lineage import lineages
 from slimtui.stores.model import Progress, Session, Store, no_progress
@@ -39,14 +37,12 @@ class _Reading(NamedTuple):
 def open_store(home: Path | None, progress: Progress = no_progress) -> Store:
     """A home, a folder of logs or one log. For None, the first store found, else the demo."""
     place, layout = _locate(home)
-    if not (layout.logs or layout.problems or homes.is_home(place)):
-        raise SlimtuiError(_("{path} holds no dsh, Claude Code or Codex logs").format(path=place))
     cache = Cache.of(place)
     known = cache.recall_snapshots() or {}
     snapshots = check_snapshots(layout.snapshot_roots, known, progress)
     if snapshots is not known:
         cache.keep_snapshots(snapshots)
-    with _collector_paused():
+    with collector_paused():
         recalled = {
             path: Log(Path(path), digest, cache)
             for path in layout.logs
@@ -57,8 +53,8 @@ def open_store(home: Path | None, progress: Progress = no_progress) -> Store:
     packs = {log.digest.pack for log in reading.logs.values()}
     replaced = {log.digest.pack for log in recalled.values()} - packs
     cache.tidy((log.path for log in reading.logs.values()), packs, replaced)
-    if place.is_file() and not store.sessions:
-        empty = _("{path} holds no session").format(path=place)
+    if not store.sessions and not homes.is_home(place):
+        empty = _("{path} holds no dsh, Claude Code or Codex session").format(path=place)
         raise SlimtuiError(store.problems[0] if store.problems else empty)
     return store
 
@@ -97,7 +93,7 @@ def _reopen(before: _Reading, progress: Progress) -> Store | None:
     snapshots = check_snapshots(layout.snapshot_roots, before.snapshots, progress)
     if layout == before.layout and snapshots is before.snapshots:
         return None
-    with _collector_paused():
+    with collector_paused():
         return _read(before, layout, snapshots, progress)[0]
 
 
@@ -196,15 +192,3 @@ def _likely_agent(place: Path, layout: Layout) -> str:
 def _shortened(place: Path) -> str:
     user = Path(os.path.expanduser("~"))
     return str("~" / place.relative_to(user) if place.is_relative_to(user) else place)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly every object made here stays, so looking through them for cycles is wasted."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

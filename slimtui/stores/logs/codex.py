@@ -20,6 +20,7 @@ _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "com
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
 _HOSTED_CALLS = ("web_search_call", "tool_search_call", "image_generation_call")
+_CONTENT_KEYS = ("call_id", "arguments", "encrypted_content", "content", "summary", "action")
 _INJECTED = (
     *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions"),
     *("<turn_aborted>", "<subagent_notification>", "<skill>", "<user_shell_command>"),
@@ -42,6 +43,7 @@ class CodexReader(SessionBuilder):
         self.in_reply = False
         self.awaits_usage = False
         self.after_output = False
+        self.lead_up = ""
         self.usage_source = ""
         self.total: Row = {}
         self.responses: set[str] = set()
@@ -162,6 +164,7 @@ class CodexReader(SessionBuilder):
         is_prompt = role == "user" and not all(t.lstrip().startswith(_INJECTED) for t in texts)
         if is_prompt:
             self.turn += 1
+            self.lead_up = signature(self.lead_up, "".join(texts))
             self.in_reply = self.awaits_usage = False
         self.append(self.part("prompt" if is_prompt else "injected", texts))
 
@@ -171,9 +174,13 @@ class CodexReader(SessionBuilder):
         if not self.in_reply or (self.after_output and not may_go_on):
             self._begin_request(None)
         if not self.request_ids[-1]:
-            # A fork's copy has new times, so only the content can tell it.
-            keys = ("call_id", "encrypted_content", "content", "summary", "action")
-            self.request_ids[-1] = signature("", {key: item.get(key) for key in keys})
+            self.request_ids[-1] = self.lead_up = self._identity(item)
+
+    def _identity(self, item: Row) -> str:
+        """A fork's copy has new times. Plain words may recur, so what led up to them counts too."""
+        is_unique = item.get("call_id") or item.get("encrypted_content")
+        content = {key: item.get(key) for key in _CONTENT_KEYS}
+        return signature("" if is_unique else self.lead_up, content)
 
     def _reply(self, item: Row) -> list[Part]:
         if item.get("type") == "reasoning":

@@ -1,5 +1,6 @@
 """A log as a stream of lines, compressed or not, which can be taken up where it stopped."""
 
+import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -95,7 +96,7 @@ class LogLines:
         if self._size > MAX_RESAVED_BYTES:
             message = _("it is larger than {limit} MiB and is not UTF-8")
             raise SlimtuiError(message.format(limit=MAX_RESAVED_BYTES >> 20))
-        yield decode_text(self._read(self._size), _("it")).encode()
+        yield decode_text(self._read(self._size), os.path.basename(self._file.name)).encode()
 
     def _unpacked(self) -> Iterator[bytes]:
         room = FREE_BYTES + MAX_BYTE_RATIO * self._size

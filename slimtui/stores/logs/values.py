@@ -20,7 +20,7 @@ def parse_object(source: bytes | str) -> Row | None:
     try:
         try:
             value = _decode(source)
-        except ValueError:
+        except (msgspec.DecodeError, ValueError):
             value = _parse_slowly(source)
     except (ValueError, RecursionError):
         return None

@@ -1,0 +1,39 @@
+"""A store as plain values, to compare two readings of it."""
+
+from pathlib import Path
+
+DATA = Path(__file__).resolve().parents[1] / "data"
+
+
+def texts(store):
+    return [result.text.load()[0] for result in store.results]
+
+
+def carried(session, request):
+    """The labels of what one request carried, in order."""
+    return [entry.label for entry in session.entries if entry.first <= request < entry.stop]
+
+
+def sends(session):
+    return [entry.sends for entry in session.entries if entry.result]
+
+
+def sent_tokens(store):
+    entries = [entry for session in store.sessions for entry in session.entries]
+    return sum(entry.sends * entry.result.sketch.tokens for entry in entries if entry.result)
+
+
+def everything(store):
+    return [
+        (
+            (session.id, session.title, session.skipped_rows, session.gaps),
+            (session.requests, session.compactions),
+            [(e.label, e.tokens, e.first, e.stop, e.text.load()) for e in session.entries],
+            [
+                (r.key, r.sketch, r.origin, r.request, r.inherited, r.original, r.text.load())
+                for r in session.results
+            ],
+            [(r.call.arguments.load(), r.call.edits and r.call.edits()) for r in session.results],
+        )
+        for session in store.sessions
+    ]
