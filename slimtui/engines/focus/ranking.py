@@ -85,7 +85,10 @@ def lift_odd_lines(ranking: Ranking, lines: Sequence[str], likeness: Likeness) -
         ]
         spent = accumulate(len(lines[line]) + MARKER_SIZE for line in odd)
         floors = {line: fading(size) / 2 for line, size in zip(odd, spent, strict=True)}
-        floors |= dict.fromkeys(odd if len(odd) <= _FEW_ODD_LINES else strangest, ESSENTIAL - 1)
+        if len(odd) <= _FEW_ODD_LINES:
+            floors = dict.fromkeys(odd, ESSENTIAL - 1)
+        else:
+            floors |= dict.fromkeys(strangest, DISTINCT + 0.3)
     for _kind, head, _stop in ranking.failures:
         if ranking.scores[head] < DISTINCT:
             floors.pop(head, None)
