@@ -235,6 +235,7 @@ def _check_installed(config: Config, plugin: str) -> None:
         )
     if not config.plugin(plugin).installed:
         profile = config.profile or "NAME"
+        package = f"path/to/{SLIMMER_PACKAGE}" if plugin == "token-slimmer" else SUITE_PACKAGE
         raise SlimtuiError(
             _(
                 "{plugin} is not installed, so nothing is written. Install it with "
@@ -243,9 +244,7 @@ def _check_installed(config: Config, plugin: str) -> None:
             ).format(
                 plugin=plugin,
                 profile=profile,
-                package=f"path/to/{SLIMMER_PACKAGE}"
-                if plugin == "token-slimmer"
-                else SUITE_PACKAGE,
+                package=package,
                 file=config.home / "profiles" / profile / PATCH_FILE,
             )
         )

@@ -1,0 +1,168 @@
+"""What-ifs on history: what selective-context and each reasoning strategy would have done."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from slimtui.engines.measure import SPACE, units
+from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
+from slimtui.engines.reasoning import CutReasoning, is_over_budget
+from slimtui.engines.settings import Settings
+from slimtui.ledger.context_options import SELECTIVE, row_settings
+from slimtui.ledger.prices import Prices
+from slimtui.ledger.whatif_cache import Replay, Rewrite
+from slimtui.ledger.workspace import Workspace
+from slimtui.stores.model import Entry, EntryKind, Progress, Session, no_progress
+
+STRATEGIES = ("never", "newest", "all", "cold", "auto")
+
+
+class WhatIf(NamedTuple):
+    """One lever's rewrites. Each stands alone: the levers are alternatives, never to be added."""
+
+    name: str
+    """selective-context, or one of `STRATEGIES`."""
+    rewrites: list[Rewrite]
+
+    @property
+    def candidates(self) -> int:
+        return sum(len(rewrite.cuts) for rewrite in self.rewrites)
+
+    @property
+    def removed(self) -> int:
+        return sum(rewrite.removed for rewrite in self.rewrites)
+
+    @property
+    def sent_saved(self) -> int:
+        return sum(rewrite.sent_saved for rewrite in self.rewrites)
+
+    @property
+    def rebilled(self) -> int:
+        return sum(rewrite.rebilled for rewrite in self.rewrites)
+
+    @property
+    def gain(self) -> float | None:
+        return _total(rewrite.gain for rewrite in self.rewrites)
+
+    @property
+    def cost(self) -> float | None:
+        return _total(rewrite.cost for rewrite in self.rewrites)
+
+    @property
+    def net(self) -> float | None:
+        return _total(rewrite.net for rewrite in self.rewrites)
+
+
+def lever_settings(workspace: Workspace, current: Settings) -> tuple[Settings, Settings]:
+    """The selective-context options, and token-slimmer's for `reasoning.*` whatever the engine."""
+    is_slimmer = current.engine == "token-slimmer"
+    slimmer = current if is_slimmer else workspace.config.settings("token-slimmer")
+    return row_settings(workspace, SELECTIVE), slimmer
+
+
+def what_ifs(
+    sessions: Sequence[Session],
+    selective: Settings,
+    slimmer: Settings,
+    prices: Prices,
+    provider_cached: bool = False,
+    progress: Progress = no_progress,
+) -> list[WhatIf]:
+    """selective-context and then each reasoning strategy, over the sessions as they were logged."""
+    found = [WhatIf(name, []) for name in (SELECTIVE.engine, *STRATEGIES)]
+
+    @cache
+    def cut_size(entry: Entry) -> int:
+        if entry.text is None or not is_over_budget(entry.tokens, slimmer):
+            return entry.tokens
+        blocks = (CutReasoning(block, slimmer).stats for block in entry.text.load())
+        return entry.tokens - sum(max(0, s["tokensIn"] - s["tokensOut"]) for s in blocks)
+
+    for done, session in enumerate(sessions):
+        for name, rewrites in found:
+            progress(done, len(sessions))
+            replay = Replay(session, prices, provider_cached)
+            if name == SELECTIVE.engine:
+                _drop_noise(replay, selective)
+            elif name != "never":
+                _cut_reasoning(replay, name, slimmer["reasoning.coldAfterMs"], cut_size)
+            rewrites += replay.rewrites
+    return found
+
+
+def _drop_noise(replay: Replay, options: Settings) -> None:
+    session, least = replay.session, options["minTokens"]
+    entries = session.entries
+    is_noise = cache(lambda position: _is_noise(entries[position], options))
+    waiting: list[int] = []
+    for index in replay.requests():
+        # Our estimate is never below the plugin's four characters a token, so it can preselect.
+        waiting += [p for p in replay.arrived if entries[p].result and entries[p].tokens >= least]
+        if replay.surface < options["pressureThresholdTokens"]:
+            continue
+        waiting = [p for p in waiting if entries[p].stop > index and is_noise(p)]
+        newest_turn = session.requests[index].turn - options["minAgeTurns"]
+        old = (position for position in waiting if entries[position].turn <= newest_turn)
+        if dropped := dict.fromkeys(islice(old, options["maxDropPerStep"]), 0):
+            replay.rewrite(dropped)
+            waiting = [position for position in waiting if position not in dropped]
+
+
+def _is_noise(entry: Entry, options: Settings) -> bool:
+    assert entry.result is not None
+    blocks = entry.result.logged.load()
+    if -(-sum(map(units, blocks)) // 4) < options["minTokens"]:
+        return False
+    text, _joined = strip_colours("\n".join(blocks))
+    classes = classify_text(text)
+    if LineClass.KEEP in classes:
+        return False
+    written = sum(1 for line in text.split("\n") if line.strip(SPACE))
+    return bool(
+        written and classes.count(LineClass.NOISE) / written >= options["noiseRatioThreshold"]
+    )
+
+
+def _cut_reasoning(
+    replay: Replay, strategy: str, cold_after_ms: int, cut_size: Callable[[Entry], int]
+) -> None:
+    session = replay.session
+    entries = session.entries
+    uncut: set[int] = set()
+    for index in replay.requests():
+        arrived = [p for p in replay.arrived if entries[p].kind is EntryKind.REASONING]
+        uncut.update(p for p in arrived if cut_size(entries[p]) < entries[p].tokens)
+        is_cold = strategy in ("cold", "auto") and _pause_ms(session, index) > cold_after_ms
+        if is_cold:
+            chosen = sorted(p for p in uncut if entries[p].stop > index)
+            uncut.clear()
+        elif strategy == "cold":
+            continue
+        else:
+            # Every reply is carried by the next request, so only the newest is ever uncarried.
+            chosen = [p for p in arrived if p in uncut and not entries[p].inherited]
+            uncut.difference_update(chosen)
+        if chosen:
+            expired = is_cold and not _was_warm(session, index)
+            replay.rewrite({p: cut_size(entries[p]) for p in chosen}, expired)
+
+
+def _pause_ms(session: Session, index: int) -> float:
+    before, now = session.requests[max(index - 1, 0)].time, session.requests[index].time
+    return 0 if before is None or now is None else (now - before) * 1000
+
+
+def _was_warm(session: Session, index: int) -> bool:
+    """Whether the log shows that, pause or not, most of the last prompt came from the cache."""
+    hit, before = session.requests[index].usage.hit, session.requests[index - 1].usage
+    return bool(hit and 2 * hit > (before.hit or 0) + (before.miss or 0))
+
+
+def _total(amounts: Iterable[float | None]) -> float | None:
+    total = 0.0
+    for amount in amounts:
+        if amount is None:
+            return None
+        total += amount
+    return total

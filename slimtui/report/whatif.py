@@ -1,0 +1,166 @@
+"""The what-ifs on history as tables and JSON."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from slimtui.engines.reasoning import MARKER_COST
+from slimtui.engines.settings import Settings
+from slimtui.i18n import _
+from slimtui.ledger.prices import Prices, user_prices
+from slimtui.ledger.whatif import STRATEGIES, WhatIf
+from slimtui.ledger.whatif_cache import Cut, Rewrite
+from slimtui.report.context import entry_json, entry_name
+from slimtui.report.table import Column, Table
+from slimtui.report.words import count
+
+
+class CutRow(NamedTuple):
+    rewrite: Rewrite
+    cut: Cut
+    """Its `entry` has the result to open, or the reasoning's text."""
+
+
+def lever_name(what_if: WhatIf) -> str:
+    if what_if.name in STRATEGIES:
+        return _("reasoning: {strategy}").format(strategy=what_if.name)
+    return what_if.name
+
+
+def levers_table(
+    what_ifs: Sequence[WhatIf], prices: Prices, provider_cached: bool
+) -> Table[WhatIf]:
+    columns: list[Column[WhatIf]] = [
+        Column(_("what if"), lever_name, stretch=True),
+        Column(_("cuts"), lambda row: row.candidates, count),
+        Column(_("removed"), lambda row: row.removed, count),
+        Column(_("by sends"), lambda row: row.sent_saved, count),
+        Column(_("billed again"), lambda row: row.rebilled, count),
+        Column(_("gain"), lambda row: row.gain, prices.money, optional=True),
+        Column(_("cache cost"), lambda row: row.cost, prices.money, optional=True),
+        _net_column(prices),
+    ]
+    assumption = (
+        _("They assume that the provider has already cached the reasoning that it generated.")
+        if provider_cached
+        else _("They assume that the provider caches only what it was sent.")
+    )
+    note = _("Estimates of alternatives: they add neither to each other nor to the ledger.")
+    rates = (
+        _("The price table has no rates for this model; add them in {file}").format(
+            file=prices.path or user_prices()
+        )
+        if any(what_if.net is None for what_if in what_ifs)
+        else _("The rates are those of {date}.").format(date=prices.date)
+    )
+    return Table(_("What-ifs on history"), columns, what_ifs, f"{note} {assumption} {rates}")
+
+
+def rewrites_table(what_if: WhatIf, prices: Prices) -> Table[Rewrite]:
+    """Each step at which the lever acts, and whether it pays back in time."""
+    columns: list[Column[Rewrite]] = [
+        Column(_("step"), lambda row: row.step, count),
+        Column(
+            _("cuts"), lambda row: ", ".join(entry_name(c.entry) for c in row.cuts), stretch=True
+        ),
+        Column(_("removed"), lambda row: row.removed, count),
+        Column(_("billed again"), lambda row: row.rebilled, count),
+        Column(_("steps to pay back"), lambda row: row.payback, count),
+        Column(_("steps left"), lambda row: row.steps_left, count),
+        _net_column(prices),
+    ]
+    return Table(
+        _("When {lever} would act").format(lever=lever_name(what_if)), columns, what_if.rewrites
+    )
+
+
+def cuts_table(what_if: WhatIf) -> Table[CutRow]:
+    """Each result or block of reasoning that the lever would cut, once."""
+    columns: list[Column[CutRow]] = [
+        Column(_("step"), lambda row: row.rewrite.step, count),
+        Column(_("entry"), lambda row: entry_name(row.cut.entry), stretch=True),
+        Column(_("turn"), lambda row: row.cut.entry.turn, count, optional=True),
+        Column(_("tokens"), lambda row: row.cut.entry.tokens, count),
+        Column(_("left"), lambda row: row.cut.tokens_out, count),
+        Column(_("sends"), lambda row: row.cut.sends, count),
+    ]
+    rows = [CutRow(rewrite, cut) for rewrite in what_if.rewrites for cut in rewrite.cuts]
+    return Table(_("What {lever} would cut").format(lever=lever_name(what_if)), columns, rows)
+
+
+def why_idle(what_if: WhatIf, selective: Settings, slimmer: Settings) -> str:
+    """What would have had to happen for a lever without rewrites to act."""
+    if what_if.name == "never":
+        return _("This strategy leaves all reasoning as it is.")
+    if what_if.name not in STRATEGIES:
+        return _(
+            "selective-context drops nothing: it needs a surface of {surface} tokens, and a result "
+            "of {size} tokens that is {age} turns old, {share:.0%} noise and without a keep line."
+        ).format(
+            surface=count(selective["pressureThresholdTokens"]),
+            size=count(selective["minTokens"]),
+            age=selective["minAgeTurns"],
+            share=selective["noiseRatioThreshold"],
+        )
+    if slimmer["reasoning.budgetTokens"] <= MARKER_COST:
+        return _("reasoning.budgetTokens leaves no room beside the marker, so nothing is cut.")
+    reason = (
+        _("No readable reasoning over {budget} tokens was sent after a pause of {seconds} seconds.")
+        if what_if.name == "cold"
+        else _("No readable reasoning over {budget} tokens was sent again.")
+    )
+    return reason.format(
+        budget=count(slimmer["reasoning.budgetTokens"]),
+        seconds=count(slimmer["reasoning.coldAfterMs"] / 1000),
+    )
+
+
+def what_ifs_json(
+    what_ifs: Sequence[WhatIf], prices: Prices, provider_cached: bool
+) -> dict[str, Any]:
+    levers = {
+        what_if.name: {"candidates": what_if.candidates}
+        | _figures(what_if)
+        | {"rewrites": [_rewrite_json(rewrite) for rewrite in what_if.rewrites]}
+        for what_if in what_ifs
+    }
+    return {
+        "currency": prices.currency,
+        "pricesDate": prices.date,
+        "providerCached": provider_cached,
+        "selectiveContext": levers.pop("selective-context"),
+        "reasoning": levers,
+    }
+
+
+def _rewrite_json(rewrite: Rewrite) -> dict[str, Any]:
+    return {
+        "session": rewrite.session.id,
+        "step": rewrite.step,
+        **_figures(rewrite),
+        "paybackSteps": rewrite.payback,
+        "stepsLeft": rewrite.steps_left,
+        "cuts": [entry_json(cut.entry) | {"tokensOut": cut.tokens_out} for cut in rewrite.cuts],
+    }
+
+
+def _figures(of: WhatIf | Rewrite) -> dict[str, Any]:
+    return {
+        "removedTokens": of.removed,
+        "sentTokensSaved": of.sent_saved,
+        "rebilledTokens": of.rebilled,
+        "gain": of.gain,
+        "cacheCost": of.cost,
+        "net": of.net,
+    }
+
+
+def _net_column(prices: Prices) -> Column[Any]:
+    def show(net: float | None) -> str:
+        if net is not None and net < 0:
+            return _("loss {money}").format(money=prices.money(-net))
+        return prices.money(net)
+
+    def tone(row: WhatIf | Rewrite) -> str:
+        return "" if not row.net else "good" if row.net > 0 else "bad"
+
+    return Column(_("net"), lambda row: row.net, show, tone=tone)

@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+from slimtui.commands.main import main
+
+
+def as_json(capsys, *arguments):
+    assert main(["context", "--json", *arguments]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_any_step_of_any_session_can_be_audited(capsys):
+    listed = as_json(capsys, "--all")["sessions"][0]
+    prefix = listed["session"].removeprefix("session-")[:8]
+    audit = as_json(capsys, prefix, "--step", "2", "--set", "context-audit.topOffenders=1")
+    assert (audit["session"], audit["step"], len(audit["largest"])) == (listed["session"], 2, 1)
+    assert sum(step["tokens"] for step in audit["series"]) == listed["sentTokens"]
+    assert set(audit["whatIfs"]["reasoning"]) == {"never", "newest", "all", "cold", "auto"}
+
+
+@pytest.mark.parametrize("home", ["dsh/v0", "dsh/v4-forks", "claude", "codex"])
+def test_every_agents_store_prints(shared, capsys, home):
+    arguments = ["--home", str(shared / "data" / home), "--set", "reasoning.budgetTokens=30"]
+    assert main(["context", *arguments]) == 0
+    out = capsys.readouterr().out
+    assert all(title in out for title in ("pressure", "Largest entries", "What-ifs on history"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--step", "9999"], "there is no step 9999"),
+        (["nobody"], "no session's id starts with nobody"),
+        (["--set", "selective-context.minTokens=few"], "minTokens must be"),
+    ],
+)
+def test_a_bad_request_names_its_cause(capsys, arguments, message):
+    assert main(["context", *arguments]) == 1
+    assert message in capsys.readouterr().err

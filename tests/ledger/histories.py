@@ -1,0 +1,42 @@
+"""Sessions built by hand, entry by entry, for the context audit and the what-ifs."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from slimtui.engines.base import Origin
+from slimtui.engines.measure import tokens
+from slimtui.engines.sketch import sketch
+from slimtui.stores.model import Call, Entry, EntryKind, Request, Result, Session, Usage
+
+NO_USAGE = Usage(None, None, None)
+
+
+class Held(NamedTuple):
+    text: str
+
+    def load(self):
+        return [self.text]
+
+
+def session_of(count, name="s"):
+    """`count` requests a second apart, each in a turn of its own."""
+    requests = [Request(float(n), n + 1, "deepseek-chat", NO_USAGE) for n in range(count)]
+    return Session(name, Path(name), requests=requests)
+
+
+def add(session, label, content, first, stop=None):
+    """Append an entry with `content`, a text or a number of tokens."""
+    kinds = {"result": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
+    text = Held(content) if isinstance(content, str) else None
+    size = tokens(content) if text else content
+    stop = len(session.requests) if stop is None else stop
+    entry = Entry(kinds.get(label, EntryKind.OTHER), label, size, first, first, stop, text)
+    if label == "result" and text:
+        name = f"c{len(session.entries)}"
+        call = Call(name, "bash", "npm test", Held("{}"), name, None, None)
+        entry.result = Result(
+            session.id, call, Origin(), None, first, first - 1, text, sketch([content]), text, size
+        )
+        session.results.append(entry.result)
+    session.entries.append(entry)
+    return entry
