@@ -15,7 +15,7 @@ from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.i18n import _
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
 from slimtui.report.table import Table
-from slimtui.report.words import plain
+from slimtui.report.words import plain, plain_lines
 from slimtui.stores.cordis import load_config
 from slimtui.stores.model import Progress, Store
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 TONES = {"good": "green", "bad": "red", "warning": "yellow", "muted": "dim", "accent": "cyan"}
 PROGRESS_DELAY = 0.4
-# json.dumps leaves these raw: C1 controls would reach the terminal, and surrogates cannot be encoded.
+# json.dumps leaves these raw: controls would reach the terminal, and surrogates cannot be encoded.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\ud800-\udfff]")
 
 
@@ -73,8 +73,7 @@ def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
 
 
 def warn(message: str) -> None:
-    for line in f"slimtui: {message}".split("\n"):
-        print(plain(line), file=sys.stderr)
+    print(plain_lines(f"slimtui: {message}"), file=sys.stderr)
 
 
 @contextmanager
@@ -123,9 +122,9 @@ def print_tables(*parts: Table[Any] | str) -> None:
     from rich.text import Text
 
     out = console()
-    for part in parts:
+    for part in filter(None, parts):
         if isinstance(part, str):
-            out.print("\n".join(map(plain, part.split("\n"))), end="\n\n")
+            out.print(plain_lines(part), end="\n\n")
             continue
         columns = [c for c in part.columns if not (c.optional and out.width < 110)]
         table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -140,10 +139,11 @@ def print_tables(*parts: Table[Any] | str) -> None:
             table.add_row(
                 *(Text(c.cell(row), TONES.get(c.tone(row) if c.tone else "", "")) for c in columns)
             )
-        out.print(Text(plain(part.title), "bold"))
+        if part.title:
+            out.print(Text(plain(part.title), "bold"))
         out.print(table)
         if part.note:
-            out.print(Text(plain(part.note), "dim"))
+            out.print(Text(plain_lines(part.note), "dim"))
         out.print()
 
 

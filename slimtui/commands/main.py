@@ -10,9 +10,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from slimtui import __version__
-from slimtui.errors import SlimtuiError
+from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import N_, _, choose_language, use_language
-from slimtui.report.words import plain
+from slimtui.report.words import plain_lines
 
 COMMANDS = {
     "inspect": N_("compare original and slimmed results (the default)"),
@@ -91,19 +91,8 @@ def main(argv: list[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("SLIMTUI_DEBUG"):
             raise
-        for line in f"slimtui: {describe(error)}".split("\n"):
-            print(plain(line), file=sys.stderr)
+        print(plain_lines(f"slimtui: {describe(error)}"), file=sys.stderr)
         return 1
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, SlimtuiError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    return _("internal error: {error}; set SLIMTUI_DEBUG=1 for a trace to report").format(
-        error=f"{type(error).__name__}: {error}"
-    )
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -154,10 +154,11 @@ class Job:
     def _slim_and_save(self, whole: Outcome, original: bytes, codec: str) -> Outcome:
         from uuid import uuid4
 
-        from slimtui.commands.slim_snapshots import restore_note, store_folder
+        from slimtui.commands.slim_snapshots import store_flag, store_folder
+        from slimtui.engines.markers import restore_note
 
         snapshot_id, named = str(uuid4()), self._args.save_original
-        outcome = self._select(whole, restore_note(snapshot_id, named))
+        outcome = self._select(whole, restore_note(snapshot_id, store_flag(named)))
         if outcome.result is None or not outcome.changed:
             return outcome
         from slimtui.stores.saving import save_snapshot

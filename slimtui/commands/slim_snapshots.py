@@ -22,10 +22,9 @@ def store_folder(named: str | None) -> Path:
     return user_folder("data").absolute() / "snapshots"
 
 
-def restore_note(snapshot_id: str, named: str | None) -> str:
-    """How an agent gets a marker's lines back. Like the markers, it is not translated."""
-    store = "" if named is None else f" --store {_quote(str(store_folder(named)))}"
-    return f"get lines back: slim --restore {snapshot_id}{store} --offset FIRST --limit COUNT"
+def store_flag(named: str | None) -> str:
+    """What a marker's `slim --restore` needs to find the store."""
+    return "" if named is None else f" --store {_quote(str(store_folder(named)))}"
 
 
 def restore(args: Namespace) -> bytes:

@@ -77,7 +77,7 @@ def tell(message: str) -> None:
 
 
 def cause_of(error: Exception) -> str:
-    from slimtui.commands.main import describe
+    from slimtui.errors import describe
 
     return _("out of memory") if isinstance(error, MemoryError) else describe(error)
 

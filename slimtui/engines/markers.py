@@ -31,6 +31,11 @@ def recovery_note(path: str, lines: int) -> str:
     return f"{_NOTE_OPENING}{path}{_NOTE_MIDDLE}{lines} lines saved"
 
 
+def restore_note(snapshot_id: str, store_flag: str = "") -> str:
+    """What `slim`'s markers say of a snapshot. Like them, it is not translated."""
+    return f"get lines back: slim --restore {snapshot_id}{store_flag} --offset FIRST --limit COUNT"
+
+
 def slimmed_by(blocks: Sequence[str]) -> str | None:
     """The plugin engine that wrote these blocks, if its markers stand where it puts them."""
     if any("⟪" in block and any(_marker_lines(block)) for block in blocks):

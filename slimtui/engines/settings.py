@@ -13,7 +13,7 @@ CONTENT_TYPES = ("diff", "log", "search", "json", "table", "code", "text")
 class Settings:
     """An engine's name and a value for each of its options. Hashable, so it can key a cache."""
 
-    __slots__ = ("_identity", "content_type", "engine", "intent", "options", "values")
+    __slots__ = ("_hash", "_identity", "content_type", "engine", "intent", "options", "values")
 
     def __init__(
         self,
@@ -32,6 +32,7 @@ class Settings:
         self.content_type = content_type
         """Overrides the detected type of every block."""
         self._identity = (engine, tuple(self.values.values()), intent, content_type)
+        self._hash = hash(self._identity)
 
     def __getitem__(self, key: str) -> Any:
         return self.values[key]
@@ -40,7 +41,7 @@ class Settings:
         return isinstance(other, Settings) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return self._hash
 
     def __repr__(self) -> str:
         return f"Settings({self.engine!r}, {self.changes()})"

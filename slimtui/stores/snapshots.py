@@ -163,7 +163,7 @@ def _open(folder: Path) -> Snapshot:
         folder.name,
         str(manifest.get("sessionId") or ""),
         str(manifest.get("callId") or ""),
-        _parse_time(manifest.get("createdAt")),
+        parse_time(manifest.get("createdAt")),
         folder,
         sum(file.size for file in files),
         files,
@@ -188,7 +188,7 @@ def _parse_file(entry: Any) -> SnapshotFile:
     )
 
 
-def _parse_time(stamp: Any) -> float | None:
+def parse_time(stamp: Any) -> float | None:
     try:
         return datetime.fromisoformat(stamp).timestamp()
     except (TypeError, ValueError, OverflowError, OSError):

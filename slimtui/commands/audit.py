@@ -1,0 +1,51 @@
+"""What the commands that audit a store share: the flags that narrow it, and running the audit."""
+
+from argparse import ArgumentParser, Namespace
+
+from slimtui.commands.common import add_reading_arguments, add_store_arguments, progress_bar
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
+from slimtui.ledger.auditor import Audit, Auditor
+from slimtui.ledger.scope import WHOLE_STORE, Scope
+from slimtui.ledger.workspace import Workspace
+from slimtui.report.selection import narrow
+
+
+def add_audit_arguments(parser: ArgumentParser) -> None:
+    add_store_arguments(parser)
+    add_reading_arguments(parser)
+    add = parser.add_argument
+    add("--project", metavar="TEXT", help=_("only sessions whose folder has this in its path"))
+    add("--session", metavar="ID", help=_("only the session whose id starts so"))
+    add("--since", metavar="DATE", help=_("only from this day, written YYYY-MM-DD"))
+    add("--until", metavar="DATE", help=_("only up to and including this day"))
+
+
+def scope_of(args: Namespace, workspace: Workspace) -> Scope:
+    scope = WHOLE_STORE
+    for field in ("project", "session", "since", "until"):
+        if text := getattr(args, field):
+            scope = narrow(scope, field, text)
+    if (scope.project or scope.session) and not any(
+        map(scope.has_session, workspace.store.sessions)
+    ):
+        raise SlimtuiError(_("no session fits; slimtui context --all lists them"))
+    return scope
+
+
+def run_audit(auditor: Auditor, workspace: Workspace, scope: Scope) -> Audit:
+    with progress_bar(_("Slimming results")) as progress:
+        return auditor.audit(workspace.settings, scope, progress)
+
+
+def heading(workspace: Workspace) -> str:
+    """Which store, under which settings."""
+    settings = workspace.settings
+    changes = " ".join(f"{key}={text}" for key, text in workspace.assignments.items())
+    words = (
+        workspace.store.label,
+        workspace.config.source(settings.engine),
+        settings.engine,
+        changes,
+    )
+    return " · ".join(filter(None, words))

@@ -1,0 +1,46 @@
+"""A text that no engine gets to slim, in the form that the screens draw."""
+
+from collections.abc import Sequence
+
+from slimtui.engines.lazy import lazy
+from slimtui.engines.measure import tokens
+from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
+from slimtui.i18n import _
+
+
+class Whole(Slimmed):
+    def __init__(self, blocks: Sequence[str], content_type: str, remark: str) -> None:
+        size = sum(map(tokens, blocks))
+        self.blocks = list(blocks)
+        self.changed = False
+        self.stats = {
+            "tokensIn": size,
+            "tokensOut": size,
+            "omittedLines": 0,
+            "budgetExceeded": False,
+            "payloadLinesPreserved": 0,
+            "payloadGuard": False,
+        }
+        self._verdict = Verdict(content_type, None, None, remark)
+
+    @lazy
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @property
+    def lines(self) -> Sequence[str]:
+        return self._lines
+
+    @property
+    def spans(self) -> Sequence[Span]:
+        return [Span(Fate.KEPT, 0, len(self.lines), 0)]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._verdict
+
+    def heat(self) -> bytes:
+        return b""
+
+    def explain(self, line: int) -> LineReport:
+        return LineReport(Fate.KEPT, Reason.WHOLE, _("the text passes whole"), 0, ())
