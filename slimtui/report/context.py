@@ -1,13 +1,12 @@
 """The context audit as tables and JSON."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from slimtui.i18n import N_, _
 from slimtui.ledger.context import Advice, ContextAudit, Step, net_tokens
 from slimtui.report.table import Column, Table
-from slimtui.report.words import count, percent
+from slimtui.report.words import count, moment, percent
 from slimtui.stores.model import Compaction, Entry, Session
 
 BAR_WIDTH = 36
@@ -167,7 +166,7 @@ def sessions_table(sessions: Sequence[Session]) -> Table[Session]:
     columns: list[Column[Session]] = [
         Column(_("session"), lambda session: session.id),
         Column(_("title"), lambda session: session.title, stretch=True),
-        Column(_("started"), _started, optional=True),
+        Column(_("started"), lambda session: moment(session.started), optional=True),
         Column(_("requests"), lambda session: len(session.requests), count),
         Column(_("tokens sent"), sent.get, count),
     ]
@@ -235,7 +234,3 @@ def entry_json(entry: Entry) -> dict[str, Any]:
 
 def _compaction_name(compaction: Compaction) -> str:
     return _(_COMPACTION_NAMES.get(compaction.kind, compaction.kind))
-
-
-def _started(session: Session) -> str:
-    return f"{datetime.fromtimestamp(session.started):%Y-%m-%d %H:%M}" if session.started else ""

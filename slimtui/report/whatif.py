@@ -68,6 +68,8 @@ def rewrites_table(what_if: WhatIf, prices: Prices) -> Table[Rewrite]:
         Column(_("steps left"), lambda row: row.steps_left, count),
         _net_column(prices),
     ]
+    if len({rewrite.session for rewrite in what_if.rewrites}) > 1:
+        columns.insert(0, Column(_("session"), lambda row: row.session.id[:16]))
     return Table(
         _("When {lever} would act").format(lever=lever_name(what_if)), columns, what_if.rewrites
     )
