@@ -35,6 +35,8 @@ _SOURCE = "source"
 _SNAPSHOTS = "snapshots"
 _WRITER_SECONDS = 60
 """A file that no index names may be another instance's work for this long after a write."""
+_SAVED_PER_SECOND = 200_000
+"""Bytes: a large log that keeps growing has its index written less often."""
 _MEASURING_CODE = ("content_type.py", "markers.py", "measure.py", "sketch.py", "base.py")
 
 
@@ -58,6 +60,7 @@ def _key(path: Path) -> str:
 class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._next_save: dict[str, float] = {}
 
     @classmethod
     def of(cls, store: Path) -> "Cache":
@@ -86,7 +89,10 @@ class Cache:
         except BaseException:
             remove(pack)
             raise
-        save_checked(self.folder / f"{_key(log)}.index", tuple(digest), code_version())
+        # An index that lags only leaves the next run a little more to read.
+        if time.monotonic() >= self._next_save.get(digest.pack, 0):
+            save_checked(self.folder / f"{_key(log)}.index", tuple(digest), code_version())
+            self._next_save[digest.pack] = time.monotonic() + len(digest.replay) / _SAVED_PER_SECOND
         return digest
 
     def recall_snapshots(self) -> Any:

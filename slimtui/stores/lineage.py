@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from slimtui.stores.records import Digest, ResultRecord
@@ -27,7 +28,7 @@ def lineages(digests: list[Digest]) -> list[Lineage]:
 
     def index_in(session_id: str, call: tuple[str, int]) -> int | None:
         if session_id not in calls:
-            calls[session_id] = {r[:2]: i for i, r in enumerate(by_id[session_id].results)}
+            calls[session_id] = {r[:2]: i for i, r in enumerate(by_id[session_id].results())}
         return calls[session_id].get(call)
 
     def first_holder(session_id: str, call: tuple[str, int]) -> str:
@@ -51,9 +52,9 @@ def lineages(digests: list[Digest]) -> list[Lineage]:
             replies.update({r: session_id for r in digest.request_ids if r and r not in replies})
         owners = {
             index: first_holder(parent, record[:2]) if parent else session_id
-            for index, record in enumerate(digest.results[: digest.seed[1]])
+            for index, record in enumerate(islice(digest.results(), digest.seed[1]))
         }
-        for index, record in enumerate(digest.results if copied else ()):
+        for index, record in enumerate(digest.results() if copied else ()):
             owner = copied.get(record[_REQUEST])
             if owner and index_in(owner, record[:2]) is not None:
                 owners[index] = owner

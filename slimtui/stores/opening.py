@@ -107,9 +107,12 @@ def _read(
     originals = Originals(snapshots, layout.snapshot_roots)
     sessions = {}
     for log, digest, lineage in zip(ordered, digests, lineages(digests), strict=True):
-        provenance = originals.trace(lineage.session_id, digest.results, lineage.owners)
-        sources = Sources(log, digest, lineage, provenance)
-        sessions[log.path] = sources, build_session(sources, before.sessions.get(log.path))
+        old = before.sessions.get(log.path)
+        if old and snapshots is before.snapshots and old[0][:3] == (log, digest, lineage):
+            sessions[log.path] = old
+        else:
+            sources = Sources(log, digest, lineage, originals.trace(digest, lineage))
+            sessions[log.path] = sources, build_session(sources, old)
     place, home = before.place, homes.home_of(before.place)
     reading = _Reading(place, before.cache, layout, snapshots, logs, failures, sessions)
     agents = Counter(digest.agent for digest in digests)

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from slimtui.stores.files import scan, stamp_of
+from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import Original, Progress, RecoveryRead
-from slimtui.stores.records import ResultRecord
+from slimtui.stores.records import Digest, ResultRecord
 from slimtui.stores.snapshots import (
     MANIFEST,
     Snapshot,
@@ -23,7 +23,6 @@ from slimtui.stores.snapshots import (
 Records = dict[str, tuple[Any, tuple[Any, ...] | None]]
 """By folder: the stamps of its files, and its `Saved` if it is a snapshot."""
 
-_SLIMMED_BY = itemgetter(ResultRecord._fields.index("slimmed_by"))
 _NOTED_FILE = r"[\\/]([^\\/]+)[\\/]([^\\/]+) — read it with "
 
 
@@ -116,14 +115,13 @@ class Originals:
                 self._by_call.setdefault((saved.session_id, saved.call_id), []).append(saved)
                 self._by_id[os.path.basename(saved.folder).lower()] = saved
 
-    def trace(
-        self, session_id: str, records: list[tuple[Any, ...]], owners: dict[int, str]
-    ) -> dict[int, Provenance]:
+    def trace(self, digest: Digest, lineage: Lineage) -> dict[int, Provenance]:
         """By index, for the results that a plugin slimmed and those that read a snapshot."""
-        if not self._by_id and not any(map(_SLIMMED_BY, records)):
+        if not (self._by_id or digest.has_markers):
             return {}
         found = {}
-        results = list(map(ResultRecord._make, records))
+        session_id, _requests, owners = lineage
+        results = list(map(ResultRecord._make, digest.results()))
         unnamed = self._by_session_and_call(results, session_id, owners)
         noted: dict[tuple[str, str], tuple[str, str]] = {}
         for index, result in enumerate(results):

@@ -3,7 +3,6 @@
 A pack is only ever appended to, and a chunk is only believed if its checksum is right.
 """
 
-import marshal
 import zlib
 from bisect import bisect_right
 from functools import lru_cache
@@ -11,8 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from slimtui.stores.files import open_private
-from slimtui.stores.records import Chunk, Digest
-from slimtui.stores.zstd import zstd
+from slimtui.stores.records import Chunk, Digest, packed, unpacked
 
 CHUNK_CHARS = 2**16
 _KEPT_CHUNKS = 64
@@ -29,7 +27,6 @@ class PackWriter:
         self.count = before.texts if before else 0
         self._texts: list[list[str]] = []
         self._chars = 0
-        self._compressor = zstd.ZstdCompressor(1)
 
     def add(self, blocks: list[str]) -> int:
         """Returns the text's number."""
@@ -44,9 +41,7 @@ class PackWriter:
     def flush(self) -> None:
         if not self._texts:
             return
-        data = self._compressor.compress(
-            marshal.dumps(self._texts), zstd.ZstdCompressor.FLUSH_FRAME
-        )
+        data = packed(self._texts)
         where: int | bytes
         try:
             with open(self.path, "ab", opener=open_private) as file:
@@ -80,8 +75,7 @@ def _read_chunk(path: str, chunk: Chunk) -> list[list[str]]:
             raise DamagedPack from None
     if zlib.crc32(data) != checksum:
         raise DamagedPack
-    texts: list[list[str]] = marshal.loads(zstd.decompress(data))
-    return texts
+    return unpacked(data)
 
 
 _recall_chunk = lru_cache(_KEPT_CHUNKS)(_read_chunk)

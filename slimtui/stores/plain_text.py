@@ -60,6 +60,9 @@ def _as_read(text: str, name: str) -> str:
     if max(map(len, lines), default=0) > MAX_READ_LINE:
         notice = f"... (line truncated to {MAX_READ_LINE} chars)"
         lines = [x if len(x) <= MAX_READ_LINE else x[:MAX_READ_LINE] + notice for x in lines]
-    body = "".join([f"{number}: {line}\n" for number, line in enumerate(lines, 1)])
+    # One format call numbers the lines quicker than a loop.
+    fields: list[int | str] = [0] * (2 * len(lines))
+    fields[::2], fields[1::2] = range(1, len(lines) + 1), lines
+    body = "%d: %s\n" * len(lines) % tuple(fields)
     footer = f"(End of file - total {len(lines)} lines)"
     return f"<path>{name}{READ_SEPARATOR}{body}\n{footer}\n</content>"

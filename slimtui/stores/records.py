@@ -1,6 +1,10 @@
 """What is kept of a log. These are stored as plain tuples, which `marshal` loads quickest."""
 
-from typing import Any, NamedTuple
+import marshal
+from collections.abc import Iterator
+from typing import Any, Final, NamedTuple
+
+from slimtui.stores.zstd import zstd
 
 Stamp = tuple[int, int, int, int]
 """A file's size, two change times and inode."""
@@ -33,18 +37,17 @@ class ResultRecord(NamedTuple):
     approximate: bool
 
 
-class EntryRecord(NamedTuple):
-    """Requests are counted here with the inherited ones."""
+LABELS = (
+    *("system", "tools", "prompt", "injected", "reply", "reasoning"),
+    *("result", "pruned", "summary"),
+)
+ENTRY_FIELDS = ("place", "label", "tokens", "turn", "first", "stop", "text", "result")
+"""Entries are many, so they are rows of integers in one array.
 
-    place: int
-    """Where it stood in the context. A replacement takes the place of what it replaces."""
-    label: str
-    tokens: int
-    turn: int
-    first: int
-    stop: int | None
-    text: int
-    result: int | None
+`place` is where an entry stood in the context; a replacement takes the place of what it replaces.
+Requests are counted with the inherited ones. `stop` and `result` are -1 where there is none.
+"""
+ENTRY_TYPE: Final = "i"
 
 
 class Digest(NamedTuple):
@@ -66,9 +69,28 @@ class Digest(NamedTuple):
     request_ids: list[str]
     """Empty, or one for each request, by which a copy in another log is known."""
     ended: float
-    results: list[tuple[Any, ...]]
+    has_markers: bool
+    """Whether any result has a plugin's."""
+    result_batches: list[bytes]
+    """Compressed, or they would double what the `Result` objects take."""
+    replay: bytes
+    """The entries, requests and compactions."""
     state: bytes
-    """The rest of the reader's attributes: entries, requests, and all that it needs to go on."""
+    """What else the reader needs to go on."""
     pack: str
     chunks: list[Chunk]
     texts: int
+
+    def results(self) -> Iterator[tuple[Any, ...]]:
+        """Each has the fields of a `ResultRecord`."""
+        for batch in self.result_batches:
+            yield from unpacked(batch)
+
+
+def packed(value: list[Any]) -> bytes:
+    return zstd.compress(marshal.dumps(value), 1)
+
+
+def unpacked(data: bytes) -> list[Any]:
+    value: list[Any] = marshal.loads(zstd.decompress(data))
+    return value

@@ -1,7 +1,7 @@
 """From a log's plain records to the model's objects."""
 
 import marshal
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -22,12 +22,16 @@ from slimtui.stores.model import (
     Usage,
 )
 from slimtui.stores.originals import Provenance
-from slimtui.stores.records import Digest
+from slimtui.stores.records import ENTRY_FIELDS, ENTRY_TYPE, LABELS, Digest
 
 _KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
+_OTHER = EntryKind.OTHER
 _MADE_BY_A_REQUEST = ("reply", "reasoning")
 _new = tuple.__new__
 """Makes a named tuple from a plain one, in a third of the time."""
+
+
+_shared_origin = lru_cache(256)(Origin._make)
 
 
 class _Session(Deferring, Session):
@@ -43,6 +47,14 @@ class _LoggedText:
 
     def load(self) -> list[str]:
         return self._log.text(self._number)
+
+
+class _LoggedEdits(_LoggedText):
+    __slots__ = ()
+
+    def __call__(self) -> list[Edit]:
+        texts = self.load()
+        return list(map(Edit, texts[::2], texts[1::2]))
 
 
 class Sources(NamedTuple):
@@ -68,7 +80,7 @@ def build_session(sources: Sources, before: tuple[Sources, Session] | None) -> S
                 kept.pop(index, None)
     results = [
         kept.get(index) or _result(log, lineage.session_id, record)
-        for index, record in enumerate(digest.results)
+        for index, record in enumerate(digest.results())
     ]
     if lineage.copied_requests or lineage.owners:
         _inherit(results, kept, lineage)
@@ -84,13 +96,13 @@ def build_session(sources: Sources, before: tuple[Sources, Session] | None) -> S
 def _result(log: Log, session_id: str, record: tuple[Any, ...]) -> Result:
     (call_id, namesakes, tool, subject, arguments, signature, path, edits, origin) = record[:9]
     time, turn, request, number, facts, _slimmed_by, _notes, approximate = record[9:]
-    load_edits = None if edits is None else partial(_edits, log, edits)
+    load_edits = None if edits is None else _LoggedEdits(log, edits)
     text = _LoggedText(log, number)
     sketch = _new(Sketch, facts)
     result = Result(
         session_id,
         Call(call_id, tool, subject, _LoggedText(log, arguments), signature, path, load_edits),
-        _new(Origin, origin),
+        _shared_origin(origin),
         time,
         turn,
         request if request > 0 else 0,
@@ -101,11 +113,6 @@ def _result(log: Log, session_id: str, record: tuple[Any, ...]) -> Result:
     )
     result.approximate, result.namesakes = approximate, namesakes
     return result
-
-
-def _edits(log: Log, number: int) -> list[Edit]:
-    texts = log.text(number)
-    return list(map(Edit, texts[::2], texts[1::2]))
 
 
 def _own_before(requests: int, copied: frozenset[int]) -> list[int]:
@@ -132,41 +139,38 @@ def _apply(provenance: Provenance, result: Result) -> None:
 def _replay(
     sources: Sources, results: list[Result]
 ) -> tuple[list[Request], list[Entry], list[Compaction]]:
-    state = marshal.loads(sources.digest.state)
-    _requests, _results, seeded_entries, seeded_compactions = sources.digest.seed
+    entry_rows, request_rows, compaction_rows = marshal.loads(sources.digest.replay)
     copied = sources.lineage.copied_requests
-    own = _own_before(len(state["requests"]), copied)
+    own = _own_before(len(request_rows), copied)
     requests = [
-        Request(time, turn, model, _new(Usage, usage))
-        for index, (time, turn, model, usage) in enumerate(state["requests"])
+        _new(Request, (time, turn, model, _new(Usage, usage)))
+        for index, (time, turn, model, usage) in enumerate(request_rows)
         if index not in copied
     ]
-    entries, places = [], []
-    for index, record in enumerate(state["entries"]):
-        place, label, tokens, turn, first, stop, text, result_index = record
-        result = None if result_index is None else results[result_index]
-        if result:
-            inherited = result.inherited
-        else:
-            inherited = index < seeded_entries or first - (label in _MADE_BY_A_REQUEST) in copied
-        entries.append(
-            Entry(
-                _KINDS.get(label, EntryKind.OTHER),
-                label,
-                tokens,
-                turn,
-                own[first],
-                own[-1 if stop is None else stop],
-                _LoggedText(sources.log, text),
-                result,
-                inherited,
-            )
-        )
-        places.append(place)
+    del request_rows
     compactions = [
         Compaction(kind, own[request], removed, added, usage and Usage(*usage))
-        for kind, request, removed, added, usage in state["compactions"][seeded_compactions:]
+        for kind, request, removed, added, usage in compaction_rows[sources.digest.seed[3] :]
         if request not in copied
     ]
-    order = sorted(range(len(entries)), key=places.__getitem__)
-    return requests, [entries[index] for index in order], compactions
+    return requests, _entries(sources, results, entry_rows, own), compactions
+
+
+def _entries(sources: Sources, results: list[Result], rows: bytes, own: list[int]) -> list[Entry]:
+    numbers, width = memoryview(rows).cast(ENTRY_TYPE), len(ENTRY_FIELDS)
+    seeded, copied = sources.digest.seed[2], sources.lineage.copied_requests
+    entries = []
+    for index, row in enumerate(zip(*[iter(numbers)] * width, strict=True)):
+        _place, code, tokens, turn, first, stop, number, result_index = row
+        label = LABELS[code]
+        entry = Entry(_KINDS.get(label, _OTHER), label, tokens, turn, own[first], own[stop])
+        if result_index < 0:
+            entry.text = _LoggedText(sources.log, number)
+            entry.inherited = index < seeded or first - (label in _MADE_BY_A_REQUEST) in copied
+        else:
+            entry.result = result = results[result_index]
+            entry.text, entry.inherited = result.logged, result.inherited
+        entries.append(entry)
+    places = iter(numbers[::width])
+    entries.sort(key=lambda _entry: next(places))
+    return entries

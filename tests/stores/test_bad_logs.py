@@ -147,12 +147,14 @@ def test_rows_of_any_shape_leave_a_sound_model(tmp_path, agent):
     chance = random.Random(agent)
     for number in range(300):
         rows = copy.deepcopy(SAMPLES[agent])
+        rows[0].get("payload", rows[0])["id"] = f"session {number}"
         for holder, key in chance.sample(list(slots(rows)), 4):
             holder[key] = copy.deepcopy(chance.choice(ODD_VALUES))
         rows += chance.sample(rows, 2)
         save(tmp_path / f"projects/{number}/{number}.jsonl", rows)
     store = open_store(tmp_path)
-    assert everything(store) and len({r.key for r in store.results}) == len(store.results)
+    assert len(everything(store)) > 200
+    assert len({r.key for r in store.results}) == len(store.results)
     for session in store.sessions:
         assert all(0 <= e.first <= e.stop <= len(session.requests) for e in session.entries)
         assert all(isinstance(text, str) for text in (session.id, session.title, session.project))

@@ -101,10 +101,10 @@ def test_a_worker_fills_the_cache(tmp_path, monkeypatch):
 
 def test_refresh_keeps_what_has_not_changed(tmp_path):
     log_of("a", "still").save(tmp_path)
-    log_of("b", "one").save(tmp_path)
+    log_of("b", "one").save(tmp_path, compressed=False)
     store = open_store(tmp_path)
     assert refresh(store) is store
-    log_of("b", "one", "two").save(tmp_path)
+    log_of("b", "one", "two").save(tmp_path, compressed=False)
     log_of("c", "new").save(tmp_path)
     later = refresh(store)
     assert (texts(store), texts(later)) == (["still", "one"], ["still", "one", "two", "new"])

@@ -1,6 +1,8 @@
 """What the agents' readers share: pairing calls with results, and replaying the context."""
 
+import marshal
 from abc import ABC, abstractmethod
+from array import array
 from bisect import bisect_left
 from collections.abc import Hashable
 from sys import intern
@@ -12,7 +14,15 @@ from slimtui.i18n import N_
 from slimtui.stores.logs.calls import Meaning, one_line, signature, subject_of
 from slimtui.stores.logs.values import Row, as_text, parse_object, to_json
 from slimtui.stores.pack import PackWriter
-from slimtui.stores.records import Counts, EntryRecord, ResultRecord
+from slimtui.stores.records import (
+    ENTRY_FIELDS,
+    ENTRY_TYPE,
+    LABELS,
+    Counts,
+    Digest,
+    ResultRecord,
+    packed,
+)
 
 UNREADABLE = N_("rows that could not be read, so that results or requests may be missing: {count}")
 NO_SUCH_NODE = N_("replacements that name no node, so that sends may be too high: {count}")
@@ -20,17 +30,19 @@ NO_CALL = N_("results without their call: {count}")
 NO_USAGE: Counts = (None, None, None)
 
 _STANDING_PLACES = {"system": -2, "tools": -1}
-_STOP = EntryRecord._fields.index("stop")
-_TOKENS = EntryRecord._fields.index("tokens")
+_WIDTH, _STOP, _TOKENS = len(ENTRY_FIELDS), ENTRY_FIELDS.index("stop"), ENTRY_FIELDS.index("tokens")
+_BATCH_RESULTS = 1000
+_MAX_TURN = 2**31 - 1
+_KEPT_APART = ("pack", "result_batches", "request_ids", "entries", "requests", "compactions")
 
-Part = tuple[str, int, int, int | None]
+Part = tuple[str, int, int, int]
 """An entry that has no place yet: its label, tokens, text number and result index."""
 
 
 class SessionBuilder(ABC):
     """A subclass reads one agent's rows.
 
-    Every attribute but `pack` is plain data, so that reading can stop and go on in another run.
+    A subclass's attributes must be plain data, so that reading can stop and go on in another run.
     The context is a list of nodes, each of which is a few entries.
     """
 
@@ -46,11 +58,14 @@ class SessionBuilder(ABC):
         self.seed = (0, 0, 0, 0)
         self.requests: list[tuple[float | None, int, str, Counts]] = []
         self.request_ids: list[str] = []
-        self.results: list[tuple[Any, ...]] = []
-        self.entries: list[list[Any]] = []
+        self.has_markers = False
+        self.result_count = 0
+        self.result_batches: list[bytes] = []
+        self.latest_results: list[tuple[Any, ...]] = []
+        self.entries = array(ENTRY_TYPE)
         self.compactions: list[tuple[str, int, int, int, Counts | None]] = []
         self.context: list[tuple[int, Hashable, int, int]] = []
-        """Each node's place, name, first entry and the entry after its last."""
+        """Each node's place and name, and the slice of `entries` that it has."""
         self.places: dict[Hashable, int] = {}
         self.next_place = 0
         self.standing: dict[str, tuple[int, list[str]]] = {}
@@ -71,6 +86,22 @@ class SessionBuilder(ABC):
     def traces(self, blocks: list[str]) -> tuple[str | None, tuple[str | None, ...], bool]:
         """What plugins and the host did to a result: `slimmed_by`, the notes, `approximate`."""
         return None, (), False
+
+    def suspend(self) -> tuple[list[bytes], bytes, bytes]:
+        """A `Digest`'s `result_batches`, `replay` and `state`."""
+        self._close_batch()
+        state = {name: value for name, value in vars(self).items() if name not in _KEPT_APART}
+        replay = self.entries, self.requests, self.compactions
+        return self.result_batches, marshal.dumps(replay), marshal.dumps(state)
+
+    def resume(self, digest: Digest) -> None:
+        vars(self).update(marshal.loads(digest.state))
+        entries, self.requests, self.compactions = marshal.loads(digest.replay)
+        self.entries.frombytes(entries)
+        self.result_batches, self.request_ids = (
+            list(digest.result_batches),
+            list(digest.request_ids),
+        )
 
     def feed(self, row: Row | None) -> None:
         try:
@@ -96,7 +127,8 @@ class SessionBuilder(ABC):
 
     def mark_inherited(self) -> None:
         """All that has been read so far is a copy of the parent's."""
-        self.seed = len(self.requests), len(self.results), len(self.entries), len(self.compactions)
+        entries = len(self.entries) // _WIDTH
+        self.seed = len(self.requests), self.result_count, entries, len(self.compactions)
 
     def add_request(self, usage: Counts) -> None:
         self.requests.append((self.time, self.turn, intern(self.model), usage))
@@ -120,7 +152,7 @@ class SessionBuilder(ABC):
             return []
         if label == "prompt" and "title" not in self.facts:
             self.set_title(blocks[0])
-        return [(label, sum(map(tokens, blocks)), self.pack.add(blocks), None)]
+        return [(label, sum(map(tokens, blocks)), self.pack.add(blocks), -1)]
 
     def result(self, call_id: str, blocks: list[str], failed: bool) -> list[Part]:
         """Record a result with its call."""
@@ -148,8 +180,17 @@ class SessionBuilder(ABC):
             *self.traces(blocks),
         )
         self.answers[call_id] = record.namesakes + 1
-        self.results.append(tuple(record))
-        return [("result", facts.tokens, record.text, len(self.results) - 1)]
+        self.latest_results.append(tuple(record))
+        self.result_count += 1
+        self.has_markers |= record.slimmed_by is not None
+        if len(self.latest_results) == _BATCH_RESULTS:
+            self._close_batch()
+        return [("result", facts.tokens, record.text, self.result_count - 1)]
+
+    def _close_batch(self) -> None:
+        if self.latest_results:
+            self.result_batches.append(packed(self.latest_results))
+            self.latest_results = []
 
     def _take_call(self, call_id: str) -> tuple[str, str, int]:
         calls = self.open_calls.pop(call_id, None)
@@ -163,8 +204,13 @@ class SessionBuilder(ABC):
         return call
 
     def append(self, parts: list[Part], name: Hashable = None) -> None:
-        self.context.append(self._node(self.next_place, name, parts))
+        place, _name, start, stop = node = self._node(self.next_place, name, parts)
         self.next_place += 1
+        # Nothing can name a cut between two nameless nodes, so they may as well be one.
+        if name is None and self.context and self.context[-1][1::2] == (None, start):
+            place, _name, start, _stop = self.context.pop()
+            node = place, None, start, stop
+        self.context.append(node)
 
     def index_of(self, name: Hashable) -> int | None:
         """Where in the context a node stands, if it still does."""
@@ -177,9 +223,9 @@ class SessionBuilder(ABC):
         removed = 0
         for _place, old_name, first, end in gone:
             self.places.pop(old_name, None)
-            for entry in self.entries[first:end]:
-                entry[_STOP] = len(self.requests)
-                removed += entry[_TOKENS]
+            for entry in range(first, end, _WIDTH):
+                self.entries[entry + _STOP] = len(self.requests)
+                removed += self.entries[entry + _TOKENS]
         if gone:
             self.context[start:stop] = [self._node(gone[0][0], name, parts)]
         else:
@@ -196,16 +242,16 @@ class SessionBuilder(ABC):
         index, before = self.standing.get(label, (None, None))
         if blocks != before and (parts := self.part(label, blocks)):
             if index is not None:
-                self.entries[index][_STOP] = len(self.requests)
+                self.entries[index + _STOP] = len(self.requests)
             self.standing[label] = len(self.entries), blocks
             self._node(_STANDING_PLACES[label], None, parts)
 
     def _node(
         self, place: int, name: Hashable, parts: list[Part]
     ) -> tuple[int, Hashable, int, int]:
-        start, first = len(self.entries), len(self.requests)
+        start, first, turn = len(self.entries), len(self.requests), min(self.turn, _MAX_TURN)
         for label, size, text, result in parts:
-            self.entries.append([place, label, size, self.turn, first, None, text, result])
+            self.entries.extend((place, LABELS.index(label), size, turn, first, -1, text, result))
         if name is not None:
             self.places[name] = place
         return place, name, start, len(self.entries)

@@ -59,9 +59,9 @@ class DshReader(SessionBuilder):
 
     def _header(self, row: Row) -> None:
         version = row.get("version", 0)
-        if type(version) is not int or not 0 <= version <= NEWEST_FORMAT:
+        if version not in range(NEWEST_FORMAT + 1):
             message = _("it is in format {version}, and slimtui reads formats 0 to {newest}")
-            raise SlimtuiError(message.format(version=str(version)[:20], newest=NEWEST_FORMAT))
+            raise SlimtuiError(message.format(version=repr(version)[:20], newest=NEWEST_FORMAT))
         self.has_header = True
         self.is_seeded = row.get("isSeeded") is True
         self.seed_length = as_count(row.get("seedLength")) or 0

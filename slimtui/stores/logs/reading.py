@@ -1,6 +1,5 @@
 """One pass over a log, or over what has been added to it."""
 
-import marshal
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -55,7 +54,6 @@ def read_log(
         raise _not_a_log()
     pack.flush()
     reader = rows.reader or ClaudeReader(pack, "")
-    state = {name: value for name, value in vars(reader).items() if name not in ("pack", "results")}
     return Digest(
         stamp,
         checksum,
@@ -67,8 +65,8 @@ def read_log(
         reader.seed,
         reader.request_ids,
         reader.time or 0.0,
-        reader.results,
-        marshal.dumps(state),
+        reader.has_markers,
+        *reader.suspend(),
         pack.path.name,
         pack.chunks,
         pack.count,
@@ -91,7 +89,7 @@ class _Rows:
         self.reader: SessionBuilder | None = None
         if before:
             self.reader = READERS[before.agent](pack, self._name)
-            vars(self.reader).update(marshal.loads(before.state), results=list(before.results))
+            self.reader.resume(before)
 
     def feed(self, row: Row | None) -> None:
         if self.reader:

@@ -47,6 +47,8 @@ def as_rows(value: object) -> list[Row]:
 
 
 def as_count(value: object) -> int | None:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return value if type(value) is int and 0 <= value < 2**53 else None
 
 
