@@ -19,6 +19,8 @@ from tests.conftest import SHARED
 
 SETS = ("logchunks", "logdx", "cidiff")
 BUDGETS = (500, 1000, 2000)
+# The noise filter acts only on commands that it knows; the other engines ignore the command.
+TEST_RUN = Origin("bash", "npm test")
 ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 STAMP = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ")
 
@@ -61,7 +63,7 @@ def outputs(engine_name, text):
     if engine_name == "tail":
         return [tail(text, budget) for budget in BUDGETS]
     engine = get_engine(engine_name)
-    analysis, defaults = engine.analyse([text], Origin()), engine.defaults()
+    analysis, defaults = engine.analyse([text], TEST_RUN), engine.defaults()
     if "maxResultTokens" not in defaults.options:
         return [analysis.select(defaults).text] * len(BUDGETS)
     return [analysis.select(defaults.with_values({"maxResultTokens": b})).text for b in BUDGETS]

@@ -4,6 +4,7 @@ import json
 import random
 import re
 from itertools import product
+from statistics import mean
 
 import pytest
 
@@ -12,7 +13,10 @@ from slimtui.engines.base import Origin
 from slimtui.engines.focus import ENGINE
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, Reason
-from tests.benchmarks.evidence import read_cases, shown
+from slimtui.ledger.auditor import Auditor
+from slimtui.stores.opening import open_store
+from tests.benchmarks.evidence import labelled_logs, read_cases, recall, shown
+from tests.benchmarks.focus_findings import compare
 
 WORDS = "alder birch cedar elm fir hazel larch maple oak pine rowan yew".split()  # noqa: SIM905
 NOISE = {
@@ -84,6 +88,21 @@ def test_the_shared_traps(shared):
     for case, budget in product(read_cases(shared / "data" / "traps.jsonl.xz"), (2000, 300)):
         output = set(map(shown, kept([case["text"]], budget)))
         assert set(map(shown, case["mustKeep"])) <= output, case["id"]
+
+
+@pytest.mark.parametrize(("store", "budgets"), [("dsh/v4", (2000, 5000)), ("claude", (500, 1000))])
+def test_fewer_findings_than_the_plugin_at_the_same_saving(shared, store, budgets):
+    auditor = Auditor(open_store(shared / "data" / store))
+    (_, plugin_saved, plugin_findings), (_, saved, findings) = compare(auditor, budgets)
+    assert saved >= plugin_saved
+    assert findings.total() < plugin_findings.total() / 2
+
+
+@pytest.mark.parametrize(("name", "least"), [("logdx", 0.85), ("cidiff", 0.9)])
+def test_most_of_a_labelled_failure_survives(shared, name, least):
+    assert (
+        mean(recall(case, slimtui.slim(case["text"]).text) for case in labelled_logs(name)) > least
+    )
 
 
 @pytest.mark.parametrize("kind", NOISE)

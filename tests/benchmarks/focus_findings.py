@@ -1,0 +1,69 @@
+"""Findings of focus and of token-slimmer at equal saving, on the reference stores.
+
+python -m tests.benchmarks.focus_findings
+
+For each of the plugin's presets, focus gets the same two budgets scaled by one factor: the largest
+at which it saves at least as many tokens.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+
+from slimtui.engines import get_engine
+from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.findings import Kind
+from slimtui.stores.opening import open_store
+from tests.conftest import SHARED
+
+STORES = ("dsh/v4", "claude")
+KINDS = (Kind.BLIND_EDIT, Kind.USED_LATER, Kind.DROPPED_FAILURE, Kind.WRONG_MARKER)
+# The Claude Code store has few large results, so only tighter budgets than the presets tell much.
+BUDGETS = (*get_engine("token-slimmer").presets, (1000, 2000), (500, 1000))
+PERCENTS = range(1, 300)
+
+
+def audit(auditor, engine, budgets):
+    values = dict(zip(("maxResultTokens", "readMaxResultTokens"), budgets, strict=True))
+    return auditor.audit(get_engine(engine).defaults().with_values(values))
+
+
+def at_equal_saving(auditor, budgets, saved):
+    """The budgets for focus, and its audit."""
+
+    def scaled(percent):
+        return [budget * percent // 100 for budget in budgets]
+
+    def saves_less(percent):
+        return audit(auditor, "focus", scaled(percent)).totals.tokensSaved < saved
+
+    chosen = scaled(PERCENTS[bisect_left(PERCENTS, True, key=saves_less) - 1])
+    return chosen, audit(auditor, "focus", chosen)
+
+
+def compare(auditor, budgets):
+    """For the plugin and then for focus: budgets, tokens saved, and findings by kind."""
+    plugin = audit(auditor, "token-slimmer", budgets)
+    rows = (budgets, plugin), at_equal_saving(auditor, budgets, plugin.totals.tokensSaved)
+    return [
+        (
+            used,
+            each.totals.tokensSaved,
+            Counter(f.kind for p in each.predictions for f in p.findings),
+        )
+        for used, each in rows
+    ]
+
+
+def main():
+    print("store   engine             budgets    saved ", *KINDS, sep=" ")
+    for name in STORES:
+        auditor = Auditor(open_store(SHARED / "data" / name))
+        for budgets in BUDGETS:
+            rows = compare(auditor, budgets)
+            for engine, (used, saved, kinds) in zip(("token-slimmer", "focus"), rows, strict=True):
+                counts = [f"{kinds[kind]:{len(kind)}}" for kind in KINDS]
+                print(f"{name:7} {engine:14} {used[0]:5}/{used[1]:<5} {saved:8,} ", *counts)
+
+
+if __name__ == "__main__":
+    main()
