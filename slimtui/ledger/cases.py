@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from slimtui.engines.lazy import lazy
+from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.figures import Outcome, Prediction, Totals
 from slimtui.ledger.findings import Finding
