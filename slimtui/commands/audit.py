@@ -36,16 +36,3 @@ def scope_of(args: Namespace, workspace: Workspace) -> Scope:
 def run_audit(auditor: Auditor, workspace: Workspace, scope: Scope) -> Audit:
     with progress_bar(_("Slimming results")) as progress:
         return auditor.audit(workspace.settings, scope, progress)
-
-
-def heading(workspace: Workspace) -> str:
-    """Which store, under which settings."""
-    settings = workspace.settings
-    changes = " ".join(f"{key}={text}" for key, text in workspace.assignments.items())
-    words = (
-        workspace.store.label,
-        workspace.config.source(settings.engine),
-        settings.engine,
-        changes,
-    )
-    return " · ".join(filter(None, words))

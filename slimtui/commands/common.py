@@ -17,6 +17,7 @@ from slimtui.ledger.workspace import Workspace, assign, parse_assignments
 from slimtui.report.table import Table
 from slimtui.report.words import plain, plain_lines
 from slimtui.stores.cordis import load_config
+from slimtui.stores.homes import DEMO, home_of, named_place, usual_homes
 from slimtui.stores.model import Progress, Store
 
 if TYPE_CHECKING:
@@ -35,6 +36,13 @@ def add_store_arguments(parser: ArgumentParser) -> None:
         type=Path,
         metavar="DIR",
         help=_("a dsh, Claude Code or Codex home, or one log (default: DSH_HOME, then ~/.dsh)"),
+    )
+    add(
+        "--demo",
+        action="store_const",
+        dest="home",
+        const=DEMO,
+        help=_("use the bundled demo store"),
     )
     add("--profile", metavar="NAME", help=_("the dsh profile whose config gives the settings"))
     add("--engine", choices=ENGINE_NAMES, default="token-slimmer", help=_("the way to slim"))
@@ -64,12 +72,19 @@ def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
             store = open_store(args.home and args.home.expanduser(), progress)
     for problem in store.problems:
         warn(problem)
-    if store.is_demo:
+    if store.is_demo and args.home is None:
         warn(_("no session store found, so this is demo data; name yours with --home"))
-    config = load_config(store.home if store.agent == "dsh" else None, args.profile)
+    home = store.home if store.agent == "dsh" else None
+    config = load_config(_config_home(args) if store.agent == "file" else home, args.profile)
     settings = assign(config.settings(args.engine), assignments)
     settings = settings.with_reading(getattr(args, "intent", False), getattr(args, "type", None))
     return Workspace(store, config, settings, assignments)
+
+
+def _config_home(args: Namespace) -> Path | None:
+    """For a plain text, the user's own dsh home gives the settings, if there is one."""
+    place = named_place(args.home) or usual_homes()[0]
+    return home_of(place)
 
 
 def warn(message: str) -> None:

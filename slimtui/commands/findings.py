@@ -2,12 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from slimtui.commands.audit import add_audit_arguments, heading, run_audit, scope_of
+from slimtui.commands.audit import add_audit_arguments, run_audit, scope_of
 from slimtui.commands.common import open_workspace, print_json, print_tables
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
 from slimtui.report.findings import finding_json, findings_table, ranked, tally
+from slimtui.report.heading import heading
 
 EXAMPLES = """\
 slimtui findings

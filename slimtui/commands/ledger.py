@@ -5,7 +5,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from slimtui.commands.audit import add_audit_arguments, heading, run_audit, scope_of
+from slimtui.commands.audit import add_audit_arguments, run_audit, scope_of
 from slimtui.commands.common import (
     open_workspace,
     print_csv,
@@ -17,7 +17,8 @@ from slimtui.i18n import _
 from slimtui.ledger.accounts import Group
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.prices import load_prices
-from slimtui.report.ledger import BREAKDOWNS, Ledger, split_legend
+from slimtui.report.heading import heading
+from slimtui.report.ledger import BREAKDOWNS, Ledger, split_chart
 from slimtui.report.plugin import PluginReport
 from slimtui.report.table import Column, Table
 
@@ -26,7 +27,6 @@ slimtui ledger
 slimtui ledger --set maxResultTokens=3000 --since 2026-12-01
 slimtui ledger --csv --project shop > ledger.csv
 slimtui ledger --json --prices my-prices.toml"""
-CHART_WIDTH = 60
 EVENTS_SHOWN = 5
 
 
@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
         heading(workspace),
         ledger.figures_table(),
         ledger.counters_table(),
-        _chart(ledger.split),
+        split_chart(ledger.split),
         ledger.bill_table(),
         *map(ledger.breakdown_table, BREAKDOWNS),
         ledger.costliest_table(10),
@@ -65,13 +65,6 @@ def run(args: Namespace) -> int:
         "\n".join(ledger.gaps()),
     )
     return 0
-
-
-def _chart(split: tuple[int, int, int]) -> str:
-    scale = CHART_WIDTH / max(sum(split), 1)
-    bar = "".join(glyph * round(amount * scale) for glyph, amount in zip("█▒░", split, strict=True))
-    legend = (f"{glyph} {words}" for glyph, words in zip("█▒░", split_legend(split), strict=True))
-    return "\n".join([_("All that was sent"), bar, *legend])
 
 
 def _flat_table(ledger: Ledger) -> Table[dict[str, Any]]:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
-from slimtui.commands.audit import add_audit_arguments, heading, scope_of
+from slimtui.commands.audit import add_audit_arguments, scope_of
 from slimtui.commands.common import open_workspace, print_json, print_tables, progress_bar
 from slimtui.engines import get_engine
 from slimtui.engines.options import spell
@@ -17,6 +17,7 @@ from slimtui.ledger.tuning import Point, Sweep
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
 from slimtui.report import tune
 from slimtui.report.findings import result_json
+from slimtui.report.heading import heading
 from slimtui.report.table import Table
 from slimtui.stores.model import Progress
 

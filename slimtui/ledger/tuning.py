@@ -151,18 +151,21 @@ def trials(
                 yield Trial(key, value, measure(auditor, changed, scope, progress))
 
 
-def for_engine(name: str, current: Settings, config: Config) -> Settings:
-    """That engine as configured, but with the budgets and recovery of `current`."""
-    settings = config.settings(name)
-    shared = [dial.key for dial in get_engine(name).dials] + ["recovery.enabled"]
-    values = {k: current[k] for k in shared if k in current.values and k in settings.values}
-    return current if name == current.engine else settings.with_values(values)
+def carry_over(current: Settings, other: Settings) -> Settings:
+    """Another engine's settings, with the budgets and recovery of `current` if both have them."""
+    shared = [*(dial.key for dial in get_engine(other.engine).dials), "recovery.enabled"]
+    values = {key: current[key] for key in shared if key in current.values and key in other.values}
+    return other.with_values(values).with_reading(current.intent, current.content_type)
 
 
 def compare_engines(
     auditor: Auditor, current: Settings, config: Config, scope: Scope, progress: Progress
 ) -> list[Point]:
-    return [measure(auditor, for_engine(n, current, config), scope, progress) for n in ENGINE_NAMES]
+    each = (
+        current if name == current.engine else carry_over(current, config.settings(name))
+        for name in ENGINE_NAMES
+    )
+    return [measure(auditor, settings, scope, progress) for settings in each]
 
 
 def differing_results(

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.context import Advice, ContextAudit, Step, net_tokens
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, moment, percent
-from slimtui.stores.model import Compaction, Entry, Session
+from slimtui.stores.model import Compaction, Entry, EntryKind, Session
 
 BAR_WIDTH = 36
 _ENTRY_NAMES = {
@@ -92,6 +93,17 @@ def largest_table(audit: ContextAudit) -> Table[Entry]:
         Column(_("sends"), lambda entry: entry.sends, count),
     ]
     return Table(_("Largest entries"), columns, audit.largest)
+
+
+def reasoning_table(session: Session) -> Table[Entry]:
+    blocks = [entry for entry in session.entries if entry.kind is EntryKind.REASONING]
+    columns: list[Column[Entry]] = [
+        Column(_("first sent"), lambda entry: entry.first + 1, count),
+        Column(_("tokens"), lambda entry: entry.tokens, count),
+        Column(_("sends"), lambda entry: entry.sends, count),
+        Column(_("begins"), _opening, stretch=True),
+    ]
+    return Table(_("Reasoning, largest first"), columns, sorted(blocks, key=lambda e: -e.tokens))
 
 
 def compactions_table(audit: ContextAudit) -> Table[Compaction]:
@@ -230,6 +242,13 @@ def entry_json(entry: Entry) -> dict[str, Any]:
     named = {"callId": call.id, "tool": call.tool, "subject": call.subject} if call else {}
     sizes = {"tokens": entry.tokens, "turn": entry.turn, "sends": entry.sends}
     return {"kind": entry.label} | named | sizes
+
+
+def _opening(entry: Entry) -> str:
+    try:
+        return "".join(entry.text.load())[:200] if entry.text else ""
+    except SlimtuiError:
+        return ""
 
 
 def _compaction_name(compaction: Compaction) -> str:

@@ -19,6 +19,7 @@ from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, short_id
 
 COSTLIEST = 20
+CHART_WIDTH = 60
 OUTCOME_NAMES = {
     Outcome.SLIMMED: N_("slimmed"),
     Outcome.UNCHANGED: N_("unchanged"),
@@ -264,3 +265,11 @@ def split_legend(split: Sequence[int]) -> list[str]:
         f"{name} {count(amount)} ({percent(amount / max(sum(split), 1))})"
         for name, amount in zip(names, split, strict=True)
     ]
+
+
+def split_chart(split: Sequence[int]) -> str:
+    """The split as plain text."""
+    scale = CHART_WIDTH / max(sum(split), 1)
+    bar = "".join(glyph * round(amount * scale) for glyph, amount in zip("█▒░", split, strict=True))
+    legend = (f"{glyph} {words}" for glyph, words in zip("█▒░", split_legend(split), strict=True))
+    return "\n".join([_("All that was sent"), bar, *legend])

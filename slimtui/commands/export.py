@@ -1,0 +1,54 @@
+"""`slimtui export`: comparisons, or without a choice of results the store's audit, as HTML."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from slimtui.commands.audit import add_audit_arguments, scope_of
+from slimtui.commands.choosing import add_choice_arguments, open_choice
+from slimtui.commands.common import print_json, progress_bar
+from slimtui.i18n import _
+from slimtui.ledger.auditor import Auditor
+from slimtui.report.export import check_target, export_audit, export_comparisons
+from slimtui.report.subject import result_subject
+from slimtui.report.words import plain
+
+EXAMPLES = """\
+slimtui export -o audit.html
+slimtui export pwsh 1 -o comparison.html
+slimtui export --file build.log --engine focus -o build.html"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_choice_arguments(parser)
+    add_audit_arguments(parser)
+    add = parser.add_argument
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("slimtui.html"),
+        metavar="FILE",
+        help=_("the file to write"),
+    )
+    add("--force", action="store_true", help=_("replace the file if it exists"))
+
+
+def run(args: Namespace) -> int:
+    workspace, selection = open_choice(args)
+    check_target(args.output, workspace, args.force)
+    auditor, scope = Auditor(workspace.store), scope_of(args, workspace)
+    with progress_bar(_("Slimming results")) as progress:
+        if args.tool or args.file:
+            ids = {session.id for session in workspace.store.sessions if scope.has_session(session)}
+            results = [r for r in selection.results if r.session_id in ids and scope.has_result(r)]
+            subjects = [result_subject(result, lambda: auditor) for result in results]
+            export_comparisons(
+                args.output, workspace, workspace.settings, auditor, subjects, progress
+            )
+        else:
+            export_audit(args.output, workspace, workspace.settings, auditor, scope, progress)
+    if args.json:
+        print_json({"path": str(args.output)}, workspace)
+    else:
+        print(plain(_("Exported to {path}").format(path=args.output)))
+    return 0

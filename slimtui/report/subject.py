@@ -1,0 +1,62 @@
+"""Something to compare: a result, a block of reasoning, or any other text of a session."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from slimtui.engines.result import Slimmed
+from slimtui.engines.settings import Settings
+from slimtui.i18n import _
+from slimtui.report.words import moment, short_id
+from slimtui.stores.model import Original, Result
+
+if TYPE_CHECKING:
+    from slimtui.ledger.auditor import Auditor
+
+
+class Subject(NamedTuple):
+    kind: str
+    """The tool, or what else it is."""
+    name: str
+    load: Callable[[], list[str]]
+    slim: Callable[[Settings], Slimmed]
+    result: Result | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return self.result is not None and self.result.origin.tool == "read"
+
+    def remarks(self) -> list[str]:
+        """Where the text came from, if that matters."""
+        result = self.result
+        return [
+            *(
+                [_("original from its snapshot")]
+                * bool(result and result.original is Original.SNAPSHOT)
+            ),
+            *(
+                [_("approximate: the agent had cut it already")]
+                * bool(result and result.approximate)
+            ),
+        ]
+
+    def place(self) -> str:
+        result = self.result
+        if result is None or result.time is None:
+            return ""
+        return _("session {id} · step {step} · {time}").format(
+            id=short_id(result.session_id), step=result.request + 1, time=moment(result.time)
+        )
+
+
+def result_subject(result: Result, auditor: Callable[[], "Auditor"]) -> Subject:
+    def slim(settings: Settings) -> Slimmed:
+        return auditor().slim(result, settings)
+
+    return Subject(result.call.tool, result.call.subject, result.text.load, slim, result)
+
+
+def text_subject(kind: str, name: str, blocks: list[str]) -> Subject:
+    from slimtui.engines.whole import Whole
+
+    whole = Whole(blocks, "text", _("shown as it is stored"))
+    return Subject(kind, name, lambda: blocks, lambda _settings: whole)

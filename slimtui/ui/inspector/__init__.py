@@ -1,0 +1,1 @@
+"""The Inspect tab: the list of results and the comparison."""

@@ -1,0 +1,218 @@
+"""Original and slimmed in one scroll, with a cursor, folds and the minimap."""
+
+from collections.abc import Callable, Sequence
+
+from textual import events
+
+from slimtui.engines.ranges import Ranges, lines_with
+from slimtui.engines.result import Fate, Slimmed, Span
+from slimtui.report.rows import Row, RowMap
+from slimtui.ui.ink import Line, cut, tint
+from slimtui.ui.inspector import minimap
+from slimtui.ui.inspector.painter import NARROWEST_SPLIT, Painter
+from slimtui.ui.widgets.panel import Scroller, clamp
+
+SIDEWAYS_STEP = 16
+JUMP_CONTEXT = 3
+MOST_LOST_SHOWN = 300
+
+
+class Comparison(Scroller):
+    def __init__(self, moved: Callable[[], None]) -> None:
+        super().__init__("comparison")
+        self._moved = moved
+        self.in_output_order = False
+        self.all_unfolded = False
+        self.open_text([""])
+
+    def open_text(self, lines: Sequence[str]) -> None:
+        """Start on another text, which shows as it is until `show` brings its slimming."""
+        self.painter = Painter(lines)
+        self.spans: Sequence[Span] = [Span(Fate.KEPT, 0, len(lines), 0)]
+        self.kept = lines_with(Fate.KEPT, self.spans)
+        self._revealed = Ranges()
+        self._rows = RowMap(self.spans)
+        self._painted: dict[int, list[Line]] = {}
+        self._painted_for: object = None
+        self._cursor = self._top = 0
+        self._in_view: list[int] = []
+        """The row on each line of the screen."""
+        self.line = 0
+        """The original line under the cursor."""
+
+    def show(self, slimmed: Slimmed, before: Slimmed | None) -> None:
+        """Show a slimming of the open text, marking what differs from `before`."""
+        painter = self.painter
+        if slimmed.spans is not self.spans:
+            self.spans, self.kept = slimmed.spans, lines_with(Fate.KEPT, slimmed.spans)
+        elif not (painter.gained or painter.lost) and (not before or before.spans is self.spans):
+            painter.slimmed = slimmed
+            self.repaint()
+            return
+        painter.slimmed = slimmed
+        was_kept = lines_with(Fate.KEPT, before.spans) if before else self.kept
+        painter.gained, painter.lost = self.kept - was_kept, was_kept - self.kept
+        self._rebuild([(self.line, self.line + 1)])
+
+    def repaint(self) -> None:
+        """Call after changing the painter."""
+        self._painted_for = None
+        self.redraw()
+        self._moved()
+
+    @property
+    def row(self) -> Row:
+        return self._rows[self._cursor]
+
+    def go_to(self, line: int, reveal: int = 0) -> None:
+        """Put the cursor on a line, unfolding at least `reveal` lines from there."""
+        self.line = clamp(line, 0, len(self.painter.lines) - 1)
+        if reveal and self.line not in self.kept:
+            self._revealed |= [(self.line - JUMP_CONTEXT, self.line + reveal + JUMP_CONTEXT)]
+            self._rebuild()
+        self._cursor = self._rows.index_of(self.line)
+        if self._cursor not in self._in_view[: -JUMP_CONTEXT - 1] or reveal:
+            self._top = self._cursor - self.size.height // 3
+        self.redraw()
+        self._moved()
+
+    def shift_to(self, column: int) -> None:
+        """Scroll sideways, if that is needed to see a column."""
+        room = self.painter.text_width(self.size.width - minimap.WIDTH)
+        reach = room * max(self.painter.wrap_to, 1) - SIDEWAYS_STEP
+        if not self.painter.shift <= column < self.painter.shift + reach:
+            self.painter.shift = 0 if column < reach else column - room // 3
+            self.repaint()
+
+    def do_open(self) -> None:
+        span = self.row.span
+        if span.fate is Fate.KEPT:
+            return
+        whole = Ranges([(span.start, span.stop)])
+        first, last = self._rows.index_of(span.start), self._rows.index_of(span.stop - 1)
+        if last - first < span.stop - 1 - span.start:
+            self._revealed |= whole
+        else:
+            if self.all_unfolded:
+                self._revealed = Ranges([(0, len(self.painter.lines))])
+            self._revealed -= whole
+            self.painter.lost -= whole
+            self.all_unfolded, self.line = False, span.start
+        self._rebuild()
+
+    def do_fold_all(self) -> None:
+        self.all_unfolded = not self.all_unfolded
+        self._revealed = Ranges()
+        self._rebuild()
+
+    def do_order(self) -> None:
+        self.in_output_order = not self.in_output_order
+        self._rebuild()
+
+    def do_left(self) -> None:
+        self.painter.shift = max(self.painter.shift - SIDEWAYS_STEP, 0)
+        self.repaint()
+
+    def do_right(self) -> None:
+        lines = self.painter.lines
+        rows = [self._rows[index] for index in self._in_view]
+        texts = [text for row in rows for text in (lines[row.line], *row.span.output[:1])]
+        # A character may take two cells.
+        reach = max((len(text) * (1 if text.isascii() else 2) for text in texts), default=0)
+        if self.painter.shift + 2 * SIDEWAYS_STEP < reach:
+            self.painter.shift += SIDEWAYS_STEP
+            self.repaint()
+
+    def on_mouse_scroll_left(self) -> None:
+        self.do_left()
+
+    def on_mouse_scroll_right(self) -> None:
+        self.do_right()
+
+    def move(self, rows: int) -> None:
+        self._cursor = clamp(self._cursor + rows, 0, len(self._rows) - 1)
+        self.line = self.row.line
+        self.redraw()
+        self._moved()
+
+    def roll(self, rows: int) -> None:
+        self._top += rows
+        self.move(rows)
+
+    def page_rows(self) -> int:
+        return max(len(set(self._in_view)) - 1, 1)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.on_mouse_move(event)
+
+    def on_mouse_move(self, event: events.MouseMove | events.MouseDown) -> None:
+        at = event.get_content_offset(self)
+        if event.button != 1 or not at or not at.y:
+            return
+        if at.x >= self.size.width - minimap.WIDTH:
+            self.go_to(minimap.lines_at(at.y - 1, self.size.height - 1, len(self.painter.lines))[0])
+        elif at.y <= len(self._in_view):
+            self.move(self._in_view[at.y - 1] - self._cursor)
+
+    def clicked(self, x: int, y: int, twice: bool) -> None:
+        if twice and x < self.size.width - minimap.WIDTH:
+            self.do_open()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        painter, preferences = self.painter, self.slimtui.preferences
+        width, height = width - minimap.WIDTH, max(height - 1, 1)
+        wide = width >= NARROWEST_SPLIT if preferences.layout == "auto" else width > 40
+        painter.two_sides = wide and preferences.layout != "single"
+        painter.wrap_to = max(height // 2, 1) if preferences.wrap else 0
+        conditions = (width, painter.two_sides, painter.wrap_to)
+        if conditions != self._painted_for or len(self._painted) > 20 * height:
+            self._painted_for, self._painted = conditions, {}
+
+        def painted(index: int) -> list[Line]:
+            if index not in self._painted:
+                self._painted[index] = painter.paint(self._rows[index], width)
+            return self._painted[index]
+
+        self._scroll_to_cursor(lambda index: len(painted(index)), height)
+        lines: list[Line] = []
+        self._in_view = []
+        for index in range(self._top, min(self._top + height, len(self._rows))):
+            roles = "" if index != self._cursor else "cursor" if self.has_focus else "resting"
+            shown = painted(index)[: height - len(lines)] if len(lines) < height else []
+            lines += [tint(line, roles) for line in shown]
+            self._in_view += [index] * len(shown)
+        lines += [cut([], 0, width)] * (height - len(lines))
+        last = self._rows[self._in_view[-1]]
+        overview = minimap.draw_minimap(
+            painter.slimmed.heat() if painter.slimmed else b"",
+            self.kept,
+            painter.flagged,
+            range(self._rows[self._top].line, last.line + max(last.lines, 1)),
+            len(painter.lines),
+            height,
+        )
+        return [painter.heading(width), *(a + b for a, b in zip(lines, overview, strict=True))]
+
+    def _scroll_to_cursor(self, height_of: Callable[[int], int], height: int) -> None:
+        def top_that_ends_with(index: int) -> int:
+            room = height - height_of(index)
+            while index and (room := room - height_of(index - 1)) >= 0:
+                index -= 1
+            return index
+
+        self._top = clamp(self._top, max(self._cursor - height, 0), self._cursor)
+        if sum(map(height_of, range(self._top, self._cursor + 1))) > height:
+            self._top = top_that_ends_with(self._cursor)
+        if self._top + height > len(self._rows):
+            self._top = min(self._top, top_that_ends_with(len(self._rows) - 1))
+
+    def _rebuild(self, also_shown: Sequence[tuple[int, int]] = ()) -> None:
+        """Map the rows anew, leaving the cursor on its line and at its height on the screen."""
+        spans = sorted(self.spans, key=lambda span: span.at) if self.in_output_order else self.spans
+        lost = self.painter.lost if len(self.painter.lost) <= MOST_LOST_SHOWN else Ranges()
+        revealed = None if self.all_unfolded else self._revealed | lost | also_shown
+        below_top = self._cursor - self._top
+        self._rows = RowMap(spans, revealed)
+        self._cursor = self._rows.index_of(self.line)
+        self._top = self._cursor - below_top
+        self.repaint()

@@ -1,0 +1,53 @@
+"""Finding the next line of some kind, in either direction and around the ends."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import chain
+
+from slimtui.engines.result import MAX_HEAT, Reason, Slimmed
+from slimtui.stores.model import Progress
+
+
+def next_of(places: Sequence[int], line: int, way: int) -> int | None:
+    """The one of `places`, which rise, that comes after or before `line`."""
+    if not places:
+        return None
+    if way > 0:
+        return places[bisect_right(places, line) % len(places)]
+    return places[bisect_left(places, line) - 1]
+
+
+def search_pattern(text: str) -> re.Pattern[str]:
+    """The text as typed; its case counts only if it has a capital."""
+    return re.compile(re.escape(text), re.IGNORECASE if text.islower() else 0)
+
+
+def next_match(
+    lines: Sequence[str], pattern: re.Pattern[str], start: int, way: int, progress: Progress
+) -> tuple[int, int] | None:
+    """The line and column of the first match from line `start` on."""
+    from slimtui.engines.plain import without_colours
+
+    total = len(lines)
+    order = (
+        (range(start, total), range(start))
+        if way > 0
+        else (range(start, -1, -1), range(total - 1, start, -1))
+    )
+    for done, index in enumerate(chain(*order)):
+        if match := pattern.search(without_colours(lines[index])):
+            return index, match.start()
+        if not done % 2000:
+            progress(done, total)
+    return None
+
+
+def error_lines(slimmed: Slimmed) -> list[int]:
+    """The first line of each failure, and each line that the engine keeps as an error."""
+    from slimtui.engines.failures import failure_lines
+
+    failures = set(failure_lines(slimmed.lines))
+    hottest = (line for line, heat in enumerate(slimmed.heat()) if heat == MAX_HEAT)
+    own = {n for n in hottest if n not in failures and slimmed.explain(n).reason is Reason.FAILURE}
+    return sorted(own | {line for line in failures if line - 1 not in failures})

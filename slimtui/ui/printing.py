@@ -1,0 +1,66 @@
+"""The comparison as Rich prints it, for when there is no terminal to run the app in."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.segment import Segment, Segments
+
+from slimtui.engines.ranges import Ranges
+from slimtui.engines.result import Slimmed
+from slimtui.i18n import _
+from slimtui.ledger.findings import Finding
+from slimtui.report.findings import KIND_NAMES, sentence
+from slimtui.report.rows import RowMap
+from slimtui.report.subject import Subject
+from slimtui.stores.model import no_progress
+from slimtui.ui.glyphs import to_ascii
+from slimtui.ui.ink import Line, paragraph, segments
+from slimtui.ui.inspector.captions import draw_subject
+from slimtui.ui.inspector.highlight import Highlighter
+from slimtui.ui.inspector.painter import NARROWEST_SPLIT, Painter
+from slimtui.ui.themes import Palette
+
+MOST_WRAPPED = 40
+
+
+def print_comparison(
+    console: Console,
+    palette: Palette,
+    is_ascii: bool,
+    subject: Subject,
+    slimmed: Slimmed,
+    findings: Sequence[Finding],
+) -> None:
+    has_colour = console.color_system is not None
+    for line in _lines(subject, slimmed, findings, console.width, has_colour):
+        if is_ascii:
+            line = [(to_ascii(text), roles) for text, roles in line]
+        if has_colour:
+            console.print(Segments([*segments(line, palette, ""), Segment.line()]), crop=False)
+        else:
+            console.file.write("".join(text for text, _roles in line).rstrip() + "\n")
+
+
+def _lines(
+    subject: Subject, slimmed: Slimmed, findings: Sequence[Finding], width: int, has_colour: bool
+) -> Iterator[Line]:
+    painter = Painter(
+        slimmed.lines, slimmed, two_sides=width >= NARROWEST_SPLIT, wrap_to=MOST_WRAPPED
+    )
+    painter.flagged = Ranges((n, n + 1) for finding in findings for n in finding.lines)
+    if has_colour:
+        highlighter = Highlighter(
+            slimmed.lines, slimmed.verdict.content_type, subject.name, subject.is_read
+        )
+        highlighter.read_through(no_progress)
+        painter.colour = highlighter.line
+    yield from draw_subject(subject, slimmed, None, width)
+    yield painter.heading(width)
+    for row in RowMap(slimmed.spans):
+        yield from painter.paint(row, width)
+    for finding in findings:
+        place = f":{finding.lines[0] + 1}" if finding.lines else ""
+        yield from paragraph(
+            f"!{place} {_(KIND_NAMES[finding.kind])}: {sentence(finding)}", width, "bad"
+        )
+    yield []

@@ -1,0 +1,100 @@
+"""One dial's curve: savings rise above the axis, and findings hang below it."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from slimtui.i18n import _
+from slimtui.ledger.tuning import Point
+from slimtui.report.tune import MARKS, Marks
+from slimtui.report.words import percent, short_count
+from slimtui.ui.ink import Line, Piece, cut, fit
+from slimtui.ui.widgets.charts import AXIS_WIDTH, BLANK, axis, bar_cell, merged
+
+_MARK_ROLES = ("good", "accent", "warning")
+
+
+def draw_curve(
+    label: str,
+    dial: int,
+    points: Sequence[Point],
+    marks: Marks,
+    is_active: bool,
+    width: int,
+    height: int,
+) -> list[Line]:
+    slot = max((width - AXIS_WIDTH - 1) // len(points), 1)
+    below = max((height - 3) // 3, 1)
+    above = height - 3 - below
+    current = next(point.totals for point in points if point.pair == marks.current)
+    top = max(max(p.totals.saving, p.totals.sent_saving) for p in points) or 1
+    most = max(point.totals.findings for point in points) or 1
+
+    def row(edge: Line, cells: Sequence[Line]) -> Line:
+        pieces = (
+            (text, f"{roles} @pick:{dial}:{point.pair[dial]}")
+            for point, cell in zip(points, cells, strict=True)
+            for text, roles in cut(cell, 0, slot)
+        )
+        return fit([*edge, *merged(list(pieces))], width)
+
+    def savings(point: Point, level: int) -> Line:
+        totals, is_current = point.totals, point.pair == marks.current
+        sends = bar_cell(
+            totals.sent_saving / top * above, level, "strong warning" if is_current else "results"
+        )
+        first = bar_cell(totals.saving / top * above, level, "faint")
+        return [(sends[0] * max(slot - 2, 1), sends[1]), first]
+
+    def harms(point: Point, level: int) -> Line:
+        blind, whole = (
+            ceil(n / most * below) for n in (point.totals.blindEdits, point.totals.findings)
+        )
+        glyph, roles = ("█", "bad") if level < blind else ("▒", "muted") if level < whole else BLANK
+        return [(glyph * max(slot - 1, 1), roles)]
+
+    def marked(point: Point) -> Line:
+        signs = zip(MARKS, _MARK_ROLES, marks, strict=True)
+        return [
+            (sign, roles) for (sign, _name), roles, pair in signs if pair[dial] == point.pair[dial]
+        ][::-1]
+
+    title: Line = [
+        (f" {label} {marks.current[dial]} ", "selected" if is_active else "title"),
+        (f" {percent(current.sent_saving)}", "good"),
+        (f"  {_('blind edits')} {current.blindEdits}", "bad" if current.blindEdits else "muted"),
+        (f"  {_('other findings')} {current.otherFindings}", "muted"),
+    ]
+    ceiling: Line = [(f"{top:>{AXIS_WIDTH - 1}.0%}", "muted"), ("┤", "faint")]
+    return [
+        fit(title, width),
+        *(
+            row(axis(None) if y else ceiling, [savings(p, above - 1 - y) for p in points])
+            for y in range(above)
+        ),
+        fit([*axis(0), _values([point.pair[dial] for point in points], slot)], width),
+        *(
+            row(axis(most if y == below - 1 else None), [harms(p, y) for p in points])
+            for y in range(below)
+        ),
+        row(cut([], 0, AXIS_WIDTH), [marked(point) for point in points]),
+    ]
+
+
+def legend() -> Line:
+    keys = [("█", "results", _("by sends")), ("█", "faint", _("first entry"))]
+    keys += [("█", "bad", _("blind edits")), ("▒", "muted", _("other"))]
+    keys += [(sign, roles, _(name)) for (sign, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]
+    return [
+        piece
+        for sign, roles, name in keys
+        for piece in ((f" {sign}", roles), (f" {name}", "muted"))
+    ]
+
+
+def _values(values: Sequence[int], slot: int) -> Piece:
+    """As many of the values as fit, each under its bar."""
+    text = ""
+    for index, value in enumerate(values):
+        if len(text) < index * slot or not index:
+            text = text.ljust(index * slot) + short_count(value).replace(".0k", "k")
+    return text[: len(values) * slot + 1], "muted"
