@@ -68,7 +68,11 @@ def draw_explanation(
     if here := [f for f in findings if any(row.line <= line < stop for line in f.lines)]:
         from slimtui.report.findings import KIND_NAMES, sentence
 
-        alarm: Line = [(f"! {_(KIND_NAMES[here[0].kind])} ", "bad strong")]
-        lines = [[*alarm, (plain(sentence(here[0])), "")], joined(lines)]
-    wrapped = [part for line in lines for part in wrap(line, width - 1)]
-    return [[("─" * width, "faint")], *([(" ", ""), *line] for line in wrapped)]
+        lines.insert(
+            1, [(f"! {_(KIND_NAMES[here[0].kind])} ", "bad strong"), (plain(sentence(here[0])), "")]
+        )
+    first, *rest = (part for line in lines for part in wrap(line, width - 3))
+    return [
+        [("─ ", "faint"), *first, (f" {'─' * width}", "faint")],
+        *([("  ", ""), *line] for line in rest),
+    ]

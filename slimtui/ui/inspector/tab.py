@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 WIDTH_FOR_LIST = 134
 """From here on there is room for the list beside two sides of text."""
+HEIGHT_FOR_FRAME = 30
 SLIM_PATIENCE = 0.025
 FINDINGS_PATIENCE = 0.005
 
@@ -96,6 +97,8 @@ class Inspector(Tab):
 
     def take_focus(self, other: bool = False) -> None:
         self._wants_list = other and not self.results.has_focus
+        if self._wants_list and len(self.results.rows) < 2:
+            self._list_all()
         self._lay_out(self.size.width or self.app.size.width)
         self.screen.set_focus(self.results if self._wants_list else self.comparison)
 
@@ -121,8 +124,7 @@ class Inspector(Tab):
             self.comparison.painter.query = None
             self.comparison.repaint()
         elif self.results.selection.title:
-            self.results.selection = select(self.bench.store, None, None)
-            self._sync_list()
+            self._list_all()
         else:
             return False
         return True
@@ -187,11 +189,16 @@ class Inspector(Tab):
         self.results.display = beside or alone
         self.results.set_class(alone, "alone")
         self._view.display = not alone
+        self._view.set_class(not beside and self.app.size.height < HEIGHT_FOR_FRAME, "bare")
 
     def _subject_of(self, results: Sequence[Result]) -> Subject:
         if results:
             return result_subject(results[0], self.bench.auditor)
         return text_subject("", _("There is no tool result to show."), [""])
+
+    def _list_all(self) -> None:
+        self.results.selection = select(self.bench.store, None, None)
+        self._sync_list()
 
     def _sync_list(self) -> None:
         self.results.sync(self.subject.result)

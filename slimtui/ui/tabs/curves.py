@@ -1,14 +1,13 @@
 """One dial's curve: savings rise above the axis, and findings hang below it."""
 
 from collections.abc import Sequence
-from math import ceil
 
 from slimtui.i18n import _
 from slimtui.ledger.tuning import Point
 from slimtui.report.tune import MARKS, Marks
 from slimtui.report.words import percent, short_count
 from slimtui.ui.ink import Line, Piece, cut, fit
-from slimtui.ui.widgets.charts import AXIS_WIDTH, BLANK, axis, bar_cell, merged
+from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
 
 _MARK_ROLES = ("good", "accent", "warning")
 
@@ -23,11 +22,11 @@ def draw_curve(
     height: int,
 ) -> list[Line]:
     slot = max((width - AXIS_WIDTH - 1) // len(points), 1)
-    below = max((height - 3) // 3, 1)
+    below = max((height - 3) * 2 // 5, 2)
     above = height - 3 - below
     current = next(point.totals for point in points if point.pair == marks.current)
     top = max(max(p.totals.saving, p.totals.sent_saving) for p in points) or 1
-    most = max(point.totals.findings for point in points) or 1
+    most = max(point.totals.otherFindings for point in points) or 1
 
     def row(edge: Line, cells: Sequence[Line]) -> Line:
         pieces = (
@@ -46,11 +45,11 @@ def draw_curve(
         return [(sends[0] * max(slot - 2, 1), sends[1]), first]
 
     def harms(point: Point, level: int) -> Line:
-        blind, whole = (
-            ceil(n / most * below) for n in (point.totals.blindEdits, point.totals.findings)
-        )
-        glyph, roles = ("█", "bad") if level < blind else ("▒", "muted") if level < whole else BLANK
-        return [(glyph * max(slot - 1, 1), roles)]
+        blind, other, size = point.totals.blindEdits, point.totals.otherFindings, max(slot - 1, 1)
+        if not level:
+            return [(_figure(blind, size), "alarm" if blind else "faint")]
+        depth = other / most * (below - 1) - (level - 1)
+        return [(("▒" if depth > 0.5 else "▔" if depth > 0 else " ") * size, "muted")]
 
     def marked(point: Point) -> Line:
         signs = zip(MARKS, _MARK_ROLES, marks, strict=True)
@@ -82,13 +81,17 @@ def draw_curve(
 
 def legend() -> Line:
     keys = [("█", "results", _("by sends")), ("█", "faint", _("first entry"))]
-    keys += [("█", "bad", _("blind edits")), ("▒", "muted", _("other"))]
+    keys += [("n", "alarm", _("blind edits")), ("▒", "muted", _("other"))]
     keys += [(sign, roles, _(name)) for (sign, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]
     return [
         piece
         for sign, roles, name in keys
-        for piece in ((f" {sign}", roles), (f" {name}", "muted"))
+        for piece in ((" ", ""), (sign, roles), (f" {name}", "muted"))
     ]
+
+
+def _figure(number: int, width: int) -> str:
+    return str(number).center(width) if len(str(number)) <= width else "+" * width
 
 
 def _values(values: Sequence[int], slot: int) -> Piece:

@@ -31,6 +31,7 @@ class Curves(Panel, can_focus=True):
         swept, marks = self._tab.swept, self._tab.marks()
         if not (swept and marks):
             return [[], [(f" {_('Trying budgets')}…", "muted")]]
+        margin: list[Line] = [[]] * (height > 14)
         halves = [
             draw_curve(
                 _(dial.label),
@@ -39,11 +40,11 @@ class Curves(Panel, can_focus=True):
                 marks,
                 self.has_focus and index == self.active,
                 width // 2,
-                max(height - 1, 5),
+                max(height - 1 - len(margin), 6),
             )
             for index, dial in enumerate(self.bench.engine.dials)
         ]
-        return [*(left + right for left, right in zip(*halves, strict=True)), legend()]
+        return [*margin, *(left + right for left, right in zip(*halves, strict=True)), legend()]
 
     def do_left(self) -> None:
         self._move(-1)
