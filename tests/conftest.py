@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from slimtui.i18n import use_language
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -13,10 +15,13 @@ def user_home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home))
     for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "NO_COLOR", "LANGUAGE"):
         monkeypatch.delenv(name, raising=False)
+    for name in ("SLIMTUI_DEBUG", "SLIMTUI_LANG"):
+        monkeypatch.delenv(name, raising=False)
     for name in ("CACHE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"SLIMTUI_{name}_DIR", str(home / name.lower()))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
-    return home
+    yield home
+    use_language("en")
 
 
 @pytest.fixture(scope="session")

@@ -28,6 +28,9 @@ PROGRESS_DELAY = 0.4
 # json.dumps leaves these raw: controls would reach the terminal, and surrogates cannot be encoded.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\ud800-\udfff]")
 
+Report = tuple[list[Table[Any] | str], dict[str, Any]]
+"""The same figures for a person and for a script."""
+
 
 def add_store_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -60,6 +63,10 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     """The two settings that are not plugin options."""
     parser.add_argument("--intent", action="store_true", help=_("assume analysis intent"))
     parser.add_argument("--type", choices=CONTENT_TYPES, help=_("override the content type"))
+
+
+def add_prices_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--prices", type=Path, metavar="FILE", help=_("a price table in TOML"))
 
 
 def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:

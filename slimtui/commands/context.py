@@ -3,10 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from slimtui.commands.common import (
+    Report,
+    add_prices_argument,
     add_store_arguments,
     open_workspace,
     print_json,
@@ -35,9 +36,6 @@ slimtui context --strategy cold --set reasoning.budgetTokens=300
 slimtui context --set selective-context.pressureThresholdTokens=50000"""
 MAX_ROWS = 12
 
-Report = tuple[list[Table[Any] | str], dict[str, Any]]
-"""The same figures for a person and for a script."""
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -47,9 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--all", action="store_true", help=_("list the sessions, with what-ifs over all of them"))
     add("--full", action="store_true", help=_("print every step and every rewrite"))
     add("--strategy", choices=STRATEGIES, help=_("the reasoning strategy to show step by step"))
-    add(
-        "--prices", type=Path, metavar="FILE", help=_("a price table to use instead of the default")
-    )
+    add_prices_argument(parser)
     add(
         "--provider-cached",
         action="store_true",

@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 from slimtui.commands.audit import add_audit_arguments, run_audit, scope_of
 from slimtui.commands.common import (
+    add_prices_argument,
     open_workspace,
     print_csv,
     print_json,
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--csv", action="store_true", help=_("print the totals and breakdowns as CSV")
     )
-    parser.add_argument("--prices", type=Path, metavar="FILE", help=_("a price table in TOML"))
+    add_prices_argument(parser)
 
 
 def run(args: Namespace) -> int:
@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
     auditor, scope = Auditor(workspace.store), scope_of(args, workspace)
     ledger = Ledger(run_audit(auditor, workspace, scope), scope, prices)
     if args.csv and not args.json:
-        print_csv(_flat_table(ledger))
+        print_csv(_flat_table(ledger, workspace.store.is_demo))
         return 0
     with progress_bar(_("Checking the plugin")) as progress:
         plugin = PluginReport(auditor, ledger.audit, workspace.config, progress)
@@ -67,7 +67,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _flat_table(ledger: Ledger) -> Table[dict[str, Any]]:
+def _flat_table(ledger: Ledger, is_demo: bool) -> Table[dict[str, Any]]:
     """One row for the totals and one for each group, under the names of the JSON."""
     groups = [("totals", Group("all", [], ledger.audit.totals, ledger.recorded))]
     groups += [(breakdown, group) for breakdown in BREAKDOWNS for group in ledger.groups(breakdown)]
@@ -75,6 +75,7 @@ def _flat_table(ledger: Ledger) -> Table[dict[str, Any]]:
         {"group": breakdown, "name": group.name}
         | {k: v for k, v in group.totals.as_json().items() if k not in ("sessions", "requests")}
         | {f"recorded.{key}": value for key, value in group.recorded._asdict().items()}
+        | ({"demo": "true"} if is_demo else {})
         for breakdown, group in groups
     ]
     return Table("", [Column(key, itemgetter(key)) for key in rows[0]], rows)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from slimtui.commands.audit import add_audit_arguments, scope_of
-from slimtui.commands.common import open_workspace, print_json, print_tables, progress_bar
+from slimtui.commands.common import Report, open_workspace, print_json, print_tables, progress_bar
 from slimtui.engines import get_engine
 from slimtui.engines.options import spell
 from slimtui.i18n import _
@@ -28,9 +28,6 @@ slimtui tune --max-blind-edits 2
 slimtui tune --target 50 --options --engines
 slimtui tune --against payloadLineGuardChars=0"""
 DIFFERENCES_SHOWN = 20
-
-Report = tuple[list[Table[Any] | str], dict[str, Any]]
-"""The same figures for a person and for a script."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -23,18 +23,30 @@ class Failure(NamedTuple):
     """The line after its trace or message."""
 
 
-def failure_lines(lines: Sequence[str]) -> list[int]:
-    """The positions of the failures among `lines`, with the rest of each trace or assertion."""
+class Incident(NamedTuple):
+    """Failures that a reader would take for one, such as a failed test with its whole report."""
+
+    lines: list[int]
+    """Blank ones aside."""
+    heads: list[int]
+    """Those that say what went wrong, as opposed to where."""
+
+
+def find_incidents(lines: Sequence[str]) -> list[Incident]:
     text = plain_text("\n".join(lines))
     if sum(line_number(line) is not None for line in lines[:20]) > len(lines[:20]) / 2:
         text = without_line_numbers(text)
     finder = LineFinder(text)
-    return [
-        line
-        for failure in find_failures(finder)
-        for line in range(failure.head, failure.stop)
-        if finder.lines[line].strip()
-    ]
+    incidents: list[Incident] = []
+    end = -1
+    for kind, head, stop in find_failures(finder):
+        joins = end == head or (end >= 0 and head == end + 1 and not finder.lines[end].strip())
+        if not joins or kind == "test":
+            incidents.append(Incident([], []))
+        incidents[-1].heads.append(head)
+        incidents[-1].lines.extend(n for n in range(head, stop) if finder.lines[n].strip())
+        end = stop
+    return incidents
 
 
 def find_failures(finder: LineFinder) -> list[Failure]:

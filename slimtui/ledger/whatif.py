@@ -1,6 +1,6 @@
 """What-ifs on history: what selective-context and each reasoning strategy would have done."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_c
 from slimtui.engines.reasoning import CutReasoning, is_over_budget
 from slimtui.engines.settings import Settings
 from slimtui.ledger.context_options import SELECTIVE, row_settings
+from slimtui.ledger.money import sum_known
 from slimtui.ledger.prices import Prices
 from slimtui.ledger.whatif_cache import Replay, Rewrite
 from slimtui.ledger.workspace import Workspace
@@ -43,15 +44,15 @@ class WhatIf(NamedTuple):
 
     @property
     def gain(self) -> float | None:
-        return _total(rewrite.gain for rewrite in self.rewrites)
+        return sum_known(rewrite.gain for rewrite in self.rewrites)
 
     @property
     def cost(self) -> float | None:
-        return _total(rewrite.cost for rewrite in self.rewrites)
+        return sum_known(rewrite.cost for rewrite in self.rewrites)
 
     @property
     def net(self) -> float | None:
-        return _total(rewrite.net for rewrite in self.rewrites)
+        return sum_known(rewrite.net for rewrite in self.rewrites)
 
 
 def lever_settings(workspace: Workspace, current: Settings) -> tuple[Settings, Settings]:
@@ -157,12 +158,3 @@ def _was_warm(session: Session, index: int) -> bool:
     """Whether the log shows that, pause or not, most of the last prompt came from the cache."""
     hit, before = session.requests[index].usage.hit, session.requests[index - 1].usage
     return bool(hit and 2 * hit > (before.hit or 0) + (before.miss or 0))
-
-
-def _total(amounts: Iterable[float | None]) -> float | None:
-    total = 0.0
-    for amount in amounts:
-        if amount is None:
-            return None
-        total += amount
-    return total

@@ -6,6 +6,7 @@ from typing import Any
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.context import Advice, ContextAudit, Step, net_tokens
+from slimtui.report.findings import call_name
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, moment, percent
 from slimtui.stores.model import Compaction, Entry, EntryKind, Session
@@ -36,7 +37,7 @@ _ADVICE = {
 def entry_name(entry: Entry) -> str:
     """A result's tool and subject, or what kind of entry it is."""
     if entry.result:
-        return f"{entry.result.call.tool} {entry.result.call.subject}".rstrip()
+        return call_name(entry.result)
     return _(_ENTRY_NAMES.get(entry.label, entry.label))
 
 

@@ -59,7 +59,7 @@ def tally(findings: Sequence[Finding]) -> str:
     )
 
 
-def findings_table(findings: Sequence[Finding]) -> Table[Finding]:
+def findings_table(findings: Sequence[Finding], note: str = CAVEAT) -> Table[Finding]:
     columns: list[Column[Finding]] = [
         Column(
             _("kind"),
@@ -69,10 +69,10 @@ def findings_table(findings: Sequence[Finding]) -> Table[Finding]:
         Column(_("session"), lambda f: short_id(f.result.session_id), optional=True),
         Column(_("result"), lambda f: call_name(f.result), stretch=True),
         Column(_("line"), _first_line, lambda line: str(line or "")),
-        Column(_("hidden line"), lambda f: f.hidden.strip(), stretch=True),
+        Column(_("hidden line"), lambda f: " ".join(f.hidden.split()), stretch=True),
         Column(_("later step"), _later_step, stretch=True),
     ]
-    return Table("", columns, ranked(findings), _(CAVEAT))
+    return Table("", columns, ranked(findings), note and _(note))
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Prediction, Totals
-from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Trial
+from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Trial, pair_of
 from slimtui.report.findings import call_name
+from slimtui.report.heading import setting_words
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, signed
 
@@ -40,24 +41,16 @@ def settings_name(settings: Settings, other: Settings) -> str:
     """Its engine and dials, with whatever else sets it apart from `other`."""
     dials = [dial.key for dial in get_engine(settings.engine).dials]
     changes = settings.changes(other if other.engine == settings.engine else None)
-    words = [settings.engine, "/".join(str(settings[key]) for key in dials)]
-    words += [f"{key}={spell(value)}" for key, value in changes.items() if key not in dials]
-    words += ["intent"] * settings.intent + [f"type={t}" for t in [settings.content_type] if t]
-    return " ".join(words)
+    others = setting_words(settings, (key for key in changes if key not in dials))
+    return " ".join([settings.engine, pair_name(pair_of(settings)), *others])
 
 
 def reason(advice: Recommendation, swept: Sweep, goal: Goal) -> str:
     if goal.target is None:
         opening = (
-            _(
-                "{pair} saves the most with at most {limit} blind edits and no more other "
-                "findings than the configured settings give."
-            )
+            _("{pair} saves the most with {blind_limit} and no added findings.")
             if advice.met
-            else _(
-                "No pair keeps to {limit} blind edits and to the other findings of the "
-                "configured settings; {pair} comes nearest."
-            )
+            else _("No pair has {blind_limit} and no added findings; {pair} comes nearest.")
         )
     else:
         opening = (
@@ -67,12 +60,13 @@ def reason(advice: Recommendation, swept: Sweep, goal: Goal) -> str:
         )
     figures = _(
         "It saves {saving} by sends, with {blind} of {edits} edits blind and {other} other "
-        "findings; the configured {was_pair} gives {was_saving}, {was_blind} and {was_other}."
+        "findings; the configured {was_pair} saves {was_saving}, with {was_blind} and {was_other}."
     )
+    limit = _("at most {count} blind edits") if goal.max_blind_edits else _("no blind edit")
     now, was = advice.point.totals, swept.configured.totals
     return f"{opening} {figures}".format(
         pair=pair_name(advice.point.pair),
-        limit=goal.max_blind_edits,
+        blind_limit=limit.format(count=goal.max_blind_edits),
         target=percent(goal.target),
         saving=percent(now.sent_saving),
         blind=now.blindEdits,

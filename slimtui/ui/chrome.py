@@ -123,7 +123,7 @@ class Strip(Panel):
 
 
 class Hints(Panel):
-    """The keys that matter most here, as many as fit; the last two always show."""
+    """The keys that matter most here, as many as fit; the last three always show."""
 
     def __init__(self, hints: Callable[[], Sequence[Hint]]) -> None:
         super().__init__()
@@ -141,6 +141,6 @@ class Hints(Panel):
             if working
             else []
         )
-        while len(groups) > 2 and width_of([*joined(groups, ("  ", "")), *busy]) > width - 2:
-            del groups[-3]
+        while len(groups) > 3 and width_of([*joined(groups, ("  ", "")), *busy]) > width - 2:
+            del groups[-4]
         return [spread([(" ", ""), *joined(groups, ("  ", ""))], busy, width)]

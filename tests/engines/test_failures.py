@@ -1,6 +1,11 @@
 import pytest
 
-from slimtui.engines.failures import failure_lines
+from slimtui.engines.failures import find_incidents
+
+
+def failure_lines(lines):
+    return [line for incident in find_incidents(lines) for line in incident.lines]
+
 
 FAILURES = [
     "TypeError: total is not a function",

@@ -20,7 +20,7 @@ class Finding(NamedTuple):
     lines: tuple[int, ...]
     """The original lines that it concerns, from 0 and rising."""
     hidden: str
-    """The first of them."""
+    """The first of them or, of a failure, the first that says what went wrong."""
     later: Result | None = None
     """The later step that needed them."""
     needed: str = ""

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from slimtui.engines.lazy import lazy
 from slimtui.ledger.findings import Need
@@ -15,6 +16,10 @@ _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 _FILE_NAME = re.compile(
     rb"[\w-]{3,}(?:\.[\w-]+)*\.(?:py|[jt]sx?|[cm]js|json|ya?ml|toml|md|txt|log|csv|rs|go|java|kt|rb"
     rb"|php|cs|cpp|hpp|[ch]|sh|ps1|sql|html|css|xml|ini|exs?|swift|vue)"
+)
+_PATH_END = re.compile(
+    r"(?<![\w-])([\w-]{2,60})[/\\]([\w-]{1,60}(?:\.[\w-]{1,30}){0,3}\.[a-z]\w{0,5})(?![\w/\\-])",
+    re.ASCII,
 )
 # A name of several parts, an id with both letters and digits, or a long number that is not round.
 _DISTINCTIVE = re.compile(
@@ -42,24 +47,36 @@ class Mentions:
         self._texts: dict[Entry, str] = {}
 
     @lazy
-    def _first_use(self) -> dict[bytes, Result]:
-        used: dict[bytes, Result] = {}
+    def _first_use(self) -> dict[bytes, dict[str, Result]]:
+        """By a word that a text must hold: what was used, and the first call to use it."""
+        used: dict[bytes, dict[str, Result]] = {}
+        seen: set[bytes] = set()
         for result in self._session.results:
-            for word in _words(" ".join(_argument_texts(result))):
-                if word not in used and 6 <= len(word) <= 100 and _is_distinctive(word):
-                    used[word] = result
+            arguments = " ".join(_argument_texts(result))
+            fresh = _words(arguments) - seen
+            seen |= fresh
+            for word in fresh:
+                if 6 <= len(word) <= 100 and _is_distinctive(word):
+                    used.setdefault(word, {})[word.decode()] = result
+            for folder, name in _PATH_END.findall(arguments):
+                # The call may spell the rest of the path, and its slashes, another way.
+                for slash in "/\\":
+                    used.setdefault(name.encode(), {}).setdefault(folder + slash + name, result)
         return used
 
     def needs(self, source: Result, lines: Sequence[str]) -> Iterator[tuple[Result, Need]]:
         """What later calls used that, until then, stood in `source` and nowhere else."""
-        used = self._first_use
-        words = sorted(_words("\n".join(lines)).intersection(used)) if used else []
-        later = [word for word in words if _may_draw_on(used[word], source)]
-        for word in later[:MOST_PER_RESULT]:
-            text = word.decode()
-            if self._stood_only_in(source, text, used[word].request):
+        used, whole = self._first_use, "\n".join(lines)
+        candidates = (
+            (text, later)
+            for word in sorted(_words(whole).intersection(used) if used else ())
+            for text, later in used[word].items()
+            if _may_draw_on(later, source) and text in whole
+        )
+        for text, later in islice(candidates, MOST_PER_RESULT):
+            if self._stood_only_in(source, text, later.request):
                 homes = tuple(index for index, line in enumerate(lines) if text in line)
-                yield used[word], Need(text, homes, homes[0])
+                yield later, Need(text, homes, homes[0])
 
     def forget_texts(self) -> None:
         self._texts = {}

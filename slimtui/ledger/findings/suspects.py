@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from slimtui.engines.failures import failure_lines
+from slimtui.engines.failures import find_incidents
 from slimtui.engines.plain import without_colours
 from slimtui.engines.ranges import Ranges, lines_with
 from slimtui.engines.result import Fate, Slimmed, Span
@@ -17,6 +17,7 @@ from slimtui.stores.model import Result
 SHOWN_LENGTH = 300
 MOST_DROPPED = 50
 """In one result. Any more are listed with the last."""
+_TELLING = re.compile(r"[^\W_]")
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 
 
@@ -40,15 +41,26 @@ class Suspects:
         for copy, mentions in witnesses:
             for later, need in mentions.needs(copy, lines):
                 self._needs.setdefault((Kind.USED_LATER, later), []).append(need)
-        failures = failure_lines(lines)
+        incidents = find_incidents(lines)
+        self._heads = {
+            line
+            for incident in incidents
+            for line in incident.heads
+            if not without_colours(lines[line]).startswith(("___", "==="))
+        }
         self._twins: dict[int, list[int]] = {}
         """For a line of a failure, all the equal ones: to keep any of them is enough."""
         by_text: dict[str, list[int]] = {}
-        for line in failures:
-            self._twins[line] = by_text.setdefault(lines[line].strip(), [])
-            self._twins[line].append(line)
-        runs = Ranges((line, line + 1) for line in failures)
-        firsts = ([n for n in range(*run) if self._twins[n][0] == n] for run in runs)
+        for line in (line for incident in incidents for line in incident.lines):
+            words = without_colours(lines[line]).strip()
+            # A row of carets or dashes tells nothing that its neighbours do not.
+            if _TELLING.search(words):
+                self._twins[line] = by_text.setdefault(words, [])
+                self._twins[line].append(line)
+        firsts = (
+            [line for line in incident.lines if self._twins.get(line, [-1])[0] == line]
+            for incident in incidents
+        )
         self._units = [*filter(None, firsts), *(_hunks(text) if "@@ -" in text else ())]
         """Each failure, and each hunk's changes."""
 
@@ -64,8 +76,10 @@ class Suspects:
             return gone and need.text not in rewriting
 
         def finding(kind: Kind, found: list[int], later: Result | None, needed: str) -> Finding:
-            shown = lines[min(found)][:SHOWN_LENGTH]
             places = tuple(sorted(set(found)))
+            heads = [line for line in places if line in self._heads]
+            is_failure = heads and kind is Kind.DROPPED_FAILURE
+            shown = lines[heads[0] if is_failure else places[0]][:SHOWN_LENGTH]
             return Finding(kind, self._result, places, shown, later, needed[:SHOWN_LENGTH])
 
         findings = [

@@ -45,9 +45,10 @@ def next_match(
 
 def error_lines(slimmed: Slimmed) -> list[int]:
     """The first line of each failure, and each line that the engine keeps as an error."""
-    from slimtui.engines.failures import failure_lines
+    from slimtui.engines.failures import find_incidents
 
-    failures = set(failure_lines(slimmed.lines))
+    incidents = find_incidents(slimmed.lines)
+    known = {line for incident in incidents for line in incident.lines}
     hottest = (line for line, heat in enumerate(slimmed.heat()) if heat == MAX_HEAT)
-    own = {n for n in hottest if n not in failures and slimmed.explain(n).reason is Reason.FAILURE}
-    return sorted(own | {line for line in failures if line - 1 not in failures})
+    own = {n for n in hottest if n not in known and slimmed.explain(n).reason is Reason.FAILURE}
+    return sorted(own.union(incident.heads[0] for incident in incidents))

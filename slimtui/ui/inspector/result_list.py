@@ -35,7 +35,8 @@ class ResultList(Sheet):
 
     @property
     def caption(self) -> str:
-        words = (self.selection.title, self.bench.filter.text, f"{len(self.rows):,}")
+        size = _("results: {count}").format(count=f"{len(self.rows):,}")
+        words = (self.selection.title, self.bench.filter.text, size)
         return " · ".join(filter(None, words))
 
     def sync(self, wanted: Result | None) -> None:

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 WIDTH_FOR_LIST = 134
 """From here on there is room for the list beside two sides of text."""
-HEIGHT_FOR_FRAME = 30
 SLIM_PATIENCE = 0.025
 FINDINGS_PATIENCE = 0.005
 
@@ -189,7 +188,7 @@ class Inspector(Tab):
         self.results.display = beside or alone
         self.results.set_class(alone, "alone")
         self._view.display = not alone
-        self._view.set_class(not beside and self.app.size.height < HEIGHT_FOR_FRAME, "bare")
+        self._view.set_class(not beside and self.is_cramped, "bare")
 
     def _subject_of(self, results: Sequence[Result]) -> Subject:
         if results:

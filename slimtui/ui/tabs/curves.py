@@ -6,7 +6,7 @@ from slimtui.i18n import _
 from slimtui.ledger.tuning import Point
 from slimtui.report.tune import MARKS, Marks
 from slimtui.report.words import percent, short_count
-from slimtui.ui.ink import Line, Piece, cut, fit
+from slimtui.ui.ink import Line, Piece, cut, fit, width_of
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
 
 _MARK_ROLES = ("good", "accent", "warning")
@@ -63,6 +63,8 @@ def draw_curve(
         (f"  {_('blind edits')} {current.blindEdits}", "bad" if current.blindEdits else "muted"),
         (f"  {_('other findings')} {current.otherFindings}", "muted"),
     ]
+    if width_of(title) > width:
+        title.pop()
     ceiling: Line = [(f"{top:>{AXIS_WIDTH - 1}.0%}", "muted"), ("┤", "faint")]
     return [
         fit(title, width),
@@ -79,15 +81,15 @@ def draw_curve(
     ]
 
 
-def legend() -> Line:
+def legend(width: int) -> Line:
     keys = [("█", "results", _("by sends")), ("█", "faint", _("first entry"))]
     keys += [("n", "alarm", _("blind edits")), ("▒", "muted", _("other"))]
     keys += [(sign, roles, _(name)) for (sign, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]
-    return [
-        piece
-        for sign, roles, name in keys
-        for piece in ((" ", ""), (sign, roles), (f" {name}", "muted"))
-    ]
+    groups = [[(" ", ""), (sign, roles), (f" {name}", "muted")] for sign, roles, name in keys]
+    # The current point needs its key least: it is the one that moves.
+    while width_of(line := [piece for group in groups for piece in group]) > width:
+        groups.pop()
+    return line
 
 
 def _figure(number: int, width: int) -> str:

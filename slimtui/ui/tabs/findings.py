@@ -1,7 +1,7 @@
 """The Findings tab: each finding, with the hidden lines beside the step that needed them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 
 from textual.app import ComposeResult
 
@@ -9,9 +9,9 @@ from slimtui.engines.base import Dial
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.findings import Finding, Kind
-from slimtui.report.findings import CAVEAT, KIND_NAMES, call_name, findings_table, sentence, tally
+from slimtui.report.findings import CAVEAT, KIND_NAMES, call_name, findings_table, sentence
 from slimtui.report.words import plain
-from slimtui.stores.model import Progress
+from slimtui.stores.model import Progress, Result
 from slimtui.ui.ink import Line, fit, paragraph
 from slimtui.ui.tabs.paged import Builder, PagedTab
 from slimtui.ui.widgets.panel import Hint, Note
@@ -23,8 +23,14 @@ LINES_SHOWN = 4
 class FindingsTab(PagedTab):
     PAGES = (N_("all"), *KIND_NAMES.values())
 
+    _counts: Sequence[int] = ()
+
+    def page_names(self) -> list[str]:
+        counts: Sequence[object] = self._counts or ["…"] * len(self.PAGES)
+        return [f"{name} {n}" for name, n in zip(super().page_names(), counts, strict=True)]
+
     def compose(self) -> ComposeResult:
-        self._detail = Note(self._draw_detail, "evidence")
+        self._detail = Note(self._draw_detail)
         yield from super().compose()
         yield self._detail
 
@@ -47,11 +53,9 @@ class FindingsTab(PagedTab):
 
         def build(progress: Progress) -> Sequence[SheetPart]:
             findings = bench.auditor().audit(settings, scope, progress).findings
-            table = findings_table([f for f in findings if kind in (None, f.kind)])
-            listed = (
-                replace(table, note="") if table.rows else _("These settings give no finding here.")
-            )
-            return [tally(findings), listed]
+            table = findings_table([f for f in findings if kind in (None, f.kind)], note="")
+            self._counts = [len(findings), *(sum(f.kind is k for f in findings) for k in Kind)]
+            return [table if table.rows else _("These settings give no finding here.")]
 
         return build
 
@@ -66,21 +70,23 @@ class FindingsTab(PagedTab):
     def _draw_detail(self, width: int) -> list[Line]:
         finding: Finding | None = self.sheet.row
         lines = paragraph(sentence(finding), width - 2, "strong") if finding else []
+        shown = LINES_SHOWN // 2 if self.is_cramped else LINES_SHOWN
         if finding:
             try:
                 hidden, needed = _hidden_side(finding), _later_side(finding)
             except SlimtuiError as error:
                 hidden, needed = [[(plain(str(error)), "bad")]], []
             half = (width - 5) // 2 if needed else width - 2
-            for y in range(LINES_SHOWN + 1):
+            for y in range(shown + 1):
                 left, right = (side[y] if y < len(side) else [] for side in (hidden, needed))
-                lines.append([*fit(left, half), (" │ ", "faint"), *fit(right, half)])
-        lines += paragraph(_(CAVEAT), width - 2, "muted")
+                divider = (" │ " * bool(needed), "faint")
+                lines.append([*fit(left, half), divider, *fit(right, half)])
+        lines += [] if self.is_cramped else paragraph(_(CAVEAT), width - 2, "muted")
         return [[("─" * width, "faint")], *([(" ", ""), *line] for line in lines)]
 
 
 def _hidden_side(finding: Finding) -> list[Line]:
-    texts = "\n".join(finding.result.text.load()).split("\n") if finding.lines else []
+    texts = _lines_of(finding.result) if finding.lines else []
     return [
         [(plain(call_name(finding.result)), "title")],
         *(
@@ -88,6 +94,11 @@ def _hidden_side(finding: Finding) -> list[Line]:
             for n in finding.lines[:LINES_SHOWN]
         ),
     ]
+
+
+@lru_cache(maxsize=1)
+def _lines_of(result: Result) -> list[str]:
+    return "\n".join(result.text.load()).split("\n")
 
 
 def _later_side(finding: Finding) -> list[Line]:

@@ -19,7 +19,7 @@ from slimtui.report.selection import Selection
 from slimtui.report.subject import text_subject
 from slimtui.report.words import short_id
 from slimtui.stores.model import Progress
-from slimtui.ui.ink import Line, joined, wrap
+from slimtui.ui.ink import Line, joined, width_of
 from slimtui.ui.tabs.paged import Builder, PagedTab
 from slimtui.ui.widgets.charts import REASONING, REST, RESULTS, share_bar
 from slimtui.ui.widgets.panel import Hint
@@ -109,11 +109,12 @@ class LedgerTab(PagedTab):
 
 def _draw_split(split: tuple[int, int, int], width: int) -> list[Line]:
     keys = zip((RESULTS, REASONING, REST), split_legend(split), strict=True)
-    legend = joined(([piece, (f" {words}", "")] for piece, words in keys), ("   ", ""))
+    items = [[piece, (f" {words}", "")] for piece, words in keys]
+    legend = joined(items, ("   ", ""))
     return [
         [(_("All that was sent"), "title")],
         share_bar(split, min(width, 100)),
-        *wrap(legend, width),
+        *([legend] if width_of(legend) <= width else items),
     ]
 
 

@@ -33,6 +33,9 @@ class PagedTab(Tab):
         """What stays in view on every page."""
         return ()
 
+    def page_names(self) -> list[str]:
+        return [_(name) for name in self.PAGES]
+
     def builder(self) -> Builder:
         """The work for the current page. It runs on a thread, so it takes its inputs along."""
         raise NotImplementedError
@@ -66,6 +69,7 @@ class PagedTab(Tab):
         def show(parts: Sequence[SheetPart]) -> None:
             self.sheet.show(parts, None if page == self._shown_page else 0)
             self._shown_page = page
+            self._bar.redraw()
             self.row_moved()
 
         is_shown = self.slimtui.jobs.start(type(self).__name__, self.builder(), show, PATIENCE)
@@ -87,15 +91,13 @@ class PagedTab(Tab):
 
     def _draw_bar(self, width: int) -> list[Line]:
         names: Line = [
-            (
-                f" {_(name)} ",
-                f"{'title resting' if number == self.page else 'muted'} @page:{number}",
-            )
-            for number, name in enumerate(self.PAGES)
+            (f" {name} ", f"{'title resting' if number == self.page else 'muted'} @page:{number}")
+            for number, name in enumerate(self.page_names())
         ]
         text = plain(self.bench.filter.text)
         narrowed: Line = [(f" {text[:30]} ", "badge @filter")] * bool(text)
         first = 0
         while first < self.page and width_of(names[first : self.page + 2] + narrowed) >= width - 1:
             first += 1
-        return [spread(names[first:], narrowed, width), [("─" * width, "faint")]]
+        rule: list[Line] = [] if self.is_cramped else [[("─" * width, "faint")]]
+        return [spread(names[first:], narrowed, width), *rule]

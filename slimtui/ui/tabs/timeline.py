@@ -8,7 +8,7 @@ from slimtui.ledger.context import Step
 from slimtui.ui.ink import Line, Piece
 from slimtui.ui.widgets.charts import AXIS_WIDTH, REASONING, REST, RESULTS, axis, merged, stack_cell
 
-WIDEST_STEP = 6
+WIDEST_STEP = 10
 
 
 def columns(steps: int, width: int) -> list[range]:

@@ -44,7 +44,11 @@ class Curves(Panel, can_focus=True):
             )
             for index, dial in enumerate(self.bench.engine.dials)
         ]
-        return [*margin, *(left + right for left, right in zip(*halves, strict=True)), legend()]
+        return [
+            *margin,
+            *(left + right for left, right in zip(*halves, strict=True)),
+            legend(width),
+        ]
 
     def do_left(self) -> None:
         self._move(-1)
@@ -209,7 +213,7 @@ class TuneTab(PagedTab):
         )
         for caveat in tune.caveats(self.swept):
             lines += paragraph(caveat, width - 2, "warning")
-        gap: list[Line] = [[]] if self.app.size.height > 30 else []
+        gap: list[Line] = [] if self.is_cramped else [[]]
         return [*gap, *([(" ", ""), *line] for line in lines), *gap]
 
 

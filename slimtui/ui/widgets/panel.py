@@ -30,6 +30,11 @@ class Part(Widget):
     def bench(self) -> "Bench":
         return self.slimtui.bench
 
+    @property
+    def is_cramped(self) -> bool:
+        """Whether the terminal is too short to spend lines on frames and margins."""
+        return self.app.size.height < 30
+
 
 class Tab(Part):
     DEFAULT_CLASSES = "tab"

@@ -1,0 +1,123 @@
+"""The app in a real pty: first frames and keys, as ratios to an empty Textual app.
+
+Run as `python -m tests.benchmarks.app [USUAL_STORE [LARGE_STORE]]`, on Linux or macOS. It needs
+../shared for `tools/ptytime.py` and for the texts that the stores are made of.
+"""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.make_store import make_store
+from tests.conftest import SHARED
+
+SLIMTUI = shutil.which("slimtui", path=Path(sys.executable).parent)
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("ready now")
+Empty().run()
+"""
+TEXT_SHOWN = r"\b1 .{2,4}\S{4}"
+"""The first line's number, its gutter and some of its text."""
+FUNCTION_KEYS = {
+    "ledger": "\x1bOR",
+    "findings": "\x1bOS",
+    "tune": "\x1b[15~",
+    "context": "\x1b[17~",
+}
+TAB_SHOWN = {
+    "ledger": "What slimming saves",
+    "findings": "hidden line",
+    "tune": "saves the most",
+    "context": "Largest entries",
+}
+
+
+def pty(command, ready, keys=(), runs=7, warmup=1):
+    """The medians that ptytime reports."""
+    flags = ["--json", "--ready", ready, "--runs", str(runs), "--warmup", str(warmup)]
+    flags += ["--timeout", "120", *(f"--key={key}" for key in keys)]
+    tool = [sys.executable, str(SHARED / "tools/ptytime.py")]
+    output = subprocess.check_output([*tool, *flags, "--", *map(str, command)])
+    return {name: row["median"] for name, row in json.loads(output).items()}
+
+
+def write_log(path, lines):
+    chance = random.Random(lines)
+    levels = ["INFO"] * 200 + ["WARN"] * 3 + ["ERROR"]
+    rows = (
+        f"2026-03-09T08:{n // 60 % 60:02}:{n % 60:02}Z {chance.choice(levels)} api "
+        f"req={chance.getrandbits(32):08x} GET /cart/{n} latency={chance.randrange(90)}ms\n"
+        for n in range(lines)
+    )
+    path.write_text("".join(rows), encoding="utf-8")
+    return path
+
+
+def report(name, milliseconds, base, base_name):
+    print(f"{name:44} {milliseconds:8.1f} ms {milliseconds / base:6.2f} x {base_name}", flush=True)
+
+
+def files(scratch, empty):
+    logs = {size: write_log(scratch / f"{size}.log", size) for size in (300, 100_000)}
+    commands = {size: [SLIMTUI, "inspect", "--file", path] for size, path in logs.items()}
+    for size, command in commands.items():
+        shown = pty(command, "GET /cart/0 ")["first frame ms"]
+        report(f"first frame, {size:,} lines", shown, empty, "an empty app")
+    keys = ["down:20", "pagedown:3", "+:4", "-:4"]
+    small, large = (pty(c, r"slimmed 1/1", keys, runs=3) for c in commands.values())
+    for key in ("down", "pagedown", "+", "-"):
+        figure = f"{key}: settled ms"
+        report(f"{key} at 100,000 lines", large[figure], small[figure], "at 300 lines")
+
+
+def store(home, scratch, empty, runs):
+    command = [SLIMTUI, "inspect", "pwsh", "1", "--home", home]
+    cold = []
+    for _ in range(runs):
+        os.environ["SLIMTUI_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
+        cold.append(pty(command, TEXT_SHOWN, runs=1, warmup=0)["first frame ms"])
+    report(f"{home.name}: first frame, first sight", sorted(cold)[runs // 2], empty, "an empty app")
+    warm = pty(command, TEXT_SHOWN, runs=runs)["first frame ms"]
+    report(f"{home.name}: first frame, seen before", warm, empty, "an empty app")
+    busy = pty(command, TEXT_SHOWN, ["down:10"], runs=runs)["down: first byte ms"]
+    totals = r"recoveryBypassed \d"
+    keys = ["down:10", r"+:4=saved \d", r"-:4=saved \d"]
+    idle = pty(command, totals, keys, runs=runs)
+    report(f"{home.name}: first totals", idle["first frame ms"], empty, "an empty app")
+    report(f"{home.name}: down while busy", busy, idle["down: first byte ms"], "when idle")
+    for key, name in (("+", "a new budget"), ("-", "a budget seen before")):
+        answer, settled = idle[f"{key}: first byte ms"], idle[f"{key}: settled ms"]
+        report(f"{home.name}: totals under {name}", settled, answer, "the key's first answer")
+    keys = [f"{key}={TAB_SHOWN[tab]}" for tab, key in FUNCTION_KEYS.items()]
+    tabs = pty(command, totals, [*keys[:3], "right:4", keys[3]], runs=runs)
+    for tab, key in FUNCTION_KEYS.items():
+        report(f"{home.name}: {tab} tab", tabs[f"{key}: settled ms"], empty, "an empty app")
+    moved = tabs["right: settled ms"]
+    report(f"{home.name}: along the curve", moved, idle["-: settled ms"], "a budget key")
+    print(f"{home.name}: peak memory after every tab {tabs['peak MB']:.0f} MB")
+
+
+def main(homes):
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        for name in ("HOME", "SLIMTUI_CACHE_DIR", "SLIMTUI_CONFIG_DIR"):
+            os.environ[name] = folder
+        homes = homes or [make_store(scratch / "usual"), make_store(scratch / "ten times", 10)]
+        empty = pty([sys.executable, "-c", EMPTY_APP], "ready now")["first frame ms"]
+        report("an empty Textual app", empty, empty, "an empty app")
+        files(scratch, empty)
+        for home, runs in zip(homes, (5, 1), strict=False):
+            store(home, scratch, empty, runs)
+
+
+if __name__ == "__main__":
+    main(list(map(Path, sys.argv[1:])))
