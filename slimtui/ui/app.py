@@ -60,15 +60,19 @@ class SlimtuiApp(App[None], inherit_bindings=False):
         selection: Selection,
         theme: str | None = None,
     ) -> None:
+        self.preferences = Preferences.load()
+        self._wear(starting_palette(theme, self.preferences))
         super().__init__()
         self.animation_level = "none"
-        self.preferences = Preferences.load()
         self.keys = keymap(load_remapped_keys())
         self.jobs = Jobs(self.complain, lambda: self.main.sync_chrome())
         self.bench = Bench(workspace, self.jobs, lambda: self.main.sync())
         self.failure: Exception | None = None
         self._selection = selection
-        self._wear(starting_palette(theme, self.preferences, self.no_color))
+
+    def get_theme(self, theme_name: str) -> Theme:
+        # Setting `theme` would parse every stylesheet a second time before the first frame.
+        return self._own_theme
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self._selection)
@@ -147,6 +151,8 @@ class SlimtuiApp(App[None], inherit_bindings=False):
             # Remembered first, so that the key moves on past a broken theme.
             name = self.preferences.theme = names[(place + 1) % len(names)]
         self._wear(load_palette(name))
+        self.register_theme(self._own_theme)
+        self.theme = self._own_theme.name
         self.prefer(theme=name)
         self.tell(_("Theme: {name}").format(name=name))
         self._repaint()
@@ -178,9 +184,7 @@ class SlimtuiApp(App[None], inherit_bindings=False):
             widget.refresh()
 
     def _wear(self, palette: Palette) -> None:
-        self.palette = palette
-        self.register_theme(_textual_theme(palette))
-        self.theme = f"slimtui-{palette.name}"
+        self.palette, self._own_theme = palette, _textual_theme(palette)
 
 
 def _textual_theme(palette: Palette) -> Theme:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 from slimtui.engines import get_engine
@@ -81,14 +82,7 @@ class Bench:
         return True
 
     def turn(self, dial: Dial, way: int) -> None:
-        """Move a dial to its next stop; beyond the stops, double or halve it."""
-        value = self.settings[dial.key]
-        if way > 0:
-            moved = next((stop for stop in dial.stops if stop > value), min(2 * value, 10**9))
-        else:
-            lower = (stop for stop in reversed(dial.stops) if stop < value)
-            moved = next(lower, max(value // 2, 1)) if value else dial.stops[-1]
-        self.set(self.settings.with_values({dial.key: moved}))
+        self.set(_turned(self.settings, dial, way))
 
     def switch_engine(self, name: str) -> None:
         from slimtui.ledger.tuning import carry_over
@@ -119,7 +113,18 @@ class Bench:
             self.audit, self.predictions = answer
             self._narrow()
             self._changed()
+            self._jobs.start("ahead", look_ahead, lambda _none: None, is_quiet=True)
 
+        def look_ahead(progress: Progress) -> None:
+            """Have the totals ready for whichever budget key comes next."""
+            from slimtui.ledger.tuning import with_pair
+
+            engine = get_engine(settings.engine)
+            near = [_turned(settings, dial, way) for way, dial in product((-1, 1), engine.dials)]
+            for each in (*near, *(with_pair(settings, pair) for pair in engine.presets)):
+                self.auditor().totals([each], progress=progress)
+
+        self._jobs.cancel("ahead")
         patience = 2 * QUICK_AUDIT if self._audit_time < QUICK_AUDIT else 0
         self._jobs.start("audit", work, done, patience)
 
@@ -181,3 +186,14 @@ class Bench:
             keys = frozenset(p.result.key for p in self.predictions.values() if passes(p))
             scope = scope._replace(keys=keys)
         self.scope = scope
+
+
+def _turned(settings: Settings, dial: Dial, way: int) -> Settings:
+    """With a dial at its next stop; beyond the stops, doubled or halved."""
+    value = settings[dial.key]
+    if way > 0:
+        moved = next((stop for stop in dial.stops if stop > value), min(2 * value, 10**9))
+    else:
+        lower = (stop for stop in reversed(dial.stops) if stop < value)
+        moved = next(lower, max(value // 2, 1)) if value else dial.stops[-1]
+    return settings.with_values({dial.key: moved})

@@ -18,9 +18,8 @@ Line = list[Piece]
 
 DOT: Piece = (" · ", "faint")
 # A line may break after a space or a wide character, but not before closing punctuation.
-_WORD = re.compile(
-    r"[\u2e80-\uffef][，。；：）、？！]*\s*|[^\s\u2e80-\uffef]+[，。；：）、]*\s*|\s+"
-)
+_WORD = r"\S+\s*|\s+"
+_WIDE_WORD = r"[\u2e80-\uffef][，。；：）、？！]*\s*|[^\s\u2e80-\uffef]+[，。；：）、]*\s*|\s+"
 
 
 def width_of(line: Iterable[Piece]) -> int:
@@ -88,7 +87,8 @@ def wrap(line: Iterable[Piece], width: int) -> list[Line]:
     lines: list[Line] = [[]]
     room = width
     for text, roles in line:
-        for word in _WORD.findall(text):
+        # The second pattern takes milliseconds to compile.
+        for word in re.findall(_WORD if cell_len(text) == len(text) else _WIDE_WORD, text):
             if cell_len(word.rstrip()) > room and lines[-1]:
                 lines.append([])
                 room = width

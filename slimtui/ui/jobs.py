@@ -53,11 +53,12 @@ class Jobs:
         work: Callable[[Progress], Answer],
         done: Callable[[Answer], object],
         patience: float = 0,
+        is_quiet: bool = False,
     ) -> bool:
         """Run `work`, then `done` on this thread, unless newer work took the lane meanwhile.
 
         Waits up to `patience` seconds, so that a quick answer shares the key's frame, and returns
-        whether it came.
+        whether it came. Quiet work, which nobody waits for, shows no progress.
         """
         loop, context = asyncio.get_running_loop(), contextvars.copy_context()
         future: Future[Answer] = Future()
@@ -76,7 +77,7 @@ class Jobs:
                 self._free.set()
             if self._newest.get(lane) is not future:
                 raise CancelledError
-            if time.monotonic() > report_at:
+            if not is_quiet and time.monotonic() > report_at:
                 report_at = time.monotonic() + PROGRESS_INTERVAL
                 on_loop(report, finished / max(total, 1))
 

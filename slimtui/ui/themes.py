@@ -1,5 +1,6 @@
 """Theme files, and the styles that they give to the roles of text."""
 
+import os
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -72,9 +73,9 @@ def load_palette(name: str) -> Palette:
         raise SlimtuiError(f"{files[name]}: {error}") from error
 
 
-def starting_palette(asked: str | None, preferences: Preferences, no_color: bool) -> Palette:
+def starting_palette(asked: str | None, preferences: Preferences) -> Palette:
     """The theme asked for, else the remembered one if it is still there."""
-    if no_color:
+    if os.environ.get("NO_COLOR"):
         return load_palette("terminal")
     remembered = preferences.theme if preferences.theme in theme_files() else "dark"
     return load_palette(asked or remembered)

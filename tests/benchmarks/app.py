@@ -25,6 +25,7 @@ class Empty(App):
         yield Static("ready now")
 Empty().run()
 """
+QUIET_MS = 700
 TEXT_SHOWN = r"\b1 .{2,4}\S{4}"
 """The first line's number, its gutter and some of its text."""
 FUNCTION_KEYS = {
@@ -41,10 +42,10 @@ TAB_SHOWN = {
 }
 
 
-def pty(command, ready, keys=(), runs=7, warmup=1):
+def pty(command, ready, keys=(), runs=7, warmup=1, quiet=80):
     """The medians that ptytime reports."""
     flags = ["--json", "--ready", ready, "--runs", str(runs), "--warmup", str(warmup)]
-    flags += ["--timeout", "120", *(f"--key={key}" for key in keys)]
+    flags += ["--timeout", "90", "--quiet", str(quiet), *(f"--key={key}" for key in keys)]
     tool = [sys.executable, str(SHARED / "tools/ptytime.py")]
     output = subprocess.check_output([*tool, *flags, "--", *map(str, command)])
     return {name: row["median"] for name, row in json.loads(output).items()}
@@ -72,14 +73,15 @@ def files(scratch, empty):
     for size, command in commands.items():
         shown = pty(command, "GET /cart/0 ")["first frame ms"]
         report(f"first frame, {size:,} lines", shown, empty, "an empty app")
-    keys = ["down:20", "pagedown:3", "+:4", "-:4"]
+    keys = ["+:4", "-:4", "z", "down:20", "pagedown:3"]
     small, large = (pty(c, r"slimmed 1/1", keys, runs=3) for c in commands.values())
     for key in ("down", "pagedown", "+", "-"):
         figure = f"{key}: settled ms"
         report(f"{key} at 100,000 lines", large[figure], small[figure], "at 300 lines")
 
 
-def store(home, scratch, empty, runs):
+def store(home, scratch, empty, times):
+    runs = 3 if times == 1 else 1
     command = [SLIMTUI, "inspect", "pwsh", "1", "--home", home]
     cold = []
     for _ in range(runs):
@@ -90,11 +92,11 @@ def store(home, scratch, empty, runs):
     report(f"{home.name}: first frame, seen before", warm, empty, "an empty app")
     busy = pty(command, TEXT_SHOWN, ["down:10"], runs=runs)["down: first byte ms"]
     totals = r"recoveryBypassed \d"
-    keys = ["down:10", r"+:4=saved \d", r"-:4=saved \d"]
-    idle = pty(command, totals, keys, runs=runs)
+    # The long quiet time lets the totals arrive, so a key has settled only when they have.
+    idle = pty(command, totals, ["down:3", "-:2", "1"], runs=runs, quiet=QUIET_MS * times)
     report(f"{home.name}: first totals", idle["first frame ms"], empty, "an empty app")
     report(f"{home.name}: down while busy", busy, idle["down: first byte ms"], "when idle")
-    for key, name in (("+", "a new budget"), ("-", "a budget seen before")):
+    for key, name in (("-", "the next budget"), ("1", "a far preset")):
         answer, settled = idle[f"{key}: first byte ms"], idle[f"{key}: settled ms"]
         report(f"{home.name}: totals under {name}", settled, answer, "the key's first answer")
     keys = [f"{key}={TAB_SHOWN[tab]}" for tab, key in FUNCTION_KEYS.items()]
@@ -115,8 +117,8 @@ def main(homes):
         empty = pty([sys.executable, "-c", EMPTY_APP], "ready now")["first frame ms"]
         report("an empty Textual app", empty, empty, "an empty app")
         files(scratch, empty)
-        for home, runs in zip(homes, (5, 1), strict=False):
-            store(home, scratch, empty, runs)
+        for home, times in zip(homes, (1, 10), strict=False):
+            store(home, scratch, empty, times)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from slimtui.engines.base import Analysis, Dial, Engine, Origin, Sketch
 from slimtui.engines.budget_dials import BUDGET_DIALS, BUDGET_PRESETS
 from slimtui.engines.settings import Settings
-from slimtui.engines.token_slimmer.analysis import TokenSlimmerAnalysis
 from slimtui.engines.token_slimmer.budget import asks_for_analysis, base_budget, budget_for
 from slimtui.engines.token_slimmer.options import OPTIONS
 from slimtui.engines.token_slimmer.reductions import Recipe
@@ -20,6 +19,9 @@ class TokenSlimmer(Engine):
     presets = BUDGET_PRESETS
 
     def analyse(self, blocks: Sequence[str], origin: Origin) -> Analysis:
+        # The app shows its first frame with the options alone.
+        from slimtui.engines.token_slimmer.analysis import TokenSlimmerAnalysis
+
         return TokenSlimmerAnalysis(blocks, origin)
 
     def leaves_whole(self, sketch: Sketch, origin: Origin, settings: Settings) -> bool:

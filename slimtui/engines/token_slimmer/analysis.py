@@ -22,7 +22,7 @@ class TokenSlimmerAnalysis(Analysis):
         self._texts = tuple(texts)
         self._origin = origin
         self._rankings: dict[object, Ranking] = {}
-        self._reusable: Served | None = None
+        self._reusable: list[Served] = []
 
     @lazy
     def _blocks(self) -> list[Block]:
@@ -57,12 +57,12 @@ class TokenSlimmerAnalysis(Analysis):
             bounded = bound_several(bodies, ranking, budget, ratio, guard, notes) if bodies else []
         outcomes = [outcome for outcome, _choice in bounded]
         choices = [choice for _outcome, choice in bounded]
-        served = self._reusable
-        if served is None or served.outcomes != outcomes:
+        served = next((each for each in self._reusable if each.outcomes == outcomes), None)
+        if served is None:
             served = Served(blocks, outcomes)
             # An answer that the budget has not shaped may be long, and is likely to come again.
             if not any(outcome.writing and any(choice) for outcome, choice in bounded):
-                self._reusable = served
+                self._reusable = [*self._reusable[-1:], served]
         return Prediction(self, settings, budget, served, choices)
 
     def _ranking(self, bodies: Sequence[Body], settings: Settings) -> Ranking:

@@ -1,6 +1,7 @@
 """The part of a block that is bounded, and how it is written with markers in its gaps."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from slimtui.engines.token_slimmer.lines import Lines
 from slimtui.engines.token_slimmer.reductions import Reduction
 
 BARE_MARKER = "⟪⋯⟫"
+_LONGEST_LINE_NUMBER = 15
+_LINE_NUMBER = re.compile(rb"\s*+(\d++)")
 _NOT_SAVED = "the rest was not saved; re-run the command only if it is safe to repeat"
 
 
@@ -16,14 +19,16 @@ class Gap(NamedTuple):
     start: int
     stop: int
     marker: str
-    names: tuple[str, str] | None
-    """The first and last line, as the marker spells them."""
+    claim: tuple[int, int] | None
+    """The first and last line that the marker names."""
 
 
 class Writing(NamedTuple):
     text: str
     tokens: int
     gaps: list[Gap]
+    is_empty: bool = False
+    """Whether not one line fitted."""
 
 
 class Body:
@@ -39,7 +44,8 @@ class Body:
         self.judged = judged
         self.numbered = numbered
         self._long_lines: dict[int, list[int]] = {}
-        self._protected_only: tuple[str | None, Writing] | None = None
+        self._last_gaps: dict[tuple[int, int], Gap] = {}
+        self._protected_only: dict[str | None, Writing] = {}
 
     def long_lines(self, limit: int) -> list[int]:
         """The unprotected lines that set off a payload guard of `limit` if they are left out."""
@@ -58,9 +64,11 @@ class Body:
             return self._write(sorted([*self.judged.protected, *chosen]), note)
         # Protected lines have no ceiling, so this answer may be long, and it suits many budgets.
         known = self._protected_only
-        if known is None or known[0] != note:
-            known = self._protected_only = note, self._write(list(self.judged.protected), note)
-        return known[1]
+        if note not in known:
+            writing = self._write(list(self.judged.protected), note)
+            # The plugin slims twice: without a note, and with one.
+            known = self._protected_only = dict([*known.items(), (note, writing)][-2:])
+        return known[note]
 
     def write_nothing(self, budget: int, note: str | None) -> Writing:
         size = len(self.lines)
@@ -70,42 +78,43 @@ class Body:
         )
         if tokens(marker) > budget:
             marker = BARE_MARKER
-        return Writing(marker, tokens(marker), [Gap(0, size, marker, None)])
+        return Writing(marker, tokens(marker), [Gap(0, size, marker, None)], is_empty=True)
 
     def _write(self, kept: list[int], note: str | None) -> Writing:
         text, starts, size = self.lines.text, self.lines.starts, len(self.lines)
-        label = "lines" if self.numbered else "source lines"
-        while kept and kept[-1] >= size:
-            kept.pop()
-        pieces: list[str] = []
-        gaps: list[Gap] = []
-        described = False
-        written = 0
-        for previous, stop in zip([-1, *kept], [*kept, size], strict=True):
-            start = previous + 1
-            if start == stop:
-                continue
-            if written < start:
-                pieces.append(text[starts[written] : starts[start] - 1])
-            first, last = names = self._names(start, stop)
-            if stop - start == 1:
-                words = f"{label} {first}-{last} omitted"
-            elif described:
-                words = f"{stop - start} lines omitted, {label} {first}-{last}"
-            else:
-                described = True
-                words = (
-                    f"{stop - start} lines, {self.lines.tokens_between(start, stop)} tokens"
-                    f" omitted — {label} {first}-{last}. {self._hint(note, first)}"
-                )
-            marker = f"⟪[... {words} (slimmed v1)]⟫"
-            pieces.append(marker)
-            gaps.append(Gap(start, stop, marker, names))
-            written = stop
-        if written < size:
-            pieces.append(text[starts[written] :])
+        del kept[bisect_left(kept, size) :]
+        holes = [(a + 1, b) for a, b in zip([-1, *kept], [*kept, size], strict=True) if b - a > 1]
+        # The next round, or the next budget, has mostly the same gaps.
+        known = self._last_gaps
+        gaps = [known.get(hole) or self._gap(*hole) for hole in holes]
+        self._last_gaps = dict(zip(holes, gaps, strict=True))
+        for index, (start, stop) in enumerate(holes):
+            if stop - start > 1:
+                gaps[index] = self._gap(start, stop, described=True, note=note)
+                break
+        resumes = [0, *(starts[stop] for _start, stop in holes)]
+        pieces = [
+            text[at : starts[gap.start]] + gap.marker
+            for at, gap in zip(resumes, gaps, strict=False)
+        ]
+        if resumes[-1] <= len(text):
+            pieces.append(text[resumes[-1] :])
         joined = "\n".join(pieces)
         return Writing(joined, tokens(joined), gaps)
+
+    def _gap(self, start: int, stop: int, described: bool = False, note: str | None = None) -> Gap:
+        first, last = self._names(start, stop)
+        place = f"{'lines' if self.numbered else 'source lines'} {first}-{last}"
+        if described:
+            size = f"{stop - start} lines, {self.lines.tokens_between(start, stop)} tokens"
+            words = f"{size} omitted — {place}. {self._hint(note, first)}"
+        elif stop - start > 1:
+            words = f"{stop - start} lines omitted, {place}"
+        else:
+            words = f"{place} omitted"
+        is_number = "?" not in (first, last) and max(len(first), len(last)) <= _LONGEST_LINE_NUMBER
+        claim = (int(first), int(last)) if is_number else None
+        return Gap(start, stop, f"⟪[... {words} (slimmed v1)]⟫", claim)
 
     def _names(self, start: int, stop: int) -> tuple[str, str]:
         if self.numbered:
@@ -117,5 +126,5 @@ class Body:
 
 
 def _line_number(line: str) -> str:
-    number = re.match(rb"\s*+(\d++)", ascii_view(line))
+    number = _LINE_NUMBER.match(ascii_view(line))
     return number[1].decode() if number else "?"

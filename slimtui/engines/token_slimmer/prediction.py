@@ -134,7 +134,7 @@ class Prediction(Slimmed):
             ).format(tokens=f"{protected:,}")
         if not served.stats["budgetExceeded"]:
             return ""
-        if any(o.writing and o.writing.gaps[0].names is None for o in served.outcomes):
+        if any(o.writing and o.writing.is_empty for o in served.outcomes):
             return _("Over budget: not one line of a block fits, so a marker stands for all of it.")
         return _("Over budget: the markers do not fit beside the lines that must stay.")
 

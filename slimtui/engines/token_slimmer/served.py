@@ -14,7 +14,6 @@ _LEGEND = (
     BARE_MARKER + " marks {count} block(s) whose share of this result's token budget could not"
     " afford a description: their lines were omitted, not emptied. The original holds them."
 )
-_LONGEST_LINE_NUMBER = 15
 
 
 class Served:
@@ -100,7 +99,8 @@ def _body_pieces(body: Body, gaps: list[Gap]) -> Iterator[_Piece]:
     line = done = 0
     for gap in [*gaps, None]:
         stop = gap.start if gap else size
-        for rewritten in _runs(altered[bisect_left(altered, line) : bisect_left(altered, stop)]):
+        between = altered and altered[bisect_left(altered, line) : bisect_left(altered, stop)]
+        for rewritten in _runs(between) if between else ():
             yield _kept(rewritten.start - line)
             done += rewritten.start - line
             end = (places[rewritten.stop] + 1) // 2
@@ -110,7 +110,7 @@ def _body_pieces(body: Body, gaps: list[Gap]) -> Iterator[_Piece]:
         done += stop - line
         if gap:
             end = max(done, places[gap.stop] // 2)
-            yield Fate.OMITTED, end - done, (gap.marker,), _claim(gap), body.numbered
+            yield Fate.OMITTED, end - done, (gap.marker,), gap.claim, body.numbered
             line, done = gap.stop, end
 
 
@@ -120,12 +120,3 @@ def _runs(lines: Sequence[int]) -> Iterator[range]:
         if index == len(lines) or lines[index] != lines[index - 1] + 1:
             yield range(lines[start], lines[index - 1] + 1)
             start = index
-
-
-def _claim(gap: Gap) -> tuple[int, int] | None:
-    if gap.names is None:
-        return None
-    first, last = gap.names
-    if "?" in gap.names or max(len(first), len(last)) > _LONGEST_LINE_NUMBER:
-        return None
-    return int(first), int(last)
