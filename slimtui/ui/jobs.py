@@ -26,12 +26,18 @@ class Jobs:
         self._turns: dict[str, threading.Lock] = {}
         self._free = threading.Event()
         self._free.set()
-        self._awaited: Future[Any] | None = None
+        self._quiet: set[str] = set()
+        self._watched: Future[Any] | None = None
         self.progress: dict[str, float] = {}
         """How far each lane is that has proved slow, from 0 to 1."""
 
-    def running(self, lane: str | None = None) -> bool:
-        return lane in self._newest if lane else bool(self._newest)
+    def running(self, lane: str) -> bool:
+        return lane in self._newest
+
+    @property
+    def awaited(self) -> bool:
+        """Whether anything on the screen waits for work."""
+        return not self._quiet.issuperset(self._newest)
 
     def hold(self) -> None:
         """Pause the work, which shares the interpreter, until a key has been answered."""
@@ -63,6 +69,8 @@ class Jobs:
         loop, context = asyncio.get_running_loop(), contextvars.copy_context()
         future: Future[Answer] = Future()
         self._newest[lane] = future
+        if is_quiet:
+            self._quiet.add(lane)
         turn = self._turns.setdefault(lane, threading.Lock())
         report_at = time.monotonic() + PROGRESS_INTERVAL
 
@@ -72,7 +80,7 @@ class Jobs:
 
         def progress(finished: int, total: int) -> None:
             nonlocal report_at
-            if not self._free.is_set() and self._awaited is not future:
+            if not self._free.is_set() and self._watched is not future:
                 self._free.wait(LONGEST_HOLD)
                 self._free.set()
             if self._newest.get(lane) is not future:
@@ -106,10 +114,10 @@ class Jobs:
             except Exception as error:
                 self._failed(error)
 
-        self._awaited = future if patience else None
+        self._watched = future if patience else None
         threading.Thread(target=run, daemon=True).start()
         answered = bool(patience and wait([future], patience).done)
-        self._awaited = None
+        self._watched = None
         if answered:
             finish()
         return answered

@@ -85,7 +85,7 @@ class Suspects:
         findings = [
             finding(kind, [need.line for need in hidden], later, hidden[0].text)
             for (kind, later), needs in self._needs.items()
-            if (hidden := sorted(filter(is_hidden, needs), key=lambda need: need.line))
+            if (hidden := sorted(filter(is_hidden, needs), key=lambda n: (n.line, -len(n.text))))
         ]
         findings += [finding(Kind.DROPPED_FAILURE, d, None, "") for d in self._dropped(omitted)]
         for span in spans:

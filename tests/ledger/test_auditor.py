@@ -1,0 +1,123 @@
+import json
+import random
+
+import pytest
+
+import slimtui
+from slimtui.ledger import accounts
+from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.figures import Outcome
+from slimtui.ledger.scope import Scope
+from slimtui.stores.homes import DEMO
+from slimtui.stores.opening import open_store, refresh
+from tests.engines.texts import service_log
+from tests.ledger.audits import auditor_of, chatter, settings
+from tests.stores.dsh_log import DshLog
+
+LONG = "\n".join(chatter())
+
+
+@pytest.mark.parametrize("name", ["v0", "v4", "v4-forks"])
+def test_totals_equal_the_plugins(shared, name):
+    expected = json.loads((shared / "data/dsh/expected.json").read_bytes())[name]
+    auditor = Auditor(open_store(shared / "data/dsh" / name))
+    for row in expected["predicted"]:
+        budgets = {key: row.pop(key) for key in ("maxResultTokens", "readMaxResultTokens")}
+        totals = auditor.audit(settings(recovery__enabled=False, **budgets)).totals.as_json()
+        assert {key: totals[key] for key in row} == row
+        assert totals["sessions"] == expected["total"]["sessions"]
+        assert totals["requests"] == expected["total"]["requests"]
+
+
+def test_recovery_reads_are_counted_and_never_slimmed(shared):
+    audit = Auditor(open_store(shared / "data/dsh/slimmed")).audit(settings())
+    assert (audit.totals.recoveryBypassed, audit.totals.recoveryUnverified) == (3, 1)
+    closed = [p for p in audit.predictions if p.outcome in (Outcome.RECOVERY, Outcome.NO_ORIGINAL)]
+    assert len(closed) == 4
+    assert all(p.tokens_out == p.tokens_in for p in closed)
+
+
+@pytest.mark.parametrize("engine", ["token-slimmer", "noise-filter", "focus"])
+def test_shortcuts_never_change_a_total(engine):
+    """The auditor skips small texts and reuses answers; slimming each text afresh must agree."""
+    store, chance = open_store(DEMO), random.Random(engine)
+    auditor = Auditor(store)
+    dials = slimtui.engines.get_engine(engine).dials
+    for _ in range(4):
+        values = {dial.key: chance.choice(dial.stops) for dial in dials}
+        if engine != "noise-filter":
+            values["recovery.enabled"] = False
+        for prediction in auditor.audit(settings(engine).with_values(values)).predictions:
+            result = prediction.result
+            if prediction.outcome not in (Outcome.RECOVERY, Outcome.NO_ORIGINAL):
+                analysis = slimtui.engines.get_engine(engine).analyse(
+                    result.text.load(), result.origin
+                )
+                afresh = analysis.select(settings(engine).with_values(values))
+                assert prediction.tokens_out == afresh.stats["tokensOut"]
+
+
+def test_a_result_is_paid_for_at_each_later_request(tmp_path):
+    log = DshLog()
+    log.prompt("Go.")
+    log.step(LONG, command="import")
+    log.step("ok", command="true")
+    log.reply()
+    audit = auditor_of(tmp_path, log).audit(settings())
+    large, small = audit.predictions
+    assert (large.sends, small.sends) == (2, 1)
+    assert audit.totals.sentTokensIn == 2 * large.tokens_in + small.tokens_in
+    assert audit.totals.sentTokensOut == 2 * large.tokens_out + small.tokens_in
+    assert audit.totals.tokensIn == large.tokens_in + small.tokens_in
+
+
+def test_the_recovery_note_has_its_true_length(tmp_path):
+    log = DshLog()
+    log.step(LONG, command="import")
+    auditor = auditor_of(tmp_path, log)
+    text = auditor.slim(auditor.store.results[0], settings()).text
+    assert str(tmp_path / "token-slimmer-results" / "s1") in text
+    assert "block-0.txt" in text
+    bare = auditor.slim(auditor.store.results[0], settings(recovery__enabled=False)).text
+    assert "block-0.txt" not in bare
+
+
+def test_a_repeated_call_escapes_when_asked(tmp_path):
+    log = DshLog()
+    for command in ("import", "import", "other"):
+        log.step(LONG, command=command)
+    auditor = auditor_of(tmp_path, log)
+    outcomes = [p.outcome for p in auditor.audit(settings(fullTextOnRepeat=True)).predictions]
+    assert outcomes == [Outcome.SLIMMED, Outcome.ESCAPED, Outcome.SLIMMED]
+    assert auditor.audit(settings(fullTextOnRepeat=False)).totals.resultsBounded == 3
+
+
+def test_a_result_escapes_when_its_snapshot_would_pass_the_quota(tmp_path):
+    log = DshLog()
+    for command in ("first", "second"):
+        log.step(LONG, command=command)
+    totals = auditor_of(tmp_path, log).audit(settings(recovery__maxBytes=len(LONG) + 99)).totals
+    assert (totals.resultsBounded, totals.resultsEscaped) == (1, 1)
+
+
+def test_breakdowns_and_scopes_add_up_to_the_whole():
+    auditor = Auditor(open_store(DEMO))
+    audit = auditor.audit(settings())
+    groups = accounts.break_down(audit, lambda p: p.result.call.tool)
+    scoped = [auditor.audit(settings(), Scope(session=s.id)).totals for s in audit.sessions]
+    for parts in ([group.totals for group in groups], scoped):
+        for name in ("results", "tokensOut", "sentTokensOut", "blindEdits", "otherFindings"):
+            assert sum(getattr(part, name) for part in parts) == getattr(audit.totals, name)
+
+
+def test_a_grown_store_gives_what_a_fresh_one_does(tmp_path):
+    log = DshLog()
+    log.step(service_log(400), command="serve")
+    auditor = auditor_of(tmp_path, log)
+    auditor.audit(settings())
+    log.step(LONG, command="import")
+    log.reply()
+    log.save(tmp_path)
+    grown = Auditor(refresh(auditor.store), auditor).audit(settings()).totals
+    assert grown == Auditor(open_store(tmp_path)).audit(settings()).totals
+    assert grown.results == 2

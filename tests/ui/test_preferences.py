@@ -1,0 +1,75 @@
+import pytest
+
+from slimtui.errors import SlimtuiError
+from slimtui.folders import user_folder
+from slimtui.i18n import use_language
+from slimtui.ui.actions import ACTIONS
+from slimtui.ui.themes import load_palette, theme_files
+from tests.ui.driving import running
+
+
+def write_config(name, text):
+    path = user_folder("config") / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-16")
+
+
+async def test_theme_and_layout_are_remembered():
+    async with running("pwsh", "1") as ui:
+        await ui.press("T v")
+        theme = ui.app.palette.name
+    async with running("pwsh", "1") as ui:
+        assert ui.app.palette.name == theme != "dark"
+        assert not ui.comparison.painter.two_sides
+
+
+def test_a_user_can_add_a_theme():
+    write_config("themes/mine.toml", 'extends = "light"\n[colors]\nprimary = "#123456"\n')
+    assert [*theme_files()] == ["colorblind", "dark", "light", "terminal", "mine"]
+    palette = load_palette("mine")
+    assert (palette.dark, palette["title"].color.name) == (False, "#123456")
+
+
+@pytest.mark.parametrize("text", ["dark =", '[colors]\nbad = "rouge"', "heat = []", "colors = 3"])
+def test_a_bad_theme_is_named(text):
+    write_config("themes/mine.toml", text)
+    with pytest.raises(SlimtuiError, match=r"mine\.toml"):
+        load_palette("mine")
+
+
+async def test_keys_can_be_remapped():
+    write_config("keys.toml", 'budget_up = "m f12"\n')
+    async with running("pwsh", "1") as ui:
+        await ui.press("m f12 +")
+        assert (ui.bench.settings.engine, ui.bench.settings["maxResultTokens"]) == (
+            "token-slimmer",
+            3000,
+        )
+
+
+@pytest.mark.parametrize("tab", ["f2", "f3", "f4", "f5", "f6"])
+async def test_the_ascii_set_covers_every_tab(tab):
+    async with running("pwsh", "1") as ui:
+        await ui.press(f"A {tab}")
+        # The currency and a test runner's cross come from the data.
+        assert {c for c in ui.screen if not c.isascii() and not c.isalpha()} <= set("¥✖")
+
+
+async def test_the_palette_offers_every_action_somewhere():
+    async with running() as ui:
+        offered = set()
+        for tab in ("f2", "f5", "f6"):
+            await ui.press(tab)
+            offered |= {action for action in ACTIONS if ui.app.handler(action)}
+        assert offered == set(ACTIONS)
+        await ui.pilot.press("ctrl+p", *"Preset 4")
+        await ui.app.workers.wait_for_complete()
+        await ui.pilot.press("enter")
+        await ui.settle()
+        assert ui.bench.settings["maxResultTokens"] == 1500
+
+
+async def test_chinese_keeps_the_counters_names():
+    use_language("zh_CN")
+    async with running("pwsh", "1") as ui:
+        assert all(word in ui.screen for word in ("原文", "账本", "recoveryBypassed"))
