@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from slimtui.commands.common import add_reading_arguments, add_store_arguments, progress_bar
+from slimtui.commands.common import add_reading_arguments, add_store_arguments, progress_bar, warn
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Audit, Auditor
@@ -22,6 +22,7 @@ def add_audit_arguments(parser: ArgumentParser) -> None:
 
 
 def scope_of(args: Namespace, workspace: Workspace) -> Scope:
+    """The part of the store that the flags name, with a warning for what is missing from it."""
     scope = WHOLE_STORE
     for field in ("project", "session", "since", "until"):
         if text := getattr(args, field):
@@ -30,6 +31,9 @@ def scope_of(args: Namespace, workspace: Workspace) -> Scope:
         map(scope.has_session, workspace.store.sessions)
     ):
         raise SlimtuiError(_("no session fits; slimtui context --all lists them"))
+    for session in filter(scope.has_session, workspace.store.sessions):
+        for gap in session.gaps:
+            warn(f"{session.path}: {gap}")
     return scope
 
 

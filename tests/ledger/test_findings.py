@@ -7,7 +7,8 @@ from slimtui.stores.opening import open_store
 from tests.ledger.audits import auditor_of, chatter, settings
 from tests.stores.dsh_log import DshLog, envelope
 
-# With a budget this tight, only the first and last few lines stay.
+# The plugin favours odd lines, so those that must be hidden are made too long for this budget.
+PADDING = " " * 600
 TIGHT = settings(maxResultTokens=200, readMaxResultTokens=200, recovery__enabled=False)
 SOURCE = [f"total_{n} = price({n})" for n in range(900)]
 
@@ -63,7 +64,7 @@ def test_only_the_latest_read_counts(tmp_path):
 )
 def test_a_hidden_value_in_a_later_call_was_used_later(tmp_path, hidden, command, needed):
     log = DshLog()
-    log.step("\n".join(chatter(at_300=hidden)), command="import")
+    log.step("\n".join(chatter(at_300=hidden + PADDING)), command="import")
     log.step("ok", command=command)
     [finding] = found(tmp_path, log, Kind.USED_LATER)
     assert (finding.needed, finding.lines) == (needed, (300,))
@@ -75,7 +76,7 @@ def test_a_value_that_the_agent_could_know_anyway_is_no_finding(tmp_path, source
     log = DshLog()
     log.prompt(f"Look at {value}." if source == "prompt" else "Look.")
     first = value if source == "kept line" else "begin"
-    log.step("\n".join(chatter(at_0=first, at_300=f"opened {value}")), command="import")
+    log.step("\n".join(chatter(at_0=first, at_300=f"opened {value}{PADDING}")), command="import")
     log.step(value if source == "other result" else "ok", command="list")
     log.step("ok", command=f"show {value}")
     assert found(tmp_path, log, Kind.USED_LATER) == []
@@ -86,9 +87,9 @@ def test_a_value_that_the_agent_could_know_anyway_is_no_finding(tmp_path, source
 )
 def test_a_failure_that_the_plugin_misses_is_dropped(tmp_path, line):
     log = DshLog()
-    log.step("\n".join(chatter(at_300=line)), command="import")
+    log.step("\n".join(chatter(at_300=line + PADDING)), command="import")
     [finding] = found(tmp_path, log, Kind.DROPPED_FAILURE)
-    assert finding.hidden == line
+    assert finding.hidden.strip() == line
     assert found(tmp_path, log, Kind.DROPPED_FAILURE, settings("focus")) == []
 
 
@@ -96,14 +97,15 @@ def test_one_failed_test_is_one_finding(tmp_path):
     report = ["_____ test_total _____", "", "    def test_total():", ">       check()", ""]
     report += ["E       KeyError: 'mesa'", "", "shop.py:12: KeyError"]
     log = DshLog()
+    report = [line and line + PADDING for line in report]
     log.step("\n".join([*chatter(300), *report, *chatter(300)]), command="pytest")
     [finding] = found(tmp_path, log, Kind.DROPPED_FAILURE)
-    assert finding.hidden == "E       KeyError: 'mesa'"
+    assert finding.hidden.strip() == "E       KeyError: 'mesa'"
 
 
 def test_hidden_changes_of_a_diff_are_dropped_but_context_is_not(tmp_path):
     context = [f" {line}" for line in chatter(300)]
-    diff = ["@@ -1,601 +1,601 @@", *context, "-old price", "+new price", *context]
+    diff = ["@@ -1,601 +1,601 @@", *context, "-old" + PADDING, "+new" + PADDING, *context]
     log = DshLog()
     log.step("\n".join(diff), command="git diff")
     [finding] = found(tmp_path, log, Kind.DROPPED_FAILURE, TIGHT.with_reading(False, "text"))

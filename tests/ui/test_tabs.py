@@ -117,9 +117,8 @@ async def test_export_writes_the_comparison(tmp_path):
     async with running("pwsh", "1") as ui:
         await ui.press("x")
         await ui.answer(str(tmp_path / "page.html"))
-        assert html.escape(ui.inspector.subject.name) in (tmp_path / "page.html").read_text(
-            encoding="utf-8"
-        )
+        page = (tmp_path / "page.html").read_text(encoding="utf-8")
+        assert html.escape(ui.inspector.subject.name) in page
 
 
 @pytest.mark.parametrize(
