@@ -40,7 +40,10 @@ def explain_line(slimmed: Slimmed, line: int) -> tuple[str, str]:
     """The rule that decided a line, and its score's parts."""
     report = slimmed.explain(line)
     rule = _(_FATES[report.fate]).format(line=line + 1, rule=report.rule)
-    terms = " + ".join(f"{name} {round(points, 2):g}" for name, points in report.parts)
+    terms = " ".join(
+        f"{'-' if points < 0 else '+'} {name} {abs(round(points, 2)):g}"
+        for name, points in report.parts
+    ).removeprefix("+ ")
     score = _("score {score}").format(score=f"{round(report.score, 2):g}")
     return rule, f"{score} = {terms}" if terms else score
 

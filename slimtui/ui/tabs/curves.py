@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from slimtui.i18n import _
 from slimtui.ledger.tuning import Point
 from slimtui.report.tune import MARKS, Marks
-from slimtui.report.words import percent, short_count
+from slimtui.report.words import percent
 from slimtui.ui.ink import Line, Piece, cut, fit, width_of
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
 
@@ -101,5 +101,6 @@ def _values(values: Sequence[int], slot: int) -> Piece:
     text = ""
     for index, value in enumerate(values):
         if len(text) < index * slot or not index:
-            text = text.ljust(index * slot) + short_count(value).replace(".0k", "k")
+            label = f"{value / 1000:g}k" if value >= 1000 else str(value)
+            text = text.ljust(index * slot) + label
     return text[: len(values) * slot + 1], "muted"

@@ -91,6 +91,7 @@ class TuneTab(PagedTab):
         self._advice: Recommendation | None = None
         self._swept_for: object = None
         self._goal = Goal()
+        self._is_advice_wanted = False
         self._curves = Curves(self)
         self._reason = Note(self._draw_reason)
 
@@ -186,7 +187,9 @@ class TuneTab(PagedTab):
         return None
 
     def do_recommended(self) -> None:
-        if self._advice and self.marks():
+        # Pressed during the sweep, the key takes effect when that ends.
+        self._is_advice_wanted = not (self._advice and self.marks())
+        if self._advice and not self._is_advice_wanted:
             self.bench.set(self._advice.point.settings)
 
     def do_limit(self) -> object:
@@ -204,6 +207,8 @@ class TuneTab(PagedTab):
     def _take_sweep(self, swept: Sweep) -> None:
         self.swept, self._advice = swept, tuning.recommend(swept, self._goal)
         self.sync()
+        if self._is_advice_wanted:
+            self.do_recommended()
 
     def _draw_reason(self, width: int) -> list[Line]:
         if not (self.swept and self._advice):
