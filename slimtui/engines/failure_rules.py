@@ -22,7 +22,8 @@ RULES = (
         r"(?i)(?:exit(?:ed with)?|return(?:ed)?|non-?zero)[ a-z]{0,12}[:= (]+-?[1-9]\d*\b",
     ),
     Rule("exit", "退出码|退出代码|返回码", r"码[:：为 =]*-?[1-9]"),
-    Rule("exit", ": *** |[killed by signal|[timed out|rake aborted|build stopped"),
+    Rule("exit", ": *** ", r"(?:^|\s)(?:\S*make\S*|scons|\S+:\d+): \*\*\* "),
+    Rule("exit", "[killed by signal|[timed out|rake aborted|build stopped"),
     Rule(
         "summary",
         " failed| failing| failure| error| problem| vulnerabilit| offense",
@@ -170,6 +171,9 @@ RULES = (
 
 PASSING = r"PASSED\b(?![:=] *\d)|SKIPPED\b(?![:=] *\d)|XFAIL\b|\.\.\. ?(?:ok|ignored|skipped)\b"
 """Searched for in a line: the report of a test that did not fail, whatever its name."""
+
+ROUTINE = r"^.{0,48}\b(?:DEBUG|TRACE)\b|problems? \(0 errors|^Unable to find image .* locally$"
+"""Searched for in a line: trouble that the program itself takes for routine."""
 
 PASSING_START = (
     r"[ \t]*+(?:[✓✔√]|ok\b|(?:--- )?(?:PASS|SKIP)\b|=== [A-Z]+ +[^=]|\[ +(?:OK|RUN) +\]|checking )"

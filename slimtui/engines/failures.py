@@ -9,9 +9,18 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from slimtui.engines.failure_rules import DETAIL, FRAME, PASSING, PASSING_START, RULES, SOURCE
+from slimtui.engines.failure_rules import (
+    DETAIL,
+    FRAME,
+    PASSING,
+    PASSING_START,
+    ROUTINE,
+    RULES,
+    SOURCE,
+)
 from slimtui.engines.plain import LineFinder, line_number, plain_text, without_line_numbers
 
+_GRAVE = ("exit", "traceback", "crash", "exception", "error")
 _LONGEST_MESSAGE = 30
 _LONGEST_TEST = 150
 
@@ -78,6 +87,8 @@ def _heads(finder: LineFinder) -> dict[int, str]:
             if not match:
                 continue
             at = match.end() - 1 if pattern else _place(phrases, line)
+            if kind not in _GRAVE and re.search(ROUTINE, line):
+                continue
             if not _only_mentions(line, at) and not _is_documentation(lines, index):
                 kinds[index] = kind
     return kinds

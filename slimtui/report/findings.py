@@ -6,7 +6,7 @@ from typing import Any
 from slimtui.i18n import N_, _
 from slimtui.ledger.findings import Finding, Kind
 from slimtui.report.table import Column, Table
-from slimtui.report.words import count, short_id
+from slimtui.report.words import count, plain, short_id
 from slimtui.stores.model import Result
 
 KIND_NAMES = {
@@ -59,7 +59,8 @@ def tally(findings: Sequence[Finding]) -> str:
     )
 
 
-def findings_table(findings: Sequence[Finding], note: str = CAVEAT) -> Table[Finding]:
+def findings_table(findings: Sequence[Finding], is_brief: bool = False) -> Table[Finding]:
+    """`is_brief` suits a list that has the chosen row's details beneath it."""
     columns: list[Column[Finding]] = [
         Column(
             _("kind"),
@@ -69,10 +70,10 @@ def findings_table(findings: Sequence[Finding], note: str = CAVEAT) -> Table[Fin
         Column(_("session"), lambda f: short_id(f.result.session_id), optional=True),
         Column(_("result"), lambda f: call_name(f.result), stretch=True),
         Column(_("line"), _first_line, lambda line: str(line or "")),
-        Column(_("hidden line"), lambda f: " ".join(f.hidden.split()), stretch=True),
-        Column(_("later step"), _later_step, stretch=True),
+        Column(_("hidden line"), _gist, stretch=True),
+        Column(_("later step"), _later_step, stretch=True, optional=is_brief),
     ]
-    return Table("", columns, ranked(findings), note and _(note))
+    return Table("", columns, ranked(findings), "" if is_brief else _(CAVEAT))
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
@@ -99,6 +100,12 @@ def result_json(result: Result) -> dict[str, Any]:
         "subject": call.subject,
         "step": result.request + 1,
     }
+
+
+def _gist(finding: Finding) -> str:
+    """The hidden line without its padding and the rules around a title."""
+    words = plain(finding.hidden).split()
+    return " ".join(word for word in words if len(word) < 4 or word.strip("_=-"))
 
 
 def _first_line(finding: Finding) -> int:

@@ -61,6 +61,10 @@ FAILURES = [
 ]
 
 HARMLESS = [
+    "12:00:01 DEBUG cache: open shop.lock: no such file or directory",
+    "✖ 2 problems (0 errors, 2 warnings)",
+    "Unable to find image 'shop:latest' locally",
+    "Subject: *** weekly report ***",
     "tests/test_a.py::test_error_on_timeout PASSED",
     "tests/test_a.py::test_parse[ERROR: bad input] PASSED",
     "test errors::failed_to_open ... ok",

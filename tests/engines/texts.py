@@ -27,7 +27,7 @@ OPENINGS = ["", "", "  ", "INFO ", "2026-03-04 10:11:12 ", "src/a.py:3:", "a|b|"
 
 
 def vectors(path):
-    with lzma.open(path, "rt", encoding="ascii") as file:
+    with lzma.open(path, "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
 

@@ -53,7 +53,7 @@ class FindingsTab(PagedTab):
 
         def build(progress: Progress) -> Sequence[SheetPart]:
             findings = bench.auditor().audit(settings, scope, progress).findings
-            table = findings_table([f for f in findings if kind in (None, f.kind)], note="")
+            table = findings_table([f for f in findings if kind in (None, f.kind)], is_brief=True)
             self._counts = [len(findings), *(sum(f.kind is k for f in findings) for k in Kind)]
             return [table if table.rows else _("These settings give no finding here.")]
 
