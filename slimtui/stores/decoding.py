@@ -30,6 +30,9 @@ def decode(data: bytes, name: str) -> Decoded:
     # progress bars loses to other codecs, and so does a little Chinese in a long log.
     fits = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_CODECS, preemptive_behaviour=False)
     match = fits.best()
+    if not (match and (match.bom or match.encoding == "utf_8")) and _is_torn_utf8(data):
+        # As dsh would read it. Another codec would garble all the other characters.
+        return Decoded(data.decode("utf-8-sig", "replace"), "utf-8", b"")
     if match is None or (not match.bom and is_binary(data)):
         raise SlimtuiError(
             _(
@@ -37,8 +40,8 @@ def decode(data: bytes, name: str) -> Decoded:
                 "without a byte-order mark; if it is text, save it as UTF-8"
             ).format(name=name)
         )
-    # Chinese has bytes above ASCII side by side. Without them, "Müller" would become "M黮ler".
-    if len(fits) > 1 and not re.search(rb"[\x80-\xff]{2}", data):
+    # Chinese has some of the common characters. Without them, "Größe" would become "Gr鲞e".
+    if len(fits) > 1 and not re.search(rb"[\xb0-\xd7][\xa1-\xfe]", data):
         raise SlimtuiError(
             _("{name} could be Windows-1252 or GB18030; save it as UTF-8").format(name=name)
         )
@@ -50,6 +53,13 @@ def decode(data: bytes, name: str) -> Decoded:
 
 def decode_text(data: bytes, name: str) -> str:
     return decode(data, name).text
+
+
+def _is_torn_utf8(data: bytes) -> bool:
+    """Whether nearly all that is not ASCII is UTF-8, as in a log that was cut by bytes."""
+    intact = data.decode(errors="ignore")
+    lost = len(data) - len(intact.encode())
+    return len(intact) - len(intact.encode("ascii", "ignore")) > 3 * lost
 
 
 def is_binary(data: bytes) -> bool:

@@ -49,9 +49,15 @@ def test_valid_utf8_is_never_misread():
         assert decode_text(text.encode(), "a") == text
 
 
-def test_an_ambiguous_file_is_refused_with_both_readings():
+@pytest.mark.parametrize("line", ["订单已出库\n", "✓ passed\n", "café\n"])
+def test_one_torn_character_does_not_garble_the_rest(line):
+    assert decode_text(line.encode() * 9 + b"\xe8\xae\n", "a") == line * 9 + "\ufffd\n"
+
+
+@pytest.mark.parametrize("text", ["Müller", "Größe: 12 µm", "informação"])
+def test_an_ambiguous_file_is_refused_with_both_readings(text):
     with pytest.raises(SlimtuiError, match=r"a\.log could be Windows-1252 or GB18030"):
-        decode_text("Müller\n".encode("cp1252"), "a.log")
+        decode_text(text.encode("cp1252"), "a.log")
 
 
 @pytest.mark.parametrize(
