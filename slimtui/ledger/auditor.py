@@ -126,8 +126,6 @@ class Auditor:
             summed = {view: add_up(found) for view, found in effects.items()}
             for parts, view in zip(sums, views, strict=True):
                 parts.append(summed[view])
-        for history in self.histories:
-            history.mentions.forget_texts()
         return list(map(add_up, sums))
 
     def _part(self, scope: Scope, progress: Progress) -> _Part:
@@ -197,7 +195,8 @@ class Auditor:
                 witnesses = [(copy, history.mentions) for copy, history in case.copies]
                 case.suspects = Suspects(result, studied.blocks, case.reliances, witnesses)
             names_offsets = settings.engine == PLUGIN and saves_snapshots(settings)
-            outcome, findings = Outcome.SLIMMED, case.suspects.check(slimmed, names_offsets)
+            findings = case.suspects.check(slimmed, studied.blocks, names_offsets)
+            outcome = Outcome.SLIMMED
         return Prediction(
             result,
             outcome,

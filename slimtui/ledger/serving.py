@@ -14,7 +14,7 @@ from slimtui.stores.homes import SNAPSHOT_FOLDER, usual_homes
 from slimtui.stores.model import Result, Store
 from slimtui.stores.snapshots import session_folder
 
-CACHED_CHARACTERS = 24_000_000
+CACHED_CHARACTERS = 60_000_000
 ANY_ID = "00000000-0000-4000-8000-000000000000"
 """A snapshot's id is random, but its length is not."""
 PLUGIN = "token-slimmer"

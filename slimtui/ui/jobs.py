@@ -64,7 +64,7 @@ class Jobs:
         """Run `work`, then `done` on this thread, unless newer work took the lane meanwhile.
 
         Waits up to `patience` seconds, so that a quick answer shares the key's frame, and returns
-        whether it came. Quiet work, which nobody waits for, shows no progress.
+        whether it came. Quiet work shows no progress, and gives way to any other.
         """
         loop, context = asyncio.get_running_loop(), contextvars.copy_context()
         future: Future[Answer] = Future()
@@ -83,6 +83,8 @@ class Jobs:
             if not self._free.is_set() and self._watched is not future:
                 self._free.wait(LONGEST_HOLD)
                 self._free.set()
+            while is_quiet and self.awaited:
+                time.sleep(LONGEST_HOLD)
             if self._newest.get(lane) is not future:
                 raise CancelledError
             if not is_quiet and time.monotonic() > report_at:

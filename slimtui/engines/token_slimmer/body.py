@@ -44,7 +44,6 @@ class Body:
         self.judged = judged
         self.numbered = numbered
         self._long_lines: dict[int, list[int]] = {}
-        self._last_gaps: dict[tuple[int, int], Gap] = {}
         self._protected_only: dict[str | None, Writing] = {}
 
     def long_lines(self, limit: int) -> list[int]:
@@ -84,10 +83,7 @@ class Body:
         text, starts, size = self.lines.text, self.lines.starts, len(self.lines)
         del kept[bisect_left(kept, size) :]
         holes = [(a + 1, b) for a, b in zip([-1, *kept], [*kept, size], strict=True) if b - a > 1]
-        # The next round, or the next budget, has mostly the same gaps.
-        known = self._last_gaps
-        gaps = [known.get(hole) or self._gap(*hole) for hole in holes]
-        self._last_gaps = dict(zip(holes, gaps, strict=True))
+        gaps = [self._gap(start, stop) for start, stop in holes]
         for index, (start, stop) in enumerate(holes):
             if stop - start > 1:
                 gaps[index] = self._gap(start, stop, described=True, note=note)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
 from slimtui.engines.lazy import lazy
@@ -44,7 +45,6 @@ class Mentions:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._texts: dict[Entry, str] = {}
 
     @lazy
     def _first_use(self) -> dict[bytes, dict[str, Result]]:
@@ -78,9 +78,6 @@ class Mentions:
                 homes = tuple(index for index, line in enumerate(lines) if text in line)
                 yield later, Need(text, homes, homes[0])
 
-    def forget_texts(self) -> None:
-        self._texts = {}
-
     def _stood_only_in(self, source: Result, text: str, request: int) -> bool:
         entries = self._session.entries
         own = next((entry for entry in entries if entry.result is source), None)
@@ -99,11 +96,17 @@ class Mentions:
         return True
 
     def _text(self, entry: Entry) -> str:
-        texts = self._texts
+        texts = _loaded_texts(self._session)
         if entry not in texts:
             stored = entry.result.text if entry.result else entry.text
             texts[entry] = "\n".join(stored.load()) if stored else ""
         return texts[entry]
+
+
+@lru_cache(maxsize=3)
+def _loaded_texts(session: Session) -> dict[Entry, str]:
+    """Kept for a few sessions only: an audit goes through them in order."""
+    return {}
 
 
 def _may_draw_on(later: Result, source: Result) -> bool:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 
 from slimtui.engines.failures import find_incidents
@@ -33,6 +34,7 @@ class Suspects:
         text = "\n".join(blocks)
         lines = text.split("\n")
         self._result = result
+        self._shown: dict[int, str] = {}
         self._block_starts = [0, *accumulate(block.count("\n") + 1 for block in blocks)]
         self._needs: dict[tuple[Kind, Result], list[Need]] = {}
         for reliance in reliances:
@@ -64,9 +66,13 @@ class Suspects:
         self._units = [*filter(None, firsts), *(_hunks(text) if "@@ -" in text else ())]
         """Each failure, and each hunk's changes."""
 
-    def check(self, slimmed: Slimmed, names_offsets: bool) -> tuple[Finding, ...]:
+    def check(
+        self, slimmed: Slimmed, blocks: Sequence[str], names_offsets: bool
+    ) -> tuple[Finding, ...]:
         """`names_offsets`: the markers tell the agent to read their ranges from a snapshot."""
-        lines, spans = slimmed.lines, slimmed.spans
+        spans = slimmed.spans
+        # `slimmed.lines` would stay with the cached analysis, and double its size.
+        lines = cache(lambda: "\n".join(blocks).split("\n"))
         omitted = lines_with(Fate.OMITTED, spans)
         rewritten = lines_with(Fate.REWRITTEN, spans)
         rewriting = "\n".join(t for s in spans if s.fate is Fate.REWRITTEN for t in s.output)
@@ -79,7 +85,10 @@ class Suspects:
             places = tuple(sorted(set(found)))
             heads = [line for line in places if line in self._heads]
             is_failure = heads and kind is Kind.DROPPED_FAILURE
-            shown = lines[heads[0] if is_failure else places[0]][:SHOWN_LENGTH]
+            line = heads[0] if is_failure else places[0]
+            if line not in self._shown:
+                self._shown[line] = lines()[line][:SHOWN_LENGTH]
+            shown = self._shown[line]
             return Finding(kind, self._result, places, shown, later, needed[:SHOWN_LENGTH])
 
         findings = [
@@ -91,7 +100,7 @@ class Suspects:
         for span in spans:
             if span.claim and self._is_wrong(span, names_offsets):
                 named = "{}-{}".format(*span.claim)
-                first = min(span.start, len(lines) - 1)
+                first = min(span.start, self._block_starts[-1] - 1)
                 findings.append(finding(Kind.WRONG_MARKER, [first], None, named))
                 break
         return tuple(findings)
