@@ -9,9 +9,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from statistics import median
+from timeit import timeit
 
+from slimtui.ledger.auditor import Auditor
+from slimtui.stores.opening import open_store
 from tests.benchmarks.make_store import make_store
+from tests.ledger.audits import settings
 
 ROUNDS = 3
 READ_AND_SLIM = """
@@ -54,6 +60,16 @@ def measure(arguments, home, scratch, rounds):
     return [min(run(arguments, home, cache) for cache in caches) for _state in range(2)]
 
 
+def new_budgets(home):
+    """Seconds for the totals under budgets that the app had no time to look ahead to."""
+    auditor = Auditor(open_store(home))
+    auditor.audit(settings())
+    return median(
+        timeit(partial(auditor.audit, settings(maxResultTokens=budget)), number=1)
+        for budget in (2500, 3000, 1500)
+    )
+
+
 def main(homes):
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -71,6 +87,8 @@ def main(homes):
                     f" {ten[0]:12.2f} {ten[0] / one[0]:8.1f} {ten[1]:8.0f}",
                     flush=True,
                 )
+        one, ten = map(new_budgets, (usual, large))
+        print(f"totals under a new budget {one:.2f} s; ten times {ten:.2f} s, {ten / one:.1f} x")
 
 
 if __name__ == "__main__":

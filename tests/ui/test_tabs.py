@@ -91,6 +91,16 @@ async def test_reasoning_opens_beside_its_cut(tmp_path):
         await ui.press("f6 ] ] enter")
         assert ui.inspector.subject.kind == "reasoning"
         assert ui.comparison.painter.slimmed.changed
+        assert "first sent at step" in ui.screen
+
+
+async def test_a_tab_that_was_hidden_shows_what_changed_meanwhile():
+    async with running("pwsh", "1") as ui:
+        await ui.press("f3 1 f2")
+        assert f"SLIMMED {ui.comparison.painter.slimmed.stats['tokensOut']:,}" in ui.screen
+        assert "budget 3,940" in ui.screen
+        await ui.press("4 f3")
+        assert ui.screen.count(f"{ui.bench.audit.totals.tokensOut:,}") == 2
 
 
 async def test_new_results_and_an_edited_config_appear(tmp_path):

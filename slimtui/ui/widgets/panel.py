@@ -77,6 +77,8 @@ class Panel(Part):
         """Draw again, and repaint only the lines that differ."""
         before = self._lines
         if self._drawn_for != self._conditions():
+            # A hidden panel has no size, and would get its old lines back with the old size.
+            self._drawn_for = None
             self.refresh()
             return
         self._lines = self._draw_all()
