@@ -8,7 +8,8 @@ from slimtui.commands.main import build_parser
 
 EXAMPLES = """\
 slimtui completion bash > ~/.local/share/bash-completion/completions/slimtui
-slimtui completion zsh > ~/.zfunc/_slimtui"""
+slimtui completion zsh > ~/.zfunc/_slimtui
+slimtui completion powershell >> $PROFILE"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
