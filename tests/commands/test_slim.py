@@ -155,7 +155,8 @@ def test_the_plugins_snapshots_are_restored_by_their_markers_numbers(here, share
 def test_a_failed_save_sends_the_original_with_the_reason(here, log):
     status, out, err = here(log, "--save-original", log / "below a file")
     assert (status, out) == (1, LOG)
-    assert b"below a file" in err
+    assert b"went out unchanged" in err
+    assert log.name.encode() in err
     flags = ("--save-original", log.parent / "store", "--set", "recovery.maxBytes=99", "--json")
     figures = json.loads(here(log, *flags)[1])
     assert (figures["changed"], figures["recovery"]) == (False, None)
@@ -301,4 +302,6 @@ def test_a_pipe_loads_nothing_that_is_slow_to_import():
     run = subprocess.run([SLIM[0], "-Ximporttime", *SLIM[1:]], input=LOG, capture_output=True)
     loaded = set(re.findall(r"\| +(\w+)", run.stderr.decode()))
     assert "slimtui" in loaded
-    assert not loaded & {"rich", "textual", "charset_normalizer", "filelock", "dataclasses"}
+    assert not loaded & {"rich", "textual", "charset_normalizer", "filelock"}
+    # From 3.14, argparse itself loads it.
+    assert "dataclasses" not in loaded or sys.version_info >= (3, 14)

@@ -2,6 +2,7 @@ import copy
 import json
 import os
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -110,7 +111,14 @@ def test_an_unreadable_folder_is_named(tmp_path, monkeypatch):
 
 def test_a_log_that_vanishes_while_the_store_is_read_is_named(tmp_path):
     paths = [sample(name).save(tmp_path) for name in "ab"]
-    store = open_store(tmp_path, lambda *_: [path.unlink(missing_ok=True) for path in paths])
+
+    def delete(*_progress):
+        for path in paths:
+            # Windows keeps the one that is open.
+            with suppress(OSError):
+                path.unlink()
+
+    store = open_store(tmp_path, delete)
     assert (len(store.sessions), len(store.problems)) == (1, 1)
 
 
