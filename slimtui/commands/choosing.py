@@ -30,6 +30,7 @@ def add_choice_arguments(parser: ArgumentParser) -> None:
         default="generic",
         help=_("read: as a file that the agent read"),
     )
+    add("--command", default="", help=_("the command that gave the text; noise-filter needs it"))
 
 
 def open_choice(args: Namespace) -> tuple[Workspace, Selection]:
@@ -45,14 +46,14 @@ def open_choice(args: Namespace) -> tuple[Workspace, Selection]:
             _("--file takes no TOOL; for a file as the agent reads it, add --kind read")
         )
     name = _("standard input") if args.file == "-" else args.file
-    store = open_text(_read_text(args.file, name), name, args.kind)
+    store = open_text(_read_text(args.file, name), name, args.kind, args.command)
     return open_workspace(args, store), select(store, None, None)
 
 
 def reopen_keyboard() -> bool:
     """Put the terminal back on descriptor 0, where a pipe was. False if there is none."""
     try:
-        terminal = os.open("CONIN$" if sys.platform == "win32" else _terminal_name(), os.O_RDWR)
+        terminal = os.open(_terminal_name(), os.O_RDWR)
     except OSError:
         return False
     os.dup2(terminal, 0)
@@ -61,8 +62,10 @@ def reopen_keyboard() -> bool:
 
 
 def _terminal_name() -> str:
+    if sys.platform == "win32":
+        return "CONIN$"
     # macOS cannot poll /dev/tty, only the device behind it.
-    return "" if sys.platform == "win32" else os.ttyname(sys.stdout.fileno())
+    return os.ttyname(sys.stdout.fileno())
 
 
 def _read_text(path: str, name: str) -> str:

@@ -27,11 +27,11 @@ class _Literal(NamedTuple):
         return [self.text]
 
 
-def open_text(text: str, name: str, kind: str) -> Store:
+def open_text(text: str, name: str, kind: str, command: str = "") -> Store:
     """`kind` is `read`, for a file as dsh's read tool would give it, or `generic`."""
     is_read = kind == "read"
     content = _Literal(_as_read(text, name) if is_read else text)
-    origin = Origin("read" if is_read else "bash")
+    origin = Origin("read" if is_read else "bash", command)
     call = Call(name, origin.tool, name, _Literal("{}"), name, name if is_read else None, None)
     unmeasured = Sketch(0, 0, 0, 1, "text", 0, 0)
     result = _Result(name, call, origin, None, 0, 0, content, unmeasured, content, 0)

@@ -66,6 +66,14 @@ def test_a_file_gives_the_same_however_it_was_saved(run, tmp_path, encoding):
     assert clean[0]["changed"]
 
 
+def test_a_file_can_be_the_output_of_a_command(run, tmp_path):
+    path = tmp_path / "tests.log"
+    path.write_text(service_log(400), encoding="utf-8")
+    flags = ("inspect", "--file", path, "--engine", "noise-filter", "--json")
+    assert not run(*flags)[0]["changed"]
+    assert run(*flags, "--command", "npm test")[0]["changed"]
+
+
 def test_a_pipe_can_be_inspected_as_a_read():
     command = [sys.executable, "-m", "slimtui", "inspect", "--file=-", "--kind=read", "--json"]
     [row] = json.loads(subprocess.check_output(command, input=b"a = 1\nb = 2\n"))
