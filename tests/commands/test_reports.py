@@ -68,7 +68,7 @@ def test_a_file_gives_the_same_however_it_was_saved(run, tmp_path, encoding):
 
 def test_a_file_can_be_the_output_of_a_command(run, tmp_path):
     path = tmp_path / "tests.log"
-    path.write_text(service_log(400), encoding="utf-8")
+    path.write_text("✓ adds tax\n" * 400, encoding="utf-8")
     flags = ("inspect", "--file", path, "--engine", "noise-filter", "--json")
     assert not run(*flags)[0]["changed"]
     assert run(*flags, "--command", "npm test")[0]["changed"]
