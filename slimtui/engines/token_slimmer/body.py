@@ -82,23 +82,23 @@ class Body:
     def _write(self, kept: list[int], note: str | None) -> Writing:
         text, starts, size = self.lines.text, self.lines.starts, len(self.lines)
         del kept[bisect_left(kept, size) :]
-        holes = [(a + 1, b) for a, b in zip([-1, *kept], [*kept, size], strict=True) if b - a > 1]
-        gaps = [self._gap(start, stop) for start, stop in holes]
-        for index, (start, stop) in enumerate(holes):
-            if stop - start > 1:
-                gaps[index] = self._gap(start, stop, described=True, note=note)
-                break
-        resumes = [0, *(starts[stop] for _start, stop in holes)]
-        pieces = [
-            text[at : starts[gap.start]] + gap.marker
-            for at, gap in zip(resumes, gaps, strict=False)
-        ]
-        if resumes[-1] <= len(text):
-            pieces.append(text[resumes[-1] :])
+        pieces: list[str] = []
+        gaps: list[Gap] = []
+        written, is_described = 0, False
+        for previous, stop in zip([-1, *kept], [*kept, size], strict=True):
+            if (start := previous + 1) < stop:
+                # The first gap of several lines gets the long marker.
+                describes = not is_described and stop - start > 1
+                is_described |= describes
+                gaps.append(self._gap(start, stop, describes, note))
+                pieces.append(text[starts[written] : starts[start]] + gaps[-1].marker)
+                written = stop
+        if written < size:
+            pieces.append(text[starts[written] :])
         joined = "\n".join(pieces)
         return Writing(joined, tokens(joined), gaps)
 
-    def _gap(self, start: int, stop: int, described: bool = False, note: str | None = None) -> Gap:
+    def _gap(self, start: int, stop: int, described: bool, note: str | None) -> Gap:
         first, last = self._names(start, stop)
         place = f"{'lines' if self.numbered else 'source lines'} {first}-{last}"
         if described:
