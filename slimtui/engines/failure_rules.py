@@ -172,8 +172,15 @@ RULES = (
 PASSING = r"PASSED\b(?![:=] *\d)|SKIPPED\b(?![:=] *\d)|XFAIL\b|\.\.\. ?(?:ok|ignored|skipped)\b"
 """Searched for in a line: the report of a test that did not fail, whatever its name."""
 
-ROUTINE = r"^.{0,48}\b(?:DEBUG|TRACE)\b|problems? \(0 errors|^Unable to find image .* locally$"
-"""Searched for in a line: trouble that the program itself takes for routine."""
+_DEBUG_LEVEL = r"^(?:(?![a-z]: ).){0,48}(?<![^\s\[])(?:DEBUG|TRACE)[\s\]:]"
+_ONLY_WARNINGS = r"problems? \(0 errors"
+ROUTINE = {
+    "refusal": _DEBUG_LEVEL + r"|^Unable to find image .* locally$",
+    "failed": _DEBUG_LEVEL,
+    "summary": _ONLY_WARNINGS,
+    "test": _ONLY_WARNINGS,
+}
+"""By kind of rule, searched for in a line: trouble that the program itself takes for routine."""
 
 PASSING_START = (
     r"[ \t]*+(?:[✓✔√]|ok\b|(?:--- )?(?:PASS|SKIP)\b|=== [A-Z]+ +[^=]|\[ +(?:OK|RUN) +\]|checking )"

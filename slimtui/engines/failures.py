@@ -20,7 +20,6 @@ from slimtui.engines.failure_rules import (
 )
 from slimtui.engines.plain import LineFinder, line_number, plain_text, without_line_numbers
 
-_GRAVE = ("exit", "traceback", "crash", "exception", "error")
 _LONGEST_MESSAGE = 30
 _LONGEST_TEST = 150
 
@@ -84,11 +83,9 @@ def _heads(finder: LineFinder) -> dict[int, str]:
                 continue
             line = lines[index].rstrip()
             match = search(line)
-            if not match:
+            if not match or (kind in ROUTINE and re.search(ROUTINE[kind], line)):
                 continue
             at = match.end() - 1 if pattern else _place(phrases, line)
-            if kind not in _GRAVE and re.search(ROUTINE, line):
-                continue
             if not _only_mentions(line, at) and not _is_documentation(lines, index):
                 kinds[index] = kind
     return kinds

@@ -8,6 +8,9 @@ def failure_lines(lines):
 
 
 FAILURES = [
+    "FAILED tests/test_log.py::test_level[DEBUG]",
+    "E       assert 'DEBUG' == 'INFO'",
+    "ls: cannot access DEBUG: No such file or directory",
     "TypeError: total is not a function",
     "KeyError: 'sku'",
     "Uncaught ReferenceError: cart is not defined",
