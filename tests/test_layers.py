@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "slimtui"
-LAYERS = ["engines", "stores", "ledger", "report", "ui", "commands"]
+LAYERS = ["engines", "recovery", "stores", "agents", "ledger", "report", "ui", "commands"]
 
 
 def imports_of(layer):

@@ -5,6 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TextIO
 
+from slimtui.agents.dsh.cordis import Config, load_config
+from slimtui.agents.dsh.cordis.plan import Plan, plan_change, plan_undo, write
+from slimtui.agents.opening import find_dsh_home
 from slimtui.commands.common import add_store_arguments, print_json
 from slimtui.engines import get_engine
 from slimtui.errors import SlimtuiError
@@ -12,9 +15,6 @@ from slimtui.i18n import _
 from slimtui.ledger.context_options import DEFAULTS
 from slimtui.ledger.workspace import assign, parse_assignments
 from slimtui.report.words import plain
-from slimtui.stores.cordis import Config, load_config
-from slimtui.stores.cordis.plan import Plan, plan_change, plan_undo, write
-from slimtui.stores.opening import find_dsh_home
 
 EXAMPLES = """\
 slimtui apply --set maxResultTokens=3000 --set readMaxResultTokens=8000

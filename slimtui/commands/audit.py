@@ -7,8 +7,8 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Audit, Auditor
 from slimtui.ledger.scope import WHOLE_STORE, Scope
+from slimtui.ledger.selection import narrow
 from slimtui.ledger.workspace import Workspace
-from slimtui.report.selection import narrow
 
 
 def add_audit_arguments(parser: ArgumentParser) -> None:

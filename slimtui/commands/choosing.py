@@ -8,8 +8,8 @@ from pathlib import Path
 from slimtui.commands.common import open_workspace
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+from slimtui.ledger.selection import Selection, select
 from slimtui.ledger.workspace import Workspace
-from slimtui.report.selection import Selection, select
 
 MAX_TEXT_BYTES = 256 * 2**20
 
@@ -69,7 +69,7 @@ def _terminal_name() -> str:
 
 
 def _read_text(path: str, name: str) -> str:
-    from slimtui.stores.decoding import decode_text
+    from slimtui.decoding import decode_text
 
     if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
         raise SlimtuiError(_("--file - reads a pipe, but nothing is piped in"))

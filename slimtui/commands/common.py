@@ -10,14 +10,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from slimtui.agents.dsh.cordis import load_config
+from slimtui.agents.homes import DEMO, home_of, named_place, usual_homes
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.i18n import _
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
 from slimtui.report.table import Table
 from slimtui.report.words import plain, plain_lines
-from slimtui.stores.cordis import load_config
-from slimtui.stores.homes import DEMO, home_of, named_place, usual_homes
 from slimtui.stores.model import Progress, Store
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
     """Open what the flags name, and warn of the logs that were skipped."""
     assignments = parse_assignments(args.set)
     if store is None:
-        from slimtui.stores.opening import open_store
+        from slimtui.agents.opening import open_store
 
         with progress_bar(_("Reading sessions")) as progress:
             store = open_store(args.home and args.home.expanduser(), progress)
@@ -84,7 +84,9 @@ def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
     home = store.home if store.agent == "dsh" else None
     config = load_config(_config_home(args) if store.agent == "file" else home, args.profile)
     settings = assign(config.settings(args.engine), assignments)
-    settings = settings.with_reading(getattr(args, "intent", False), getattr(args, "type", None))
+    settings = settings.with_intent_and_type(
+        getattr(args, "intent", False), getattr(args, "type", None)
+    )
     return Workspace(store, config, settings, assignments)
 
 

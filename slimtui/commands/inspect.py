@@ -8,8 +8,8 @@ from typing import Any
 from slimtui.commands import common
 from slimtui.commands.choosing import add_choice_arguments, open_choice, reopen_keyboard
 from slimtui.i18n import _
+from slimtui.ledger.selection import Selection
 from slimtui.ledger.workspace import Workspace
-from slimtui.report.selection import Selection
 
 EXAMPLES = """\
 slimtui inspect pwsh 1

@@ -60,7 +60,7 @@ def build_parser(loaded: Collection[str] = COMMANDS) -> ArgumentParser:
         )
         if name in loaded and name == "slim":
             # It parses its own arguments; these are for completion.
-            import_module("slimtui.commands.slim_flags").add_arguments(command)
+            import_module("slimtui.commands.slim.flags").add_arguments(command)
         elif name in loaded:
             module = import_module(f"slimtui.commands.{name}")
             module.add_arguments(command)

@@ -85,7 +85,7 @@ def _budgets(
     advice = tuning.recommend(swept, goal)
     marks = tune.Marks(advice.point.pair, swept.configured.pair, current)
     points = [swept.points[pair] for pair in pairs or engine.presets]
-    curves = {dial.key: swept.curve(index, current) for index, dial in enumerate(engine.dials)}
+    curves = {dial.key: swept.curve(index, current) for index, dial in enumerate(engine.budgets)}
     reason, caveats = tune.reason(advice, swept, goal), tune.caveats(swept)
     shown = [swept.points[pair] for pair in dict.fromkeys([*(p.pair for p in points), *marks])]
     parts: list[Table[Any] | str] = [

@@ -4,20 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.options import Option
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 
 
-class Origin(NamedTuple):
-    """The call that produced a text, in dsh's tool names: `read`, `bash`, `pwsh`…"""
-
-    tool: str = "bash"
-    command: str = ""
-    is_error: bool = False
-
-
-class Sketch(NamedTuple):
+class TextStats(NamedTuple):
     """The few facts about a text that a store keeps, so that most texts need not be loaded."""
 
     tokens: int
@@ -34,7 +27,7 @@ class Sketch(NamedTuple):
     """Whether a blank line may hold spaces or a CR."""
 
 
-class Dial(NamedTuple):
+class BudgetOption(NamedTuple):
     """One of the two options that the budget keys and the tuner move."""
 
     key: str
@@ -54,21 +47,25 @@ class Analysis(ABC):
 class Engine(ABC):
     name: str
     options: tuple[Option, ...]
-    dials: tuple[Dial, Dial]
+    budgets: tuple[BudgetOption, BudgetOption]
     presets: tuple[tuple[int, int], ...]
     """Pairs of dial values, gentlest first."""
+    uses_context = False
+    """Whether a result depends on the earlier ones, so that a session is replayed in order."""
 
     def defaults(self) -> Settings:
         return Settings(self.name, self.options)
 
     @abstractmethod
-    def analyse(self, blocks: Sequence[str], origin: Origin) -> Analysis:
+    def analyse(
+        self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
+    ) -> Analysis:
         """Returns at once: the work is done when a selection first needs it, and kept."""
 
     @abstractmethod
-    def leaves_whole(self, sketch: Sketch, origin: Origin, settings: Settings) -> bool:
+    def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
         """True only if `select` would surely change nothing and raise no counter."""
 
     @abstractmethod
-    def dial_for(self, origin: Origin) -> Dial | None:
+    def budget_option_for(self, origin: Origin) -> BudgetOption | None:
         """The one dial that acts on such a result; None if both do."""

@@ -4,7 +4,7 @@ Lines are counted from 0 through all blocks, as `"\\n".join(blocks).split("\\n")
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
@@ -15,6 +15,19 @@ class Fate(StrEnum):
     KEPT = "kept"
     OMITTED = "omitted"
     REWRITTEN = "rewritten"
+    REFERENCED = "referenced"
+    """Left out because the model still has them elsewhere."""
+
+
+class Target(NamedTuple):
+    """Where the lines that a reference stands for are."""
+
+    call_id: str
+    """Of an exchange in the context; empty for an earlier place in the same result."""
+    start: int
+    stop: int
+    """Lines of that result's original or, with `is_written`, of the text that the call wrote."""
+    is_written: bool = False
 
 
 class Span(NamedTuple):
@@ -31,6 +44,8 @@ class Span(NamedTuple):
     """The first and last line number that the marker names."""
     claims_file_lines: bool = False
     """Whether those are the numbers that a read's lines start with, not positions from 1."""
+    target: Target | None = None
+    """Set for referenced lines."""
 
 
 class Reason(StrEnum):
@@ -49,6 +64,7 @@ class Reason(StrEnum):
     NO_ROOM = "no-room"
     GIVEN_BACK = "given-back"
     NOISE = "noise"
+    SEEN = "seen"
 
 
 class LineReport(NamedTuple):
@@ -91,6 +107,11 @@ class Slimmed(ABC):
     @property
     def text(self) -> str:
         return "\n".join(self.blocks)
+
+    @property
+    def saved_by_step(self) -> Mapping[str, int]:
+        """For an engine that works in steps, the tokens that each saved, by its option's key."""
+        return {}
 
     @property
     @abstractmethod

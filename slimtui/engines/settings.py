@@ -62,7 +62,7 @@ class Settings:
         values = {**self.values, **changes}
         return Settings(self.engine, self.options.values(), values, self.intent, self.content_type)
 
-    def with_reading(self, intent: bool, content_type: str | None) -> "Settings":
+    def with_intent_and_type(self, intent: bool, content_type: str | None) -> "Settings":
         """A copy with another intent and type override, which are not plugin options."""
         return Settings(self.engine, self.options.values(), self.values, intent, content_type)
 

@@ -57,7 +57,7 @@ def recorded(predictions: Sequence[Prediction]) -> Recorded:
     own = [p.result for p in predictions if not p.result.inherited]
     return Recorded(
         sum(result.slimmed_by is not None for result in own),
-        sum(result.sketch.tokens for result in own),
+        sum(result.text_stats.tokens for result in own),
         sum(result.logged_tokens for result in own),
         sum(p.tokens_in * p.sends for p in predictions),
         sum(p.result.logged_tokens * p.sends for p in predictions),

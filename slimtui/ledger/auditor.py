@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from slimtui.engines import get_engine
-from slimtui.engines.base import Dial
+from slimtui.engines.base import BudgetOption
 from slimtui.engines.lazy import lazy
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
@@ -70,7 +70,7 @@ class Auditor:
             self.histories, earlier._cases if earlier else {}
         )
         self._parts: dict[Scope, _Part] = {}
-        self._open_cases: dict[tuple[Scope, Settings], dict[Dial | None, list[Case]]] = {}
+        self._open_cases: dict[tuple[Scope, Settings], dict[BudgetOption | None, list[Case]]] = {}
         self._escapes = lru_cache(maxsize=256)(self._find_escapes)
 
     def slim(self, result: Result, settings: Settings) -> Slimmed:
@@ -81,11 +81,11 @@ class Auditor:
         if outcome is Outcome.UNCHANGED:
             return serve(studied, case.result, settings, self._home)
         why = _WHY_WHOLE.get(case.result.original) or _WHY_WHOLE[outcome]
-        return Whole(studied.blocks, result.sketch.content_type, _(why))
+        return Whole(studied.blocks, result.text_stats.content_type, _(why))
 
     def predict(self, result: Result, settings: Settings) -> Prediction:
         case = self._cases[result.key]
-        dial = get_engine(settings.engine).dial_for(case.result.origin)
+        dial = get_engine(settings.engine).budget_option_for(case.result.origin)
         return self._predict(case, _acting(settings, dial), self._escapes(settings))[0]
 
     def findings(self, result: Result, settings: Settings) -> list[Finding]:
@@ -108,7 +108,7 @@ class Auditor:
     def totals(
         self, many: Sequence[Settings], scope: Scope = WHOLE_STORE, progress: Progress = no_progress
     ) -> list[Totals]:
-        """Under each of `many`, which differ only in their dials.
+        """Under each of `many`, which differ only in their budgets.
 
         Each text is analysed once, and slimmed once for each value of the dial that acts on it.
         """
@@ -151,17 +151,18 @@ class Auditor:
 
     def _open(
         self, scope: Scope, floor: Settings, progress: Progress
-    ) -> dict[Dial | None, list[Case]]:
-        """The cases that `floor` may touch, by dial. What it leaves whole, higher dials do too."""
+    ) -> dict[BudgetOption | None, list[Case]]:
+        """The cases that may change at `floor` or any larger budget, by their budget option."""
         if (groups := self._open_cases.get((scope, floor))) is None:
             engine, groups = get_engine(floor.engine), {}
             escapes = self._repeats if floor.values.get("fullTextOnRepeat") else frozenset()
             for case in self._part(scope, progress).cases:
                 result = case.result
                 if case.outcome is Outcome.UNCHANGED and (
-                    case in escapes or not engine.leaves_whole(result.sketch, result.origin, floor)
+                    case in escapes
+                    or not engine.leaves_whole(result.text_stats, result.origin, floor)
                 ):
-                    groups.setdefault(engine.dial_for(result.origin), []).append(case)
+                    groups.setdefault(engine.budget_option_for(result.origin), []).append(case)
             self._open_cases = _with_newest(self._open_cases, (scope, floor), groups)
         return groups
 
@@ -183,7 +184,7 @@ class Auditor:
     def _work_out(self, case: Case, settings: Settings) -> Prediction:
         result, engine = case.result, get_engine(settings.engine)
         is_closed = case.outcome is not Outcome.UNCHANGED
-        if is_closed or engine.leaves_whole(result.sketch, result.origin, settings):
+        if is_closed or engine.leaves_whole(result.text_stats, result.origin, settings):
             return case.whole
         studied = self._studies.get(result, settings.engine)
         slimmed = serve(studied, result, settings, self._home)
@@ -223,7 +224,7 @@ class Auditor:
         roots: dict[History, list[Case]] = {}
         for case in self._cases.values():
             roots.setdefault(case.history, []).append(case)
-        return [(sum(c.result.sketch.units for c in cases), cases) for cases in roots.values()]
+        return [(sum(c.result.text_stats.units for c in cases), cases) for cases in roots.values()]
 
     def _find_escapes(self, settings: Settings) -> frozenset[Case]:
         """The results that the plugin serves whole whatever their size."""
@@ -239,7 +240,7 @@ class Auditor:
             used = 0
             # No UTF-16 unit takes more than three bytes of UTF-8.
             for case in cases if 3 * size > quota else ():
-                acting = _acting(settings, engine.dial_for(case.result.origin))
+                acting = _acting(settings, engine.budget_option_for(case.result.origin))
                 if (
                     case not in escapes
                     and self._predict(case, acting)[0].outcome is Outcome.SLIMMED
@@ -276,9 +277,9 @@ def effect_of(prediction: Prediction) -> Totals:
 
 
 @lru_cache(maxsize=2048)
-def _acting(settings: Settings, dial: Dial | None) -> Settings:
+def _acting(settings: Settings, dial: BudgetOption | None) -> Settings:
     """`settings` with the other dial at its default, so that moving that one finds the same key."""
-    others = (other for other in get_engine(settings.engine).dials if dial and other != dial)
+    others = (other for other in get_engine(settings.engine).budgets if dial and other != dial)
     return _shared(settings.with_values({o.key: settings.options[o.key].default for o in others}))
 
 
@@ -289,10 +290,10 @@ def _shared(settings: Settings) -> Settings:
 
 
 def _floor(many: Iterable[Settings]) -> Settings:
-    """The tightest dials among `many`, in steps coarse enough to serve again. 0 is no limit."""
+    """The tightest budgets among `many`, in steps coarse enough to serve again. 0 is no limit."""
     first, *rest = many
     values = {}
-    for dial in get_engine(first.engine).dials:
+    for dial in get_engine(first.engine).budgets:
         lowest = min((s[dial.key] for s in (first, *rest) if s[dial.key]), default=dial.stops[-1])
         values[dial.key] = max(stop for stop in (1, *dial.stops[::3]) if stop <= lowest)
     return first.with_values(values)

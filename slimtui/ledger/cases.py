@@ -73,7 +73,9 @@ class Case:
         """The prediction where the engine changes nothing, or is never asked."""
         result = self.result
         sends = sum(history.sends.get(copy, 0) for copy, history in self.copies)
-        return Prediction(result, self.outcome, result.sketch.tokens, result.sketch.tokens, sends)
+        return Prediction(
+            result, self.outcome, result.text_stats.tokens, result.text_stats.tokens, sends
+        )
 
     @property
     def outcome(self) -> Outcome:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from slimtui.agents.dsh.cordis import Config, load_config
+from slimtui.agents.dsh.plugin_records import Activation
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.auditor import Audit, Auditor
 from slimtui.ledger.serving import PLUGIN
-from slimtui.stores.cordis import Config, load_config
 from slimtui.stores.model import Original, Progress, Result, no_progress
-from slimtui.stores.plugin_records import Activation
 
 
 class Difference(NamedTuple):

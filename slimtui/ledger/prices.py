@@ -6,10 +6,10 @@ from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from slimtui.decoding import decode_text
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
 from slimtui.i18n import _
-from slimtui.stores.decoding import decode_text
 
 
 class Rates(NamedTuple):

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from slimtui.agents.homes import SNAPSHOT_FOLDER, usual_homes
 from slimtui.engines import get_engine
 from slimtui.engines.base import Analysis
 from slimtui.engines.markers import recovery_note, restore_note
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
-from slimtui.stores.homes import SNAPSHOT_FOLDER, usual_homes
+from slimtui.recovery.snapshots import session_folder
 from slimtui.stores.model import Result, Store
-from slimtui.stores.snapshots import session_folder
 
 CACHED_CHARACTERS = 60_000_000
 ANY_ID = "00000000-0000-4000-8000-000000000000"

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
+from slimtui.agents.dsh.cordis import Config
 from slimtui.engines import ENGINE_NAMES, get_engine
 from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
@@ -13,7 +14,6 @@ from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Prediction, Totals
 from slimtui.ledger.scope import Scope
-from slimtui.stores.cordis import Config
 from slimtui.stores.model import Progress, no_progress
 
 Pair = tuple[int, int]
@@ -63,13 +63,15 @@ class Trial(NamedTuple):
 
 
 def pair_of(settings: Settings) -> Pair:
-    first, second = get_engine(settings.engine).dials
+    first, second = get_engine(settings.engine).budgets
     return settings[first.key], settings[second.key]
 
 
 def with_pair(settings: Settings, pair: Pair) -> Settings:
-    dials = get_engine(settings.engine).dials
-    return settings.with_values({dial.key: value for dial, value in zip(dials, pair, strict=True)})
+    budgets = get_engine(settings.engine).budgets
+    return settings.with_values(
+        {dial.key: value for dial, value in zip(budgets, pair, strict=True)}
+    )
 
 
 def parse_pairs(text: str) -> list[Pair]:
@@ -103,12 +105,12 @@ def sweep(
     pairs: Sequence[Pair] = (),
     progress: Progress = no_progress,
 ) -> Sweep:
-    """The values in `pairs`, or else the dials' stops, with the current and configured ones."""
+    """The values in `pairs`, or else the budgets' stops, with the current and configured ones."""
     engine = get_engine(settings.engine)
     known = [*(pairs or engine.presets), pair_of(settings), pair_of(configured)]
     first, second = (
         sorted({*(pair[i] for pair in known), *(() if pairs else dial.stops)}, key=_looseness)
-        for i, dial in enumerate(engine.dials)
+        for i, dial in enumerate(engine.budgets)
     )
     grid = [with_pair(settings, pair) for pair in product(first, second)]
     totals = auditor.totals(grid, scope, progress)
@@ -153,9 +155,9 @@ def trials(
 
 def carry_over(current: Settings, other: Settings) -> Settings:
     """Another engine's settings, with the budgets and recovery of `current` if both have them."""
-    shared = [*(dial.key for dial in get_engine(other.engine).dials), "recovery.enabled"]
+    shared = [*(dial.key for dial in get_engine(other.engine).budgets), "recovery.enabled"]
     values = {key: current[key] for key in shared if key in current.values and key in other.values}
-    return other.with_values(values).with_reading(current.intent, current.content_type)
+    return other.with_values(values).with_intent_and_type(current.intent, current.content_type)
 
 
 def compare_engines(

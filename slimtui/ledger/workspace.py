@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from slimtui.agents.dsh.cordis import Config
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.cordis import Config
 from slimtui.stores.model import Store
 
 OTHER_ROWS = ("context-audit", "selective-context")

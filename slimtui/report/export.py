@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from slimtui.agents.homes import LOG_FOLDERS
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -18,7 +19,6 @@ from slimtui.report.ledger import BREAKDOWNS, Ledger, split_chart
 from slimtui.report.page import comparison_html, report_html, write_page
 from slimtui.report.subject import Subject
 from slimtui.report.table import Table
-from slimtui.stores.homes import LOG_FOLDERS
 from slimtui.stores.model import Progress
 
 

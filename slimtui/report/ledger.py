@@ -30,7 +30,7 @@ OUTCOME_NAMES = {
 }
 BREAKDOWNS: dict[str, tuple[str, Callable[[Prediction], str]]] = {
     "byTool": (N_("By tool"), lambda p: p.result.call.tool),
-    "byType": (N_("By content type"), lambda p: p.result.sketch.content_type),
+    "byType": (N_("By content type"), lambda p: p.result.text_stats.content_type),
     "bySession": (N_("By session"), lambda p: p.result.session_id),
     "byOutcome": (N_("By outcome"), lambda p: p.outcome),
 }

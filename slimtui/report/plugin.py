@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from slimtui.agents.dsh.cordis import Config
+from slimtui.agents.dsh.plugin_records import read_plugin_records
 from slimtui.i18n import N_, _
 from slimtui.ledger.auditor import Audit, Auditor
 from slimtui.ledger.plugin_check import Difference, check_plugin
 from slimtui.ledger.serving import PLUGIN
+from slimtui.recovery.snapshots import Snapshot, list_snapshots, parse_time
 from slimtui.report.findings import call_name, result_json
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, moment, percent, short_id
-from slimtui.stores.cordis import Config
 from slimtui.stores.model import Progress, RecoveryRead, Store, no_progress
-from slimtui.stores.plugin_records import read_plugin_records
-from slimtui.stores.snapshots import Snapshot, list_snapshots, parse_time
 
 LATEST_EVENTS = 200
 _STATES = {"intact": N_("intact"), "changed": N_("changed"), "missing": N_("missing")}
@@ -33,7 +33,7 @@ class PluginReport:
         self.ours = {
             "resultsSeen": len(since) - reads.count(RecoveryRead.VERIFIED),
             "resultsBounded": len(slimmed),
-            "tokensIn": sum(result.sketch.tokens for result in slimmed),
+            "tokensIn": sum(result.text_stats.tokens for result in slimmed),
             "tokensOut": sum(result.logged_tokens for result in slimmed),
             "recoveryBypassed": reads.count(RecoveryRead.VERIFIED),
             "recoveryUnverified": reads.count(RecoveryRead.UNVERIFIED),

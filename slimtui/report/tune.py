@@ -38,10 +38,10 @@ def pair_name(pair: Pair) -> str:
 
 
 def settings_name(settings: Settings, other: Settings) -> str:
-    """Its engine and dials, with whatever else sets it apart from `other`."""
-    dials = [dial.key for dial in get_engine(settings.engine).dials]
+    """Its engine and budgets, with whatever else sets it apart from `other`."""
+    budgets = [dial.key for dial in get_engine(settings.engine).budgets]
     changes = settings.changes(other if other.engine == settings.engine else None)
-    others = setting_words(settings, (key for key in changes if key not in dials))
+    others = setting_words(settings, (key for key in changes if key not in budgets))
     return " ".join([settings.engine, pair_name(pair_of(settings)), *others])
 
 
@@ -101,9 +101,9 @@ def points_table(title: str, points: Sequence[Point], marks: Marks) -> Table[Poi
             if pair == point.pair
         )
 
-    dials = get_engine(points[0].settings.engine).dials
+    budgets = get_engine(points[0].settings.engine).budgets
     columns: list[Column[Point]] = [
-        Column("/".join(_(dial.label) for dial in dials), lambda point: pair_name(point.pair)),
+        Column("/".join(_(dial.label) for dial in budgets), lambda point: pair_name(point.pair)),
         *_outcome_columns(lambda point: point.totals),
         Column("", marked, stretch=True, tone=lambda _point: "accent"),
     ]
@@ -163,8 +163,8 @@ def differences_table(pairs: Sequence[tuple[Prediction, Prediction]]) -> Table[D
 
 
 def point_json(point: Point) -> dict[str, Any]:
-    dials = get_engine(point.settings.engine).dials
-    return {dial.key: point.settings[dial.key] for dial in dials} | point.totals.as_json()
+    budgets = get_engine(point.settings.engine).budgets
+    return {dial.key: point.settings[dial.key] for dial in budgets} | point.totals.as_json()
 
 
 def _outcome_columns(totals: Callable[[Row], Totals]) -> list[Column[Row]]:

@@ -37,7 +37,7 @@ _WRITER_SECONDS = 60
 """A file that no index names may be another instance's work for this long after a write."""
 _SAVED_PER_SECOND = 200_000
 """Bytes: a large log that keeps growing has its index written less often."""
-_MEASURING_CODE = ("content_type.py", "markers.py", "measure.py", "sketch.py", "base.py")
+_MEASURING_CODE = ("content_type.py", "markers.py", "measure.py", "text_stats.py", "base.py")
 
 
 @cache

@@ -6,7 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from slimtui.engines.base import Origin, Sketch
+from slimtui.engines.base import TextStats
+from slimtui.engines.context import Origin
 
 Progress = Callable[[int, int], None]
 """Told (done, total) often during long work. It may raise to cancel the work."""
@@ -81,7 +82,7 @@ class Result:
     """The index in `Session.requests` of the request that made the call."""
     text: Text
     """The original, or the logged text where no original is left."""
-    sketch: Sketch
+    text_stats: TextStats
     logged: Text
     """What the model received."""
     logged_tokens: int
@@ -97,13 +98,13 @@ class Result:
     """Set if the call read a snapshot…"""
     recovers: str | None = None
     """…and this is the call id of the result which that snapshot holds."""
-    namesakes: int = 0
+    same_id_before: int = 0
     """How many earlier results of the session have this call id: some providers reuse ids."""
 
     @property
     def key(self) -> tuple[str, str]:
         """The same for a result and for its copy in a fork, and across reloads."""
-        call = f"{self.call.id}#{self.namesakes}" if self.namesakes else self.call.id
+        call = f"{self.call.id}#{self.same_id_before}" if self.same_id_before else self.call.id
         return self.session_id, call
 
 

@@ -7,11 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slimtui.stores.files import scan, stamp_of
-from slimtui.stores.lineage import Lineage
-from slimtui.stores.model import Original, Progress, RecoveryRead
-from slimtui.stores.records import Digest, ResultRecord
-from slimtui.stores.snapshots import (
+from slimtui.recovery.snapshots import (
     MANIFEST,
     Snapshot,
     SnapshotError,
@@ -19,6 +15,10 @@ from slimtui.stores.snapshots import (
     list_snapshots,
     session_folder,
 )
+from slimtui.stores.files import scan, stamp_of
+from slimtui.stores.lineage import Lineage
+from slimtui.stores.model import Original, Progress, RecoveryRead
+from slimtui.stores.records import Digest, ResultRecord
 
 Records = dict[str, tuple[Any, tuple[Any, ...] | None]]
 """By folder: the stamps of its files, and its `Saved` if it is a snapshot."""
@@ -36,7 +36,7 @@ class Saved(NamedTuple):
     state: str
     files: tuple[tuple[Any, ...], ...]
     intact_files: tuple[str, ...]
-    sketch: tuple[Any, ...]
+    text_stats: tuple[Any, ...]
 
     def load(self) -> list[str]:
         files = tuple(map(SnapshotFile._make, self.files))
@@ -81,12 +81,12 @@ def _stamped_folders(parent: str, depth: int) -> Iterator[tuple[str, Any]]:
 
 
 def _check(snapshot: Snapshot) -> Saved:
-    from slimtui.engines.sketch import sketch
+    from slimtui.engines.text_stats import measure_text
 
     try:
         texts = snapshot.load()
         state, intact = "intact" if texts else "missing", snapshot.files
-        facts = tuple(sketch([texts[index] for index in sorted(texts)]))
+        facts = tuple(measure_text([texts[index] for index in sorted(texts)]))
     except SnapshotError as error:
         state, facts = error.state, ()
         intact = tuple(file for file in snapshot.files if snapshot.state(file) == "intact")
@@ -148,13 +148,13 @@ class Originals:
         self, results: list[ResultRecord], session_id: str, owners: dict[int, str]
     ) -> dict[int, Saved]:
         """Finds a snapshot that no marker names: a reduction can leave none."""
-        namesakes: dict[tuple[str, str], list[int]] = {}
+        same_id_before: dict[tuple[str, str], list[int]] = {}
         for index, result in enumerate(results):
             if (key := (owners.get(index, session_id), result.call_id)) in self._by_call:
-                namesakes.setdefault(key, []).append(index)
+                same_id_before.setdefault(key, []).append(index)
         return {
             min(indices, key=lambda i: abs((results[i].time or 0) - saved.created)): saved
-            for key, indices in namesakes.items()
+            for key, indices in same_id_before.items()
             for saved in self._by_call[key]
         }
 

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from slimtui.engines.base import Origin, Sketch
+from slimtui.engines.base import TextStats
+from slimtui.engines.context import Origin
 from slimtui.engines.markers import READ_SEPARATOR
-from slimtui.engines.sketch import sketch
+from slimtui.engines.text_stats import measure_text
 from slimtui.stores.deferred import Deferring
 from slimtui.stores.model import Call, Entry, EntryKind, Result, Session, Store
 
@@ -33,11 +34,11 @@ def open_text(text: str, name: str, kind: str, command: str = "") -> Store:
     content = _Literal(_as_read(text, name) if is_read else text)
     origin = Origin("read" if is_read else "bash", command)
     call = Call(name, origin.tool, name, _Literal("{}"), name, name if is_read else None, None)
-    unmeasured = Sketch(0, 0, 0, 1, "text", 0, 0)
+    unmeasured = TextStats(0, 0, 0, 1, "text", 0, 0)
     result = _Result(name, call, origin, None, 0, 0, content, unmeasured, content, 0)
 
-    def measure() -> tuple[Sketch, int]:
-        facts = sketch(content.load())
+    def measure() -> tuple[TextStats, int]:
+        facts = measure_text(content.load())
         return facts, facts.tokens
 
     def entries() -> tuple[list[Entry]]:
@@ -45,7 +46,7 @@ def open_text(text: str, name: str, kind: str, command: str = "") -> Store:
             [Entry(EntryKind.RESULT, "result", result.logged_tokens, 0, 0, 0, content, result)],
         )
 
-    result.defer(("sketch", "logged_tokens"), measure)
+    result.defer(("text_stats", "logged_tokens"), measure)
     session = _Session(name, Path(name), name, results=[result])
     session.defer(("entries",), entries)
     return Store("file", None, name, [session])

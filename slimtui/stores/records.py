@@ -19,7 +19,7 @@ class ResultRecord(NamedTuple):
     """`arguments`, `edits` and `text` are the numbers of texts in the log's pack."""
 
     call_id: str
-    namesakes: int
+    same_id_before: int
     tool: str
     subject: str
     arguments: int
@@ -31,7 +31,7 @@ class ResultRecord(NamedTuple):
     turn: int
     request: int
     text: int
-    sketch: tuple[Any, ...]
+    text_stats: tuple[Any, ...]
     slimmed_by: str | None
     notes: tuple[str | None, ...]
     approximate: bool

@@ -5,7 +5,8 @@ from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from slimtui.engines.base import Origin, Sketch
+from slimtui.engines.base import TextStats
+from slimtui.engines.context import Origin
 from slimtui.i18n import _
 from slimtui.stores.cache import Log
 from slimtui.stores.deferred import Deferring
@@ -94,11 +95,11 @@ def build_session(sources: Sources, before: tuple[Sources, Session] | None) -> S
 
 
 def _result(log: Log, session_id: str, record: tuple[Any, ...]) -> Result:
-    (call_id, namesakes, tool, subject, arguments, signature, path, edits, origin) = record[:9]
+    (call_id, same_id_before, tool, subject, arguments, signature, path, edits, origin) = record[:9]
     time, turn, request, number, facts, _slimmed_by, _notes, approximate = record[9:]
     load_edits = None if edits is None else _LoggedEdits(log, edits)
     text = _LoggedText(log, number)
-    sketch = _new(Sketch, facts)
+    text_stats = _new(TextStats, facts)
     result = Result(
         session_id,
         Call(call_id, tool, subject, _LoggedText(log, arguments), signature, path, load_edits),
@@ -107,11 +108,11 @@ def _result(log: Log, session_id: str, record: tuple[Any, ...]) -> Result:
         turn,
         request if request > 0 else 0,
         text,
-        sketch,
+        text_stats,
         text,
-        sketch.tokens,
+        text_stats.tokens,
     )
-    result.approximate, result.namesakes = approximate, namesakes
+    result.approximate, result.same_id_before = approximate, same_id_before
     return result
 
 
@@ -133,7 +134,7 @@ def _apply(provenance: Provenance, result: Result) -> None:
     result.original, saved, result.slimmed_by, result.logged_notes = provenance[:4]
     result.recovery_read, result.recovers = provenance[4:]
     if saved:
-        result.text, result.sketch = saved, _new(Sketch, saved.sketch)
+        result.text, result.text_stats = saved, _new(TextStats, saved.text_stats)
 
 
 def _replay(

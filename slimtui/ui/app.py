@@ -19,8 +19,8 @@ from textual.theme import Theme
 
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
+from slimtui.ledger.selection import Selection
 from slimtui.ledger.workspace import Workspace
-from slimtui.report.selection import Selection
 from slimtui.report.words import plain_lines
 from slimtui.ui.actions import keymap
 from slimtui.ui.bench import Bench

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from slimtui.agents.dsh.cordis.plan import Plan, plan_change, plan_undo, write
 from slimtui.i18n import _
 from slimtui.report.words import plain
-from slimtui.stores.cordis.plan import Plan, plan_change, plan_undo, write
 from slimtui.ui.actions import key_label
 from slimtui.ui.dialogs import Page
 from slimtui.ui.ink import Line, paragraph, split

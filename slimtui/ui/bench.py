@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING
 
+from slimtui.agents.dsh.cordis import Config
 from slimtui.engines import get_engine
-from slimtui.engines.base import Dial, Engine
+from slimtui.engines.base import BudgetOption, Engine
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.scope import Scope
+from slimtui.ledger.selection import Filter
 from slimtui.ledger.workspace import Workspace
-from slimtui.report.selection import Filter
-from slimtui.stores.cordis import Config
 from slimtui.stores.model import Progress, Result, Store
 from slimtui.ui.jobs import Jobs
 
@@ -81,7 +81,7 @@ class Bench:
         self._adopt(self._history.pop())
         return True
 
-    def turn(self, dial: Dial, way: int) -> None:
+    def turn(self, dial: BudgetOption, way: int) -> None:
         self.set(_turned(self.settings, dial, way))
 
     def switch_engine(self, name: str) -> None:
@@ -120,7 +120,7 @@ class Bench:
             from slimtui.ledger.tuning import with_pair
 
             engine = get_engine(settings.engine)
-            near = [_turned(settings, dial, way) for way, dial in product((-1, 1), engine.dials)]
+            near = [_turned(settings, dial, way) for way, dial in product((-1, 1), engine.budgets)]
             for each in (*near, *(with_pair(settings, pair) for pair in engine.presets)):
                 self.auditor().totals([each], progress=progress)
 
@@ -130,7 +130,7 @@ class Bench:
 
     def follow(self) -> None:
         """Take up what the agent has logged, and what was edited in the config, since last time."""
-        from slimtui.stores.opening import refresh
+        from slimtui.agents.opening import refresh
 
         store, config = self.store, self.config
 
@@ -188,7 +188,7 @@ class Bench:
         self.scope = scope
 
 
-def _turned(settings: Settings, dial: Dial, way: int) -> Settings:
+def _turned(settings: Settings, dial: BudgetOption, way: int) -> Settings:
     """With a dial at its next stop; beyond the stops, doubled or halved."""
     value = settings[dial.key]
     if way > 0:

@@ -91,10 +91,10 @@ class Strip(Panel):
         return [[(" ", ""), *line] for line in lines]
 
     def _settings(self) -> Line:
-        bench, active = self.bench, self.slimtui.main.dials()[0]
+        bench, active = self.bench, self.slimtui.main.budgets()[0]
         settings = bench.settings
         groups: list[Line] = []
-        for dial in bench.engine.dials:
+        for dial in bench.engine.budgets:
             action = "budget" if dial == active else "other"
             is_changed = settings[dial.key] != bench.configured[dial.key]
             groups.append(
@@ -105,7 +105,7 @@ class Strip(Panel):
                     (" ▸", f"muted @{action}_up"),
                 ]
             )
-        dial_keys = {dial.key for dial in bench.engine.dials}
+        dial_keys = {dial.key for dial in bench.engine.budgets}
         others = len(settings.changes(bench.configured).keys() - dial_keys)
         others += settings.content_type is not None
         is_unusual = settings.engine != "token-slimmer"

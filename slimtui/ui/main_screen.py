@@ -9,9 +9,9 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from slimtui.engines import ENGINE_NAMES
-from slimtui.engines.base import Dial
+from slimtui.engines.base import BudgetOption
 from slimtui.i18n import _
-from slimtui.report.selection import FILTER_HELP, Filter, Selection, largest_first, parse_filter
+from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, largest_first, parse_filter
 from slimtui.ui.chrome import TABS, Header, Hints, Strip
 from slimtui.ui.inspector.tab import Inspector
 from slimtui.ui.keyed import KeyedScreen
@@ -69,9 +69,9 @@ class MainScreen(KeyedScreen):
     def on_descendant_focus(self) -> None:
         self.sync_chrome()
 
-    def dials(self) -> tuple[Dial, Dial]:
+    def budgets(self) -> tuple[BudgetOption, BudgetOption]:
         """The dial that acts on what is in view, and the other."""
-        first, second = self.bench.engine.dials
+        first, second = self.bench.engine.budgets
         return (second, first) if self.tab.dial() == second else (first, second)
 
     def choices(self) -> Iterator[tuple[str, str]]:
@@ -84,7 +84,7 @@ class MainScreen(KeyedScreen):
             yield _("Theme: {name}").format(name=name), f"theme:{name}"
         predictions = self.bench.predictions.values()
         terms = {f"tool:{p.result.call.tool}" for p in predictions}
-        terms |= {f"type:{p.result.sketch.content_type}" for p in predictions}
+        terms |= {f"type:{p.result.text_stats.content_type}" for p in predictions}
         terms |= {f"outcome:{p.outcome}" for p in predictions}
         for term in (*sorted(terms), "findings>0"):
             yield _("Filter: {term}").format(term=term), f"filter:{term}"
@@ -146,7 +146,7 @@ class MainScreen(KeyedScreen):
             self.tab.take_focus(other=self.tab.has_focus_within)
 
     def _turn(self, which: int, way: int) -> None:
-        self.bench.turn(self.dials()[which], way)
+        self.bench.turn(self.budgets()[which], way)
 
     do_budget_up = partialmethod(_turn, 0, 1)
     do_budget_down = partialmethod(_turn, 0, -1)
@@ -182,13 +182,13 @@ class MainScreen(KeyedScreen):
         self.bench.switch_engine(name or _ENGINE_ORDER[(place + 1) % len(_ENGINE_ORDER)])
 
     def do_profile(self, name: str) -> None:
-        from slimtui.stores.cordis import load_config
+        from slimtui.agents.dsh.cordis import load_config
 
         self.bench.use_config(load_config(self.bench.config.home, name))
 
     def do_intent(self) -> None:
         settings = self.bench.settings
-        self.bench.set(settings.with_reading(not settings.intent, settings.content_type))
+        self.bench.set(settings.with_intent_and_type(not settings.intent, settings.content_type))
 
     def do_undo(self) -> None:
         if not self.bench.undo():

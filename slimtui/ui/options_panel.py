@@ -104,7 +104,7 @@ class OptionsPanel(Part):
 
     def _step(self, way: int) -> None:
         option, value, *_rest = self.sheet.row
-        dial = next((dial for dial in self.bench.engine.dials if dial.key == option.key), None)
+        dial = next((dial for dial in self.bench.engine.budgets if dial.key == option.key), None)
         if dial:
             self.bench.turn(dial, way)
         elif isinstance(value, bool):
@@ -124,10 +124,10 @@ class OptionsPanel(Part):
         if option is _ENGINE:
             bench.switch_engine(str(value))
         elif option is _INTENT:
-            bench.set(settings.with_reading(bool(value), settings.content_type))
+            bench.set(settings.with_intent_and_type(bool(value), settings.content_type))
         elif option is _TYPE:
             chosen = None if value == _DETECT else str(value)
-            bench.set(settings.with_reading(settings.intent, chosen))
+            bench.set(settings.with_intent_and_type(settings.intent, chosen))
         else:
             bench.set(settings.with_values({option.key: value}))
 

@@ -57,7 +57,7 @@ def load_remapped_keys() -> dict[str, str]:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file as a user saved it."""
-    from slimtui.stores.decoding import decode_text
+    from slimtui.decoding import decode_text
 
     return parse_toml(decode_text(path.read_bytes(), str(path)), path)
 

@@ -15,8 +15,8 @@ from statistics import median
 
 import slimtui
 from slimtui.engines import ENGINE_NAMES, get_engine
-from slimtui.engines.base import Origin
-from slimtui.engines.sketch import sketch
+from slimtui.engines.context import Origin
+from slimtui.engines.text_stats import measure_text
 from tests.conftest import SHARED
 from tests.engines.texts import hard_inputs, service_log, vectors
 
@@ -40,7 +40,7 @@ def over(texts, job):
 
 def cold(title, texts, runs=5):
     jobs = {name: partial(slimtui.slim, engine=name, command="npm test") for name in ENGINE_NAMES}
-    jobs["sketch"] = lambda text: sketch([text])
+    jobs["text_stats"] = lambda text: measure_text([text])
     yardstick, *times = seconds(
         *(over(texts, job) for job in (re.compile(r"\w+").findall, *jobs.values())), runs=runs
     )
@@ -50,7 +50,7 @@ def cold(title, texts, runs=5):
 
 def reselect(engine, text):
     """Milliseconds for `select`, `spans` and `stats`, over the stops around the default."""
-    dial = engine.dials[0]
+    dial = engine.budgets[0]
     middle = dial.stops.index(engine.defaults()[dial.key])
     stops = dial.stops[middle - 2 : middle + 1]
     settings = cycle([engine.defaults().with_values({dial.key: stop}) for stop in stops])

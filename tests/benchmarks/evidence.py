@@ -13,7 +13,7 @@ import sys
 from statistics import mean
 
 from slimtui.engines import get_engine
-from slimtui.engines.base import Origin
+from slimtui.engines.context import Origin
 from slimtui.engines.measure import UNITS_PER_TOKEN, tokens
 from tests.conftest import SHARED
 

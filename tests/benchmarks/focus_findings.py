@@ -9,10 +9,10 @@ at which it saves at least as many tokens.
 from bisect import bisect_left
 from collections import Counter
 
+from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
-from slimtui.stores.opening import open_store
 from tests.conftest import SHARED
 
 STORES = ("dsh/v4", "claude")

@@ -9,7 +9,7 @@ import time
 
 import slimtui
 from slimtui.engines import get_engine
-from slimtui.engines.base import Origin
+from slimtui.engines.context import Origin
 from tests.benchmarks.evidence import read_cases
 from tests.conftest import SHARED
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from statistics import median
 from timeit import timeit
 
+from slimtui.agents.opening import open_store
 from slimtui.ledger.auditor import Auditor
-from slimtui.stores.opening import open_store
 from tests.benchmarks.make_store import make_store
 from tests.ledger.audits import settings
 
@@ -23,7 +23,7 @@ ROUNDS = 3
 READ_AND_SLIM = """
 import sys, slimtui
 from pathlib import Path
-from slimtui.stores.opening import open_store
+from slimtui.agents.opening import open_store
 for result in open_store(Path(sys.argv[-1])).results:
     slimtui.slim(result.text.load(), "token-slimmer", result.origin.tool, note="snapshot").text
 """

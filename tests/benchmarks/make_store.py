@@ -9,9 +9,9 @@ import re
 import sys
 from pathlib import Path
 
+from slimtui.agents.opening import open_store
 from slimtui.engines.measure import tokens
 from slimtui.engines.plain import without_line_numbers
-from slimtui.stores.opening import open_store
 from tests.conftest import SHARED
 from tests.stores.dsh_log import DshLog, envelope
 
@@ -28,10 +28,10 @@ class Maker:
         self.outputs, self.files = [], []
         for result in open_store(SHARED / "data/dsh/v4").results:
             text = result.text.load()[0]
-            if result.sketch.tokens > 5500 and result.call.tool == "read":
+            if result.text_stats.tokens > 5500 and result.call.tool == "read":
                 lines = without_line_numbers(text).split("\n")[3:-3]
                 self.files.append((Path(result.call.path).suffix, lines))
-            elif result.sketch.tokens > 2500 and result.call.tool in ("bash", "pwsh", "grep"):
+            elif result.text_stats.tokens > 2500 and result.call.tool in ("bash", "pwsh", "grep"):
                 self.outputs.append((result.call.tool, result.call.subject, text.split("\n")))
         source = "\n".join(line for _suffix, lines in self.files for line in lines)
         self.words = sorted(set(re.findall(r"\b[a-z]{3,10}\b", source)))

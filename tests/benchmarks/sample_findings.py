@@ -7,11 +7,11 @@ the budgets are tight. Dropped failures also come from the failing CI logs.
 import random
 import sys
 
+from slimtui.agents.opening import open_store
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
 from slimtui.report.findings import call_name
 from slimtui.report.words import plain
-from slimtui.stores.opening import open_store
 from slimtui.stores.plain_text import open_text
 from tests.conftest import SHARED
 from tests.engines.texts import vectors

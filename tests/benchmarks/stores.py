@@ -27,9 +27,9 @@ def timed(work):
 
 def measure(home):
     _, textual = timed(lambda: import_module("textual.app"))
-    store, opening = timed(lambda: import_module("slimtui.stores.opening").open_store(home))
+    store, opening = timed(lambda: import_module("slimtui.agents.opening").open_store(home))
     _, replay = timed(lambda: [session.entries for session in store.sessions])
-    _, poll = timed(lambda: import_module("slimtui.stores.opening").refresh(store))
+    _, poll = timed(lambda: import_module("slimtui.agents.opening").refresh(store))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
     print(json.dumps([opening, opening / textual, replay, poll, megabytes, len(store.results)]))

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from slimtui.commands.main import main
-from tests.stores.dsh_homes import INSERT, make_home
+from tests.agents.dsh_homes import INSERT, make_home
 
 APPLIED = INSERT + "      config:\n        maxResultTokens: 3000\n"
 SET = ["--set", "maxResultTokens=3000"]

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from slimtui import __version__
+from slimtui.agents.homes import DEMO
 from slimtui.commands.main import COMMANDS, main
-from slimtui.stores.homes import DEMO
 from tests.awkward import awkward_home, is_inert
 from tests.engines.texts import service_log
 

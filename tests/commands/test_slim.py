@@ -14,9 +14,9 @@ from subprocess import PIPE
 import pytest
 
 from slimtui.commands import slim as command
-from slimtui.commands.slim_child import CannotRun, for_windows
+from slimtui.commands.slim.child import CannotRun, for_windows
 from slimtui.engines.measure import tokens
-from slimtui.stores.snapshots import list_snapshots
+from slimtui.recovery.snapshots import list_snapshots
 
 SLIM = [sys.executable, "-c", "from slimtui.commands.slim import main; raise SystemExit(main())"]
 FAILURE = "TypeError: 连接被拒绝\n"
@@ -283,7 +283,7 @@ def test_ctrl_c_reaches_the_command_once(tmp_path):
 
 @posix
 def test_a_process_left_running_does_not_hold_it_up(here, monkeypatch):
-    monkeypatch.setattr("slimtui.commands.slim_child.PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("slimtui.commands.slim.child.PATIENCE_SECONDS", 0.2)
     status, out, err = here("--", "sh", "-c", "(sleep 2; echo late) & echo started")
     assert (status, out) == (0, b"started\n")
     assert b"left a process running" in err

@@ -9,12 +9,12 @@ from statistics import mean
 import pytest
 
 import slimtui
-from slimtui.engines.base import Origin
+from slimtui.agents.opening import open_store
+from slimtui.engines.context import Origin
 from slimtui.engines.focus import ENGINE
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, Reason
 from slimtui.ledger.auditor import Auditor
-from slimtui.stores.opening import open_store
 from tests.benchmarks.evidence import labelled_logs, read_cases, recall, shown
 from tests.benchmarks.focus_findings import compare
 

@@ -8,10 +8,10 @@ import pytest
 
 import slimtui
 from slimtui.engines import get_engine
-from slimtui.engines.base import Origin
+from slimtui.engines.context import Origin
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import MAX_HEAT, Fate, Reason
-from slimtui.engines.sketch import sketch
+from slimtui.engines.text_stats import measure_text
 from tests.benchmarks.evidence import shown
 
 ENGINE = get_engine("focus")
@@ -69,9 +69,9 @@ def cases(count, kinds, smallest=1):
             budget = smallest + int(2 ** pick.uniform(0, 12)) - 1
             values = {"maxResultTokens": budget, "readMaxResultTokens": budget}
             forced = pick.choice([None] * 9 + ["diff", "code", "json", "log", "search"])
-            settings = ENGINE.defaults().with_values(values).with_reading(False, forced)
+            settings = ENGINE.defaults().with_values(values).with_intent_and_type(False, forced)
             result = analysis.select(settings, [pick.choice([NOTE, None])] * len(blocks))
-            whole = ENGINE.leaves_whole(sketch(blocks), Origin(tool), settings)
+            whole = ENGINE.leaves_whole(measure_text(blocks), Origin(tool), settings)
             assert whole != result.changed
             yield blocks, budget, result
 

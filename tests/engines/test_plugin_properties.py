@@ -6,9 +6,9 @@ import pytest
 
 import slimtui
 from slimtui.engines import get_engine, measure
-from slimtui.engines.base import Origin
+from slimtui.engines.context import Origin
 from slimtui.engines.result import MAX_HEAT, Fate, Reason
-from slimtui.engines.sketch import sketch
+from slimtui.engines.text_stats import measure_text
 from tests.engines import reference
 from tests.engines.texts import random_case
 
@@ -18,7 +18,7 @@ SEEDS = range(250)
 
 def settings_of(case):
     settings = get_engine(case["engine"]).defaults().with_values(case["options"])
-    return settings.with_reading(case["intent"], None)
+    return settings.with_intent_and_type(case["intent"], None)
 
 
 @pytest.fixture(params=[False, True], ids=["whole", "in slabs"])
@@ -100,9 +100,9 @@ def test_reselecting_equals_starting_cold(engine):
         options = {}
         for turn in range(10):
             other = random_case(1000 * seed + turn, engine)
-            # Mostly move only the dials, so that earlier answers get their chance to be reused.
-            dials = {dial.key for dial in get_engine(engine).dials}
-            moved = {key: value for key, value in other["options"].items() if key in dials}
+            # Mostly move only the budgets, so that earlier answers get their chance to be reused.
+            budgets = {dial.key for dial in get_engine(engine).budgets}
+            moved = {key: value for key, value in other["options"].items() if key in budgets}
             options = options | moved if turn % 4 else other["options"]
             case |= {"options": options, "note": other["note"]}
             warm = analysis.select(settings_of(case), [case["note"]] * len(case["text"]))
@@ -117,7 +117,7 @@ def test_leaves_whole_is_never_wrong(engine):
     for seed in range(4 * len(SEEDS)):
         case = random_case(seed, engine)
         origin = Origin(case["tool"], case["command"])
-        if get_engine(engine).leaves_whole(sketch(case["text"]), origin, settings_of(case)):
+        if get_engine(engine).leaves_whole(measure_text(case["text"]), origin, settings_of(case)):
             passed += 1
             result = slimtui.slim(**case)
             counters = {name: n for name, n in result.stats.items() if "tokens" not in name}

@@ -5,7 +5,7 @@ import pytest
 import slimtui
 from slimtui import SlimtuiError
 from slimtui.engines import get_engine
-from slimtui.engines.base import Origin
+from slimtui.engines.context import Origin
 from slimtui.engines.result import MAX_HEAT, Fate, Reason
 from slimtui.engines.token_slimmer import asks_for_analysis
 from tests.engines.texts import service_log

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import slimtui
-from slimtui.engines.base import Sketch
+from slimtui.engines.base import TextStats
 from slimtui.engines.content_type import _is_deep_json, content_type
 from slimtui.engines.markers import note_in, recovery_note, slimmed_by
 from slimtui.engines.measure import tokens, units, weigh
-from slimtui.engines.sketch import sketch
+from slimtui.engines.text_stats import measure_text
 from tests.engines import reference
 from tests.engines.texts import hard_inputs, random_block, service_log
 
@@ -78,9 +78,11 @@ def test_deep_json_has_the_grammar_of_json():
 
 
 def test_sketch():
-    assert sketch(["a😀😀\n\n\nb", "[1, 2, 3]\n"]) == Sketch(6, 19, 6, 2, "json", 9, 2, False)
-    assert sketch(["a\r\n\r\nb"]).padded_blanks
-    assert sketch([]) == Sketch(0, 0, 0, 0, "text", 0, 0, False)
+    assert measure_text(["a😀😀\n\n\nb", "[1, 2, 3]\n"]) == TextStats(
+        6, 19, 6, 2, "json", 9, 2, False
+    )
+    assert measure_text(["a\r\n\r\nb"]).padded_blanks
+    assert measure_text([]) == TextStats(0, 0, 0, 0, "text", 0, 0, False)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_hard_inputs_finish(name):
     """At this size a quadratic pattern would take minutes."""
     text = hard_inputs(150_000)[name]
     size = text.count("\n") + 1
-    assert sketch([text]).lines == size
+    assert measure_text([text]).lines == size
     assert slimmed_by([text]) is None
     eager = dict.fromkeys(["foldTemplatedLines", "stripTrailingWhitespace"], True)
     for engine, options in (("token-slimmer", {}), ("token-slimmer", eager), ("noise-filter", {})):

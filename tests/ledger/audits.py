@@ -1,8 +1,8 @@
 """Audits of small made-up sessions."""
 
+from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
 from slimtui.ledger.auditor import Auditor
-from slimtui.stores.opening import open_store
 
 
 def settings(engine="token-slimmer", **values):

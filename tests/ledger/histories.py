@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from slimtui.engines.base import Origin
+from slimtui.engines.context import Origin
 from slimtui.engines.measure import tokens
-from slimtui.engines.sketch import sketch
+from slimtui.engines.text_stats import measure_text
 from slimtui.stores.model import Call, Entry, EntryKind, Request, Result, Session, Usage
 
 NO_USAGE = Usage(None, None, None)
@@ -35,7 +35,16 @@ def add(session, label, content, first, stop=None):
         name = f"c{len(session.entries)}"
         call = Call(name, "bash", "npm test", Held("{}"), name, None, None)
         entry.result = Result(
-            session.id, call, Origin(), None, first, first - 1, text, sketch([content]), text, size
+            session.id,
+            call,
+            Origin(),
+            None,
+            first,
+            first - 1,
+            text,
+            measure_text([content]),
+            text,
+            size,
         )
         session.results.append(entry.result)
     session.entries.append(entry)

@@ -4,12 +4,12 @@ import random
 import pytest
 
 import slimtui
+from slimtui.agents.homes import DEMO
+from slimtui.agents.opening import open_store, refresh
 from slimtui.ledger import accounts
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Outcome
 from slimtui.ledger.scope import Scope
-from slimtui.stores.homes import DEMO
-from slimtui.stores.opening import open_store, refresh
 from tests.engines.texts import service_log
 from tests.ledger.audits import auditor_of, chatter, settings
 from tests.stores.dsh_log import DshLog
@@ -42,9 +42,9 @@ def test_shortcuts_never_change_a_total(engine):
     """The auditor skips small texts and reuses answers; slimming each text afresh must agree."""
     store, chance = open_store(DEMO), random.Random(engine)
     auditor = Auditor(store)
-    dials = slimtui.engines.get_engine(engine).dials
+    budgets = slimtui.engines.get_engine(engine).budgets
     for _ in range(4):
-        values = {dial.key: chance.choice(dial.stops) for dial in dials}
+        values = {dial.key: chance.choice(dial.stops) for dial in budgets}
         if engine != "noise-filter":
             values["recovery.enabled"] = False
         for prediction in auditor.audit(settings(engine).with_values(values)).predictions:

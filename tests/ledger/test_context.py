@@ -2,17 +2,17 @@ import json
 
 import pytest
 
+from slimtui.agents.dsh.cordis import load_config
+from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.context import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
 from slimtui.ledger.workspace import Workspace
-from slimtui.stores.cordis import load_config
 from slimtui.stores.model import Compaction, Store, Usage
-from slimtui.stores.opening import open_store
+from tests.agents.dsh_homes import make_home
 from tests.ledger.histories import add, session_of
-from tests.stores.dsh_homes import make_home
 
 
 @pytest.fixture

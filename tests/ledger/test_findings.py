@@ -1,9 +1,9 @@
 import pytest
 
+from slimtui.agents.homes import DEMO
+from slimtui.agents.opening import open_store
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
-from slimtui.stores.homes import DEMO
-from slimtui.stores.opening import open_store
 from tests.ledger.audits import auditor_of, chatter, settings
 from tests.stores.dsh_log import DshLog, envelope
 
@@ -108,7 +108,9 @@ def test_hidden_changes_of_a_diff_are_dropped_but_context_is_not(tmp_path):
     diff = ["@@ -1,601 +1,601 @@", *context, "-old" + PADDING, "+new" + PADDING, *context]
     log = DshLog()
     log.step("\n".join(diff), command="git diff")
-    [finding] = found(tmp_path, log, Kind.DROPPED_FAILURE, TIGHT.with_reading(False, "text"))
+    [finding] = found(
+        tmp_path, log, Kind.DROPPED_FAILURE, TIGHT.with_intent_and_type(False, "text")
+    )
     assert finding.lines == (301, 302)
 
 

@@ -1,13 +1,13 @@
 import pytest
 
+from slimtui.agents.homes import DEMO
+from slimtui.agents.opening import open_store
 from slimtui.errors import SlimtuiError
 from slimtui.ledger import tuning
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.scope import WHOLE_STORE
 from slimtui.ledger.tuning import Goal
 from slimtui.report.tune import caveats
-from slimtui.stores.homes import DEMO
-from slimtui.stores.opening import open_store
 from tests.ledger.audits import auditor_of, settings
 from tests.stores.dsh_log import DshLog
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import pytest
 
+from slimtui.agents.opening import open_store
 from slimtui.stores.logs import lines
-from slimtui.stores.opening import open_store
 from slimtui.stores.zstd import zstd
 from tests.stores.agent_rows import (
     claude,

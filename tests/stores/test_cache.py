@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from slimtui.agents import workers
+from slimtui.agents.homes import DEMO
+from slimtui.agents.opening import open_store, refresh
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
-from slimtui.stores import cache, workers
-from slimtui.stores.homes import DEMO
+from slimtui.stores import cache
 from slimtui.stores.logs import reading
-from slimtui.stores.opening import open_store, refresh
 from slimtui.stores.pack import _recall_chunk
 from tests.stores.agent_rows import claude_step, codex_step, codex_usage
 from tests.stores.dsh_log import DshLog, as_lines

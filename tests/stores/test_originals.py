@@ -5,12 +5,12 @@ from collections import Counter
 import pytest
 
 import slimtui
+from slimtui.agents.dsh.cordis import load_config
+from slimtui.agents.homes import DEMO, SNAPSHOT_FOLDER
+from slimtui.agents.opening import open_store, refresh
 from slimtui.errors import SlimtuiError
-from slimtui.stores.cordis import load_config
-from slimtui.stores.homes import DEMO, SNAPSHOT_FOLDER
+from slimtui.recovery.saving import save_snapshot
 from slimtui.stores.model import Original, RecoveryRead
-from slimtui.stores.opening import open_store, refresh
-from slimtui.stores.saving import save_snapshot
 from tests.stores.dsh_log import DshLog
 from tests.stores.views import everything
 
@@ -73,7 +73,10 @@ def test_a_snapshot_that_changes_or_vanishes_is_noticed(home):
     for later in (refresh(store), open_store(home)):
         [now] = [each for each in later.results if each.key == result.key]
         assert (now.original, now.slimmed_by) == (Original.CHANGED, "token-slimmer")
-        assert (now.text.load(), now.sketch.tokens) == (result.logged.load(), result.logged_tokens)
+        assert (now.text.load(), now.text_stats.tokens) == (
+            result.logged.load(),
+            result.logged_tokens,
+        )
     shutil.rmtree(home / SNAPSHOT_FOLDER)
     for later in (refresh(store), open_store(home)):
         assert states(later) == {"missing": 9, "unverified": 3}

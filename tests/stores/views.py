@@ -20,7 +20,7 @@ def sends(session):
 
 def sent_tokens(store):
     entries = [entry for session in store.sessions for entry in session.entries]
-    return sum(entry.sends * entry.result.sketch.tokens for entry in entries if entry.result)
+    return sum(entry.sends * entry.result.text_stats.tokens for entry in entries if entry.result)
 
 
 def everything(store):
@@ -30,7 +30,7 @@ def everything(store):
             (session.requests, session.compactions),
             [(e.label, e.tokens, e.first, e.stop, e.text.load()) for e in session.entries],
             [
-                (r.key, r.sketch, r.origin, r.request, r.inherited, r.original, r.text.load())
+                (r.key, r.text_stats, r.origin, r.request, r.inherited, r.original, r.text.load())
                 for r in session.results
             ],
             [(r.call.arguments.load(), r.call.edits and r.call.edits()) for r in session.results],

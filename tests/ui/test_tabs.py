@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from slimtui.stores.homes import DEMO
+from slimtui.agents.homes import DEMO
 from slimtui.ui.actions import ACTIONS
+from tests.agents.dsh_homes import INSERT, make_home, override
 from tests.awkward import awkward_home
 from tests.ledger.audits import chatter
-from tests.stores.dsh_homes import INSERT, make_home, override
 from tests.stores.dsh_log import DshLog
 from tests.ui.driving import running
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from slimtui.engines.base import Analysis, Dial, Engine, Origin, Sketch
-from slimtui.engines.budget_dials import BUDGET_DIALS, BUDGET_PRESETS
+from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
+from slimtui.engines.budgets import BUDGET_PRESETS, TOKEN_BUDGETS
+from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.focus.result import FocusSlimmed
 from slimtui.engines.focus.study import Study
 from slimtui.engines.options import Option
@@ -41,17 +42,21 @@ class Focus(Engine):
             N_("Save each original before slimming it, and name that snapshot in the markers."),
         ),
     )
-    dials = BUDGET_DIALS
+    budgets = TOKEN_BUDGETS
     presets = BUDGET_PRESETS
 
-    def analyse(self, blocks: Sequence[str], origin: Origin) -> Analysis:
-        return FocusAnalysis(Study(blocks, origin.tool == "read"), self.dial_for(origin).key)
+    def analyse(
+        self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
+    ) -> Analysis:
+        return FocusAnalysis(
+            Study(blocks, origin.tool == "read"), self.budget_option_for(origin).key
+        )
 
-    def leaves_whole(self, sketch: Sketch, origin: Origin, settings: Settings) -> bool:
-        return not 0 < settings[self.dial_for(origin).key] < sketch.tokens
+    def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
+        return not 0 < settings[self.budget_option_for(origin).key] < text_stats.tokens
 
-    def dial_for(self, origin: Origin) -> Dial:
-        return self.dials[origin.tool == "read"]
+    def budget_option_for(self, origin: Origin) -> BudgetOption:
+        return self.budgets[origin.tool == "read"]
 
 
 ENGINE = Focus()

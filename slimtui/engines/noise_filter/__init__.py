@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from slimtui.engines.base import Analysis, Dial, Engine, Origin, Sketch
+from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
+from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.noise_filter.options import OPTIONS
 from slimtui.engines.noise_filter.prediction import NoiseAnalysis, why_passed
 from slimtui.engines.settings import Settings
@@ -14,16 +15,21 @@ _STOPS = (1, 3, 5, 10, 15, 20, 30, 40, 60, 80, 120, 200, 400)
 class NoiseFilter(Engine):
     name = "noise-filter"
     options = OPTIONS
-    dials = (Dial("headLines", N_("head"), _STOPS), Dial("tailLines", N_("tail"), _STOPS))
+    budgets = (
+        BudgetOption("headLines", N_("head"), _STOPS),
+        BudgetOption("tailLines", N_("tail"), _STOPS),
+    )
     presets = ((40, 40), (20, 20), (10, 10), (5, 5))
 
-    def analyse(self, blocks: Sequence[str], origin: Origin) -> Analysis:
+    def analyse(
+        self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
+    ) -> Analysis:
         return NoiseAnalysis(blocks, origin)
 
-    def leaves_whole(self, sketch: Sketch, origin: Origin, settings: Settings) -> bool:
-        return sketch.units < settings["minSavingsChars"] or bool(why_passed(origin, settings))
+    def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
+        return text_stats.units < settings["minSavingsChars"] or bool(why_passed(origin, settings))
 
-    def dial_for(self, origin: Origin) -> None:
+    def budget_option_for(self, origin: Origin) -> None:
         return None
 
 

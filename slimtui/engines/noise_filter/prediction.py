@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from slimtui.engines.base import Analysis, Origin
+from slimtui.engines.base import Analysis
 from slimtui.engines.content_type import content_type
+from slimtui.engines.context import Origin
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import ascii_spaces
 from slimtui.engines.noise_filter.filtering import Block, Filtered

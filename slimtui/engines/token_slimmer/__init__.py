@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from slimtui.engines.base import Analysis, Dial, Engine, Origin, Sketch
-from slimtui.engines.budget_dials import BUDGET_DIALS, BUDGET_PRESETS
+from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
+from slimtui.engines.budgets import BUDGET_PRESETS, TOKEN_BUDGETS
+from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer.budget import asks_for_analysis, base_budget, budget_for
 from slimtui.engines.token_slimmer.options import OPTIONS
@@ -15,32 +16,34 @@ __all__ = ["ENGINE", "asks_for_analysis"]
 class TokenSlimmer(Engine):
     name = "token-slimmer"
     options = OPTIONS
-    dials = BUDGET_DIALS
+    budgets = TOKEN_BUDGETS
     presets = BUDGET_PRESETS
 
-    def analyse(self, blocks: Sequence[str], origin: Origin) -> Analysis:
+    def analyse(
+        self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
+    ) -> Analysis:
         # The app shows its first frame with the options alone.
         from slimtui.engines.token_slimmer.analysis import TokenSlimmerAnalysis
 
         return TokenSlimmerAnalysis(blocks, origin)
 
-    def leaves_whole(self, sketch: Sketch, origin: Origin, settings: Settings) -> bool:
+    def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
         base = base_budget(settings, origin)
-        if not base or not sketch.blocks:
+        if not base or not text_stats.blocks:
             return True
-        kind = settings.content_type or sketch.content_type
+        kind = settings.content_type or text_stats.content_type
         budget = budget_for(base, [kind], settings.intent)
         # Several blocks are always chosen among, and lose their blank lines at any budget.
-        if sketch.blocks > 1 or sketch.tokens > budget or not budget:
+        if text_stats.blocks > 1 or text_stats.tokens > budget or not budget:
             return False
         is_read = origin.tool == "read"
         return all(
-            Recipe.of(settings, kind == "log" and not is_read, has_body).spares(sketch)
+            Recipe.of(settings, kind == "log" and not is_read, has_body).spares(text_stats)
             for has_body in {False, is_read}
         )
 
-    def dial_for(self, origin: Origin) -> Dial:
-        return self.dials[origin.tool == "read"]
+    def budget_option_for(self, origin: Origin) -> BudgetOption:
+        return self.budgets[origin.tool == "read"]
 
 
 ENGINE = TokenSlimmer()

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from slimtui.engines.base import Analysis, Origin
+from slimtui.engines.base import Analysis
+from slimtui.engines.context import Origin
 from slimtui.engines.lazy import lazy
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings

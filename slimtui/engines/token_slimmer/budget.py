@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from math import floor
 
-from slimtui.engines.base import Origin
 from slimtui.engines.content_type import FACTORS
+from slimtui.engines.context import Origin
 from slimtui.engines.measure import ascii_spaces
 from slimtui.engines.settings import Settings
 

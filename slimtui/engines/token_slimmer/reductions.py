@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
-from slimtui.engines.base import Sketch
+from slimtui.engines.base import TextStats
 from slimtui.engines.content_type import STAMP
 from slimtui.engines.measure import SPACE, slabs, units
 from slimtui.engines.settings import Settings
-from slimtui.engines.sketch import blank_runs
+from slimtui.engines.text_stats import blank_runs
 from slimtui.engines.token_slimmer.lines import Lines
 
 _Placed = tuple[int, str]
@@ -69,12 +69,12 @@ class Recipe(NamedTuple):
             return False
         return padded_blanks or longest_blank_run > self.most_blanks
 
-    def spares(self, sketch: Sketch) -> bool:
+    def spares(self, text_stats: TextStats) -> bool:
         """True only if no step acts on such a text."""
         return not (
             self.rewrites
-            or self.merges(sketch.longest_blank_run, sketch.padded_blanks)
-            or 0 < self.ceiling < sketch.longest_line
+            or self.merges(text_stats.longest_blank_run, text_stats.padded_blanks)
+            or 0 < self.ceiling < text_stats.longest_line
         )
 
 

@@ -26,4 +26,4 @@ def find_fetches(session: Session) -> Iterator[Finding]:
 
 
 def _same_output(first: Result, second: Result) -> bool:
-    return first.sketch.lines == second.sketch.lines
+    return first.text_stats.lines == second.text_stats.lines

@@ -9,7 +9,7 @@ from sys import intern
 from typing import Any, ClassVar
 
 from slimtui.engines.measure import tokens
-from slimtui.engines.sketch import sketch
+from slimtui.engines.text_stats import measure_text
 from slimtui.i18n import N_
 from slimtui.stores.logs.calls import Meaning, one_line, signature, subject_of
 from slimtui.stores.logs.values import Row, as_text, parse_object, to_json
@@ -160,7 +160,7 @@ class SessionBuilder(ABC):
         tool, source, request = self._take_call(call_id)
         arguments = parse_object(source)
         meaning = self.understand(tool, arguments or {"input": source}, blocks, failed)
-        facts = sketch(blocks)
+        facts = measure_text(blocks)
         edits = [text for edit in meaning.edits or () for text in edit]
         record = ResultRecord(
             call_id,
@@ -179,7 +179,7 @@ class SessionBuilder(ABC):
             tuple(facts),
             *self.traces(blocks),
         )
-        self.answers[call_id] = record.namesakes + 1
+        self.answers[call_id] = record.same_id_before + 1
         self.latest_results.append(tuple(record))
         self.result_count += 1
         self.has_markers |= record.slimmed_by is not None

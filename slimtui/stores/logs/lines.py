@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from slimtui.decoding import decode_text
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.decoding import decode_text
 from slimtui.stores.zstd import zstd
 
 MAX_LINE_BYTES = 128 * 2**20

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from slimtui.agents.claude.reader import ClaudeReader
+from slimtui.agents.codex.reader import CodexReader
+from slimtui.agents.dsh.reader import DshReader
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.files import SAMPLE_BYTES, fingerprint, stamp_of
 from slimtui.stores.logs.builder import SessionBuilder
-from slimtui.stores.logs.claude import ClaudeReader
-from slimtui.stores.logs.codex import CodexReader
-from slimtui.stores.logs.dsh import DshReader
 from slimtui.stores.logs.lines import LogLines
 from slimtui.stores.logs.values import Row, parse_object
 from slimtui.stores.pack import PackWriter

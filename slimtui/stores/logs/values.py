@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from slimtui.stores.decoding import decode_text
+from slimtui.decoding import decode_text
 
 Row = dict[str, Any]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from slimtui.i18n import N_, _
-from slimtui.report.selection import Selection
+from slimtui.ledger.selection import Selection
 from slimtui.report.table import Column, Table
 from slimtui.report.words import short_count, short_id
 from slimtui.stores.model import Result
@@ -84,11 +84,13 @@ class ResultList(Sheet):
         is_lone = bench.store.agent == "file"
         return {
             "tool": lambda row: row.call.tool,
-            "size": predicted(lambda p: p.tokens_in, 0) if is_lone else lambda r: r.sketch.tokens,
+            "size": predicted(lambda p: p.tokens_in, 0)
+            if is_lone
+            else lambda r: r.text_stats.tokens,
             "saving": predicted(lambda p: p.saving, -1),
             "findings": predicted(lambda p: len(p.findings), 0),
             "subject": lambda row: row.call.subject,
-            "type": predicted(lambda p: p.result.sketch.content_type, ""),
+            "type": predicted(lambda p: p.result.text_stats.content_type, ""),
             "outcome": predicted(lambda p: p.outcome, ""),
             "session": lambda row: short_id(row.session_id),
         }

@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 
-from slimtui.engines.base import Dial
+from slimtui.engines.base import BudgetOption
 from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Slimmed
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.report.selection import Selection, largest_first, select
+from slimtui.ledger.selection import Selection, largest_first, select
 from slimtui.report.subject import Subject, result_subject, text_subject
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress, Result
@@ -73,9 +73,9 @@ class Inspector(Tab):
         self._sync_list()
         self._reslim()
 
-    def dial(self) -> Dial | None:
+    def dial(self) -> BudgetOption | None:
         result = self.subject.result
-        return self.bench.engine.dial_for(result.origin) if result else None
+        return self.bench.engine.budget_option_for(result.origin) if result else None
 
     def hints(self) -> list[Hint]:
         if self.results.has_focus:

@@ -13,10 +13,10 @@ from slimtui.i18n import N_, _
 from slimtui.ledger.context import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, row_settings
 from slimtui.ledger.prices import load_prices
+from slimtui.ledger.selection import Selection
 from slimtui.ledger.whatif import WhatIf, lever_settings, what_ifs
 from slimtui.ledger.whatif_cache import Rewrite
 from slimtui.report import context, whatif
-from slimtui.report.selection import Selection
 from slimtui.report.subject import text_subject
 from slimtui.report.table import Table
 from slimtui.report.words import plain, short_id

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from textual.app import ComposeResult
 
-from slimtui.engines.base import Dial
+from slimtui.engines.base import BudgetOption
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.findings import Finding, Kind
@@ -43,9 +43,9 @@ class FindingsTab(PagedTab):
             ("engine", _("engine")),
         ]
 
-    def dial(self) -> Dial | None:
+    def dial(self) -> BudgetOption | None:
         finding = self.sheet.row
-        return self.bench.engine.dial_for(finding.result.origin) if finding else None
+        return self.bench.engine.budget_option_for(finding.result.origin) if finding else None
 
     def builder(self) -> Builder:
         bench, kind = self.bench, [None, *Kind][self.page]

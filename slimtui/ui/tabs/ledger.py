@@ -10,12 +10,12 @@ from slimtui.ledger.auditor import Audit
 from slimtui.ledger.figures import Prediction
 from slimtui.ledger.plugin_check import Difference
 from slimtui.ledger.prices import load_prices
+from slimtui.ledger.selection import Selection
 from slimtui.ledger.serving import PLUGIN
 from slimtui.report.counters import results_behind
 from slimtui.report.findings import call_name
 from slimtui.report.ledger import BREAKDOWNS, Counter, Figure, Ledger, split_legend
 from slimtui.report.plugin import Checked, PluginReport, snapshots_parts, verify_snapshots
-from slimtui.report.selection import Selection
 from slimtui.report.subject import text_subject
 from slimtui.report.words import short_id
 from slimtui.stores.model import Progress

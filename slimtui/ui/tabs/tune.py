@@ -5,13 +5,13 @@ from typing import Any
 
 from textual.widget import Widget
 
-from slimtui.engines.base import Dial
+from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
 from slimtui.ledger import tuning
+from slimtui.ledger.selection import Selection
 from slimtui.ledger.tuning import Goal, Point, Recommendation, Sweep, Trial, pair_of, with_pair
 from slimtui.report import tune
 from slimtui.report.findings import call_name
-from slimtui.report.selection import Selection
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import key_label
 from slimtui.ui.ink import Line, paragraph
@@ -42,7 +42,7 @@ class Curves(Panel, can_focus=True):
                 width // 2,
                 max(height - 1 - len(margin), 6),
             )
-            for index, dial in enumerate(self.bench.engine.dials)
+            for index, dial in enumerate(self.bench.engine.budgets)
         ]
         return [
             *margin,
@@ -78,7 +78,7 @@ class Curves(Panel, can_focus=True):
                 self._set(values[place])
 
     def _set(self, value: int) -> None:
-        key = self.bench.engine.dials[self.active].key
+        key = self.bench.engine.budgets[self.active].key
         self.bench.set(self.bench.settings.with_values({key: value}))
 
 
@@ -113,8 +113,8 @@ class TuneTab(PagedTab):
     def take_focus(self, other: bool = False) -> None:
         self.screen.set_focus(self.sheet if other and self._curves.has_focus else self._curves)
 
-    def dial(self) -> Dial:
-        return self.bench.engine.dials[self._curves.active]
+    def dial(self) -> BudgetOption:
+        return self.bench.engine.budgets[self._curves.active]
 
     def marks(self) -> tune.Marks | None:
         """None until there is a sweep that holds the current settings' pair."""

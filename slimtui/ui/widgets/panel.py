@@ -8,7 +8,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from slimtui.engines.base import Dial
+from slimtui.engines.base import BudgetOption
 from slimtui.ui.ink import Line, clicked_action, cut, segments
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Tab(Part):
         """The widget that gets the actions for which the focused one has no use."""
         return self
 
-    def dial(self) -> Dial | None:
+    def dial(self) -> BudgetOption | None:
         """The dial that acts on what is in view."""
         return None
 

@@ -1,0 +1,222 @@
+"""A profile's effective config: what each plugin would be started with."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from slimtui.agents.dsh.cordis.layers import (
+    PATCH_FILE,
+    PLUGINS,
+    SESSION_STORE,
+    Composition,
+    Entry,
+    Layer,
+    Reader,
+    read_bytes,
+)
+from slimtui.engines import get_engine
+from slimtui.engines.settings import Settings
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
+
+STOCK_PROFILES = ("web", "sdk", "headless", "acp")
+WHOLE_CONFIG = "config"
+"""The key in `PluginConfig.unknown` when one script gives the whole config."""
+
+
+@dataclass(frozen=True, slots=True)
+class PluginConfig:
+    installed: bool = False
+    disabled: bool = False
+    config: Mapping[str, Any] = field(default_factory=dict)
+    """The values that are written out, under dotted keys."""
+    unknown: Mapping[str, str] = field(default_factory=dict)
+    """The expression of each dotted key that `!!js` sets."""
+    source: Path | None = None
+    """The file whose `config` wins, else the one that inserts the plugin."""
+    lines: Mapping[str, int] = field(default_factory=dict)
+    """Where in `source` each key stands."""
+
+    def is_unknown(self, key: str) -> bool:
+        """Whether a script sets `key`, alone or with the keys around it."""
+        return any(name in self.unknown for name in (key, key.partition(".")[0], WHOLE_CONFIG))
+
+    def settings(self, defaults: Settings, lenient: bool = False) -> Settings:
+        """`defaults` under this config. What the plugin rejects raises, unless `lenient`."""
+        settings = defaults
+        sections = {key.partition(".")[0] for key in defaults.options if "." in key}
+        for key, line in self.lines.items():
+            try:
+                if key in self.unknown:
+                    if key not in sections and key != WHOLE_CONFIG:
+                        settings.option(key)
+                elif key == WHOLE_CONFIG:
+                    raise SlimtuiError(_("config must be a mapping of options"))
+                elif key.startswith('"'):
+                    raise SlimtuiError(_("{key} must be nested, with no dot").format(key=key))
+                elif key not in sections or self.config[key] is not None:
+                    settings = settings.with_values({key: self.config[key]})
+            except SlimtuiError as error:
+                if not lenient:
+                    from slimtui.agents.dsh.cordis.document import fault
+
+                    raise fault(self.source, line, str(error)) from None
+        return settings
+
+
+class Config:
+    """One profile's layers as they were when read."""
+
+    def __init__(
+        self,
+        home: Path | None = None,
+        profile: str | None = None,
+        profiles: Sequence[str] = (),
+        layers: Sequence[Layer] = (),
+        seen: Mapping[Path, bytes | None] | None = None,
+    ) -> None:
+        self.home = home
+        self.profile = profile
+        self.profiles = profiles
+        self.layers = layers
+        self.seen = seen or {}
+        """The bytes of every file that was consulted; None for one that was absent."""
+        self.entries = Composition(layers)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Rows that are meant for a plugin but which dsh skips."""
+        return self.entries.skipped
+
+    @property
+    def session_root(self) -> Path | None:
+        """Where the config moves the session logs to, if it does."""
+        root = self.plugin(SESSION_STORE).config.get("root")
+        if self.home is None or not isinstance(root, str) or not root.strip():
+            return None
+        return self.home / os.path.expanduser(root)
+
+    def plugin(self, plugin: str) -> PluginConfig:
+        entry = self.entries.find(plugin)
+        return _describe(entry) if entry else PluginConfig()
+
+    def settings(self, engine_name: str) -> Settings:
+        """The engine's settings as configured. A key that `!!js` sets has its default."""
+        engine = get_engine(engine_name)
+        if engine_name in PLUGINS:
+            return self.plugin(engine_name).settings(engine.defaults())
+        slimmer = self.settings("token-slimmer")
+        return engine.defaults().with_values({d.key: slimmer[d.key] for d in engine.budgets})
+
+    def source(self, engine_name: str) -> str:
+        """Where `settings` come from, in a few words."""
+        plugin = self.plugin(engine_name if engine_name in PLUGINS else "token-slimmer")
+        if self.home is None or not (plugin.installed or self.profile):
+            return _("defaults")
+        if not plugin.installed:
+            return _("defaults (plugin not in profile {name})").format(name=self.profile)
+        if plugin.source == self.home / PATCH_FILE:
+            parts = [_("home {file}").format(file=PATCH_FILE)]
+        else:
+            parts = [_("profile {name}").format(name=self.profile)]
+        if plugin.disabled:
+            parts.append(_("plugin disabled"))
+        if plugin.unknown:
+            parts.append(_("unknown (!!js): {keys}").format(keys=", ".join(plugin.unknown)))
+        return " · ".join(parts)
+
+    def changed_on_disk(self) -> bool:
+        try:
+            return any(read_bytes(path) != data for path, data in self.seen.items())
+        except SlimtuiError:
+            return True
+
+    def reload(self) -> "Config":
+        return load_config(self.home, self.profile)
+
+
+def load_config(home: Path | None, profile: str | None = None) -> Config:
+    """The config of `profile`; without one, of the profile most likely meant."""
+    if home is None:
+        return Config()
+    profiles = _list_profiles(home)
+    if profile is None:
+        return _likeliest(home, profiles)
+    if profile not in profiles:
+        raise SlimtuiError(
+            _("there is no profile {name} in {home}; it has: {names}").format(
+                name=profile, home=home, names=", ".join(profiles) or _("none")
+            )
+        )
+    reader = Reader(home)
+    return Config(home, profile, profiles, reader.layers(profile), reader.seen)
+
+
+def _list_profiles(home: Path) -> list[str]:
+    try:
+        folders = list((home / "profiles").iterdir())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    names = (folder.name for folder in folders if folder.is_dir())
+    return sorted(name for name in names if name != "node_modules" and not name.startswith("."))
+
+
+def _likeliest(home: Path, profiles: list[str]) -> Config:
+    """The first profile, stock names first, that runs a plugin; else has one; else the first."""
+    ordered = [name for name in STOCK_PROFILES if name in profiles]
+    ordered += [name for name in profiles if name not in STOCK_PROFILES]
+    candidates = []
+    for profile in ordered:
+        reader = Reader(home)
+        try:
+            layers = reader.layers(profile)
+        except SlimtuiError:
+            continue
+        # Parsing is the slow part, so files that never name the plugins are passed over.
+        if any("token-slim" in f"{layer.bundle} {layer.text}" for layer in layers):
+            config = Config(home, profile, profiles, layers, reader.seen)
+            if _rank(config) == 0:
+                return config
+            candidates.append(config)
+    if candidates:
+        return min(candidates, key=_rank)
+    reader, first = Reader(home), ordered[0] if ordered else None
+    return Config(home, first, profiles, reader.layers(first), reader.seen)
+
+
+def _rank(config: Config) -> int:
+    plugins = [config.plugin(name) for name in PLUGINS]
+    merits = [p.installed and not p.disabled for p in plugins] + [p.installed for p in plugins]
+    return [*merits, True].index(True)
+
+
+def _describe(entry: Entry) -> PluginConfig:
+    row = entry.winner("config")
+    if row is None:
+        source = entry.insert.layer.path if entry.insert else None
+        return PluginConfig(True, entry.disabled, source=source)
+    from slimtui.agents.dsh.cordis.document import Node, Script
+
+    def leaves(node: Node, prefix: str) -> Iterator[tuple[str, Node]]:
+        if not isinstance(node.data, dict):
+            yield prefix.removesuffix(".") or WHOLE_CONFIG, node
+            return
+        if prefix and not node.data:
+            yield prefix.removesuffix("."), node
+        for name, child in node.children.items():
+            # The plugin knows no key with a dot in it; quoted, it matches no option here either.
+            label = f'"{name}"' if "." in str(name) else name
+            yield from leaves(child, f"{prefix}{label}.")
+
+    values, unknown, lines = {}, {}, {}
+    root = row.node.children["config"]
+    for key, node in leaves(root, "") if root.data is not None else ():
+        lines[key] = node.line
+        items = node.data if isinstance(node.data, list) else [node.data]
+        if scripts := [item.expression for item in items if isinstance(item, Script)]:
+            unknown[key] = ", ".join(scripts)
+        else:
+            values[key] = node.data
+    return PluginConfig(True, entry.disabled, values, unknown, row.layer.path, lines)

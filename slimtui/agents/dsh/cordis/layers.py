@@ -1,0 +1,255 @@
+"""The patch files of a profile, and the entries that dsh composes from them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from slimtui.decoding import decode_text
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
+
+if TYPE_CHECKING:
+    from slimtui.agents.dsh.cordis.document import Node
+
+PATCH_FILE = "cordis.patch.yml"
+MAX_BYTES = 1 << 20
+SESSION_STORE = "session-persistence-jsonl"
+SLIMMER_PACKAGE = "dsh-token-slimmer"
+SUITE_PACKAGE = "dsh-token-slim"
+PLUGINS = {
+    "token-slimmer": f"@local/{SLIMMER_PACKAGE}",
+    **{
+        plugin: f"{SUITE_PACKAGE}/{plugin}"
+        for plugin in ("noise-filter", "context-audit", "selective-context")
+    },
+}
+"""The usual id and name of each plugin that slimtui knows."""
+
+Address = tuple[str | int, ...]
+"""The keys and indexes that lead from a file's root to a node."""
+
+
+class Layer(NamedTuple):
+    path: Path
+    text: str | None
+    """None for a file that does not exist, or a bundle that is not in the home."""
+    bundle: str = ""
+    """The package, if this is a bundle's layer and so not the user's to edit."""
+
+
+class Place(NamedTuple):
+    """A row, or an inserted entry, in a layer."""
+
+    layer: Layer
+    address: Address
+    node: "Node"
+
+    def child(self, label: str | int) -> "Place":
+        return Place(self.layer, (*self.address, label), self.node.children[label])
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A plugin or a group, with its insert and then every override that reached it."""
+
+    id: str
+    name: str
+    group: "Entry | None" = None
+    insert: Place | None = None
+    """None for an entry of a bundle that could not be read."""
+    overrides: list[Place] = field(default_factory=list)
+    members: list["Entry"] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[Place]:
+        return [self.insert, *self.overrides] if self.insert else self.overrides
+
+    def winner(self, key: str) -> Place | None:
+        """The last row that gives `key`: a later one replaces it whole."""
+        return next((row for row in reversed(self.rows) if key in row.node.data), None)
+
+    def is_named(self, name: str) -> bool:
+        if self.insert:
+            return name == self.name
+        return self.id not in PLUGINS or plugin_named(name) == self.id
+
+    def get(self, key: str) -> Any:
+        row = self.winner(key)
+        return row.node.data[key] if row else None
+
+    @property
+    def disabled(self) -> bool:
+        # JavaScript's truth: `disabled: no` is a string, and disables. A script is unknown.
+        value = self.get("disabled")
+        off = isinstance(value, bool | int | float | str) and bool(value)
+        return off or bool(self.group and self.group.disabled)
+
+
+def read_bytes(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise SlimtuiError(
+            _("cannot read {file}: {cause}").format(file=path, cause=error.strerror)
+        ) from None
+
+
+class Reader:
+    """Reads a profile's files and remembers their bytes, so that a later change is noticed."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.seen: dict[Path, bytes | None] = {}
+
+    def layers(self, profile: str | None) -> list[Layer]:
+        """In dsh's order, the later winning: bundles, the profile's file, the home file."""
+        layers = []
+        folders = [self.home]
+        if profile is not None:
+            folder = self.home / "profiles" / profile
+            bundles = self._declared(folder / "package.json", "profile", "bundles")
+            if isinstance(bundles, list):
+                layers = [self._bundle(folder, str(package)) for package in bundles]
+            folders.insert(0, folder)
+        return layers + [Layer(f / PATCH_FILE, self._text(f / PATCH_FILE)) for f in folders]
+
+    def _bundle(self, profile: Path, package: str) -> Layer:
+        for parent in (profile, profile.parent, self.home):
+            folder = parent / "node_modules" / package
+            if patch := self._declared(folder / "package.json", "bundle", "patch"):
+                return Layer(folder / str(patch), self._text(folder / str(patch)), package)
+        return Layer(profile / "package.json", None, package)
+
+    def _declared(self, manifest: Path, section: str, key: str) -> object:
+        try:
+            value = json.loads(self._text(manifest) or "{}")
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise SlimtuiError(
+                _("{file}: invalid JSON: {cause}").format(file=manifest, cause=error)
+            ) from None
+        for name in ("dsh", section, key):
+            value = value.get(name) if isinstance(value, dict) else None
+        return value
+
+    def _text(self, path: Path) -> str | None:
+        data = self.seen[path] = read_bytes(path)
+        if data and len(data) > MAX_BYTES:
+            raise SlimtuiError(_("{file} is over the limit of 1 MiB").format(file=path))
+        return None if data is None else decode_text(data, str(path))
+
+
+def plugin_named(name: str) -> str | None:
+    """The known plugin that an entry's `name`, a package or a path, loads."""
+    parts = name.replace("\\", "/").split("/")
+    if SLIMMER_PACKAGE in parts:
+        return "token-slimmer"
+    if SUITE_PACKAGE in parts:
+        stems = (part.partition(".")[0] for part in parts)
+        return next((stem for stem in stems if stem in PLUGINS), None)
+    return None
+
+
+def rows_of(layer: Layer) -> Place:
+    """The layer's list of rows. Raises for a file that would stop dsh from starting."""
+    from slimtui.agents.dsh.cordis.document import fault, parse
+
+    root = parse(layer.text or "", str(layer.path))
+    if root is None:
+        raise SlimtuiError(
+            _("{file} has no rows, and dsh will not start on that: write [] in it").format(
+                file=layer.path
+            )
+        )
+    if not isinstance(root.data, list):
+        raise fault(layer.path, root.line, _("the file must be a YAML list of rows"))
+    for row in root.children.values():
+        if not isinstance(row.data, dict):
+            raise fault(layer.path, row.line, _("a row must be a mapping, such as `- id: NAME`"))
+    return Place(layer, (), root)
+
+
+class Composition:
+    """The entries that the layers give."""
+
+    def __init__(self, layers: Iterable[Layer]) -> None:
+        self.skipped: list[str] = []
+        """Why rows that are meant for a known plugin do not reach it."""
+        self._top = Entry("", "")
+        self._by_id: dict[str, Entry] = {}
+        self._has_unseen_bundle = False
+        self._add(Entry(SESSION_STORE, "", self._top))
+        for layer in layers:
+            if layer.text is not None:
+                for row in _mappings_in(rows_of(layer)):
+                    self._apply(row)
+            elif layer.bundle:
+                self._assume(layer.bundle)
+
+    def find(self, plugin: str) -> Entry | None:
+        """The last running entry of a plugin, under whatever id; else the last disabled one."""
+        found = [e for e in _walk(self._top) if (plugin_named(e.name) or e.id) == plugin]
+        return max(reversed(found), key=lambda entry: not entry.disabled, default=None)
+
+    def _assume(self, package: str) -> None:
+        """A bundle that lives with dsh itself cannot be read, but ours are known to insert this."""
+        self._has_unseen_bundle = True
+        for plugin, name in PLUGINS.items():
+            if package.rpartition("/")[2] in name.split("/"):
+                self._add(Entry(plugin, "", self._top))
+
+    def _apply(self, row: Place) -> None:
+        data = row.node.data
+        wanted = str(data.get("id") or "")
+        target = self._by_id.get(wanted) if wanted else self._top
+        if isinstance(data.get("insert"), list):
+            if target is None and self._has_unseen_bundle:
+                target = self._top
+            if target and (target is self._top or target.get("group")):
+                self._insert(row.child("insert"), target)
+        elif target is None:
+            if wanted in PLUGINS:
+                self._skip(row, _("dsh skips this row: nothing before it inserts {id}"))
+        elif data.get("name") and not target.is_named(str(data["name"])):
+            if wanted in PLUGINS:
+                self._skip(row, _("dsh skips this row: {id} was inserted under another name"))
+        elif wanted:
+            target.overrides.append(row)
+            if target.members and "config" in data:
+                # dsh does not index these new members, so later rows cannot reach them.
+                reachable, target.members = dict(self._by_id), []
+                self._insert(row.child("config"), target)
+                self._by_id = reachable
+
+    def _insert(self, entries: Place, group: Entry) -> None:
+        for place in _mappings_in(entries):
+            data = place.node.data
+            entry = Entry(str(data.get("id") or ""), str(data.get("name") or ""), group, place)
+            self._add(entry)
+            if data.get("group") and "config" in data:
+                self._insert(place.child("config"), entry)
+
+    def _add(self, entry: Entry) -> None:
+        (entry.group or self._top).members.append(entry)
+        self._by_id[entry.id] = entry
+
+    def _skip(self, row: Place, reason: str) -> None:
+        from slimtui.agents.dsh.cordis.document import fault
+
+        problem = reason.format(id=row.node.data["id"])
+        self.skipped.append(str(fault(row.layer.path, row.node.line, problem)))
+
+
+def _mappings_in(items: Place) -> list[Place]:
+    values = items.node.data if isinstance(items.node.data, list) else []
+    return [items.child(index) for index, value in enumerate(values) if isinstance(value, dict)]
+
+
+def _walk(group: Entry) -> Iterator[Entry]:
+    for entry in group.members:
+        yield entry
+        yield from _walk(entry)

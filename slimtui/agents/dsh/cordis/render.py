@@ -1,0 +1,89 @@
+"""Values as YAML text that dsh reads back as the same values."""
+
+import json
+import re
+from typing import Any
+
+from slimtui.agents.dsh.cordis.document import Script, read_scalar
+
+_BARE = re.compile(r"[A-Za-z][A-Za-z0-9_./-]*")
+_YAML_1_1_WORDS = {"y", "n", "yes", "no", "on", "off"}
+"""Strings to dsh, but quoted all the same: other tools take them for booleans."""
+
+
+class Renderer:
+    def __init__(self, ascii_only: bool = False) -> None:
+        self.ascii_only = ascii_only
+        """For a file that is not UTF-8, where dsh would misread anything else."""
+
+    def inline(self, value: Any, in_flow: bool = False) -> str:
+        """`value` on one line. `in_flow`: it stands inside brackets or braces."""
+        match value:
+            case dict():
+                return "{" + ", ".join(self.pair(k, v) for k, v in value.items()) + "}"
+            case list():
+                return "[" + ", ".join(self.inline(item, True) for item in value) + "]"
+            case Script():
+                return self._script(value, in_flow)
+            case str():
+                return self._string(value)
+            case float():
+                text = repr(value)
+                return text.replace("inf", ".inf").replace("nan", ".nan")
+        return json.dumps(value)
+
+    def pair(self, key: str, value: Any) -> str:
+        """One item of a flow mapping."""
+        return f"{self._string(key)}: {self.inline(value, True)}"
+
+    def block(self, value: Any, step: int = 2) -> list[str]:
+        """`value` as lines in block style, each level indented by `step`."""
+        if not _is_nested(value):
+            return [self.inline(value)]
+        if isinstance(value, list):
+            return [
+                ("  " if index else "- ") + line
+                for item in value
+                for index, line in enumerate(self.block(item, step))
+            ]
+        lines = []
+        for key, item in value.items():
+            if _is_nested(item) and not _is_list_of_strings(item):
+                lines.append(f"{self._string(key)}:")
+                lines += [" " * step + line for line in self.block(item, step)]
+            else:
+                lines.append(f"{self._string(key)}: {self.inline(item)}")
+        return lines
+
+    def _script(self, script: Script, in_flow: bool) -> str:
+        source = script.source
+        breaks_flow = in_flow and re.search(r"[\[\]{},]", source) and source[-1] not in "'\""
+        if source.isprintable() and source and not breaks_flow and self._fits(source):
+            return source
+        return f"!!js {self._quoted(script.expression)}"
+
+    def _string(self, text: str) -> str:
+        is_word = _BARE.fullmatch(text) and text.lower() not in _YAML_1_1_WORDS
+        return text if is_word and read_scalar(text) == text else self._quoted(text)
+
+    def _quoted(self, text: str) -> str:
+        # Single quotes leave the backslashes of patterns and Windows paths as they are.
+        if text.isprintable() and self._fits(text):
+            return "'" + text.replace("'", "''") + "'"
+        return '"' + "".join(map(_escaped, text)) + '"'
+
+    def _fits(self, text: str) -> bool:
+        return text.isascii() or not self.ascii_only
+
+
+def _escaped(character: str) -> str:
+    code = ord(character)
+    return f"\\U{code:08x}" if code > 0xFFFF else json.dumps(character)[1:-1]
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, dict | list) and bool(value)
+
+
+def _is_list_of_strings(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)

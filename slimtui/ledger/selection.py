@@ -1,0 +1,131 @@
+"""Choosing results: by tool and count, or by a filter such as `tool:pwsh size>2000`."""
+
+import operator
+import re
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import N_, _
+from slimtui.ledger.scope import Scope, day_start
+from slimtui.stores.model import Result, Store
+
+if TYPE_CHECKING:
+    from slimtui.ledger.figures import Prediction
+
+EACH_TOOL = "list"
+FILTER_HELP = N_(
+    "tool:pwsh type:log outcome:slimmed session:3f2a project:shop since:2026-12-01 "
+    "until:2026-12-31 size>2000 saving>50 findings>0, or any word of the command or path. "
+    "Empty clears the filter."
+)
+_TERM = re.compile(
+    r"(tool|type|outcome|session|project|since|until):(.+)|(size|saving|findings)([<>]=?)(.*)"
+)
+_COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+_NUMBERS: Mapping[str, Callable[["Prediction"], float]] = {
+    "size": lambda p: p.tokens_in,
+    "saving": lambda p: 100 * p.saving,
+    "findings": lambda p: len(p.findings),
+}
+_NAMES: Mapping[str, Callable[["Prediction"], str]] = {
+    "tool": lambda p: p.result.call.tool,
+    "type": lambda p: p.result.text_stats.content_type,
+    "outcome": lambda p: p.outcome,
+}
+
+
+class Selection(NamedTuple):
+    """Some results for the inspector's list, and what to call them."""
+
+    title: str
+    results: Sequence[Result]
+
+
+class Filter(NamedTuple):
+    text: str = ""
+    scope: Scope = Scope()
+    """The part of it that is about sessions and dates."""
+    tests: tuple[Callable[["Prediction"], bool], ...] = ()
+
+    def passes(self, prediction: "Prediction") -> bool:
+        return all(test(prediction) for test in self.tests)
+
+
+def largest_first(results: Sequence[Result]) -> list[Result]:
+    # A lone file is measured only after it is on the screen.
+    return (
+        sorted(results, key=lambda r: -r.text_stats.tokens) if len(results) > 1 else list(results)
+    )
+
+
+def select(store: Store, tool: str | None, count: int | None) -> Selection:
+    """All results; the `count` largest of `tool`; or, for `list`, of each tool."""
+    results = largest_first(store.results)
+    if tool is None:
+        return Selection("", results)
+    by_tool: dict[str, list[Result]] = {}
+    for result in results:
+        by_tool.setdefault(result.call.tool.casefold(), []).append(result)
+    if tool == EACH_TOOL:
+        largest = [result for same in by_tool.values() for result in same[: count or 1]]
+        return Selection(_("each tool's largest"), largest_first(largest))
+    name = tool.casefold()
+    # Codex has no tool named bash or read, but calls that count as one.
+    found = by_tool.get(name) or [result for result in results if result.origin.tool == name]
+    if not found:
+        present = ", ".join(f"{same[0].call.tool} ({len(same)})" for same in by_tool.values())
+        message = _("{store} has no result of {tool}. Its tools: {tools}")
+        raise SlimtuiError(message.format(store=store.label, tool=tool, tools=present or _("none")))
+    title = _("{tool}, largest {count} of {total}") if count and count < len(found) else "{tool}"
+    return Selection(title.format(tool=tool, count=count, total=len(found)), found[:count])
+
+
+def parse_filter(text: str) -> Filter:
+    """Terms must all hold; `tool:read,bash` takes either."""
+    words = shlex.shlex(text.replace("：", ":"), posix=True)
+    words.whitespace_split, words.escape, words.commenters, words.quotes = True, "", "", '"'
+    try:
+        terms = list(words)
+    except ValueError:
+        raise SlimtuiError(_("a quotation mark is not closed")) from None
+    scope, tests = Scope(), []
+    for term in terms:
+        match = _TERM.fullmatch(term)
+        if not match:
+            tests.append(_mentions(term.casefold()))
+        elif match[3]:
+            tests.append(_compares(*match.group(3, 4, 5)))
+        elif match[1] in _NAMES:
+            tests.append(_is_one_of(_NAMES[match[1]], match[2].casefold().split(",")))
+        else:
+            scope = narrow(scope, match[1], match[2])
+    return Filter(text, scope, tuple(tests))
+
+
+def narrow(scope: Scope, field: str, text: str) -> Scope:
+    """By project, session, since or until; both dates are included."""
+    if field == "since":
+        return scope._replace(since=day_start(text))
+    if field == "until":
+        return scope._replace(until=day_start(text, days_later=1))
+    return scope._replace(project=text) if field == "project" else scope._replace(session=text)
+
+
+def _mentions(word: str) -> Callable[["Prediction"], bool]:
+    return lambda p: word in f"{p.result.call.tool} {p.result.call.subject}".casefold()
+
+
+def _is_one_of(
+    name_of: Callable[["Prediction"], str], names: list[str]
+) -> Callable[["Prediction"], bool]:
+    return lambda p: name_of(p).casefold() in names
+
+
+def _compares(name: str, sign: str, text: str) -> Callable[["Prediction"], bool]:
+    try:
+        number = float(text.lower().rstrip("%").replace(",", "").replace("k", "e3"))
+    except ValueError:
+        raise SlimtuiError(_("{name} needs a number, as in {name}>50").format(name=name)) from None
+    return lambda p: _COMPARISONS[sign](_NUMBERS[name](p), number)

@@ -1,0 +1,1 @@
+"""Snapshots: the originals that are saved before slimmed text is served."""

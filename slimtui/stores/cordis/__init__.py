@@ -1,5 +1,0 @@
-"""cordis.patch.yml: the settings that dsh starts its plugins with. `plan` changes them."""
-
-from slimtui.stores.cordis.config import Config, PluginConfig, load_config
-
-__all__ = ["Config", "PluginConfig", "load_config"]

@@ -1,0 +1,48 @@
+"""Small dsh homes for the tests of cordis.patch.yml."""
+
+import json
+
+from slimtui.agents.dsh.cordis import load_config
+from slimtui.agents.dsh.cordis.plan import plan_change, write
+
+INSERT = "- insert:\n    - id: token-slimmer\n      name: '@local/dsh-token-slimmer'\n"
+
+
+def override(config, plugin="token-slimmer"):
+    return f"- id: {plugin}\n  config: {config}\n"
+
+
+def make_home(home, profile_text=INSERT, home_text=None, profile="web"):
+    """Write the two patch files, and return the profile's."""
+    path = home / "profiles" / profile / "cordis.patch.yml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for file, text in ((path, profile_text), (home / "cordis.patch.yml", home_text)):
+        if text is not None:
+            file.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def add_bundle(home, package="@local/dsh-token-slimmer", patch=None):
+    """List a bundle in the profile `web`; with `patch`, install it there too."""
+    profile = home / "profiles" / "web"
+    bundles = ["@deepseek-ai/dsh-base", package]
+    (profile / "package.json").write_text(json.dumps({"dsh": {"profile": {"bundles": bundles}}}))
+    if patch:
+        folder = profile / "node_modules" / package
+        folder.mkdir(parents=True)
+        (folder / "package.json").write_text(json.dumps({"dsh": {"bundle": {"patch": "./p.yml"}}}))
+        (folder / "p.yml").write_text(patch, encoding="utf-8")
+
+
+def plan_for(home, values, engine="token-slimmer", unset=()):
+    from slimtui.engines import get_engine
+
+    config = load_config(home)
+    current = config.plugin(engine).settings(get_engine(engine).defaults(), lenient=True)
+    return plan_change(config, current.with_values(values), values, unset)
+
+
+def apply(home, values, engine="token-slimmer", unset=()):
+    plan = plan_for(home, values, engine, unset)
+    write(plan)
+    return plan

@@ -1,0 +1,101 @@
+import shutil
+
+import pytest
+
+from slimtui.agents.opening import find_dsh_home, open_store, open_text, refresh
+from slimtui.engines.measure import tokens
+from slimtui.errors import SlimtuiError
+from tests.stores.agent_rows import claude_step, codex_step, save
+from tests.stores.dsh_log import DshLog, envelope
+from tests.stores.views import texts
+
+
+def one_step(text, name="s1"):
+    log = DshLog(name)
+    log.step(text)
+    return log
+
+
+def test_homes_are_tried_in_order_and_the_demo_comes_last(user_home, tmp_path, monkeypatch):
+    demo = open_store(None)
+    assert demo.is_demo and any(result.call.tool == "pwsh" for result in demo.results)
+    save(user_home / ".codex/sessions/a.jsonl", codex_step("c", "codex"))
+    assert (open_store(None).agent, find_dsh_home(None)) == ("codex", None)
+    save(user_home / ".claude/projects/p/a.jsonl", claude_step("m", "c", "claude"))
+    assert open_store(None).agent == "claude"
+    one_step("usual").save(user_home / ".dsh")
+    monkeypatch.setenv("DSH_HOME", " ")
+    assert (texts(open_store(None)), find_dsh_home(None)) == (["usual"], user_home / ".dsh")
+    one_step("named").save(tmp_path)
+    monkeypatch.setenv("DSH_HOME", str(tmp_path))
+    assert texts(open_store(None)) == ["named"] and not open_store(None).is_demo
+
+
+def test_a_named_home_that_is_missing_or_no_home_is_an_error(tmp_path, monkeypatch):
+    with pytest.raises(SlimtuiError, match="holds no"):
+        open_store(tmp_path)
+    (tmp_path / "notes.txt").write_text("not a log\n")
+    with pytest.raises(SlimtuiError, match=r"notes\.txt.*does not begin"):
+        open_store(tmp_path / "notes.txt")
+    monkeypatch.setenv("DSH_HOME", str(tmp_path / "gone"))
+    for function in (open_store, find_dsh_home):
+        for home in (None, tmp_path / "gone"):
+            with pytest.raises(SlimtuiError, match="gone"):
+                function(home)
+
+
+def test_a_home_without_sessions_is_followed_until_it_has_some(tmp_path):
+    (tmp_path / "profiles/web").mkdir(parents=True)
+    store = open_store(tmp_path)
+    assert (store.agent, store.sessions, find_dsh_home(tmp_path)) == ("dsh", [], tmp_path)
+    one_step("first").save(tmp_path)
+    assert texts(refresh(store)) == ["first"]
+
+
+def test_a_moved_session_root_is_read(tmp_path):
+    patch = tmp_path / "profiles/web/cordis.patch.yml"
+    patch.parent.mkdir(parents=True)
+    patch.write_text("- id: session-persistence-jsonl\n  config:\n    root: elsewhere\n")
+    one_step("moved").save(tmp_path, root="elsewhere")
+    assert texts(open_store(tmp_path)) == ["moved"]
+    patch.write_text("- id: session-persistence-jsonl\n  config: [")
+    assert open_store(tmp_path).sessions == []
+
+
+def test_a_copied_session_counts_once(tmp_path):
+    folder = one_step("once").save(tmp_path).parent
+    shutil.copytree(folder, folder.with_name("s1 - Copy"))
+    store = open_store(tmp_path)
+    assert texts(store) == ["once"] and "is a copy of" in store.problems[0]
+
+
+def test_progress_reaches_its_total_and_can_cancel(tmp_path):
+    one_step("text").save(tmp_path)
+
+    def cancel(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        open_store(tmp_path, cancel)
+    seen = []
+    assert texts(open_store(tmp_path, lambda *counts: seen.append(counts))) == ["text"]
+    assert seen[-1][0] == seen[-1][1] > 0
+
+
+def test_a_text_is_a_store_of_one_result():
+    store = open_text("a\r\nb\n", "notes.txt", "generic")
+    [result] = store.results
+    assert (result.text.load(), result.text_stats.lines, result.logged_tokens) == (
+        ["a\r\nb\n"],
+        3,
+        2,
+    )
+    assert [entry.result for entry in store.sessions[0].entries] == [result]
+    assert refresh(store) is store
+
+
+def test_a_file_is_shown_as_a_read_would_give_it():
+    expected = envelope("a.py", ["a", "", "x" * 2000 + "... (line truncated to 2000 chars)"])
+    for text in (f"a\r\n\r\n{'x' * 2001}\r\n", expected, expected + "\n"):
+        [result] = open_text(text, "a.py", "read").results
+        assert (result.text.load(), result.text_stats.tokens) == ([expected], tokens(expected))

@@ -1,0 +1,35 @@
+import pytest
+
+from slimtui.agents.homes import DEMO
+from slimtui.agents.opening import open_store
+from slimtui.errors import SlimtuiError
+from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.selection import parse_filter
+from tests.ledger.audits import settings
+
+
+@pytest.mark.parametrize(
+    ("text", "test"),
+    [
+        ("tool:PWSH,read", lambda p: p.result.call.tool in ("pwsh", "read")),
+        (
+            "type：log",
+            lambda p: p.result.text_stats.content_type == "log",
+        ),
+        ("outcome:slimmed saving<=50%", lambda p: p.outcome == "slimmed" and p.saving <= 0.5),
+        ("size>9k", lambda p: p.tokens_in > 9000),
+        ("findings>0", lambda p: p.findings),
+        ('"pytest -v"', lambda p: "pytest -v" in p.result.call.subject),
+    ],
+)
+def test_a_filter_lets_through_what_it_says(text, test):
+    predictions = Auditor(open_store(DEMO)).audit(settings()).predictions
+    passed = list(filter(parse_filter(text).passes, predictions))
+    assert passed == list(filter(test, predictions))
+    assert 0 < len(passed) < len(predictions)
+
+
+@pytest.mark.parametrize("text", ['"open', "size>big", "since:soon"])
+def test_a_bad_filter_is_refused(text):
+    with pytest.raises(SlimtuiError):
+        parse_filter(text)
