@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,19 +16,19 @@ from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.i18n import _
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
-from slimtui.report.table import Table
+from slimtui.report.table import Part, Table
 from slimtui.report.words import plain, plain_lines
 from slimtui.stores.model import Progress, Store
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-TONES = {"good": "green", "bad": "red", "warning": "yellow", "muted": "dim", "accent": "cyan"}
+TOP_ROWS = 10
 PROGRESS_DELAY = 0.4
 # json.dumps leaves these raw: controls would reach the terminal, and surrogates cannot be encoded.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\ud800-\udfff]")
 
-Report = tuple[list[Table[Any] | str], dict[str, Any]]
+Report = tuple[Sequence[Part], dict[str, Any]]
 """The same figures for a person and for a script."""
 
 
@@ -63,6 +63,18 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     """The two settings that are not plugin options."""
     parser.add_argument("--intent", action="store_true", help=_("assume analysis intent"))
     parser.add_argument("--type", choices=CONTENT_TYPES, help=_("override the content type"))
+
+
+def add_full_argument(parser: ArgumentParser) -> None:
+    """Gives `args.most`, for `print_tables`."""
+    parser.add_argument(
+        "--full",
+        action="store_const",
+        dest="most",
+        const=None,
+        default=TOP_ROWS,
+        help=_("print every table, with all its rows"),
+    )
 
 
 def add_prices_argument(parser: ArgumentParser) -> None:
@@ -139,36 +151,11 @@ def console() -> "Console":
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
-def print_tables(*parts: Table[Any] | str) -> None:
-    """Print tables and sentences, with a blank line between them."""
-    from rich import box
-    from rich.table import Table as RichTable
-    from rich.text import Text
+def print_tables(*parts: Part, most: int | None = None) -> None:
+    """Print a report, with each table cut to its first `most` rows."""
+    from slimtui.commands.printing import print_report
 
-    out = console()
-    for part in filter(None, parts):
-        if isinstance(part, str):
-            out.print(plain_lines(part), end="\n\n")
-            continue
-        columns = [c for c in part.columns if not (c.optional and out.width < 110)]
-        table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for column in columns:
-            table.add_column(
-                Text(column.title),
-                justify="right" if column.show else "left",
-                overflow="fold",
-                no_wrap=bool(column.show),
-            )
-        for row in part.rows:
-            table.add_row(
-                *(Text(c.cell(row), TONES.get(c.tone(row) if c.tone else "", "")) for c in columns)
-            )
-        if part.title:
-            out.print(Text(plain(part.title), "bold"))
-        out.print(table)
-        if part.note:
-            out.print(Text(plain_lines(part.note), "dim"))
-        out.print()
+    print_report(console(), parts, most)
 
 
 def print_csv(table: Table[Any]) -> None:

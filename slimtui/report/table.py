@@ -1,15 +1,17 @@
 """A table described once, for the terminal, the app, CSV and HTML."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from slimtui.report.words import plain
+from slimtui.i18n import _
+from slimtui.report.charts import Sentence, TimeChart
+from slimtui.report.words import count, plain
 
 Row = TypeVar("Row")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Column(Generic[Row]):
     title: str
     value: Callable[[Row], Any]
@@ -22,6 +24,8 @@ class Column(Generic[Row]):
     """Left out where the screen is too narrow."""
     tone: Callable[[Row], str] | None = None
     """good, bad, warning, muted or accent; empty for none."""
+    keeps_end: Callable[[Row], bool] | None = None
+    """Whether the cell is a path, which is cut from the left."""
 
     def cell(self, row: Row) -> str:
         """The value as one line without control characters."""
@@ -36,3 +40,19 @@ class Table(Generic[Row]):
     rows: Sequence[Row]
     note: str = ""
     """A sentence shown beneath."""
+
+    def without_zero_columns(self) -> "Table[Row]":
+        """Without the columns of numbers that are all zero or all unknown."""
+        columns = [c for c in self.columns if not c.show or any(map(c.value, self.rows))]
+        return replace(self, columns=columns) if self.rows else self
+
+    def top(self, most: int | None) -> "Table[Row]":
+        """The first `most` rows, with a note of how many more there are; for None, all."""
+        if most is None or len(self.rows) <= most:
+            return self
+        more = _("{count} more; --full lists all.").format(count=count(len(self.rows) - most))
+        return replace(self, rows=self.rows[:most], note=f"{more}\n{self.note}".rstrip())
+
+
+Part = Table[Any] | TimeChart | list[Sentence] | str
+"""A report is a list of these, with a blank line between them."""
