@@ -50,7 +50,7 @@ def recorded_bill(sessions: Iterable[Session], scope: Scope, prices: Prices) -> 
         by_model.setdefault(model, []).append(usage)
     rates = {model: prices.rates_for(model) or Rates() for model in by_model}
     charges = []
-    for index, field in enumerate(Usage._fields):
+    for index, field in enumerate(Usage._fields[:3]):
         used = {model: sum_known(usage[index] for usage in by_model[model]) for model in by_model}
         tokens = sum_known(used.values())
         money = sum_known(_price(used[model], rates[model][index]) for model in by_model)
