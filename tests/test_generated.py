@@ -4,7 +4,7 @@ from string import Formatter
 
 import pytest
 
-from slimtui.i18n import choose_language
+from slimtui.commands.language import choose_language
 from tests.generated import CATALOGUE, ROOT, catalogue, generated, messages
 
 

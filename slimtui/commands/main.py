@@ -10,8 +10,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from slimtui import __version__
+from slimtui.commands.language import choose_language
 from slimtui.errors import SlimtuiError, describe
-from slimtui.i18n import N_, _, choose_language, use_language
+from slimtui.i18n import N_, _, use_language
 from slimtui.report.words import plain_lines
 
 COMMANDS = {
