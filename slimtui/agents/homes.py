@@ -8,9 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from slimtui.agents import all_agents
+from slimtui.agents.base import Agent
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.files import scan, stamp_of
+from slimtui.stores.model import Store
 from slimtui.stores.records import Stamp
 
 DEMO = Path(__file__).resolve().parent.parent / "demo"
@@ -57,7 +60,28 @@ def _from_environment(name: str) -> Path | None:
 
 
 def is_home(folder: Path) -> bool:
-    return has_config(folder) or any(os.path.isdir(folder / name) for name in LOG_FOLDERS)
+    return owner_of(folder) is not None
+
+
+def owner_of(folder: Path) -> Agent | None:
+    """The agent whose home `folder` is."""
+    best = max(all_agents(), key=lambda agent: agent.claim(folder))
+    return best if best.is_home(folder) else None
+
+
+def find_home(home: Path | None) -> tuple[Agent, Path] | None:
+    """The agent's home that `--home` means, or the user's own. No log is read."""
+    if place := named_place(home):
+        found = home_of(place)
+        return (agent, found) if found and (agent := owner_of(found)) else None
+    present = [(a, a.usual_home().resolve()) for a in all_agents() if a.usual_home().is_dir()]
+    return next((each for each in present if survey(each[1]).logs), next(iter(present), None))
+
+
+def holds_logs(store: Store, path: Path) -> bool:
+    """Whether `path` lies where the store's logs are kept."""
+    roots = [store.home / name for name in LOG_FOLDERS if store.home]
+    return any(map(path.resolve().is_relative_to, [*roots, *store.log_roots]))
 
 
 def has_config(folder: Path) -> bool:

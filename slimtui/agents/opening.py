@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from slimtui.agents import homes
+from slimtui.agents import all_agents, homes
 from slimtui.agents.homes import Layout
 from slimtui.agents.workers import workers_reading
 from slimtui.errors import SlimtuiError
@@ -185,11 +185,7 @@ def _age(log: Log) -> tuple[float, bool, float, Path]:
 
 def _likely_agent(place: Path, layout: Layout) -> str:
     """Of a store none of whose logs could be read."""
-    if _looks_like_dsh(place, layout):
-        return "dsh"
-    if (place / "projects").is_dir():
-        return "claude"
-    return "codex" if layout.logs else "dsh"
+    return (homes.owner_of(place) or all_agents()[0]).name
 
 
 def _shortened(place: Path) -> str:

@@ -44,7 +44,7 @@ _MEASURING_CODE = ("content_type.py", "markers.py", "measure.py", "text_stats.py
 def code_version() -> int:
     """Changes with any code that the cached figures depend on, in a checkout too."""
     here = Path(__file__).parent
-    files = [*here.glob("*.py"), *here.glob("logs/*.py")]
+    files = [*here.glob("*.py"), *here.glob("logs/*.py"), *here.parent.glob("tokens/*.py")]
     files += [here.parent / "engines" / name for name in _MEASURING_CODE]
     checksum = zlib.crc32(f"{slimtui.__version__} {sys.version_info[:2]}".encode())
     for file in sorted(files):

@@ -1,16 +1,20 @@
 """One model of sessions, whichever agent wrote them. Nothing above this layer asks which did."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from slimtui.engines.base import TextStats
-from slimtui.engines.context import Origin
+from slimtui.engines.context import CallDetails, FileChange, Origin
 
 Progress = Callable[[int, int], None]
 """Told (done, total) often during long work. It may raise to cancel the work."""
+
+PLAIN_TEXT = "file"
+"""The `Store.agent` of a text that no agent logged."""
+NEVER = 2**31 - 1
 
 
 def no_progress(done: int, total: int) -> None:
@@ -25,10 +29,7 @@ class Text(Protocol):
 
 
 class Edit(NamedTuple):
-    """One place that a successful edit or patch aimed at."""
-
     path: str
-    """Spelled as `Call.path` is, so that equal files compare equal."""
     old_text: str
 
 
@@ -44,9 +45,21 @@ class Call:
     signature: str
     """Equal for calls with the same tool and arguments, whatever the order of keys."""
     path: str | None
-    """The file that a read reads, absolute and normalised."""
-    edits: Callable[[], list[Edit]] | None
-    """Loads what a successful edit aimed at; None for every other call."""
+    """The file that the result shows, if it shows just one; absolute and normalised."""
+    changes: Callable[[], list[FileChange]] | None
+    """Loads what a successful edit or write changed; None for every other call."""
+    other_reads: tuple[str, ...] = ()
+    """The files that a script or a chain of commands read."""
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """Every file whose text is in the result, spelled as `path` is."""
+        return (self.path,) if self.path else self.other_reads
+
+    @property
+    def edits(self) -> Callable[[], list[Edit]] | None:
+        load = self.changes
+        return (lambda: [Edit(*c[:2]) for c in load() if c.old_text]) if load else None
 
 
 class Original(StrEnum):
@@ -100,12 +113,20 @@ class Result:
     """…and this is the call id of the result which that snapshot holds."""
     same_id_before: int = 0
     """How many earlier results of the session have this call id: some providers reuse ids."""
+    project: str = ""
+    """The session's working directory."""
 
     @property
     def key(self) -> tuple[str, str]:
         """The same for a result and for its copy in a fork, and across reloads."""
         call = f"{self.call.id}#{self.same_id_before}" if self.same_id_before else self.call.id
         return self.session_id, call
+
+    def details(self) -> CallDetails:
+        """What `Agent.describe_call` gives for this call in a running agent."""
+        call = self.call
+        changes = tuple(call.changes()) if call.changes else ()
+        return CallDetails(call.id, call.signature, call.subject, call.path, changes)
 
 
 class EntryKind(StrEnum):
@@ -116,11 +137,15 @@ class EntryKind(StrEnum):
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """Something that stood in the model's context; requests `first` to `stop - 1` carried it."""
+    """Something that stood in the model's context; requests `first` to `stop - 1` carried it.
+
+    What leaves the context and comes back, as on a return to an abandoned branch, has two entries.
+    """
 
     kind: EntryKind
     label: str
-    """What it is: system, tools, prompt, injected, reply, reasoning, result, pruned or summary."""
+    """What it is: system, tools, instructions, prompt, injected, reply, reasoning, result, pruned,
+    summary, or image, which has no text."""
     tokens: int
     """As logged, by the plugin's estimate."""
     turn: int
@@ -128,8 +153,16 @@ class Entry:
     stop: int
     text: Text | None = None
     result: Result | None = None
-    """Set for a result as first appended; None for what a pruning left of it."""
+    """Set for a whole result; None for what a pruning left of it…"""
     inherited: bool = False
+    remains_of: Result | None = None
+    """…which has this instead."""
+    features: Sequence[int] = ()
+    """Of the logged text, for `slimtui.tokens`."""
+    results_before: int = 0
+    """How many of `Session.results` had arrived when it entered the context…"""
+    results_until: int = NEVER
+    """…and when it left."""
 
     @property
     def sends(self) -> int:
@@ -143,15 +176,39 @@ class Usage(NamedTuple):
     miss: int | None
     """Input that was not read from the cache, cache writes included."""
     output: int | None
+    write_5m: int = 0
+    """The part of `miss` that was written to the cache for five minutes, or for an unnamed time."""
+    write_1h: int = 0
+    reasoning: int = 0
+    """The part of `output` that is reported as reasoning."""
 
 
 class Request(NamedTuple):
-    """One answered request of the session's own."""
+    """One answered request of the session's own, with the context that `entries` replays."""
 
     time: float | None
     turn: int
     model: str
     usage: Usage
+    fast: bool = False
+    """Whether it was served in a dearer fast mode."""
+
+
+class SideRequest(NamedTuple):
+    """A request that was billed, but did not carry the replayed context."""
+
+    time: float | None
+    model: str
+    usage: Usage
+    kind: str
+    """advisor, subagent (one whose own log is gone), compaction or other."""
+    fast: bool = False
+
+
+class ToolDefinition(NamedTuple):
+    name: str
+    """As `Call.tool` spells it."""
+    features: Sequence[int]
 
 
 class Compaction(NamedTuple):
@@ -162,11 +219,36 @@ class Compaction(NamedTuple):
     removed_tokens: int
     added_tokens: int
     usage: Usage | None = None
-    """Of the summarising call, where it is reported apart from the requests."""
+    """Of the summarising call, where it is reported. That call is among the side requests."""
+
+
+class SessionCache(Protocol):
+    """A private place for figures derived from one session. It lives and dies with the log."""
+
+    def load(self, name: str) -> Any:
+        """What was saved under `name` for this `Session.identity`, else None."""
+
+    def load_earlier(self, name: str) -> Any:
+        """The same, but the log may have grown since."""
+
+    def save(self, name: str, value: Any) -> None:
+        """Keep a value that `marshal` can write. Failing to is no error."""
+
+
+class NoCache:
+    def load(self, name: str) -> Any:
+        return None
+
+    load_earlier = load
+
+    def save(self, name: str, value: Any) -> None:
+        pass
 
 
 @dataclass(slots=True, eq=False)
 class Session:
+    """The lists of a session that was read from a log are built when they are first used."""
+
     id: str
     path: Path
     title: str = ""
@@ -185,12 +267,28 @@ class Session:
     skipped_rows: int = 0
     gaps: list[str] = field(default_factory=list)
     """What could not be read or replayed, and so which figures are incomplete."""
+    side_requests: list[SideRequest] = field(default_factory=list)
+    tools: list[ToolDefinition] = field(default_factory=list)
+    """Every tool that was ever offered, as last defined; empty if the log does not say."""
+    ended: float | None = None
+    identity: str = ""
+    """Changes whenever anything in the session may have; empty if there is no log behind it."""
+    cache: SessionCache = field(default_factory=NoCache, repr=False)
+
+    @property
+    def request_count(self) -> int:
+        return len(self.requests)
+
+    @property
+    def result_count(self) -> int:
+        """Inherited ones are left out."""
+        return sum(not result.inherited for result in self.results)
 
 
 @dataclass(slots=True, eq=False)
 class Store:
     agent: str
-    """dsh, claude, codex, or file for a plain text."""
+    """The name of the agent that wrote it, or `PLAIN_TEXT`."""
     home: Path | None
     """The agent's home folder, where there is one."""
     label: str
@@ -203,6 +301,12 @@ class Store:
     """The plugin's default root, then each configured `recovery.rootDir`. Any may be absent."""
     reopen: "Callable[[Progress], Store | None] | None" = field(default=None, repr=False)
     """For `opening.refresh`: the store as it is now, or None if nothing has changed."""
+    log_roots: list[Path] = field(default_factory=list)
+    """The folders in which its logs are looked for, or the one log. Any may be absent."""
+
+    @property
+    def is_plain_text(self) -> bool:
+        return self.agent == PLAIN_TEXT
 
     @property
     def results(self) -> list[Result]:

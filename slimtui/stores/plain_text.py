@@ -8,7 +8,7 @@ from slimtui.engines.context import Origin
 from slimtui.engines.markers import READ_SEPARATOR
 from slimtui.engines.text_stats import measure_text
 from slimtui.stores.deferred import Deferring
-from slimtui.stores.model import Call, Entry, EntryKind, Result, Session, Store
+from slimtui.stores.model import PLAIN_TEXT, Call, Entry, EntryKind, Result, Session, Store
 
 MAX_READ_LINE = 2000
 
@@ -49,7 +49,7 @@ def open_text(text: str, name: str, kind: str, command: str = "") -> Store:
     result.defer(("text_stats", "logged_tokens"), measure)
     session = _Session(name, Path(name), name, results=[result])
     session.defer(("entries",), entries)
-    return Store("file", None, name, [session])
+    return Store(PLAIN_TEXT, None, name, [session])
 
 
 def _as_read(text: str, name: str) -> str:

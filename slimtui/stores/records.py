@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
 
 from slimtui.stores.zstd import zstd
+from slimtui.tokens.features import FEATURE_COUNT
 
 Stamp = tuple[int, int, int, int]
 """A file's size, two change times and inode."""
-Counts = tuple[int | None, int | None, int | None]
+Counts = tuple[Any, ...]
 """The fields of a `Usage`."""
 Chunk = tuple[int, int | bytes, int, int]
 """Some texts: the first one's number, where they lie in the pack (or the bytes themselves, if it
@@ -41,7 +42,8 @@ LABELS = (
     *("system", "tools", "prompt", "injected", "reply", "reasoning"),
     *("result", "pruned", "summary"),
 )
-ENTRY_FIELDS = ("place", "label", "tokens", "turn", "first", "stop", "text", "result")
+ENTRY_FIELDS = ("place", "label", "tokens", "turn", "first", "stop", "text", "result", "a", "b")
+ENTRY_FIELDS += ("feature",) * FEATURE_COUNT  # type: ignore[assignment]
 """Entries are many, so they are rows of integers in one array.
 
 `place` is where an entry stood in the context; a replacement takes the place of what it replaces.

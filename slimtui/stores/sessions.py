@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from slimtui.engines.base import TextStats
-from slimtui.engines.context import Origin
+from slimtui.engines.context import FileChange, Origin
 from slimtui.i18n import _
 from slimtui.stores.cache import Log
 from slimtui.stores.deferred import Deferring
@@ -14,12 +14,12 @@ from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import (
     Call,
     Compaction,
-    Edit,
     Entry,
     EntryKind,
     Request,
     Result,
     Session,
+    SideRequest,
     Usage,
 )
 from slimtui.stores.originals import Provenance
@@ -53,9 +53,9 @@ class _LoggedText:
 class _LoggedEdits(_LoggedText):
     __slots__ = ()
 
-    def __call__(self) -> list[Edit]:
+    def __call__(self) -> list[FileChange]:
         texts = self.load()
-        return list(map(Edit, texts[::2], texts[1::2]))
+        return list(map(FileChange, texts[::3], texts[1::3], texts[2::3]))
 
 
 class Sources(NamedTuple):
@@ -89,8 +89,14 @@ def build_session(sources: Sources, before: tuple[Sources, Session] | None) -> S
         _apply(provenance[index], results[index])
     built = _Session(**{**digest.facts, "id": lineage.session_id}, path=log.path, results=results)
     built.gaps = [_(message).format(count=count) for message, count in digest.gaps.items()]
+    for result in results:
+        result.project = built.project
+    built.ended = digest.ended or None
+    built.identity = f"{digest.stamp[0]}-{digest.fingerprint}"
     built.skipped_rows += digest.unfinished
-    built.defer(("requests", "entries", "compactions"), partial(_replay, sources, results))
+    built.defer(
+        ("requests", "entries", "compactions", "side_requests"), partial(_replay, sources, results)
+    )
     return built
 
 
@@ -139,12 +145,12 @@ def _apply(provenance: Provenance, result: Result) -> None:
 
 def _replay(
     sources: Sources, results: list[Result]
-) -> tuple[list[Request], list[Entry], list[Compaction]]:
+) -> tuple[list[Request], list[Entry], list[Compaction], list[SideRequest]]:
     entry_rows, request_rows, compaction_rows = marshal.loads(sources.digest.replay)
     copied = sources.lineage.copied_requests
     own = _own_before(len(request_rows), copied)
     requests = [
-        _new(Request, (time, turn, model, _new(Usage, usage)))
+        Request(time, turn, model, Usage(*usage))
         for index, (time, turn, model, usage) in enumerate(request_rows)
         if index not in copied
     ]
@@ -154,7 +160,12 @@ def _replay(
         for kind, request, removed, added, usage in compaction_rows[sources.digest.seed[3] :]
         if request not in copied
     ]
-    return requests, _entries(sources, results, entry_rows, own), compactions
+    side = [
+        SideRequest(near.time, near.model, c.usage, "compaction")
+        for c in compactions
+        if c.usage and requests and (near := requests[min(c.request, len(requests) - 1)])
+    ]
+    return requests, _entries(sources, results, entry_rows, own), compactions, side
 
 
 def _entries(sources: Sources, results: list[Result], rows: bytes, own: list[int]) -> list[Entry]:
@@ -162,9 +173,10 @@ def _entries(sources: Sources, results: list[Result], rows: bytes, own: list[int
     seeded, copied = sources.digest.seed[2], sources.lineage.copied_requests
     entries = []
     for index, row in enumerate(zip(*[iter(numbers)] * width, strict=True)):
-        _place, code, tokens, turn, first, stop, number, result_index = row
+        _place, code, tokens, turn, first, stop, number, result_index = row[:8]
         label = LABELS[code]
         entry = Entry(_KINDS.get(label, _OTHER), label, tokens, turn, own[first], own[stop])
+        entry.results_before, entry.results_until, entry.features = row[8], row[9], row[10:]
         if result_index < 0:
             entry.text = _LoggedText(sources.log, number)
             entry.inherited = index < seeded or first - (label in _MADE_BY_A_REQUEST) in copied

@@ -166,7 +166,7 @@ def test_a_read_and_an_edit_spell_a_file_alike(tmp_path, cwd, read_as, edited_as
     log.step("ok", "str_replace_editor", command="str_replace", path=edited_as, old_str="x")
     reading, edit, failed, other = (result.call for result in read(log, tmp_path).results)
     assert edit.edits() == [Edit(reading.path, "x = 1")]
-    assert failed.edits is None and other.edits is None
+    assert failed.changes is None and other.changes() == [(reading.path, "x", "")]
 
 
 def test_a_reused_call_id_pairs_with_its_own_call_and_keys_stay_apart(tmp_path):

@@ -61,7 +61,7 @@ def test_claude_counts_a_reply_once_with_its_last_usage(tmp_path):
     notice = claude("assistant", "API Error", message={"id": "m3", "model": "<synthetic>"})
     rows = [claude("user", "Go"), thinking, call_1, call_2, result_2, result_1]
     session = read(tmp_path, *rows, notice, claude_reply("m2"))
-    assert [request.usage for request in session.requests] == [Usage(800, 93, 5)] * 2
+    assert [request.usage for request in session.requests] == [Usage(800, 93, 5, 90)] * 2
     assert [(r.call.subject, *r.text.load()) for r in session.results] == [
         ("y", "from y"),
         ("x", "from x"),

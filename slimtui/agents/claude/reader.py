@@ -1,7 +1,8 @@
 """Claude Code logs."""
 
+from slimtui.agents.claude.tools import interpret
 from slimtui.stores.logs.builder import NO_USAGE, SessionBuilder, weight
-from slimtui.stores.logs.calls import Meaning, absolute
+from slimtui.stores.logs.calls import Meaning
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, as_time, text_blocks
 from slimtui.stores.pack import PackWriter
 from slimtui.stores.records import Counts
@@ -126,15 +127,7 @@ class ClaudeReader(SessionBuilder):
         self.append(parts + self.part("reply", said))
 
     def understand(self, tool: str, arguments: Row, blocks: list[str], failed: bool) -> Meaning:
-        name = tool.lower()
-        path = as_text(arguments.get("file_path"))
-        if path and name == "read":
-            return Meaning(name, path=absolute(path, self.folder))
-        if path and name in ("edit", "multiedit") and not failed:
-            changes = as_rows(arguments.get("edits")) or [arguments]
-            old_texts = filter(None, (as_text(change.get("old_string")) for change in changes))
-            return Meaning("edit", edits=[(absolute(path, self.folder), old) for old in old_texts])
-        return Meaning("pwsh" if name == "powershell" else name, as_text(arguments.get("command")))
+        return interpret(tool, arguments, self.folder, blocks, failed)
 
 
 def _usage(usage: Row) -> Counts:
@@ -142,4 +135,9 @@ def _usage(usage: Row) -> Counts:
     if miss is not None:
         miss += as_count(usage.get("cache_creation_input_tokens")) or 0
     hit = as_count(usage.get("cache_read_input_tokens"))
-    return hit, miss, as_count(usage.get("output_tokens"))
+    hour = as_count(as_row(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0
+    written = as_count(usage.get("cache_creation_input_tokens")) or 0
+    return hit, miss, as_count(usage.get("output_tokens")), max(0, written - hour), hour
+
+
+READER = ClaudeReader

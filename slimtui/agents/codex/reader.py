@@ -193,7 +193,7 @@ class CodexReader(SessionBuilder):
         return self.part("reply", self.add_call(as_text(item.get("call_id")), name, arguments))
 
     def understand(self, tool: str, arguments: Row, blocks: list[str], failed: bool) -> Meaning:
-        return codex_tools.understand(tool.lower(), arguments, blocks[0], self.folder)
+        return codex_tools.interpret(tool, arguments, self.folder, blocks, failed)
 
 
 def _is_bare_header(row: Row) -> bool:
@@ -204,3 +204,6 @@ def _usage(usage: Row) -> Counts:
     hit, prompt = as_count(usage.get("cached_input_tokens")), as_count(usage.get("input_tokens"))
     miss = None if hit is None or prompt is None else max(0, prompt - hit)
     return hit, miss, as_count(usage.get("output_tokens"))
+
+
+READER = CodexReader

@@ -1,7 +1,9 @@
 """Codex reads files through its shell and edits them with patches. These tell which it did."""
 
 import re
+from collections.abc import Sequence
 
+from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import Meaning, absolute
 from slimtui.stores.logs.values import Row, as_count, as_row, as_text, parse_object
 
@@ -27,7 +29,10 @@ def unwrap(output: str) -> str:
     return f"{header}Output:\n{wrapper['output']}"
 
 
-def understand(tool: str, arguments: Row, output: str, folder: str) -> Meaning:
+def interpret(
+    tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+) -> Meaning:
+    tool, output = tool.lower(), blocks[0] if blocks else ""
     folder = (
         absolute(as_text(arguments.get("workdir")), folder) if "workdir" in arguments else folder
     )
@@ -48,7 +53,7 @@ def understand(tool: str, arguments: Row, output: str, folder: str) -> Meaning:
     read = len(command) < _MAX_READ_COMMAND and re.fullmatch(_READ, command.strip())
     if read and succeeded:
         folder = absolute(read["folder"], folder) if read["folder"] else folder
-        return Meaning("read", command, absolute(read["file"].strip("'\""), folder), None, command)
+        return Meaning("read", command, absolute(read["file"].strip("'\""), folder), (), command)
     return Meaning(shell, command, subject=command)
 
 
@@ -78,5 +83,5 @@ def _patch(patch: str, folder: str, applied: bool) -> Meaning:
             hunks.append((path, []))
         elif path and line[:1] in ("", " ", "-"):
             hunks[-1][1].append(line[1:])
-    edits = [(path, "\n".join(lines)) for path, lines in hunks if any(lines)]
-    return Meaning("edit", edits=edits if applied and edits else None, subject=", ".join(files))
+    edits = [FileChange(path, "\n".join(lines), "") for path, lines in hunks if any(lines)]
+    return Meaning("edit", changes=edits if applied else (), subject=", ".join(files))

@@ -2,11 +2,12 @@
 
 import re
 
+from slimtui.agents.dsh.tools import interpret
 from slimtui.engines.markers import note_in, slimmed_by
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.logs.builder import NO_SUCH_NODE, Part, SessionBuilder, weight
-from slimtui.stores.logs.calls import Meaning, absolute
+from slimtui.stores.logs.calls import Meaning
 from slimtui.stores.logs.values import (
     Row,
     as_count,
@@ -172,13 +173,7 @@ class DshReader(SessionBuilder):
             self.summary_usage = None
 
     def understand(self, tool: str, arguments: Row, blocks: list[str], failed: bool) -> Meaning:
-        path = as_text(arguments.get("file_path"))
-        if path and tool == "read":
-            return Meaning(tool, path=absolute(path, self.facts["project"]))
-        if path and tool == "edit" and not failed:
-            edit = absolute(path, self.facts["project"]), as_text(arguments.get("old_string"))
-            return Meaning(tool, edits=[edit])
-        return Meaning(tool, as_text(arguments.get("command")))
+        return interpret(tool, arguments, self.facts["project"], blocks, failed)
 
     def traces(self, blocks: list[str]) -> tuple[str | None, tuple[str | None, ...], bool]:
         engine = slimmed_by(blocks)
@@ -204,3 +199,6 @@ def _usage(data: Row) -> Counts:
     if miss is not None:
         miss += as_count(usage.get("cacheWriteTokens")) or 0
     return as_count(usage.get("cacheReadTokens")), miss, as_count(usage.get("outputTokens"))
+
+
+READER = DshReader

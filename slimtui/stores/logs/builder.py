@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from slimtui.engines.measure import tokens
 from slimtui.engines.text_stats import measure_text
 from slimtui.i18n import N_
-from slimtui.stores.logs.calls import Meaning, one_line, signature, subject_of
+from slimtui.stores.logs.calls import Meaning, describe_call, one_line
 from slimtui.stores.logs.values import Row, as_text, parse_object, to_json
 from slimtui.stores.pack import PackWriter
 from slimtui.stores.records import (
@@ -23,6 +23,7 @@ from slimtui.stores.records import (
     ResultRecord,
     packed,
 )
+from slimtui.tokens.features import text_features
 
 UNREADABLE = N_("rows that could not be read, so that results or requests may be missing: {count}")
 NO_SUCH_NODE = N_("replacements that name no node, so that sends may be too high: {count}")
@@ -35,7 +36,7 @@ _BATCH_RESULTS = 1000
 _MAX_TURN = 2**31 - 1
 _KEPT_APART = ("pack", "result_batches", "request_ids", "entries", "requests", "compactions")
 
-Part = tuple[str, int, int, int]
+Part = tuple[str, int, int, int, tuple[int, ...]]
 """An entry that has no place yet: its label, tokens, text number and result index."""
 
 
@@ -152,7 +153,7 @@ class SessionBuilder(ABC):
             return []
         if label == "prompt" and "title" not in self.facts:
             self.set_title(blocks[0])
-        return [(label, sum(map(tokens, blocks)), self.pack.add(blocks), -1)]
+        return [(label, sum(map(tokens, blocks)), self.pack.add(blocks), -1, text_features(blocks))]
 
     def result(self, call_id: str, blocks: list[str], failed: bool) -> list[Part]:
         """Record a result with its call."""
@@ -161,17 +162,19 @@ class SessionBuilder(ABC):
         arguments = parse_object(source)
         meaning = self.understand(tool, arguments or {"input": source}, blocks, failed)
         facts = measure_text(blocks)
-        edits = [text for edit in meaning.edits or () for text in edit]
+        origin, call = describe_call(
+            call_id, tool, source if arguments is None else arguments, meaning, failed
+        )
         record = ResultRecord(
             call_id,
             self.answers.get(call_id, 0),
             intern(tool),
-            one_line(meaning.subject or (source if arguments is None else subject_of(arguments))),
+            call.subject,
             self.pack.add([source]),
-            signature(tool, source if arguments is None else arguments),
-            meaning.path,
-            None if meaning.edits is None else self.pack.add(edits),
-            (intern(meaning.tool), meaning.command, failed),
+            call.signature,
+            call.path,
+            self.pack.add([t for c in call.changes for t in c]) if call.changes else None,
+            origin[:],
             self.time,
             self.turn,
             request,
@@ -185,7 +188,7 @@ class SessionBuilder(ABC):
         self.has_markers |= record.slimmed_by is not None
         if len(self.latest_results) == _BATCH_RESULTS:
             self._close_batch()
-        return [("result", facts.tokens, record.text, self.result_count - 1)]
+        return [("result", facts.tokens, record.text, self.result_count - 1, text_features(blocks))]
 
     def _close_batch(self) -> None:
         if self.latest_results:
@@ -225,6 +228,7 @@ class SessionBuilder(ABC):
             self.places.pop(old_name, None)
             for entry in range(first, end, _WIDTH):
                 self.entries[entry + _STOP] = len(self.requests)
+                self.entries[entry + 9] = self.result_count
                 removed += self.entries[entry + _TOKENS]
         if gone:
             self.context[start:stop] = [self._node(gone[0][0], name, parts)]
@@ -250,8 +254,9 @@ class SessionBuilder(ABC):
         self, place: int, name: Hashable, parts: list[Part]
     ) -> tuple[int, Hashable, int, int]:
         start, first, turn = len(self.entries), len(self.requests), min(self.turn, _MAX_TURN)
-        for label, size, text, result in parts:
+        for label, size, text, result, features in parts:
             self.entries.extend((place, LABELS.index(label), size, turn, first, -1, text, result))
+            self.entries.extend((self.result_count, _MAX_TURN, *features))
         if name is not None:
             self.places[name] = place
         return place, name, start, len(self.entries)

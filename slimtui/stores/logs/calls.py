@@ -4,16 +4,22 @@ import json
 import ntpath
 import posixpath
 import re
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
+from slimtui.engines.context import CallDetails, FileChange, Origin
 from slimtui.stores.logs.values import Row, as_text
 
 MAX_SUBJECT_CHARS = 200
+_PATH_KEYS = ("file_path", "notebook_path", "path")
 _SUBJECT_KEYS = (
     *("command", "cmd", "file_path", "notebook_path", "pattern", "path"),
     *("url", "query", "description", "prompt", "code"),
 )
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_DEVICE_PREFIX = re.compile(r"^[\\/]{2}[?.][\\/](?:(UNC)[\\/]|(?=[A-Za-z]:))", re.IGNORECASE)
+_POSIX_DRIVE = re.compile(r"^(?:/cygdrive|/mnt)?/([A-Za-z])(?:/|$)")
 _canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
@@ -23,19 +29,40 @@ class Meaning(NamedTuple):
     tool: str
     command: str = ""
     path: str | None = None
-    """The file that a read reads."""
-    edits: list[tuple[str, str]] | None = None
-    """The file and old text of each place that a successful edit aimed at."""
+    """The file that the result shows, if it shows just one."""
+    changes: Sequence[FileChange] = ()
+    """What a successful edit or write changed."""
     subject: str = ""
     """Where the arguments have none under a usual name."""
+    other_reads: tuple[str, ...] = ()
 
 
-def subject_of(arguments: Row) -> str:
-    values = filter(None, (as_text(arguments.get(key)) for key in _SUBJECT_KEYS))
-    subject = next(values, "")
-    if "path" in arguments and subject == arguments.get("command"):
-        return f"{subject} {as_text(arguments['path'])}"
-    return subject or next(filter(None, map(as_text, arguments.values())), "")
+Interpreter = Callable[[str, Row, str, Sequence[str], bool], Meaning]
+"""One agent's tools: from a name, arguments, working directory, result and error flag."""
+
+
+def describe_call(
+    call_id: str, tool: str, arguments: Row | str, meaning: Meaning, failed: bool
+) -> tuple[Origin, CallDetails]:
+    """`arguments` is a string if it is no JSON object."""
+    subject = one_line(meaning.subject) or _subject_of(arguments)
+    details = CallDetails(
+        call_id, signature(tool, arguments), subject, meaning.path, tuple(meaning.changes)
+    )
+    return Origin(meaning.tool, meaning.command, failed), details
+
+
+def _subject_of(arguments: Row | str) -> str:
+    if isinstance(arguments, str):
+        return one_line(arguments)
+    for key in _SUBJECT_KEYS:
+        if value := as_text(arguments.get(key)):
+            if key in _PATH_KEYS and len(value) > MAX_SUBJECT_CHARS:
+                value = "…" + value[1 - MAX_SUBJECT_CHARS :]
+            elif key == "command" and "path" in arguments:
+                value = f"{value} {as_text(arguments['path'])}"
+            return one_line(value)
+    return one_line(next(filter(None, map(as_text, arguments.values())), ""))
 
 
 def one_line(text: str) -> str:
@@ -49,6 +76,12 @@ def signature(tool: str, arguments: Row | str) -> str:
 
 def absolute(path: str, folder: str) -> str:
     """One spelling for each file, by the rules of the system that wrote the log."""
-    if any(re.match(r"[A-Za-z]:[\\/]|\\\\", part) for part in (folder, path)):
-        return ntpath.normpath(ntpath.join(folder, path)).lower()
-    return posixpath.normpath(posixpath.join(folder, path))
+    parts = [_DEVICE_PREFIX.sub(_without_device, part) for part in (folder, path)]
+    if not any(map(_WINDOWS_PATH.match, parts)):
+        return posixpath.normpath(posixpath.join(folder, path))
+    # Git Bash, Cygwin and WSL have their own names for a drive.
+    return ntpath.normpath(ntpath.join(*(_POSIX_DRIVE.sub(r"\1:/", p) for p in parts))).lower()
+
+
+def _without_device(prefix: re.Match[str]) -> str:
+    return "\\\\" if prefix[1] else ""

@@ -2,23 +2,20 @@
 
 import os
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
-from slimtui.agents.claude.reader import ClaudeReader
-from slimtui.agents.codex.reader import CodexReader
-from slimtui.agents.dsh.reader import DshReader
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.files import SAMPLE_BYTES, fingerprint, stamp_of
 from slimtui.stores.logs.builder import SessionBuilder
 from slimtui.stores.logs.lines import LogLines
-from slimtui.stores.logs.values import Row, parse_object
+from slimtui.stores.logs.rows import parse_row as parse_object
+from slimtui.stores.logs.values import Row
 from slimtui.stores.pack import PackWriter
 from slimtui.stores.records import Digest, Stamp
 
-READERS: dict[str, type[SessionBuilder]] = {
-    reader.agent: reader for reader in (DshReader, CodexReader, ClaudeReader)
-}
+READERS: dict[str, type[SessionBuilder]] = {}
 MAX_LEADING_ROWS = 1000
 """A file whose first rows are no agent's is not read further."""
 
@@ -27,6 +24,9 @@ def read_log(
     path: Path, new_pack: Path, before: Digest | None, advance: Callable[[int], None]
 ) -> Digest:
     """Goes on from `before` if the log has only grown. `advance` is told the offset reached."""
+    if not READERS:
+        agents = import_module("slimtui.agents").all_agents()
+        READERS.update({agent.name: agent.reader() for agent in agents})
     stamp = stamp_of(os.stat(path))
     with path.open("rb") as file:
         if before and not (
@@ -44,7 +44,7 @@ def read_log(
                 if line and not line.isspace():
                     rows.feed(parse_object(line))
             advance(file.tell())
-    if lines.split_frame and isinstance(rows.reader, DshReader):
+    if lines.split_frame and rows.reader and rows.reader.agent == "dsh":
         raise SlimtuiError(_("it is corrupt: a complete frame ends in the middle of a line"))
     if not lines.torn and (last := parse_object(lines.rest)) is not None:
         rows.feed(last)
@@ -53,7 +53,7 @@ def read_log(
     if rows.reader is None and (rows.strangers or unfinished or path.suffix == ".zstd"):
         raise _not_a_log()
     pack.flush()
-    reader = rows.reader or ClaudeReader(pack, "")
+    reader = rows.reader or READERS["claude"](pack, "")
     return Digest(
         stamp,
         checksum,
@@ -104,7 +104,7 @@ class _Rows:
                 raise _not_a_log()
             return
         self.reader = kind(self._pack, self._name)
-        for each in (row, *self._leading) if kind is DshReader else (*self._leading, row):
+        for each in (row, *self._leading) if kind.agent == "dsh" else (*self._leading, row):
             self.reader.feed(each)
 
 

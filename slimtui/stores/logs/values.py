@@ -4,34 +4,19 @@ import json
 from datetime import datetime
 from typing import Any
 
-import msgspec
-
-from slimtui.decoding import decode_text
-
 Row = dict[str, Any]
 
 _YEAR_3000 = 32_503_680_000
-_decode = msgspec.json.Decoder().decode
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
-def parse_object(source: bytes | str) -> Row | None:
+def parse_object(source: str) -> Row | None:
     """None unless `source` is a JSON object."""
     try:
-        try:
-            value = _decode(source)
-        except (msgspec.DecodeError, ValueError):
-            value = _parse_slowly(source)
+        value = json.loads(source) if source.lstrip()[:1] == "{" else None
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
-
-
-def _parse_slowly(source: bytes | str) -> object:
-    """msgspec refuses lone surrogates, which Node writes, and lines that an editor saved again."""
-    if source.rstrip()[-1:] not in ("}", b"}"):
-        return None
-    return json.loads(source if isinstance(source, str) else decode_text(source, ""))
 
 
 def as_text(value: object) -> str:

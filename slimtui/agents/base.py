@@ -1,0 +1,98 @@
+"""All that slimtui knows of one agent, behind one object.
+
+An agent's folder has `AGENT` in its `__init__`, `READER` in `reader`, `interpret` in `tools` and
+`load` in `configuration`. The last three are imported when first wanted, since a running agent
+waits for every import.
+"""
+
+import os
+from collections.abc import Sequence
+from enum import IntEnum
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from slimtui.engines.context import CallDetails, Origin
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from slimtui.stores.logs.builder import SessionBuilder
+
+
+class Claim(IntEnum):
+    """How surely a folder is an agent's home."""
+
+    NONE = 0
+    POSSIBLE = 1
+    """It has a folder for logs, under a name that other agents use too."""
+    BY_FILES = 2
+    BY_PLACE = 3
+    BY_LOGS = 4
+
+
+class Agent:
+    name: str
+    """The name of its folder."""
+    title: str
+    default_engine: str
+    home_variable: str
+    home_name: str
+    """Of its home in the user's folder."""
+    log_folders: tuple[str, ...]
+    own_files: tuple[str, ...]
+    """What its home may hold before there is any session, and no other agent's does."""
+    own_logs: str
+    """A glob pattern, from its home, for logs that are no other agent's."""
+
+    def usual_home(self) -> "Path":
+        from pathlib import Path
+
+        named = os.environ.get(self.home_variable, "").strip()
+        return Path(os.path.expanduser(named or f"~/{self.home_name}"))
+
+    def claim(self, folder: "Path") -> Claim:
+        if not os.path.isdir(folder):
+            return Claim.NONE
+        if any(folder.glob(self.own_logs)):
+            return Claim.BY_LOGS
+        if folder.name == self.home_name or folder.resolve() == self.usual_home().resolve():
+            return Claim.BY_PLACE
+        if any(os.path.lexists(folder / name) for name in self.own_files):
+            return Claim.BY_FILES
+        has_folder = any(os.path.isdir(folder / name) for name in self.log_folders)
+        return Claim.POSSIBLE if has_folder else Claim.NONE
+
+    def is_home(self, folder: "Path") -> bool:
+        return self.claim(folder) != Claim.NONE
+
+    def reader(self) -> "type[SessionBuilder]":
+        reader: type[SessionBuilder] = self._module("reader").READER
+        return reader
+
+    def describe_call(
+        self,
+        call_id: str,
+        tool: str,
+        arguments: dict[str, Any] | str,
+        cwd: str,
+        blocks: Sequence[str],
+        failed: bool,
+    ) -> tuple[Origin, CallDetails]:
+        """A call and its result as the engines see them, exactly as its log will be read."""
+        from slimtui.stores.logs.calls import describe_call
+        from slimtui.stores.logs.values import parse_object
+
+        parsed = parse_object(arguments) if isinstance(arguments, str) else arguments
+        named = {"input": arguments} if parsed is None else parsed
+        meaning = self._module("tools").interpret(tool, named, cwd, blocks, failed)
+        return describe_call(
+            call_id, tool, arguments if parsed is None else parsed, meaning, failed
+        )
+
+    def configuration(self, home: "Path | None", profile: str | None = None) -> Any:
+        """The settings in force in `home`, and the ways to change them."""
+        return self._module("configuration").load(home, profile)
+
+    def _module(self, name: str) -> ModuleType:
+        return import_module(f"{__package__}.{self.name}.{name}")
