@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from slimtui.agents.configuration.files import SeenFiles
 from slimtui.agents.dsh.cordis.layers import (
     PATCH_FILE,
     PLUGINS,
@@ -14,7 +16,6 @@ from slimtui.agents.dsh.cordis.layers import (
     Entry,
     Layer,
     Reader,
-    read_bytes,
 )
 from slimtui.engines import get_engine
 from slimtui.engines.settings import Settings
@@ -75,28 +76,35 @@ class Config:
         profile: str | None = None,
         profiles: Sequence[str] = (),
         layers: Sequence[Layer] = (),
-        seen: Mapping[Path, bytes | None] | None = None,
+        seen: SeenFiles | None = None,
     ) -> None:
         self.home = home
         self.profile = profile
         self.profiles = profiles
         self.layers = layers
-        self.seen = seen or {}
-        """The bytes of every file that was consulted; None for one that was absent."""
+        self.seen = SeenFiles() if seen is None else seen
         self.entries = Composition(layers)
 
     @property
     def warnings(self) -> list[str]:
-        """Rows that are meant for a plugin but which dsh skips."""
-        return self.entries.skipped
+        warnings = list(self.entries.warnings)
+        if (root := self._written_root()) and not root.is_absolute() and not root.is_dir():
+            note = _(
+                "dsh keeps its logs in {root} under the folder where it is started, and there is "
+                "none here. Run slimtui in that folder too, or name the logs with --home"
+            )
+            warnings.append(note.format(root=root))
+        return warnings
 
     @property
     def session_root(self) -> Path | None:
-        """Where the config moves the session logs to, if it does."""
+        """Where the config moves the logs to. A relative root counts from the current folder."""
+        root = self._written_root()
+        return root and root.absolute()
+
+    def _written_root(self) -> Path | None:
         root = self.plugin(SESSION_STORE).config.get("root")
-        if self.home is None or not isinstance(root, str) or not root.strip():
-            return None
-        return self.home / os.path.expanduser(root)
+        return Path(os.path.expanduser(root)) if isinstance(root, str) and root.strip() else None
 
     def plugin(self, plugin: str) -> PluginConfig:
         entry = self.entries.find(plugin)
@@ -128,10 +136,7 @@ class Config:
         return " · ".join(parts)
 
     def changed_on_disk(self) -> bool:
-        try:
-            return any(read_bytes(path) != data for path, data in self.seen.items())
-        except SlimtuiError:
-            return True
+        return self.seen.have_changed()
 
     def reload(self) -> "Config":
         return load_config(self.home, self.profile)
@@ -163,26 +168,31 @@ def _list_profiles(home: Path) -> list[str]:
     return sorted(name for name in names if name != "node_modules" and not name.startswith("."))
 
 
-def _likeliest(home: Path, profiles: list[str]) -> Config:
-    """The first profile, stock names first, that runs a plugin; else has one; else the first."""
-    ordered = [name for name in STOCK_PROFILES if name in profiles]
-    ordered += [name for name in profiles if name not in STOCK_PROFILES]
-    candidates = []
-    for profile in ordered:
+def readable_profiles(home: Path, naming: Sequence[str] = ("",)) -> Iterator[Config]:
+    """Stock names first. Parsing is slow, so `naming` passes over those with none of its words."""
+    profiles = _list_profiles(home)
+    for profile in _stock_first(profiles):
         reader = Reader(home)
-        try:
+        with suppress(SlimtuiError):
             layers = reader.layers(profile)
-        except SlimtuiError:
-            continue
-        # Parsing is the slow part, so files that never name the plugins are passed over.
-        if any("token-slim" in f"{layer.bundle} {layer.text}" for layer in layers):
-            config = Config(home, profile, profiles, layers, reader.seen)
-            if _rank(config) == 0:
-                return config
-            candidates.append(config)
+            if any(word in f"{one.bundle} {one.text}" for one in layers for word in naming):
+                yield Config(home, profile, profiles, layers, reader.seen)
+
+
+def _stock_first(profiles: list[str]) -> list[str]:
+    return list(dict.fromkeys([*(name for name in STOCK_PROFILES if name in profiles), *profiles]))
+
+
+def _likeliest(home: Path, profiles: list[str]) -> Config:
+    """The first profile that runs a plugin; else that has one; else the first."""
+    candidates = []
+    for config in readable_profiles(home, ["token-slim"]):
+        if _rank(config) == 0:
+            return config
+        candidates.append(config)
     if candidates:
         return min(candidates, key=_rank)
-    reader, first = Reader(home), ordered[0] if ordered else None
+    reader, first = Reader(home), next(iter(_stock_first(profiles)), None)
     return Config(home, first, profiles, reader.layers(first), reader.seen)
 
 

@@ -1,12 +1,12 @@
 """The patch files of a profile, and the entries that dsh composes from them."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from slimtui.decoding import decode_text
+from slimtui.agents.configuration.files import SeenFiles
+from slimtui.agents.live_files import parse_json_object
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from slimtui.agents.dsh.cordis.document import Node
 
 PATCH_FILE = "cordis.patch.yml"
-MAX_BYTES = 1 << 20
 SESSION_STORE = "session-persistence-jsonl"
 SLIMMER_PACKAGE = "dsh-token-slimmer"
 SUITE_PACKAGE = "dsh-token-slim"
@@ -87,24 +86,12 @@ class Entry:
         return off or bool(self.group and self.group.disabled)
 
 
-def read_bytes(path: Path) -> bytes | None:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise SlimtuiError(
-            _("cannot read {file}: {cause}").format(file=path, cause=error.strerror)
-        ) from None
-
-
 class Reader:
     """Reads a profile's files and remembers their bytes, so that a later change is noticed."""
 
     def __init__(self, home: Path) -> None:
         self.home = home
-        self.seen: dict[Path, bytes | None] = {}
+        self.seen = SeenFiles()
 
     def layers(self, profile: str | None) -> list[Layer]:
         """In dsh's order, the later winning: bundles, the profile's file, the home file."""
@@ -114,33 +101,25 @@ class Reader:
             folder = self.home / "profiles" / profile
             bundles = self._declared(folder / "package.json", "profile", "bundles")
             if isinstance(bundles, list):
-                layers = [self._bundle(folder, str(package)) for package in bundles]
+                layers = [one for package in bundles for one in self._bundle(folder, str(package))]
             folders.insert(0, folder)
-        return layers + [Layer(f / PATCH_FILE, self._text(f / PATCH_FILE)) for f in folders]
+        return layers + [Layer(f / PATCH_FILE, self.seen.text(f / PATCH_FILE)) for f in folders]
 
-    def _bundle(self, profile: Path, package: str) -> Layer:
+    def _bundle(self, profile: Path, package: str) -> list[Layer]:
         for parent in (profile, profile.parent, self.home):
             folder = parent / "node_modules" / package
             if patch := self._declared(folder / "package.json", "bundle", "patch"):
-                return Layer(folder / str(patch), self._text(folder / str(patch)), package)
-        return Layer(profile / "package.json", None, package)
+                names = patch if isinstance(patch, list) else [patch]
+                paths = [folder / str(name) for name in names]
+                layers = [Layer(path, self.seen.text(path), package) for path in paths]
+                return [layer for layer in layers if layer.text is not None] or layers[:1]
+        return [Layer(profile / "package.json", None, package)]
 
     def _declared(self, manifest: Path, section: str, key: str) -> object:
-        try:
-            value = json.loads(self._text(manifest) or "{}")
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise SlimtuiError(
-                _("{file}: invalid JSON: {cause}").format(file=manifest, cause=error)
-            ) from None
+        value: object = parse_json_object(self.seen.text(manifest) or "{}", manifest)
         for name in ("dsh", section, key):
             value = value.get(name) if isinstance(value, dict) else None
         return value
-
-    def _text(self, path: Path) -> str | None:
-        data = self.seen[path] = read_bytes(path)
-        if data and len(data) > MAX_BYTES:
-            raise SlimtuiError(_("{file} is over the limit of 1 MiB").format(file=path))
-        return None if data is None else decode_text(data, str(path))
 
 
 def plugin_named(name: str) -> str | None:
@@ -177,8 +156,8 @@ class Composition:
     """The entries that the layers give."""
 
     def __init__(self, layers: Iterable[Layer]) -> None:
-        self.skipped: list[str] = []
-        """Why rows that are meant for a known plugin do not reach it."""
+        self.warnings: list[str] = []
+        """Rows that are meant for a known plugin but do not reach it, and ids inserted twice."""
         self._top = Entry("", "")
         self._by_id: dict[str, Entry] = {}
         self._has_unseen_bundle = False
@@ -213,10 +192,10 @@ class Composition:
                 self._insert(row.child("insert"), target)
         elif target is None:
             if wanted in PLUGINS:
-                self._skip(row, _("dsh skips this row: nothing before it inserts {id}"))
+                self._warn(row, _("dsh skips this row: nothing before it inserts {id}"))
         elif data.get("name") and not target.is_named(str(data["name"])):
             if wanted in PLUGINS:
-                self._skip(row, _("dsh skips this row: {id} was inserted under another name"))
+                self._warn(row, _("dsh skips this row: {id} was inserted under another name"))
         elif wanted:
             target.overrides.append(row)
             if target.members and "config" in data:
@@ -229,19 +208,30 @@ class Composition:
         for place in _mappings_in(entries):
             data = place.node.data
             entry = Entry(str(data.get("id") or ""), str(data.get("name") or ""), group, place)
+            if self._is_inserted(entry.id):
+                twice = _(
+                    "{id} is inserted twice. An older dsh will not start on that, and a newer one "
+                    "runs it twice: change this entry to a plain `- id: {id}` row"
+                )
+                self._warn(place, twice)
             self._add(entry)
             if data.get("group") and "config" in data:
                 self._insert(place.child("config"), entry)
+
+    def _is_inserted(self, entry_id: str) -> bool:
+        """Members that a later row took out of their group do not count."""
+        known = self._by_id.get(entry_id) if entry_id else None
+        return known is not None and known in _walk(self._top)
 
     def _add(self, entry: Entry) -> None:
         (entry.group or self._top).members.append(entry)
         self._by_id[entry.id] = entry
 
-    def _skip(self, row: Place, reason: str) -> None:
+    def _warn(self, row: Place, reason: str) -> None:
         from slimtui.agents.dsh.cordis.document import fault
 
         problem = reason.format(id=row.node.data["id"])
-        self.skipped.append(str(fault(row.layer.path, row.node.line, problem)))
+        self.warnings.append(str(fault(row.layer.path, row.node.line, problem)))
 
 
 def _mappings_in(items: Place) -> list[Place]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from slimtui.agents.configuration.files import read_bytes
 from slimtui.agents.dsh.cordis import files
 from slimtui.agents.dsh.cordis.config import Config, PluginConfig
 from slimtui.agents.dsh.cordis.document import Script
@@ -17,7 +18,6 @@ from slimtui.agents.dsh.cordis.layers import (
     PLUGINS,
     SLIMMER_PACKAGE,
     SUITE_PACKAGE,
-    read_bytes,
 )
 from slimtui.agents.dsh.cordis.render import Renderer
 from slimtui.agents.dsh.cordis.rewrite import rewrite, target_layer

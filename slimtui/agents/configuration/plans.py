@@ -1,0 +1,204 @@
+"""A change to an agent's files: worked out first, shown, and then written whole or not at all."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from slimtui.agents.configuration.files import BackupKind, SeenFiles, backup_path, list_backups
+from slimtui.decoding import decode_text
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_DEMO = Path(__file__).resolve().parents[2] / "demo"
+
+
+class Change(NamedTuple):
+    """One option's value before and after, as text."""
+
+    key: str
+    old: str
+    new: str
+
+
+class Question(NamedTuple):
+    """A choice that `on` leaves to the user. To change the answer, ask for a new plan."""
+
+    key: str
+    text: str
+    answer: bool
+    """The one that this plan follows: the one given, else the default."""
+
+
+class Edit(NamedTuple):
+    path: Path
+    old: bytes | None
+    new: bytes | None
+    """None removes the file."""
+    backup: BackupKind | None = None
+    is_shown: bool = True
+    """False for slimtui's own program files, which are listed and left out of the diff."""
+
+    @property
+    def action(self) -> str:
+        return "create" if self.old is None else "remove" if self.new is None else "change"
+
+    def describe(self) -> str:
+        actions = {
+            "create": _("create {file}"),
+            "change": _("change {file}"),
+            "remove": _("remove {file}"),
+        }
+        return actions[self.action].format(file=self.path)
+
+    def diff(self) -> str:
+        import difflib
+
+        name = str(self.path)
+        old, new = (
+            [line.rstrip("\r\n") for line in _LINE.findall(decode_text(data or b"", name))]
+            for data in (self.old, self.new)
+        )
+        lines = difflib.unified_diff(old, new, name, name, lineterm="")
+        return "".join(f"{line}\n" for line in lines)
+
+
+class Plan(NamedTuple):
+    """Making one writes nothing."""
+
+    changes: tuple[Change, ...] = ()
+    questions: tuple[Question, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    """In the order of writing, which leaves the agent working if it is cut short."""
+    notes: tuple[str, ...] = ()
+    """What the user should know before saying yes."""
+    refusal: str = ""
+    """Why nothing can be written; empty if it can, or if nothing needs to be."""
+    snippet: str = ""
+    """Text that gives the same settings, for pasting by hand."""
+    outcome: str = ""
+    """A sentence to show once it is written, or at once if nothing needs to be."""
+    leftovers: tuple[Path, ...] = ()
+    """Backups, records and empty folders of slimtui's that go once it is written."""
+    seen: SeenFiles | None = None
+    """The files that it was worked out from."""
+
+    @classmethod
+    def to_apply(cls, changes: Iterable[Change], notes: Iterable[str]) -> "Plan":
+        outcome = _("Nothing to change: the config already has these settings.")
+        return cls(tuple(changes), notes=tuple(notes), outcome=outcome)
+
+    @property
+    def can_write(self) -> bool:
+        return bool(self.edits) and not self.refusal
+
+    @property
+    def diff(self) -> str:
+        """Unified, with LF line ends."""
+        return "".join(edit.diff() for edit in self.edits if edit.is_shown)
+
+    def with_edits(self, edits: Iterable[Edit], seen: SeenFiles, outcome: str) -> "Plan":
+        """With those of `edits` that change something, or the reason why one cannot be made."""
+        edits = tuple(edit for edit in edits if edit.old != edit.new)
+        outcome = outcome if edits else self.outcome
+        return self._replace(edits=edits, seen=seen, outcome=outcome, refusal=_refusal(edits))
+
+    def write(self) -> list[Path]:
+        """Carry it out, and return its backups. After a failure every file is as before."""
+        if not self.can_write:
+            raise SlimtuiError(self.refusal or _("there is nothing to change"))
+        if self.seen is not None and self.seen.have_changed():
+            raise _changed_meanwhile()
+        if refusal := _refusal(self.edits):
+            raise SlimtuiError(refusal)
+        backups: list[Path] = []
+        done: list[Edit] = []
+        try:
+            for edit in self.edits:
+                if edit.backup:
+                    backups.append(backup_path(edit.path, edit.new, edit.backup))
+                    _put(backups[-1], edit.old or b"", like=edit.path)
+                if SeenFiles({edit.path: edit.old}).have_changed():
+                    raise _changed_meanwhile()
+                _put(edit.path, edit.new, like=edit.path)
+                done.append(edit)
+        except (OSError, SlimtuiError) as error:
+            with suppress(OSError):
+                for written in reversed(done):
+                    _put(written.path, written.old, like=written.path)
+                _discard(backups)
+            if isinstance(error, SlimtuiError):
+                raise
+            raise SlimtuiError(
+                _("cannot write {file}: {cause}. It is unchanged").format(
+                    file=edit.path, cause=error.strerror or error
+                )
+            ) from None
+        _discard(self.leftovers)
+        return backups
+
+
+def plan_undo(paths: Iterable[Path], seen: SeenFiles) -> Plan:
+    """What it takes to undo the latest apply to any of these files."""
+    backups = list_backups(paths, "apply")
+    unused = []
+    for newest in backups:
+        now = seen[newest.of]
+        if newest.content() == now:
+            # A killed apply or undo left it. It would block the undo after this one.
+            unused.append(newest.path)
+            continue
+        own = (one for one in backups if one.of == newest.of and one.path not in unused)
+        if backup := next((one for one in own if one.was_replaced_by(now)), None):
+            outcome = _("Restored {file}.").format(file=backup.of)
+            edit = Edit(backup.of, now, backup.content())
+            return Plan(leftovers=(backup.path, *unused)).with_edits([edit], seen, outcome)
+        refusal = _(
+            "{file} was edited after the last apply, and undo would lose that edit. "
+            "The text from before the apply is in {backup}"
+        )
+        return Plan(refusal=refusal.format(file=newest.of, backup=newest.path))
+    return Plan(refusal=_("there is no apply to undo"))
+
+
+def _changed_meanwhile() -> SlimtuiError:
+    return SlimtuiError(_("the config changed after the diff was made; nothing was written"))
+
+
+def _put(path: Path, data: bytes | None, like: Path) -> None:
+    from slimtui.agents.dsh.cordis.files import replace_file
+
+    target = Path(os.path.realpath(path))
+    if data is None:
+        target.unlink()
+    else:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(target, data, like)
+
+
+def _discard(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):
+            path.rmdir() if path.is_dir() else path.unlink()
+
+
+def _refusal(edits: Iterable[Edit]) -> str:
+    for edit in edits:
+        if edit.path.resolve().is_relative_to(_DEMO):
+            return _("This is the demo store, which is never written. Name yours with --home")
+        if _is_read_only(edit.path):
+            return _("{file} is read-only, so nothing is written").format(file=edit.path)
+    return ""
+
+
+def _is_read_only(path: Path) -> bool:
+    """A rename would replace such a file all the same, and root may write to anything."""
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK)
