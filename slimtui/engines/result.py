@@ -65,6 +65,7 @@ class Reason(StrEnum):
     GIVEN_BACK = "given-back"
     NOISE = "noise"
     SEEN = "seen"
+    NEW = "new"
 
 
 class LineReport(NamedTuple):
@@ -103,6 +104,8 @@ class Slimmed(ABC):
     blocks: list[str]
     changed: bool
     stats: Stats
+    is_lossless = False
+    """True only if every original line is in the output or stands in the context."""
 
     @property
     def text(self) -> str:
