@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 
-import stringzilla
+from slimtui.engines.fast_bytes import Searchable
 
 LONG_LINE = 500
 
@@ -97,15 +97,16 @@ class LineFinder:
         A phrase's case counts only if it has a capital. A line feed at its start or end stands
         for the start or end of the line.
         """
-        find, ends = stringzilla.find, self.ends
+        ends = self.ends
+        finders = Searchable(self.folded).find, Searchable(self._exact).find
         found = set()
         for needle, is_exact in _needles(phrases, self._is_ascii):
-            data = self._exact if is_exact else self.folded
-            at = find(data, needle)
+            find = finders[is_exact]
+            at = find(needle)
             while at >= 0:
                 line = bisect_right(ends, at)
                 found.add(line)
-                at = find(data, needle, ends[line])
+                at = find(needle, ends[line])
         return list(found)
 
 

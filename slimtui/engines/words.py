@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from stringzilla import Str, translate
+from slimtui.engines.fast_bytes import Searchable, translate
 
 _ONLY_WORDS = bytes(
     byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256)
@@ -14,7 +14,7 @@ class Words:
 
     def __init__(self, view: bytes) -> None:
         self.text = b"\n%b\n" % view
-        self.find = Str(translate(self.text, _ONLY_WORDS)).find
+        self.find = Searchable(translate(self.text, _ONLY_WORDS)).find
         """Searches the text in lower case, with a space for all that is no word character."""
 
     def starts(self, word: bytes) -> Iterator[int]:

@@ -16,10 +16,10 @@ import numpy as np
 
 from slimtui.engines.failures import find_failures
 from slimtui.engines.focus import output, weights
-from slimtui.engines.focus.block import Block
-from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.ranking import Ranking
 from slimtui.engines.focus.repeats import Failures, order_failures
+from slimtui.engines.focus.similar import SimilarLines
+from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.measure import tokens
 from tests.benchmarks import evidence
 
@@ -60,15 +60,15 @@ class Log:
 
     def __init__(self, name, case):
         self.set, self.case, self.project = name, case, case["group"].lower()
-        block = Block(case["text"], is_read=False)
+        block = TextBlock(case["text"], is_read=False)
         finder = block.content()
-        likeness = Likeness(finder)
-        failures = Failures(finder, find_failures(finder), likeness)
+        similar = SimilarLines(finder)
+        failures = Failures(finder, find_failures(finder), similar)
         self.size = len(finder.lines)
         self.marks = output.marks(finder, failures, block.red_lines())
         units = [dict.fromkeys(START_MEASURES, 0.0) | {each: 1.0} for each in START_MEASURES]
         self.measures = np.array([output.place_points(finder, unit) for unit in units])
-        self.measures += [output.form_points(finder, likeness, unit) for unit in units]
+        self.measures += [output.form_points(finder, similar, unit) for unit in units]
         self.costs = np.array([tokens(block.tidied(line)[0]) + 1 for line in range(self.size)])
         self.floors, self.ceilings = (self._ordered(failures, score) for score in (-99.0, 99.0))
         wanted = Counter(evidence.marked_lines(case))

@@ -6,21 +6,26 @@ from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
 from slimtui.engines.budgets import BUDGET_PRESETS, TOKEN_BUDGETS
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.focus.result import FocusSlimmed
-from slimtui.engines.focus.study import Study
+from slimtui.engines.focus.scoring import ScoredResult
 from slimtui.engines.options import Option
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
+from slimtui.engines.steering import STEERING_OPTIONS, budget_for
 from slimtui.i18n import N_
 
 
 class FocusAnalysis(Analysis):
-    def __init__(self, study: Study, budget_key: str) -> None:
-        self._study = study
-        self._budget_key = budget_key
+    def __init__(self, blocks: Sequence[str], origin: Origin) -> None:
+        self._scored = ScoredResult(blocks, origin.tool == "read")
+        self._origin = origin
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         """Intent changes nothing: the budget is a ceiling whatever was asked."""
-        return FocusSlimmed(self._study, settings[self._budget_key], settings.content_type, notes)
+        return self.cut(budget_for(self._origin, settings), settings, notes)
+
+    def cut(self, budget: int, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
+        """Cut to `budget`, whatever budgets `settings` hold."""
+        return FocusSlimmed(self._scored, budget, settings, notes)
 
 
 class Focus(Engine):
@@ -36,6 +41,7 @@ class Focus(Engine):
             5000,
             N_("The most tokens of a file read, markers included. 0 leaves reads whole."),
         ),
+        *STEERING_OPTIONS,
         Option(
             "recovery.enabled",
             True,
@@ -48,12 +54,10 @@ class Focus(Engine):
     def analyse(
         self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
     ) -> Analysis:
-        return FocusAnalysis(
-            Study(blocks, origin.tool == "read"), self.budget_option_for(origin).key
-        )
+        return FocusAnalysis(blocks, origin)
 
     def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
-        return not 0 < settings[self.budget_option_for(origin).key] < text_stats.tokens
+        return not 0 < budget_for(origin, settings) < text_stats.tokens
 
     def budget_option_for(self, origin: Origin) -> BudgetOption:
         return self.budgets[origin.tool == "read"]

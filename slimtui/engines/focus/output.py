@@ -9,9 +9,9 @@ from itertools import compress, count
 from math import log2
 
 from slimtui.engines.focus import weights
-from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.ranking import DISTINCT, Ranking, lift_ends, lift_odd_lines
 from slimtui.engines.focus.repeats import Failures, lines_of, order_failures
+from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.plain import LineFinder
 from slimtui.i18n import N_
 
@@ -36,7 +36,7 @@ CUES = {
 
 
 def rank_output(
-    finder: LineFinder, failures: Failures, likeness: Likeness, red: Sequence[int]
+    finder: LineFinder, failures: Failures, similar: SimilarLines, red: Sequence[int]
 ) -> Ranking:
     lines = finder.lines
     own: dict[int, float] = {}
@@ -49,20 +49,20 @@ def rank_output(
             behind[line] += before
     ranking = Ranking(len(lines))
     ranking.add(N_("closeness to the end"), place_points(finder, weights.MEASURES))
-    ranking.add(N_("brevity and novelty"), form_points(finder, likeness, weights.MEASURES))
+    ranking.add(N_("brevity and novelty"), form_points(finder, similar, weights.MEASURES))
     ranking.add(N_("follows a sign of failure"), _spread(ahead))
     ranking.add(N_("leads up to a sign of failure"), _spread(behind[::-1])[::-1])
     ranking.add_some(N_("stands alone"), _scrap_points(ranking.scores, own))
     ranking.add_some(N_("its own words"), own)
     order_failures(ranking, failures)
-    if likeness.routine_share:
+    if similar.routine_share:
         failing = set(lines_of(failures.all))
         routine = [
-            line for line in compress(range(len(lines)), likeness.routine) if line not in failing
+            line for line in compress(range(len(lines)), similar.routine) if line not in failing
         ]
         ranking.cap(N_("one of many like lines"), routine, DISTINCT - 0.02)
-    lift_odd_lines(ranking, lines, likeness)
-    lift_ends(ranking, lines, opening=int(likeness.routine_share > 0.5), closing=1)
+    lift_odd_lines(ranking, lines, similar)
+    lift_ends(ranking, lines, opening=int(similar.routine_share > 0.5), closing=1)
     return ranking
 
 
@@ -103,17 +103,19 @@ def place_points(finder: LineFinder, weight: Mapping[str, float]) -> list[float]
     return [base + slope * log2(total - end) for end in finder.ends]
 
 
-def form_points(finder: LineFinder, likeness: Likeness, weight: Mapping[str, float]) -> list[float]:
+def form_points(
+    finder: LineFinder, similar: SimilarLines, weight: Mapping[str, float]
+) -> list[float]:
     lines = finder.lines
     by_size = {size: weight["length"] * (log2(size + 20) - 6) for size in set(finder.sizes)}
     by_skeleton = {
         skeleton: weight["common form"] * log2(count) / 2
-        for skeleton, count in likeness.skeleton_counts.items()
+        for skeleton, count in similar.skeleton_counts.items()
     }
     indented, again = weight["indented"], weight["said again later"]
     points = [
         by_size[size] + by_skeleton[skeleton] + (again + indented if line[:1] in " \t" else again)
-        for line, size, skeleton in zip(lines, finder.sizes, likeness.skeletons, strict=True)
+        for line, size, skeleton in zip(lines, finder.sizes, similar.skeletons, strict=True)
     ]
     for last in dict(zip(lines, range(len(lines)), strict=True)).values():
         points[last] -= again

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from slimtui.engines.focus import markers
-from slimtui.engines.focus.block import Block
 from slimtui.engines.focus.ranking import ENVELOPE, Ranking
+from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import weigh
 
@@ -22,11 +22,11 @@ def cost_of(line: str) -> int:
     return TOKEN * wide + CHARACTER * (narrow + 1)
 
 
-class Ranked:
+class RankedLines:
     """Lines are counted through all the blocks."""
 
     def __init__(
-        self, blocks: Sequence[Block], rankings: Sequence[Ranking], lines: list[str]
+        self, blocks: Sequence[TextBlock], rankings: Sequence[Ranking], lines: list[str]
     ) -> None:
         self.blocks = blocks
         self.rankings = rankings

@@ -6,7 +6,7 @@ from math import log2
 from operator import add
 
 from slimtui.engines.failures import Failure
-from slimtui.engines.focus.likeness import Likeness
+from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
@@ -73,14 +73,14 @@ def fading(size: float) -> float:
     return -log2(1 + size / 400)
 
 
-def lift_odd_lines(ranking: Ranking, lines: Sequence[str], likeness: Likeness) -> None:
+def lift_odd_lines(ranking: Ranking, lines: Sequence[str], similar: SimilarLines) -> None:
     """In a text of like lines, those that differ are what a reader looks for."""
-    strangest = likeness.strangest(_FEW_ODD_LINES // 2)
+    strangest = similar.strangest(_FEW_ODD_LINES // 2)
     floors = dict.fromkeys(strangest, DISTINCT - 0.015)
-    if likeness.routine_share >= 0.75:
+    if similar.routine_share >= 0.75:
         odd = [
             i
-            for i in likeness.unlike(_MOST_ODD_LINES)
+            for i in similar.unlike(_MOST_ODD_LINES)
             if 0 < len(lines[i].strip()) < _LONGEST_LIFTED
         ]
         spent = accumulate(len(lines[line]) + MARKER_SIZE for line in odd)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from slimtui.engines.failures import Failure
-from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.ranking import DISTINCT, ESSENTIAL, MARKER_SIZE, Ranking, fading
+from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.plain import LineFinder
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
@@ -23,7 +23,7 @@ _ALIKE_FAILURES = 12
 class Failures:
     """A text's failures, sorted into those that say something new and those that do not."""
 
-    def __init__(self, finder: LineFinder, found: Sequence[Failure], likeness: Likeness) -> None:
+    def __init__(self, finder: LineFinder, found: Sequence[Failure], similar: SimilarLines) -> None:
         self.all = found
         self.sizes = finder.sizes
         lines = finder.lines
@@ -42,9 +42,9 @@ class Failures:
                 sorts.append(self.repeats)
                 continue
             seen.add(wording)
-            form = likeness.skeletons[head], len(opening.split())
+            form = similar.skeletons[head], len(opening.split())
             forms[form] += 1
-            is_alike = forms[form] > _ALIKE_FAILURES and head not in likeness.rare
+            is_alike = forms[form] > _ALIKE_FAILURES and head not in similar.rare
             sorts.append(self.alike if is_alike else self.distinct)
         previous = Failure("", -1, -1)
         for failure, sort in zip(found, reversed(sorts), strict=True):

@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from slimtui.engines.focus.ranked import Ranked
+from slimtui.engines.focus.ranked import RankedLines
 from slimtui.engines.focus.ranking import ENVELOPE
+from slimtui.engines.focus.scoring import ScoredResult
 from slimtui.engines.focus.selection import Selection
-from slimtui.engines.focus.study import Study
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
+from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 
 _POINTS = 100
@@ -27,17 +28,17 @@ _KEPT_RULES = {
 
 class FocusSlimmed(Slimmed):
     def __init__(
-        self, study: Study, budget: int, forced_type: str | None, notes: Sequence[str | None]
+        self, scored: ScoredResult, budget: int, settings: Settings, notes: Sequence[str | None]
     ) -> None:
-        self._study = study
+        self._scored = scored
         self._budget = budget
-        self._forced_type = forced_type
-        self.changed = 0 < budget < study.tokens
+        self._forced_type = settings.content_type
+        self.changed = 0 < budget < scored.tokens
         self._selection = Selection(self._ranked, budget, notes) if self.changed else None
-        self.blocks = self._selection.blocks if self._selection else list(study.texts)
+        self.blocks = self._selection.blocks if self._selection else list(scored.texts)
         self.stats = {
-            "tokensIn": study.tokens,
-            "tokensOut": sum(map(tokens, self.blocks)) if self.changed else study.tokens,
+            "tokensIn": scored.tokens,
+            "tokensOut": sum(map(tokens, self.blocks)) if self.changed else scored.tokens,
             "omittedLines": len(self.lines) - len(self._selection.kept) if self._selection else 0,
             "budgetExceeded": False,
             "payloadLinesPreserved": 0,
@@ -45,12 +46,12 @@ class FocusSlimmed(Slimmed):
         }
 
     @property
-    def _ranked(self) -> Ranked:
-        return self._study.ranked(self._forced_type)
+    def _ranked(self) -> RankedLines:
+        return self._scored.ranked(self._forced_type)
 
     @property
     def lines(self) -> Sequence[str]:
-        return self._study.lines
+        return self._scored.lines
 
     @property
     def spans(self) -> Sequence[Span]:
@@ -65,7 +66,7 @@ class FocusSlimmed(Slimmed):
             remark = _("a budget of 0 changes nothing")
         elif not self.changed:
             remark = _("within the budget")
-        return Verdict(self._forced_type or self._study.content_type, None, self._budget, remark)
+        return Verdict(self._forced_type or self._scored.content_type, None, self._budget, remark)
 
     def heat(self) -> bytes:
         return self._ranked.heat

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from slimtui.engines.focus import markers
-from slimtui.engines.focus.ranked import CHARACTER, TOKEN, Ranked, cost_of
+from slimtui.engines.focus.ranked import CHARACTER, TOKEN, RankedLines, cost_of
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, Span
 
@@ -30,7 +30,7 @@ class Style(NamedTuple):
 class Selection:
     """The lines that fit a budget, and the text that they and their markers make."""
 
-    def __init__(self, ranked: Ranked, budget: int, notes: Sequence[str | None]) -> None:
+    def __init__(self, ranked: RankedLines, budget: int, notes: Sequence[str | None]) -> None:
         self._ranked = ranked
         self.kept: set[int] = set()
         self.fillers: set[int] = set()

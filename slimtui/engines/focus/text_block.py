@@ -21,7 +21,7 @@ _COLLECTOR_STAMP = r"\ufeff?[\d-]{10}T[\d:]{8}\.\d{6,9}Z "
 _RED = r"\[(?:\d\d?;){0,3}(?:31|91|41)(?:;\d\d?)?m"
 
 
-class Block:
+class TextBlock:
     def __init__(self, text: str, is_read: bool) -> None:
         self.text = text
         self.is_read = is_read

@@ -23,7 +23,7 @@ _WINDOW = 2048
 _SAMPLE = 24
 
 
-class Likeness:
+class SimilarLines:
     def __init__(self, finder: LineFinder) -> None:
         count = len(finder.lines)
         self.routine = bytearray(count)

@@ -5,28 +5,28 @@ from itertools import chain
 
 from slimtui.engines.content_type import content_type
 from slimtui.engines.failures import find_failures
-from slimtui.engines.focus.block import Block
 from slimtui.engines.focus.diff import is_diff, rank_diff
-from slimtui.engines.focus.likeness import Likeness
 from slimtui.engines.focus.listing import rank_listing
 from slimtui.engines.focus.output import rank_output
-from slimtui.engines.focus.ranked import Ranked
+from slimtui.engines.focus.ranked import RankedLines
 from slimtui.engines.focus.ranking import Ranking
 from slimtui.engines.focus.repeats import Failures
+from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.source import outline_of, rank_source
+from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
 
 _SAMPLE_LINES = 60
 
 
-class Study:
+class ScoredResult:
     """What is known of a result without a budget. Each part is worked out on first use."""
 
     def __init__(self, texts: Sequence[str], is_read: bool) -> None:
         self.texts = list(texts)
         self._is_read = is_read
-        self._ranked: dict[str | None, Ranked] = {}
+        self._ranked: dict[str | None, RankedLines] = {}
 
     @lazy
     def tokens(self) -> int:
@@ -37,22 +37,22 @@ class Study:
         return content_type(max(self.texts, key=len, default=""))
 
     @lazy
-    def _blocks(self) -> list[Block]:
-        return [Block(text, self._is_read) for text in self.texts or [""]]
+    def _blocks(self) -> list[TextBlock]:
+        return [TextBlock(text, self._is_read) for text in self.texts or [""]]
 
     @lazy
     def lines(self) -> list[str]:
         return list(chain.from_iterable(block.lines for block in self._blocks))
 
-    def ranked(self, forced_type: str | None) -> Ranked:
+    def ranked(self, forced_type: str | None) -> RankedLines:
         # Threads that race here do the same work twice, and either answer serves.
         if forced_type not in self._ranked:
             rankings = [_rank_block(block, forced_type) for block in self._blocks]
-            self._ranked[forced_type] = Ranked(self._blocks, rankings, self.lines)
+            self._ranked[forced_type] = RankedLines(self._blocks, rankings, self.lines)
         return self._ranked[forced_type]
 
 
-def _rank_block(block: Block, forced: str | None) -> Ranking:
+def _rank_block(block: TextBlock, forced: str | None) -> Ranking:
     if not block.body:
         return Ranking(0)
     finder = block.content()
@@ -63,12 +63,12 @@ def _rank_block(block: Block, forced: str | None) -> Ranking:
     found = find_failures(finder)
     if forced == "code" or (not forced and _is_source(block, lines, kind, len(found))):
         return rank_source(finder, outline_of(lines, block.path), () if block.is_read else found)
-    likeness = Likeness(finder)
-    failures = Failures(finder, found, likeness)
+    similar = SimilarLines(finder)
+    failures = Failures(finder, found, similar)
     is_data = kind in ("json", "table", "search") and len(found) < 3
     if is_data or not found:
-        return rank_listing(finder, failures, likeness, kind)
-    return rank_output(finder, failures, likeness, block.red_lines())
+        return rank_listing(finder, failures, similar, kind)
+    return rank_output(finder, failures, similar, block.red_lines())
 
 
 def _kind_of(opening: str) -> str:
@@ -77,7 +77,7 @@ def _kind_of(opening: str) -> str:
     return "json" if is_array else content_type(opening)
 
 
-def _is_source(block: Block, lines: Sequence[str], kind: str, failures: int) -> bool:
+def _is_source(block: TextBlock, lines: Sequence[str], kind: str, failures: int) -> bool:
     """Whether the text is a program or a document. A failing run may quote some of either."""
     if kind in ("log", "search", "json"):
         return False

@@ -1,0 +1,175 @@
+"""The options with which users steer an engine that cuts to a budget."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from slimtui.engines.context import Origin
+from slimtui.engines.options import Option
+from slimtui.engines.settings import Settings
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import N_, _
+
+KEEP_LINES = "keepLines"
+TOOL_BUDGETS = "toolBudgets"
+COMMAND_BUDGETS = "commandBudgets"
+
+_SECONDS_FOR_A_LINE = 1.0
+_LONGEST_SUGGESTION = 80
+_RULE = r"(?is)\s*(\S.*?)\s*=\s*([0-9]{1,15}|none)\s*"
+_SHELL_WORD = r"""(?:"[^"]*"|'[^']*'|[<>]&|&>|[^\s;&|()])+|[;&|()\n]"""
+_SEPARATORS = frozenset(";&|()\n")
+# These run the command that follows them.
+_LAUNCHERS = (
+    r"""^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\S*)|sudo|env|time|nice|exec|npx|timeout \d\S*"""
+    r"|(?:uv|poetry|pipenv) run|bundle exec|\S*python[\d.]*(?:\.exe)? -m) )+"
+)
+_PREPARATIONS = ("cd", "pushd", "export", "set", "source", ".", "echo", "set-location")
+
+
+def _check_pattern(pattern: str) -> None:
+    import regex
+
+    try:
+        regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise SlimtuiError(
+            _("{pattern} is not a regular expression: {cause}").format(
+                pattern=repr(pattern)[:80], cause=error
+            )
+        ) from None
+
+
+def _parse_rule(rule: str) -> tuple[str, int]:
+    match = re.fullmatch(_RULE, rule)
+    if not match:
+        raise SlimtuiError(
+            _("write a budget as NAME=TOKENS or NAME=none, not {rule}").format(rule=repr(rule)[:80])
+        )
+    return match[1], int(match[2]) if match[2].isdigit() else 0
+
+
+STEERING_OPTIONS = (
+    Option(
+        KEEP_LINES,
+        (),
+        N_("Regular expressions. A line that matches one is kept before any other."),
+        verify=_check_pattern,
+    ),
+    Option(
+        TOOL_BUDGETS,
+        (),
+        N_("Budgets for single tools, such as grep=4000. With 0 or none, nothing is cut."),
+        verify=_parse_rule,
+    ),
+    Option(
+        COMMAND_BUDGETS,
+        (),
+        N_("Budgets for commands that start with these words, such as git diff=none."),
+        verify=_parse_rule,
+    ),
+)
+
+
+def budget_for(origin: Origin, settings: Settings) -> int:
+    """The budget of a result, or 0 for none: its command's, its tool's or the general one."""
+    own = own_budget(origin, settings)
+    general: int = settings["readMaxResultTokens" if origin.tool == "read" else "maxResultTokens"]
+    return general if own is None else own
+
+
+def own_budget(origin: Origin, settings: Settings) -> int | None:
+    """What `commandBudgets` or `toolBudgets` gives a result, if either names it.
+
+    The rule with the most words wins. Of several commands in one call, the most generous does.
+    """
+    if settings[COMMAND_BUDGETS] and origin.command:
+        rules = {
+            tuple(words): budget
+            for name, budget in map(_parse_rule, settings[COMMAND_BUDGETS])
+            for words in _commands(name)
+        }
+        budgets = [
+            rules[max(matching, key=len)]
+            for words in _commands(origin.command)
+            if (matching := [rule for rule in rules if tuple(words[: len(rule)]) == rule])
+        ]
+        if budgets:
+            return max(budgets) if all(budgets) else 0
+    by_tool = {name.lower(): budget for name, budget in map(_parse_rule, settings[TOOL_BUDGETS])}
+    return by_tool.get(origin.tool.lower())
+
+
+def matching_lines(patterns: Sequence[str], lines: Sequence[str]) -> list[int]:
+    import regex
+
+    found: set[int] = set()
+    for pattern in patterns:
+        search = regex.compile(pattern).search
+        try:
+            found.update(
+                index
+                for index, line in enumerate(lines)
+                if search(line, timeout=_SECONDS_FOR_A_LINE)
+            )
+        except TimeoutError:
+            raise SlimtuiError(
+                _("the pattern {pattern} takes too long; simplify it").format(
+                    pattern=repr(pattern)[:80]
+                )
+            ) from None
+    return sorted(found)
+
+
+def can_steer(settings: Settings) -> bool:
+    return KEEP_LINES in settings.options
+
+
+def pattern_for(line: str) -> str:
+    """A pattern for lines like `line`, whatever their numbers and ids. Empty for a blank line."""
+    from slimtui.engines.plain import plain_text, without_line_numbers
+
+    text = " ".join(plain_text(without_line_numbers(line)).split())
+    text = re.sub(r"^\[?\d[\d:.,/TZ+ -]{7,}\]? (?=\S)", "", text)[:_LONGEST_SUGGESTION].rstrip()
+    return re.sub(r"(\b(?=[a-f]*\d)[0-9a-f]{7,}\b)|(\d+)|( )|[\\.^$*+?{}\[\]|()]", _general, text)
+
+
+def _general(match: re.Match[str]) -> str:
+    return {1: "[0-9a-f]+", 2: r"\d+", 3: r"\s+"}.get(match.lastindex or 0, rf"\{match[0]}")
+
+
+def with_kept_pattern(settings: Settings, pattern: str) -> Settings:
+    patterns = dict.fromkeys([*settings[KEEP_LINES], pattern])
+    return settings.with_values({KEEP_LINES: tuple(patterns)})
+
+
+def budget_name(origin: Origin) -> str:
+    """What `with_own_budget` sets a budget for: a command such as `git diff`, or else the tool."""
+    return _main_command(origin.command) or origin.tool
+
+
+def with_own_budget(settings: Settings, origin: Origin, budget: int | None) -> Settings:
+    """Give calls like `origin` a budget: 0 for no limit, None to use the general one again."""
+    key = COMMAND_BUDGETS if _main_command(origin.command) else TOOL_BUDGETS
+    name = budget_name(origin)
+    rules = [rule for rule in settings[key] if _parse_rule(rule)[0].lower() != name.lower()]
+    if budget is not None:
+        rules.append(f"{name}={budget or 'none'}")
+    return settings.with_values({key: rules})
+
+
+def _main_command(command: str) -> str:
+    """The program, with its subcommand if it seems to have one."""
+    words = next((each for each in _commands(command) if each[0] not in _PREPARATIONS), [])
+    has_subcommand = len(words) > 1 and re.fullmatch(r"[a-z][a-z-]*", words[1])
+    return " ".join(words[: 2 if has_subcommand else 1])
+
+
+def _commands(line: str) -> Iterator[list[str]]:
+    """The words of each command in a shell line, in lower case, from its program's bare name."""
+    for is_separator, group in groupby(re.findall(_SHELL_WORD, line), _SEPARATORS.__contains__):
+        command = " ".join(group).lower()
+        words = re.findall(_SHELL_WORD, re.sub(_LAUNCHERS, "", command))
+        if words and not is_separator:
+            program, *arguments = (word.strip("\"'") for word in words)
+            yield [re.sub(r"(?s)^.*[/\\]|\.(?:exe|cmd|bat)$", "", program), *arguments]
