@@ -1,11 +1,12 @@
 """What every engine offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.options import Option
+from slimtui.engines.recovery import Quota, SavedBlock, usual_note
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 
@@ -49,9 +50,13 @@ class Engine(ABC):
     options: tuple[Option, ...]
     budgets: tuple[BudgetOption, BudgetOption]
     presets: tuple[tuple[int, int], ...]
-    """Pairs of dial values, gentlest first."""
+    """Pairs of values for `budgets`, gentlest first."""
     uses_context = False
     """Whether a result depends on the earlier ones, so that a session is replayed in order."""
+    plugin_row: str | None = None
+    """The id in cordis.patch.yml of the dsh plugin that it predicts; None for slimtui's own."""
+    markers_name_snapshot_lines = False
+    """Whether its markers send the agent to the snapshot even with a read's file line numbers."""
 
     def defaults(self) -> Settings:
         return Settings(self.name, self.options)
@@ -68,4 +73,36 @@ class Engine(ABC):
 
     @abstractmethod
     def budget_option_for(self, origin: Origin) -> BudgetOption | None:
-        """The one dial that acts on such a result; None if both do."""
+        """The one budget that acts on such a result; None if both do."""
+
+    def recognise(self, blocks: Sequence[str]) -> bool:
+        """Whether its markers stand where it puts them. Text that quotes one does not count.
+
+        Every logged result is asked, so the usual no must cost no more than a substring search.
+        """
+        return False
+
+    def note_in(self, block: str) -> str | None:
+        """The note in a block that it wrote, if its notes are not the usual ones."""
+        return None
+
+    def recovery_note(self, block: SavedBlock) -> str | None:
+        return usual_note(block)
+
+    def select_with_notes(
+        self, analysis: Analysis, settings: Settings, notes: Callable[[], Sequence[str | None]]
+    ) -> Slimmed:
+        """The selection that is served when the original is saved."""
+        return analysis.select(settings, notes())
+
+    def serves_repeats_whole(self, settings: Settings) -> bool:
+        """Whether a call with the tool and arguments of an earlier one is never slimmed."""
+        return False
+
+    def quota(self, settings: Settings) -> Quota | None:
+        """None if old snapshots make room for new ones."""
+        return None
+
+    def plugin_snapshot_folder(self, settings: Settings, home: str, session: str) -> str | None:
+        """Where its plugin would save, given dsh's home and the name of the session's folder."""
+        return None

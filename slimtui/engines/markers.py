@@ -1,99 +1,17 @@
-"""Tell the plugins' real markers from text that only quotes one."""
+"""The earlier names, until their callers have moved."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from slimtui.engines.measure import units
+from slimtui.engines import recognise
+from slimtui.engines.envelope import READ_SEPARATOR
+from slimtui.engines.token_slimmer.markers import note_in, recovery_note
 
-READ_SEPARATOR = "</path>\n<type>file</type>\n<content>\n"
-
-_VERSION = " (slimmed v1)]⟫"
-_RANGE = r"(?:source lines (?P<first>\d{1,15})-(?P<last>\d{1,15})|lines [\d?]++-[\d?]++)"
-_GAP = (
-    rf"⟪\[\.\.\. (?:\d++ lines, \d++ tokens omitted — |\d++ lines omitted, )?{_RANGE}"
-    r"(?: omitted|\. .+)? \(slimmed v1\)\]⟫"
-)
-_WHOLE_BLOCK = r"⟪⋯⟫|⟪\[\.\.\. all \d++ lines, \d++ tokens omitted — .+ \(slimmed v1\)\]⟫"
-_FOLD = r"⟪(?:×\d++ identical(?:-pattern)?|\+\d++ blank) lines⟫"
-_LEGEND = r"⟪⋯⟫ marks \d++ block\(s\) whose share .* The original holds them\."
-_CUT = r"⋮⟪\[\.\.\. (\d{1,15}) chars omitted(?= \(slimmed v1| — )"
-_SUPPRESSED = (
-    r"\n\[dsh-token-slim\] suppressed \d++ of \d++ lines"
-    r" \(\d++ -> (\d{1,15}) chars\); errors preserved"
-)
-_NOTE_OPENING = "full original: "
-_NOTE_MIDDLE = " — read it with offset=N to resume; "
-_USUAL_HEAD = 200
-
-
-def recovery_note(path: str, lines: int) -> str:
-    """What the plugin's markers say of a snapshot at `path`."""
-    return f"{_NOTE_OPENING}{path}{_NOTE_MIDDLE}{lines} lines saved"
+__all__ = ["READ_SEPARATOR", "note_in", "recovery_note", "restore_note", "slimmed_by"]
 
 
 def restore_note(snapshot_id: str, store_flag: str = "") -> str:
-    """What `slim`'s markers say of a snapshot. Like them, it is not translated."""
     return f"get lines back: slim --restore {snapshot_id}{store_flag} --offset FIRST --limit COUNT"
 
 
 def slimmed_by(blocks: Sequence[str]) -> str | None:
-    """The plugin engine that wrote these blocks, if its markers stand where it puts them."""
-    if any("⟪" in block and any(_marker_lines(block)) for block in blocks):
-        return "token-slimmer"
-    return "noise-filter" if any(map(_is_noise_filtered, blocks)) else None
-
-
-def note_in(block: str) -> str | None:
-    """The recovery note in the block's markers."""
-    if _NOTE_MIDDLE in block:
-        for line in _marker_lines(block):
-            start = line.find(_NOTE_OPENING, line.find("⟪[... "))
-            note = line[start : line.find(_VERSION, start)]
-            if start >= 0 and _NOTE_MIDDLE in note and note.endswith(" lines saved"):
-                return note
-    return None
-
-
-def _is_noise_filtered(block: str) -> bool:
-    start = block.rfind("\n[dsh-token-slim] ")
-    marker = re.compile(_SUPPRESSED, re.ASCII).match(block, start) if start >= 0 else None
-    # A real marker states the length of what stands before it.
-    return marker is not None and int(marker[1]) == units(block[:start])
-
-
-def _marker_lines(block: str) -> Iterator[str]:
-    lines = block.split("\n")
-    # A read numbers each line of its file, so a quoted marker never starts a line there.
-    in_read = block.startswith("<path>") and READ_SEPARATOR in block
-    fenced = False
-    source_line = 0
-    for index, line in enumerate(lines):
-        source_line += 1
-        fenced ^= line.startswith(("```", "~~~"))
-        if "⟪" not in line:
-            continue
-        if gap := re.fullmatch(_GAP, line, re.ASCII):
-            if gap["first"] and int(gap["first"]) == source_line:
-                source_line = int(gap["last"])
-                yield line
-            elif in_read:
-                yield line
-        elif (
-            (re.fullmatch(_WHOLE_BLOCK, line) and (in_read or len(lines) == 1))
-            or (re.fullmatch(_LEGEND, line) and 0 < index == len(lines) - 1)
-            or (not fenced and (re.fullmatch(_FOLD, line) or _is_cut(line)))
-        ):
-            yield line
-
-
-def _is_cut(line: str) -> bool:
-    """Whether a line ceiling could have left this line, and it is no string literal."""
-    cut = re.search(_CUT, line, re.ASCII)
-    end = line.find(_VERSION, cut.end()) if cut else -1
-    if not cut or end < 0:
-        return False
-    head, tail = line[: cut.start()], line[end + len(_VERSION) :]
-    quoted = any(quote in head and quote in tail for quote in "\"'`")
-    return (
-        bool(head) and int(cut[1]) > 3 * units(tail) and (units(head) == _USUAL_HEAD or not quoted)
-    )
+    return recognise(blocks).engine

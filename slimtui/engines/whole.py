@@ -9,7 +9,8 @@ from slimtui.i18n import _
 
 
 class Whole(Slimmed):
-    def __init__(self, blocks: Sequence[str], content_type: str, remark: str) -> None:
+    def __init__(self, blocks: Sequence[str], content_type: str | None, remark: str) -> None:
+        """Without a `content_type`, it is detected if the verdict is asked for."""
         size = sum(map(tokens, blocks))
         self.blocks = list(blocks)
         self.changed = False
@@ -21,7 +22,8 @@ class Whole(Slimmed):
             "payloadLinesPreserved": 0,
             "payloadGuard": False,
         }
-        self._verdict = Verdict(content_type, None, None, remark)
+        self._content_type = content_type
+        self._remark = remark
 
     @lazy
     def _lines(self) -> list[str]:
@@ -37,7 +39,10 @@ class Whole(Slimmed):
 
     @property
     def verdict(self) -> Verdict:
-        return self._verdict
+        from slimtui.engines.content_type import content_type
+
+        kind = self._content_type or content_type(max(self.blocks, key=len, default=""))
+        return Verdict(kind, None, None, self._remark)
 
     def heat(self) -> bytes:
         return b""

@@ -17,8 +17,9 @@ from typing import Any, Literal, NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+from slimtui.recovery.locations import MANIFEST as MANIFEST
+from slimtui.recovery.locations import session_folder as session_folder
 
-MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 16 * 2**20
 PARTIAL_NAME = r"\.[0-9a-f-]{36}\.partial"
 """The folder of a save that is under way, or was killed."""
@@ -50,6 +51,8 @@ class SnapshotFile(NamedTuple):
     """Another only where `slim FILE` saved such a file's own bytes."""
     numbered: bool | None = None
     """Whether the markers name the numbers that its lines start with. The plugin does not say."""
+    note: str | None = None
+    """The recovery note that a live engine was given for it."""
 
     def text(self, data: bytes, errors: str = "replace") -> str:
         text = data.decode(self.codec, errors if self.codec == "utf-8" else "replace")
@@ -68,22 +71,34 @@ class Snapshot(NamedTuple):
     files: tuple[SnapshotFile, ...]
     problem: str = ""
     """Why the manifest could not be read. There are then no files, and the state is `changed`."""
+    engine: str | None = None
+    """None if the dsh plugin or slimtui 0.1 saved it."""
+    expires: bool = False
+    """Whether slimtui took it unasked, and may so delete it."""
+    is_unfinished: bool = False
+    """Its command still runs, or `slim` was killed. It holds the output so far, and no hash."""
+    command: str = ""
 
     def load(self) -> dict[int, str]:
         """The texts by block index. Raises `SnapshotError` unless all are intact."""
         if self.problem:
             raise SnapshotError(self.problem, "changed")
-        return {file.block_index: file.text(self.read(file)) for file in self.files}
+        return {file.block_index: self._text(file) for file in self.files}
+
+    def _text(self, file: SnapshotFile) -> str:
+        # An agent's text may hold half an emoji, and a prediction needs the very same text.
+        is_live = self.engine is not None and bool(self.call_id)
+        return file.text(self.read(file), "surrogatepass" if is_live else "replace")
 
     def read(self, file: SnapshotFile) -> bytes:
         """One block's bytes, hash-checked."""
         path = self.folder / file.name
         try:
-            data = _read_plain_file(path, file.size)
+            data = _read_plain_file(path, sys.maxsize if self.is_unfinished else file.size)
         except OSError as error:
             message = _("{path} cannot be read: {cause}").format(path=path, cause=error.strerror)
             raise SnapshotError(message, "missing") from None
-        if data is None or hashlib.sha256(data).hexdigest() != file.sha256:
+        if data is None or not (self.is_unfinished or _digest(data) == file.sha256):
             message = _("{path} has changed since it was saved").format(path=path)
             raise SnapshotError(message, "changed")
         return data
@@ -97,14 +112,13 @@ class Snapshot(NamedTuple):
         return "intact"
 
 
-def session_folder(session_id: str) -> str:
-    """The folder that the plugin gives a session. As on Node, an emoji counts as two."""
-    return re.sub(r"[^A-Za-z0-9._-]", lambda m: "__" if m[0] > "\uffff" else "_", session_id)[:64]
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
-def list_snapshots(root: Path) -> list[Snapshot]:
+def list_snapshots(root: str | Path) -> list[Snapshot]:
     """Those in `root` and in its session folders, oldest first; none if there is no `root`."""
-    found = map(_open, _snapshot_folders(root))
+    found = map(open_snapshot, _snapshot_folders(Path(root)))
     return sorted(found, key=lambda snapshot: (snapshot.created or 0, snapshot.id))
 
 
@@ -117,7 +131,7 @@ def find_snapshot(root: Path, snapshot_id: str) -> Snapshot:
     elif not exact and len(found) > 1:
         message = _("several snapshots in {root} start with {id}; give more of the id")
     else:
-        return _open((exact or found)[0])
+        return open_snapshot((exact or found)[0])
     raise SlimtuiError(message.format(id=snapshot_id, root=root))
 
 
@@ -151,11 +165,13 @@ def _read_plain_file(path: Path, limit: int) -> bytes | None:
     return path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limit else None
 
 
-def _open(folder: Path) -> Snapshot:
+def open_snapshot(folder: Path) -> Snapshot:
     path = folder / MANIFEST
     try:
         manifest = json.loads(_read_plain_file(path, MAX_MANIFEST_BYTES) or b"")
         files = tuple(map(_parse_file, manifest["files"]))
+        if is_unfinished := manifest.get("unfinished") is True:
+            files = tuple(f._replace(size=(folder / f.name).lstat().st_size) for f in files)
     except (OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
         problem = _("{path} is not a snapshot's manifest").format(path=path)
         return Snapshot(folder.name, "", "", None, folder, 0, (), problem)
@@ -167,6 +183,10 @@ def _open(folder: Path) -> Snapshot:
         folder,
         sum(file.size for file in files),
         files,
+        engine=str(manifest.get("engine") or "") or None,
+        expires=manifest.get("expires") is True,
+        is_unfinished=is_unfinished,
+        command=str(manifest.get("command") or ""),
     )
 
 
@@ -185,6 +205,7 @@ def _parse_file(entry: Any) -> SnapshotFile:
         str(entry.get("absolutePath") or ""),
         codec,
         entry.get("numbered"),
+        str(entry.get("note") or "") or None,
     )
 
 

@@ -1,16 +1,22 @@
 """Predicts the dsh-token-slimmer plugin, version 1.1.0, byte for byte and faults included."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 
 from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
 from slimtui.engines.budgets import BUDGET_PRESETS, TOKEN_BUDGETS
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
+from slimtui.engines.recovery import Quota, SavedBlock, usual_note
+from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
+from slimtui.engines.token_slimmer import markers
 from slimtui.engines.token_slimmer.budget import asks_for_analysis, base_budget, budget_for
 from slimtui.engines.token_slimmer.options import OPTIONS
 from slimtui.engines.token_slimmer.reductions import Recipe
 
-__all__ = ["ENGINE", "asks_for_analysis"]
+__all__ = ["ENGINE", "SNAPSHOT_FOLDER", "asks_for_analysis"]
+
+SNAPSHOT_FOLDER = "token-slimmer-results"
 
 
 class TokenSlimmer(Engine):
@@ -18,6 +24,8 @@ class TokenSlimmer(Engine):
     options = OPTIONS
     budgets = TOKEN_BUDGETS
     presets = BUDGET_PRESETS
+    plugin_row = "token-slimmer"
+    markers_name_snapshot_lines = True
 
     def analyse(
         self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
@@ -44,6 +52,40 @@ class TokenSlimmer(Engine):
 
     def budget_option_for(self, origin: Origin) -> BudgetOption:
         return self.budgets[origin.tool == "read"]
+
+    def recognise(self, blocks: Sequence[str]) -> bool:
+        return any(map(markers.has_markers, blocks))
+
+    def note_in(self, block: str) -> str | None:
+        return markers.note_in(block)
+
+    def recovery_note(self, block: SavedBlock) -> str:
+        if block.restore_command:
+            return usual_note(block)
+        return markers.recovery_note(block.path, block.text.count("\n") + 1)
+
+    def select_with_notes(
+        self, analysis: Analysis, settings: Settings, notes: Callable[[], Sequence[str | None]]
+    ) -> Slimmed:
+        """The plugin slims, saves the original, and slims again with the note that names it."""
+        first = analysis.select(settings)
+        if not first.changed:
+            return first
+        second = analysis.select(settings, notes())
+        return second if second.changed else first
+
+    def serves_repeats_whole(self, settings: Settings) -> bool:
+        return bool(settings["enabled"] and settings["fullTextOnRepeat"])
+
+    def quota(self, settings: Settings) -> Quota | None:
+        if not (settings["enabled"] and settings["recovery.enabled"]):
+            return None
+        return Quota(settings["recovery.maxBytes"], not settings["recovery.rootDir"])
+
+    def plugin_snapshot_folder(self, settings: Settings, home: str, session: str) -> str:
+        chosen = settings["recovery.rootDir"]
+        parts = [chosen] if chosen else [SNAPSHOT_FOLDER, session]
+        return os.path.normpath(os.path.join(home, *parts))
 
 
 ENGINE = TokenSlimmer()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from operator import add
 
 from slimtui.engines.content_type import content_type
+from slimtui.engines.envelope import READ_SEPARATOR
 from slimtui.engines.lazy import lazy
-from slimtui.engines.markers import READ_SEPARATOR
 from slimtui.engines.measure import tokens_for, weigh
 from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer.body import Body

@@ -1,5 +1,6 @@
 """The `config` of the token-slimmer row in cordis.patch.yml."""
 
+from slimtui.engines import recovery
 from slimtui.engines.options import Option
 from slimtui.i18n import N_
 
@@ -111,20 +112,14 @@ OPTIONS = (
         "<DSH_HOME>/token-slimmer-stats.json",
         N_("Where the plugin writes its own totals. Empty turns them off."),
     ),
-    Option(
-        "recovery.enabled",
-        True,
-        N_("Save each original before slimming it, and name that snapshot in the markers."),
-    ),
+    recovery.ENABLED,
     Option(
         "recovery.rootDir",
         "",
         N_("The folder for snapshots. Empty means token-slimmer-results in the dsh home."),
     ),
-    Option(
-        "recovery.maxBytes",
-        256 * 1024 * 1024,
-        N_("The most bytes that snapshots may take. Past it, results are served whole."),
+    recovery.MAX_BYTES._replace(
+        help=N_("The most bytes that snapshots may take. Past it, results are served whole."),
     ),
     Option(
         "reasoning.strategy",

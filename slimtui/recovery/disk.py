@@ -1,0 +1,35 @@
+"""Recovery for an engine that runs inside an agent."""
+
+from collections.abc import Sequence
+
+from slimtui.engines.base import Engine
+from slimtui.engines.result import Slimmed
+from slimtui.engines.settings import Settings
+from slimtui.recovery.base import Limits, Recovery
+from slimtui.recovery.locations import Location
+
+
+class DiskRecovery(Recovery):
+    """The ids are those by which the agent's log will be read, so that it finds the snapshot."""
+
+    def __init__(self, location: Location, session_id: str, call_id: str) -> None:
+        super().__init__(location, location.new_id())
+        self._session_id = session_id
+        self._call_id = call_id
+
+    def save(
+        self, engine: Engine, settings: Settings, blocks: Sequence[str], slimmed: Slimmed
+    ) -> None:
+        # Most calls save nothing, and a live process pays for each import.
+        from slimtui.recovery.writing import SnapshotWriter
+
+        writer = SnapshotWriter(
+            self.location, self.snapshot_id, Limits.of(settings), refuses=engine.quota(settings)
+        )
+        with writer.removed_on_error():
+            for index, text in enumerate(blocks):
+                writer.append(text.encode("utf-8", "surrogatepass"), index)
+            writer.finish(
+                {"sessionId": self._session_id, "callId": self._call_id, "engine": engine.name},
+                [{"note": note} for note in self.notes(engine, blocks)],
+            )

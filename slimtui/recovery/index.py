@@ -1,0 +1,117 @@
+"""A store's list of the snapshots that slimtui wrote, so that a save need not walk the store.
+
+The manifests are the truth: the index is rebuilt from them if it is lost.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from slimtui.atomic import open_private
+from slimtui.errors import SlimtuiError
+
+INDEX = ".index.sqlite"
+LOCK_SECONDS = 10
+DAY_SECONDS = 86_400
+_SCHEMA = (
+    "CREATE TABLE snapshots (folder TEXT, id TEXT, created REAL, size INTEGER, expires INTEGER,"
+    " PRIMARY KEY (folder, id))",
+    "CREATE INDEX by_age ON snapshots (expires, created)",
+    "CREATE TABLE totals (expires INTEGER PRIMARY KEY, size INTEGER)",
+    "INSERT INTO totals VALUES (0, 0), (1, 0)",
+    "CREATE TRIGGER added AFTER INSERT ON snapshots BEGIN"
+    " UPDATE totals SET size = size + new.size WHERE expires = new.expires; END",
+    "CREATE TRIGGER removed AFTER DELETE ON snapshots BEGIN"
+    " UPDATE totals SET size = size - old.size WHERE expires = old.expires; END",
+    "PRAGMA user_version = 1",
+)
+
+
+class Index:
+    """Locked for as long as it is open. It names folders from the store, which may be moved."""
+
+    def __init__(self, store: str, database: sqlite3.Connection) -> None:
+        self._store = store
+        self._run = database.execute
+        if not self._run("PRAGMA user_version").fetchone()[0]:
+            for statement in _SCHEMA:
+                self._run(statement)
+            self.recount()
+
+    def put(self, path: str, created: float, size: int, expires: bool) -> None:
+        self.forget(path)
+        row = (*self._key(path), created, size, expires)
+        self._run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?)", row)
+
+    def forget(self, path: str) -> None:
+        self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", self._key(path))
+
+    def size(self, expires: bool) -> int:
+        """The bytes of the snapshots that expire, or of those that are kept."""
+        return int(self._run("SELECT size FROM totals WHERE expires = ?", (expires,)).fetchone()[0])
+
+    def size_beside(self, path: str) -> int:
+        """The bytes of the snapshots in the same folder as this one, its own included."""
+        query = "SELECT total(size) FROM snapshots WHERE folder = ?"
+        return int(self._run(query, self._key(path)[:1]).fetchone()[0])
+
+    def expire(self, max_bytes: int | None, max_age_days: int, spare: str = "") -> None:
+        """Delete what is too old, then the oldest until the rest fit. Kept snapshots stay."""
+        cutoff = time.time() - max_age_days * DAY_SECONDS if max_age_days else 0
+        oldest = "SELECT folder, id, created FROM snapshots WHERE expires = 1 AND id != ?"
+        while row := self._run(f"{oldest} ORDER BY created LIMIT 1", (spare,)).fetchone():
+            if row[2] >= cutoff and (max_bytes is None or self.size(True) <= max_bytes):
+                return
+            from slimtui.recovery.removal import remove_expired
+
+            remove_expired(os.path.normpath(os.path.join(self._store, row[0], row[1])))
+            self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", row[:2])
+
+    def recount(self) -> None:
+        """Take in what the store really holds: others may have saved or deleted there."""
+        self._run("DELETE FROM snapshots WHERE expires = 0")
+        if any(not name.startswith(INDEX) for name in os.listdir(self._store)):
+            from slimtui.recovery.snapshots import list_snapshots
+
+            for each in list_snapshots(self._store):
+                self.put(str(each.folder), each.created or 0, each.total_bytes, each.expires)
+
+    def _key(self, path: str) -> tuple[str, str]:
+        return os.path.relpath(os.path.dirname(path), self._store), os.path.basename(path)
+
+
+@contextmanager
+def open_index(store: str) -> Iterator[Index]:
+    """All that is done with it is one transaction, which other processes wait for."""
+    path = os.path.join(store, INDEX)
+    try:
+        database = _connect(path)
+        with closing(database), database:
+            yield Index(store, database)
+    except sqlite3.Error as error:
+        if _is_damage(error):
+            os.unlink(path)
+        raise SlimtuiError(f"{path}: {error}") from None
+
+
+def _connect(path: str, may_start_again: bool = True) -> sqlite3.Connection:
+    # SQLite would create it readable by all. Closing any descriptor drops its locks, so look first.
+    if not os.path.exists(path):
+        os.close(open_private(path, os.O_CREAT))
+    database = sqlite3.connect(path, LOCK_SECONDS, isolation_level=None)
+    try:
+        database.execute("PRAGMA synchronous = OFF")
+        database.execute("BEGIN IMMEDIATE")
+    except sqlite3.Error as error:
+        database.close()
+        if not (may_start_again and _is_damage(error)):
+            raise
+        os.unlink(path)
+        return _connect(path, False)
+    return database
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
