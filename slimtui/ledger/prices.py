@@ -1,45 +1,90 @@
-"""The dated price table that every sum of money comes from."""
+"""What a request costs: by the user's own table where it names the model, else by list prices."""
 
-import tomllib
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slimtui.decoding import decode_text
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
 from slimtui.i18n import _
+from slimtui.ledger.price_list import Rates, listed_currencies, listed_rates, price_list
 
-
-class Rates(NamedTuple):
-    """Per million tokens; None where the table gives no rate."""
-
-    hit: float | None = None
-    miss: float | None = None
-    output: float | None = None
+_SIGNS = {
+    **dict.fromkeys(("USD", "US$"), "$"),
+    **dict.fromkeys(("CNY", "RMB", "CN¥", "￥", "元"), "¥"),
+}
 
 
 class Prices(NamedTuple):
-    date: str
-    currency: str
-    models: dict[str, Rates]
-    """By a pattern of the model's name, such as `deepseek*`; the first that fits holds."""
+    own: Mapping[str, Rates] = {}
+    """The user's rates by a pattern such as `deepseek*`; the first that fits holds."""
+    own_currency: str = ""
+    own_date: str = ""
     path: Path | None = None
+    currency: str = "$"
+    """That of every total. What has no price in it is listed apart, and never added."""
 
-    def rates_for(self, model: str) -> Rates | None:
-        fitting = (name for name in self.models if fnmatchcase(model.lower(), name.lower()))
-        return self.models.get(next(fitting, ""))
+    @property
+    def date(self) -> str:
+        return self.own_date or price_list().date
+
+    @property
+    def identity(self) -> str:
+        """Equal for equal prices."""
+        return repr((price_list().checksum, self.currency, self.own_currency, self.own))
+
+    def for_usage(self, tokens_by_model: Mapping[str, int]) -> "Prices":
+        """These prices in the currency that covers the most tokens.
+
+        Of currencies that cover as many, the user's comes first, and then yuan, which only
+        DeepSeek states.
+        """
+        if not any(map(self._currencies, tokens_by_model)):
+            return self
+
+        def covered(currency: str) -> int:
+            used = tokens_by_model.items()
+            return sum(1 + tokens for model, tokens in used if currency in self._currencies(model))
+
+        return self._replace(currency=max((self.own_currency, "¥", "$"), key=covered))
+
+    def currency_of(self, model: str) -> str:
+        """That of the totals, unless the model is priced only in another."""
+        currencies = self._currencies(model)
+        return currencies[0] if currencies and self.currency not in currencies else self.currency
+
+    def own_rates(self, model: str) -> Rates | None:
+        fitting = (name for name in self.own if fnmatchcase(model.lower(), name.lower()))
+        return next((self.own[name] for name in fitting), None)
+
+    def rates_for(
+        self, model: str, time: float | None = None, prompt_size: int = 0, fast: bool = False
+    ) -> Rates | None:
+        """In the currency that `currency_of` gives; None for a request without a price."""
+        listed = listed_rates(model, self.currency_of(model), time, prompt_size, fast)
+        own = self.own_rates(model)
+        if own is None:
+            return listed
+        # In a user's table `miss` has always included cache writes.
+        unnamed = (listed or Rates())._replace(
+            **({} if own.miss is None else {"write_5m": own.miss, "write_1h": own.miss})
+        )
+        return Rates(*(b if a is None else a for a, b in zip(own, unnamed, strict=True)))
 
     def money(self, amount: float | None) -> str:
-        if amount is None:
-            return _("unknown")
-        digits = 2 if abs(amount) >= 10 or not amount else 4 if abs(amount) >= 0.001 else 6
-        return f"{'-' * (amount < 0)}{self.currency}{abs(amount):,.{digits}f}"
+        return show_money(amount, self.currency)
+
+    def _currencies(self, model: str) -> list[str]:
+        return listed_currencies(model) if self.own_rates(model) is None else [self.own_currency]
 
 
-BUILT_IN = Prices("2027-01-02", "¥", {"*deepseek*": Rates(hit=0.04, miss=2)})
-"""The rates that token-slimmer's authors use, as noted on that date. They give none for output."""
+def show_money(amount: float | None, currency: str) -> str:
+    if amount is None:
+        return _("unknown")
+    digits = 2 if abs(amount) >= 0.1 or not amount else 4 if abs(amount) >= 0.001 else 6
+    return f"{'-' * (amount < 0)}{currency}{abs(amount):,.{digits}f}"
 
 
 def user_prices() -> Path:
@@ -47,9 +92,13 @@ def user_prices() -> Path:
 
 
 def load_prices(path: Path | None = None) -> Prices:
-    """The table at `path`, else the user's own, else the built-in one."""
+    """The list prices, under the table at `path` or else the user's own, if there is one."""
     if path is None and not user_prices().exists():
-        return BUILT_IN
+        return Prices()
+    import tomllib
+
+    from slimtui.decoding import decode_text
+
     path = path or user_prices()
     text = decode_text(path.read_bytes(), str(path))
     try:
@@ -57,10 +106,12 @@ def load_prices(path: Path | None = None) -> Prices:
         models = data.get("models")
         if not (data.get("date") and data.get("currency") and isinstance(models, dict)):
             raise ValueError(_("it needs a date, a currency and a [models] table"))
-        rates = {name: _rates(name, entry) for name, entry in models.items()}
-    except (ValueError, RecursionError) as error:
+        own = {name: _rates(name, entry) for name, entry in models.items()}
+    except (ValueError, RecursionError, OverflowError) as error:
         raise SlimtuiError(f"{path}: {error}") from None
-    return Prices(str(data["date"]), str(data["currency"]), rates, path)
+    currency = "".join(filter(str.isprintable, str(data["currency"])))
+    currency = _SIGNS.get(currency.strip().upper(), currency)
+    return Prices(own, currency, str(data["date"]), path, currency)
 
 
 def _rates(model: str, entry: Any) -> Rates:
@@ -68,7 +119,6 @@ def _rates(model: str, entry: Any) -> Rates:
         key in Rates._fields and type(rate) in (int, float) and isfinite(rate) and rate >= 0
         for key, rate in entry.items()
     ):
-        raise ValueError(
-            _("{model} takes hit, miss and output, each a number from 0").format(model=model)
-        )
+        message = _("{model} takes hit, miss, output, write_5m and write_1h, each a number from 0")
+        raise ValueError(message.format(model=model))
     return Rates(**entry)

@@ -5,7 +5,8 @@ from math import ceil
 from typing import NamedTuple
 
 from slimtui.ledger.context import is_on_surface
-from slimtui.ledger.prices import Prices, Rates
+from slimtui.ledger.price_list import Rates
+from slimtui.ledger.prices import Prices
 from slimtui.stores.model import Entry, Session
 
 _GENERATED = ("reasoning", "reply")

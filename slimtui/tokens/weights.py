@@ -21,3 +21,8 @@ _FIRST = (
     2.0,
 )
 WEIGHTS: dict[str, tuple[float, ...]] = {"claude": _FIRST, "openai": _FIRST, "deepseek": _FIRST}
+FRAMING: dict[str, dict[str, float]] = {
+    "claude": {"result": 25, "reply": 30},
+    "openai": {},
+    "deepseek": {},
+}

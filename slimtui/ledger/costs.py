@@ -1,0 +1,204 @@
+"""One session's bill, and what each of its tool results cost, as plain data that can be cached."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import accumulate
+from operator import add
+from typing import NamedTuple
+
+from slimtui.ledger.money import LineItem, PluginEstimate, ToolUse, Volume
+from slimtui.ledger.price_list import Rates
+from slimtui.ledger.prices import Prices
+from slimtui.ledger.prompts import (
+    FIXED,
+    PART_OF_LABEL,
+    REASONING,
+    REST,
+    RESULTS,
+    UNEXPLAINED,
+    Prompt,
+    Split,
+    carried_sums,
+    entry_sizes,
+    prompts,
+    reported_size,
+)
+from slimtui.stores.model import EntryKind, Request, Session, SideRequest, Usage
+from slimtui.tokens import tokens_of
+
+MILLION = 1e6
+_QUARTER_HOUR = 900
+"""Charges are summed by the quarter hour, which divides a day in every time zone."""
+
+
+class SessionCosts(NamedTuple):
+    """In the currency of the totals; 0 for what has no price in it."""
+
+    models: list[str]
+    """For each of `Session.results`, the model to count its tokens for…"""
+    per_token: list[float]
+    """…and what one such token cost over all its sends, at each one's real hits and writes."""
+    one_more_request: list[float]
+    """For each request, the cost of sending its prompt again, with a reply of the usual size."""
+
+
+class _Priced(NamedTuple):
+    """A request's usage at its rates."""
+
+    currency: str
+    tokens: Volume
+    money: Volume
+    hit_rate: float
+    """For one token, as are the next two."""
+    miss_rate: float
+    """The mean over this request's plain input and cache writes."""
+    output_rate: float
+    lacks_rate: bool
+
+
+def session_figures(
+    session: Session, prices: Prices, scales: Mapping[str, float]
+) -> tuple[list[LineItem], list[ToolUse], SessionCosts]:
+    requests, entries = session.requests, session.entries
+    sizes = entry_sizes(session)
+    sums = _Sums()
+    if_hit: list[float] = []
+    beyond_hit = [0.0] * len(entries)
+    once_more: list[float] = []
+    usual_output = sum(r.usage.output or 0 for r in requests) / max(len(requests), 1)
+    uses_cache = any(request.usage.hit for request in requests)
+    size_before = None
+    made = zip(requests, prompts(session, sizes, scales), _plugin_estimates(session), strict=True)
+    for request, prompt, estimate in made:
+        priced, size = _price(request, prices), reported_size(request.usage)
+        weight = prompt.scale if size and priced.currency == prices.currency else 0
+        missed = [0.0] * len(Split._fields)
+        if priced.tokens.hit:
+            if_hit.append(weight * priced.hit_rate)
+            surcharge = weight * (priced.miss_rate - priced.hit_rate)
+            for position, share in _missed(prompt, sizes, request.usage, size_before):
+                beyond_hit[position] += share * surcharge
+                part = PART_OF_LABEL.get(entries[position].label, REST)
+                missed[part] += share * sizes[position] * prompt.scale
+        else:
+            if_hit.append(weight * priced.miss_rate)
+        split = prompt.split if size is not None else Split(unexplained=priced.tokens.input)
+        sums.add(request, priced, split, missed, [*estimate, sum(estimate) if size else 0])
+        input_rate = priced.hit_rate if uses_cache else priced.miss_rate
+        again = (size or 0) * input_rate + usual_output * priced.output_rate
+        once_more.append(again if priced.currency == prices.currency else 0)
+        size_before = size
+    for side in session.side_requests:
+        priced = _price(side, prices)
+        split = Split(unexplained=priced.tokens.input)
+        sums.add(side, priced, split, [0.0] * len(split), [0] * len(PluginEstimate._fields))
+
+    so_far = list(accumulate(if_hit, initial=0.0))
+    per_token = dict.fromkeys(session.results, 0.0)
+    for entry, surcharge in zip(entries, beyond_hit, strict=True):
+        if entry.result and entry.first < entry.stop:
+            per_token[entry.result] += so_far[entry.stop] - so_far[entry.first] + surcharge
+    models = [request.model for request in requests] or [""]
+    carriers = [models[min(result.request + 1, len(models) - 1)] for result in session.results]
+    costs = SessionCosts(carriers, list(per_token.values()), once_more)
+    return sums.items(), _tool_uses(session, models[-1], scales), costs
+
+
+def _plugin_estimates(session: Session) -> Iterator[tuple[int, ...]]:
+    """For each request, its tool results, reasoning and the rest by the plugins' estimate."""
+    by_kind = (
+        carried_sums(((e, e.tokens) for e in session.entries if e.kind is kind), len(session.requests))
+        for kind in (EntryKind.RESULT, EntryKind.REASONING, EntryKind.OTHER)
+    )
+    return zip(*by_kind, strict=True)
+
+
+def _price(request: Request | SideRequest, prices: Prices) -> _Priced:
+    usage = request.usage
+    hit, miss = usage.hit or 0, usage.miss or 0
+    write_1h = min(usage.write_1h, miss)
+    write_5m = min(usage.write_5m, miss - write_1h)
+    tokens = Volume(hit, miss - write_5m - write_1h, usage.output or 0, write_5m, write_1h)
+    given = prices.rates_for(request.model, request.time, hit + miss, request.fast) or Rates()
+    rates = Volume(*[(rate or 0) / MILLION for rate in given])
+    money = Volume(*[amount * rate for amount, rate in zip(tokens, rates, strict=True)])
+    return _Priced(
+        prices.currency_of(request.model),
+        tokens,
+        money,
+        rates.hit,
+        money.miss / miss if miss else rates.plain,
+        rates.output,
+        None in given and any(n and r is None for n, r in zip(tokens, given, strict=True)),
+    )
+
+
+def _missed(
+    prompt: Prompt, sizes: list[float], usage: Usage, size_before: int | None
+) -> list[tuple[int, float]]:
+    """The entries that were not read from the cache, each with the share of it that was not.
+
+    A cache holds a prefix, so the misses are the prompt's end.
+    """
+    if prompt.scale <= 0:
+        return []
+    left = (usage.miss or 0) / prompt.scale
+    if size_before and prompt.new_tokens is not None and (usage.hit or 0) <= size_before:
+        # All that is new missed, whatever the estimate makes of it, and so did what fell short.
+        left = prompt.new_tokens + (size_before - (usage.hit or 0)) / prompt.scale
+    found = []
+    for position in reversed(prompt.carried if usage.miss else ()):
+        if left <= 0:
+            break
+        found.append((position, left / sizes[position] if left < sizes[position] else 1.0))
+        left -= sizes[position]
+    return found
+
+
+def _split_money(split: Split, missed: list[float], priced: _Priced) -> list[float]:
+    """The input's cost by part. Misses beyond the entries' go to the unexplained part first."""
+    left = priced.tokens.miss
+    for part in (RESULTS, REST, REASONING, FIXED):
+        missed[part] = min(missed[part], split[part], left)
+        left -= missed[part]
+    for part in (UNEXPLAINED, FIXED, REST, REASONING, RESULTS):
+        more = min(split[part] - missed[part], left)
+        missed[part] += more
+        left -= more
+    hit, miss = priced.hit_rate, priced.miss_rate
+    return [(size - lost) * hit + lost * miss for size, lost in zip(split, missed, strict=True)]
+
+
+class _Sums:
+    def __init__(self) -> None:
+        self._rows: dict[tuple[float | None, str, str, str, bool], list[float]] = {}
+
+    def add(
+        self, request: Request | SideRequest, priced: _Priced, split: Split, missed: list[float], estimate: list[int]
+    ) -> None:
+        time = request.time
+        key = (
+            None if time is None else time - time % _QUARTER_HOUR,
+            request.model,
+            request.kind if isinstance(request, SideRequest) else "",
+            priced.currency,
+            request.fast,
+        )
+        numbers = [1, None in request.usage[:3], priced.lacks_rate, *priced.tokens, *priced.money]
+        numbers += [*split, *_split_money(split, missed, priced), *estimate]
+        row = self._rows.get(key)
+        self._rows[key] = list(map(add, row, numbers)) if row else numbers
+
+    def items(self) -> list[LineItem]:
+        return [LineItem(*key, numbers) for key, numbers in self._rows.items()]
+
+
+def _tool_uses(session: Session, model: str, scales: Mapping[str, float]) -> list[ToolUse]:
+    if not session.tools:
+        return []
+    calls = Counter(result.call.tool for result in session.results if not result.inherited)
+    scale = scales.get(model, 1.0)
+    return [
+        ToolUse(name, round(scale * tokens_of(features, model)), calls[name])
+        for name, features in session.tools
+    ]
