@@ -107,7 +107,9 @@ def session_figures(
 def _plugin_estimates(session: Session) -> Iterator[tuple[int, ...]]:
     """For each request, its tool results, reasoning and the rest by the plugins' estimate."""
     by_kind = (
-        carried_sums(((e, e.tokens) for e in session.entries if e.kind is kind), len(session.requests))
+        carried_sums(
+            ((e, e.tokens) for e in session.entries if e.kind is kind), len(session.requests)
+        )
         for kind in (EntryKind.RESULT, EntryKind.REASONING, EntryKind.OTHER)
     )
     return zip(*by_kind, strict=True)
@@ -174,7 +176,12 @@ class _Sums:
         self._rows: dict[tuple[float | None, str, str, str, bool], list[float]] = {}
 
     def add(
-        self, request: Request | SideRequest, priced: _Priced, split: Split, missed: list[float], estimate: list[int]
+        self,
+        request: Request | SideRequest,
+        priced: _Priced,
+        split: Split,
+        missed: list[float],
+        estimate: list[int],
     ) -> None:
         time = request.time
         key = (

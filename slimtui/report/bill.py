@@ -50,7 +50,9 @@ def spent_table(bill: Bill) -> Table[Spending]:
     tokens["unexplained"] -= side.tokens.input
     money["unexplained"] = max(money["unexplained"] - side.cost.input, 0)
     rows = [Spending(_(name), tokens[part], money[part], part) for part, name in PART_NAMES.items()]
-    beside = Spending(_("subagents, advisors, compacting"), side.tokens.input, side.cost.input, "side")
+    beside = Spending(
+        _("subagents, advisors, compacting"), side.tokens.input, side.cost.input, "side"
+    )
     rows.insert(-1, beside)
     rows.append(Spending(_("output"), bill.tokens.output, bill.cost.output, "output"))
     return _spending_table(_("What it was spent on"), rows, bill)
@@ -94,7 +96,9 @@ def model_table(bill: Bill) -> Table[str]:
         Column(_("input"), lambda model: bills[model].tokens.input, count, optional=True),
         Column(_("output"), lambda model: bills[model].tokens.output, count, optional=True),
         Column(_("cost"), lambda model: _any_currency(bills[model]), str),
-        Column(_("count scaled by"), lambda model: fits[model].scale, "{:.2f}".format, optional=True),
+        Column(
+            _("count scaled by"), lambda model: fits[model].scale, "{:.2f}".format, optional=True
+        ),
         Column(_("error left"), lambda model: fits[model].error, or_dash, optional=True),
     ]
     return Table(_("By model"), columns, list(bills))
@@ -133,7 +137,9 @@ def tools_table(bill: Bill) -> Table[ToolUse]:
             tone=lambda use: "" if use.calls else "warning",
         ),
     ]
-    return Table(_("Tool definitions, sent with every request"), columns, bill.tools, unused_tools_note(bill))
+    return Table(
+        _("Tool definitions, sent with every request"), columns, bill.tools, unused_tools_note(bill)
+    )
 
 
 def unused_tools_note(bill: Bill) -> str:
@@ -141,7 +147,9 @@ def unused_tools_note(bill: Bill) -> str:
     if not unused:
         return ""
     cost = sum(use.money for use in unused)
-    note = _("{count} of {all} tools were never called, and cost {money} ({share} of the bill): {names}")
+    note = _(
+        "{count} of {all} tools were never called, and cost {money} ({share} of the bill): {names}"
+    )
     return note.format(
         count=len(unused),
         all=len(bill.tools),
@@ -155,7 +163,9 @@ def bill_warnings(bill: Bill) -> list[str]:
     """What the total leaves out, or gets roughly."""
     found, prices = [], bill.prices
     if bill.unpriced:
-        note = _("Requests without a price are left out: {count}, of {models}. Give rates in {path}")
+        note = _(
+            "Requests without a price are left out: {count}, of {models}. Give rates in {path}"
+        )
         models = _some([f"{model or '?'} ({number:,})" for model, number in bill.unpriced.items()])
         total = count(sum(bill.unpriced.values()))
         found.append(note.format(count=total, models=models, path=prices.path or user_prices()))
@@ -177,14 +187,19 @@ def _written_at_miss_rate(bill: Bill) -> list[str]:
         for model, part in bill.by_model().items()
         if (own := bill.prices.own_rates(model))
         and own.miss is not None
-        and ((part.tokens.write_5m and own.write_5m is None) or (part.tokens.write_1h and own.write_1h is None))
+        and (
+            (part.tokens.write_5m and own.write_5m is None)
+            or (part.tokens.write_1h and own.write_1h is None)
+        )
     ]
 
 
 def price_note(bill: Bill) -> str:
     prices = bill.prices
     source = (
-        _("Prices of {date} from {path}, else list prices.").format(date=plain(prices.date), path=prices.path)
+        _("Prices of {date} from {path}, else list prices.").format(
+            date=plain(prices.date), path=prices.path
+        )
         if prices.own
         else _("API list prices as of {date}.").format(date=price_list().date)
     )
@@ -195,8 +210,12 @@ def error_note(bill: Bill) -> str:
     """How far the estimated tokens, on which the split and the saving rest, are off."""
     error = token_error(bill)
     if error is None:
-        return _("Tokens are estimated; these logs report too little usable usage to check them by.")
-    note = _("Tokens are estimated, and scaled to your reported usage; the median error is {error}.")
+        return _(
+            "Tokens are estimated; these logs report too little usable usage to check them by."
+        )
+    note = _(
+        "Tokens are estimated, and scaled to your reported usage; the median error is {error}."
+    )
     return note.format(error=percent(error))
 
 
@@ -212,7 +231,9 @@ def bill_notes(bill: Bill) -> list[str]:
 
 
 def _some(names: list[str]) -> str:
-    return plain(", ".join(name[:80] for name in names[:_MOST_NAMED])) + ", …" * (len(names) > _MOST_NAMED)
+    return plain(", ".join(name[:80] for name in names[:_MOST_NAMED])) + ", …" * (
+        len(names) > _MOST_NAMED
+    )
 
 
 def bill_json(bill: Bill, saving: Saving) -> dict[str, Any]:
@@ -228,7 +249,8 @@ def bill_json(bill: Bill, saving: Saving) -> dict[str, Any]:
     error = token_error(bill)
     return {
         "billed": {part: round(tokens) for part, tokens in bill.billed._asdict().items()},
-        "sent": bill.plugin_estimate._asdict() | {"reported": bill.tokens.input - bill.side.tokens.input},
+        "sent": bill.plugin_estimate._asdict()
+        | {"reported": bill.tokens.input - bill.side.tokens.input},
         "money": {
             "currency": bill.currency,
             "pricesDate": bill.prices.date,
@@ -243,7 +265,11 @@ def bill_json(bill: Bill, saving: Saving) -> dict[str, Any]:
             "sideRequests": _totals_json(bill.side),
             "byModel": {
                 model: _totals_json(part)
-                | {"tokenScale": fit.scale, "tokenError": _known(fit.error), "measuredSteps": fit.steps}
+                | {
+                    "tokenScale": fit.scale,
+                    "tokenError": _known(fit.error),
+                    "measuredSteps": fit.steps,
+                }
                 for model, part in bill.by_model().items()
                 for fit in [bill.calibrations[model]]
             },
@@ -282,7 +308,9 @@ def _totals_json(bill: Bill) -> dict[str, Any]:
     has_usage = any(bill.tokens) or not bill.without_usage
     return {
         "requests": bill.requests,
-        "usage": {name: _known(getattr(bill.tokens, name) if has_usage else None) for name in fields},
+        "usage": {
+            name: _known(getattr(bill.tokens, name) if has_usage else None) for name in fields
+        },
         "bill": {
             name: _known(getattr(bill.cost, name) if bill.is_known else None)
             for name in (*fields, "input")

@@ -8,7 +8,13 @@ from slimtui.tokens.features import FEATURE_COUNT, FEATURES_VERSION, Features, t
 from slimtui.tokens.weights import WEIGHTS
 
 __all__ = [
-"FEATURES_VERSION", "FEATURE_COUNT", "Features","count_tokens", "family_of", "text_features", "tokens_of",
+    "FEATURES_VERSION",
+    "FEATURE_COUNT",
+    "Features",
+    "count_tokens",
+    "family_of",
+    "text_features",
+    "tokens_of",
 ]
 
 _NAME_PARTS = {

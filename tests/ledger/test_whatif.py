@@ -2,7 +2,8 @@ import pytest
 
 from slimtui.engines import get_engine
 from slimtui.ledger.context_options import SELECTIVE
-from slimtui.ledger.prices import load_prices
+from slimtui.ledger.price_list import Rates
+from slimtui.ledger.prices import Prices
 from slimtui.ledger.whatif import what_ifs
 from slimtui.ledger.whatif_cache import Replay
 from slimtui.report.whatif import levers_table
@@ -12,12 +13,13 @@ from tests.ledger.histories import add, session_of
 THOUGHT = "\n\n".join(["think " * 60] * 10)
 NOISE = "✓ one more test passes\n" * 400
 HIT, MISS = 0.04e-6, 2e-6
+PRICES = Prices({"deepseek*": Rates(hit=0.04, miss=2)}, "¥", "2027-01-02", currency="¥")
 
 
 def levers(session, provider_cached=False, **options):
     selective = SELECTIVE.with_values(options)
     slimmer = get_engine("token-slimmer").defaults()
-    found = what_ifs([session], selective, slimmer, load_prices(), provider_cached)
+    found = what_ifs([session], selective, slimmer, PRICES, provider_cached)
     return {lever.name: lever for lever in found}
 
 
@@ -31,7 +33,7 @@ def test_77_tokens_against_733_need_467_steps_and_lose():
     add(session, "reasoning", 110, 0)
     add(session, "reply", 700, 0)
     add(session, "result", 900, 1)
-    replay = Replay(session, load_prices())
+    replay = Replay(session, PRICES)
     for index in replay.requests():
         if index == 1:
             replay.rewrite({1: 33})
@@ -53,7 +55,7 @@ def test_new_reasoning_counts_once_and_gains_unless_the_provider_cached_it():
     removed = plain["newest"].removed
     assert plain["newest"].net == pytest.approx(removed * (MISS + 4 * HIT))
     assert cached["newest"].rebilled == session.entries[0].tokens - removed + 50
-    table = levers_table([cached["newest"]], load_prices(), True)
+    table = levers_table([cached["newest"]], PRICES, True)
     assert table.columns[-1].cell(table.rows[0]).startswith("loss ")
 
 
@@ -111,4 +113,4 @@ def test_a_model_without_rates_gives_tokens_but_no_money():
     add(session, "reasoning", THOUGHT, 1)
     newest = levers(session)["newest"]
     assert (newest.sent_saved > 0, newest.net, newest.rewrites[0].payback) == (True, None, None)
-    assert "no rates" in levers_table([newest], load_prices(), False).note
+    assert "no rates" in levers_table([newest], PRICES, False).note
