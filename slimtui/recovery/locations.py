@@ -12,12 +12,12 @@ MANIFEST = "manifest.json"
 SERVED = "served.txt"
 SHORT_ID_DIGITS = 10
 
-RESTORE_COMMAND = (
+_RESTORE_COMMAND = (
     r"""\bslim(?:\.exe)?["']? (?:[^\n;&|]{0,400}? )?--restore[ =]["']?([0-9a-f-]{4,36})"""
 )
-SNAPSHOT_FILE = (
-    rf"(?:{LIVE_FOLDER}[\\/]++(?:[\w.-]{{1,64}}[\\/]++)?([0-9a-f]{{{SHORT_ID_DIGITS}}})"
-    r"|[\\/]snapshots[\\/]++([0-9a-f-]{36}))(?![\w-])(?:[\\/]++([\w.-]++))?"
+_SNAPSHOT_PATH = (
+    rf"{LIVE_FOLDER}[\\/]++(?:[\w.-]{{1,64}}[\\/]++)?([0-9a-f]{{{SHORT_ID_DIGITS}}})(?![\w-])"
+    r"|[\\/]snapshots[\\/]++([0-9a-f-]{36})[\\/]++block-"
 )
 
 
@@ -27,7 +27,7 @@ class Location(NamedTuple):
     store: str
     """The folder of the index. Snapshots that share one share a quota."""
     restore_flags: str | None = None
-    """Set if the agent gets lines back with `slim --restore ID` and these, not by reading a file."""
+    """Set if the agent gets lines back with `slim --restore ID` and these, not from a file."""
     is_plugins: bool = False
     """Whether the dsh plugin saves there, and so chooses the ids."""
 
@@ -84,8 +84,13 @@ def session_folder(session_id: str) -> str:
 
 def fetches_snapshot(origin: Origin, call: CallDetails) -> bool:
     """Whether the call gets back what slimtui saved, by any tool. Its result is never slimmed."""
+    return fetched_snapshot(origin, call) is not None
+
+
+def fetched_snapshot(origin: Origin, call: CallDetails) -> str | None:
+    """The id of that snapshot, or as much of it as the call gives."""
     named = f"{origin.command}\n{call.path or ''}\n{call.subject}"
-    if "--restore" in named and re.search(RESTORE_COMMAND, named):
-        return True
-    may_name_one = LIVE_FOLDER in named or "snapshots" in named
-    return may_name_one and re.search(SNAPSHOT_FILE, named) is not None
+    match = re.search(_RESTORE_COMMAND, named) if "--restore" in named else None
+    if match is None and (LIVE_FOLDER in named or "snapshots" in named):
+        match = re.search(_SNAPSHOT_PATH, named)
+    return match and (match[1] or match[2])

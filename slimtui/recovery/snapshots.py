@@ -18,6 +18,7 @@ from typing import Any, Literal, NamedTuple
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.recovery.locations import MANIFEST as MANIFEST
+from slimtui.recovery.locations import SERVED
 from slimtui.recovery.locations import session_folder as session_folder
 
 MAX_MANIFEST_BYTES = 16 * 2**20
@@ -124,6 +125,10 @@ def list_snapshots(root: str | Path) -> list[Snapshot]:
 
 def find_snapshot(root: Path, snapshot_id: str) -> Snapshot:
     """The snapshot whose id is `snapshot_id`, or is the only one to start with it."""
+    folder = root / snapshot_id
+    is_plain = re.fullmatch(_PLAIN_NAME, snapshot_id) and not folder.is_symlink()
+    if is_plain and os.path.lexists(folder / MANIFEST):
+        return open_snapshot(folder)
     found = [path for path in _snapshot_folders(root) if path.name.startswith(snapshot_id)]
     exact = [path for path in found if path.name == snapshot_id]
     if not found or not snapshot_id:
@@ -135,23 +140,31 @@ def find_snapshot(root: Path, snapshot_id: str) -> Snapshot:
     raise SlimtuiError(message.format(id=snapshot_id, root=root))
 
 
+def read_served(folder: Path) -> str | None:
+    """What `slim` printed in place of the original, if it kept a copy."""
+    try:
+        data = _read_plain_file(folder / SERVED, sys.maxsize)
+    except OSError:
+        return None
+    return None if data is None else data.decode(errors="replace")
+
+
 def _snapshot_folders(root: Path, depth: int = 2) -> Iterator[Path]:
     try:
         with os.scandir(root) as entries:
-            names = sorted(entry.name for entry in entries if _is_real_folder(entry))
+            names = sorted(entry.name for entry in entries if is_snapshot_folder(entry))
     except OSError:
         return
     for name in names:
-        if re.fullmatch(PARTIAL_NAME, name):
-            continue
         if os.path.lexists(root / name / MANIFEST):
             yield root / name
         elif depth > 1:
             yield from _snapshot_folders(root / name, depth - 1)
 
 
-def _is_real_folder(entry: os.DirEntry[str]) -> bool:
-    if not entry.is_dir(follow_symlinks=False):
+def is_snapshot_folder(entry: os.DirEntry[str]) -> bool:
+    """Whether it may be one, or a session's folder of them."""
+    if not entry.is_dir(follow_symlinks=False) or entry.name.endswith(".partial"):
         return False
     # A junction on Windows passes for a folder, and only its tag tells.
     return sys.platform != "win32" or (

@@ -8,11 +8,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from itertools import chain, takewhile
 
+from slimtui.commands.language import choose_language
 from slimtui.commands.slim.flags import parse
 from slimtui.commands.slim.job import Job, Outcome
 from slimtui.commands.slim.streams import cause_of, read_input, read_past, tell, write
 from slimtui.errors import SlimtuiError
-from slimtui.i18n import _, choose_language, use_language
+from slimtui.i18n import _, use_language
 
 SLIMMED, FAILED, UNCHANGED, INTERRUPTED = 0, 1, 3, 130
 MAX_INPUT_BYTES = 256 * 2**20

@@ -1,0 +1,113 @@
+"""Checking snapshots, and remembering the outcome for as long as their files stay as they are."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from slimtui.recovery.locations import MANIFEST
+from slimtui.recovery.snapshots import (
+    Snapshot,
+    SnapshotError,
+    SnapshotFile,
+    is_snapshot_folder,
+    open_snapshot,
+)
+from slimtui.stores.files import scan, stamp_of
+from slimtui.stores.model import Progress
+
+Stamps = dict[str, Any]
+"""By path; None for a file that is not there."""
+Records = dict[str, tuple[Stamps, Any]]
+"""Values in plain tuples, each with the files that it was worked out from.
+
+The key of a snapshot in one of the store's roots is its folder. Other keys start with `NAMED`.
+"""
+NAMED = "named:"
+
+
+class CheckedSnapshot(NamedTuple):
+    """A snapshot as it was when it was checked. It is the `Text` of an intact one."""
+
+    folder: str
+    session_id: str
+    call_id: str
+    created: float
+    state: str
+    files: tuple[tuple[Any, ...], ...]
+    intact_files: tuple[str, ...]
+    text_stats: tuple[Any, ...]
+    engine: str | None
+    is_unfinished: bool
+
+    @property
+    def listed_files(self) -> tuple[SnapshotFile, ...]:
+        return tuple(map(SnapshotFile._make, self.files))
+
+    def load(self) -> list[str]:
+        snapshot = Snapshot("", "", self.call_id, None, Path(self.folder), 0, self.listed_files)
+        texts = snapshot._replace(engine=self.engine, is_unfinished=self.is_unfinished).load()
+        return [texts[index] for index in sorted(texts)]
+
+
+def check_snapshots(roots: list[Path], known: Records, progress: Progress) -> Records:
+    """Hash those that differ from `known`, which comes back itself if none does."""
+    folders = [folder for root in roots for folder in _snapshot_folders(str(root), known)]
+    named = (key for key in known if key.startswith(NAMED))
+    records = {
+        key: record
+        for key in (*folders, *named)
+        if (record := known.get(key)) and stamps_of(record[0]) == record[0]
+    }
+    stale = [folder for folder in folders if folder not in records]
+    for done, folder in enumerate(stale):
+        progress(done, len(stale))
+        records[folder] = check_snapshot(folder)
+    return known if not stale and len(records) == len(known) else records
+
+
+def check_snapshot(folder: str) -> tuple[Stamps, tuple[Any, ...]]:
+    from slimtui.engines.text_stats import measure_text
+
+    stamps = stamps_of([os.path.join(folder, MANIFEST)])
+    snapshot = open_snapshot(Path(folder))
+    stamps |= stamps_of(os.path.join(folder, file.name) for file in snapshot.files)
+    try:
+        texts = snapshot.load()
+        state, intact = "intact" if texts else "missing", snapshot.files
+        text_stats = tuple(measure_text([texts[index] for index in sorted(texts)]))
+    except SnapshotError as error:
+        state, text_stats = error.state, ()
+        intact = tuple(file for file in snapshot.files if snapshot.state(file) == "intact")
+    checked = CheckedSnapshot(
+        folder,
+        snapshot.session_id,
+        snapshot.call_id,
+        snapshot.created or 0.0,
+        state,
+        tuple(map(tuple, snapshot.files)),
+        tuple(file.name for file in intact),
+        text_stats,
+        snapshot.engine,
+        snapshot.is_unfinished,
+    )
+    return stamps, tuple(checked)
+
+
+def stamps_of(paths: Iterable[str]) -> Stamps:
+    stamps: Stamps = {}
+    for path in paths:
+        try:
+            stamps[path] = stamp_of(os.lstat(path))
+        except OSError:
+            stamps[path] = None
+    return stamps
+
+
+def _snapshot_folders(parent: str, known: Records, depth: int = 2) -> Iterator[str]:
+    for entry in scan(parent):
+        if is_snapshot_folder(entry):
+            if entry.path in known or os.path.lexists(os.path.join(entry.path, MANIFEST)):
+                yield entry.path
+            elif depth > 1:
+                yield from _snapshot_folders(entry.path, known, depth - 1)
