@@ -163,3 +163,18 @@ def test_degenerate_input(blocks, budget):
     assert result.stats["tokensOut"] <= budget
     assert len(result.blocks) == len(blocks)
     assert result.explain(0).rule
+
+
+def test_it_recognises_its_own_output_and_no_quotation_of_it():
+    for blocks, budget, result in cases(150, PLAIN + DRESSED[:3]):
+        assert not ENGINE.recognise(blocks)
+        assert ENGINE.recognise(result.blocks) == result.changed or budget < 8
+        lines = result.text.split("\n")
+        assert not ENGINE.recognise(["\n".join(f"{n}: {x}" for n, x in enumerate(lines, 1))])
+    output = slimtui.slim("a line\n" * 3000).text
+    assert not ENGINE.recognise([f"It printed this:\n```\n{output}\n```"])
+
+
+def test_it_recognises_what_the_first_release_wrote():
+    assert ENGINE.recognise(["⟪… line 1 omitted; line 1 has about 9100 tokens and begins: a …⟫"])
+    assert ENGINE.recognise(["up\n⟪… lines 2-9 omitted; 3 failures left out in all⟫\ndown"])

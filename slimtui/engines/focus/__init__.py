@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
 from slimtui.engines.budgets import BUDGET_PRESETS, TOKEN_BUDGETS
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
-from slimtui.engines.focus.result import FocusSlimmed
-from slimtui.engines.focus.scoring import ScoredResult
+from slimtui.engines.focus import markers
 from slimtui.engines.options import Option
+from slimtui.engines.recovery import RECOVERY_OPTIONS
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import STEERING_OPTIONS, budget_for
@@ -16,6 +16,9 @@ from slimtui.i18n import N_
 
 class FocusAnalysis(Analysis):
     def __init__(self, blocks: Sequence[str], origin: Origin) -> None:
+        # Whoever only asks about options or markers is spared these imports.
+        from slimtui.engines.focus.scoring import ScoredResult
+
         self._scored = ScoredResult(blocks, origin.tool == "read")
         self._origin = origin
 
@@ -25,6 +28,8 @@ class FocusAnalysis(Analysis):
 
     def cut(self, budget: int, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         """Cut to `budget`, whatever budgets `settings` hold."""
+        from slimtui.engines.focus.result import FocusSlimmed
+
         return FocusSlimmed(self._scored, budget, settings, notes)
 
 
@@ -42,11 +47,7 @@ class Focus(Engine):
             N_("The most tokens of a file read, markers included. 0 leaves reads whole."),
         ),
         *STEERING_OPTIONS,
-        Option(
-            "recovery.enabled",
-            True,
-            N_("Save each original before slimming it, and name that snapshot in the markers."),
-        ),
+        *RECOVERY_OPTIONS,
     )
     budgets = TOKEN_BUDGETS
     presets = BUDGET_PRESETS
@@ -61,6 +62,9 @@ class Focus(Engine):
 
     def budget_option_for(self, origin: Origin) -> BudgetOption:
         return self.budgets[origin.tool == "read"]
+
+    def recognise(self, blocks: Sequence[str]) -> bool:
+        return any(markers.OPENING in each and markers.has_own_marker(each) for each in blocks)
 
 
 ENGINE = Focus()

@@ -50,7 +50,7 @@ class Selection:
         ranked = self._ranked
         # Each block starts as one omission, and its tokens are rounded up on their own.
         room = TOKEN * budget - len(ranked.blocks) * (ranked.marker_cost + TOKEN)
-        remarks = markers.remarks(len(ranked.failure_heads), ranked.may_drop)
+        remarks = markers.remarks(len(ranked.failure_heads), 0, ranked.may_drop)
         room_with_remarks = room - (cost_of(markers.notice(remarks)) if remarks else 0)
         given = {block: note for block, note in enumerate(notes) if note}
         costs = {block: cost_of(f"; {note}") for block, note in given.items()}
@@ -144,7 +144,7 @@ class Selection:
         lost = {name for line in rewritten for name in ranked.tidied[line][1]}
         left_out = len(ranked.failure_heads) - len(self.kept & ranked.failure_heads)
         dropped = [name for name in ranked.may_drop if name in lost]
-        remarks = markers.remarks(left_out, dropped) if style.has_remarks else []
+        remarks = markers.remarks(left_out, 0, dropped) if style.has_remarks else []
         notes = dict(style.notes)
         outputs: list[list[str]] = [[] for _ in ranked.blocks]
         described = sorted(self._described.items())
