@@ -1,13 +1,13 @@
 """The one kind of error that is shown to the user as it is, and words for the others."""
 
+from slimtui.i18n import _
+
 
 class SlimtuiError(ValueError):
     """Bad usage or bad data. The message names the cause and, where there is one, the fix."""
 
 
 def describe(error: Exception) -> str:
-    from slimtui.i18n import _
-
     if isinstance(error, SlimtuiError):
         return str(error)
     if isinstance(error, OSError):

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from slimtui.agents.dsh.cordis import load_config
-from slimtui.agents.homes import DEMO, home_of, named_place, usual_homes
+from slimtui.agents import agent_of
+from slimtui.agents.homes import DEMO, home_of, named_place
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.i18n import _
@@ -48,7 +48,11 @@ def add_store_arguments(parser: ArgumentParser) -> None:
         help=_("use the bundled demo store"),
     )
     add("--profile", metavar="NAME", help=_("the dsh profile whose config gives the settings"))
-    add("--engine", choices=ENGINE_NAMES, default="token-slimmer", help=_("the way to slim"))
+    add(
+        "--engine",
+        choices=ENGINE_NAMES,
+        help=_("the way to slim (default: the one that is on, else the agent's usual one)"),
+    )
     add(
         "--set",
         action="append",
@@ -93,19 +97,15 @@ def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
         warn(problem)
     if store.is_demo and args.home is None:
         warn(_("no session store found, so this is demo data; name yours with --home"))
-    home = store.home if store.agent == "dsh" else None
-    config = load_config(_config_home(args) if store.agent == "file" else home, args.profile)
-    settings = assign(config.settings(args.engine), assignments)
-    settings = settings.with_intent_and_type(
+    agent, home = agent_of(store), store.home
+    if store.is_plain_text:
+        home = home_of(named_place(args.home) or agent.usual_home())
+    config = agent.configuration(home, args.profile)
+    engine = args.engine or config.live_engine or agent.default_engine
+    settings = assign(config.settings(engine), assignments).with_intent_and_type(
         getattr(args, "intent", False), getattr(args, "type", None)
     )
     return Workspace(store, config, settings, assignments)
-
-
-def _config_home(args: Namespace) -> Path | None:
-    """For a plain text, the user's own dsh home gives the settings, if there is one."""
-    place = named_place(args.home) or usual_homes()[0]
-    return home_of(place)
 
 
 def warn(message: str) -> None:
