@@ -10,7 +10,7 @@ from slimtui.engines.recovery import usual_notes_in
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
-ENGINE_NAMES = ("token-slimmer", "noise-filter", "focus")
+ENGINE_NAMES = ("token-slimmer", "noise-filter", "focus", "once")
 COMMAND_ENGINE = "focus"
 """The default where there is no context and a budget is wanted: `slim` and `slimtui.slim`."""
 

@@ -1,0 +1,44 @@
+"""once: slimtui's engine that hides nothing. It sends each line once, with little decoration."""
+
+from collections.abc import Sequence
+
+from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
+from slimtui.engines.budgets import TOKEN_BUDGETS
+from slimtui.engines.context import NO_CONTEXT, Context, Origin
+from slimtui.engines.once.options import MIN_SAVED, OPTIONS
+from slimtui.engines.settings import Settings
+from slimtui.engines.steering import budget_for
+
+
+class Once(Engine):
+    name = "once"
+    options = OPTIONS
+    budgets = TOKEN_BUDGETS
+    presets = ((0, 0), (8000, 0), (4000, 0), (4000, 12000), (2000, 5000))
+    uses_context = True
+
+    def analyse(
+        self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
+    ) -> Analysis:
+        from slimtui.engines.once.analysis import OnceAnalysis
+
+        return OnceAnalysis(blocks, origin, context)
+
+    def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
+        is_small: bool = text_stats.tokens <= settings[MIN_SAVED]
+        return is_small and not 0 < budget_for(origin, settings) < text_stats.tokens
+
+    def budget_option_for(self, origin: Origin) -> BudgetOption:
+        return self.budgets[origin.tool == "read"]
+
+    def recognise(self, blocks: Sequence[str]) -> bool:
+        marked = [block for block in blocks if "⟪" in block]
+        if not marked:
+            return False
+        from slimtui.engines.once.envelopes import unwrap
+        from slimtui.engines.once.reading import read_output
+
+        return any(read_output(unwrap(block)[0]) for block in marked)
+
+
+ENGINE = Once()

@@ -1,0 +1,148 @@
+"""Find the numbered lines and the search hits in a text, in the forms of every agent."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from slimtui.engines.context import Origin
+
+MATCH, NEARBY = ":", "-"
+
+_SHORTEST_RUN = 3
+_PADDED = r"(?=[ 0-9]{6}) *([0-9]{1,9})"
+_NUMBERS_OF_A_READ = r" {0,9}([0-9]{1,9})(?:→|\t|: |:(?=\r?$)|(?<=[ 0-9]{6})  )"
+_NUMBERS_OF_AN_ECHO = r" {0,9}([0-9]{1,9})(?:→|\t)"
+_NUMBERS_OF_ANY_TOOL = rf"{_PADDED}(?:→|\t|  )"
+_NUMBERS_OF_A_COMMAND = rf"{_PADDED}\t"
+_NUMBERING_COMMAND = r"\b(?:nl|cat\s+(?:-\w*n|--number))"
+_SEARCH_COMMAND = r"(?i)\b(?:[efz]?grep|rg|ag|ack|findstr|select-string|sls)\b"
+_SELECT_STRING = r"(?i)\b(?:select-string|sls)\b"
+_ROW = r"([1-9][0-9]{0,8})([:-])"
+_HIT = (
+    r"((?:[A-Za-z]:[\\/])?[^\s:][^:\t]{0,400}?\.\w{1,12})([:-])([1-9][0-9]{0,8})\2"
+    # A compiler's message has the same form, and stays as the compiler wrote it.
+    r"(?!(?:\d+:)? (?:error|warning|fatal)\b)"
+)
+
+
+class Part(NamedTuple):
+    """Consecutive lines of one kind."""
+
+    start: int
+    lines: Sequence[str]
+    """Without their numbers and paths."""
+    number: int | None = None
+    """Of the first line; None for plain text."""
+    role: str = ""
+    """`MATCH` or `NEARBY` for the lines of a search."""
+    path: str = ""
+    """The file that a search names before each line."""
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.lines)
+
+    def between(self, start: int, stop: int) -> "Part":
+        skipped = start - self.start
+        number = None if self.number is None else self.number + skipped
+        return Part(start, self.lines[skipped : stop - self.start], number, self.role, self.path)
+
+    def rows(self, with_path: bool) -> list[str]:
+        """A search's lines as grep prints them."""
+        role = self.role or NEARBY
+        path = f"{self.path}{role}" if with_path and self.path else ""
+        return [f"{path}{n}{role}{line}" for n, line in enumerate(self.lines, self.number or 0)]
+
+
+def is_search(origin: Origin) -> bool:
+    return origin.tool == "grep" or bool(re.search(_SEARCH_COMMAND, origin.command))
+
+
+def parts_of(lines: Sequence[str], origin: Origin, start: int = 0) -> list[Part]:
+    """Every line once, in order. `start` is the position of the first."""
+    parts: list[Part] = []
+    done = 0
+    for run in _numbered_runs(lines, origin):
+        parts += _unnumbered_parts(lines[done : run.start], origin, start + done)
+        parts.append(run._replace(start=start + run.start))
+        done = run.stop
+    return parts + _unnumbered_parts(lines[done:], origin, start + done)
+
+
+def split_row(line: str) -> tuple[int, str, str] | None:
+    """The number, role and text of `12:text` or `13-text`."""
+    row = re.match(_ROW, line)
+    return (int(row[1]), row[2], line[row.end() :]) if row else None
+
+
+def _numbering(origin: Origin) -> str | None:
+    """A column of numbers that a command prints may be data, unless the command asked for it."""
+    if origin.command and origin.tool in ("bash", "pwsh", "read"):
+        return _NUMBERS_OF_A_COMMAND if re.search(_NUMBERING_COMMAND, origin.command) else None
+    if origin.tool == "read":
+        return _NUMBERS_OF_A_READ
+    return _NUMBERS_OF_AN_ECHO if origin.tool in ("edit", "write") else _NUMBERS_OF_ANY_TOOL
+
+
+def _numbered_runs(lines: Sequence[str], origin: Origin) -> Iterator[Part]:
+    if not (pattern := _numbering(origin)):
+        return
+    texts: list[str] = []
+    first = start = 0
+    for index, match in enumerate(map(re.compile(pattern).match, [*lines, ""])):
+        if match and int(match[1]) == first + len(texts) and texts:
+            texts.append(match.string[match.end() :])
+        elif match or texts:
+            if len(texts) >= _SHORTEST_RUN:
+                yield Part(start, texts, first)
+            texts = [match.string[match.end() :]] if match else []
+            first, start = int(match[1]) if match else 0, index
+
+
+def _unnumbered_parts(lines: Sequence[str], origin: Origin, start: int) -> list[Part]:
+    if not lines:
+        return []
+    if is_search(origin) or (origin.tool != "read" and not origin.command and _all_hits(lines)):
+        return _search_parts(lines, bool(re.search(_SELECT_STRING, origin.command)), start)
+    return [Part(start, lines)]
+
+
+def _all_hits(lines: Sequence[str]) -> bool:
+    """Whether a text of unknown origin looks like a search's."""
+    hits = [re.match(_HIT, line) for line in lines[:12]]
+    return 3 * sum(bool(hit and " " not in hit[1]) for hit in hits) > 2 * len(hits)
+
+
+def _search_parts(lines: Sequence[str], has_arrows: bool, start: int) -> list[Part]:
+    find_hit = re.compile(_HIT).match
+    parts: list[Part] = []
+    texts: list[str] = []
+    last_path, last_role, last_number = "", "", -1
+    for index, line in enumerate(lines, start):
+        # With -Context, Select-String marks a match with `> ` and its neighbours with two spaces.
+        arrow = line[:2] if has_arrows and line.startswith(("> ", "  ")) else ""
+        path, role, number, text = "", "", -1, line
+        if row := None if arrow else split_row(line):
+            number, role, text = row
+        elif hit := find_hit(line, len(arrow)):
+            path, role, number, text = hit[1], hit[2], int(hit[3]), line[hit.end() :]
+            role = NEARBY if arrow == "  " else role
+            if path != last_path and number == last_number + 1 and _is_spelling(path, last_path):
+                path = last_path
+        goes_on = not role or (path == last_path and number == last_number + 1)
+        if parts and role == last_role and goes_on:
+            texts.append(text)
+        else:
+            texts = [text]
+            parts.append(Part(index, texts, number if role else None, role, path))
+        last_path, last_role, last_number = path, role, number
+    if not any(part.role == MATCH for part in parts):
+        return [Part(start, lines)]
+    return parts
+
+
+def _is_spelling(path: str, other: str) -> bool:
+    """Claude Code gives one file's path in full on some lines and relative on others."""
+    short, full = sorted((path, other), key=len)
+    is_absolute = full.startswith("/") or full[1:3] in (":\\", ":/")
+    return bool(short) and is_absolute and full.endswith((f"/{short}", f"\\{short}"))

@@ -1,0 +1,140 @@
+"""The lines that `once` adds, and how to read them back. They are for the agent, so in English.
+
+A marker is a line in brackets. Where the text itself has such brackets, markers get more of them
+than any in the text, so no line ever needs escaping.
+"""
+
+import re
+from typing import NamedTuple
+
+OPENING, CLOSING = "⟪", "⟫"
+REPEAT_HINT = "repeat this call to see them"
+READ_HINT = "read the file to see them"
+
+_NUMBER = "[0-9]{1,10}"
+_NAME = "[^;]+"
+_SUBJECT_LENGTH = 40
+
+RUN = rf"lines (?P<first>{_NUMBER})-(?P<last>{_NUMBER}) follow(?P<numbered> with their numbers)?"
+ANCHOR = rf"line (?P<first>{_NUMBER})"
+HITS = rf"(?P<count>{_NUMBER}) search lines follow(?:; paths are under (?P<folder>.+))?"
+HEADING = "in (?P<path>.+)"
+REMARK = rf"(?P<count>{_NUMBER}) lines? follows?(?: as they are|, without .+)"
+GAP = (
+    rf"(?P<output>output )?lines? (?P<first>{_NUMBER})(?:-(?P<last>{_NUMBER}))?"
+    r"(?:(?P<repeat>: the line above, \d+ more times)"
+    r"|(?P<omitted> omitted.*)"
+    rf"| shortened to the next (?P<shortened>{_NUMBER}).*"
+    r"|: (?:unchanged since"
+    rf"|same as (?P<of_output>output )?lines? (?P<source>{_NUMBER})(?:-\d+)? of)"
+    rf" (?:your (?:(?P<nth>{_NUMBER})\w\w )?last (?P<kind>read|edit|write) of (?P<file>{_NAME})"
+    rf"|(?:(?P<hit_file>{_NAME}?) in )?the (?:previous result|result (?P<back>{_NUMBER}) calls ago)"
+    r"(?: \([^;]*\))?)(?:; .*)?)"
+)
+
+
+class Place(NamedTuple):
+    """Where in the context some lines stand, in terms that a model can follow."""
+
+    kind: str
+    """`read`, `edit`, `write` or `result`."""
+    back: int
+    """1 for the latest of its kind. Reads and changes are counted among files of one name."""
+    name: str
+    """The file's name, without folders; empty for a result that is not about a known file."""
+
+
+class Address(NamedTuple):
+    """A line, by the number that it has in its file or else by its position in the output."""
+
+    line: int
+    is_numbered: bool
+
+    def plus(self, lines: int) -> "Address":
+        return Address(self.line + lines, self.is_numbered)
+
+
+def depth_for(text: str) -> int:
+    """How many brackets set a marker apart from everything in `text`."""
+    return 1 + max(map(len, re.findall(f"{OPENING}+", text))) if OPENING in text else 1
+
+
+def bracket(words: str, depth: int) -> str:
+    return f"{OPENING * depth}{words}{CLOSING * depth}"
+
+
+def file_name(path: str) -> str:
+    return _one_phrase(path[max(path.rfind("/"), path.rfind("\\")) + 1 :]) or "the file"
+
+
+def run(first: int, count: int, keeps_numbers: bool) -> str:
+    return f"lines {first}-{first + count - 1} follow{' with their numbers' * keeps_numbers}"
+
+
+def anchor(number: int) -> str:
+    return f"line {number}"
+
+
+def hits(count: int, folder: str) -> str:
+    return f"{count} search lines follow" + (f"; paths are under {folder}" if folder else "")
+
+
+def heading(path: str) -> str:
+    return f"in {path}"
+
+
+def remark(count: int, removed: tuple[str, ...]) -> str:
+    """With nothing removed, it says that the marks in the text are only quoted."""
+    lines = "1 line follows" if count == 1 else f"{count} lines follow"
+    return f"{lines}, without {' and '.join(removed)}" if removed else f"{lines} as they are"
+
+
+def repeat(first: Address, count: int) -> str:
+    return f"{_lines(first, count)}: the line above, {count} more times"
+
+
+def omission(first: Address, count: int, remarks: str) -> str:
+    return f"{_lines(first, count)} omitted{remarks}"
+
+
+def shortening(first: Address, count: int, shown: int) -> str:
+    return f"{_lines(first, count)} shortened to the next {shown}"
+
+
+def reference(first: Address, count: int, source: Address, place: Place, subject: str) -> str:
+    if place.kind == "read" and first == source and first.is_numbered:
+        return f"{_lines(first, count)}: unchanged since {_place(place, subject)}"
+    return f"{_lines(first, count)}: same as {_lines(source, count)} of {_place(place, subject)}"
+
+
+def place_in(gap: re.Match[str]) -> Place:
+    """The place that a reference names, given its match of `GAP`."""
+    if gap["kind"]:
+        return Place(gap["kind"], int(gap["nth"] or 1), gap["file"])
+    return Place("result", int(gap["back"] or 1), gap["hit_file"] or "")
+
+
+def _lines(first: Address, count: int) -> str:
+    lines = f"line {first.line}" if count == 1 else f"lines {first.line}-{first.line + count - 1}"
+    return lines if first.is_numbered else f"output {lines}"
+
+
+def _place(place: Place, subject: str) -> str:
+    kind, back, name = place
+    if kind != "result":
+        return f"your {'' if back == 1 else f'{_ordinal(back)} '}last {kind} of {name}"
+    result = "the previous result" if back == 1 else f"the result {back} calls ago"
+    if name:
+        return f"{name} in {result}"
+    if len(subject) > _SUBJECT_LENGTH:
+        subject = f"{subject[: _SUBJECT_LENGTH - 3]}..."
+    return f"{result} ({_one_phrase(subject)})" if subject else result
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
+def _one_phrase(text: str) -> str:
+    return " ".join(text.replace(";", ",").split())

@@ -1,0 +1,84 @@
+"""`once`'s options. Each step has one, under whose key its saving is reported."""
+
+from typing import NamedTuple
+
+from slimtui.engines.options import Option
+from slimtui.engines.recovery import RECOVERY_OPTIONS
+from slimtui.engines.settings import Settings
+from slimtui.engines.steering import STEERING_OPTIONS
+from slimtui.i18n import N_
+
+REFERENCES = "references"
+LINE_NUMBERS = "lineNumbers"
+SEARCH_HITS = "searchHits"
+EDIT_ECHOES = "editEchoes"
+EQUAL_LINES = "equalLines"
+COLOUR_CODES = "colourCodes"
+REDRAWS = "redraws"
+ANCHOR_EVERY = "anchorEvery"
+MIN_SAVED = "minSavedTokens"
+
+OPTIONS = (
+    Option(
+        "maxResultTokens",
+        0,
+        N_("Cut what remains of any result but a read to this many tokens. 0 cuts nothing."),
+    ),
+    Option(
+        "readMaxResultTokens",
+        0,
+        N_("Cut what remains of a file read to this many tokens. 0 cuts nothing."),
+    ),
+    Option(REFERENCES, True, N_("Replace lines that the model already has with a reference.")),
+    Option(LINE_NUMBERS, True, N_("Number a file's lines now and then, not every one.")),
+    Option(SEARCH_HITS, True, N_("Group search hits under their file, and name a folder once.")),
+    Option(EDIT_ECHOES, True, N_("Do not echo the text that an edit or write has just sent.")),
+    Option(EQUAL_LINES, True, N_("Give a run of equal lines once, with a count.")),
+    Option(COLOUR_CODES, True, N_("Remove colour codes from a command's output.")),
+    Option(REDRAWS, True, N_("Keep only the last frame of a progress bar.")),
+    Option(
+        ANCHOR_EVERY,
+        40,
+        N_("The most lines of a file between two line numbers."),
+        minimum=5,
+        trials=(20, 80),
+    ),
+    Option(
+        MIN_SAVED,
+        20,
+        N_("A result that would shrink by fewer tokens passes unchanged."),
+        minimum=1,
+        trials=(100,),
+    ),
+    *STEERING_OPTIONS,
+    *RECOVERY_OPTIONS,
+)
+
+
+class Steps(NamedTuple):
+    """The settings that act before any budget."""
+
+    references: bool
+    line_numbers: bool
+    search_hits: bool
+    edit_echoes: bool
+    equal_lines: bool
+    colour_codes: bool
+    redraws: bool
+    anchor_every: int
+
+
+_STEP_KEYS = (
+    REFERENCES,
+    LINE_NUMBERS,
+    SEARCH_HITS,
+    EDIT_ECHOES,
+    EQUAL_LINES,
+    COLOUR_CODES,
+    REDRAWS,
+    ANCHOR_EVERY,
+)
+
+
+def steps_in(settings: Settings) -> Steps:
+    return Steps(*[settings[key] for key in _STEP_KEYS])

@@ -1,0 +1,153 @@
+"""Read `once`'s own output back, from its text alone."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from slimtui.engines.once import markers
+from slimtui.engines.once.layout import NEARBY, Part, split_row
+from slimtui.engines.once.markers import Address, Place
+
+
+class Absent(NamedTuple):
+    """Original lines for which a marker stands."""
+
+    start: int
+    stop: int
+    number: int | None
+    path: str
+    is_repeat: bool = False
+    place: Place | None = None
+    source: Address | None = None
+    """With `place`, what a reference points at."""
+
+
+class _NotOurs(Exception):
+    pass
+
+
+def read_output(text: str) -> list[Part | Absent] | None:
+    """Every original line once, in order; None for a text that `once` did not write.
+
+    Each marker states a position or a count, so one that is only quoted does not add up.
+    """
+    if not text.startswith(markers.OPENING) and f"\n{markers.OPENING}" not in text:
+        return None
+    lines = text.split("\n")
+    depths = {
+        index: len(line) - len(line.lstrip(markers.OPENING))
+        for index, line in enumerate(lines)
+        if line[:1] == markers.OPENING
+    }
+    depth = max(depths.values())
+    try:
+        return list(_Reader(lines).read([i for i in depths if depths[i] == depth], depth))
+    except _NotOurs:
+        return None
+
+
+def _expect(condition: object) -> None:
+    if not condition:
+        raise _NotOurs
+
+
+class _Reader:
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+        self._position = 0
+        self._run_stop = self._hits_stop = 0
+        self._number_offset = 0
+        """Within a run of numbered lines, a line's number less its position."""
+        self._keeps_numbers = False
+        self._folder = self._path = ""
+        self._stated_total: int | None = None
+        self._shortened = 0
+        """How many of the next lines are no original's."""
+
+    def read(self, marker_lines: list[int], depth: int) -> Iterator[Part | Absent]:
+        done = 0
+        for index in marker_lines:
+            yield from self._shown(done, index)
+            line = self._lines[index]
+            _expect(line.endswith(markers.CLOSING * depth))
+            if absent := self._marker(line[depth:-depth]):
+                yield absent
+            done = index + 1
+        yield from self._shown(done, len(self._lines))
+        _expect(self._position >= max(self._run_stop, self._hits_stop))
+        _expect(self._stated_total in (None, self._position))
+
+    def _shown(self, start: int, stop: int) -> Iterator[Part]:
+        start += self._shortened
+        self._shortened = 0
+        _expect(start <= stop)
+        while start < stop:
+            part = self._next_part(start, stop)
+            start += len(part.lines)
+            self._position = part.stop
+            yield part
+
+    def _next_part(self, start: int, stop: int) -> Part:
+        position = self._position
+        in_hits = position < self._hits_stop
+        if position < self._run_stop:
+            lines = self._lines[start : min(stop, start + self._run_stop - position)]
+            if self._keeps_numbers:
+                return Part(position, lines)
+            number = position + self._number_offset
+            return Part(position, lines, number, NEARBY * in_hits, self._path * in_hits)
+        if not in_hits:
+            return Part(position, self._lines[start:stop])
+        if row := split_row(self._lines[start]):
+            _expect(self._path)
+            return Part(position, [row[2]], row[0], row[1], self._path)
+        _expect(self._lines[start].rstrip("\r") in ("--", ""))
+        return Part(position, [self._lines[start]])
+
+    def _marker(self, words: str) -> Absent | None:
+        position = self._position
+        if match := re.fullmatch(markers.ANCHOR, words):
+            _expect(self._address(True) == (int(match["first"]), True))
+        elif match := re.fullmatch(markers.HEADING, words):
+            _expect(position < self._hits_stop)
+            self._path = self._folder + match["path"]
+        elif match := re.fullmatch(markers.RUN, words):
+            first, last = int(match["first"]), int(match["last"])
+            _expect(position >= self._run_stop and first <= last)
+            self._run_stop, self._number_offset = position + last - first + 1, first - position
+            self._keeps_numbers = bool(match["numbered"])
+        elif match := re.fullmatch(markers.HITS, words):
+            _expect(position >= self._hits_stop and int(match["count"]))
+            self._hits_stop = position + int(match["count"])
+            self._folder, self._path = match["folder"] or "", ""
+        elif match := re.fullmatch(markers.REMARK, words):
+            _expect(self._stated_total is None)
+            self._stated_total = position + int(match["count"])
+        elif match := re.fullmatch(markers.GAP, words):
+            return self._absent(match)
+        else:
+            raise _NotOurs
+        return None
+
+    def _address(self, is_numbered: bool) -> Address:
+        _expect(is_numbered == (self._position < self._run_stop))
+        return Address(self._position + (self._number_offset if is_numbered else 1), is_numbered)
+
+    def _absent(self, gap: re.Match[str]) -> Absent:
+        first = self._address(not gap["output"])
+        count = int(gap["last"] or gap["first"]) - first.line + 1
+        _expect(int(gap["first"]) == first.line and count > 0)
+        start = self._position
+        self._position += count
+        _expect(not first.is_numbered or self._position <= self._run_stop)
+        number = first.line if first.is_numbered else None
+        path = self._path if start < self._hits_stop else ""
+        absent = Absent(start, self._position, number, path, bool(gap["repeat"]))
+        if gap["repeat"]:
+            _expect(start)
+        elif gap["shortened"]:
+            self._shortened = int(gap["shortened"])
+        elif not gap["omitted"]:
+            source = Address(int(gap["source"]), not gap["of_output"]) if gap["source"] else first
+            return absent._replace(place=markers.place_in(gap), source=source)
+        return absent

@@ -1,0 +1,209 @@
+"""A slimmed result as the screens want it: spans, each step's saving, and each line's reason."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import eq
+
+from slimtui.engines.context import Origin
+from slimtui.engines.lazy import lazy
+from slimtui.engines.measure import tokens
+from slimtui.engines.once.options import (
+    EDIT_ECHOES,
+    EQUAL_LINES,
+    LINE_NUMBERS,
+    REFERENCES,
+    SEARCH_HITS,
+)
+from slimtui.engines.once.planning import Gap, Plan
+from slimtui.engines.once.writing import Piece, Written
+from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
+from slimtui.engines.settings import Settings
+from slimtui.engines.steering import budget_for
+from slimtui.i18n import N_, _
+
+ASKED_AGAIN = N_("left whole: the agent asked again straight after a reference")
+LITTLE_TO_GAIN = N_("left whole: there is little to gain")
+
+_REASONS = {
+    REFERENCES: (Reason.SEEN, N_("the model already has it, from an earlier call")),
+    EDIT_ECHOES: (Reason.SEEN, N_("it only echoes what this call wrote")),
+    EQUAL_LINES: (Reason.SEEN, N_("it is the same as the line above")),
+    LINE_NUMBERS: (Reason.REDUCED, N_("it is shown as it is in the file, without its number")),
+    SEARCH_HITS: (Reason.REDUCED, N_("it is shown under its file's name, without the path")),
+}
+
+
+class OnceSlimmed(Slimmed):
+    def __init__(
+        self,
+        plans: Sequence[Plan],
+        written: Sequence[Written],
+        origin: Origin,
+        settings: Settings,
+        why_whole: str,
+        choice: Slimmed | None = None,
+    ) -> None:
+        """`choice` is what `focus` made of the remaining lines, if they were over the budget."""
+        self._blocks = list(zip(plans, written, strict=True))
+        self._origin = origin
+        self._settings = settings
+        self._why_whole = why_whole
+        self._choice = choice
+        self._originals = [plan.block for plan in plans]
+        self.blocks = [each.block for each in written]
+        self.changed = self.blocks != self._originals
+        self.is_lossless = choice is None
+        size = sum(map(tokens, self._originals))
+        cuts = (piece.gap for each in written if choice for piece in each.pieces)
+        self.stats = {
+            "tokensIn": size,
+            "tokensOut": sum(map(tokens, self.blocks)) if self.changed else size,
+            "omittedLines": sum(
+                gap.stop - gap.start for gap in cuts if gap and gap.fate is Fate.OMITTED
+            ),
+            "budgetExceeded": False,
+            "payloadLinesPreserved": 0,
+            "payloadGuard": False,
+        }
+
+    @property
+    def saved_by_step(self) -> Mapping[str, int]:
+        if not self.changed:
+            return {}
+        saved: Counter[str] = Counter()
+        for plan, written in self._blocks:
+            if written.block != plan.block:
+                saved.update(plan.removed)
+                for start, stop, output, step, _gap in written.pieces:
+                    if step:
+                        saved[step] += _size(plan.lines[start:stop]) - _size(output)
+        # Each piece is rounded on its own. The largest step takes up the difference.
+        for step, _tokens in saved.most_common(1):
+            saved[step] += self.stats["tokensIn"] - self.stats["tokensOut"] - saved.total()
+        return dict(saved)
+
+    @lazy
+    def _lines(self) -> list[str]:
+        return "\n".join(self._originals).split("\n")
+
+    @property
+    def lines(self) -> Sequence[str]:
+        return self._lines
+
+    @lazy
+    def _spans(self) -> list[tuple[Span, str]]:
+        """Each with the step that made it."""
+        spans = []
+        offset = at = 0
+        for plan, written in self._blocks:
+            of_block = _escaped_spans if plan.wrapping else _block_spans
+            for span, step in of_block(plan, written):
+                target = span.target
+                if target and step == EQUAL_LINES:
+                    target = target._replace(start=target.start + offset, stop=target.stop + offset)
+                start, stop = span.start + offset, span.stop + offset
+                spans.append((span._replace(start=start, stop=stop, at=at, target=target), step))
+                at += len(span.output) or stop - start
+            offset = spans[-1][0].stop
+        return spans or [(Span(Fate.KEPT, 0, 1, 0), "")]
+
+    @lazy
+    def _bare_spans(self) -> list[Span]:
+        return [span for span, _step in self._spans]
+
+    @property
+    def spans(self) -> Sequence[Span]:
+        return self._bare_spans
+
+    @lazy
+    def _ranked(self) -> Slimmed:
+        """The whole text as `focus` sees it."""
+        from slimtui.engines.focus import FocusAnalysis
+
+        return FocusAnalysis(self._originals, self._origin).cut(0, self._settings)
+
+    @property
+    def verdict(self) -> Verdict:
+        remark = "" if self.changed or not self._why_whole else _(self._why_whole)
+        budget = budget_for(self._origin, self._settings)
+        return Verdict(self._ranked.verdict.content_type, None, budget or None, remark)
+
+    def heat(self) -> bytes:
+        return self._ranked.heat()
+
+    def explain(self, line: int) -> LineReport:
+        span, step = self._spans[bisect_right(self.spans, line, key=lambda each: each.start) - 1]
+        report = self._ranked.explain(line)
+        is_escaped = any(plan.wrapping for plan, _written in self._blocks)
+        if self._choice and span.fate is not Fate.REFERENCED and not is_escaped:
+            return self._choice.explain(line)._replace(fate=span.fate)
+        if step in _REASONS:
+            reason, rule = _REASONS[step]
+        elif span.fate is not Fate.KEPT:
+            reason, rule = Reason.REDUCED, N_("it lost only what a terminal needs")
+            if span.claim:
+                reason, rule = Reason.NO_ROOM, N_("the output in it was cut to the budget")
+        elif not self.changed:
+            reason, rule = Reason.WHOLE, N_("the text passes whole")
+        else:
+            reason, rule = self._why_kept(line)
+        return report._replace(fate=span.fate, reason=reason, rule=_(rule))
+
+    def _why_kept(self, line: int) -> tuple[Reason, str]:
+        for plan, _written in self._blocks:
+            count = 1 if plan.wrapping else len(plan.lines)
+            if line < count:
+                if plan.wrapping or plan.is_notice(line):
+                    return Reason.ENVELOPE, N_("the agent's own notices stay as they are")
+                if plan.is_failure(line):
+                    return Reason.FAILURE, N_("a failure is always shown")
+                break
+            line -= count
+        return Reason.NEW, N_("it is new to the model, or a reference would save too little")
+
+
+def _size(lines: Sequence[str]) -> int:
+    return tokens("\n".join([*lines, ""]))
+
+
+def _block_spans(plan: Plan, written: Written) -> Iterator[tuple[Span, str]]:
+    original = plan.original.split("\n") if plan.removed else plan.lines
+    for piece in written.pieces:
+        if piece.gap:
+            yield _gap_span(piece.gap, piece), piece.step
+        elif piece.start == piece.stop:
+            yield Span(Fate.KEPT, piece.start, piece.stop, 0, tuple(piece.output)), piece.step
+        else:
+            start = piece.start
+            for is_same, run in groupby(map(eq, original[piece.start : piece.stop], piece.output)):
+                stop = start + len(list(run))
+                if is_same:
+                    yield Span(Fate.KEPT, start, stop, 0), ""
+                else:
+                    output = tuple(piece.output[start - piece.start : stop - piece.start])
+                    yield Span(Fate.REWRITTEN, start, stop, 0, output), piece.step
+                start = stop
+
+
+def _gap_span(gap: Gap, piece: Piece) -> Span:
+    claim = (gap.first.line, gap.first.line + gap.stop - gap.start - 1)
+    output = tuple(piece.output)
+    return Span(gap.fate, gap.start, gap.stop, 0, output, claim, gap.first.is_numbered, gap.target)
+
+
+def _escaped_spans(plan: Plan, written: Written) -> Iterator[tuple[Span, str]]:
+    """All is in one line of JSON, which takes the fate of what was done to the most of it."""
+    if written.block == plan.block:
+        yield Span(Fate.KEPT, 0, 1, 0), ""
+        return
+    output = (written.block,)
+    pieces = sorted(written.pieces, key=lambda piece: piece.start - piece.stop)
+    gaps = [piece.gap for piece in pieces if piece.gap and piece.step != EQUAL_LINES]
+    if cut := next((gap for gap in gaps if gap.fate is not Fate.REFERENCED), None):
+        yield Span(Fate.REWRITTEN, 0, 1, 0, output, (1, 1)), cut.step
+    elif gaps:
+        yield Span(Fate.REFERENCED, 0, 1, 0, output, target=gaps[0].target), gaps[0].step
+    else:
+        yield Span(Fate.REWRITTEN, 0, 1, 0, output), next((p.step for p in pieces if p.step), "")

@@ -1,0 +1,194 @@
+"""The lines that stand in the context word for word: all that a reference may point at."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from slimtui.engines.context import CallDetails, Context, Exchange, Origin
+from slimtui.engines.lazy import lazy
+from slimtui.engines.once.envelopes import unwrap
+from slimtui.engines.once.layout import Part, is_search, parts_of
+from slimtui.engines.once.markers import Address, Place, file_name
+from slimtui.engines.once.reading import Absent, read_output
+from slimtui.engines.result import Target
+
+
+class Passage:
+    """Consecutive lines that the model has, with no gap among them."""
+
+    def __init__(
+        self, lines: list[str], first: Address, start: int, path: str = "", is_escaped: bool = False
+    ) -> None:
+        self.lines = lines
+        self.first = first
+        self.start = start
+        """The first line's position in the whole original."""
+        self.path = path
+        """The file, where a search names it."""
+        self.is_escaped = is_escaped
+        """Whether all the lines are inside one line of JSON."""
+
+    @lazy
+    def name(self) -> str:
+        return file_name(self.path) if self.path else ""
+
+    @lazy
+    def first_places(self) -> dict[str, int]:
+        return dict(zip(reversed(self.lines), range(len(self.lines) - 1, -1, -1), strict=True))
+
+
+class Source(NamedTuple):
+    passage: Passage
+    place: Place
+    call: CallDetails
+
+    def target(self, offset: int, count: int) -> Target:
+        start = self.passage.start + (0 if self.passage.is_escaped else offset)
+        stop = start + (1 if self.passage.is_escaped else count)
+        return Target(self.call.id, start, stop, self.place.kind in ("edit", "write"))
+
+
+class ExchangeIndex:
+    """What one exchange shows. Each part is worked out when a result first needs it."""
+
+    def __init__(self, origin: Origin, call: CallDetails, blocks: Sequence[str]) -> None:
+        self._origin, self._call, self._blocks = origin, call, blocks
+
+    @lazy
+    def _outputs(self) -> list[tuple[Sequence[Part | Absent], bool]]:
+        texts = [unwrap(block) for block in self._blocks]
+        return [
+            (read_output(text) or [Part(0, text.split("\n"))], bool(wrapping))
+            for text, wrapping in texts
+        ]
+
+    @lazy
+    def references(self) -> list[Absent]:
+        items = (item for output, _is_escaped in self._outputs for item in output)
+        return [item for item in items if isinstance(item, Absent) and item.place]
+
+    @lazy
+    def line_count(self) -> int:
+        return sum(output[-1].stop for output, _is_escaped in self._outputs)
+
+    @lazy
+    def shown(self) -> list[Passage]:
+        passages: list[Passage] = []
+        offset = 0
+        for output, is_escaped in self._outputs:
+            parts = [item for item in output if isinstance(item, Part)]
+            for part in (*_joined(self._numbered(parts)), *_joined(self._printed(parts))):
+                is_numbered = part.number is not None
+                first = Address(part.start + 1 if part.number is None else part.number, is_numbered)
+                start = offset + (0 if is_escaped else part.start)
+                passages.append(Passage(list(part.lines), first, start, part.path, is_escaped))
+            offset += 1 if is_escaped else output[-1].stop
+        return _without_clashes(passages)
+
+    @lazy
+    def written(self) -> list[Passage]:
+        """The new text of each change. Positions run on from one change to the next."""
+        passages = []
+        start = 0
+        for change in self._call.changes:
+            passages.append(Passage(change.new_text.split("\n"), Address(1, True), start))
+            start += len(passages[-1].lines)
+        return passages
+
+    def _numbered(self, parts: list[Part]) -> Iterator[Part]:
+        for part in parts:
+            if part.number is not None:
+                yield part
+            else:
+                found = parts_of(part.lines, self._origin, part.start)
+                yield from (each for each in found if each.number is not None)
+
+    def _printed(self, parts: list[Part]) -> Iterator[Part]:
+        """The lines as the tool printed them, so that a search can be found to repeat another."""
+        for part in parts:
+            if part.number is None:
+                yield part
+            elif part.role or is_search(self._origin):
+                yield Part(part.start, part.rows(with_path=True))
+
+
+_indexes: WeakKeyDictionary[Exchange, ExchangeIndex] = WeakKeyDictionary()
+
+
+def index_of(exchange: Exchange) -> ExchangeIndex:
+    if (index := _indexes.get(exchange)) is None:
+        index = _indexes[exchange] = ExchangeIndex(exchange.origin, exchange.call, exchange.blocks)
+    return index
+
+
+def sources_in(context: Context, path: str | None) -> Iterator[Source]:
+    """The latest first. With a `path`, only the lines of that file."""
+    counts: dict[tuple[str, str], int] = {}
+
+    def next_place(kind: str, of_path: str) -> Place:
+        key = (kind, file_name(of_path))
+        counts[key] = counts.get(key, 0) + 1
+        return Place(kind, counts[key], key[1])
+
+    name = file_name(path) if path else ""
+    exchanges = [Exchange(Origin(), context.call, ()), *reversed(context.earlier)]
+    for back, exchange in enumerate(exchanges):
+        call = exchange.call
+        for index in reversed(range(len(call.changes))):
+            change = call.changes[index]
+            place = next_place("edit" if change.old_text else "write", change.path)
+            if path in (None, change.path):
+                yield Source(index_of(exchange).written[index], place, call)
+        if not back or call.changes:
+            continue
+        if call.path:
+            place = next_place("read", call.path)
+            if path in (None, call.path):
+                yield from (Source(passage, place, call) for passage in index_of(exchange).shown)
+        elif not path or any(name in block for block in exchange.blocks):
+            for passage in index_of(exchange).shown:
+                if not path or _is_file(passage.path, path):
+                    yield Source(passage, Place("result", back, passage.name), call)
+
+
+def _is_file(spelled: str, path: str) -> bool:
+    """Whether a search's spelling of a path, which may be relative, can be the file `path`."""
+    tail, whole = (f"/{each}".replace("\\", "/").casefold() for each in (spelled, path))
+    return bool(spelled) and whole.endswith(tail.replace("/./", "/"))
+
+
+def _joined(parts: Iterable[Part]) -> list[Part]:
+    joined: list[Part] = []
+    lines: list[str] = []
+    for part in parts:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and (last.stop, last.path) == (part.start, part.path)
+            and (last.number is None or last.number + len(lines) == part.number)
+        ):
+            lines += part.lines
+        else:
+            lines = list(part.lines)
+            joined.append(part._replace(lines=lines))
+    return joined
+
+
+def _without_clashes(passages: list[Passage]) -> list[Passage]:
+    """Of passages whose lines a marker would name alike, keep the longer."""
+
+    def key(passage: Passage) -> tuple[str, bool]:
+        return passage.name, passage.first.is_numbered
+
+    kept: list[Passage] = []
+    for passage in sorted(passages, key=lambda each: (key(each), each.first.line)):
+        last = kept[-1] if kept else None
+        if (
+            not last
+            or key(last) != key(passage)
+            or last.first.line + len(last.lines) <= passage.first.line
+        ):
+            kept.append(passage)
+        elif len(passage.lines) > len(last.lines):
+            kept[-1] = passage
+    return kept
