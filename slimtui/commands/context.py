@@ -1,4 +1,4 @@
-"""`slimtui context`: one session's context audit, and the what-ifs on its history."""
+"""`slimtui context`: which session blew up and why, and the what-ifs on its history."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 from slimtui.commands.common import (
     Report,
+    add_full_argument,
     add_prices_argument,
     add_store_arguments,
     open_workspace,
@@ -18,32 +19,38 @@ from slimtui.commands.common import (
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.billing import Billing
 from slimtui.ledger.context import Timeline, find_session
-from slimtui.ledger.context_options import AUDIT, row_settings
+from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
 from slimtui.ledger.prices import load_prices
 from slimtui.ledger.whatif import STRATEGIES, lever_settings, what_ifs
 from slimtui.ledger.workspace import Workspace
-from slimtui.report import context, whatif
-from slimtui.report.table import Table
-from slimtui.report.words import plain
+from slimtui.report import advice, context, sessions, whatif
+from slimtui.report.bill import bill_warnings, tools_json, tools_table
+from slimtui.report.charts import Sentence
+from slimtui.report.table import Part, Table
+from slimtui.report.words import moment, plain, short_id
 from slimtui.stores.model import Session
 
 EXAMPLES = """\
-slimtui context
-slimtui context 3f2a --step 12
-slimtui context --all --provider-cached
+slimtui context --all
+slimtui context --sort cost
+slimtui context 3f2a
+slimtui context 3f2a --step 12 --full
 slimtui context --strategy cold --set reasoning.budgetTokens=300
 slimtui context --set selective-context.pressureThresholdTokens=50000"""
-MAX_ROWS = 12
+_CHART_ROWS = 12
+_LONGEST_TITLE = 60
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("session", nargs="?", metavar="SESSION", help=_("an id or its start (default: the latest)"))
     add_store_arguments(parser)
-    add("--step", type=int, metavar="N", help=_("the request to audit, from 1 (default: the last)"))
-    add("--all", action="store_true", help=_("list the sessions, with what-ifs over all of them"))
-    add("--full", action="store_true", help=_("print every step and every rewrite"))
+    add("--step", type=int, metavar="N", help=_("the request to look into, from 1 (default: the largest)"))
+    add("--all", action="store_true", help=_("list the sessions, largest first"))
+    add("--sort", choices=sessions.ORDERS, help=_("list the sessions by this figure"))
+    add_full_argument(parser)
     add("--strategy", choices=STRATEGIES, help=_("the reasoning strategy to show step by step"))
     add_prices_argument(parser)
     add(
@@ -54,76 +61,115 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.all and (args.session or args.step is not None):
+    lists_all = args.all or args.sort
+    if lists_all and (args.session or args.step is not None):
         raise SlimtuiError(_("--all takes neither a session nor --step"))
     workspace = open_workspace(args)
-    if args.all:
-        sessions = workspace.store.sessions
-        parts, value = _overview(sessions)
+    auditor = Auditor(workspace.store)
+    billing = Billing(workspace.store.sessions, load_prices(args.prices))
+    # A wrong option is an error even where its what-if is not shown.
+    lever_settings(workspace, workspace.settings)
+    if lists_all:
+        shown = workspace.store.sessions
+        parts, value = _overview(workspace, billing, args)
     else:
-        sessions = [find_session(workspace.store, args.session)]
-        parts, value = _audit(workspace, sessions[0], args)
-    lever_parts, value["whatIfs"] = _what_ifs(workspace, sessions, args)
+        shown = [find_session(workspace.store, args.session)]
+        parts, value = _audit(workspace, auditor, billing, shown[0], args)
+    if args.json or not lists_all or _asks_for_what_ifs(workspace, args):
+        lever_parts, value["whatIfs"] = _what_ifs(workspace, billing, shown, args)
+        parts = [*parts, *lever_parts]
     if args.json:
         print_json(value, workspace)
     else:
-        print_tables(*parts, *lever_parts)
+        print_tables(*parts)
     return 0
 
 
-def _overview(sessions: Sequence[Session]) -> Report:
-    table = context.sessions_table(sessions)
-    keys = ("session", "title", "started", "requests", "sentTokens")
-    rows = [
-        {key: column.value(session) for key, column in zip(keys, table.columns, strict=True)}
-        for session in table.rows
-    ]
-    return [table], {"sessions": rows}
+def _asks_for_what_ifs(workspace: Workspace, args: Namespace) -> bool:
+    rows = ("reasoning", SELECTIVE.engine)
+    is_tuned = any(map(workspace.assignments_for, rows))
+    return bool(args.most is None or args.strategy or args.provider_cached or is_tuned)
 
 
-def _audit(workspace: Workspace, session: Session, args: Namespace) -> Report:
-    timeline = Timeline(session)
-    steps = timeline.steps
-    number = len(steps) if args.step is None else args.step
-    audit = timeline.audit(number, row_settings(workspace, AUDIT))
+def _overview(workspace: Workspace, billing: Billing, args: Namespace) -> Report:
+    every = workspace.store.sessions
+    rows = sessions.session_rows(every, billing, args.sort or "peak")
+    value: dict[str, Any] = {"sessions": list(map(sessions.session_json, rows))}
+    if not rows:
+        return [_("{store} has no session with a request").format(store=workspace.store.label)], value
+    next_step = _("To see what filled one: slimtui context {id}")
+    return [
+        sessions.overview(rows),
+        sessions.sessions_table(rows).top(args.most),
+        [Sentence(text, "warning") for text in bill_warnings(billing.bill(every))],
+        [Sentence(next_step.format(id=_shortest_name(rows[0].session, every)), "accent")],
+    ], value
+
+
+def _shortest_name(session: Session, every: Sequence[Session]) -> str:
+    name = short_id(session.id)
+    is_unique = sum(short_id(other.id).startswith(name) for other in every) == 1
+    return plain(name if is_unique else session.id)
+
+
+def _audit(
+    workspace: Workspace, auditor: Auditor, billing: Billing, session: Session, args: Namespace
+) -> Report:
+    if not session.requests:
+        raise SlimtuiError(_("session {id} has no request").format(id=session.id))
+    timeline, options = Timeline(session, billing), row_settings(workspace, AUDIT)
+    audit = timeline.audit(timeline.peak.number if args.step is None else args.step, options)
+    (row,) = sessions.session_rows([session], billing)
     for gap in session.gaps:
         warn(gap)
     with progress_bar(_("Slimming results")) as progress:
-        auditor = Auditor(workspace.store)
         predicted = timeline.predicted(auditor, workspace.settings, progress)
-    heading = [f"{session.id}  {plain(session.title)[:80]}", context.headline(session, audit)]
-    if args.session is None and len(workspace.store.sessions) > 1:
-        heading.append(_("This is the latest session; --all lists the others."))
-    shown = steps if args.full else context.telling_steps(steps, audit.step)
-    tables: list[Table[Any]] = [
-        context.series_table(steps, predicted, shown),
-        context.makeup_table(session, audit, predicted[number - 1]),
-        context.largest_table(audit),
-        context.compactions_table(audit),
-        context.advice_table(audit),
+    title = plain(sessions.session_title(session))[:_LONGEST_TITLE]
+    heading = [
+        Sentence(f"{plain(short_id(session.id))}  {moment(session.started)}  {title}", "accent"),
+        *advice.verdict(timeline, options, row.bill),
+        *advice.advice(timeline, options, row.bill, predicted),
+        *(Sentence(text, "warning") for text in bill_warnings(row.bill)),
     ]
-    parts: list[Table[Any] | str] = ["\n".join(heading), *(t for t in tables if t.rows)]
-    return parts, context.audit_json(session, audit, steps, predicted)
+    if args.session is None and len(workspace.store.sessions) > 1:
+        note = _("This is the latest session. To find the largest: slimtui context --all")
+        heading.append(Sentence(note, "muted"))
+    is_full = args.most is None
+    shown = timeline.steps if is_full else context.steps_to_show(timeline, audit.step, _CHART_ROWS)
+    makeup = context.makeup_table(session, audit, predicted[audit.step.number - 1])
+    tables: list[Table[Any]] = [
+        advice.fillers_table(timeline) if args.step is None else makeup,
+        context.largest_table(audit),
+        context.series_table(timeline.steps, predicted, shown),
+        context.compaction_table(timeline, audit),
+        replace(tools_table(row.bill), note="").top(args.most),
+    ]
+    value = sessions.session_json(row) | context.audit_json(timeline, audit, predicted)
+    value |= {
+        "compactionCount": row.compactions,
+        "filledBy": advice.fillers_json(timeline),
+        "advice": advice.advice_json(timeline, options, row.bill),
+        "toolDefinitions": tools_json(row.bill),
+    }
+    return [heading, *(table for table in tables if table.rows)], value
 
 
-def _what_ifs(workspace: Workspace, sessions: Sequence[Session], args: Namespace) -> Report:
+def _what_ifs(
+    workspace: Workspace, billing: Billing, shown: Sequence[Session], args: Namespace
+) -> Report:
     selective, slimmer = lever_settings(workspace, workspace.settings)
-    prices = load_prices(args.prices)
+    prices = billing.prices
     with progress_bar(_("Replaying history")) as progress:
-        levers = what_ifs(sessions, selective, slimmer, prices, args.provider_cached, progress)
+        levers = what_ifs(shown, selective, slimmer, billing, args.provider_cached, progress)
+    value = whatif.what_ifs_json(levers, prices, args.provider_cached)
+    if not _asks_for_what_ifs(workspace, args):
+        return [[Sentence(whatif.summary(levers, prices), "muted")]], value
     configured = slimmer["reasoning.strategy"]
     detailed = (selective.engine, args.strategy or configured.replace("never", "auto"))
-    parts: list[Table[Any] | str] = [whatif.levers_table(levers, prices, args.provider_cached)]
+    parts: list[Part] = [whatif.levers_table(levers, prices, args.provider_cached)]
     for lever in levers:
-        if lever.name not in detailed:
-            continue
-        table = whatif.rewrites_table(lever, prices)
-        if not table.rows:
+        if lever.name in detailed and lever.rewrites:
+            parts.append(whatif.rewrites_table(lever, prices).top(args.most))
+        elif lever.name in detailed:
             parts.append(whatif.why_idle(lever, selective, slimmer))
-        elif args.full or len(table.rows) <= MAX_ROWS:
-            parts.append(table)
-        else:
-            note = _("The first {shown} of {count}; --full prints all.")
-            note = note.format(shown=MAX_ROWS, count=len(table.rows))
-            parts.append(replace(table, rows=table.rows[:MAX_ROWS], note=note))
-    return parts, whatif.what_ifs_json(levers, prices, args.provider_cached)
+    return parts, value

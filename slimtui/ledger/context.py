@@ -1,102 +1,106 @@
-"""The context audit: what each request of a session carried, and what to do about it."""
+"""The context audit: what each request of a session carried, in billed tokens."""
 
-from collections.abc import Iterable
-from itertools import accumulate, islice
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.model import (
-    Compaction,
-    Entry,
-    EntryKind,
-    Progress,
-    Session,
-    Store,
-    no_progress,
-)
+from slimtui.ledger.billing import Billing
+from slimtui.ledger.context_rules import HALF_FULL, Advice, advise, pressure
+from slimtui.ledger.prompts import carried_sums, entry_sizes, prompts, reported_size
+from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no_progress
+from slimtui.tokens import text_features, tokens_of
 
 if TYPE_CHECKING:
     from slimtui.ledger.auditor import Auditor
 
+_STANDING = ("system", "instructions")
+
 
 class Step(NamedTuple):
-    """One request, with the estimated tokens of what it carried."""
+    """One request. Its parts are those of a `Split`, and add up to the reported size."""
 
     number: int
     """From 1."""
     turn: int
     time: float | None
+    fixed: int
     results: int
     reasoning: int
     rest: int
+    unexplained: int
     reported: int | None
-    """The prompt size in the request's usage."""
     compactions: tuple[Compaction, ...]
     """Those since the request before."""
 
     @property
     def size(self) -> int:
-        return self.results + self.reasoning + self.rest
-
-
-class Advice(NamedTuple):
-    code: str
-    """compact, prune, clear, subagent, continue or feedback."""
-    saving: int | None
-    """A rule of thumb in tokens, where the advice has one."""
+        return self.fixed + self.results + self.reasoning + self.rest + self.unexplained
 
 
 class ContextAudit(NamedTuple):
     step: Step
-    total: int
-    """The reported prompt size, or the estimate where that is larger or nothing was reported."""
     surface: int
-    """The estimate without the tool definitions."""
+    """The size without the tool definitions that the log holds."""
     limit: int
     pressure: int
-    """`total` in whole percent of `limit`."""
+    """The size in whole percent of `limit`."""
     largest: list[Entry]
+    tokens: dict[Entry, int]
+    """Of each of the `largest`."""
     compactions: list[Compaction]
-    """The latest few before the step."""
+    """The session's latest few."""
     compaction_count: int
-    """Of all that succeeded before the step, as is `compacted`."""
+    """Of all that succeeded in the session, as is `compacted`."""
     compacted: int
     """Tokens removed, net of what was put in their place."""
-    advice: list[Advice]
+
+    @property
+    def total(self) -> int:
+        return self.step.size
 
 
 class Timeline:
     """A session's requests. Building it takes one pass; an audit of any step is then quick."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, billing: Billing | None = None) -> None:
+        """Without `billing`, tokens are not scaled to the store's reported usage."""
         self.session = session
-        count = len(session.requests)
-        results, reasoning, rest = (
-            _carried(((e, e.tokens) for e in session.entries if e.kind is kind), count)
-            for kind in (EntryKind.RESULT, EntryKind.REASONING, EntryKind.OTHER)
-        )
         before: dict[int, list[Compaction]] = {}
         for compaction in session.compactions:
             before.setdefault(compaction.request, []).append(compaction)
-        self.steps = [
-            Step(
-                index + 1,
-                request.turn,
-                request.time,
-                results[index],
-                reasoning[index],
-                rest[index],
-                None if usage.hit is None or usage.miss is None else usage.hit + usage.miss,
-                tuple(before.get(index, ())),
-            )
-            for index, request in enumerate(session.requests)
-            for usage in [request.usage]
-        ]
-        surface = [entry for entry in session.entries if is_on_surface(entry)]
-        self._surface = _carried(((entry, entry.tokens) for entry in surface), count)
-        self._by_size = sorted(surface, key=lambda entry: -entry.tokens)
+        sizes = entry_sizes(session)
+        self.steps: list[Step] = []
+        self._scales: list[float] = []
+        for index, prompt in enumerate(prompts(session, sizes, billing.scales if billing else {})):
+            time, turn, _model, usage, _fast = session.requests[index]
+            fixed, results, reasoning, rest, unexplained = map(int, prompt.split)
+            parts = fixed, results, reasoning, rest, unexplained
+            compactions = tuple(before.get(index, ()))
+            self.steps.append(Step(index + 1, turn, time, *parts, reported_size(usage), compactions))
+            self._scales.append(prompt.scale)
+        self._sizes = dict(zip(session.entries, sizes, strict=True))
+        tools = ((entry, size) for entry, size in self._sizes.items() if not is_on_surface(entry))
+        self._tools = carried_sums(tools, len(self.steps))
+        self._by_size = sorted(filter(is_on_surface, session.entries), key=lambda e: -self._sizes[e])
+
+    @property
+    def peak(self) -> Step:
+        """The largest request, at which a session opens."""
+        reporting = [step for step in self.steps if step.reported]
+        return max(reporting or self.steps, key=lambda step: step.size)
+
+    def carried(self, number: int) -> dict[Entry, int]:
+        """What step `number` carried, largest first and without the tool definitions."""
+        index = number - 1
+        scale = self._scales[index]
+        found = (entry for entry in self._by_size if entry.first <= index < entry.stop)
+        return {entry: round(scale * self._sizes[entry]) for entry in found}
+
+    def tokens(self, entry: Entry) -> int:
+        """At the first request that carried it."""
+        return round(self._sizes[entry] * self._scales[min(entry.first, len(self.steps) - 1)])
 
     def predicted(
         self, auditor: "Auditor", settings: Settings, progress: Progress = no_progress
@@ -106,10 +110,18 @@ class Timeline:
         changes = []
         for done, (entry, result) in enumerate(sent):
             progress(done, len(sent))
-            tokens_out = auditor.predict(result, settings).tokens_out
-            changes.append((entry, tokens_out - result.logged_tokens))
-        shifts = _carried(changes, len(self.steps))
-        return [step.size + shift for step, shift in zip(self.steps, shifts, strict=True)]
+            prediction = auditor.predict(result, settings)
+            change = -prediction.saving * self._sizes[entry]
+            if result.text is not result.logged:
+                model = self.session.requests[entry.first].model
+                original = tokens_of(text_features(result.text.load()), model)
+                change += original - tokens_of(entry.features, model)
+            changes.append((entry, change))
+        shifts = carried_sums(changes, len(self.steps))
+        return [
+            step.size + round(scale * shift)
+            for step, scale, shift in zip(self.steps, self._scales, shifts, strict=True)
+        ]
 
     def audit(self, number: int, options: Settings) -> ContextAudit:
         """The audit at step `number`, from 1, under the options of `context_options.AUDIT`."""
@@ -120,33 +132,54 @@ class Timeline:
                 )
             )
         index = number - 1
-        step = self.steps[index]
-        total, limit = max(step.size, step.reported or 0), options["contextLimitTokens"]
+        step, limit, scale = self.steps[index], options["contextLimitTokens"], self._scales[index]
         carried = (entry for entry in self._by_size if entry.first <= index < entry.stop)
+        largest = list(islice(carried, options["topOffenders"]))
         tracked = self.session.compactions if options["trackCompaction"] else []
-        past = [compaction for compaction in tracked if compaction.request <= index]
-        succeeded = [compaction for compaction in past if compaction.kind != "failed"]
-        audit = ContextAudit(
+        succeeded = [compaction for compaction in tracked if compaction.kind != "failed"]
+        return ContextAudit(
             step,
-            total,
-            self._surface[index],
+            step.size - min(round(scale * self._tools[index]), step.fixed),
             limit,
-            (200 * total + limit) // (2 * limit),
-            list(islice(carried, options["topOffenders"])),
-            past[max(0, len(past) - options["maxCompactionHistory"]) :],
+            pressure(step.size, limit),
+            largest,
+            {entry: round(scale * self._sizes[entry]) for entry in largest},
+            tracked[max(0, len(tracked) - options["maxCompactionHistory"]) :],
             len(succeeded),
-            sum(map(net_tokens, succeeded)),
-            [],
+            sum(map(self.net_tokens, succeeded)),
         )
-        return audit._replace(advice=_advise(audit))
+
+    def advice(self, options: Settings) -> list[Advice]:
+        """context-audit's rules for the whole session: at its peak, and with all its turns."""
+        audit = self.audit(self.peak.number, options)
+        sizes = [tokens for entry, tokens in audit.tokens.items() if entry.label not in _STANDING]
+        compacted = audit.compacted if audit.compaction_count else None
+        turns, limit = self.steps[-1].turn, self.window(options)
+        found = advise(audit.total, audit.surface, turns, sizes, compacted, limit)
+        was_full = self.session.compactions or audit.pressure >= HALF_FULL
+        return [advice for advice in found if not (was_full and advice.code == "continue")]
+
+    def window(self, options: Settings) -> int:
+        """The model's own where the log gives it, unless the user has set a limit."""
+        own = None if "contextLimitTokens" in options.changes() else self.session.context_window
+        return own or int(options["contextLimitTokens"])
+
+    def billed_tokens(self, compaction: Compaction) -> tuple[int, int]:
+        """What it removed and what it put back."""
+        index = compaction.request
+        if compaction.kind == "summary" and 0 < index < len(self.steps):
+            before, after = self.steps[index - 1 : index + 1]
+            if before.reported and after.reported:
+                return before.size - before.fixed, after.size - after.fixed
+        return compaction.removed_tokens, compaction.added_tokens
+
+    def net_tokens(self, compaction: Compaction) -> int:
+        removed, added = self.billed_tokens(compaction)
+        return removed - added
 
 
 def is_on_surface(entry: Entry) -> bool:
     return entry.label != "tools"
-
-
-def net_tokens(compaction: Compaction) -> int:
-    return compaction.removed_tokens - compaction.added_tokens
 
 
 def find_session(store: Store, name: str | None) -> Session:
@@ -173,25 +206,3 @@ def find_session(store: Store, name: str | None) -> Session:
     raise SlimtuiError(problem.format(name=name, count=len(listed), ids=ids))
 
 
-def _carried(amounts: Iterable[tuple[Entry, int]], requests: int) -> list[int]:
-    """For each request, the sum of the amounts of the entries that it carried."""
-    changes = [0] * (requests + 1)
-    for entry, amount in amounts:
-        if entry.sends > 0:
-            changes[entry.first] += amount
-            changes[entry.stop] -= amount
-    return list(accumulate(changes[:requests]))
-
-
-def _advise(audit: ContextAudit) -> list[Advice]:
-    sizes = [entry.tokens for entry in audit.largest]
-    top = max(sizes, default=0)
-    rules = (
-        (audit.pressure >= 80, Advice("compact", round(audit.surface * 0.6))),
-        (top >= 1000, Advice("prune", round(top * 0.7))),
-        (audit.step.turn >= 40 and audit.pressure >= 50, Advice("clear", round(audit.total / 2))),
-        (sum(size >= 500 for size in sizes) >= 3, Advice("subagent", None)),
-        (audit.pressure < 50, Advice("continue", None)),
-        (audit.compaction_count > 0, Advice("feedback", audit.compacted)),
-    )
-    return [advice for applies, advice in rules if applies]

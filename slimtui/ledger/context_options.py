@@ -1,14 +1,17 @@
 """The options of the suite's two plugins that work on a whole context."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from slimtui.engines.options import Option, Value
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
-from slimtui.ledger.workspace import Workspace, assign
+
+if TYPE_CHECKING:
+    from slimtui.ledger.workspace import Workspace
 
 
-class _Share(Option):
+class _Ratio(Option):
     """A ratio that may also be exactly 0 or 1."""
 
     def expected(self) -> str:
@@ -36,14 +39,17 @@ SELECTIVE = Settings(
         Option("pressureThresholdTokens", 150_000, N_("Drop only once the surface is this large.")),
         Option("minTokens", 2000, N_("The smallest result to drop, at 4 characters a token.")),
         Option("minAgeTurns", 3, N_("How many turns old a result must be.")),
-        _Share("noiseRatioThreshold", 0.95, N_("The share of its lines that must be noise.")),
+        _Ratio("noiseRatioThreshold", 0.95, N_("The share of its lines that must be noise.")),
         Option("maxDropPerStep", 2, N_("How many results one step may drop.")),
     ),
 )
 DEFAULTS: Mapping[str, Settings] = {AUDIT.engine: AUDIT, SELECTIVE.engine: SELECTIVE}
 
 
-def row_settings(workspace: Workspace, defaults: Settings) -> Settings:
+def row_settings(workspace: "Workspace", defaults: Settings) -> Settings:
     """`AUDIT` or `SELECTIVE` as its row of the config and any `--set ROW.KEY=…` leave it."""
-    configured = workspace.config.plugin(defaults.engine).settings(defaults)
+    # A live agent needs the options above, and must not wait for a workspace's imports.
+    from slimtui.ledger.workspace import assign
+
+    configured = workspace.config.settings_over(defaults)
     return assign(configured, workspace.assignments_for(defaults.engine))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from slimtui.engines.lazy import lazy
 from slimtui.ledger.calibration import Calibration
 from slimtui.ledger.price_list import Rates
-from slimtui.ledger.prices import Prices
+from slimtui.ledger.prices import Prices, show_money
 from slimtui.ledger.prompts import Split
 from slimtui.ledger.scope import Scope
 from slimtui.stores.model import Session, Usage
@@ -131,6 +131,17 @@ class Bill:
             if item.currency != self.currency:
                 found[item.currency] = found.get(item.currency, 0) + sum(item.numbers[_MONEY])
         return found
+
+    @property
+    def in_own_currency(self) -> tuple[str, float | None]:
+        """The total with its currency, which is another only if nothing is priced in ours."""
+        others = {} if self.is_known else self.other_currencies
+        return next(iter(others.items()), (self.currency, self.total))
+
+    @property
+    def shown_total(self) -> str:
+        currency, total = self.in_own_currency
+        return show_money(total, currency)
 
     @lazy
     def days(self) -> float:

@@ -1,22 +1,22 @@
 """What-ifs on history: what selective-context and each reasoning strategy would have done."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
-from slimtui.engines.measure import SPACE, units
-from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
+from slimtui.engines import all_engines
 from slimtui.engines.reasoning import CutReasoning, is_over_budget
 from slimtui.engines.settings import Settings
 from slimtui.ledger.context_options import SELECTIVE, row_settings
-from slimtui.ledger.money import sum_known
+from slimtui.ledger.billing import Billing
+from slimtui.ledger.context_rules import choose_drops, is_noise
 from slimtui.ledger.prices import Prices
 from slimtui.ledger.whatif_cache import Replay, Rewrite
 from slimtui.ledger.workspace import Workspace
-from slimtui.stores.model import Entry, EntryKind, Progress, Session, no_progress
+from slimtui.stores.model import Entry, EntryKind, Progress, Session, Text, no_progress
 
 STRATEGIES = ("never", "newest", "all", "cold", "auto")
+_STRATEGY = "reasoning.strategy"
 
 
 class WhatIf(NamedTuple):
@@ -44,33 +44,43 @@ class WhatIf(NamedTuple):
 
     @property
     def gain(self) -> float | None:
-        return sum_known(rewrite.gain for rewrite in self.rewrites)
+        return _sum_priced(rewrite.gain for rewrite in self.rewrites)
 
     @property
     def cost(self) -> float | None:
-        return sum_known(rewrite.cost for rewrite in self.rewrites)
+        return _sum_priced(rewrite.cost for rewrite in self.rewrites)
 
     @property
     def net(self) -> float | None:
-        return sum_known(rewrite.net for rewrite in self.rewrites)
+        return _sum_priced(rewrite.net for rewrite in self.rewrites)
+
+
+def _sum_priced(amounts: Iterable[float | None]) -> float | None:
+    """Unknown only if no rewrite has a price."""
+    every = list(amounts)
+    priced = [amount for amount in every if amount is not None]
+    return sum(priced, 0.0) if priced or not every else None
 
 
 def lever_settings(workspace: Workspace, current: Settings) -> tuple[Settings, Settings]:
-    """The selective-context options, and token-slimmer's for `reasoning.*` whatever the engine."""
-    is_slimmer = current.engine == "token-slimmer"
-    slimmer = current if is_slimmer else workspace.config.settings("token-slimmer")
-    return row_settings(workspace, SELECTIVE), slimmer
+    """The selective-context options, and the settings that have the `reasoning.*` options."""
+    if _STRATEGY not in current.options:
+        owner = next(engine for engine in all_engines() if _STRATEGY in engine.defaults().options)
+        current = workspace.config.settings(owner.name)
+    return row_settings(workspace, SELECTIVE), current
 
 
 def what_ifs(
     sessions: Sequence[Session],
     selective: Settings,
     slimmer: Settings,
-    prices: Prices,
+    billing: Billing | Prices,
     provider_cached: bool = False,
     progress: Progress = no_progress,
 ) -> list[WhatIf]:
     """selective-context and then each reasoning strategy, over the sessions as they were logged."""
+    if isinstance(billing, Prices):
+        billing = Billing(sessions, billing)
     found = [WhatIf(name, []) for name in (SELECTIVE.engine, *STRATEGIES)]
 
     @cache
@@ -83,7 +93,7 @@ def what_ifs(
     for done, session in enumerate(sessions):
         for name, rewrites in found:
             progress(done, len(sessions))
-            replay = Replay(session, prices, provider_cached)
+            replay = Replay(session, billing, provider_cached)
             if name == SELECTIVE.engine:
                 _drop_noise(replay, selective)
             elif name != "never":
@@ -95,34 +105,25 @@ def what_ifs(
 def _drop_noise(replay: Replay, options: Settings) -> None:
     session, least = replay.session, options["minTokens"]
     entries = session.entries
-    is_noise = cache(lambda position: _is_noise(entries[position], options))
-    waiting: list[int] = []
+    waiting: dict[int, Text] = {}
+
+    @cache
+    def is_droppable(position: int) -> bool:
+        return is_noise(waiting[position].load(), options)
+
     for index in replay.requests():
         # Our estimate is never below the plugin's four characters a token, so it can preselect.
-        waiting += [p for p in replay.arrived if entries[p].result and entries[p].tokens >= least]
-        if replay.surface < options["pressureThresholdTokens"]:
-            continue
-        waiting = [p for p in waiting if entries[p].stop > index and is_noise(p)]
-        newest_turn = session.requests[index].turn - options["minAgeTurns"]
-        old = (position for position in waiting if entries[position].turn <= newest_turn)
-        if dropped := dict.fromkeys(islice(old, options["maxDropPerStep"]), 0):
-            replay.rewrite(dropped)
-            waiting = [position for position in waiting if position not in dropped]
-
-
-def _is_noise(entry: Entry, options: Settings) -> bool:
-    assert entry.result is not None
-    blocks = entry.result.logged.load()
-    if -(-sum(map(units, blocks)) // 4) < options["minTokens"]:
-        return False
-    text, _joined = strip_colours("\n".join(blocks))
-    classes = classify_text(text)
-    if LineClass.KEEP in classes:
-        return False
-    written = sum(1 for line in text.split("\n") if line.strip(SPACE))
-    return bool(
-        written and classes.count(LineClass.NOISE) / written >= options["noiseRatioThreshold"]
-    )
+        for position in replay.arrived:
+            if (result := entries[position].result) and entries[position].tokens >= least:
+                waiting[position] = result.logged
+        for position in replay.departed:
+            waiting.pop(position, None)
+        turn = session.requests[index].turn
+        noisy = ((p, turn - entries[p].turn) for p in waiting if is_droppable(p))
+        if dropped := choose_drops(noisy, replay.surface, options):
+            replay.rewrite(dict.fromkeys(dropped, 0))
+            for position in dropped:
+                del waiting[position]
 
 
 def _cut_reasoning(

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from slimtui.ledger.context import is_on_surface
 from slimtui.ledger.price_list import Rates
-from slimtui.ledger.prices import Prices
+from slimtui.ledger.billing import Billing
+from slimtui.ledger.prompts import entry_size, reported_size
 from slimtui.stores.model import Entry, Session
 
 _GENERATED = ("reasoning", "reply")
@@ -37,6 +38,7 @@ class Rewrite(NamedTuple):
     uncached: int
     """Removed tokens that this request would have paid the miss rate for."""
     rates: Rates | None
+    """For a million estimated tokens; `miss` is what this request paid for new input."""
 
     @property
     def removed(self) -> int:
@@ -82,18 +84,19 @@ class Rewrite(NamedTuple):
 class Replay:
     """Walks a session's requests with a what-if's cuts in force. Entries go by their position."""
 
-    def __init__(self, session: Session, prices: Prices, provider_cached: bool = False) -> None:
+    def __init__(self, session: Session, billing: Billing, provider_cached: bool = False) -> None:
         self.session = session
-        self.prices = prices
+        self.billing = billing
         self.provider_cached = provider_cached
         """Whether the provider caches what it generates, and not only what it is sent."""
         self.surface = 0
         """The tokens on the surface at the current request."""
         self.arrived: list[int] = []
         """The entries that it is the first to carry."""
+        self.departed: list[int] = []
+        """Those that the request before was the last to carry."""
         self.rewrites: list[Rewrite] = []
         self._tokens = [0] * len(session.entries)
-        self._departed: list[int] = []
         self._index = 0
         self._end = 0
 
@@ -107,8 +110,8 @@ class Replay:
                 departures.setdefault(entry.stop, []).append(position)
         for index in range(len(self.session.requests)):
             self._index, self.arrived = index, arrivals.get(index, [])
-            self._departed = departures.get(index, [])
-            for position in self._departed:
+            self.departed = departures.get(index, [])
+            for position in self.departed:
                 self._resize(position, 0)
             for position in self.arrived:
                 self._resize(position, entries[position].tokens)
@@ -131,14 +134,26 @@ class Replay:
                 tuple(cuts.values()),
                 sum(self._tokens[min(sizes) : cached_end]),
                 sum(cut.removed for position, cut in cuts.items() if position >= cached_end),
-                self.prices.rates_for(self.session.requests[self._index].model),
+                self._rates([cut.entry for cut in cuts.values()]),
             )
         )
+
+    def _rates(self, cut: list[Entry]) -> Rates | None:
+        """The current request's, converted by how the provider counts the entries that are cut."""
+        time, _turn, model, usage, fast = self.session.requests[self._index]
+        prices = self.billing.prices
+        rates = prices.rates_for(model, time, reported_size(usage) or 0, fast)
+        if rates is None or prices.currency_of(model) != prices.currency:
+            return None
+        miss = rates.write_1h if usage.write_1h else rates.write_5m if usage.write_5m else rates.miss
+        billed = self.billing.scales[model] * sum(entry_size(entry, model) for entry in cut)
+        ratio = billed / max(sum(entry.tokens for entry in cut), 1)
+        return Rates(*(rate and rate * ratio for rate in (rates.hit, miss)))
 
     def _cached_end(self) -> int:
         """A cache holds a prefix, which ends at the first entry that came or went."""
         new = (position for position in self.arrived if not self._is_cached(position))
-        return min([*self._departed, next(new, self._end)])
+        return min([*self.departed, next(new, self._end)])
 
     def _is_cached(self, position: int) -> bool:
         entry = self.session.entries[position]

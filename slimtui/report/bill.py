@@ -1,5 +1,6 @@
 """The bill as tables, notes and JSON."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from slimtui.i18n import N_, _
@@ -7,7 +8,7 @@ from slimtui.ledger.money import Bill, ToolUse
 from slimtui.ledger.price_list import price_list
 from slimtui.ledger.prices import show_money, user_prices
 from slimtui.report.charts import share_bar
-from slimtui.report.table import Column, Table
+from slimtui.report.table import Column, Row, Table
 from slimtui.report.words import count, percent, plain
 
 PART_NAMES = {
@@ -95,7 +96,7 @@ def model_table(bill: Bill) -> Table[str]:
         Column(_("requests"), lambda model: bills[model].requests, count),
         Column(_("input"), lambda model: bills[model].tokens.input, count, optional=True),
         Column(_("output"), lambda model: bills[model].tokens.output, count, optional=True),
-        Column(_("cost"), lambda model: _any_currency(bills[model]), str),
+        cost_column(bills.__getitem__),
         Column(
             _("count scaled by"), lambda model: fits[model].scale, "{:.2f}".format, optional=True
         ),
@@ -104,9 +105,14 @@ def model_table(bill: Bill) -> Table[str]:
     return Table(_("By model"), columns, list(bills))
 
 
-def _any_currency(bill: Bill) -> "_Amount":
-    currency, amount = next(iter(bill.other_currencies.items()), (bill.currency, bill.total))
-    return _Amount(amount or 0, show_money(amount, currency))
+def cost_column(bill_of: Callable[[Row], Bill]) -> Column[Row]:
+    """Each row's total, in another currency if that is all it has."""
+
+    def amount(row: Row) -> _Amount:
+        bill = bill_of(row)
+        return _Amount(bill.in_own_currency[1] or 0, bill.shown_total)
+
+    return Column(_("cost"), amount, lambda amount: amount.text)
 
 
 class _Amount(float):
@@ -118,9 +124,6 @@ class _Amount(float):
         made = super().__new__(cls, amount)
         made.text = text
         return made
-
-    def __str__(self) -> str:
-        return self.text
 
 
 def tools_table(bill: Bill) -> Table[ToolUse]:

@@ -5,46 +5,52 @@ from typing import Any
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
-from slimtui.ledger.context import Advice, ContextAudit, Step, net_tokens
-from slimtui.report.findings import call_name
+from slimtui.ledger.context import ContextAudit, Step, Timeline
+from slimtui.report.bill import PART_NAMES
+from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
-from slimtui.report.words import count, moment, percent
-from slimtui.stores.model import Compaction, Entry, EntryKind, Session
+from slimtui.report.words import count, percent
+from slimtui.stores.model import Compaction, Entry, EntryKind, Result, Session
 
-BAR_WIDTH = 36
+BAR_WIDTH = 40
+STEP_PARTS = {
+    "fixed": PART_NAMES["fixed"],
+    "results": N_("tool results"),
+    "reasoning": N_("reasoning"),
+    "rest": N_("prompts and replies"),
+    "unexplained": N_("not in the log"),
+}
+"""The fields of a `Step` that add up to its size, in the order of a prompt."""
+_GLYPHS = "▓█▒░·"
 _ENTRY_NAMES = {
     "system": N_("system prompt"),
     "tools": N_("tool definitions"),
+    "instructions": N_("instruction files"),
+    "image": N_("image"),
     "prompt": N_("user's prompt"),
-    "injected": N_("injected message"),
+    "injected": N_("message added by the agent"),
     "reply": N_("reply"),
     "reasoning": N_("reasoning"),
     "result": N_("tool result"),
-    "pruned": N_("pruned result"),
+    "pruned": N_("shortened result"),
     "summary": N_("compaction summary"),
 }
-_COMPACTION_NAMES = {"summary": N_("summary"), "prune": N_("pruning"), "failed": N_("failed")}
-_ADVICE = {
-    "compact": N_("The context is nearly full: compact it."),
-    "prune": N_("One entry is large: prune it if it has done its job."),
-    "clear": N_("The session is long and heavy: start a new one for the next task."),
-    "subagent": N_("Several entries are large: give bulky reading to a subagent."),
-    "continue": N_("There is room to spare: carry on."),
-    "feedback": N_("Compactions have already removed this much, net of their summaries."),
-}
+_COMPACTION_NAMES = {"summary": N_("summary"), "prune": N_("old results cut"), "failed": N_("failed")}
+
+
+def result_name(result: Result) -> str:
+    return f"{result.call.tool} {short_subject(result, result.project)}".rstrip()
 
 
 def entry_name(entry: Entry) -> str:
     """A result's tool and subject, or what kind of entry it is."""
     if entry.result:
-        return call_name(entry.result)
+        return result_name(entry.result)
     return _(_ENTRY_NAMES.get(entry.label, entry.label))
 
 
 def headline(session: Session, audit: ContextAudit) -> str:
-    return _(
-        "step {step} of {steps} · turn {turn} · {total} of {limit} tokens · pressure {pressure}%"
-    ).format(
+    return _("request {step} of {steps} · turn {turn} · {total} tokens, {pressure}% of {limit}").format(
         step=audit.step.number,
         steps=len(session.requests),
         turn=audit.step.turn,
@@ -57,82 +63,75 @@ def headline(session: Session, audit: ContextAudit) -> str:
 def makeup_table(session: Session, audit: ContextAudit, predicted: int) -> Table[tuple[str, int]]:
     """What one request carried. `predicted` is its size under the current settings."""
     step = audit.step
-    rows = [
-        (_("tool results"), step.results),
-        (_("reasoning"), step.reasoning),
-        (_("the rest"), step.rest),
-        (_("all, by our estimate"), step.size),
-        (_("surface: all but the tool definitions"), audit.surface),
-        (_("predicted under the current settings"), predicted),
+    rows = [(_(name), getattr(step, part)) for part, name in STEP_PARTS.items() if getattr(step, part)]
+    rows += [
+        (_("all, estimated") if step.reported is None else _("all, as billed"), step.size),
+        (_("with the current settings"), predicted),
     ]
-    if step.reported is not None:
-        rows.append((_("reported by the provider"), step.reported))
-    notes = []
+    note = ""
     if step.reported and not any(entry.label == "tools" for entry in session.entries):
-        notes.append(_("This log lacks the tool definitions, which the reported size includes."))
-    if session.context_window and session.context_window != audit.limit:
         note = _(
-            "Pressure is against contextLimitTokens. For this model's own window: "
-            "--set context-audit.contextLimitTokens={window}"
+            "This log does not hold the system prompt and tools, so their size is what the first "
+            "request reported beyond its messages."
         )
-        notes.append(note.format(window=session.context_window))
     columns: list[Column[tuple[str, int]]] = [
-        Column(_("part"), lambda row: row[0], stretch=True),
+        Column("", lambda row: row[0], stretch=True),
         Column(_("tokens"), lambda row: row[1], count),
-        Column(_("of the estimate"), lambda row: row[1] / max(step.size, 1), percent),
+        Column(_("share"), lambda row: row[1] / max(step.size, 1), percent),
     ]
-    return Table(_("What this request carried"), columns, rows, " ".join(notes))
+    return Table(_("What request {step} carried").format(step=step.number), columns, rows, note)
 
 
 def largest_table(audit: ContextAudit) -> Table[Entry]:
     """A row opens its `result`; a reasoning row opens as a `CutReasoning` of its `text`."""
     columns: list[Column[Entry]] = [
-        Column(_("entry"), entry_name, stretch=True),
-        Column(_("tokens"), lambda entry: entry.tokens, count),
-        Column(_("share"), lambda entry: entry.tokens / max(audit.surface, 1), percent),
-        Column(_("turn"), lambda entry: entry.turn, count, optional=True),
-        Column(_("sends"), lambda entry: entry.sends, count),
+        Column(
+            _("tool"), lambda entry: entry.result.call.tool if entry.result else ""
+        ),
+        Column(
+            _("item"),
+            lambda e: short_subject(e.result, e.result.project) if e.result else entry_name(e),
+            stretch=True,
+            keeps_end=lambda entry: bool(entry.result and is_about_a_file(entry.result)),
+        ),
+        Column(_("tokens"), audit.tokens.get, count),
+        Column(_("share"), lambda entry: audit.tokens[entry] / max(audit.total, 1), percent),
+        Column(_("since request"), lambda entry: entry.first + 1, count, optional=True),
+        Column(_("times sent"), lambda entry: entry.sends, count),
     ]
-    return Table(_("Largest entries"), columns, audit.largest)
+    title = _("The largest items in request {step}").format(step=audit.step.number)
+    return Table(title, columns, audit.largest)
 
 
 def reasoning_table(session: Session) -> Table[Entry]:
     blocks = [entry for entry in session.entries if entry.kind is EntryKind.REASONING]
     columns: list[Column[Entry]] = [
-        Column(_("first sent"), lambda entry: entry.first + 1, count),
+        Column(_("since request"), lambda entry: entry.first + 1, count),
         Column(_("tokens"), lambda entry: entry.tokens, count),
-        Column(_("sends"), lambda entry: entry.sends, count),
+        Column(_("times sent"), lambda entry: entry.sends, count),
         Column(_("begins"), _opening, stretch=True),
     ]
     return Table(_("Reasoning, largest first"), columns, sorted(blocks, key=lambda e: -e.tokens))
 
 
-def compactions_table(audit: ContextAudit) -> Table[Compaction]:
+def compaction_table(timeline: Timeline, audit: ContextAudit) -> Table[Compaction]:
+    net = timeline.net_tokens
     columns: list[Column[Compaction]] = [
-        Column(_("before step"), lambda row: row.request + 1, count),
+        Column(_("before request"), lambda row: row.request + 1, count),
         Column(
             _("kind"),
             _compaction_name,
             stretch=True,
             tone=lambda row: "warning" if row.kind == "failed" else "",
         ),
-        Column(_("removed"), lambda row: row.removed_tokens, count),
-        Column(_("put back"), lambda row: row.added_tokens, count),
-        Column(_("net"), net_tokens, count, tone=lambda row: "bad" * (net_tokens(row) < 0)),
+        Column(_("removed"), lambda row: timeline.billed_tokens(row)[0], count),
+        Column(_("put back"), lambda row: timeline.billed_tokens(row)[1], count),
+        Column(_("net"), net, count, tone=lambda row: "bad" * (net(row) < 0)),
     ]
-    note = _("Up to this step: {count} succeeded and removed {tokens} tokens net.").format(
+    note = _("In the whole session, {count} succeeded and removed {tokens} tokens net.").format(
         count=audit.compaction_count, tokens=count(audit.compacted)
     )
     return Table(_("Latest compactions"), columns, audit.compactions, note)
-
-
-def advice_table(audit: ContextAudit) -> Table[Advice]:
-    columns: list[Column[Advice]] = [
-        Column(_("advice"), lambda row: _(_ADVICE[row.code]), stretch=True),
-        Column(_("rough saving"), lambda row: row.saving, lambda n: "–" if n is None else count(n)),
-    ]
-    note = _("The savings are rough: context-audit's fixed shares, not measurements.")
-    return Table(_("Advice"), columns, audit.advice, note)
 
 
 def series_table(
@@ -142,53 +141,38 @@ def series_table(
     scale = BAR_WIDTH / max(1, *(step.size for step in steps))
 
     def bar(step: Step) -> str:
-        first, second = step.results * scale, (step.results + step.reasoning) * scale
-        drawn = ("█" * round(first)).ljust(round(second), "▒").ljust(round(step.size * scale), "░")
+        drawn, tokens = "", 0
+        for part, glyph in zip(STEP_PARTS, _GLYPHS, strict=True):
+            tokens += getattr(step, part)
+            drawn = drawn.ljust(round(tokens * scale), glyph)
         return f"{drawn} ◂" if step.compactions else drawn
 
     columns: list[Column[Step]] = [
-        Column(_("step"), lambda step: step.number, count),
+        Column(_("request"), lambda step: step.number, count),
         Column(_("turn"), lambda step: step.turn, count, optional=True),
-        Column(_("results"), lambda step: step.results, count, optional=True),
-        Column(_("reasoning"), lambda step: step.reasoning, count, optional=True),
-        Column(_("rest"), lambda step: step.rest, count, optional=True),
-        Column(_("size"), lambda step: step.size, count),
-        Column(_("predicted"), lambda step: predicted[step.number - 1], count),
-        Column(_("reported"), lambda step: step.reported, count),
+        Column(_("tokens"), lambda step: step.size, count),
+        Column(_("if slimmed"), lambda step: predicted[step.number - 1], count),
         Column("", bar),
     ]
-    note = _("█ tool results  ▒ reasoning  ░ the rest  ◂ after a compaction")
+    keys = [f"{glyph} {_(name)}" for glyph, name in zip(_GLYPHS, STEP_PARTS.values(), strict=True)]
+    note = "  ".join([*keys, _("◂ after a compaction")])
     return Table(_("Context size over the requests"), columns, shown, note)
 
 
-def telling_steps(steps: Sequence[Step], current: Step, limit: int = 20) -> list[Step]:
+def steps_to_show(timeline: Timeline, current: Step, limit: int) -> list[Step]:
     """About `limit` steps, evenly spread, with the current, the peak and those at compactions."""
-    last = len(steps) - 1
+    steps = timeline.steps
     compacted = [step for step in steps if step.compactions]
-    compacted.sort(key=lambda step: -sum(map(net_tokens, step.compactions)))
+    compacted.sort(key=lambda step: -sum(map(timeline.net_tokens, step.compactions)))
     marked = [step.number - 1 for step in compacted[: limit // 4]]
-    peak = max(steps, key=lambda step: step.size)
-    indexes = {round(part * last / (limit - 1)) for part in range(limit)}
-    indexes |= {current.number - 1, peak.number - 1, *marked, *(max(i - 1, 0) for i in marked)}
-    return [steps[index] for index in sorted(indexes)]
+    spread = limit - 2 * len(marked)
+    indexes = {round(part * (len(steps) - 1) / (spread - 1)) for part in range(spread)}
+    indexes |= {current.number - 1, timeline.peak.number - 1, *marked}
+    return [steps[index] for index in sorted(indexes | {max(i - 1, 0) for i in marked})]
 
 
-def sessions_table(sessions: Sequence[Session]) -> Table[Session]:
-    """The sessions that have a request, those that sent the most tokens first."""
-    sent = {s: sum(e.tokens * e.sends for e in s.entries) for s in sessions if s.requests}
-    columns: list[Column[Session]] = [
-        Column(_("session"), lambda session: session.id),
-        Column(_("title"), lambda session: session.title, stretch=True),
-        Column(_("started"), lambda session: moment(session.started), optional=True),
-        Column(_("requests"), lambda session: len(session.requests), count),
-        Column(_("tokens sent"), sent.get, count),
-    ]
-    return Table(_("Sessions"), columns, sorted(sent, key=lambda session: -sent[session]))
-
-
-def audit_json(
-    session: Session, audit: ContextAudit, steps: Sequence[Step], predicted: Sequence[int]
-) -> dict[str, Any]:
+def audit_json(timeline: Timeline, audit: ContextAudit, predicted: Sequence[int]) -> dict[str, Any]:
+    session, steps = timeline.session, timeline.steps
     return {
         "session": session.id,
         "title": session.title,
@@ -201,32 +185,27 @@ def audit_json(
         "contextWindow": session.context_window,
         "pressure": audit.pressure,
         "largest": [
-            entry_json(entry) | {"share": entry.tokens / max(audit.surface, 1)}
-            for entry in audit.largest
+            entry_json(entry) | {"tokens": tokens, "share": tokens / max(audit.surface, 1)}
+            for entry, tokens in audit.tokens.items()
         ],
         "compactions": [
             {
                 "step": compaction.request + 1,
                 "kind": compaction.kind,
-                "removedTokens": compaction.removed_tokens,
-                "addedTokens": compaction.added_tokens,
-                "netTokens": net_tokens(compaction),
+                "removedTokens": removed,
+                "addedTokens": added,
+                "netTokens": removed - added,
             }
             for compaction in audit.compactions
+            for removed, added in [timeline.billed_tokens(compaction)]
         ],
         "compactedTokens": audit.compacted,
-        "advice": [
-            {"code": code, "text": _(_ADVICE[code]), "roughSavingTokens": saving}
-            for code, saving in audit.advice
-        ],
         "series": [
             {
                 "step": step.number,
                 "turn": step.turn,
                 "time": step.time,
-                "results": step.results,
-                "reasoning": step.reasoning,
-                "rest": step.rest,
+                **{part: getattr(step, part) for part in STEP_PARTS},
                 "tokens": step.size,
                 "predictedTokens": size,
                 "reportedTokens": step.reported,
@@ -254,3 +233,17 @@ def _opening(entry: Entry) -> str:
 
 def _compaction_name(compaction: Compaction) -> str:
     return _(_COMPACTION_NAMES.get(compaction.kind, compaction.kind))
+
+
+# The old forms, until the app has switched.
+
+
+def advice_table(audit: ContextAudit) -> Table[Any]:
+    return Table("", [], [])
+
+
+compactions_table = advice_table
+
+
+def sessions_table(sessions: Sequence[Session]) -> Table[Session]:
+    return Table(_("Sessions"), [Column(_("session"), lambda session: session.id)], sessions)

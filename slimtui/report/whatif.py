@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 from slimtui.engines.reasoning import MARKER_COST
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
+from slimtui.ledger.context_options import SELECTIVE
 from slimtui.ledger.prices import Prices, user_prices
 from slimtui.ledger.whatif import STRATEGIES, WhatIf
 from slimtui.ledger.whatif_cache import Cut, Rewrite
 from slimtui.report.context import entry_json, entry_name
 from slimtui.report.table import Column, Table
-from slimtui.report.words import count
+from slimtui.report.words import count, short_id
 
 
 class CutRow(NamedTuple):
@@ -32,8 +33,8 @@ def levers_table(
     columns: list[Column[WhatIf]] = [
         Column(_("what if"), lever_name, stretch=True),
         Column(_("cuts"), lambda row: row.candidates, count),
-        Column(_("removed"), lambda row: row.removed, count),
-        Column(_("by sends"), lambda row: row.sent_saved, count),
+        Column(_("tokens cut"), lambda row: row.removed, count),
+        Column(_("over all requests"), lambda row: row.sent_saved, count, optional=True),
         Column(_("billed again"), lambda row: row.rebilled, count),
         Column(_("gain"), lambda row: row.gain, prices.money, optional=True),
         Column(_("cache cost"), lambda row: row.cost, prices.money, optional=True),
@@ -49,27 +50,46 @@ def levers_table(
         _("The price table has no rates for this model; add them in {file}").format(
             file=prices.path or user_prices()
         )
-        if any(what_if.net is None for what_if in what_ifs)
+        if any(rewrite.net is None for what_if in what_ifs for rewrite in what_if.rewrites)
         else _("The rates are those of {date}.").format(date=prices.date)
     )
-    return Table(_("What-ifs on history"), columns, what_ifs, f"{note} {assumption} {rates}")
+    notes = f"{note} {assumption} {rates}\n{published_plugin_note()}"
+    return Table(_("What-ifs on history"), columns, what_ifs, notes)
+
+
+def summary(what_ifs: Sequence[WhatIf], prices: Prices) -> str:
+    """The best of them, in one sentence."""
+    best = max(what_ifs, key=lambda what_if: what_if.net or 0)
+    if not best.net or best.net < 0:
+        return _("What-ifs on history: dropping noise or cutting reasoning saves nothing (--full).")
+    found = _("What-ifs on history: the best, {lever}, would save {money} (--full).").format(
+        lever=lever_name(best), money=prices.money(best.net)
+    )
+    return found if best.name in STRATEGIES else f"{found} {published_plugin_note()}"
+
+
+def published_plugin_note() -> str:
+    return _(
+        "The published selective-context plugin never replaces old results. In dsh, "
+        "`slimtui on --with selective-context` does."
+    )
 
 
 def rewrites_table(what_if: WhatIf, prices: Prices) -> Table[Rewrite]:
     """Each step at which the lever acts, and whether it pays back in time."""
     columns: list[Column[Rewrite]] = [
-        Column(_("step"), lambda row: row.step, count),
+        Column(_("request"), lambda row: row.step, count),
         Column(
             _("cuts"), lambda row: ", ".join(entry_name(c.entry) for c in row.cuts), stretch=True
         ),
         Column(_("removed"), lambda row: row.removed, count),
         Column(_("billed again"), lambda row: row.rebilled, count),
-        Column(_("steps to pay back"), lambda row: row.payback, count),
-        Column(_("steps left"), lambda row: row.steps_left, count),
+        Column(_("requests to pay back"), lambda row: row.payback, count),
+        Column(_("requests left"), lambda row: row.steps_left, count),
         _net_column(prices),
     ]
     if len({rewrite.session for rewrite in what_if.rewrites}) > 1:
-        columns.insert(0, Column(_("session"), lambda row: row.session.id[:16]))
+        columns.insert(0, Column(_("session"), lambda row: short_id(row.session.id)))
     return Table(
         _("When {lever} would act").format(lever=lever_name(what_if)), columns, what_if.rewrites
     )
@@ -78,12 +98,12 @@ def rewrites_table(what_if: WhatIf, prices: Prices) -> Table[Rewrite]:
 def cuts_table(what_if: WhatIf) -> Table[CutRow]:
     """Each result or block of reasoning that the lever would cut, once."""
     columns: list[Column[CutRow]] = [
-        Column(_("step"), lambda row: row.rewrite.step, count),
-        Column(_("entry"), lambda row: entry_name(row.cut.entry), stretch=True),
+        Column(_("request"), lambda row: row.rewrite.step, count),
+        Column(_("item"), lambda row: entry_name(row.cut.entry), stretch=True),
         Column(_("turn"), lambda row: row.cut.entry.turn, count, optional=True),
         Column(_("tokens"), lambda row: row.cut.entry.tokens, count),
         Column(_("left"), lambda row: row.cut.tokens_out, count),
-        Column(_("sends"), lambda row: row.cut.sends, count),
+        Column(_("times sent"), lambda row: row.cut.sends, count),
     ]
     rows = [CutRow(rewrite, cut) for rewrite in what_if.rewrites for cut in rewrite.cuts]
     return Table(_("What {lever} would cut").format(lever=lever_name(what_if)), columns, rows)
@@ -95,8 +115,8 @@ def why_idle(what_if: WhatIf, selective: Settings, slimmer: Settings) -> str:
         return _("This strategy leaves all reasoning as it is.")
     if what_if.name not in STRATEGIES:
         return _(
-            "selective-context drops nothing: it needs a surface of {surface} tokens, and a result "
-            "of {size} tokens that is {age} turns old, {share:.0%} noise and without a keep line."
+            "selective-context drops nothing: it needs a context of {surface} tokens, and a result "
+            "of {size} tokens that is {age} turns old, {share:.0%} noise and free of errors."
         ).format(
             surface=count(selective["pressureThresholdTokens"]),
             size=count(selective["minTokens"]),
@@ -129,7 +149,7 @@ def what_ifs_json(
         "currency": prices.currency,
         "pricesDate": prices.date,
         "providerCached": provider_cached,
-        "selectiveContext": levers.pop("selective-context"),
+        "selectiveContext": levers.pop(SELECTIVE.engine) | {"note": published_plugin_note()},
         "reasoning": levers,
     }
 

@@ -1,0 +1,140 @@
+"""A whole session in plain words: how full it got, what filled it, and what would help."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from slimtui.engines.settings import Settings
+from slimtui.i18n import N_, _
+from slimtui.ledger.context import Timeline
+from slimtui.ledger.context_rules import ADVICE, NEARLY_FULL, pressure
+from slimtui.ledger.fillers import Filler, fillers, largest_repeat
+from slimtui.ledger.money import Bill
+from slimtui.report.bill import unused_tools_note
+from slimtui.report.charts import Sentence, share_bar
+from slimtui.report.context import STEP_PARTS, entry_name, result_name
+from slimtui.report.table import Column, Table
+from slimtui.report.words import count, percent, plain
+
+_FILLER_NAMES = STEP_PARTS | {
+    "results": N_("{tool} results ({count})"),
+    "reply": N_("the model's replies and calls"),
+    "rest": N_("prompts, summaries, reminders"),
+}
+_NAMED_FILLERS, _LISTED_FILLERS = 3, 6
+_LARGE_SHARE, _NOTABLE_SHARE = 0.25, 0.05
+_LARGE_PREFIX = 25_000
+_LONGEST_NAME = 80
+
+
+def filler_name(filler: Filler) -> str:
+    return _(_FILLER_NAMES[filler.part]).format(tool=plain(filler.tool), count=filler.results)
+
+
+def fillers_table(timeline: Timeline) -> Table[Filler]:
+    size = max(timeline.peak.size, 1)
+    columns: list[Column[Filler]] = [
+        Column("", filler_name, stretch=True),
+        Column(_("tokens"), lambda row: row.tokens, count),
+        Column(_("share"), lambda row: row.tokens / size, percent),
+        Column("", lambda row: share_bar(row.tokens / size), optional=True, tone=lambda _r: "accent"),
+    ]
+    return Table(_("What filled it at the peak"), columns, fillers(timeline)[:_LISTED_FILLERS])
+
+
+def verdict(timeline: Timeline, options: Settings, bill: Bill | None = None) -> list[Sentence]:
+    """How full the session got, and what it cost."""
+    peak, window = timeline.peak, timeline.window(options)
+    kinds = [compaction.kind for compaction in timeline.session.compactions]
+    full = pressure(peak.size, window)
+    said = [
+        _("It peaked at {tokens} tokens, at request {step} of {steps}.").format(
+            tokens=count(peak.size), step=peak.number, steps=len(timeline.steps)
+        )
+    ]
+    if summaries := kinds.count("summary"):
+        once, often = _("It was compacted once."), _("It was compacted {count} times.")
+        said.append(once if summaries == 1 else often.format(count=summaries))
+    elif kinds:
+        said.append(_("The agent had to cut old results.") if "prune" in kinds else _("A compaction failed."))
+    elif full <= 100:
+        said.append(_("That is {share}% of {limit}.").format(share=full, limit=count(window)))
+    if bill and bill.in_own_currency[1]:
+        said.append(_("It cost {money}.").format(money=bill.shown_total))
+    is_tight = kinds or full >= NEARLY_FULL
+    return [Sentence(" ".join(said), "strong warning" if is_tight else "strong")]
+
+
+def advice(
+    timeline: Timeline, options: Settings, bill: Bill | None = None, predicted: Sequence[int] = ()
+) -> list[Sentence]:
+    """`predicted` is each step's size under the current settings, once it is known."""
+    found = [Sentence(text) for _code, text in _advice(timeline, options, bill)]
+    peak = timeline.peak
+    if predicted and peak.size and (cut := peak.size - predicted[peak.number - 1]) > 0:
+        note = _("Slimming with the current settings would take {tokens} tokens ({share}) off the peak.")
+        found.append(Sentence(note.format(tokens=count(cut), share=percent(cut / peak.size)), "good"))
+    return found
+
+
+def advice_json(timeline: Timeline, options: Settings, bill: Bill) -> list[dict[str, Any]]:
+    """context-audit's codes, with our words where we have more to say, and then our own codes."""
+    texts = dict(_advice(timeline, options, bill))
+    rows = [
+        {"code": code, "text": texts.pop(code, _(ADVICE[code])), "roughSavingTokens": saving}
+        for code, saving in timeline.advice(options)
+    ]
+    return rows + [{"code": c, "text": text, "roughSavingTokens": None} for c, text in texts.items()]
+
+
+def fillers_json(timeline: Timeline) -> list[dict[str, Any]]:
+    return [
+        {"part": filler.part, "tokens": filler.tokens}
+        | ({"tool": filler.tool, "results": filler.results} if filler.tool else {})
+        for filler in fillers(timeline)
+    ]
+
+
+def _advice(timeline: Timeline, options: Settings, bill: Bill | None) -> list[tuple[str, str]]:
+    peak, groups = timeline.peak, fillers(timeline)
+    size = max(peak.size, 1)
+    codes = {code for code, _saving in timeline.advice(options)}
+    named = (f"{filler_name(f)} {f.tokens / size:.0%}" for f in groups[:_NAMED_FILLERS])
+    found = [("filled", _("Most of it: {parts}.").format(parts="; ".join(named)))] if groups else []
+    if "continue" in codes:
+        found.append(("continue", _(ADVICE["continue"])))
+    else:
+        found += _about_results(timeline, groups)
+        was_summarised = any(c.kind == "summary" for c in timeline.session.compactions)
+        if was_summarised or "clear" in codes:
+            found.append(("clear", _("Start a new session for each task: every request resends all of it.")))
+        elif pressure(timeline.steps[-1].size, timeline.window(options)) >= NEARLY_FULL:
+            found.append(("compact", _(ADVICE["compact"])))
+    if peak.fixed >= _LARGE_PREFIX and peak.fixed >= _LARGE_SHARE * size:
+        note = _(
+            "Every request starts with {tokens} tokens of system prompt, tools and instructions. "
+            "Switch off the tools and MCP servers that you do not use, and shorten instruction files."
+        )
+        found.append(("fixed", note.format(tokens=count(peak.fixed))))
+    if bill and (unused := unused_tools_note(bill)):
+        found.append(("unusedTools", unused))
+    return found
+
+
+def _about_results(timeline: Timeline, groups: list[Filler]) -> list[tuple[str, str]]:
+    peak, found = timeline.peak, []
+    repeat = largest_repeat(timeline)
+    if repeat and repeat.tokens >= _NOTABLE_SHARE * peak.size:
+        note = _("{call} stood in it {count} times, for {tokens} tokens in all.")
+        name = result_name(repeat.result)[:_LONGEST_NAME]
+        found.append(("repeated", note.format(call=name, count=repeat.times, tokens=count(repeat.tokens))))
+    carried = timeline.carried(peak.number).items()
+    largest = next(((e, n) for e, n in carried if e.label not in ("system", "instructions")), None)
+    if largest and largest[1] >= _NOTABLE_SHARE * peak.size:
+        note = _("The largest single item is {entry}, at {tokens} tokens.")
+        name = entry_name(largest[0])[:_LONGEST_NAME]
+        found.append(("prune", note.format(entry=name, tokens=count(largest[1]))))
+    top = next((filler for filler in groups if filler.tool), None)
+    if top and top.tokens >= _LARGE_SHARE * peak.size:
+        note = _("Have a subagent do bulky {tool} calls: only its answer enters this context.")
+        found.append(("subagent", note.format(tool=plain(top.tool))))
+    return found
