@@ -47,7 +47,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("session", nargs="?", metavar="SESSION", help=_("an id or its start (default: the latest)"))
     add_store_arguments(parser)
-    add("--step", type=int, metavar="N", help=_("the request to look into, from 1 (default: the largest)"))
+    add(
+        "--step",
+        type=int,
+        metavar="N",
+        help=_("the request to look into, from 1 (default: the largest)"),
+    )
     add("--all", action="store_true", help=_("list the sessions, largest first"))
     add("--sort", choices=sessions.ORDERS, help=_("list the sessions by this figure"))
     add_full_argument(parser)
@@ -96,7 +101,9 @@ def _overview(workspace: Workspace, billing: Billing, args: Namespace) -> Report
     rows = sessions.session_rows(every, billing, args.sort or "peak")
     value: dict[str, Any] = {"sessions": list(map(sessions.session_json, rows))}
     if not rows:
-        return [_("{store} has no session with a request").format(store=workspace.store.label)], value
+        return [
+            _("{store} has no session with a request").format(store=workspace.store.label)
+        ], value
     next_step = _("To see what filled one: slimtui context {id}")
     return [
         sessions.overview(rows),

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from slimtui.engines.lazy import lazy
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -78,12 +79,16 @@ class Timeline:
             fixed, results, reasoning, rest, unexplained = map(int, prompt.split)
             parts = fixed, results, reasoning, rest, unexplained
             compactions = tuple(before.get(index, ()))
-            self.steps.append(Step(index + 1, turn, time, *parts, reported_size(usage), compactions))
+            self.steps.append(
+                Step(index + 1, turn, time, *parts, reported_size(usage), compactions)
+            )
             self._scales.append(prompt.scale)
         self._sizes = dict(zip(session.entries, sizes, strict=True))
         tools = ((entry, size) for entry, size in self._sizes.items() if not is_on_surface(entry))
         self._tools = carried_sums(tools, len(self.steps))
-        self._by_size = sorted(filter(is_on_surface, session.entries), key=lambda e: -self._sizes[e])
+        self._by_size = sorted(
+            filter(is_on_surface, session.entries), key=lambda e: -self._sizes[e]
+        )
 
     @property
     def peak(self) -> Step:
@@ -171,7 +176,15 @@ class Timeline:
             before, after = self.steps[index - 1 : index + 1]
             if before.reported and after.reported:
                 return before.size - before.fixed, after.size - after.fixed
-        return compaction.removed_tokens, compaction.added_tokens
+        ratio = self._billed_per_estimated
+        return round(ratio * compaction.removed_tokens), round(ratio * compaction.added_tokens)
+
+    @lazy
+    def _billed_per_estimated(self) -> float:
+        """Over all that left the context, since a compaction has only the plugins' estimate."""
+        gone = [entry for entry in self._sizes if entry.stop < len(self.steps)]
+        estimate = sum(entry.tokens for entry in gone)
+        return sum(map(self.tokens, gone)) / estimate if estimate else 1.0
 
     def net_tokens(self, compaction: Compaction) -> int:
         removed, added = self.billed_tokens(compaction)
@@ -204,5 +217,3 @@ def find_session(store: Store, name: str | None) -> Session:
     listed = found or store.sessions
     ids = ", ".join(session.id for session in listed[:12]) + ", …" * (len(listed) > 12)
     raise SlimtuiError(problem.format(name=name, count=len(listed), ids=ids))
-
-

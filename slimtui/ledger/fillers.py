@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from slimtui.ledger.context import Timeline
-from slimtui.stores.model import Result
+from slimtui.stores.model import EntryKind, Result
 
 _LEAST_REPEATS = 3
 
@@ -32,8 +32,9 @@ def fillers(timeline: Timeline) -> list[Filler]:
     by_tool: dict[str, list[int]] = {}
     replies = 0
     for entry, tokens in timeline.carried(peak.number).items():
-        if result := entry.result or entry.remains_of:
-            by_tool.setdefault(result.call.tool, []).append(tokens)
+        if entry.kind is EntryKind.RESULT:
+            result = entry.result or entry.remains_of
+            by_tool.setdefault(result.call.tool if result else "?", []).append(tokens)
         elif entry.label == "reply":
             replies += tokens
     replies = min(replies, peak.rest)

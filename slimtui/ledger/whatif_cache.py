@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from math import ceil
 from typing import NamedTuple
 
+from slimtui.ledger.billing import Billing
 from slimtui.ledger.context import is_on_surface
 from slimtui.ledger.price_list import Rates
-from slimtui.ledger.billing import Billing
 from slimtui.ledger.prompts import entry_size, reported_size
 from slimtui.stores.model import Entry, Session
 
@@ -145,7 +145,9 @@ class Replay:
         rates = prices.rates_for(model, time, reported_size(usage) or 0, fast)
         if rates is None or prices.currency_of(model) != prices.currency:
             return None
-        miss = rates.write_1h if usage.write_1h else rates.write_5m if usage.write_5m else rates.miss
+        miss = (
+            rates.write_1h if usage.write_1h else rates.write_5m if usage.write_5m else rates.miss
+        )
         billed = self.billing.scales[model] * sum(entry_size(entry, model) for entry in cut)
         ratio = billed / max(sum(entry.tokens for entry in cut), 1)
         return Rates(*(rate and rate * ratio for rate in (rates.hit, miss)))

@@ -16,7 +16,7 @@ from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, plain
 
 _FILLER_NAMES = STEP_PARTS | {
-    "results": N_("{tool} results ({count})"),
+    "results": N_("{tool} results"),
     "reply": N_("the model's replies and calls"),
     "rest": N_("prompts, summaries, reminders"),
 }
@@ -27,16 +27,21 @@ _LONGEST_NAME = 80
 
 
 def filler_name(filler: Filler) -> str:
-    return _(_FILLER_NAMES[filler.part]).format(tool=plain(filler.tool), count=filler.results)
+    return _(_FILLER_NAMES[filler.part]).format(tool=plain(filler.tool))
 
 
 def fillers_table(timeline: Timeline) -> Table[Filler]:
     size = max(timeline.peak.size, 1)
     columns: list[Column[Filler]] = [
         Column("", filler_name, stretch=True),
+        Column(
+            _("results"), lambda row: row.results, lambda n: count(n) if n else "", optional=True
+        ),
         Column(_("tokens"), lambda row: row.tokens, count),
         Column(_("share"), lambda row: row.tokens / size, percent),
-        Column("", lambda row: share_bar(row.tokens / size), optional=True, tone=lambda _r: "accent"),
+        Column(
+            "", lambda row: share_bar(row.tokens / size), optional=True, tone=lambda _r: "accent"
+        ),
     ]
     return Table(_("What filled it at the peak"), columns, fillers(timeline)[:_LISTED_FILLERS])
 
@@ -55,7 +60,11 @@ def verdict(timeline: Timeline, options: Settings, bill: Bill | None = None) -> 
         once, often = _("It was compacted once."), _("It was compacted {count} times.")
         said.append(once if summaries == 1 else often.format(count=summaries))
     elif kinds:
-        said.append(_("The agent had to cut old results.") if "prune" in kinds else _("A compaction failed."))
+        said.append(
+            _("The agent had to cut old results.")
+            if "prune" in kinds
+            else _("A compaction failed.")
+        )
     elif full <= 100:
         said.append(_("That is {share}% of {limit}.").format(share=full, limit=count(window)))
     if bill and bill.in_own_currency[1]:
@@ -71,8 +80,12 @@ def advice(
     found = [Sentence(text) for _code, text in _advice(timeline, options, bill)]
     peak = timeline.peak
     if predicted and peak.size and (cut := peak.size - predicted[peak.number - 1]) > 0:
-        note = _("Slimming with the current settings would take {tokens} tokens ({share}) off the peak.")
-        found.append(Sentence(note.format(tokens=count(cut), share=percent(cut / peak.size)), "good"))
+        note = _(
+            "Slimming with the current settings would take {tokens} tokens ({share}) off the peak."
+        )
+        found.append(
+            Sentence(note.format(tokens=count(cut), share=percent(cut / peak.size)), "good")
+        )
     return found
 
 
@@ -83,7 +96,9 @@ def advice_json(timeline: Timeline, options: Settings, bill: Bill) -> list[dict[
         {"code": code, "text": texts.pop(code, _(ADVICE[code])), "roughSavingTokens": saving}
         for code, saving in timeline.advice(options)
     ]
-    return rows + [{"code": c, "text": text, "roughSavingTokens": None} for c, text in texts.items()]
+    return rows + [
+        {"code": c, "text": text, "roughSavingTokens": None} for c, text in texts.items()
+    ]
 
 
 def fillers_json(timeline: Timeline) -> list[dict[str, Any]]:
@@ -98,21 +113,27 @@ def _advice(timeline: Timeline, options: Settings, bill: Bill | None) -> list[tu
     peak, groups = timeline.peak, fillers(timeline)
     size = max(peak.size, 1)
     codes = {code for code, _saving in timeline.advice(options)}
-    named = (f"{filler_name(f)} {f.tokens / size:.0%}" for f in groups[:_NAMED_FILLERS])
-    found = [("filled", _("Most of it: {parts}.").format(parts="; ".join(named)))] if groups else []
+    named = "; ".join(
+        f"{f.tokens / size:.0%} {filler_name(f)}"
+        for f in groups[:_NAMED_FILLERS]
+        if f.tokens >= _NOTABLE_SHARE * size
+    )
+    found = [("filled", _("What filled it: {parts}.").format(parts=named))] if named else []
     if "continue" in codes:
         found.append(("continue", _(ADVICE["continue"])))
     else:
         found += _about_results(timeline, groups)
         was_summarised = any(c.kind == "summary" for c in timeline.session.compactions)
         if was_summarised or "clear" in codes:
-            found.append(("clear", _("Start a new session for each task: every request resends all of it.")))
+            found.append(
+                ("clear", _("Start a new session for each task: every request resends all of it."))
+            )
         elif pressure(timeline.steps[-1].size, timeline.window(options)) >= NEARLY_FULL:
             found.append(("compact", _(ADVICE["compact"])))
     if peak.fixed >= _LARGE_PREFIX and peak.fixed >= _LARGE_SHARE * size:
         note = _(
             "Every request starts with {tokens} tokens of system prompt, tools and instructions. "
-            "Switch off the tools and MCP servers that you do not use, and shorten instruction files."
+            "Switch off unused tools and MCP servers, and shorten instruction files."
         )
         found.append(("fixed", note.format(tokens=count(peak.fixed))))
     if bill and (unused := unused_tools_note(bill)):
@@ -126,11 +147,13 @@ def _about_results(timeline: Timeline, groups: list[Filler]) -> list[tuple[str, 
     if repeat and repeat.tokens >= _NOTABLE_SHARE * peak.size:
         note = _("{call} stood in it {count} times, for {tokens} tokens in all.")
         name = result_name(repeat.result)[:_LONGEST_NAME]
-        found.append(("repeated", note.format(call=name, count=repeat.times, tokens=count(repeat.tokens))))
+        found.append(
+            ("repeated", note.format(call=name, count=repeat.times, tokens=count(repeat.tokens)))
+        )
     carried = timeline.carried(peak.number).items()
     largest = next(((e, n) for e, n in carried if e.label not in ("system", "instructions")), None)
     if largest and largest[1] >= _NOTABLE_SHARE * peak.size:
-        note = _("The largest single item is {entry}, at {tokens} tokens.")
+        note = _("The largest single item, at {tokens} tokens: {entry}")
         name = entry_name(largest[0])[:_LONGEST_NAME]
         found.append(("prune", note.format(entry=name, tokens=count(largest[1]))))
     top = next((filler for filler in groups if filler.tool), None)

@@ -35,7 +35,11 @@ _ENTRY_NAMES = {
     "pruned": N_("shortened result"),
     "summary": N_("compaction summary"),
 }
-_COMPACTION_NAMES = {"summary": N_("summary"), "prune": N_("old results cut"), "failed": N_("failed")}
+_COMPACTION_NAMES = {
+    "summary": N_("summary"),
+    "prune": N_("old results cut"),
+    "failed": N_("failed"),
+}
 
 
 def result_name(result: Result) -> str:
@@ -50,7 +54,9 @@ def entry_name(entry: Entry) -> str:
 
 
 def headline(session: Session, audit: ContextAudit) -> str:
-    return _("request {step} of {steps} · turn {turn} · {total} tokens, {pressure}% of {limit}").format(
+    return _(
+        "request {step} of {steps} · turn {turn} · {total} tokens, {pressure}% of {limit}"
+    ).format(
         step=audit.step.number,
         steps=len(session.requests),
         turn=audit.step.turn,
@@ -63,7 +69,9 @@ def headline(session: Session, audit: ContextAudit) -> str:
 def makeup_table(session: Session, audit: ContextAudit, predicted: int) -> Table[tuple[str, int]]:
     """What one request carried. `predicted` is its size under the current settings."""
     step = audit.step
-    rows = [(_(name), getattr(step, part)) for part, name in STEP_PARTS.items() if getattr(step, part)]
+    rows = [
+        (_(name), getattr(step, part)) for part, name in STEP_PARTS.items() if getattr(step, part)
+    ]
     rows += [
         (_("all, estimated") if step.reported is None else _("all, as billed"), step.size),
         (_("with the current settings"), predicted),
@@ -85,9 +93,7 @@ def makeup_table(session: Session, audit: ContextAudit, predicted: int) -> Table
 def largest_table(audit: ContextAudit) -> Table[Entry]:
     """A row opens its `result`; a reasoning row opens as a `CutReasoning` of its `text`."""
     columns: list[Column[Entry]] = [
-        Column(
-            _("tool"), lambda entry: entry.result.call.tool if entry.result else ""
-        ),
+        Column(_("tool"), lambda entry: entry.result.call.tool if entry.result else ""),
         Column(
             _("item"),
             lambda e: short_subject(e.result, e.result.project) if e.result else entry_name(e),

@@ -71,14 +71,15 @@ def session_title(session: Session) -> str:
 
 def overview(rows: Sequence[SessionRow]) -> list[Sentence]:
     """Which session blew up."""
-    largest, compacted, dearest = (max(rows, key=ORDERS[k]) for k in ("peak", "compactions", "cost"))
+    largest, compacted, dearest = (
+        max(rows, key=ORDERS[k]) for k in ("peak", "compactions", "cost")
+    )
 
     def say(message: str, row: SessionRow) -> Sentence:
         return Sentence(
             message.format(
                 id=plain(short_id(row.session.id)),
                 tokens=count(row.peak),
-                count=row.compactions,
                 money=row.bill.money(row.bill.total),
                 sessions=count(sum(each.compactions > 0 for each in rows)),
                 all=count(len(rows)),
@@ -88,7 +89,7 @@ def overview(rows: Sequence[SessionRow]) -> list[Sentence]:
 
     found = [say(_("Session {id} grew largest, to {tokens} tokens."), largest)]
     if compacted.compactions:
-        message = _("{sessions} of {all} sessions were compacted; {id} most often ({count}).")
+        message = _("{sessions} of {all} sessions had to be compacted, {id} most often.")
         found.append(say(message, compacted))
     if dearest.bill.total:
         found.append(say(_("Session {id} cost most: {money}."), dearest))

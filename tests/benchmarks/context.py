@@ -5,9 +5,8 @@ import time
 from slimtui.engines import get_engine
 from slimtui.ledger.context import Timeline
 from slimtui.ledger.context_options import AUDIT, SELECTIVE
-from slimtui.ledger.prices import load_prices
 from slimtui.ledger.whatif import what_ifs
-from tests.ledger.histories import add, session_of
+from tests.ledger.histories import add, billing_of, session_of
 
 COMPACTED_EVERY = 200
 
@@ -30,13 +29,14 @@ def milliseconds(work):
 
 def measure(requests):
     session = long_session(requests)
-    timeline, prices = Timeline(session), load_prices()
+    timeline, billing = Timeline(session), billing_of(session)
     slimmer = get_engine("token-slimmer").defaults()
     steps = range(1, requests, requests // 100)
     return {
         "series": milliseconds(lambda: Timeline(session)),
         "one step": milliseconds(lambda: [timeline.audit(n, AUDIT) for n in steps]) / len(steps),
-        "what-ifs": milliseconds(lambda: what_ifs([session], SELECTIVE, slimmer, prices)),
+        "bill": milliseconds(lambda: billing_of(session).bill([session])),
+        "what-ifs": milliseconds(lambda: what_ifs([session], SELECTIVE, slimmer, billing)),
     }
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from slimtui.engines.context import Origin
 from slimtui.engines.measure import tokens
 from slimtui.engines.text_stats import measure_text
+from slimtui.ledger.billing import Billing
+from slimtui.ledger.prices import Prices
 from slimtui.stores.model import Call, Entry, EntryKind, Request, Result, Session, Usage
 
 NO_USAGE = Usage(None, None, None)
@@ -18,14 +20,27 @@ class Held(NamedTuple):
         return [self.text]
 
 
-def session_of(count, name="s"):
+def session_of(count, name="s", model="deepseek-flash"):
     """`count` requests a second apart, each in a turn of its own."""
-    requests = [Request(float(n), n + 1, "deepseek-chat", NO_USAGE) for n in range(count)]
+    requests = [Request(float(n), n + 1, model, NO_USAGE) for n in range(count)]
     return Session(name, Path(name), requests=requests)
 
 
+def report(session, *usages):
+    """Give the first requests these usages: hit, miss, output and any further fields."""
+    for index, usage in enumerate(usages):
+        session.requests[index] = session.requests[index]._replace(usage=Usage(*usage))
+
+
+def billing_of(*sessions, prices=None):
+    return Billing(sessions, prices or Prices())
+
+
 def add(session, label, content, first, stop=None):
-    """Append an entry with `content`, a text or a number of tokens."""
+    """Append an entry with `content`, a text or a number of tokens.
+
+    It has no features, so that its billed tokens are its estimate and its framing.
+    """
     kinds = {"result": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
     text = Held(content) if isinstance(content, str) else None
     size = tokens(content) if text else content

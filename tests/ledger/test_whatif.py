@@ -8,7 +8,7 @@ from slimtui.ledger.whatif import what_ifs
 from slimtui.ledger.whatif_cache import Replay
 from slimtui.report.whatif import levers_table
 from slimtui.stores.model import Usage
-from tests.ledger.histories import add, session_of
+from tests.ledger.histories import add, billing_of, session_of
 
 THOUGHT = "\n\n".join(["think " * 60] * 10)
 NOISE = "✓ one more test passes\n" * 400
@@ -19,7 +19,9 @@ PRICES = Prices({"deepseek*": Rates(hit=0.04, miss=2)}, "¥", "2027-01-02", curr
 def levers(session, provider_cached=False, **options):
     selective = SELECTIVE.with_values(options)
     slimmer = get_engine("token-slimmer").defaults()
-    found = what_ifs([session], selective, slimmer, PRICES, provider_cached)
+    found = what_ifs(
+        [session], selective, slimmer, billing_of(session, prices=PRICES), provider_cached
+    )
     return {lever.name: lever for lever in found}
 
 
@@ -33,7 +35,7 @@ def test_77_tokens_against_733_need_467_steps_and_lose():
     add(session, "reasoning", 110, 0)
     add(session, "reply", 700, 0)
     add(session, "result", 900, 1)
-    replay = Replay(session, PRICES)
+    replay = Replay(session, billing_of(session, prices=PRICES))
     for index in replay.requests():
         if index == 1:
             replay.rewrite({1: 33})
