@@ -1,12 +1,18 @@
 """The one place where a user's file becomes text."""
 
-import re
+import codecs
+import os
 from typing import NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
-_CODECS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+_UNICODE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_LEGACY_ENCODINGS = ("gb18030", "cp1252")
+_LEAST_CONFIDENCE = 0.005
+_CONTROL_BYTES = bytes(range(1, 32))
+_CHOSEN = "SLIMTUI_CHOSEN_ENCODING"
+"""In the environment, so that worker processes have it too."""
 
 
 class Decoded(NamedTuple):
@@ -22,44 +28,41 @@ class Decoded(NamedTuple):
         return self.bom + text.encode(self.codec)
 
 
-def decode(data: bytes, name: str) -> Decoded:
-    """Read by the byte-order mark, else as UTF-8, else GB18030, else Windows-1252."""
-    from charset_normalizer import from_bytes
+def use_encoding(name: str | None) -> None:
+    """`--encoding`: that of every file which is not UTF-8 and has no byte-order mark."""
+    os.environ.pop(_CHOSEN, None)
+    if name is not None:
+        try:
+            b"a".decode(name, "replace")
+        except (LookupError, ValueError):
+            message = _("there is no encoding {name}; try utf-8, gb18030 or cp1252")
+            raise SlimtuiError(message.format(name=name)) from None
+        os.environ[_CHOSEN] = codecs.lookup(name).name
 
-    # An empty sample makes validity alone decide. Judged by its looks, UTF-8 with colour codes or
-    # progress bars loses to other codecs, and so does a little Chinese in a long log.
-    fits = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_CODECS, preemptive_behaviour=False)
-    match = fits.best()
-    if not (match and (match.bom or match.encoding == "utf_8")) and _is_torn_utf8(data):
-        # As dsh would read it. Another codec would garble all the other characters.
-        return Decoded(data.decode("utf-8-sig", "replace"), "utf-8", b"")
-    if match is None or (not match.bom and is_binary(data)):
-        raise SlimtuiError(
-            _(
-                "{name} is binary, damaged or in an encoding that cannot be told, such as UTF-16 "
-                "without a byte-order mark; if it is text, save it as UTF-8"
-            ).format(name=name)
-        )
-    # Chinese has some of the common characters. Without them, "Größe" would become "Gr鲞e".
-    if len(fits) > 1 and not re.search(rb"[\xb0-\xd7][\xa1-\xfe]", data):
-        raise SlimtuiError(
-            _("{name} could be Windows-1252 or GB18030; save it as UTF-8").format(name=name)
-        )
-    codec = match.encoding.replace("_", "-")
-    if codec in ("utf-16", "utf-32"):
-        codec += "-le" if data[0] == 0xFF else "-be"
-    return Decoded(str(match), codec, "\ufeff".encode(codec) if match.bom else b"")
+
+def chosen_encoding() -> str | None:
+    return os.environ.get(_CHOSEN)
+
+
+def decode(data: bytes, name: str) -> Decoded:
+    try:
+        text, codec = data.decode(), "utf-8"
+    except UnicodeDecodeError:
+        text = codec = ""
+    if not codec or is_binary(data):
+        codec = _detect(data, name)
+        try:
+            # A log that was cut by bytes has a torn character, and the rest of it is good.
+            text = data.decode(codec, "replace" if codec == "utf-8" else "strict")
+        except UnicodeError as error:
+            message = _("{name} is damaged or is not {codec}: {cause}")
+            raise SlimtuiError(message.format(name=name, codec=codec, cause=error)) from None
+    bom = "\ufeff".encode(codec) if text.startswith("\ufeff") else b""
+    return Decoded(text.removeprefix("\ufeff"), codec, bom)
 
 
 def decode_text(data: bytes, name: str) -> str:
     return decode(data, name).text
-
-
-def _is_torn_utf8(data: bytes) -> bool:
-    """Whether nearly all that is not ASCII is UTF-8, as in a log that was cut by bytes."""
-    intact = data.decode(errors="ignore")
-    lost = len(data) - len(intact.encode())
-    return len(intact) - len(intact.encode("ascii", "ignore")) > 3 * lost
 
 
 def is_binary(data: bytes) -> bool:
@@ -67,3 +70,36 @@ def is_binary(data: bytes) -> bool:
     head = data[:8000]
     nuls = head.count(0)
     return nuls > 0 and (nuls + head.decode(errors="replace").count("\ufffd")) * 8 > len(head)
+
+
+def _detect(data: bytes, name: str) -> str:
+    import chardet
+
+    guess = chardet.detect(
+        _sample(data),
+        include_encodings=_UNICODE_ENCODINGS + _LEGACY_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    codec, is_marked = guess["encoding"], guess["confidence"] == 1
+    if (chosen := chosen_encoding()) and not (codec and is_marked):
+        codec = chosen
+    elif codec is None or guess["confidence"] < _LEAST_CONFIDENCE:
+        raise SlimtuiError(
+            _(
+                "{name} is binary or in an encoding that cannot be told; if it is text, save it as "
+                "UTF-8 or name its encoding: --encoding cp1252, gb18030, or utf-8 if it is damaged"
+            ).format(name=name)
+        )
+    if codec in ("utf-16", "utf-32"):
+        return codec + ("-be" if data.startswith((b"\xfe\xff", b"\0")) else "-le")
+    return codec.removesuffix("-sig")
+
+
+def _sample(data: bytes) -> bytes:
+    """The lines that are not ASCII: a few of them in a long log would not be noticed."""
+    if is_binary(data):
+        return data
+    lines = (line for line in data.split(b"\n") if not line.isascii())
+    # Colour codes would make a short text pass for binary.
+    return b"\n".join(line.translate(None, _CONTROL_BYTES) for line in lines)

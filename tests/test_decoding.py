@@ -1,13 +1,15 @@
 import codecs
 import random
+from contextlib import suppress
 
 import pytest
 
-from slimtui.decoding import decode, decode_text
+from slimtui.decoding import decode, decode_text, use_encoding
 from slimtui.errors import SlimtuiError
 
 CHINESE = [
     "错误",
+    "\x1b[31m连接失败\x1b[0m",
     "# 预算\r\nmaxResultTokens: 2000\r\n",
     "ok\n" * 9000 + "连接被拒绝\n" + "ok\n" * 9000,
 ]
@@ -38,8 +40,15 @@ def test_gb18030_is_read_however_little_of_it_is_chinese():
         assert decode(text.encode("gb18030"), "a.log") == (text, "gb18030", b"")
 
 
-def test_windows_1252_is_read():
-    assert decode_text("café “naïve” – 5 €\n".encode("cp1252"), "a") == "café “naïve” – 5 €\n"
+@pytest.mark.parametrize(
+    "text", ["café “naïve” – 5 €\n", "Größe überschritten", "Müller", "informação", "£5 and 20°C"]
+)
+def test_windows_1252_is_read(text):
+    assert decode(text.encode("cp1252"), "a") == (text, "cp1252", b"")
+
+
+def test_utf16_without_a_mark_is_read():
+    assert decode_text("no mark, 没有\n".encode("utf-16-le") * 3, "a") == "no mark, 没有\n" * 3
 
 
 def test_valid_utf8_is_never_misread():
@@ -49,15 +58,37 @@ def test_valid_utf8_is_never_misread():
         assert decode_text(text.encode(), "a") == text
 
 
-@pytest.mark.parametrize("line", ["订单已出库\n", "✓ passed\n", "café\n"])
-def test_one_torn_character_does_not_garble_the_rest(line):
-    assert decode_text(line.encode() * 9 + b"\xe8\xae\n", "a") == line * 9 + "\ufffd\n"
+@pytest.fixture
+def choose():
+    yield use_encoding
+    use_encoding(None)
 
 
-@pytest.mark.parametrize("text", ["Müller", "Größe: 12 µm", "informação"])
-def test_an_ambiguous_file_is_refused_with_both_readings(text):
-    with pytest.raises(SlimtuiError, match=r"a\.log could be Windows-1252 or GB18030"):
-        decode_text(text.encode("cp1252"), "a.log")
+@pytest.mark.parametrize("count", [9, 900])
+@pytest.mark.parametrize("line", ["订单已出库\n", "✓ passed\n", "café\n", "Größe überschritten\n"])
+def test_a_torn_character_never_garbles_the_rest(choose, line, count):
+    data, text = (line.encode() * count + b"\xe8\xae\n") * 2, (line * count + "\ufffd\n") * 2
+    with suppress(SlimtuiError):
+        assert decode_text(data, "a") == text
+    choose("utf-8")
+    assert decode_text(data, "a") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"), [("CONFIGURAÇÃO", "cp1252"), ("エラーが発生しました", "cp932")]
+)
+def test_a_doubtful_file_is_refused_until_its_encoding_is_named(choose, text, codec):
+    with pytest.raises(SlimtuiError, match=r"a\.log .* --encoding"):
+        decode_text(text.encode(codec), "a.log")
+    choose(codec)
+    assert decode_text(text.encode(codec), "a.log") == text
+
+
+def test_a_named_encoding_leaves_unicode_files_alone(choose):
+    choose("latin-1")
+    assert {decode_text("错误".encode(codec), "a") for codec in ("utf-8", "utf-16")} == {"错误"}
+    with pytest.raises(SlimtuiError, match="no encoding base64"):
+        choose("base64")
 
 
 @pytest.mark.parametrize(
@@ -65,11 +96,10 @@ def test_an_ambiguous_file_is_refused_with_both_readings(text):
     [
         random.Random(1).randbytes(4000),
         b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01",
-        "no mark\n".encode("utf-16-le"),
         "cut short".encode("utf-16")[:-1],
     ],
-    ids=["random", "image", "unmarked", "cut"],
+    ids=["random", "image", "cut"],
 )
 def test_what_is_not_text_is_refused_by_name(data):
-    with pytest.raises(SlimtuiError, match=r"a\.bin is binary"):
+    with pytest.raises(SlimtuiError, match=r"a\.bin is (binary|damaged)"):
         decode_text(data, "a.bin")

@@ -25,7 +25,6 @@ MAX_MANIFEST_BYTES = 16 * 2**20
 PARTIAL_NAME = r"\.[0-9a-f-]{36}\.partial"
 """The folder of a save that is under way, or was killed."""
 _PLAIN_NAME = r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}"
-_CODEC = r"utf-8|utf-(?:16|32)-[bl]e|gb18030|cp1252"
 
 State = Literal["intact", "changed", "missing"]
 
@@ -207,8 +206,7 @@ def _parse_file(entry: Any) -> SnapshotFile:
     if not re.fullmatch(_PLAIN_NAME, entry["path"]):
         raise ValueError(entry["path"])
     codec = entry.get("encoding", "utf-8")
-    if not re.fullmatch(_CODEC, codec):
-        raise ValueError(codec)
+    b"a".decode(codec, "replace")  # Raises unless it is an encoding of text.
     return SnapshotFile(
         int(entry["blockIndex"]),
         entry["path"],
