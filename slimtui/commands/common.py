@@ -38,7 +38,7 @@ def add_store_arguments(parser: ArgumentParser) -> None:
         "--home",
         type=Path,
         metavar="DIR",
-        help=_("a dsh, Claude Code or Codex home, or one log (default: DSH_HOME, then ~/.dsh)"),
+        help=_("a dsh, Claude Code or Codex home, or one log (default: the first found)"),
     )
     add(
         "--demo",
@@ -60,6 +60,7 @@ def add_store_arguments(parser: ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help=_("override an option, under its name in cordis.patch.yml; repeatable"),
     )
+    add("--encoding", metavar="NAME", help=_("the encoding of files that are not UTF-8"))
     add("--json", action="store_true", help=_("print only JSON"))
 
 

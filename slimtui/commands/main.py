@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from slimtui import __version__
 from slimtui.commands.language import choose_language
+from slimtui.decoding import use_encoding
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import N_, _, use_language
 from slimtui.report.words import plain_lines
@@ -108,6 +109,7 @@ def _dispatch(arguments: list[str]) -> int:
     if first.startswith("-") and first not in ("-h", "--help", "--version"):
         arguments = ["inspect", *arguments]
     args = build_parser(arguments[:1]).parse_args(arguments)
+    use_encoding(getattr(args, "encoding", None))
     status: int = args.run(args)
     return status
 
