@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from slimtui.engines.result import Fate, Reason, Slimmed
+from slimtui.engines.result import Fate, LineReport, Reason, Slimmed
 from slimtui.i18n import N_, _
 from slimtui.report.words import count
 
@@ -16,35 +16,42 @@ class Sign(NamedTuple):
 HEAT_BARS = " ▁▂▃▄▅▆▇█"
 SIGNS = {
     Reason.FAILURE: Sign("E", "bad", N_("kept as an error or failure")),
-    Reason.OUTLIER: Sign("O", "warning", N_("kept as an outlier")),
+    Reason.OUTLIER: Sign("O", "warning", N_("kept because it is unlike the other lines")),
     Reason.CONTEXT: Sign("~", "warning", N_("kept as the neighbour of an important line")),
     Reason.OPENING: Sign("^", "accent", N_("kept as an opening line")),
     Reason.CLOSING: Sign("$", "accent", N_("kept as a closing line")),
-    Reason.STRUCTURE: Sign("#", "accent", N_("kept as structure")),
-    Reason.SCORE: Sign("*", "good", N_("kept for its score")),
-    Reason.ENVELOPE: Sign("=", "muted", N_("outside the budget")),
+    Reason.STRUCTURE: Sign("#", "accent", N_("kept as a heading or other structure")),
+    Reason.SCORE: Sign("*", "good", N_("kept as one of the most telling lines")),
+    Reason.ENVELOPE: Sign("=", "muted", N_("kept as the agent's own notice")),
     Reason.WHOLE: Sign(" ", "", N_("kept with the whole result")),
-    Reason.REDUCED: Sign("%", "accent", N_("folded, cut or rewritten")),
+    Reason.REDUCED: Sign("%", "rewritten", N_("rewritten in a shorter form, or cut")),
+    Reason.SEEN: Sign("@", "referenced", N_("left out because the model has it already")),
     Reason.NO_ROOM: Sign("-", "muted", N_("dropped for lack of room")),
-    Reason.GIVEN_BACK: Sign("<", "muted", N_("chosen, then given back to pay for the markers")),
+    Reason.GIVEN_BACK: Sign("<", "muted", N_("dropped to make room for the markers")),
     Reason.NOISE: Sign("x", "muted", N_("dropped as noise")),
 }
 _FATES = {
     Fate.KEPT: N_("Line {line} kept: {rule}"),
     Fate.OMITTED: N_("Line {line} dropped: {rule}"),
     Fate.REWRITTEN: N_("Line {line} rewritten: {rule}"),
+    Fate.REFERENCED: N_("Line {line} left out: {rule}"),
 }
+_REASON_OF_FATE = {Fate.REWRITTEN: Reason.REDUCED, Fate.REFERENCED: Reason.SEEN}
 
 
-def explain_line(slimmed: Slimmed, line: int) -> tuple[str, str]:
-    """The rule that decided a line, and its score's parts."""
+def sign_of(report: LineReport) -> Sign:
+    return SIGNS[_REASON_OF_FATE.get(report.fate, report.reason)]
+
+
+def explain_line(slimmed: Slimmed, line: int, number: int | None = None) -> tuple[str, str]:
+    """The rule that decided a line, and its score's parts. `number` is what to call the line."""
     report = slimmed.explain(line)
-    rule = _(_FATES[report.fate]).format(line=line + 1, rule=report.rule)
+    rule = _(_FATES[report.fate]).format(line=number or line + 1, rule=report.rule)
     terms = " ".join(
         f"{'-' if points < 0 else '+'} {name} {abs(round(points, 2)):g}"
         for name, points in report.parts
     ).removeprefix("+ ")
-    score = _("score {score}").format(score=f"{round(report.score, 2):g}")
+    score = _("importance {score}").format(score=f"{round(report.score, 2):g}")
     return rule, f"{score} = {terms}" if terms else score
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
+from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.words import moment, short_id
 from slimtui.stores.model import Original, Result
 
@@ -23,7 +24,11 @@ class Subject(NamedTuple):
 
     @property
     def is_read(self) -> bool:
-        return self.result is not None and self.result.origin.tool == "read"
+        return self.result is not None and is_read(self.result)
+
+    @property
+    def is_path(self) -> bool:
+        return self.result is not None and is_about_a_file(self.result)
 
     def remarks(self) -> list[str]:
         """Where the text came from, if that matters."""
@@ -48,11 +53,16 @@ class Subject(NamedTuple):
         )
 
 
+def is_read(result: Result) -> bool:
+    return result.origin.tool == "read" or result.call.path is not None
+
+
 def result_subject(result: Result, auditor: Callable[[], "Auditor"]) -> Subject:
     def slim(settings: Settings) -> Slimmed:
         return auditor().slim(result, settings)
 
-    return Subject(result.call.tool, result.call.subject, result.text.load, slim, result)
+    name = short_subject(result, result.project)
+    return Subject(result.call.tool, name, result.text.load, slim, result)
 
 
 def text_subject(kind: str, name: str, blocks: list[str]) -> Subject:

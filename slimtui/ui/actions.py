@@ -1,118 +1,150 @@
-"""Every action and its keys. Bindings, hints, help, the palette and the docs come from this list.
+"""Every action and its keys. Routing, hints, help, the palette and the docs come from this list.
 
-An action is carried out by the method `do_<id>` of the focused widget or the nearest one around it.
+Each group has one `match` that returns a handler for every member, so mypy reports an action that
+has none. `Shared` is the exception: its members mean something else in each pane.
 """
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable
+from enum import Enum
 
 from slimtui.i18n import N_
 
+Handler = Callable[[], object]
 
-class Action(NamedTuple):
-    id: str
-    keys: str
-    """Characters or Textual's key names, with spaces between."""
-    title: str
+
+class Action(Enum):
+    def __init__(self, keys: str, title: str) -> None:
+        self.default_keys = keys.split()
+        self.title = title
+
+    @property
+    def id(self) -> str:
+        """Its name in keys.toml."""
+        return self.name.lower()
+
+    @property
+    def link(self) -> str:
+        """The role of a piece of text that performs it when clicked."""
+        return f"@{self.id}"
+
+
+class SettingsAction(Action):
+    BUDGET_UP = "+ =", N_("Raise this result's budget")
+    BUDGET_DOWN = "-", N_("Lower this result's budget")
+    OTHER_UP = ">", N_("Raise the other budget")
+    OTHER_DOWN = "<", N_("Lower the other budget")
+    PRESET_1 = "1", N_("Preset 1, the gentlest")
+    PRESET_2 = "2", N_("Preset 2")
+    PRESET_3 = "3", N_("Preset 3")
+    PRESET_4 = "4", N_("Preset 4, the tightest")
+    OPTIONS = "o f7", N_("Show or hide all options")
+    ENGINE = "m f8", N_("Switch engine")
+    INTENT = "i", N_("Switch analysis intent")
+    UNDO = "u ctrl+z", N_("Undo the last change of settings")
+    RESET = "0", N_("Reset to the configured settings")
+    PIN = "p", N_("Pin the settings as A, or unpin")
+
+
+class AgentAction(Action):
+    APPLY = "a ctrl+s", N_("Write these settings to the agent's config")
+    UNDO_APPLY = "U", N_("Undo the last apply")
+    PROFILE = "@", N_("Choose the profile")
+
+
+class TextAction(Action):
+    NEXT_OMISSION = "]", N_("Next omission or reference")
+    PREVIOUS_OMISSION = "[", N_("Previous omission or reference")
+    NEXT_ERROR = "e", N_("Next error")
+    PREVIOUS_ERROR = "E", N_("Previous error")
+    NEXT_CHANGE = "d", N_("Next line that the last change moved")
+    SEARCH = "/", N_("Search this result")
+    NEXT_MATCH = "n", N_("Next match")
+    PREVIOUS_MATCH = "N", N_("Previous match")
+    GO_TO_LINE = ":", N_("Go to a line")
+    FOLD_ALL = "z", N_("Unfold or fold all omissions")
+    PREFIX = "^", N_("Show or fold the start that most lines share")
+    WRAP = "w", N_("Wrap long lines, or scroll sideways")
+    LAYOUT = "v", N_("Side by side or one column")
+    ORDER = "O", N_("Original or slimmed order of lines")
+    COPY_SLIMMED = "Y", N_("Copy the slimmed text")
+    COPY_ORIGINAL = "ctrl+y", N_("Copy the original")
+
+
+class InspectAction(Action):
+    NEXT_FINDING = "f !", N_("Next finding")
+    PREVIOUS_FINDING = "F", N_("Previous finding")
+    NEXT_RESULT = ". ctrl+down", N_("Next result")
+    PREVIOUS_RESULT = ", ctrl+up", N_("Previous result")
+    LIST = "L", N_("Show or hide the list of results")
+
+
+class SortAction(Action):
+    SORT = "s", N_("Sort by the next column")
+    REVERSE = "S", N_("Reverse the sort")
+
+
+class PageAction(Action):
+    NEXT_PAGE = "]", N_("Next page of the tab")
+    PREVIOUS_PAGE = "[", N_("Previous page of the tab")
+
+
+class TuneAction(Action):
+    RECOMMENDED = "r *", N_("Take the recommended settings")
+    LIMIT = "t", N_("Set the recommendation's limit or target")
+
+
+class ContextAction(Action):
+    NEXT_SESSION = ". ctrl+down", N_("Next session")
+    PREVIOUS_SESSION = ", ctrl+up", N_("Previous session")
+    CACHED_VARIANT = "c", N_("Assume that the provider cached its reasoning, or not")
+
+
+class Move(Action):
+    DOWN = "down j", N_("Down")
+    UP = "up k", N_("Up")
+    PAGE_DOWN = "pagedown space", N_("Page down")
+    PAGE_UP = "pageup b", N_("Page up")
+    TOP = "home g", N_("To the top")
+    BOTTOM = "end G", N_("To the bottom")
+
+
+class Shared(Action):
+    LEFT = "left h", N_("Left")
+    RIGHT = "right l", N_("Right")
+    OPEN = "enter", N_("Open a row or a reference; fold or unfold")
+    COPY = "y ctrl+c", N_("Copy the line, the omission or the snippet")
+
+
+class AppAction(Action):
+    BACK = "escape backspace", N_("Back, or clear the search or filter")
+    NEXT_PANE = "tab shift+tab", N_("Other pane")
+    TAB_INSPECT = "f2", N_("Inspect tab")
+    TAB_LEDGER = "f3", N_("Ledger tab")
+    TAB_FINDINGS = "f4", N_("Findings tab")
+    TAB_TUNE = "f5", N_("Tune tab")
+    TAB_CONTEXT = "f6", N_("Context tab")
+    NEXT_TAB = "}", N_("Next tab")
+    PREVIOUS_TAB = "{", N_("Previous tab")
+    FILTER = "\\ ctrl+f", N_("Filter the results, or search the text of all")
+    EXPORT = "x", N_("Export this comparison, or the audit, as HTML")
+    PROBLEMS = "P", N_("Show what could not be read")
+    THEME = "T f9", N_("Next theme")
+    ASCII = "A", N_("Draw with ASCII only, or not")
+    PALETTE = "ctrl+p", N_("Command palette")
+    HELP = "? f1", N_("Help")
+    QUIT = "q ctrl+q", N_("Quit")
 
 
 GROUPS: dict[str, tuple[Action, ...]] = {
-    N_("Settings"): (
-        Action("budget_up", "+ =", N_("Raise this result's budget")),
-        Action("budget_down", "-", N_("Lower this result's budget")),
-        Action("other_up", ">", N_("Raise the other budget")),
-        Action("other_down", "<", N_("Lower the other budget")),
-        Action("preset_1", "1", N_("Preset 1, the gentlest")),
-        Action("preset_2", "2", N_("Preset 2")),
-        Action("preset_3", "3", N_("Preset 3")),
-        Action("preset_4", "4", N_("Preset 4, the tightest")),
-        Action("options", "o f7", N_("Show or hide all options")),
-        Action("engine", "m f8", N_("Switch engine")),
-        Action("intent", "i", N_("Switch analysis intent")),
-        Action("undo", "u ctrl+z", N_("Undo the last change of settings")),
-        Action("reset", "0", N_("Reset to the configured settings")),
-        Action("pin", "p", N_("Pin the settings as A, or unpin")),
-        Action("apply", "a ctrl+s", N_("Apply the settings to cordis.patch.yml")),
-        Action("undo_apply", "U", N_("Undo the last apply")),
-    ),
-    N_("Inspect"): (
-        Action("next_omission", "]", N_("Next omission")),
-        Action("previous_omission", "[", N_("Previous omission")),
-        Action("next_error", "e", N_("Next error")),
-        Action("previous_error", "E", N_("Previous error")),
-        Action("next_finding", "f !", N_("Next finding")),
-        Action("previous_finding", "F", N_("Previous finding")),
-        Action("next_change", "d", N_("Next line that the last change moved")),
-        Action("search", "/", N_("Search this result")),
-        Action("next_match", "n", N_("Next match")),
-        Action("previous_match", "N", N_("Previous match")),
-        Action("go_to_line", ":", N_("Go to a line")),
-        Action("next_result", ". ctrl+down", N_("Next result")),
-        Action("previous_result", ", ctrl+up", N_("Previous result")),
-        Action("fold_all", "z", N_("Unfold or fold all omissions")),
-        Action("wrap", "w", N_("Wrap long lines, or scroll sideways")),
-        Action("layout", "v", N_("Side by side or one column")),
-        Action("order", "O", N_("Original or slimmed order of lines")),
-        Action("list", "L", N_("Show or hide the list of results")),
-        Action("sort", "s", N_("Sort by the next column")),
-        Action("reverse", "S", N_("Reverse the sort")),
-        Action("copy", "y ctrl+c", N_("Copy the line, the omission or the snippet")),
-        Action("copy_slimmed", "Y", N_("Copy the slimmed text")),
-        Action("copy_original", "ctrl+y", N_("Copy the original")),
-    ),
-    N_("Tune and Context"): (
-        Action("recommended", "r *", N_("Take the recommended settings")),
-        Action("limit", "t", N_("Set the recommendation's limit or target")),
-        Action("next_page", "]", N_("Next page of the tab")),
-        Action("previous_page", "[", N_("Previous page of the tab")),
-        Action("next_session", ". ctrl+down", N_("Next session")),
-        Action("previous_session", ", ctrl+up", N_("Previous session")),
-        Action("cached_variant", "c", N_("Assume that the provider cached its reasoning, or not")),
-    ),
-    N_("Moving"): (
-        Action("down", "down j", N_("Down")),
-        Action("up", "up k", N_("Up")),
-        Action("left", "left h", N_("Left")),
-        Action("right", "right l", N_("Right")),
-        Action("page_down", "pagedown space", N_("Page down")),
-        Action("page_up", "pageup b", N_("Page up")),
-        Action("top", "home g", N_("To the top")),
-        Action("bottom", "end G", N_("To the bottom")),
-        Action("open", "enter", N_("Open, fold or unfold")),
-        Action("back", "escape", N_("Back, or clear the search or filter")),
-        Action("next_pane", "tab shift+tab", N_("Other pane")),
-    ),
-    N_("Everywhere"): (
-        Action("tab_inspect", "f2", N_("Inspect tab")),
-        Action("tab_ledger", "f3", N_("Ledger tab")),
-        Action("tab_findings", "f4", N_("Findings tab")),
-        Action("tab_tune", "f5", N_("Tune tab")),
-        Action("tab_context", "f6", N_("Context tab")),
-        Action("next_tab", "}", N_("Next tab")),
-        Action("previous_tab", "{", N_("Previous tab")),
-        Action("filter", "\\ ctrl+f", N_("Filter the results")),
-        Action("export", "x", N_("Export this comparison, or the audit, as HTML")),
-        Action("problems", "P", N_("Show what could not be read")),
-        Action("theme", "T f9", N_("Next theme")),
-        Action("ascii", "A", N_("Draw with ASCII only, or not")),
-        Action("palette", "ctrl+p", N_("Command palette")),
-        Action("help", "? f1", N_("Help")),
-        Action("quit", "q ctrl+q", N_("Quit")),
-    ),
+    N_("Settings"): (*SettingsAction,),
+    N_("Your agent"): (*AgentAction,),
+    N_("Inspect"): (*InspectAction, *TextAction),
+    N_("Tune and Context"): (*TuneAction, *ContextAction),
+    N_("Moving"): (*Move, *Shared, *PageAction, *SortAction),
+    N_("Everywhere"): (*AppAction,),
 }
 ACTIONS = {action.id: action for group in GROUPS.values() for action in group}
 
-_SHOWN_AS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "Esc"}
 
-
-def keymap(remapped: Mapping[str, str]) -> dict[str, list[str]]:
-    """Each action's keys. A key that the user gave to one action is taken from the others."""
-    taken = {key for keys in remapped.values() for key in keys.split()}
-    own = {a.id: [key for key in a.keys.split() if key not in taken] for a in ACTIONS.values()}
-    return own | {action: keys.split() for action, keys in remapped.items()}
-
-
-def key_label(key: str) -> str:
-    if len(key) == 1:
-        return key
-    return "+".join(_SHOWN_AS.get(part, part.capitalize()) for part in key.split("+"))
+def keymap(remapped: object) -> object:
+    return __import__("slimtui.ui.keymap").ui.keymap.Keymap()

@@ -1,146 +1,143 @@
-"""The lines around every tab: the header, the ledger strip and the hints."""
+"""The lines around every tab: the header and the strip of settings and totals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
 from slimtui.report.strip import Figure, strip_figures
 from slimtui.report.words import plain
-from slimtui.ui.actions import key_label
-from slimtui.ui.ink import DOT, Line, fit, joined, spread, width_of
-from slimtui.ui.widgets.panel import Hint, Panel
+from slimtui.ui.actions import AgentAction, AppAction, SettingsAction
+from slimtui.ui.budgets import budget_text
+from slimtui.ui.lines import DOT, Line, fit, joined, spread, tint, width_of
+from slimtui.ui.messages import InspectCounter
+from slimtui.ui.state import AppState
+from slimtui.ui.widgets.panel import Panel
 
-TABS = {
-    "inspect": N_("Inspect"),
-    "ledger": N_("Ledger"),
-    "findings": N_("Findings"),
-    "tune": N_("Tune"),
-    "context": N_("Context"),
+TAB_TITLES = {
+    AppAction.TAB_INSPECT: N_("Inspect"),
+    AppAction.TAB_LEDGER: N_("Ledger"),
+    AppAction.TAB_FINDINGS: N_("Findings"),
+    AppAction.TAB_TUNE: N_("Tune"),
+    AppAction.TAB_CONTEXT: N_("Context"),
 }
 TWO_LINE_STRIP = 140
 """The width from which the strip needs only two lines."""
 
 
 class Header(Panel):
-    GROUND = "bar"
+    BASE_ROLE = "bar"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__("header")
+        self._state, self._tab = state, AppAction.TAB_INSPECT
+
+    def show(self, state: AppState, tab: AppAction) -> None:
+        self._state, self._tab = state, tab
+        self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        bench, shown = self.bench, self.slimtui.main.tab_name
+        state = self._state
         left: Line = [(" slimtui ", "key")] if width >= 100 else []
-        for name, title in TABS.items():
-            left.append(
-                (f" {_(title)} ", f"{'selected' if name == shown else 'muted'} @tab_{name}")
-            )
-        problems = (
-            len(bench.store.problems) + len(bench.config.warnings) + bool(bench.config_problem)
-        )
-        badges: list[Line] = [
-            [(f" {_('demo data')} ", "badge")] * bench.store.is_demo,
-            [(f" {_('problems')} {problems} ", "badge @problems")] * bool(problems),
+        left += [
+            (f" {_(title)} ", f"{'selected' if tab is self._tab else 'muted'} {tab.link}")
+            for tab, title in TAB_TITLES.items()
         ]
-        source: Line = [(plain(bench.config.source(bench.settings.engine)), "muted")]
-        engine: Line = [(bench.settings.engine, "accent @engine")]
+        problems = len(state.problems)
+        badges: list[Line] = [
+            [(f" {_('demo data')} ", "badge")] * state.store.is_demo,
+            [(f" {_('problems')} {problems} ", f"badge {AppAction.PROBLEMS.link}")]
+            * bool(problems),
+        ]
+        source: Line = [
+            (plain(state.config.source(state.settings.engine)), f"muted {AgentAction.PROFILE.link}")
+        ]
         room = width - width_of(left) - 2
-        label = "" if bench.store.is_demo else plain(bench.store.label)
-        spare = room - width_of(joined([*badges, source, engine])) - len(DOT[0])
+        label = "" if state.store.is_demo else plain(state.store.label)
+        spare = room - width_of(joined([*badges, source])) - len(DOT[0])
         place: Line = [(label if len(label) <= spare else f"…{label[1 - spare :]}", "")]
-        right = joined([*badges, place if label and spare > 8 else [], source, engine])
+        right = joined([*badges, place if label and spare > 8 else [], source])
         if width_of(right) > room:
-            # The strip names an unusual engine, but nothing else names the settings' source.
             right = joined([*badges, source], (" ", ""))
             right = fit(right, min(room, width_of(right)))
         return [spread(left, [*right, (" ", "")], width)]
 
 
-class Strip(Panel):
+class TotalsStrip(Panel):
     """The settings, and the whole store's totals under them."""
 
-    GROUND = "bar"
+    BASE_ROLE = "bar"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__("strip")
+        self._state, self._is_stale = state, False
+        self._active: BudgetOption | None = None
+
+    def show(self, state: AppState, active: BudgetOption, is_stale: bool) -> None:
+        self._state, self._active, self._is_stale = state, active, is_stale
+        self.redraw()
 
     def get_content_height(self, container: object, viewport: object, width: int) -> int:
         return 2 if width >= TWO_LINE_STRIP else 3
 
+    def link_clicked(self, link: str) -> None:
+        self.send(InspectCounter(link))
+
     def draw(self, width: int, height: int) -> list[Line]:
-        audit = self.bench.audit
-        is_stale = "audit" in self.slimtui.jobs.progress
-        figures = strip_figures(audit.totals if audit else None)
-
-        def inked(group: Sequence[Figure]) -> Line:
-            return joined(
-                [
-                    (f"{figure.label} ", f"muted @behind:{figure.counter}"),
-                    (
-                        figure.value,
-                        f"{'muted' if is_stale else figure.tone} @behind:{figure.counter}",
-                    ),
-                ]
-                for figure in group
-            )
-
-        counters = inked(figures.counters)
+        figures, width = strip_figures(self._state.totals), width - 2
+        settings = self._draw_settings()
+        counters = self._draw_figures(figures.counters, width)
         if height < 3:
             lines = [
-                spread(self._settings(), inked(figures.sizes), width - 2),
-                spread(counters, inked(figures.harms), width - 2),
+                self._with_figures(settings, figures.sizes, width),
+                self._with_figures(counters, figures.harms, width),
             ]
         else:
             lines = [
-                spread(self._settings(), inked(figures.sizes[:1]), width - 2),
-                inked([*figures.sizes[1:], *figures.harms[:2]]),
+                self._with_figures(settings, figures.sizes[:1], width),
+                self._draw_figures([*figures.harms, *figures.sizes[1:]], width),
                 counters,
             ]
         return [[(" ", ""), *line] for line in lines]
 
-    def _settings(self) -> Line:
-        bench, active = self.bench, self.slimtui.main.budgets()[0]
-        settings = bench.settings
-        groups: list[Line] = []
-        for dial in bench.engine.budgets:
-            action = "budget" if dial == active else "other"
-            is_changed = settings[dial.key] != bench.configured[dial.key]
+    def _with_figures(self, left: Line, figures: Sequence[Figure], width: int) -> Line:
+        return spread(left, self._draw_figures(figures, width - width_of(left) - 2), width)
+
+    def _draw_figures(self, figures: Sequence[Figure], width: int) -> Line:
+        """The first, and as many more as fit."""
+        groups = [
+            tint(
+                [(f"{f.label} ", "muted"), (f.value, "muted" if self._is_stale else f.tone)],
+                f"@{f.counter}",
+            )
+            for f in figures
+        ]
+        while len(groups) > 1 and width_of(joined(groups)) > width:
+            groups.pop()
+        return joined(groups)
+
+    def _draw_settings(self) -> Line:
+        state, settings = self._state, self._state.settings
+        groups: list[Line] = [[(settings.engine, f"key {SettingsAction.ENGINE.link}")]]
+        for budget in state.engine.budgets:
+            is_active = budget == self._active
+            down = SettingsAction.BUDGET_DOWN if is_active else SettingsAction.OTHER_DOWN
+            up = SettingsAction.BUDGET_UP if is_active else SettingsAction.OTHER_UP
+            is_changed = settings[budget.key] != state.configured[budget.key]
             groups.append(
                 [
-                    (f"{_(dial.label)} ", "title" if dial == active else "muted"),
-                    ("◂ ", f"muted @{action}_down"),
-                    (str(settings[dial.key]), "strong warning" if is_changed else "strong"),
-                    (" ▸", f"muted @{action}_up"),
+                    (f"{_(budget.label)} ", "title" if is_active else "muted"),
+                    ("◂ ", f"muted {down.link}"),
+                    (budget_text(settings[budget.key]), "strong" + " warning" * is_changed),
+                    (" ▸", f"muted {up.link}"),
                 ]
             )
-        dial_keys = {dial.key for dial in bench.engine.budgets}
-        others = len(settings.changes(bench.configured).keys() - dial_keys)
+        budget_keys = {budget.key for budget in state.engine.budgets}
+        others = len(settings.changes(state.configured).keys() - budget_keys)
         others += settings.content_type is not None
-        is_unusual = settings.engine != "token-slimmer"
+        more = _("+{count} options").format(count=others)
         groups += [
-            [(settings.engine, "accent @engine")] * is_unusual,
-            [(_("A pinned"), "accent @pin")] * bool(bench.pinned),
-            [(_("+{count} options").format(count=others), "warning @options")] * bool(others),
-            [
-                (_("intent on"), "warning @intent")
-                if settings.intent
-                else (_("intent off"), "muted @intent")
-            ],
+            [(_("A pinned"), f"accent {SettingsAction.PIN.link}")] * bool(state.pinned),
+            [(more, f"warning {SettingsAction.OPTIONS.link}")] * bool(others),
+            [(_("intent on"), f"warning {SettingsAction.INTENT.link}")] * settings.intent,
         ]
         return joined(groups, ("  ", ""))
-
-
-class Hints(Panel):
-    """The keys that matter most here, as many as fit; the last three always show."""
-
-    def __init__(self, hints: Callable[[], Sequence[Hint]]) -> None:
-        super().__init__()
-        self._hints = hints
-
-    def draw(self, width: int, height: int) -> list[Line]:
-        keys, working = self.slimtui.keys, self.slimtui.jobs.progress
-        groups: list[Line] = []
-        for actions, word in self._hints():
-            names = [name for name in actions.split() if keys[name]]
-            pieces = [(f"{key_label(keys[name][0])} ", f"key @{name}") for name in names]
-            groups.append([*pieces, (word, f"muted @{names[0]}")] if names else [])
-        busy: Line = (
-            [(_("working {share:.0%} ").format(share=min(working.values())), "warning")]
-            if working
-            else []
-        )
-        while len(groups) > 3 and width_of([*joined(groups, ("  ", "")), *busy]) > width - 2:
-            del groups[-4]
-        return [spread([(" ", ""), *joined(groups, ("  ", ""))], busy, width)]

@@ -1,104 +1,179 @@
-"""Screens that lie over the app: a line to type in, and a page to read or confirm."""
+"""Screens that lie over the app: a line to type in, a list to pick from, and a page to read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
+from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Vertical
+from textual.fuzzy import FuzzySearch
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+from slimtui.report.table import Column, Table
 from slimtui.report.words import plain
-from slimtui.ui.chrome import Hints
-from slimtui.ui.ink import Line, paragraph
-from slimtui.ui.keyed import KeyedScreen
-from slimtui.ui.widgets.panel import Hint, Note
-from slimtui.ui.widgets.sheet import Sheet, SheetPart
+from slimtui.ui.actions import Action, AppAction, Handler, Move, Shared
+from slimtui.ui.keymap import Keymap
+from slimtui.ui.lines import Line, paragraph
+from slimtui.ui.messages import Ask
+from slimtui.ui.screen import ActionScreen
+from slimtui.ui.widgets.hints import Hint, Hints
+from slimtui.ui.widgets.panel import Note
+from slimtui.ui.widgets.table_view import TableView, ViewPart
 
 
-class Prompt(ModalScreen[None]):
-    """Asks for a line. It stays open, showing why, while `accept` raises `SlimtuiError`."""
+class Choice(NamedTuple):
+    title: str
+    handler: Handler
+    detail: str = ""
 
-    BINDINGS = [("escape", "dismiss")]
 
-    def __init__(
-        self, title: str, accept: Callable[[str], object], value: str = "", help: str = ""
-    ) -> None:
-        super().__init__()
-        self._title, self._accept, self._value, self._help = title, accept, value, help
-        self._error = ""
+class Field(Input):
+    # Ordinary bindings would queue up behind the keys that were typed after them.
+    BINDINGS = [
+        replace(binding, priority=True) for binding in Binding.make_bindings(Input.BINDINGS)
+    ]
+
+    def __init__(self, value: str = "") -> None:
+        super().__init__(plain(value), compact=True)
+        self.cursor_blink = False
+
+
+class Dialog(ActionScreen, ModalScreen[None]):
+    """Nothing happens in it once it is closed, whatever events are still on their way."""
+
+    def close(self, then: Handler | None = None) -> None:
+        if self.app.screen is self:
+            self.dismiss()
+            if then:
+                self.attempt(then)
+
+    def on_mount(self) -> None:
+        for field in self.query(Field):
+            self.set_focus(field)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.close()
+
+
+class Prompt(Dialog):
+    def __init__(self, keys: Keymap, question: Ask) -> None:
+        super().__init__(keys)
+        self._question, self._error = question, ""
+        self._heading, self._field = Note(self._draw_heading), Field(question.value)
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield Note(self._heading)
-            field = Input(plain(self._value), compact=True)
-            field.cursor_blink = False
-            yield field
+        yield Vertical(self._heading, self._field, classes="dialog")
 
-    def _heading(self, width: int) -> list[Line]:
-        lines = paragraph(self._title, width, "title")
-        for text, roles in ((self._help, "muted"), (self._error, "bad")):
+    def key_handler(self, key: str) -> Handler | None:
+        return {"enter": self._submit, "escape": self.close}.get(key)
+
+    def _submit(self) -> None:
+        try:
+            self._question.accept(self._field.value.strip())
+        except SlimtuiError as error:
+            self._error = str(error)
+            self._heading.redraw()
+        else:
+            self.close()
+
+    def _draw_heading(self, width: int) -> list[Line]:
+        lines = paragraph(self._question.title, width, "title")
+        for text, roles in ((self._question.help, "muted"), (self._error, "bad")):
             lines += paragraph(text, width, roles) if text else []
         return lines
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        try:
-            self._accept(event.value.strip())
-        except SlimtuiError as error:
-            self._error = str(error)
-            self.query_one(Note).redraw()
-        else:
-            self.dismiss()
+
+class ChoiceList(TableView, can_focus=False):
+    IS_SORTABLE = False
 
 
-class Page(KeyedScreen, ModalScreen[None]):
-    """Something to read. With `confirm`, Enter agrees to it; with `copied`, it can be copied."""
+class Picker(Dialog):
+    """Choices that typing narrows."""
+
+    _MOVES = {
+        "up": Move.UP,
+        "down": Move.DOWN,
+        "pageup": Move.PAGE_UP,
+        "pagedown": Move.PAGE_DOWN,
+        "enter": Shared.OPEN,
+    }
+
+    def __init__(self, keys: Keymap, title: str, choices: Sequence[Choice]) -> None:
+        super().__init__(keys)
+        self._title, self._choices = title, choices
+        self._list, self._search = ChoiceList(), FuzzySearch()
+        self._narrow("")
+
+    def compose(self) -> ComposeResult:
+        heading = Note(lambda width: paragraph(self._title, width, "title"))
+        yield Vertical(heading, Field(), self._list, classes="dialog")
+
+    def key_handler(self, key: str) -> Handler | None:
+        if key in self._MOVES:
+            return self._list.handler(self._MOVES[key])
+        return self.close if key == "escape" else None
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._narrow(event.value.strip())
+
+    def on_table_view_chosen(self, event: TableView.Chosen) -> None:
+        self.close(event.row.handler)
+
+    def _narrow(self, query: str) -> None:
+        def score(choice: Choice) -> tuple[bool, float]:
+            is_whole = query.casefold() in choice.title.casefold()
+            return is_whole, 1 if is_whole else self._search.match(query, choice.title)[0]
+
+        rows = sorted((c for c in self._choices if score(c)[1]), key=score, reverse=True)
+        columns: list[Column[Choice]] = [
+            Column("", lambda choice: choice.title, stretch=True),
+            Column("", lambda choice: choice.detail, tone=lambda _choice: "accent"),
+        ]
+        self._list.show([Table("", columns, rows) if rows else _("Nothing matches.")], 0)
+
+
+class Reader(TableView):
+    HAS_CURSOR = False
+
+
+class Page(Dialog):
+    """Something to read. With `confirm`, Enter agrees to it; with `snippet`, that can be copied."""
 
     def __init__(
         self,
+        keys: Keymap,
         title: str,
-        parts: Sequence[SheetPart],
-        confirm: tuple[str, Callable[[], object]] | None = None,
-        copied: str = "",
+        parts: Sequence[ViewPart],
+        confirm: Choice | None = None,
+        snippet: str = "",
     ) -> None:
-        super().__init__()
-        self._title, self._parts, self._confirm, self._copied = title, parts, confirm, copied
+        super().__init__(keys)
+        self._title, self._confirm, self._snippet = title, confirm, snippet
+        self._reader = Reader()
+        self._reader.show(parts)
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield Note(lambda width: paragraph(f" {self._title}\n", width, "title"))
-            yield Reader()
-            yield Hints(self._hints)
-
-    def on_mount(self) -> None:
-        self.query_one(Reader).show(self._parts)
-
-    def _hints(self) -> list[Hint]:
-        return [
-            *([("open", self._confirm[0])] if self._confirm else []),
-            *([("copy", _("copy the snippet"))] if self._copied else []),
-            ("up down", _("scroll")),
-            ("back", _("cancel") if self._confirm else _("close")),
+        hints = [
+            *([Hint(self._confirm.title, Shared.OPEN)] if self._confirm else []),
+            *([Hint(_("copy the snippet"), Shared.COPY)] if self._snippet else []),
+            Hint(_("scroll"), Move.UP, Move.DOWN),
+            Hint(_("cancel") if self._confirm else _("close"), AppAction.BACK),
         ]
+        heading = Note(lambda width: paragraph(f" {self._title}\n", width, "title"))
+        yield Vertical(heading, self._reader, Hints(self.keys, hints), classes="dialog")
 
-    def do_open(self) -> None:
-        self.dismiss()
-        if self._confirm:
-            self._confirm[1]()
-
-    def do_copy(self) -> None:
-        if self._copied:
-            self.slimtui.copy(self._copied)
-
-    def do_back(self) -> None:
-        self.dismiss()
-
-    do_quit = do_help = do_back
-
-
-class Reader(Sheet):
-    """A sheet that only scrolls."""
-
-    HAS_CURSOR = False
-    do_open = None  # type: ignore[assignment]  # Enter belongs to the page.
+    def handler(self, action: Action) -> Handler | None:
+        if action is Shared.OPEN:
+            return partial(self.close, self._confirm.handler if self._confirm else None)
+        if action is Shared.COPY and self._snippet:
+            return partial(self.copy, self._snippet)
+        if action in (AppAction.BACK, AppAction.QUIT, AppAction.HELP):
+            return self.close
+        return self._reader.handler(action)

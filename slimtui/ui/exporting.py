@@ -1,22 +1,23 @@
 """Export in the app: ask for a name, then write in the background."""
 
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from slimtui.i18n import _
 from slimtui.report.export import check_target, export_audit, export_comparisons
 from slimtui.report.subject import Subject
 from slimtui.stores.model import Progress
+from slimtui.ui.jobs import Jobs
+from slimtui.ui.messages import Ask
+from slimtui.ui.state import AppState
 
-if TYPE_CHECKING:
-    from slimtui.ui.app import SlimtuiApp
 
-
-def offer_export(app: "SlimtuiApp", subject: Subject | None) -> object:
-    """Of the subject's comparison, or without one of the store's audit."""
-    bench = app.bench
-    workspace, settings, scope = bench.workspace, bench.settings, bench.scope
+def export_question(
+    state: AppState, subject: Subject | None, jobs: Jobs, report: Callable[[str], None]
+) -> Ask:
+    """For the subject's comparison, or without one for the store's audit."""
+    workspace, settings, scope = state.workspace, state.settings, state.scope
 
     def accept(name: str) -> None:
         path = Path(name).expanduser()
@@ -24,15 +25,15 @@ def offer_export(app: "SlimtuiApp", subject: Subject | None) -> object:
 
         def work(progress: Progress) -> str:
             if subject:
-                export_comparisons(path, workspace, settings, bench.auditor(), [subject], progress)
+                export_comparisons(path, workspace, settings, state.auditor(), [subject], progress)
             else:
-                export_audit(path, workspace, settings, bench.auditor(), scope, progress)
+                export_audit(path, workspace, settings, state.auditor(), scope, progress)
             return _("Exported to {path}").format(path=path.absolute())
 
-        app.jobs.start(f"export {path}", work, app.tell)
+        jobs.start(f"export {path}", work, report)
 
     stem = "slimtui-comparison" if subject else "slimtui-audit"
     names = (f"{stem}{f'-{number}' * (number > 1)}.html" for number in count(1))
     free = next(name for name in names if not Path(name).exists())
     help = _("The page holds text from your sessions: read it before you share it.")
-    return app.ask(_("Export to an HTML file"), accept, free, help)
+    return Ask(_("Export to an HTML file"), accept, free, help)

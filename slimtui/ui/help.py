@@ -1,27 +1,17 @@
-"""The help page and the command palette, both made from the list of actions."""
+"""The help page, made from the list of actions."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any, cast
-
-from textual.command import DiscoveryHit, Hit, Hits, Provider
-from textual.content import Content
+from typing import Any
 
 from slimtui.i18n import _
 from slimtui.report.signs import SIGNS
 from slimtui.report.table import Column, Table
-from slimtui.report.words import plain
-from slimtui.ui.actions import ACTIONS, GROUPS, Action, key_label
-
-if TYPE_CHECKING:
-    from slimtui.ui.app import SlimtuiApp
+from slimtui.ui.actions import GROUPS, Action
+from slimtui.ui.keymap import Keymap
 
 
-def key_tables(keys: Mapping[str, Sequence[str]]) -> list[Table[Action]]:
+def key_tables(keys: Keymap) -> list[Table[Action]]:
     columns: list[Column[Action]] = [
-        Column(
-            _("keys"), lambda a: "  ".join(map(key_label, keys[a.id])), tone=lambda _a: "accent"
-        ),
+        Column(_("keys"), lambda a: "  ".join(keys.labels(a)), tone=lambda _a: "accent"),
         Column(_("action"), lambda a: _(a.title), stretch=True),
         Column("id", lambda a: a.id, optional=True, tone=lambda _a: "muted"),
     ]
@@ -47,33 +37,5 @@ def sign_table() -> Table[tuple[str, str, str]]:
     return Table(_("Signs"), columns, rows)
 
 
-def help_parts(keys: Mapping[str, Sequence[str]]) -> list[Table[Any]]:
+def help_parts(keys: Keymap) -> list[Table[Any]]:
     return [*key_tables(keys), sign_table()]
-
-
-class Commands(Provider):
-    """Every action that applies here, and the choices that have no key of their own."""
-
-    def _commands(self) -> Iterator[tuple[str, str, Callable[[], object]]]:
-        app = cast("SlimtuiApp", self.app)
-        start = self.focused or self.screen
-        for action in ACTIONS.values():
-            if action.id != "palette" and app.handler(action.id, start):
-                keys = "  ".join(map(key_label, app.keys[action.id]))
-                yield _(action.title), keys, partial(app.perform, action.id, start)
-        for title, action_id in app.main.choices():
-            yield plain(title), "", partial(app.perform, action_id, start)
-
-    async def discover(self) -> Hits:
-        for title, keys, command in self._commands():
-            yield DiscoveryHit(_label(title, keys), command, title)
-
-    async def search(self, query: str) -> Hits:
-        matcher = self.matcher(query)
-        for title, keys, command in self._commands():
-            if score := matcher.match(title):
-                yield Hit(score, _label(title, keys), command, title)
-
-
-def _label(title: str, keys: str) -> Content:
-    return Content.assemble(title, (f"  {keys}", "dim"))

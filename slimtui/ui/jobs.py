@@ -1,4 +1,7 @@
-"""Slow work on threads, where only the newest question of each kind is answered."""
+"""Slow work on threads, where only the newest job of each name is answered.
+
+Work gets its inputs as values and returns a value; `done` takes that on the app's own thread.
+"""
 
 import asyncio
 import contextvars
@@ -13,65 +16,68 @@ from slimtui.stores.model import Progress
 
 Answer = TypeVar("Answer")
 PROGRESS_INTERVAL = 0.2
-LONGEST_HOLD = 0.1
+LONGEST_PAUSE = 0.1
 
 
 class Jobs:
-    """Named lanes of work. Its threads are daemons, unlike Textual's, so quitting never waits."""
+    """Its threads are daemons, unlike those of Textual's workers, so quitting never waits."""
 
-    def __init__(self, failed: Callable[[Exception], None], moved: Callable[[], None]) -> None:
+    def __init__(self, failed: Callable[[Exception], None], progressed: Callable[[], None]) -> None:
         self._failed = failed
-        self._moved = moved
+        self._progressed = progressed
         self._newest: dict[str, Future[Any]] = {}
-        self._turns: dict[str, threading.Lock] = {}
-        self._free = threading.Event()
-        self._free.set()
-        self._quiet: set[str] = set()
-        self._watched: Future[Any] | None = None
+        self._locks: dict[str, threading.Lock] = {}
+        self._unpaused = threading.Event()
+        self._unpaused.set()
+        self._idle_names: set[str] = set()
+        self._waited_for: Future[Any] | None = None
         self.progress: dict[str, float] = {}
-        """How far each lane is that has proved slow, from 0 to 1."""
+        """How far each job is that has proved slow, from 0 to 1."""
 
-    def running(self, lane: str) -> bool:
-        return lane in self._newest
+    def is_running(self, name: str) -> bool:
+        return name in self._newest
 
     @property
-    def awaited(self) -> bool:
+    def is_busy(self) -> bool:
         """Whether anything on the screen waits for work."""
-        return not self._quiet.issuperset(self._newest)
+        return not self._idle_names.issuperset(self._newest.copy())
 
-    def hold(self) -> None:
-        """Pause the work, which shares the interpreter, until a key has been answered."""
-        self._free.clear()
+    def pause(self) -> None:
+        """Stop the work, which shares the interpreter, until a key has been answered."""
+        self._unpaused.clear()
 
-    def release(self) -> None:
-        self._free.set()
+    def resume(self) -> None:
+        self._unpaused.set()
 
-    def cancel(self, lane: str) -> None:
-        self._newest.pop(lane, None)
-        self.progress.pop(lane, None)
+    def cancel(self, name: str) -> None:
+        self._newest.pop(name, None)
+        self.progress.pop(name, None)
 
     def cancel_all(self) -> None:
         self._newest.clear()
 
+    def start_idle(self, name: str, work: Callable[[Progress], object]) -> None:
+        """For work that nothing waits for: it shows no progress, and gives way to any other."""
+        self._idle_names.add(name)
+        self.start(name, work, lambda _answer: None)
+
     def start(
         self,
-        lane: str,
+        name: str,
         work: Callable[[Progress], Answer],
         done: Callable[[Answer], object],
         patience: float = 0,
-        is_quiet: bool = False,
     ) -> bool:
-        """Run `work`, then `done` on this thread, unless newer work took the lane meanwhile.
+        """Run `work`, then `done` on this thread, unless a newer job has taken the name.
 
         Waits up to `patience` seconds, so that a quick answer shares the key's frame, and returns
-        whether it came. Quiet work shows no progress, and gives way to any other.
+        whether it came.
         """
         loop, context = asyncio.get_running_loop(), contextvars.copy_context()
         future: Future[Answer] = Future()
-        self._newest[lane] = future
-        if is_quiet:
-            self._quiet.add(lane)
-        turn = self._turns.setdefault(lane, threading.Lock())
+        self._newest[name] = future
+        is_idle = name in self._idle_names
+        one_at_a_time = self._locks.setdefault(name, threading.Lock())
         report_at = time.monotonic() + PROGRESS_INTERVAL
 
         def on_loop(callback: Callable[..., None], *arguments: object) -> None:
@@ -80,24 +86,24 @@ class Jobs:
 
         def progress(finished: int, total: int) -> None:
             nonlocal report_at
-            if not self._free.is_set() and self._watched is not future:
-                self._free.wait(LONGEST_HOLD)
-                self._free.set()
-            while is_quiet and self.awaited:
-                time.sleep(LONGEST_HOLD)
-            if self._newest.get(lane) is not future:
+            if not self._unpaused.is_set() and self._waited_for is not future:
+                self._unpaused.wait(LONGEST_PAUSE)
+                self._unpaused.set()
+            while is_idle and self.is_busy:
+                time.sleep(LONGEST_PAUSE)
+            if self._newest.get(name) is not future:
                 raise CancelledError
-            if not is_quiet and time.monotonic() > report_at:
+            if not is_idle and time.monotonic() > report_at:
                 report_at = time.monotonic() + PROGRESS_INTERVAL
                 on_loop(report, finished / max(total, 1))
 
         def report(share: float) -> None:
-            if self._newest.get(lane) is future:
-                self.progress[lane] = share
-                self._moved()
+            if self._newest.get(name) is future:
+                self.progress[name] = share
+                self._progressed()
 
         def run() -> None:
-            with turn:
+            with one_at_a_time:
                 try:
                     progress(0, 1)
                     future.set_result(work(progress))
@@ -106,20 +112,20 @@ class Jobs:
             on_loop(finish)
 
         def finish() -> None:
-            if self._newest.get(lane) is not future:
+            if self._newest.get(name) is not future:
                 return
-            del self._newest[lane]
-            if self.progress.pop(lane, None) is not None:
-                self._moved()
+            del self._newest[name]
+            if self.progress.pop(name, None) is not None:
+                self._progressed()
             try:
                 done(future.result())
             except Exception as error:
                 self._failed(error)
 
-        self._watched = future if patience else None
+        self._waited_for = future if patience else None
         threading.Thread(target=run, daemon=True).start()
-        answered = bool(patience and wait([future], patience).done)
-        self._watched = None
-        if answered:
+        is_answered = bool(patience and wait([future], patience).done)
+        self._waited_for = None
+        if is_answered:
             finish()
-        return answered
+        return is_answered

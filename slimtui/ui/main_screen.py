@@ -1,8 +1,8 @@
-"""The one full screen: it holds the tabs, and carries out the actions that work on all of them."""
+"""The one full screen. It hands the state down to its parts, and takes their messages."""
 
 from collections.abc import Iterator
-from functools import partialmethod
-from importlib import import_module
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -12,243 +12,368 @@ from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import _
 from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, largest_first, parse_filter
-from slimtui.ui.chrome import TABS, Header, Hints, Strip
-from slimtui.ui.inspector.tab import Inspector
-from slimtui.ui.keyed import KeyedScreen
-from slimtui.ui.themes import theme_files
-from slimtui.ui.widgets.panel import Hint, Tab
+from slimtui.ui import messages
+from slimtui.ui.actions import ACTIONS, Action, AgentAction, AppAction, Handler, SettingsAction
+from slimtui.ui.budgets import step_budget
+from slimtui.ui.chrome import TAB_TITLES, Header, TotalsStrip
+from slimtui.ui.controller import Controller
+from slimtui.ui.inspector.tab import InspectTab
+from slimtui.ui.jobs import Jobs
+from slimtui.ui.screen import ActionScreen
+from slimtui.ui.state import AppState
+from slimtui.ui.tabs.loading import load_tab
+from slimtui.ui.textual_theme import PaletteTheme
+from slimtui.ui.themes import load_palette, theme_files
+from slimtui.ui.widgets.hints import Hint, Hints
+from slimtui.ui.widgets.tab import Tab
 
 if TYPE_CHECKING:
+    from slimtui.ui.dialogs import Choice
     from slimtui.ui.options_panel import OptionsPanel
 
 FOLLOW_INTERVAL = 1.5
-_ENGINE_ORDER = ("token-slimmer", "focus", "noise-filter")
 
 
-class MainScreen(KeyedScreen):
+class MainScreen(ActionScreen):
     AUTO_FOCUS = "#comparison"
 
-    def __init__(self, selection: Selection) -> None:
-        super().__init__()
-        self.bench = self.slimtui.bench
-        self.inspector = Inspector(selection)
-        self.tab_name = "inspect"
-        self._tabs: dict[str, Tab] = {"inspect": self.inspector}
-        self._came_from = "inspect"
+    def __init__(self, state: AppState, selection: Selection) -> None:
+        super().__init__(state.keys)
+        self.jobs = Jobs(self.show_error, self._show_chrome)
+        self.controller = Controller(state, self.jobs, self._show_state)
+        self.inspector = InspectTab(state, self.jobs, selection)
+        self.tab_id = self._came_from = AppAction.TAB_INSPECT
+        self._tabs: dict[AppAction, Tab] = {self.tab_id: self.inspector}
         self._options: OptionsPanel | None = None
+        self._theme_name = state.preferences.theme
         self._body = Container(self.inspector, id="body")
-        self._chrome = (Header("header"), Strip("strip"), Hints(self._hints))
+        self._header, self._strip, self._hints = (
+            Header(state),
+            TotalsStrip(state),
+            Hints(state.keys),
+        )
+
+    @property
+    def state(self) -> AppState:
+        return self.controller.state
 
     @property
     def tab(self) -> Tab:
-        return self._tabs[self.tab_name]
+        return self._tabs[self.tab_id]
 
     def compose(self) -> ComposeResult:
-        yield self._chrome[0]
-        yield self._body
-        yield from self._chrome[1:]
+        yield from (self._header, self._body, self._strip, self._hints)
 
-    def begin(self) -> None:
-        """The text is on the screen, and the slow work may begin."""
-        self.inspector.begin()
-        self.bench.start_audit()
-        if self.bench.store.reopen:
-            self.set_interval(FOLLOW_INTERVAL, self.bench.follow)
+    def on_mount(self) -> None:
+        self._show_chrome()
 
-    def sync(self) -> None:
-        """Bring all that is in view up to date with the bench."""
-        self.tab.sync()
-        if self._options:
-            self._options.sync()
-        self.sync_chrome()
+    def on_unmount(self) -> None:
+        self.jobs.cancel_all()
 
-    def sync_chrome(self) -> None:
-        for panel in self._chrome:
-            panel.redraw()
+    def start_work(self) -> None:
+        """Call once the text is on the screen."""
+        self._show_state()
+        self.controller.start_audit()
+        if self.state.store.reopen:
+            self.set_interval(FOLLOW_INTERVAL, self.controller.reload)
 
-    def on_descendant_focus(self) -> None:
-        self.sync_chrome()
+    def handler(self, action: Action) -> Handler | None:
+        if isinstance(action, SettingsAction):
+            return self._settings_handler(action)
+        if isinstance(action, AgentAction):
+            return partial(self._start_agent_action, action)
+        if isinstance(action, AppAction):
+            return self._app_handler(action)
+        options = self._focused_options()
+        return (options.handler(action) if options else None) or self.tab.handler(action)
 
-    def budgets(self) -> tuple[BudgetOption, BudgetOption]:
-        """The dial that acts on what is in view, and the other."""
-        first, second = self.bench.engine.budgets
-        return (second, first) if self.tab.dial() == second else (first, second)
+    def _settings_handler(self, action: SettingsAction) -> Handler:
+        match action:
+            case SettingsAction.BUDGET_UP:
+                return partial(self._step_budget, 0, 1)
+            case SettingsAction.BUDGET_DOWN:
+                return partial(self._step_budget, 0, -1)
+            case SettingsAction.OTHER_UP:
+                return partial(self._step_budget, 1, 1)
+            case SettingsAction.OTHER_DOWN:
+                return partial(self._step_budget, 1, -1)
+            case SettingsAction.PRESET_1:
+                return partial(self._take_preset, 0)
+            case SettingsAction.PRESET_2:
+                return partial(self._take_preset, 1)
+            case SettingsAction.PRESET_3:
+                return partial(self._take_preset, 2)
+            case SettingsAction.PRESET_4:
+                return partial(self._take_preset, 3)
+            case SettingsAction.OPTIONS:
+                return self._toggle_options
+            case SettingsAction.ENGINE:
+                return self._next_engine
+            case SettingsAction.INTENT:
+                return self._toggle_intent
+            case SettingsAction.UNDO:
+                return self._undo
+            case SettingsAction.RESET:
+                return partial(self.controller.change_settings, self.state.configured)
+            case SettingsAction.PIN:
+                return self._toggle_pin
 
-    def choices(self) -> Iterator[tuple[str, str]]:
-        """Palette entries that have no key: a title and an action with its argument."""
-        for name in ENGINE_NAMES:
-            yield _("Engine: {name}").format(name=name), f"engine:{name}"
-        for name in self.bench.config.profiles:
-            yield _("Profile: {name}").format(name=name), f"profile:{name}"
-        for name in theme_files():
-            yield _("Theme: {name}").format(name=name), f"theme:{name}"
-        predictions = self.bench.predictions.values()
-        terms = {f"tool:{p.result.call.tool}" for p in predictions}
-        terms |= {f"type:{p.result.text_stats.content_type}" for p in predictions}
-        terms |= {f"outcome:{p.outcome}" for p in predictions}
-        for term in (*sorted(terms), "findings>0"):
-            yield _("Filter: {term}").format(term=term), f"filter:{term}"
+    def _app_handler(self, action: AppAction) -> Handler:
+        match action:
+            case (
+                AppAction.TAB_INSPECT
+                | AppAction.TAB_LEDGER
+                | AppAction.TAB_FINDINGS
+                | AppAction.TAB_TUNE
+                | AppAction.TAB_CONTEXT
+            ):
+                return partial(self._show_tab, action)
+            case AppAction.NEXT_TAB:
+                return partial(self._step_tab, 1)
+            case AppAction.PREVIOUS_TAB:
+                return partial(self._step_tab, -1)
+            case AppAction.BACK:
+                return self._go_back
+            case AppAction.NEXT_PANE:
+                return self._next_pane
+            case AppAction.FILTER:
+                return self._ask_filter
+            case AppAction.EXPORT:
+                return self._ask_export
+            case AppAction.PROBLEMS:
+                return self._show_problems
+            case AppAction.THEME:
+                return self._next_theme
+            case AppAction.ASCII:
+                return self._toggle_ascii
+            case AppAction.PALETTE:
+                return self._show_palette
+            case AppAction.HELP:
+                return self._show_help
+            case AppAction.QUIT:
+                return self.app.exit
 
-    async def show_tab(self, name: str) -> None:
-        if name not in self._tabs:
-            self._tabs[name] = import_module(f"slimtui.ui.tabs.{name}").TAB()
-            await self._body.mount(self._tabs[name], before=0)
-        self._came_from, self.tab_name = self.tab_name if name == "inspect" else name, name
-        for each in self._tabs.values():
-            each.display = each is self.tab
-        self.tab.take_focus()
-        self.sync()
+    def on_ask(self, message: messages.Ask) -> None:
+        from slimtui.ui.dialogs import Prompt
 
-    do_tab_inspect = partialmethod(show_tab, "inspect")
-    do_tab_ledger = partialmethod(show_tab, "ledger")
-    do_tab_findings = partialmethod(show_tab, "findings")
-    do_tab_tune = partialmethod(show_tab, "tune")
-    do_tab_context = partialmethod(show_tab, "context")
+        self.open_dialog(Prompt(self.keys, message))
 
-    async def _step_tab(self, way: int) -> None:
-        names = list(TABS)
-        await self.show_tab(names[(names.index(self.tab_name) + way) % len(names)])
+    def on_change_settings(self, message: messages.ChangeSettings) -> None:
+        self.attempt(partial(self.controller.change_settings, message.settings))
 
-    do_next_tab = partialmethod(_step_tab, 1)
-    do_previous_tab = partialmethod(_step_tab, -1)
+    def on_switch_engine(self, message: messages.SwitchEngine) -> None:
+        self.attempt(partial(self.controller.switch_engine, message.name))
 
-    async def inspect(self, selection: Selection) -> None:
-        if not selection.results:
-            self.slimtui.tell(_("No result is behind this figure."))
-            return
-        await self.show_tab("inspect")
-        self.inspector.show_selection(selection._replace(results=largest_first(selection.results)))
+    def on_change_preferences(self, message: messages.ChangePreferences) -> None:
+        self.controller.change_preferences(message.preferences)
 
-    async def do_behind(self, counter: str) -> None:
+    def on_inspect_results(self, message: messages.InspectResults) -> None:
+        self.attempt(partial(self._inspect, message.selection))
+
+    def on_inspect_subject(self, message: messages.InspectSubject) -> None:
+        self._show_tab(AppAction.TAB_INSPECT, can_return=True)
+        self.attempt(partial(self.inspector.show_subject, message.subject, message.lines))
+
+    def on_inspect_counter(self, message: messages.InspectCounter) -> None:
         from slimtui.report.counters import results_behind
 
-        if self.bench.audit:
-            await self.inspect(Selection(counter, results_behind(counter, self.bench.audit)))
+        if audit := self.state.audit:
+            name = message.counter
+            self.jobs.start(
+                "behind", lambda _p: Selection(name, results_behind(name, audit)), self._inspect
+            )
 
-    async def do_back(self) -> None:
-        """Undo the innermost narrowing: the options, a search, a selection, and then the filter."""
+    def on_view_changed(self) -> None:
+        self._show_chrome()
+
+    def on_descendant_focus(self) -> None:
+        self._show_chrome()
+
+    def _show_state(self) -> None:
+        self.tab.show(self.state)
         if self._options:
-            await self.do_options()
-        elif (
-            self.tab is self.inspector
-            and self._came_from != "inspect"
-            and not self.inspector.is_searching
-        ):
-            self.inspector.widen()
-            await self.show_tab(self._came_from)
-        elif not (self.tab is self.inspector and self.inspector.widen()) and self.bench.filter.text:
-            self.bench.set_filter(Filter())
+            self._options.show(self.state)
+        self._show_chrome()
 
-    def do_next_pane(self) -> None:
-        if self._options and not self._options.has_focus_within:
-            self._options.sheet.focus()
+    def _show_chrome(self) -> None:
+        progress = self.jobs.progress
+        self._header.show(self.state, self.tab_id)
+        self._strip.show(self.state, self._budgets()[0], is_stale="audit" in progress)
+        hints = [
+            *(self._focused_options() or self.tab).hints(),
+            Hint(_("tabs"), AppAction.PREVIOUS_TAB, AppAction.NEXT_TAB),
+            Hint(_("help"), AppAction.HELP),
+            Hint(_("quit"), AppAction.QUIT),
+        ]
+        self._hints.show(hints, min(progress.values(), default=None))
+
+    def _show_tab(self, tab_id: AppAction, can_return: bool = False) -> None:
+        if tab_id not in self._tabs:
+            self._tabs[tab_id] = load_tab(tab_id)(self.state, self.jobs)
+            self._body.mount(self._tabs[tab_id], before=0)
+        self._came_from, self.tab_id = self.tab_id if can_return else tab_id, tab_id
+        for each in self._tabs.values():
+            each.display = each is self.tab
+        if self.tab.is_mounted:
+            self.tab.take_focus()
+        self._show_state()
+
+    def _step_tab(self, way: int) -> None:
+        ids = list(TAB_TITLES)
+        self._show_tab(ids[(ids.index(self.tab_id) + way) % len(ids)])
+
+    def _inspect(self, selection: Selection) -> None:
+        if selection.results:
+            self._show_tab(AppAction.TAB_INSPECT, can_return=True)
+            self.inspector.show_selection(
+                Selection(selection.title, largest_first(selection.results))
+            )
         else:
-            self.tab.take_focus(other=self.tab.has_focus_within)
+            self.show_notice(_("No result is behind this figure."))
 
-    def _turn(self, which: int, way: int) -> None:
-        self.bench.turn(self.budgets()[which], way)
+    def _go_back(self) -> None:
+        """Undo the innermost step: the options, a search, a selection, and then the filter."""
+        is_inspecting = self.tab is self.inspector
+        if self._options:
+            self._toggle_options()
+        elif is_inspecting and self.inspector.close_search():
+            return
+        elif self._came_from is not self.tab_id:
+            self.inspector.list_all()
+            self._show_tab(self._came_from)
+        elif not (is_inspecting and self.inspector.list_all()) and self.state.filter.text:
+            self.controller.change_filter(Filter())
 
-    do_budget_up = partialmethod(_turn, 0, 1)
-    do_budget_down = partialmethod(_turn, 0, -1)
-    do_other_up = partialmethod(_turn, 1, 1)
-    do_other_down = partialmethod(_turn, 1, -1)
+    def _next_pane(self) -> None:
+        if self._options and not self._focused_options():
+            self._options.take_focus()
+        else:
+            self.tab.take_focus(other=not self._options)
 
-    def _preset(self, number: int) -> None:
-        from slimtui.ledger.tuning import with_pair
+    def _focused_options(self) -> "OptionsPanel | None":
+        options = self._options
+        return options if options and self.focused is options.table else None
 
-        self.bench.set(with_pair(self.bench.settings, self.bench.engine.presets[number - 1]))
-
-    do_preset_1 = partialmethod(_preset, 1)
-    do_preset_2 = partialmethod(_preset, 2)
-    do_preset_3 = partialmethod(_preset, 3)
-    do_preset_4 = partialmethod(_preset, 4)
-
-    async def do_options(self) -> None:
+    def _toggle_options(self) -> None:
         from slimtui.ui.options_panel import OptionsPanel
 
         if closing := self._options:
             self._options = None
             self.tab.take_focus()
-            await closing.remove()
+            closing.remove()
         else:
-            opening = OptionsPanel(classes="framed")
-            await self._body.mount(opening)
-            self._options = opening
-            opening.sheet.focus()
-        self.sync()
+            self._options = OptionsPanel(self.state)
+            self._body.mount(self._options)
+        self._show_state()
 
-    def do_engine(self, name: str = "") -> None:
-        place = _ENGINE_ORDER.index(self.bench.settings.engine)
-        self.bench.switch_engine(name or _ENGINE_ORDER[(place + 1) % len(_ENGINE_ORDER)])
+    def _budgets(self) -> tuple[BudgetOption, BudgetOption]:
+        """The one that acts on what is in view, and the other."""
+        first, second = self.state.engine.budgets
+        return (second, first) if self.tab.active_budget() == second else (first, second)
 
-    def do_profile(self, name: str) -> None:
-        from slimtui.agents.dsh.cordis import load_config
+    def _step_budget(self, which: int, way: int) -> None:
+        settings, budget = self.state.settings, self._budgets()[which]
+        if way > 0 and not settings[budget.key]:
+            self.show_notice(_("This budget has no limit already."))
+        self.controller.change_settings(step_budget(settings, budget, way))
 
-        self.bench.use_config(load_config(self.bench.config.home, name))
+    def _take_preset(self, place: int) -> None:
+        from slimtui.ledger.tuning import with_pair
 
-    def do_intent(self) -> None:
-        settings = self.bench.settings
-        self.bench.set(settings.with_intent_and_type(not settings.intent, settings.content_type))
+        pair = self.state.engine.presets[place]
+        self.controller.change_settings(with_pair(self.state.settings, pair))
 
-    def do_undo(self) -> None:
-        if not self.bench.undo():
-            self.slimtui.tell(_("There is no change to undo."))
+    def _next_engine(self) -> None:
+        place = ENGINE_NAMES.index(self.state.settings.engine)
+        self.controller.switch_engine(ENGINE_NAMES[(place + 1) % len(ENGINE_NAMES)])
 
-    def do_reset(self) -> None:
-        self.bench.set(self.bench.configured)
+    def _toggle_intent(self) -> None:
+        now = self.state.settings
+        self.controller.change_settings(now.with_intent_and_type(not now.intent, now.content_type))
 
-    def do_pin(self) -> None:
-        self.bench.pin()
-        if self.bench.pinned:
-            self.slimtui.tell(_("Pinned as A. Change the settings, and B is compared with it."))
+    def _undo(self) -> None:
+        if not self.controller.undo():
+            self.show_notice(_("There is no change to undo."))
 
-    def do_filter(self, term: str = "") -> object:
-        def accept(text: str) -> None:
-            self.bench.set_filter(parse_filter(text))
+    def _toggle_pin(self) -> None:
+        self.controller.toggle_pin()
+        if self.state.pinned:
+            self.show_notice(_("Pinned as A. Change the settings, and B is compared with it."))
 
-        if term:
-            accept(term)
-            return None
-        return self.slimtui.ask(_("Filter"), accept, self.bench.filter.text, _(FILTER_HELP))
+    def _next_theme(self) -> None:
+        names = list(theme_files())
+        place = names.index(self._theme_name) if self._theme_name in names else -1
+        self._use_theme(names[(place + 1) % len(names)])
 
-    def do_apply(self) -> object:
-        from slimtui.ui.applying import offer_apply
+    def _use_theme(self, name: str) -> None:
+        # Noted first, so that the key moves on past a broken theme.
+        self._theme_name = name
+        theme = PaletteTheme(load_palette(name))
+        self.app.register_theme(theme)
+        self.app.theme = theme.name
+        self.controller.change_preferences(replace(self.state.preferences, theme=name))
+        self.show_notice(_("Theme: {name}").format(name=name))
+        self._repaint()
 
-        return offer_apply(self.slimtui)
+    def _toggle_ascii(self) -> None:
+        preferences = self.state.preferences
+        self.controller.change_preferences(replace(preferences, ascii=not preferences.ascii))
+        self._repaint()
 
-    def do_undo_apply(self) -> object:
-        from slimtui.ui.applying import offer_undo
+    def _repaint(self) -> None:
+        for widget in self.walk_children():
+            widget.refresh()
 
-        return offer_undo(self.slimtui)
+    def _filter(self, text: str) -> None:
+        self.controller.change_filter(parse_filter(text))
 
-    def do_export(self) -> object:
-        from slimtui.ui.exporting import offer_export
+    def _ask_filter(self) -> None:
+        self.on_ask(messages.Ask(_("Filter"), self._filter, self.state.filter.text, _(FILTER_HELP)))
 
-        return offer_export(
-            self.slimtui, self.inspector.subject if self.tab is self.inspector else None
-        )
+    def _ask_export(self) -> None:
+        from slimtui.ui.exporting import export_question
 
-    def do_problems(self) -> object:
+        subject = self.inspector.viewer.subject if self.tab is self.inspector else None
+        self.on_ask(export_question(self.state, subject, self.jobs, self.show_notice))
+
+    def _start_agent_action(self, action: AgentAction) -> None:
+        from slimtui.ui.agent_dialogs import AgentDialogs
+
+        AgentDialogs(self, self.controller, self.jobs).handler(action)()
+
+    def _show_problems(self) -> None:
         from slimtui.ui.dialogs import Page
 
-        bench = self.bench
-        gaps = [f"{s.path}: {gap}" for s in bench.store.sessions for gap in s.gaps]
-        problems = [bench.config_problem, *bench.config.warnings, *bench.store.problems, *gaps]
-        parts = list(filter(None, problems)) or [_("Everything was read.")]
-        return self.app.push_screen(Page(_("What could not be read"), parts))
+        gaps = [f"{s.path}: {gap}" for s in self.state.store.sessions for gap in s.gaps]
+        parts = [*self.state.problems, *gaps] or [_("Everything was read.")]
+        self.open_dialog(Page(self.keys, _("What could not be read"), parts))
 
-    def do_help(self) -> object:
+    def _show_help(self) -> None:
         from slimtui.ui.dialogs import Page
         from slimtui.ui.help import help_parts
 
-        return self.app.push_screen(Page(_("Help"), help_parts(self.slimtui.keys)))
+        self.open_dialog(Page(self.keys, _("Help"), help_parts(self.keys)))
 
-    def _hints(self) -> list[Hint]:
-        is_editing = self._options and self._options.has_focus_within
-        own = self._options.hints() if self._options and is_editing else self.tab.hints()
-        return [
-            *own,
-            ("previous_tab next_tab", _("tabs")),
-            ("help", _("help")),
-            ("quit", _("quit")),
-        ]
+    def _show_palette(self) -> None:
+        from slimtui.ui.dialogs import Picker
+
+        self.open_dialog(Picker(self.keys, _("Search for a command…"), list(self._commands())))
+
+    def _commands(self) -> "Iterator[Choice]":
+        """Every action that applies here, and then the choices that have no key of their own."""
+        from slimtui.ui.dialogs import Choice
+
+        for action in ACTIONS.values():
+            if action is not AppAction.PALETTE and (handler := self.handler(action)):
+                yield Choice(_(action.title), handler, "  ".join(self.keys.labels(action)))
+        for name in ENGINE_NAMES:
+            switch = partial(self.controller.switch_engine, name)
+            yield Choice(_("Engine: {name}").format(name=name), switch)
+        for name in theme_files():
+            yield Choice(_("Theme: {name}").format(name=name), partial(self._use_theme, name))
+        predictions = self.state.predictions.values()
+        terms = {f"tool:{p.result.call.tool}" for p in predictions}
+        terms |= {f"type:{p.result.text_stats.content_type}" for p in predictions}
+        terms |= {f"outcome:{p.outcome}" for p in predictions}
+        for term in (*sorted(terms), "findings>0"):
+            yield Choice(_("Filter: {term}").format(term=term), partial(self._filter, term))

@@ -1,5 +1,6 @@
 """Every option of the engine, changed live beside whatever tab is open."""
 
+from functools import partial
 from typing import NamedTuple
 
 from textual.app import ComposeResult
@@ -9,15 +10,20 @@ from slimtui.engines.options import Option, Value, spell
 from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.i18n import N_, _
 from slimtui.report.table import Column, Table
-from slimtui.ui.ink import Line, paragraph
-from slimtui.ui.widgets.panel import Hint, Note, Part
-from slimtui.ui.widgets.sheet import Sheet
+from slimtui.ui.actions import Action, AppAction, Handler, SettingsAction, Shared
+from slimtui.ui.budgets import step_budget
+from slimtui.ui.lines import Line, paragraph
+from slimtui.ui.messages import Ask, ChangeSettings, SwitchEngine
+from slimtui.ui.state import AppState
+from slimtui.ui.widgets.hints import Hint
+from slimtui.ui.widgets.panel import Component, Note
+from slimtui.ui.widgets.table_view import TableView
 
 _DETECT = "auto"
 _ENGINE = Option(
     "engine",
-    "token-slimmer",
-    N_("token-slimmer and noise-filter predict the dsh plugins; focus is slimtui's own."),
+    ENGINE_NAMES[0],
+    N_("The way to slim. Each engine has its own options."),
     choices=ENGINE_NAMES,
 )
 _INTENT = Option(
@@ -34,79 +40,98 @@ _TYPE = Option(
 RATIO_STEP = 0.05
 
 
-class Choice(NamedTuple):
+class OptionRow(NamedTuple):
     option: Option
     value: Value
     configured: Value
-    unknown: bool = False
-    """The config sets it with `!!js`, and it has not been changed here."""
+    is_unknown: bool = False
+    """Only the agent can work out the configured value, and it has not been changed here."""
 
 
-class OptionsPanel(Part):
-    def compose(self) -> ComposeResult:
+class OptionTable(TableView):
+    IS_SORTABLE = False
+
+
+class OptionsPanel(Component):
+    DEFAULT_CLASSES = "framed"
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
         self._about = Note(self._draw_about)
-        self.sheet = Sheet(gap=1, moved=self._about.redraw)
-        yield self.sheet
-        yield self._about
+        self.table = OptionTable(gap=1)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.table, self._about)
+
+    def on_mount(self) -> None:
+        self.take_focus()
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self.table)
 
     def hints(self) -> list[Hint]:
         return [
-            ("left right", _("step")),
-            ("open", _("edit")),
-            ("undo", _("undo")),
-            ("reset", _("reset")),
-            ("back", _("close")),
+            Hint(_("step"), Shared.LEFT, Shared.RIGHT),
+            Hint(_("edit"), Shared.OPEN),
+            Hint(_("undo"), SettingsAction.UNDO),
+            Hint(_("reset"), SettingsAction.RESET),
+            Hint(_("close"), AppAction.BACK),
         ]
 
-    def sync(self) -> None:
-        settings, configured = self.bench.settings, self.bench.configured
-        plugin = self.bench.config.plugin(settings.engine)
-        choices = [
-            Choice(option, settings[key], configured[key], unchanged and plugin.is_unknown(key))
+    def show(self, state: AppState) -> None:
+        self._state, settings, configured = state, state.settings, state.configured
+        rows = [
+            OptionRow(
+                option,
+                settings[key],
+                configured[key],
+                settings[key] == configured[key] and state.config.is_unknown(settings.engine, key),
+            )
             for key, option in settings.options.items()
-            for unchanged in [settings[key] == configured[key]]
         ]
-        choices += [
-            Choice(_ENGINE, settings.engine, settings.engine),
-            Choice(_INTENT, settings.intent, False),
-            Choice(_TYPE, settings.content_type or _DETECT, _DETECT),
+        rows += [
+            OptionRow(_ENGINE, settings.engine, settings.engine),
+            OptionRow(_INTENT, settings.intent, False),
+            OptionRow(_TYPE, settings.content_type or _DETECT, _DETECT),
         ]
-        columns: list[Column[Choice]] = [
+        columns: list[Column[OptionRow]] = [
             Column(_("option"), lambda row: row.option.key),
             Column(
                 _("value"),
-                lambda row: _("unknown") if row.unknown else spell(row.value),
+                lambda row: _("unknown") if row.is_unknown else spell(row.value),
                 stretch=True,
                 tone=lambda row: "accent" if row.value == row.configured else "warning",
             ),
         ]
-        self.sheet.show([Table("", columns, choices)])
+        self.table.show([Table("", columns, rows)])
         self._about.redraw()
 
-    def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
-        event.stop()
-        option, value, *_rest = event.row
+    def handler(self, action: Action) -> Handler | None:
+        if action in (Shared.LEFT, Shared.RIGHT):
+            return partial(self._step, 1 if action is Shared.RIGHT else -1)
+        return self.table.handler(action)
+
+    def on_table_view_moved(self) -> None:
+        self._about.redraw()
+
+    def on_table_view_chosen(self, message: TableView.Chosen) -> None:
+        option, value, *_rest = message.row
         if isinstance(value, bool) or (option.choices and isinstance(value, str)):
-            self.do_right()
+            self._step(1)
             return
         help = _("{help} It takes {expected}.").format(
             help=_(option.help), expected=option.expected()
         )
-        self.slimtui.ask(
-            option.key, lambda text: self._set(option, option.parse(text)), spell(value), help
+        self.send(
+            Ask(option.key, lambda text: self._set(option, option.parse(text)), spell(value), help)
         )
 
-    def do_left(self) -> None:
-        self._step(-1)
-
-    def do_right(self) -> None:
-        self._step(1)
-
     def _step(self, way: int) -> None:
-        option, value, *_rest = self.sheet.row
-        dial = next((dial for dial in self.bench.engine.budgets if dial.key == option.key), None)
-        if dial:
-            self.bench.turn(dial, way)
+        option, value, *_rest = self.table.row
+        budgets = {budget.key: budget for budget in self._state.engine.budgets}
+        if option.key in budgets:
+            self.send(ChangeSettings(step_budget(self._state.settings, budgets[option.key], way)))
         elif isinstance(value, bool):
             self._set(option, not value)
         elif isinstance(value, str) and option.choices:
@@ -120,24 +145,26 @@ class OptionsPanel(Part):
             self._set(option, max(value + way * step, option.minimum))
 
     def _set(self, option: Option, value: Value) -> None:
-        bench, settings = self.bench, self.bench.settings
+        settings = self._state.settings
         if option is _ENGINE:
-            bench.switch_engine(str(value))
+            self.send(SwitchEngine(str(value)))
         elif option is _INTENT:
-            bench.set(settings.with_intent_and_type(bool(value), settings.content_type))
+            self.send(
+                ChangeSettings(settings.with_intent_and_type(bool(value), settings.content_type))
+            )
         elif option is _TYPE:
             chosen = None if value == _DETECT else str(value)
-            bench.set(settings.with_intent_and_type(settings.intent, chosen))
+            self.send(ChangeSettings(settings.with_intent_and_type(settings.intent, chosen)))
         else:
-            bench.set(settings.with_values({option.key: value}))
+            self.send(ChangeSettings(settings.with_values({option.key: value})))
 
     def _draw_about(self, width: int) -> list[Line]:
-        choice: Choice | None = self.sheet.row
-        if choice is None:
+        row: OptionRow | None = self.table.row
+        if row is None:
             return []
         values = _("default {default} · configured {configured}").format(
-            default=spell(choice.option.default)[:40] or '""',
-            configured="!!js" if choice.unknown else spell(choice.configured)[:40] or '""',
+            default=spell(row.option.default)[:40] or '""',
+            configured=_("unknown") if row.is_unknown else spell(row.configured)[:40] or '""',
         )
-        about = paragraph(_(choice.option.help), width - 2) + paragraph(values, width - 2, "muted")
+        about = paragraph(_(row.option.help), width - 2) + paragraph(values, width - 2, "muted")
         return [[("─" * width, "faint")], *([(" ", ""), *line] for line in about)]

@@ -1,7 +1,6 @@
-"""What the app remembers between runs, and the keys that the user remapped."""
+"""What the app remembers between runs."""
 
 import json
-import os
 import tomllib
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -10,11 +9,9 @@ from typing import Any
 
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
-from slimtui.i18n import _
-from slimtui.ui.actions import ACTIONS
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Preferences:
     theme: str = "dark"
     layout: str = "auto"
@@ -26,33 +23,22 @@ class Preferences:
     @classmethod
     def load(cls) -> "Preferences":
         """Whatever can still be read: nothing here is worth refusing to start for."""
-        preferences = cls()
-        with suppress(OSError, ValueError, AttributeError):
-            stored = json.loads(_path().read_bytes())
-            for name, default in asdict(preferences).items():
-                if isinstance(stored.get(name), type(default)):
-                    setattr(preferences, name, stored[name])
-        return preferences
-
-    def save(self) -> None:
-        with suppress(OSError):
-            _path().parent.mkdir(parents=True, exist_ok=True)
-            draft = _path().with_suffix(f".{os.getpid()}")
-            draft.write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
-            draft.replace(_path())
+        try:
+            stored, defaults = json.loads(_path().read_bytes()), asdict(cls()).items()
+            return cls(**{k: stored[k] for k, v in defaults if type(stored.get(k)) is type(v)})
+        except (OSError, ValueError, AttributeError, RecursionError):
+            return cls()
 
 
-def load_remapped_keys() -> dict[str, str]:
-    path = user_folder("config") / "keys.toml"
-    remapped = read_toml(path) if path.exists() else {}
-    for action, keys in remapped.items():
-        if action not in ACTIONS or not isinstance(keys, str):
-            raise SlimtuiError(
-                _("{path}: {action} must be an action's id, set to a string of keys").format(
-                    path=path, action=action
-                )
-            )
-    return remapped
+def save_changes(before: Preferences, after: Preferences) -> None:
+    """Only what differs, so that neither a flag of this run nor another run's choice is saved."""
+    from slimtui.atomic import write_atomically
+
+    changes = dict(asdict(after).items() - asdict(before).items())
+    with suppress(OSError):
+        _path().parent.mkdir(parents=True, exist_ok=True)
+        stored = asdict(Preferences.load()) | changes
+        write_atomically(_path(), json.dumps(stored, indent=2).encode())
 
 
 def read_toml(path: Path) -> dict[str, Any]:

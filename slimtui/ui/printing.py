@@ -14,10 +14,12 @@ from slimtui.report.rows import RowMap
 from slimtui.report.subject import Subject
 from slimtui.stores.model import no_progress
 from slimtui.ui.glyphs import to_ascii
-from slimtui.ui.ink import Line, paragraph, segments
 from slimtui.ui.inspector.captions import draw_subject
-from slimtui.ui.inspector.highlight import Highlighter
+from slimtui.ui.inspector.highlight import highlighter_for
+from slimtui.ui.inspector.numbering import NumberedText
 from slimtui.ui.inspector.painter import NARROWEST_SPLIT, Painter
+from slimtui.ui.inspector.prefix import find_shared_prefix
+from slimtui.ui.lines import Line, paragraph, segments
 from slimtui.ui.themes import Palette
 
 MOST_WRAPPED = 40
@@ -44,22 +46,25 @@ def print_comparison(
 def _lines(
     subject: Subject, slimmed: Slimmed, findings: Sequence[Finding], width: int, has_colour: bool
 ) -> Iterator[Line]:
+    text = NumberedText(slimmed.lines, subject.is_read)
     painter = Painter(
-        slimmed.lines, slimmed, two_sides=width >= NARROWEST_SPLIT, wrap_to=MOST_WRAPPED
+        text,
+        find_shared_prefix(text),
+        slimmed,
+        two_sides=width >= NARROWEST_SPLIT,
+        wrap_to=MOST_WRAPPED,
     )
+    painter.folds_prefix = painter.needs_folding(width)
     painter.flagged = Ranges((n, n + 1) for finding in findings for n in finding.lines)
     if has_colour:
-        highlighter = Highlighter(
-            slimmed.lines, slimmed.verdict.content_type, subject.name, subject.is_read
-        )
-        highlighter.read_through(no_progress)
-        painter.colour = highlighter.line
+        highlighter = highlighter_for(text, slimmed.verdict.content_type, subject)
+        painter.colour = highlighter.with_context(no_progress).line
     yield from draw_subject(subject, slimmed, None, width)
-    yield painter.heading(width)
+    yield from painter.heading(width)
     for row in RowMap(slimmed.spans):
         yield from painter.paint(row, width)
     for finding in findings:
-        place = f":{finding.lines[0] + 1}" if finding.lines else ""
+        place = f":{text.label(finding.lines[0])}" if finding.lines else ""
         yield from paragraph(
             f"!{place} {_(KIND_NAMES[finding.kind])}: {sentence(finding)}", width, "bad"
         )

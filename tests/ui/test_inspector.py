@@ -3,6 +3,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
+from slimtui.engines import ENGINE_NAMES
 from tests.awkward import awkward_home, is_inert
 from tests.engines.texts import service_log
 from tests.ui.driving import running
@@ -33,34 +34,34 @@ async def test_counters_show_at_zero(log):
 async def test_a_budget_key_moves_text_and_totals_but_not_the_cursor():
     async with running("pwsh", "1") as ui:
         await ui.press("down down down down")
-        line, totals = ui.comparison.line, ui.bench.audit.totals
+        line, totals = ui.comparison.line, ui.state.audit.totals
         shown = ui.comparison.painter.slimmed.stats["tokensOut"]
         await ui.press("+")
         assert ui.comparison.painter.slimmed.stats["tokensOut"] > shown
-        assert f"{ui.bench.audit.totals.tokensOut:,}" in ui.screen
-        assert ui.bench.audit.totals.tokensOut > totals.tokensOut
+        assert f"{ui.state.audit.totals.tokensOut:,}" in ui.screen
+        assert ui.state.audit.totals.tokensOut > totals.tokensOut
         assert ui.comparison.line == line
         await ui.press("d")
         assert ui.comparison.line in ui.comparison.painter.gained
         await ui.press("u")
-        assert ui.bench.audit.totals == totals
+        assert ui.state.audit.totals == totals
 
 
 async def test_presets_and_reset():
     async with running("pwsh", "1") as ui:
         await ui.press("1")
-        assert ui.bench.settings.changes(ui.bench.configured) == {
+        assert ui.state.settings.changes(ui.state.configured) == {
             "maxResultTokens": 4000,
             "readMaxResultTokens": 12000,
         }
         await ui.press("i 0")
-        assert ui.bench.settings == ui.bench.configured
+        assert ui.state.settings == ui.state.configured
 
 
 async def test_on_a_read_the_budget_key_moves_the_read_budget():
     async with running("read", "1") as ui:
         await ui.press("-")
-        assert [*ui.bench.settings.changes(ui.bench.configured)] == ["readMaxResultTokens"]
+        assert [*ui.state.settings.changes(ui.state.configured)] == ["readMaxResultTokens"]
 
 
 async def test_omissions_fold_and_unfold(log):
@@ -87,7 +88,7 @@ async def test_search_reaches_hidden_lines_and_copies_them(tmp_path):
 async def test_the_error_key_goes_to_an_error(log):
     async with running("--file", log) as ui:
         await ui.press("e")
-        assert "ERROR" in ui.comparison.painter.lines[ui.comparison.line]
+        assert "ERROR" in ui.cursor_text
         assert "error line" in ui.screen
 
 
@@ -97,20 +98,19 @@ async def test_the_options_panel_rejects_what_the_plugin_rejects():
         await ui.answer("1.5")
         assert "headBudgetRatio must be" in ui.screen
         await ui.answer("0.3")
-        assert ui.bench.settings["headBudgetRatio"] == 0.3
+        assert ui.state.settings["headBudgetRatio"] == 0.3
 
 
-async def test_the_engine_key_goes_round_and_keeps_the_budget():
+async def test_the_engine_key_goes_round_and_each_engine_keeps_its_settings():
     async with running("pwsh", "1") as ui:
-        await ui.press("+ m")
-        assert (ui.bench.audit.settings.engine, ui.bench.settings["maxResultTokens"]) == (
-            "focus",
-            2500,
-        )
-        await ui.press("m")
-        assert "noise-filter" in ui.screen
-        await ui.press("m")
-        assert ui.bench.settings["maxResultTokens"] == 2500
+        await ui.press("+")
+        seen = []
+        for _name in ENGINE_NAMES:
+            await ui.press("m")
+            seen.append(ui.state.audit.settings.engine)
+            assert seen[-1] in ui.screen
+        assert sorted(seen) == sorted(ENGINE_NAMES)
+        assert ui.state.settings["maxResultTokens"] == 2500
 
 
 async def test_the_list_filters_and_sorts():
@@ -118,12 +118,12 @@ async def test_the_list_filters_and_sorts():
         await ui.press("\\")
         await ui.answer("tool:read")
         assert {row.call.tool for row in ui.inspector.results.rows} == {"read"}
-        assert ui.inspector.subject.kind == "read"
+        assert ui.subject.kind == "read"
         await ui.press("s")
-        savings = [ui.bench.predictions[row].saving for row in ui.inspector.results.rows]
+        savings = [ui.state.predictions[row].saving for row in ui.inspector.results.rows]
         assert savings == sorted(savings, reverse=True)
         await ui.press("escape")
-        assert len(ui.inspector.results.rows) == len(ui.bench.store.results)
+        assert len(ui.inspector.results.rows) == len(ui.state.store.results)
 
 
 async def test_a_click_on_a_counter_opens_its_results():

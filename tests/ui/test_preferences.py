@@ -17,9 +17,9 @@ def write_config(name, text):
 async def test_theme_and_layout_are_remembered():
     async with running("pwsh", "1") as ui:
         await ui.press("T v")
-        theme = ui.app.palette.name
+        theme = ui.state.preferences.theme
     async with running("pwsh", "1") as ui:
-        assert ui.app.palette.name == theme != "dark"
+        assert ui.state.preferences.theme == theme != "dark"
         assert not ui.comparison.painter.two_sides
 
 
@@ -41,7 +41,7 @@ async def test_keys_can_be_remapped():
     write_config("keys.toml", 'budget_up = "m f12"\n')
     async with running("pwsh", "1") as ui:
         await ui.press("m f12 +")
-        assert (ui.bench.settings.engine, ui.bench.settings["maxResultTokens"]) == (
+        assert (ui.state.settings.engine, ui.state.settings["maxResultTokens"]) == (
             "token-slimmer",
             3000,
         )
@@ -60,13 +60,10 @@ async def test_the_palette_offers_every_action_somewhere():
         offered = set()
         for tab in ("f2", "f5", "f6"):
             await ui.press(tab)
-            offered |= {action for action in ACTIONS if ui.app.handler(action)}
+            offered |= {id for id, action in ACTIONS.items() if ui.main.handler(action)}
         assert offered == set(ACTIONS)
-        await ui.pilot.press("ctrl+p", *"Preset 4")
-        await ui.app.workers.wait_for_complete()
-        await ui.pilot.press("enter")
-        await ui.settle()
-        assert ui.bench.settings["maxResultTokens"] == 1500
+        await ui.burst("ctrl+p", *"Preset", "space", "4", "enter")
+        assert ui.state.settings["maxResultTokens"] == 1500
 
 
 async def test_chinese_keeps_the_counters_names():

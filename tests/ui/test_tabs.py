@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from slimtui.agents.homes import DEMO
-from slimtui.ui.actions import ACTIONS
+from slimtui.ui.actions import ACTIONS, AppAction
 from tests.agents.dsh_homes import INSERT, make_home, override
 from tests.awkward import awkward_home
 from tests.ledger.audits import chatter
@@ -21,14 +21,14 @@ def home(tmp_path):
 async def test_one_key_leads_from_a_blind_edit_to_its_lines():
     async with running() as ui:
         await ui.press("f4")
-        finding = ui.app.main.tab.sheet.row
+        finding = ui.main.tab.table.row
         assert finding.kind == "blind-edit"
         await ui.press("enter")
-        assert ui.inspector.subject.result is finding.result
+        assert ui.subject.result is finding.result
         assert ui.comparison.line == finding.lines[0]
         assert "! blind edit" in ui.screen
         await ui.press("escape")
-        assert ui.app.main.tab_name == "findings"
+        assert ui.main.tab_id is AppAction.TAB_FINDINGS
 
 
 async def test_a_row_of_the_ledger_opens_its_results():
@@ -36,7 +36,7 @@ async def test_a_row_of_the_ledger_opens_its_results():
         await ui.press("f3")
         assert all(word in ui.screen for word in ("first entry", "by sends", "money", "recorded"))
         await ui.press("right")
-        group = ui.app.main.tab.sheet.row
+        group = ui.main.tab.table.row
         await ui.press("enter")
         assert {row.call.tool for row in ui.inspector.results.rows} == {group.name}
 
@@ -46,12 +46,12 @@ async def test_from_start_to_a_written_recommendation_and_back(home):
     before = config.read_bytes()
     async with running("--home", home) as ui:
         await ui.press("f5 r a")
-        chosen = ui.bench.settings
-        assert chosen != ui.bench.configured
+        chosen = ui.state.settings
+        assert chosen != ui.state.configured
         assert config.read_bytes() == before
         await ui.press("enter")
-        assert ui.bench.configured == chosen
-        assert ui.bench.audit.totals.blindEdits == 0
+        assert ui.state.configured == chosen
+        assert ui.state.audit.totals.blindEdits == 0
         await ui.press("U enter")
         assert config.read_bytes() == before
 
@@ -64,7 +64,7 @@ async def test_apply_refuses_a_file_that_changed_under_the_diff(home):
         config.write_bytes(edited)
         await ui.press("enter")
         assert config.read_bytes() == edited
-        assert "changed" in ui.told
+        assert "changed" in ui.notices[-1]
 
 
 async def test_a_is_compared_with_b():
@@ -79,17 +79,17 @@ async def test_a_is_compared_with_b():
 async def test_the_context_tab_steps_and_opens_an_entry():
     async with running() as ui:
         await ui.press("f6 left")
-        tab = ui.app.main.tab
-        assert f"step {len(tab.timeline.steps) - 1} of" in ui.screen
-        entry = tab.sheet.row
+        tab = ui.main.tab
+        assert f"{len(tab.timeline.steps) - 1} of" in ui.screen
+        entry = tab.table.row
         await ui.press("enter")
-        assert ui.inspector.subject.result is entry.result
+        assert ui.subject.result is entry.result
 
 
 async def test_reasoning_opens_beside_its_cut(tmp_path):
     async with running("--home", awkward_home(tmp_path)) as ui:
         await ui.press("f6 ] ] enter")
-        assert ui.inspector.subject.kind == "reasoning"
+        assert ui.subject.kind == "reasoning"
         assert ui.comparison.painter.slimmed.changed
         assert "first sent at step" in ui.screen
 
@@ -98,9 +98,9 @@ async def test_a_tab_that_was_hidden_shows_what_changed_meanwhile():
     async with running("pwsh", "1") as ui:
         await ui.press("f3 1 f2")
         assert f"SLIMMED {ui.comparison.painter.slimmed.stats['tokensOut']:,}" in ui.screen
-        assert "budget 3,940" in ui.screen
+        assert f"budget {ui.comparison.painter.slimmed.verdict.budget:,}" in ui.screen
         await ui.press("4 f3")
-        assert ui.screen.count(f"{ui.bench.audit.totals.tokensOut:,}") == 2
+        assert ui.screen.count(f"{ui.state.audit.totals.tokensOut:,}") == 2
 
 
 async def test_new_results_and_an_edited_config_appear(tmp_path):
@@ -112,15 +112,15 @@ async def test_new_results_and_an_edited_config_appear(tmp_path):
         log.step("ok", command="second")
         log.save(tmp_path)
         config.write_text(INSERT + override("{maxResultTokens: 700}"))
-        ui.bench.follow()
+        ui.main.controller.reload()
         await ui.settle()
         assert "second" in ui.screen
-        assert ui.bench.audit.totals.results == 2
-        assert ui.bench.settings.changes() == {"maxResultTokens": 700, "readMaxResultTokens": 6000}
+        assert ui.state.audit.totals.results == 2
+        assert ui.state.settings.changes() == {"maxResultTokens": 700, "readMaxResultTokens": 6000}
         shutil.rmtree(tmp_path / "sessions")
-        ui.bench.follow()
+        ui.main.controller.reload()
         await ui.settle()
-        assert ui.bench.audit.totals.results == 0
+        assert ui.state.audit.totals.results == 0
 
 
 async def test_export_writes_the_comparison(tmp_path):
@@ -128,7 +128,7 @@ async def test_export_writes_the_comparison(tmp_path):
         await ui.press("x")
         await ui.answer(str(tmp_path / "page.html"))
         page = (tmp_path / "page.html").read_text(encoding="utf-8")
-        assert html.escape(ui.inspector.subject.name) in page
+        assert html.escape(ui.subject.name) in page
 
 
 @pytest.mark.parametrize(
@@ -139,12 +139,12 @@ async def test_no_run_of_keys_breaks_the_app(tmp_path, monkeypatch, store, size)
     home = tmp_path / "home"
     make_home(home)
     homes = {"awkward": lambda: awkward_home(home), "demo": lambda: DEMO, "empty": lambda: home}
-    keys = [a.keys.split()[0] for a in ACTIONS.values() if a.id not in ("quit", "palette")]
+    keys = [a.default_keys[0] for a in ACTIONS.values() if a.id not in ("quit", "palette")]
     chance = random.Random(store)
     async with running("--home", homes[store](), size=size) as ui:
         for key in chance.sample(keys, len(keys)):
             await ui.press(key)
-            if ui.app.screen is not ui.app.main:
+            if ui.app.screen is not ui.main:
                 await ui.press("escape")
         assert ui.app.is_running
         assert len(ui.rows) == size[1]

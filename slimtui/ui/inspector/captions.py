@@ -9,7 +9,8 @@ from slimtui.report.rows import Row
 from slimtui.report.signs import explain_budget, explain_line
 from slimtui.report.subject import Subject
 from slimtui.report.words import count, percent, plain, signed
-from slimtui.ui.ink import Line, fit, joined, spread, width_of, wrap
+from slimtui.ui.inspector.numbering import NumberedText
+from slimtui.ui.lines import Line, fit, fit_end, joined, spread, width_of, wrap
 
 if TYPE_CHECKING:
     from slimtui.ledger.findings import Finding
@@ -18,9 +19,12 @@ if TYPE_CHECKING:
 def draw_subject(
     subject: Subject, slimmed: Slimmed | None, pinned: Slimmed | None, width: int
 ) -> list[Line]:
-    title: Line = [(f" {plain(subject.kind)} ", "key"), (plain(subject.name), "strong")]
+    kind: Line = [(f" {plain(subject.kind)} ", "key")]
+    title: Line = [*kind, (plain(subject.name), "strong")]
     place: Line = [(f"{plain(subject.place())} ", "muted")]
     first = spread(title, place, width) if width_of(title + place) < width else fit(title, width)
+    if subject.is_path and width_of(title) > width:
+        first = [*kind, *fit_end(plain(subject.name), "strong", width - width_of(kind))]
     if slimmed is None:
         return [first, [(f" {_('scoring…')}", "muted")]]
     stats = slimmed.stats
@@ -53,15 +57,24 @@ def draw_subject(
 
 
 def draw_explanation(
-    slimmed: Slimmed, row: Row, findings: Sequence["Finding"], width: int
+    slimmed: Slimmed, text: NumberedText, row: Row, findings: Sequence["Finding"], width: int
 ) -> list[Line]:
     if not row.lines:
         lines: list[Line] = [[(_("The engine adds this line."), "muted")]]
     elif row.lines > 1:
         folded = _("Lines {first}-{last} are folded; Enter unfolds them.")
-        lines = [[(folded.format(first=row.line + 1, last=row.line + row.lines), "muted")]]
+        lines = [
+            [
+                (
+                    folded.format(
+                        first=text.label(row.line), last=text.label(row.line + row.lines - 1)
+                    ),
+                    "muted",
+                )
+            ]
+        ]
     else:
-        rule, score = explain_line(slimmed, row.line)
+        rule, score = explain_line(slimmed, row.line, text.label(row.line))
         tone = "good" if row.span.fate is Fate.KEPT else "warning"
         lines = [[(plain(rule), tone)], [(score, "muted")]]
     stop = row.line + row.lines

@@ -1,21 +1,21 @@
 """Pygments colours for a result's lines, as roles of the theme."""
 
-import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from pathlib import PureWindowsPath
 
 from pygments.lexer import Lexer, RegexLexer
 from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
 from pygments.token import Token, _TokenType
 
+from slimtui.report.subject import Subject
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
-from slimtui.ui.ink import Line
+from slimtui.ui.inspector.numbering import NumberedText
+from slimtui.ui.lines import Line
 
 LONGEST_LEXED_LINE = 500
 LINES_READ_THROUGH = 4000
-_LINE_NUMBER = re.compile(r" *\d+(?:: ?|→|\t)")
 _ROLES = {
     Token.Keyword: "keyword",
     Token.Operator.Word: "keyword",
@@ -52,56 +52,47 @@ class OutputLexer(RegexLexer):
 
 
 class Highlighter:
-    """Colours any line alone at once; `read_through` then mends strings that span lines."""
+    """Colours any line alone, at once. `with_context` also gets strings that span lines right."""
 
-    def __init__(self, lines: Sequence[str], content_type: str, subject: str, is_read: bool):
-        self._lines = lines
-        self._is_read = is_read
-        self._lexer = _choose_lexer(content_type, subject, is_read)(stripnl=False)
-        self._done: dict[int, Line] = {}
+    def __init__(self, text: NumberedText, lexer: Lexer, opening: list[Line] | None = None) -> None:
+        self._text, self._lexer, self._opening = text, lexer, opening or []
+        self._lone_line = lru_cache(maxsize=1000)(lambda index: next(self._lex([index])))
 
     def line(self, index: int) -> Line:
-        if index not in self._done:
-            if len(self._done) > 2 * LINES_READ_THROUGH:
-                self._done = {i: self._done[i] for i in list(self._done) if i < LINES_READ_THROUGH}
-            self._done[index] = next(self._lex(self._lines[index : index + 1]))
-        return self._done[index]
+        return self._opening[index] if index < len(self._opening) else self._lone_line(index)
 
-    def read_through(self, progress: Progress) -> None:
+    def with_context(self, progress: Progress) -> "Highlighter":
         if isinstance(self._lexer, OutputLexer):
-            return
-        lines = self._lines[:LINES_READ_THROUGH]
-        for index, line in enumerate(self._lex(lines)):
-            self._done[index] = line
-            progress(index, len(lines))
+            return self
+        count, opening = min(len(self._text), LINES_READ_THROUGH), list[Line]()
+        for line in self._lex(range(count)):
+            opening.append(line)
+            progress(len(opening), count)
+        return Highlighter(self._text, self._lexer, opening)
 
-    def _lex(self, lines: Sequence[str]) -> Iterator[Line]:
-        parts = [self._part(line) for line in lines]
-        source = "".join(f"{code}\n" for _number, code, _rest in parts)
+    def _lex(self, indexes: Iterable[int]) -> Iterator[Line]:
+        texts = [plain(self._text.body(index)[: 20 * LONGEST_LEXED_LINE]) for index in indexes]
+        source = "".join(f"{text * (len(text) <= LONGEST_LEXED_LINE)}\n" for text in texts)
         pieces: Line = []
-        remaining = iter(parts)
+        remaining = iter(texts)
         for _position, token, value in self._lexer.get_tokens_unprocessed(source):
             for place, text in enumerate(value.split("\n")):
                 if place:
-                    number, code, rest = next(remaining)
-                    intact = "".join(piece for piece, _roles in pieces) == code
-                    yield [(number, "muted"), *(pieces if intact else [(code, "")]), (rest, "")]
+                    whole = next(remaining)
+                    is_intact = "".join(piece for piece, _roles in pieces) == whole
+                    yield pieces if is_intact else [(whole, "")]
                     pieces = []
                 if pieces and pieces[-1][1] == _role(token):
                     pieces[-1] = (pieces[-1][0] + text, pieces[-1][1])
                 elif text:
                     pieces.append((text, _role(token)))
-        for number, code, rest in remaining:
-            yield [(number, "muted"), (code + rest, "")]
+        for whole in remaining:
+            yield [(whole, "")]
 
-    def _part(self, line: str) -> tuple[str, str, str]:
-        """A read's line number, the text to colour, and the text to leave."""
-        number = _LINE_NUMBER.match(line) if self._is_read else None
-        end = number.end() if number else 0
-        text = plain(line[end : end + 20 * LONGEST_LEXED_LINE])
-        if len(text) > LONGEST_LEXED_LINE:
-            return plain(line[:end]), "", text
-        return plain(line[:end]), text, ""
+
+def highlighter_for(text: NumberedText, content_type: str, subject: Subject) -> Highlighter:
+    lexer = _choose_lexer(content_type, subject.name, subject.is_read)
+    return Highlighter(text, lexer(stripnl=False))
 
 
 def _choose_lexer(content_type: str, subject: str, is_read: bool) -> type[Lexer]:

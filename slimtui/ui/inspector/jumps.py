@@ -18,9 +18,9 @@ def next_of(places: Sequence[int], line: int, way: int) -> int | None:
     return places[bisect_left(places, line) - 1]
 
 
-def search_pattern(text: str) -> re.Pattern[str]:
+def search_pattern(text: str, ignore_case: bool = False) -> re.Pattern[str]:
     """The text as typed; its case counts only if it has a capital."""
-    return re.compile(re.escape(text), re.IGNORECASE if text.islower() else 0)
+    return re.compile(re.escape(text), re.IGNORECASE if ignore_case or text.islower() else 0)
 
 
 def next_match(

@@ -3,7 +3,9 @@
 from functools import lru_cache
 
 from slimtui.engines.ranges import Ranges
-from slimtui.ui.ink import Line
+from slimtui.engines.result import Reason
+from slimtui.report.signs import SIGNS
+from slimtui.ui.lines import Line
 
 WIDTH = 4
 _WIDTHS = " ▏▎▍▌▋▊▉█"
@@ -16,7 +18,13 @@ def lines_at(y: int, height: int, total: int) -> tuple[int, int]:
 
 
 def draw_minimap(
-    heat: bytes, kept: Ranges, flagged: Ranges, in_view: range, total: int, height: int
+    heat: bytes,
+    omitted: Ranges,
+    referenced: Ranges,
+    flagged: Ranges,
+    in_view: range,
+    total: int,
+    height: int,
 ) -> list[Line]:
     lines: list[Line] = []
     for y, level in enumerate(_levels(heat, total, height)):
@@ -25,10 +33,12 @@ def draw_minimap(
             fate = (" ", "")
         elif flagged.touches(start, stop):
             fate = ("!", "bad strong")
-        elif not kept.touches(start, stop):
-            fate = ("░", "faint")
+        elif omitted.touches(start, stop):
+            fate = ("▒", "muted") if next(omitted.gaps(start, stop), None) else ("░", "faint")
+        elif referenced.touches(start, stop):
+            fate = (SIGNS[Reason.SEEN].glyph, "referenced")
         else:
-            fate = ("▒" if next(kept.gaps(start, stop), None) else "█", "muted")
+            fate = ("█", "muted")
         seen = max(start, in_view.start) < min(stop, in_view.stop)
         view = (" ▐" if seen else "  ", "results")
         lines.append([view, (_WIDTHS[level], f"heat{level}"), fate])

@@ -1,128 +1,164 @@
-"""The comparison's keys for jumping, searching, copying and changing its layout."""
+"""The comparison's keys: jumping, searching, copying and changing its layout."""
 
 from collections.abc import Sequence
-from functools import partialmethod
+from dataclasses import replace
+from functools import partial
 
-from slimtui.engines.result import Fate, Slimmed
+from slimtui.engines.result import Fate, Span
 from slimtui.errors import SlimtuiError
-from slimtui.i18n import N_, _
+from slimtui.i18n import _
+from slimtui.ui.actions import Action, Handler, Shared, TextAction
 from slimtui.ui.inspector import jumps
 from slimtui.ui.inspector.comparison import Comparison
+from slimtui.ui.inspector.numbering import NumberedText
+from slimtui.ui.jobs import Jobs
+from slimtui.ui.messages import Ask, ChangePreferences, Copy, Notice
+from slimtui.ui.preferences import Preferences
 
 JUMP_PATIENCE = 0.02
-MOST_REVEALED = 40
 
 
-class Navigable(Comparison):
-    def open_text(self, lines: Sequence[str]) -> None:
-        super().open_text(lines)
+class NavigableComparison(Comparison):
+    def __init__(self, preferences: Preferences, jobs: Jobs) -> None:
+        self._jobs = jobs
+        super().__init__(preferences)
+
+    def open_text(self, text: NumberedText) -> None:
+        super().open_text(text)
         self._errors: list[int] | None = None
-        self._visit: Sequence[int] = ()
+        self._jobs.cancel("jump")
 
-    def show(self, slimmed: Slimmed, before: Slimmed | None) -> None:
-        super().show(slimmed, before)
-        self.visit(self._visit)
+    def handler(self, action: Action) -> Handler | None:
+        if isinstance(action, TextAction):
+            return self._text_handler(action)
+        return (
+            self._shared_handler(action) if isinstance(action, Shared) else super().handler(action)
+        )
 
-    def visit(self, lines: Sequence[int]) -> None:
-        """Go to these lines and unfold them, as soon as the text has been slimmed."""
-        self._visit = () if self.painter.slimmed else lines
-        if lines and self.painter.slimmed:
-            self.go_to(lines[0], min(lines[-1] + 1 - lines[0], MOST_REVEALED))
+    def _shared_handler(self, action: Shared) -> Handler:
+        match action:
+            case Shared.LEFT:
+                return self.shift_left
+            case Shared.RIGHT:
+                return self.shift_right
+            case Shared.OPEN:
+                return self.toggle_fold
+            case Shared.COPY:
+                return self._copy_row
 
-    def _jump(self, places: Sequence[int], way: int, none: str, reveal: int = 1) -> None:
+    def _text_handler(self, action: TextAction) -> Handler:
+        match action:
+            case TextAction.NEXT_OMISSION:
+                return partial(self._step_omission, 1)
+            case TextAction.PREVIOUS_OMISSION:
+                return partial(self._step_omission, -1)
+            case TextAction.NEXT_ERROR:
+                return partial(self._step_error, 1)
+            case TextAction.PREVIOUS_ERROR:
+                return partial(self._step_error, -1)
+            case TextAction.NEXT_CHANGE:
+                return self._next_change
+            case TextAction.SEARCH:
+                return self._ask_search
+            case TextAction.NEXT_MATCH:
+                return partial(self._find, self.line + 1, 1)
+            case TextAction.PREVIOUS_MATCH:
+                return partial(self._find, self.line - 1, -1)
+            case TextAction.GO_TO_LINE:
+                return self._ask_line
+            case TextAction.FOLD_ALL:
+                return self.toggle_all_folds
+            case TextAction.PREFIX:
+                return self.toggle_prefix
+            case TextAction.WRAP:
+                return self._toggle_wrap
+            case TextAction.LAYOUT:
+                return self._toggle_layout
+            case TextAction.ORDER:
+                return self.toggle_order
+            case TextAction.COPY_SLIMMED:
+                return self._copy_slimmed
+            case TextAction.COPY_ORIGINAL:
+                return lambda: self.send(Copy("\n".join(self.painter.text.lines)))
+
+    def search(self, text: str, is_quiet: bool = False) -> None:
+        """Mark the matches and go to the next. An empty text ends the search."""
+        self.painter.query = jumps.search_pattern(text, ignore_case=is_quiet) if text else None
+        self.repaint()
+        self._find(self.line, 1, is_quiet)
+
+    def _jump(self, places: Sequence[int], way: int, if_none: str, reveal: int = 1) -> None:
         line = jumps.next_of(places, self.line, way)
         if line is None:
-            self.slimtui.tell(_(none))
+            self.send(Notice(if_none))
         else:
             self.go_to(line, reveal)
 
     def _step_omission(self, way: int) -> None:
-        starts = [s.start for s in self.spans if s.fate is not Fate.KEPT and s.start < s.stop]
-        self._jump(starts, way, N_("Nothing is omitted from this result."), reveal=0)
+        starts = [span.start for span in self.spans if _leaves_lines_out(span)]
+        self._jump(starts, way, _("Nothing is omitted from this result."), reveal=0)
 
-    do_next_omission = partialmethod(_step_omission, 1)
-    do_previous_omission = partialmethod(_step_omission, -1)
-
-    def do_next_change(self) -> None:
-        starts = sorted(start for start, _stop in (*self.painter.gained, *self.painter.lost))
-        self._jump(starts, 1, N_("The last change moved no line of this result."))
+    def _next_change(self) -> None:
+        starts = [start for start, _stop in self.changed_lines]
+        self._jump(starts, 1, _("The last change moved no line of this result."))
 
     def _step_error(self, way: int) -> None:
         def go(errors: list[int]) -> None:
             self._errors = errors
-            self._jump(errors, way, N_("No line of this result looks like an error."))
+            self._jump(errors, way, _("No line of this result looks like an error."))
 
         if self._errors is not None:
             go(self._errors)
         elif slimmed := self.painter.slimmed:
-            self.slimtui.jobs.start(
-                "jump", lambda _p: jumps.error_lines(slimmed), go, JUMP_PATIENCE
-            )
+            self._jobs.start("jump", lambda _p: jumps.error_lines(slimmed), go, JUMP_PATIENCE)
 
-    do_next_error = partialmethod(_step_error, 1)
-    do_previous_error = partialmethod(_step_error, -1)
-
-    def do_search(self) -> object:
-        def accept(text: str) -> None:
-            self.painter.query = jumps.search_pattern(text) if text else None
-            self.repaint()
-            self._find(self.line, 1)
-
+    def _ask_search(self) -> None:
         help = _("Omitted lines are searched too. Case counts only if you type a capital.")
-        return self.slimtui.ask(_("Search this result"), accept, help=help)
+        self.send(Ask(_("Search this result"), self.search, help=help))
 
-    def do_next_match(self) -> None:
-        self._find(self.line + 1, 1)
-
-    def do_previous_match(self) -> None:
-        self._find(self.line - 1, -1)
-
-    def _find(self, start: int, way: int) -> None:
-        lines, pattern = self.painter.lines, self.painter.query
+    def _find(self, start: int, way: int, is_quiet: bool = False) -> None:
+        lines, pattern = self.painter.text.lines, self.painter.query
 
         def go(found: tuple[int, int] | None) -> None:
-            if found is None:
-                self.slimtui.tell(_("No line of this result matches."), "warning")
-            else:
+            if found:
                 self.go_to(found[0], reveal=1)
-                self.shift_to(found[1])
+                self.shift_to(self.painter.column_of(*found))
+            elif not is_quiet:
+                self.send(Notice(_("No line of this result matches."), "warning"))
 
         if pattern:
-            self.slimtui.jobs.start(
-                "jump",
-                lambda progress: jumps.next_match(lines, pattern, start, way, progress),
-                go,
-                JUMP_PATIENCE,
-            )
+            work = partial(jumps.next_match, lines, pattern, start, way)
+            self._jobs.start("jump", work, go, JUMP_PATIENCE)
 
-    def do_go_to_line(self) -> object:
+    def _ask_line(self) -> None:
         def accept(text: str) -> None:
             if not (text.isdecimal() and len(text) < 12):
                 raise SlimtuiError(_("{text} is not a line number").format(text=text))
-            self.go_to(int(text) - 1, reveal=1)
+            self.go_to(self.painter.text.index_of(int(text)), reveal=1)
 
-        return self.slimtui.ask(_("Go to a line"), accept)
+        self.send(Ask(_("Go to a line"), accept))
 
-    def do_wrap(self) -> None:
-        self.slimtui.prefer(wrap=not self.slimtui.preferences.wrap)
+    def _toggle_wrap(self) -> None:
         self.painter.shift = 0
-        self.repaint()
+        self.send(ChangePreferences(replace(self.preferences, wrap=not self.preferences.wrap)))
 
-    def do_layout(self) -> None:
-        self.slimtui.prefer(layout="single" if self.painter.two_sides else "split")
-        self.repaint()
+    def _toggle_layout(self) -> None:
+        layout = "single" if self.painter.two_sides else "split"
+        self.send(ChangePreferences(replace(self.preferences, layout=layout)))
 
-    def do_copy(self) -> None:
+    def _copy_row(self) -> None:
         """The cursor's line; on a fold, the whole omission."""
-        span, line, lines, offset = self.row
-        start, stop = (span.start, span.stop) if lines > 1 else (line, line + 1)
-        self.slimtui.copy(
-            "\n".join(self.painter.lines[start:stop]) if lines else span.output[offset]
-        )
+        span, line, count, offset = self.row
+        start, stop = (span.start, span.stop) if count > 1 else (line, line + 1)
+        lines = self.painter.text.lines[start:stop] if count else [span.output[offset]]
+        self.send(Copy("\n".join(lines)))
 
-    def do_copy_original(self) -> None:
-        self.slimtui.copy("\n".join(self.painter.lines))
-
-    def do_copy_slimmed(self) -> None:
+    def _copy_slimmed(self) -> None:
         if self.painter.slimmed:
-            self.slimtui.copy(self.painter.slimmed.text)
+            self.send(Copy(self.painter.slimmed.text))
+
+
+def _leaves_lines_out(span: Span) -> bool:
+    if span.fate is Fate.REWRITTEN:
+        return len(span.output) < span.stop - span.start
+    return span.fate is not Fate.KEPT and span.start < span.stop

@@ -1,26 +1,35 @@
-"""Turns the rows of a comparison into lines of ink, for the app and for printing."""
+"""Turns the rows of a comparison into styled lines, for the app and for printing."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.i18n import _
 from slimtui.report.rows import Row
-from slimtui.report.signs import HEAT_BARS, SIGNS
+from slimtui.report.signs import HEAT_BARS, sign_of
 from slimtui.report.words import count, plain
-from slimtui.ui.ink import Line, Piece, cut, fit, split, tint, width_of
+from slimtui.ui.actions import Shared, TextAction
+from slimtui.ui.inspector.numbering import NumberedText
+from slimtui.ui.inspector.prefix import SharedPrefix
+from slimtui.ui.lines import Line, Piece, cut, fit, fit_end, marked, split, tint, width_of
 
 NARROWEST_SPLIT = 92
 LONG_LINE = 10_000
 """Past this, only a window of a line is looked at, and sideways steps count characters."""
 DIVIDER: Piece = (" │ ", "faint")
+SIGN_CELLS = 5
+"""What the left gutter has beside the number: the marks of a finding and a change, heat, a sign."""
+FOLD: Piece = ("…", "marker")
+_ORIGINAL_ROLES = {Fate.OMITTED: "omitted", Fate.REFERENCED: "referenced_text"}
+_OUTPUT_ROLES = {Fate.REFERENCED: "referenced", Fate.REWRITTEN: "rewritten"}
 
 
 @dataclass(slots=True)
 class Painter:
-    lines: Sequence[str]
+    text: NumberedText
+    prefix: SharedPrefix | None = None
     slimmed: Slimmed | None = None
     """None while the text is still being scored."""
     colour: Callable[[int], Line] | None = None
@@ -32,8 +41,13 @@ class Painter:
     wrap_to: int = 0
     """The most lines that a row may wrap to; 0 cuts it instead."""
     shift: int = 0
+    folds_prefix: bool = False
 
-    def heading(self, width: int) -> Line:
+    def needs_folding(self, width: int) -> bool:
+        """Whether there is a shared prefix, and lines would be cut with it."""
+        return self.prefix is not None and self.prefix.usual_width > self.text_width(width)
+
+    def heading(self, width: int) -> list[Line]:
         stats = self.slimmed.stats if self.slimmed else None
 
         def label(name: str, tokens: int | None) -> Line:
@@ -42,15 +56,23 @@ class Painter:
 
         left = [(" ", ""), *label(_("ORIGINAL"), stats["tokensIn"] if stats else None)]
         right = label(_("SLIMMED"), stats["tokensOut"] if stats else None)
-        if not self.two_sides:
-            return fit([*left, ("  →  ", "muted"), *right], width)
         left_width, right_width = self._halves(width)
-        return [*fit(left, left_width), DIVIDER, *fit(right, right_width)]
+        sizes = (
+            [*fit(left, left_width), DIVIDER, *fit(right, right_width)]
+            if self.two_sides
+            else fit([*left, ("  →  ", "muted"), *right], width)
+        )
+        if not (self.prefix and self.folds_prefix):
+            return [sizes]
+        key: Line = [(" ", ""), FOLD, (f" {_('stands for')} ", "muted")]
+        shared = fit_end(self.prefix.text, "muted", width - width_of(key))
+        return [tint([*key, *shared], TextAction.PREFIX.link), sizes]
 
     def paint(self, row: Row, width: int) -> list[Line]:
         if not self.two_sides:
-            is_same = row.span.fate is Fate.KEPT and row.lines
-            return ([] if is_same else self._output(row, width)) + self._original(row, width)
+            return ([] if self._is_same(row) else self._output(row, width)) + self._original(
+                row, width
+            )
         left_width, right_width = self._halves(width)
         left, right = self._original(row, left_width), self._output(row, right_width)
         filler = [("╱" * right_width, "faint")] if not right else cut([], 0, right_width)
@@ -65,16 +87,27 @@ class Painter:
 
     def text_width(self, width: int) -> int:
         """How many cells of an original line are in view."""
-        return (self._halves(width)[0] if self.two_sides else width) - self._digits - 6
+        gutter = self.text.digits + 1 + SIGN_CELLS
+        return (self._halves(width)[0] if self.two_sides else width) - gutter
 
-    @property
-    def _digits(self) -> int:
-        return max(len(str(len(self.lines))), 3)
+    def column_of(self, index: int, place: int) -> int:
+        """Where a character of an original line is drawn, counted from the start of the text."""
+        line, body = self.text.lines[index], self.text.body(index)
+        place -= len(line) - len(body)
+        if len(body) > LONG_LINE:
+            return place
+        return width_of(self._decorated([(plain(body[: max(place, 0)]), "")]))
 
     def _halves(self, width: int) -> tuple[int, int]:
-        # The left gutter is five cells wider; this leaves both sides the same room for text.
-        right = (width - len(DIVIDER[0]) - 5) // 2
+        """Both sides get the same room for text."""
+        right = (width - len(DIVIDER[0]) - SIGN_CELLS) // 2
         return width - len(DIVIDER[0]) - right, right
+
+    def _is_same(self, row: Row) -> bool:
+        """Whether the model gets the row's line as it is, with or without its number."""
+        if row.lines != 1 or row.output_line is None:
+            return False
+        return row.span.fate is Fate.KEPT or row.span.output[row.offset] == self.text.body(row.line)
 
     def _original(self, row: Row, width: int) -> list[Line]:
         if not row.lines:
@@ -85,67 +118,77 @@ class Painter:
             (n for n in range(len(HEAT_BARS) - 1, 0, -1) if heat.find(n, start, stop) >= 0), 0
         )
         change, change_roles = self._change(start, stop)
+        is_flagged = self.flagged.touches(start, stop)
         gutter: Line = [
-            ("!" if self.flagged.touches(start, stop) else " ", "bad strong"),
+            ("!" if is_flagged else " ", "bad strong"),
             (change, "good" if change == "+" else "bad"),
-            (f"{'' if row.lines > 1 else start + 1:>{self._digits}} ", "muted"),
+            self._number(None if row.lines > 1 else self.text.number(start)),
             (HEAT_BARS[level], f"heat{level}"),
         ]
         if row.lines > 1:
             label = _("⋯ {count} more lines").format(count=count(row.lines))
-            return [fit([*gutter, ("  ", ""), (label, "marker @open")], width)]
-        sign = SIGNS[self.slimmed.explain(start).reason] if self.slimmed else None
+            roles = f"{_OUTPUT_ROLES.get(row.span.fate, 'marker')} {Shared.OPEN.link}"
+            return [fit([*gutter, ("  ", ""), (label, roles)], width)]
+        sign = sign_of(self.slimmed.explain(start)) if self.slimmed else None
         gutter.append((f"{sign.glyph} ", sign.tone) if sign else ("  ", ""))
-        roles = "" if row.span.fate is Fate.KEPT else "omitted"
-        return self._lay(gutter, self._text(start, roles), width, change_roles)
+        roles = _ORIGINAL_ROLES.get(row.span.fate, "")
+        if is_flagged and row.span.fate is Fate.OMITTED:
+            roles += " bad"
+        return self._beside(gutter, self._original_text(start, roles), width, change_roles)
 
     def _output(self, row: Row, width: int) -> list[Line]:
         if row.output_line is None:
             return []
         if not self.slimmed:
             return [cut([], 0, width)]
-        number = f"{row.output_line + 1:>{self._digits}} "
-        gutter = [(number if self.two_sides else " " * (self._digits + 6), "muted")]
-        if row.span.fate is Fate.KEPT and row.lines:
+        number: int | None = row.output_line + 1
+        if self.text.has_own_numbers:
+            is_kept = row.span.fate is Fate.KEPT and row.lines
+            number = self.text.number(row.line) if is_kept else None
+        gutter = [self._number(number)]
+        if not self.two_sides:
+            gutter = [self._number(None), (" " * SIGN_CELLS, "")]
+        if self._is_same(row):
             change_roles = self._change(row.line, row.line + 1)[1]
-            return self._lay(gutter, self._text(row.line, ""), width, change_roles)
-        roles = "marker" if row.span.fate is Fate.OMITTED or not row.lines else "builtin"
-        return self._lay(gutter, self._window(row.span.output[row.offset], roles), width, "")
+            return self._beside(gutter, self._original_text(row.line, ""), width, change_roles)
+        is_added = row.span.start == row.span.stop
+        roles = "marker" if is_added else _OUTPUT_ROLES.get(row.span.fate, "marker")
+        return self._beside(gutter, self._plain_text(row.span.output[row.offset], roles), width, "")
+
+    def _number(self, number: int | None) -> Piece:
+        return f"{'' if number is None else number:>{self.text.digits}} ", "muted"
 
     def _change(self, start: int, stop: int) -> tuple[str, str]:
         if self.gained.touches(start, stop):
             return "+", "gained"
         return ("-", "lost") if self.lost.touches(start, stop) else (" ", "")
 
-    def _text(self, index: int, roles: str) -> Line:
-        if self.colour and not roles and len(self.lines[index]) <= LONG_LINE:
-            return self._shifted(self._matches(self.colour(index)))
-        return self._window(self.lines[index], roles)
+    def _original_text(self, index: int, roles: str) -> Line:
+        if self.colour and not roles and len(self.text.lines[index]) <= LONG_LINE:
+            return self._shifted(self._decorated(self.colour(index)))
+        return self._plain_text(self.text.body(index), roles)
 
-    def _window(self, text: str, roles: str) -> Line:
+    def _plain_text(self, text: str, roles: str) -> Line:
         if len(text) <= LONG_LINE:
-            return self._shifted(self._matches([(plain(text), roles)]))
+            return self._shifted(self._decorated([(plain(text), roles)]))
         reach = max(LONG_LINE, 400 * self.wrap_to)
-        return self._matches([(plain(text[self.shift : self.shift + reach]), roles)])
+        return self._decorated([(plain(text[self.shift : self.shift + reach]), roles)])
 
     def _shifted(self, line: Line) -> Line:
         return cut(line, self.shift, width_of(line) - self.shift) if self.shift else line
 
-    def _matches(self, line: Line) -> Line:
-        whole = "".join(text for text, _roles in line) if self.query else ""
-        if not self.query or not self.query.search(whole):
-            return line
-        hits = Ranges(match.span() for match in self.query.finditer(whole))
-        marked: Line = []
-        start = 0
-        for text, roles in line:
-            stop = start + len(text)
-            for gap_start, gap_stop in (*hits.gaps(start, stop), (stop, stop)):
-                marked += [(whole[start:gap_start], "match"), (whole[gap_start:gap_stop], roles)]
-                start = gap_stop
-        return marked
+    def _decorated(self, line: Line) -> Line:
+        """With the search's matches marked, and the prefix folded where it holds none."""
+        whole = "".join(text for text, _roles in line)
+        hits = Ranges(match.span() for match in self.query.finditer(whole)) if self.query else ()
+        if hits:
+            line = marked(line, hits, lambda text: (text, "match"))
+        if self.prefix and self.folds_prefix:
+            folds = [run for run in self.prefix.folds(whole) if not (hits and hits.touches(*run))]
+            line = marked(line, folds, lambda _text: FOLD)
+        return line
 
-    def _lay(self, gutter: Line, text: Line, width: int, roles: str) -> list[Line]:
+    def _beside(self, gutter: Line, text: Line, width: int, roles: str) -> list[Line]:
         indent = width_of(gutter)
         room = width - indent
         if self.wrap_to:

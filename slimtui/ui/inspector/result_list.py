@@ -1,121 +1,105 @@
 """The list of results: sorted, filtered, and marked with what the settings do to each."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from slimtui.i18n import N_, _
+from textual.content import Content
+
+from slimtui.i18n import _
 from slimtui.ledger.selection import Selection
+from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
-from slimtui.report.words import short_count, short_id
+from slimtui.report.words import count, plain, short_count, short_id
 from slimtui.stores.model import Result
-from slimtui.ui.widgets.sheet import Sheet
+from slimtui.ui.state import AppState
+from slimtui.ui.widgets.table_view import Sort, TableView
 
-SORTS = {
-    "size": N_("size"),
-    "saving": N_("saving"),
-    "findings": N_("findings"),
-    "tool": N_("tool"),
-    "type": N_("type"),
-    "outcome": N_("outcome"),
-    "session": N_("session"),
-    "subject": N_("call"),
-}
-_LARGEST_FIRST = ("size", "saving", "findings")
-_FOLLOW_SETTINGS = ("saving", "findings", "outcome")
+if TYPE_CHECKING:
+    from slimtui.ledger.figures import Prediction
+
+WIDEST_TOOL = 10
 
 
-class ResultList(Sheet):
-    def __init__(self, selection: Selection, moved: Callable[[], None]) -> None:
-        super().__init__("results", gap=1, moved=moved)
-        self.selection = selection
-        self.rows: Sequence[Result] = selection.results
-        self._sort, self._reversed = "size", False
+class ResultList(TableView):
+    DEFAULT_CLASSES = "framed"
+
+    def __init__(self) -> None:
+        super().__init__("results", gap=1)
+        self.sort = self.given_order = Sort(0, _("size"), is_falling=True)
         self._listed_for: object = None
-        self._shown: list[str] = []
+        self._listed: Sequence[Result] = ()
+        self._predictions: object = None
 
-    @property
-    def caption(self) -> str:
-        size = _("results: {count}").format(count=f"{len(self.rows):,}")
-        words = (self.selection.title, self.bench.filter.text, size)
-        return " · ".join(filter(None, words))
-
-    def sync(self, wanted: Result | None) -> None:
-        """Bring the rows up to date, with the cursor on `wanted` if that is among them."""
-        bench = self.bench
-        predicted = bench.audit if self._sort in _FOLLOW_SETTINGS else bench.audit is None
-        conditions = (self.selection, bench.scope, self._sort, self._reversed, id(predicted))
-        if conditions != self._listed_for:
-            self._listed_for, self.rows = conditions, self._arrange()
+    def show_results(self, selection: Selection, state: AppState, wanted: Result | None) -> None:
+        """The cursor goes to `wanted` if that is among the rows, else to the first."""
+        is_new = self._listed_for != (selection, state.scope, state.filter.text)
+        if is_new:
+            self._listed_for = selection, state.scope, state.filter.text
+            self._listed = _filtered(selection.results, state)
+            size = _("results: {count}").format(count=count(len(self._listed)))
+            caption = " · ".join(filter(None, (selection.title, state.filter.text, size)))
+            self.border_title = Content(plain(caption))
+        if is_new or state.predictions is not self._predictions:
+            self._predictions = state.predictions
+            self.show([Table("", _columns(state), self._listed)])
         elif wanted is self.row:
-            self.redraw()
             return
-        place = next((i for i, row in enumerate(self.rows) if wanted and row.key == wanted.key), 0)
-        self.show([Table("", self._columns(), self.rows)], place)
+        key = wanted and wanted.key
+        self.place_cursor(
+            next((i for i, row in enumerate(self.rows) if row.key == key), 0) if key else 0
+        )
 
-    def sort(self, name: str = "", reverse: bool = False) -> None:
-        """By `name`, else by the next column; or the same way, reversed."""
-        names = list(SORTS)
-        if reverse or name == self._sort:
-            self._reversed = not self._reversed
-        else:
-            self._sort = name or names[(names.index(self._sort) + 1) % len(names)]
-            self._reversed = False
 
-    def column_name(self, index: int) -> str:
-        return self._shown[index]
+def _filtered(results: Sequence[Result], state: AppState) -> Sequence[Result]:
+    if not state.filter.text:
+        return results
+    scope = state.scope
+    ids = {session.id for session in state.store.sessions if scope.has_session(session)}
+    return [result for result in results if result.session_id in ids and scope.has_result(result)]
 
-    def _arrange(self) -> Sequence[Result]:
-        scope, rows = self.bench.scope, self.selection.results
-        if self.bench.filter.text:
-            ids = {s.id for s in self.bench.store.sessions if scope.has_session(s)}
-            rows = [row for row in rows if row.session_id in ids and scope.has_result(row)]
-        if self._sort == "size":
-            return rows[::-1] if self._reversed else rows
-        falling = (self._sort in _LARGEST_FIRST) != self._reversed
-        return sorted(rows, key=self._values()[self._sort], reverse=falling)
 
-    def _values(self) -> dict[str, Callable[[Result], Any]]:
-        bench = self.bench
+def _columns(state: AppState) -> list[Column[Result]]:
+    def predicted(read: "Callable[[Prediction], Any]", pending: object) -> Callable[[Result], Any]:
+        return lambda row: read(p) if (p := state.predictions.get(row)) else pending
 
-        def predicted(read: Callable[[Any], Any], pending: object) -> Callable[[Result], Any]:
-            return lambda row: read(p) if (p := bench.predictions.get(row)) else pending
+    def tone(name: str) -> Callable[[Result], str]:
+        return lambda _row: name
 
-        # A lone file is measured only after it is on the screen.
-        is_lone = bench.store.agent == "file"
-        return {
-            "tool": lambda row: row.call.tool,
-            "size": predicted(lambda p: p.tokens_in, 0)
-            if is_lone
-            else lambda r: r.text_stats.tokens,
-            "saving": predicted(lambda p: p.saving, -1),
-            "findings": predicted(lambda p: len(p.findings), 0),
-            "subject": lambda row: row.call.subject,
-            "type": predicted(lambda p: p.result.text_stats.content_type, ""),
-            "outcome": predicted(lambda p: p.outcome, ""),
-            "session": lambda row: short_id(row.session_id),
-        }
+    def extra(title: str, value: Callable[[Result], Any]) -> Column[Result]:
+        return Column(title, value, optional=True, tone=tone("muted"))
 
-    def _columns(self) -> list[Column[Result]]:
-        values = self._values()
-        arrow = "↓" if (self._sort in _LARGEST_FIRST) != self._reversed else "↑"
-        titles = {name: _(title) for name, title in SORTS.items()} | {"findings": "!"}
-        titles[self._sort] += arrow
+    def size(result: Result) -> int:
+        return result.text_stats.tokens
 
-        def column(
-            name: str, show: Callable[[Any], str] | None, tone: str, **more: bool
-        ) -> Column[Result]:
-            return Column(titles[name], values[name], show, tone=lambda _row: tone, **more)
+    # A lone file is measured only after it is on the screen.
+    measured_later = predicted(lambda p: p.tokens_in, 0)
+    return [
+        Column(_("tool"), _short_tool, tone=tone("accent")),
+        Column(_("size"), measured_later if state.store.is_plain_text else size, short_count),
+        Column(_("saving"), predicted(lambda p: p.saving, None), _saving, tone=tone("good")),
+        Column(
+            "!",
+            predicted(lambda p: len(p.findings), 0),
+            lambda number: str(number or ""),
+            tone=tone("bad strong"),
+        ),
+        Column(
+            _("call"),
+            lambda row: short_subject(row, row.project),
+            stretch=True,
+            keeps_end=is_about_a_file,
+        ),
+        extra(_("type"), predicted(lambda p: p.result.text_stats.content_type, "")),
+        extra(_("outcome"), predicted(lambda p: p.outcome, "")),
+        extra(_("session"), lambda row: short_id(row.session_id)),
+    ]
 
-        columns = {
-            "tool": column("tool", None, "accent"),
-            "size": column("size", short_count, ""),
-            "saving": column(
-                "saving", lambda s: f"{s:.0%}" if s > 0 else "…" if s else "–", "good"
-            ),
-            "findings": column("findings", lambda n: str(n or ""), "bad strong"),
-            "subject": column("subject", None, "", stretch=True),
-        }
-        for name in ("type", "outcome", "session"):
-            columns[name] = column(name, None, "muted", optional=name != self._sort)
-        self._shown = list(columns)
-        return list(columns.values())
+
+def _short_tool(result: Result) -> str:
+    """A long name, as of an MCP tool, would take the room of every row's call."""
+    tool = result.call.tool
+    return tool if len(tool) <= WIDEST_TOOL else f"…{tool[1 - WIDEST_TOOL :]}"
+
+
+def _saving(share: float | None) -> str:
+    return "…" if share is None else f"{share:.0%}" if share > 0 else "–"

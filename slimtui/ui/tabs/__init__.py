@@ -1,1 +1,1 @@
-"""The tabs that report on a whole store or session."""
+"""The tabs other than Inspect."""

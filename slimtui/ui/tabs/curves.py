@@ -1,20 +1,89 @@
-"""One dial's curve: savings rise above the axis, and findings hang below it."""
+"""Each budget's curve: savings rise above the axis, and findings hang below it."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from slimtui.engines import get_engine
+from slimtui.engines.settings import Settings
 from slimtui.i18n import _
-from slimtui.ledger.tuning import Point
+from slimtui.ledger.tuning import Point, Sweep
 from slimtui.report.tune import MARKS, Marks
 from slimtui.report.words import percent
-from slimtui.ui.ink import Line, Piece, cut, fit, width_of
+from slimtui.ui.actions import Action, AgentAction, Handler, Move, Shared
+from slimtui.ui.lines import Line, Piece, cut, fit, width_of
+from slimtui.ui.messages import ChangeSettings, Perform, ViewChanged
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
+from slimtui.ui.widgets.panel import Panel
 
 _MARK_ROLES = ("good", "accent", "warning")
 
 
-def draw_curve(
+class Curves(Panel, can_focus=True):
+    """Two curves side by side. Left and right move along the active one."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("curves")
+        self.active = 0
+        self._settings = settings
+        self._swept: Sweep | None = None
+        self._marks: Marks | None = None
+
+    def show(self, settings: Settings, swept: Sweep | None, marks: Marks | None) -> None:
+        self._settings, self._swept, self._marks = settings, swept, marks
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        swept, marks = self._swept, self._marks
+        if not (swept and marks):
+            return [[], [(f" {_('Trying budgets')}…", "muted")]]
+        margin: list[Line] = [[]] * (height > 14)
+        halves = [
+            _draw_curve(
+                _(budget.label),
+                index,
+                swept.curve(index, marks.current),
+                marks,
+                self.has_focus and index == self.active,
+                width // 2,
+                max(height - 1 - len(margin), 6),
+            )
+            for index, budget in enumerate(get_engine(self._settings.engine).budgets)
+        ]
+        rows = (left + right for left, right in zip(*halves, strict=True))
+        return [*margin, *rows, _legend(width)]
+
+    def handler(self, action: Action) -> Handler | None:
+        if action in (Shared.LEFT, Shared.RIGHT):
+            return partial(self._step, 1 if action is Shared.RIGHT else -1)
+        if action in (Move.UP, Move.DOWN):
+            return partial(self._activate, 1 - self.active)
+        return partial(self.send, Perform(AgentAction.APPLY)) if action is Shared.OPEN else None
+
+    def link_clicked(self, link: str) -> None:
+        budget, value = map(int, link.split(":"))
+        self._activate(budget)
+        self._choose(value)
+
+    def _activate(self, budget: int) -> None:
+        self.active = budget
+        self.redraw()
+        self.send(ViewChanged())
+
+    def _step(self, way: int) -> None:
+        if self._swept and (marks := self._marks):
+            values = [p.pair[self.active] for p in self._swept.curve(self.active, marks.current)]
+            place = values.index(marks.current[self.active]) + way
+            if 0 <= place < len(values):
+                self._choose(values[place])
+
+    def _choose(self, value: int) -> None:
+        key = get_engine(self._settings.engine).budgets[self.active].key
+        self.send(ChangeSettings(self._settings.with_values({key: value})))
+
+
+def _draw_curve(
     label: str,
-    dial: int,
+    budget: int,
     points: Sequence[Point],
     marks: Marks,
     is_active: bool,
@@ -30,7 +99,7 @@ def draw_curve(
 
     def row(edge: Line, cells: Sequence[Line]) -> Line:
         pieces = (
-            (text, f"{roles} @pick:{dial}:{point.pair[dial]}")
+            (text, f"{roles} @{budget}:{point.pair[budget]}")
             for point, cell in zip(points, cells, strict=True)
             for text, roles in cut(cell, 0, slot)
         )
@@ -54,11 +123,13 @@ def draw_curve(
     def marked(point: Point) -> Line:
         signs = zip(MARKS, _MARK_ROLES, marks, strict=True)
         return [
-            (sign, roles) for (sign, _name), roles, pair in signs if pair[dial] == point.pair[dial]
+            (sign, roles)
+            for (sign, _name), roles, pair in signs
+            if pair[budget] == point.pair[budget]
         ][::-1]
 
     title: Line = [
-        (f" {label} {marks.current[dial]} ", "selected" if is_active else "title"),
+        (f" {label} {marks.current[budget]} ", "selected" if is_active else "title"),
         (f" {percent(current.sent_saving)}", "good"),
         (f"  {_('blind edits')} {current.blindEdits}", "bad" if current.blindEdits else "muted"),
         (f"  {_('other findings')} {current.otherFindings}", "muted"),
@@ -72,7 +143,7 @@ def draw_curve(
             row(axis(None) if y else ceiling, [savings(p, above - 1 - y) for p in points])
             for y in range(above)
         ),
-        fit([*axis(0), _values([point.pair[dial] for point in points], slot)], width),
+        fit([*axis(0), _values([point.pair[budget] for point in points], slot)], width),
         *(
             row(axis(most if y == below - 1 else None), [harms(p, y) for p in points])
             for y in range(below)
@@ -81,7 +152,7 @@ def draw_curve(
     ]
 
 
-def legend(width: int) -> Line:
+def _legend(width: int) -> Line:
     keys = [("█", "results", _("by sends")), ("█", "faint", _("first entry"))]
     keys += [("n", "alarm", _("blind edits")), ("▒", "muted", _("other"))]
     keys += [(sign, roles, _(name)) for (sign, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]

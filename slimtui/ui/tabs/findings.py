@@ -8,67 +8,89 @@ from textual.app import ComposeResult
 from slimtui.engines.base import BudgetOption
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
-from slimtui.ledger.findings import Finding, Kind
+from slimtui.ledger.findings import Finding
 from slimtui.report.findings import CAVEAT, KIND_NAMES, call_name, findings_table, sentence
+from slimtui.report.subject import is_read, result_subject
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress, Result
-from slimtui.ui.ink import Line, fit, paragraph
-from slimtui.ui.tabs.paged import Builder, PagedTab
-from slimtui.ui.widgets.panel import Hint, Note
-from slimtui.ui.widgets.sheet import SheetPart
+from slimtui.ui.actions import AppAction, SettingsAction, Shared, SortAction
+from slimtui.ui.inspector.numbering import NumberedText
+from slimtui.ui.jobs import Jobs
+from slimtui.ui.lines import Line, fit, paragraph
+from slimtui.ui.messages import InspectSubject, ViewChanged
+from slimtui.ui.state import AppState
+from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
+from slimtui.ui.widgets.hints import Hint
+from slimtui.ui.widgets.panel import Note
+from slimtui.ui.widgets.table_view import ViewPart
 
 LINES_SHOWN = 4
+LONGEST_SHOWN = 400
 
 
 class FindingsTab(PagedTab):
     PAGES = (N_("all"), *KIND_NAMES.values())
 
-    _counts: Sequence[int] = ()
+    def __init__(self, state: AppState, jobs: Jobs) -> None:
+        super().__init__(state, jobs)
+        self._detail = Note(self._draw_detail)
+        self._counts: Sequence[object] = ["…"] * len(self.PAGES)
+        self._counted_for: object = None
 
     def page_names(self) -> list[str]:
-        counts: Sequence[object] = self._counts or ["…"] * len(self.PAGES)
-        return [f"{name} {n}" for name, n in zip(super().page_names(), counts, strict=True)]
+        return [f"{name} {n}" for name, n in zip(super().page_names(), self._counts, strict=True)]
 
     def compose(self) -> ComposeResult:
-        self._detail = Note(self._draw_detail)
         yield from super().compose()
         yield self._detail
 
     def hints(self) -> list[Hint]:
         return [
-            ("open", _("go to the lines")),
-            ("left right", _("kind")),
-            ("budget_up budget_down", _("budget")),
-            ("filter", _("filter")),
-            ("engine", _("engine")),
+            Hint(_("go to the lines"), Shared.OPEN),
+            Hint(_("kind"), Shared.LEFT, Shared.RIGHT),
+            Hint(_("budget"), SettingsAction.BUDGET_UP, SettingsAction.BUDGET_DOWN),
+            Hint(_("engine"), SettingsAction.ENGINE),
+            Hint(_("filter"), AppAction.FILTER),
+            Hint(_("sort"), SortAction.SORT),
         ]
 
-    def dial(self) -> BudgetOption | None:
-        finding = self.sheet.row
-        return self.bench.engine.budget_option_for(finding.result.origin) if finding else None
+    def active_budget(self) -> BudgetOption | None:
+        finding = self.table.row
+        return self.state.engine.budget_option_for(finding.result.origin) if finding else None
+
+    def show(self, state: AppState) -> None:
+        def count(progress: Progress) -> list[int]:
+            findings = state.auditor().audit(state.settings, state.scope, progress).findings
+            return [len(findings), *(sum(f.kind is kind for f in findings) for kind in KIND_NAMES)]
+
+        super().show(state)
+        if self.inputs() != self._counted_for:
+            self._counted_for = self.inputs()
+            self.jobs.start("counts", count, self._show_counts, PATIENCE)
 
     def builder(self) -> Builder:
-        bench, kind = self.bench, [None, *Kind][self.page]
-        settings, scope = bench.settings, bench.scope
+        state, kind = self.state, [None, *KIND_NAMES][self.page]
 
-        def build(progress: Progress) -> Sequence[SheetPart]:
-            findings = bench.auditor().audit(settings, scope, progress).findings
+        def build(progress: Progress) -> Sequence[ViewPart]:
+            findings = state.auditor().audit(state.settings, state.scope, progress).findings
             table = findings_table([f for f in findings if kind in (None, f.kind)], is_brief=True)
-            self._counts = [len(findings), *(sum(f.kind is k for f in findings) for k in Kind)]
             return [table if table.rows else _("These settings give no finding here.")]
 
         return build
 
-    def row_moved(self) -> None:
+    def row_changed(self) -> None:
         self._detail.redraw()
-        self.slimtui.main.sync_chrome()
+        self.send(ViewChanged())
 
-    async def open_row(self, row: Finding) -> None:
-        await self.slimtui.main.show_tab("inspect")
-        self.slimtui.main.inspector.show_finding(row)
+    def open_row(self, row: Finding) -> None:
+        self.send(InspectSubject(result_subject(row.result, self.state.auditor), row.lines))
+
+    def _show_counts(self, counts: Sequence[int]) -> None:
+        self._counts = counts
+        self.show_bar()
 
     def _draw_detail(self, width: int) -> list[Line]:
-        finding: Finding | None = self.sheet.row
+        finding: Finding | None = self.table.row
         lines = paragraph(sentence(finding), width - 2, "strong") if finding else []
         shown = LINES_SHOWN // 2 if self.is_cramped else LINES_SHOWN
         if finding:
@@ -86,32 +108,26 @@ class FindingsTab(PagedTab):
 
 
 def _hidden_side(finding: Finding) -> list[Line]:
-    texts = _lines_of(finding.result) if finding.lines else []
-    return [
-        [(plain(call_name(finding.result)), "title")],
-        *(
-            [(f"{n + 1:>5} ", "muted"), (plain(texts[n][:400]), "bad")]
-            for n in finding.lines[:LINES_SHOWN]
-        ),
-    ]
+    lines: list[Line] = [[(plain(call_name(finding.result)), "title")]]
+    for index in finding.lines[:LINES_SHOWN]:
+        text = _text_of(finding.result)
+        body = plain(text.body(index)[:LONGEST_SHOWN])
+        lines.append([(f"{text.label(index):>5} ", "muted"), (body, "bad")])
+    return lines
 
 
 @lru_cache(maxsize=1)
-def _lines_of(result: Result) -> list[str]:
-    return "\n".join(result.text.load()).split("\n")
+def _text_of(result: Result) -> NumberedText:
+    return NumberedText("\n".join(result.text.load()).split("\n"), is_read(result))
 
 
 def _later_side(finding: Finding) -> list[Line]:
-    later = finding.later
+    later, needed = finding.later, finding.needed
     if later is None:
         return []
-    edits = later.call.edits() if later.call.edits else []
-    aimed = next((e.old_text for e in edits if finding.needed in e.old_text), finding.needed).split(
-        "\n"
-    )
-    start = next((i for i, text in enumerate(aimed) if finding.needed in text), 0)
+    changes = later.call.changes() if later.call.changes else []
+    aimed_at = next((c.old_text for c in changes if needed in c.old_text), needed).split("\n")
+    start = next((i for i, text in enumerate(aimed_at) if needed in text), 0)
     title = _("step {step}: {call}").format(step=later.request + 1, call=call_name(later))
-    return [[(plain(title), "title")], *([(plain(text[:400]), "")] for text in aimed[start:])]
-
-
-TAB = FindingsTab
+    shown = aimed_at[start : start + LINES_SHOWN]
+    return [[(plain(title), "title")], *([(plain(text[:LONGEST_SHOWN]), "")] for text in shown)]

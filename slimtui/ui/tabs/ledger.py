@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from slimtui.i18n import N_, _
-from slimtui.ledger.accounts import Group, Sent
+from slimtui.ledger.accounts import Group
 from slimtui.ledger.auditor import Audit
 from slimtui.ledger.figures import Prediction
 from slimtui.ledger.plugin_check import Difference
@@ -16,14 +16,15 @@ from slimtui.report.counters import results_behind
 from slimtui.report.findings import call_name
 from slimtui.report.ledger import BREAKDOWNS, Counter, Figure, Ledger, split_legend
 from slimtui.report.plugin import Checked, PluginReport, snapshots_parts, verify_snapshots
-from slimtui.report.subject import text_subject
-from slimtui.report.words import short_id
+from slimtui.report.subject import Subject, text_subject
 from slimtui.stores.model import Progress
-from slimtui.ui.ink import Line, joined, width_of
-from slimtui.ui.tabs.paged import Builder, PagedTab
+from slimtui.ui.actions import AppAction, SettingsAction, Shared
+from slimtui.ui.lines import Line, joined, width_of
+from slimtui.ui.messages import InspectResults, InspectSubject
+from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
 from slimtui.ui.widgets.charts import REASONING, REST, RESULTS, share_bar
-from slimtui.ui.widgets.panel import Hint
-from slimtui.ui.widgets.sheet import SheetPart
+from slimtui.ui.widgets.hints import Hint
+from slimtui.ui.widgets.table_view import ViewPart
 
 COSTLIEST_SHOWN = 200
 
@@ -37,30 +38,29 @@ class LedgerTab(PagedTab):
         N_("Plugin"),
         N_("Snapshots"),
     )
-    _audit: Audit
 
     def hints(self) -> list[Hint]:
         return [
-            ("left right", _("page")),
-            ("open", _("open its results")),
-            ("filter", _("filter")),
-            ("budget_up budget_down", _("budget")),
-            ("engine", _("engine")),
-            ("export", _("export")),
+            Hint(_("page"), Shared.LEFT, Shared.RIGHT),
+            Hint(_("open its results"), Shared.OPEN),
+            Hint(_("filter"), AppAction.FILTER),
+            Hint(_("budget"), SettingsAction.BUDGET_UP, SettingsAction.BUDGET_DOWN),
+            Hint(_("engine"), SettingsAction.ENGINE),
+            Hint(_("export"), AppAction.EXPORT),
         ]
 
     def builder(self) -> Builder:
-        bench, page = self.bench, self.PAGES[self.page]
-        settings, scope, config = bench.settings, bench.scope, bench.config
+        state, page = self.state, self.PAGES[self.page]
+        settings, scope, config = state.settings, state.scope, state.config
 
-        def build(progress: Progress) -> Sequence[SheetPart]:
-            auditor = bench.auditor()
+        def build(progress: Progress) -> Sequence[ViewPart]:
+            auditor = state.auditor()
             if page == "Snapshots":
                 rows = verify_snapshots(auditor.store, progress)
                 return snapshots_parts(
                     rows, auditor.store, config.settings(PLUGIN)["recovery.maxBytes"]
                 )
-            self._audit = audit = auditor.audit(settings, scope, progress)
+            audit = auditor.audit(settings, scope, progress)
             if page == "Plugin":
                 return PluginReport(auditor, audit, config, progress).parts()
             ledger = Ledger(audit, scope, load_prices())
@@ -80,31 +80,36 @@ class LedgerTab(PagedTab):
 
         return build
 
-    async def open_row(self, row: Any) -> None:
-        main = self.slimtui.main
-        match row:
-            case Figure():
-                await main.inspect(
-                    Selection(_("slimmed"), results_behind("resultsBounded", self._audit))
-                )
-            case Counter():
-                await main.inspect(Selection(row.name, results_behind(row.name, self._audit)))
-            case Group():
-                await main.inspect(Selection(row.name, row.results))
-            case Sent(session=session) if session:
-                own = [result for result in session.results if not result.inherited]
-                await main.inspect(Selection(short_id(session.id), own))
-            case Prediction() | Difference():
-                await main.inspect(Selection(call_name(row.result), [row.result]))
-            case Checked(snapshot=snapshot):
-                blocks = list(snapshot.load().values())
-                await main.show_tab("inspect")
-                main.inspector.show_subject(text_subject(_("snapshot"), snapshot.id, blocks))
-            case {"callId": call_id}:
-                named = [result for result in self.bench.store.results if result.call.id == call_id]
-                await main.inspect(Selection(str(call_id), named))
-            case _:
-                await main.inspect(Selection(_("all"), [case.result for case in self._audit.cases]))
+    def open_row(self, row: Any) -> None:
+        state = self.state
+
+        def find(progress: Progress) -> Selection | Subject:
+            return _behind(row, state.auditor().audit(state.settings, state.scope, progress))
+
+        def inspect(found: Selection | Subject) -> None:
+            self.send(
+                InspectSubject(found) if isinstance(found, Subject) else InspectResults(found)
+            )
+
+        self.jobs.start("behind", find, inspect, PATIENCE)
+
+
+def _behind(row: Any, audit: Audit) -> Selection | Subject:
+    everything = [prediction.result for prediction in audit.predictions]
+    match row:
+        case Figure():
+            return Selection(_("slimmed"), results_behind("resultsBounded", audit))
+        case Counter():
+            return Selection(row.name, results_behind(row.name, audit))
+        case Group():
+            return Selection(row.name, row.results)
+        case Prediction() | Difference():
+            return Selection(call_name(row.result), [row.result])
+        case Checked(snapshot=snapshot):
+            return text_subject(_("snapshot"), snapshot.id, list(snapshot.load().values()))
+        case {"callId": call_id}:
+            return Selection(str(call_id), [r for r in everything if r.call.id == call_id])
+    return Selection(_("all"), everything)
 
 
 def _draw_split(split: tuple[int, int, int], width: int) -> list[Line]:
@@ -116,6 +121,3 @@ def _draw_split(split: tuple[int, int, int], width: int) -> list[Line]:
         share_bar(split, min(width, 100)),
         *([legend] if width_of(legend) <= width else items),
     ]
-
-
-TAB = LedgerTab

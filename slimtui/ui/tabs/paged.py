@@ -1,31 +1,72 @@
-"""A tab of pages, each worked out in the background and drawn on one sheet."""
+"""A tab of pages, each worked out in the background and shown in one table view."""
 
 from collections.abc import Callable, Sequence
-from functools import partialmethod
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
+from textual.message import Message
 from textual.widget import Widget
 
 from slimtui.i18n import _
+from slimtui.report.table import Table
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
-from slimtui.ui.ink import Line, spread, width_of
-from slimtui.ui.widgets.panel import Note, Tab
-from slimtui.ui.widgets.sheet import Sheet, SheetPart
+from slimtui.ui.actions import Action, AppAction, Handler, PageAction, Shared
+from slimtui.ui.jobs import Jobs
+from slimtui.ui.lines import Line, spread, width_of
+from slimtui.ui.messages import Failed, ViewChanged
+from slimtui.ui.state import AppState
+from slimtui.ui.widgets.panel import Panel
+from slimtui.ui.widgets.tab import Tab
+from slimtui.ui.widgets.table_view import TableView, ViewPart
 
-Builder = Callable[[Progress], Sequence[SheetPart]]
+Builder = Callable[[Progress], Sequence[ViewPart]]
 PATIENCE = 0.015
+
+
+class PageBar(Panel):
+    @dataclass
+    class Chosen(Message):
+        page: int
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._names: Sequence[str] = ()
+        self._page, self._filter = 0, ""
+
+    def show(self, names: Sequence[str], page: int, filter_text: str) -> None:
+        self._names, self._page, self._filter = names, page, plain(filter_text)
+        self.redraw()
+
+    def get_content_height(self, container: object, viewport: object, width: int) -> int:
+        return 1 if self.is_cramped else 2
+
+    def link_clicked(self, link: str) -> None:
+        self.send(self.Chosen(int(link)))
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        page = self._page
+        names: Line = [
+            (f" {name} ", f"{'title resting' if number == page else 'muted'} @{number}")
+            for number, name in enumerate(self._names)
+        ]
+        badge = [(f" {self._filter[:30]} ", f"badge {AppAction.FILTER.link}")] * bool(self._filter)
+        first = 0
+        while first < page and width_of(names[first : page + 2] + badge) >= width - 1:
+            first += 1
+        return [spread(names[first:], badge, width), [("─" * width, "faint")]]
 
 
 class PagedTab(Tab):
     PAGES: Sequence[str] = ()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, state: AppState, jobs: Jobs) -> None:
+        super().__init__(state, jobs)
         self.page = 0
-        self.sheet = Sheet(moved=self.row_moved)
-        self._bar = Note(self._draw_bar)
+        self.table = TableView()
+        self._bar = PageBar()
         self._built_for: object = None
         self._shown_page = -1
 
@@ -42,62 +83,79 @@ class PagedTab(Tab):
 
     def inputs(self) -> object:
         """All that the current page depends on."""
-        bench = self.bench
-        return bench.workspace, bench.settings, bench.scope
+        return self.state.workspace, self.state.settings, self.state.scope
 
-    def open_row(self, row: Any) -> object:
+    def open_row(self, row: Any) -> None:
         raise NotImplementedError
 
-    def row_moved(self) -> None:
+    def row_changed(self) -> None:
         """The cursor has moved, or other rows have come."""
 
     def compose(self) -> ComposeResult:
-        yield from self.above()
-        yield self._bar
-        yield self.sheet
+        yield from (*self.above(), self._bar, self.table)
+
+    def on_mount(self) -> None:
+        if self.display:
+            self.take_focus()
 
     def take_focus(self, other: bool = False) -> None:
-        self.screen.set_focus(self.sheet)
+        self.screen.set_focus(self.table)
 
-    def sync(self) -> None:
-        self._bar.redraw()
-        page = self.page
+    def show(self, state: AppState) -> None:
+        self.state = state
+        self.show_bar()
+        page, build = self.page, self.builder
         if (wanted := (page, self.inputs())) == self._built_for:
             return
         self._built_for = wanted
 
-        def show(parts: Sequence[SheetPart]) -> None:
-            self.sheet.show(parts, None if page == self._shown_page else 0)
+        def done(parts: Sequence[ViewPart]) -> None:
+            self.table.show(parts, None if page == self._shown_page else 0)
             self._shown_page = page
-            self._bar.redraw()
-            self.row_moved()
+            self.row_changed()
 
-        is_shown = self.slimtui.jobs.start(type(self).__name__, self.builder(), show, PATIENCE)
+        work = partial(_without_zero_columns, build())
+        is_shown = self.jobs.start(type(self).__name__, work, done, PATIENCE)
         if not is_shown and page != self._shown_page:
-            self.sheet.show([_("Working it out…")], 0)
+            self._shown_page = -1
+            self.table.show([_("Working it out…")], 0)
+            self.row_changed()
 
-    async def on_sheet_chosen(self, event: Sheet.Chosen) -> None:
-        await self.slimtui.attempt(lambda: self.open_row(event.row))
+    def show_bar(self) -> None:
+        self._bar.show(self.page_names(), self.page, self.state.filter.text)
 
-    def do_page(self, number: str) -> None:
-        self.page = int(number) % len(self.PAGES)
-        self.slimtui.main.sync()
+    def turn_to(self, page: int) -> None:
+        self.page, self.table.sort = page % len(self.PAGES), None
+        self.show(self.state)
+        self.send(ViewChanged())
 
-    def _step_page(self, way: int) -> None:
-        self.do_page(str(self.page + way))
+    def handler(self, action: Action) -> Handler | None:
+        if isinstance(action, PageAction):
+            return self._page_handler(action)
+        if action in (Shared.LEFT, Shared.RIGHT):
+            return partial(self.turn_to, self.page + (1 if action is Shared.RIGHT else -1))
+        return self.table.handler(action)
 
-    do_next_page = do_right = partialmethod(_step_page, 1)
-    do_previous_page = do_left = partialmethod(_step_page, -1)
+    def _page_handler(self, action: PageAction) -> Handler:
+        match action:
+            case PageAction.NEXT_PAGE:
+                return partial(self.turn_to, self.page + 1)
+            case PageAction.PREVIOUS_PAGE:
+                return partial(self.turn_to, self.page - 1)
 
-    def _draw_bar(self, width: int) -> list[Line]:
-        names: Line = [
-            (f" {name} ", f"{'title resting' if number == self.page else 'muted'} @page:{number}")
-            for number, name in enumerate(self.page_names())
-        ]
-        text = plain(self.bench.filter.text)
-        narrowed: Line = [(f" {text[:30]} ", "badge @filter")] * bool(text)
-        first = 0
-        while first < self.page and width_of(names[first : self.page + 2] + narrowed) >= width - 1:
-            first += 1
-        rule: list[Line] = [] if self.is_cramped else [[("─" * width, "faint")]]
-        return [spread(names[first:], narrowed, width), *rule]
+    def on_page_bar_chosen(self, message: PageBar.Chosen) -> None:
+        self.turn_to(message.page)
+
+    def on_table_view_moved(self) -> None:
+        self.row_changed()
+
+    def on_table_view_chosen(self, message: TableView.Chosen) -> None:
+        try:
+            self.open_row(message.row)
+        except Exception as error:
+            self.send(Failed(error))
+
+
+def _without_zero_columns(build: Builder, progress: Progress) -> list[ViewPart]:
+    parts = build(progress)
+    return [part.without_zero_columns() if isinstance(part, Table) else part for part in parts]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from slimtui.i18n import _
 from slimtui.ledger.context import Step
-from slimtui.ui.ink import Line, Piece
+from slimtui.ui.lines import Line, Piece
 from slimtui.ui.widgets.charts import AXIS_WIDTH, REASONING, REST, RESULTS, axis, merged, stack_cell
 
 WIDEST_STEP = 10

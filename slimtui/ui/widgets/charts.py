@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slimtui.report.signs import HEAT_BARS
 from slimtui.report.words import short_count
-from slimtui.ui.ink import Line, Piece
+from slimtui.ui.lines import Line, Piece
 
 AXIS_WIDTH = 7
 RESULTS: Piece = ("█", "results")

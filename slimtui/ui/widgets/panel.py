@@ -1,67 +1,40 @@
-"""The base of every widget here: it draws lines of ink, and only those in view."""
+"""The bases of the widgets here. A panel draws lines of styled text, and only those in view."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, cast
+from functools import partial
 
 from textual import events
 from textual.geometry import Size
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from slimtui.engines.base import BudgetOption
-from slimtui.ui.ink import Line, clicked_action, cut, segments
+from slimtui.ui.actions import ACTIONS, Action, Handler, Move
+from slimtui.ui.lines import Line, cut, link_at, segments
+from slimtui.ui.messages import Perform
+from slimtui.ui.textual_theme import palette_of
 
-if TYPE_CHECKING:
-    from slimtui.ui.app import SlimtuiApp
-    from slimtui.ui.bench import Bench
-
-Hint = tuple[str, str]
-"""Action ids, space-separated, and a word for them."""
+ROOMY_HEIGHT = 30
 
 
-class Part(Widget):
-    """A widget that knows the app's state."""
+class Component(Widget):
+    def handler(self, action: Action) -> Handler | None:
+        """What the action does here and now, if anything."""
+        return None
 
-    @property
-    def slimtui(self) -> "SlimtuiApp":
-        return cast("SlimtuiApp", self.app)
-
-    @property
-    def bench(self) -> "Bench":
-        return self.slimtui.bench
+    def send(self, message: Message) -> None:
+        # Textual stops a message at the widget during whose handler it was made.
+        self.post_message(message.set_sender(self))
 
     @property
     def is_cramped(self) -> bool:
         """Whether the terminal is too short to spend lines on frames and margins."""
-        return self.app.size.height < 30
+        return self.app.size.height < ROOMY_HEIGHT
 
 
-class Tab(Part):
-    DEFAULT_CLASSES = "tab"
-
-    def sync(self) -> None:
-        """Show the bench's state. It is called often, so it does only what has changed."""
-        raise NotImplementedError
-
-    def hints(self) -> list[Hint]:
-        raise NotImplementedError
-
-    def take_focus(self, other: bool = False) -> None:
-        """Focus the main pane or, with `other`, the one that is not focused."""
-        raise NotImplementedError
-
-    def stand_in(self) -> Widget:
-        """The widget that gets the actions for which the focused one has no use."""
-        return self
-
-    def dial(self) -> BudgetOption | None:
-        """The dial that acts on what is in view."""
-        return None
-
-
-class Panel(Part):
+class Panel(Component):
     ALLOW_SELECT = False
-    GROUND = "text"
+    BASE_ROLE = "text"
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -76,7 +49,7 @@ class Panel(Part):
     def redraw(self) -> None:
         """Draw again, and repaint only the lines that differ."""
         before = self._lines
-        if self._drawn_for != self._conditions():
+        if not self._drawn_for or self._drawn_for != self._conditions():
             # A hidden panel has no size, and would get its old lines back with the old size.
             self._drawn_for = None
             self.refresh()
@@ -91,9 +64,9 @@ class Panel(Part):
         if self._drawn_for != (conditions := self._conditions()):
             self._drawn_for, self._lines, self._strips = conditions, self._draw_all(), {}
         if y not in self._strips:
-            width = self.size.width
+            width, palette = self.size.width, palette_of(self.app.current_theme)
             line = cut(self._lines[y], 0, width)
-            self._strips[y] = Strip(segments(line, self.slimtui.palette, self.GROUND), width)
+            self._strips[y] = Strip(segments(line, palette, self.BASE_ROLE), width)
         return self._strips[y]
 
     def on_focus(self) -> None:
@@ -102,20 +75,26 @@ class Panel(Part):
     def on_blur(self) -> None:
         self.call_later(self.redraw)
 
-    async def on_click(self, event: events.Click) -> None:
+    def on_click(self, event: events.Click) -> None:
         at = event.get_content_offset(self)
         if at is None or at.y >= len(self._lines):
             return
-        if action := clicked_action(self._lines[at.y], at.x):
-            await self.slimtui.perform(action, self)
-        else:
+        link = link_at(self._lines[at.y], at.x)
+        if link is None:
             self.clicked(at.x, at.y, event.chain > 1)
+        elif link in ACTIONS:
+            self.send(Perform(ACTIONS[link]))
+        else:
+            self.link_clicked(link)
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
-        """A click on text that names no action."""
+        """A click on text that is no link."""
+
+    def link_clicked(self, link: str) -> None:
+        """A click on a link of this panel's own, which names no action."""
 
     def _conditions(self) -> object:
-        return self.size, self.slimtui.palette
+        return self.size, palette_of(self.app.current_theme)
 
     def _draw_all(self) -> list[Line]:
         width, height = self.size
@@ -123,10 +102,14 @@ class Panel(Part):
         return lines + [[] for _ in range(height - len(lines))]
 
 
-class Note(Panel):
-    """The lines that a function draws; with `height: auto`, as tall as they are."""
+Drawing = Callable[[int], list[Line]]
+"""Lines for a width."""
 
-    def __init__(self, drawing: Callable[[int], list[Line]], id: str | None = None) -> None:
+
+class Note(Panel):
+    """The lines of a drawing; with `height: auto`, as tall as they are."""
+
+    def __init__(self, drawing: Drawing, id: str | None = None) -> None:
         super().__init__(id)
         self._drawing = drawing
 
@@ -139,7 +122,8 @@ class Note(Panel):
     def redraw(self) -> None:
         super().redraw()
         width, height = self.size
-        if width and self.styles.is_auto_height and len(self._drawing(width)) != height:
+        # While it is hidden it has no width, and would come back with its old height.
+        if self.styles.is_auto_height and (not width or len(self._drawing(width)) != height):
             self.refresh(layout=True)
 
 
@@ -151,36 +135,36 @@ class Scroller(Panel, can_focus=True):
     def move(self, rows: int) -> None:
         raise NotImplementedError
 
-    def roll(self, rows: int) -> None:
+    def scroll_rows(self, rows: int) -> None:
         """Move the view, and the cursor with it."""
         raise NotImplementedError
-
-    def do_down(self) -> None:
-        self.move(1)
-
-    def do_up(self) -> None:
-        self.move(-1)
-
-    def do_page_down(self) -> None:
-        self.roll(self.page_rows())
-
-    def do_page_up(self) -> None:
-        self.roll(-self.page_rows())
-
-    def do_top(self) -> None:
-        self.move(-(2**40))
-
-    def do_bottom(self) -> None:
-        self.move(2**40)
 
     def page_rows(self) -> int:
         return max(self.size.height - 2, 1)
 
+    def handler(self, action: Action) -> Handler | None:
+        return self._move_handler(action) if isinstance(action, Move) else None
+
+    def _move_handler(self, action: Move) -> Handler:
+        match action:
+            case Move.DOWN:
+                return partial(self.move, 1)
+            case Move.UP:
+                return partial(self.move, -1)
+            case Move.PAGE_DOWN:
+                return partial(self.scroll_rows, self.page_rows())
+            case Move.PAGE_UP:
+                return partial(self.scroll_rows, -self.page_rows())
+            case Move.TOP:
+                return partial(self.move, -(2**40))
+            case Move.BOTTOM:
+                return partial(self.move, 2**40)
+
     def on_mouse_scroll_down(self) -> None:
-        self.roll(self.WHEEL_ROWS)
+        self.scroll_rows(self.WHEEL_ROWS)
 
     def on_mouse_scroll_up(self) -> None:
-        self.roll(-self.WHEEL_ROWS)
+        self.scroll_rows(-self.WHEEL_ROWS)
 
 
 def clamp(value: int, lowest: int, highest: int) -> int:

@@ -1,11 +1,11 @@
 """Lines of styled text, measured in terminal cells.
 
-A piece is a text and its roles in the theme; a role that starts with `@` names the action that a
-click runs. No markup parser is involved, so other people's text only needs `plain`.
+A piece is a text and its roles in the theme; a role that starts with `@` makes it a link, which
+can be clicked. No markup parser is involved, so other people's text only needs `plain`.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -17,6 +17,7 @@ Piece = tuple[str, str]
 Line = list[Piece]
 
 DOT: Piece = (" · ", "faint")
+_DIM_ROLES = ("omitted", "muted", "comment")
 # A line may break after a space or a wide character, but not before closing punctuation.
 _WORD = r"\S+\s*|\s+"
 _WIDE_WORD = r"[\u2e80-\uffef][，。；：）、？！]*\s*|[^\s\u2e80-\uffef]+[，。；：）、]*\s*|\s+"
@@ -52,6 +53,14 @@ def fit(line: Sequence[Piece], width: int) -> Line:
     return [*cut(line, 0, width - 1), ("…", "muted")]
 
 
+def fit_end(text: str, roles: str, width: int) -> Line:
+    """Like `fit`, but it cuts the start: the end of a path says the most."""
+    excess = cell_len(text) - width
+    if excess <= 0 or width < 2:
+        return fit([(text, roles)], width)
+    return [("…", "muted"), *cut([(text, roles)], excess + 1, width - 1)]
+
+
 def spread(left: Sequence[Piece], right: Sequence[Piece], width: int) -> Line:
     """Both ends of one line; the left gives way."""
     return fit([*fit(left, width - width_of(right) - 1), (" ", ""), *right], width)
@@ -60,6 +69,35 @@ def spread(left: Sequence[Piece], right: Sequence[Piece], width: int) -> Line:
 def tint(line: Iterable[Piece], roles: str) -> Line:
     """Lay `roles` over every piece."""
     return [(text, f"{own} {roles}") for text, own in line] if roles else list(line)
+
+
+def marked(line: Line, runs: Iterable[tuple[int, int]], mark: Callable[[str], Piece]) -> Line:
+    """Each run of characters, in rising order, becomes the one piece that `mark` makes of it."""
+    whole = "".join(text for text, _roles in line)
+    out: Line = []
+    position = 0
+    for start, stop in runs:
+        out += [*_characters(line, position, start), mark(whole[start:stop])]
+        position = stop
+    return [*out, *_characters(line, position, len(whole))]
+
+
+def _characters(line: Line, start: int, stop: int) -> Line:
+    out: Line = []
+    for text, roles in line:
+        if part := text[max(start, 0) : max(stop, 0)]:
+            out.append((part, roles))
+        start, stop = start - len(text), stop - len(text)
+    return out
+
+
+def under_cursor(line: Iterable[Piece], has_focus: bool) -> Line:
+    """Dim text would be lost on the cursor's colour, so it becomes ordinary text."""
+    bright = (
+        (text, " ".join(role for role in roles.split() if role not in _DIM_ROLES))
+        for text, roles in line
+    )
+    return tint(bright, "cursor" if has_focus else "resting")
 
 
 def joined(groups: Iterable[Sequence[Piece]], separator: Piece = DOT) -> Line:
@@ -106,7 +144,7 @@ def paragraph(text: str, width: int, roles: str = "") -> list[Line]:
     return [line for part in text.split("\n") for line in wrap([(plain(part), roles)], width)]
 
 
-def clicked_action(line: Iterable[Piece], x: int) -> str | None:
+def link_at(line: Iterable[Piece], x: int) -> str | None:
     for text, roles in line:
         x -= cell_len(text)
         if x < 0:

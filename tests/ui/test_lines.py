@@ -3,7 +3,7 @@ import random
 import pytest
 
 from slimtui.report.words import plain
-from slimtui.ui import ink
+from slimtui.ui import lines
 from slimtui.ui.glyphs import to_ascii
 from tests.awkward import LINES, is_inert
 
@@ -20,11 +20,11 @@ def text_of(*lines):
 def test_lines_keep_to_their_width_and_lose_nothing(seed):
     chance = random.Random(seed)
     line, width = random_line(chance), chance.randrange(2, 60)
-    assert ink.width_of(ink.cut(line, chance.randrange(40), width)) == width
-    assert ink.width_of(ink.fit(line, width)) == width
-    assert all(ink.width_of(part) <= width for part in ink.split(line, width))
-    assert text_of(*ink.split(line, width)) == text_of(line)
-    assert text_of(*ink.wrap(line, width)) == text_of(line)
+    assert lines.width_of(lines.cut(line, chance.randrange(40), width)) == width
+    assert lines.width_of(lines.fit(line, width)) == width
+    assert all(lines.width_of(part) <= width for part in lines.split(line, width))
+    assert text_of(*lines.split(line, width)) == text_of(line)
+    assert text_of(*lines.wrap(line, width)) == text_of(line)
 
 
 @pytest.mark.parametrize("line", LINES)

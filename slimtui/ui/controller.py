@@ -1,0 +1,160 @@
+"""The one owner of the app's state. Every change ends in one call of `changed`."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+from typing import TYPE_CHECKING
+
+from slimtui.agents.configuration import Configuration
+from slimtui.engines.settings import Settings
+from slimtui.errors import SlimtuiError
+from slimtui.ledger.selection import Filter
+from slimtui.stores.model import Progress, Result, Store
+from slimtui.ui.budgets import step_budget
+from slimtui.ui.jobs import Jobs
+from slimtui.ui.preferences import Preferences, save_changes
+from slimtui.ui.state import AppState, LazyAuditor
+
+if TYPE_CHECKING:
+    from slimtui.ledger.auditor import Audit
+    from slimtui.ledger.figures import Prediction
+
+QUICK_AUDIT = 0.008
+"""An audit that took less than this is awaited, so that the totals move in the key's own frame."""
+
+
+class Controller:
+    def __init__(self, state: AppState, jobs: Jobs, changed: Callable[[], None]) -> None:
+        self.state = state
+        self._jobs, self._changed = jobs, changed
+        self._history: list[Settings] = []
+        self._by_engine: dict[str, Settings] = {}
+        self._audit_seconds = 1.0
+
+    def change_settings(self, settings: Settings) -> None:
+        previous = self.state.settings
+        if settings != previous:
+            self._adopt(settings)
+            self._history.append(previous)
+
+    def undo(self) -> bool:
+        if not self._history:
+            return False
+        self._adopt(self._history.pop())
+        return True
+
+    def switch_engine(self, name: str) -> None:
+        current = self.state.settings
+        self._by_engine[current.engine] = current
+        settings = self._by_engine.get(name) or self.state.config.settings(name)
+        self.change_settings(settings.with_intent_and_type(current.intent, current.content_type))
+
+    def toggle_pin(self) -> None:
+        self._publish(
+            replace(self.state, pinned=None if self.state.pinned else self.state.settings)
+        )
+
+    def change_filter(self, chosen: Filter) -> None:
+        self._publish(_narrowed(replace(self.state, filter=chosen)))
+
+    def change_preferences(self, preferences: Preferences) -> None:
+        save_changes(self.state.preferences, preferences)
+        self._publish(replace(self.state, preferences=preferences))
+
+    def use_config(self, config: Configuration) -> None:
+        self._take_config(config)
+        self._adopt(self.state.settings)
+
+    def start_audit(self) -> None:
+        state = self.state
+
+        def work(progress: Progress) -> "tuple[Audit, dict[Result, Prediction], float]":
+            started = time.perf_counter()
+            audit = state.auditor().audit(state.settings, progress=progress)
+            predictions = {prediction.result: prediction for prediction in audit.predictions}
+            return audit, predictions, time.perf_counter() - started
+
+        def done(answer: "tuple[Audit, dict[Result, Prediction], float]") -> None:
+            audit, predictions, self._audit_seconds = answer
+            self._publish(_narrowed(replace(self.state, audit=audit, predictions=predictions)))
+            self._jobs.start_idle("ahead", lambda progress: _look_ahead(state, progress))
+
+        self._jobs.cancel("ahead")
+        patience = 2 * QUICK_AUDIT if self._audit_seconds < QUICK_AUDIT else 0
+        self._jobs.start("audit", work, done, patience)
+
+    def reload(self) -> None:
+        """Take up what the agent has logged, and what was edited in the config, since last time."""
+        from slimtui.agents.opening import refresh
+
+        store, config = self.state.store, self.state.config
+
+        def work(progress: Progress) -> tuple[Store, Configuration | SlimtuiError]:
+            fresh = refresh(store, progress)
+            try:
+                return fresh, config.reload() if config.changed_on_disk() else config
+            except SlimtuiError as error:
+                return fresh, error
+
+        def done(answer: tuple[Store, Configuration | SlimtuiError]) -> None:
+            fresh, reloaded = answer
+            before = self.state
+            if fresh is not store:
+                workspace = replace(before.workspace, store=fresh)
+                auditor = LazyAuditor(fresh, before.auditor)
+                self.state = replace(before, workspace=workspace, auditor=auditor)
+            if isinstance(reloaded, SlimtuiError):
+                self.state = replace(self.state, config_problem=str(reloaded))
+            elif config is before.config:
+                self._take_config(reloaded)
+            now = self.state
+            if now.workspace is not before.workspace or now.problems != before.problems:
+                self._adopt(now.settings)
+
+        if not self._jobs.is_running("reload"):
+            self._jobs.start("reload", work, done)
+
+    def _take_config(self, config: Configuration) -> None:
+        """Options that the user has changed here stay; the others follow the file."""
+        state = self.state
+        try:
+            configured = config.settings(state.settings.engine)
+        except SlimtuiError as error:
+            self.state = replace(state, config_problem=str(error))
+            return
+        if config is not state.config:
+            own = state.settings.changes(state.configured)
+            settings = state.settings.with_values({**configured.values, **own})
+            state = replace(
+                state, workspace=replace(state.workspace, config=config), settings=settings
+            )
+            self._by_engine = {}
+        self.state = replace(state, config_problem="")
+
+    def _adopt(self, settings: Settings) -> None:
+        configured = self.state.config.settings(settings.engine)
+        self._publish(replace(self.state, settings=settings, configured=configured))
+        self.start_audit()
+
+    def _publish(self, state: AppState) -> None:
+        self.state = state
+        self._changed()
+
+
+def _narrowed(state: AppState) -> AppState:
+    scope, passes = state.filter.scope, state.filter.passes
+    if state.filter.tests:
+        keys = frozenset(p.result.key for p in state.predictions.values() if passes(p))
+        scope = scope._replace(keys=keys)
+    return replace(state, scope=scope)
+
+
+def _look_ahead(state: AppState, progress: Progress) -> None:
+    """Have the totals ready for whichever budget key comes next."""
+    from slimtui.ledger.tuning import with_pair
+
+    engine, settings = state.engine, state.settings
+    near = [step_budget(settings, budget, way) for way, budget in product((-1, 1), engine.budgets)]
+    for each in (*near, *(with_pair(settings, pair) for pair in engine.presets)):
+        state.auditor().totals([each], progress=progress)

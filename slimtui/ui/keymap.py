@@ -1,0 +1,102 @@
+"""Which keys perform which action, with the user's keys.toml laid over the defaults."""
+
+from collections.abc import Mapping, Sequence
+
+from slimtui.errors import SlimtuiError
+from slimtui.folders import user_folder
+from slimtui.i18n import _
+from slimtui.ui.actions import ACTIONS, Action
+from slimtui.ui.preferences import read_toml
+
+_LABELS = {
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "escape": "Esc",
+    "pageup": "PageUp",
+    "pagedown": "PageDown",
+}
+_SPELLINGS = {label.lower(): name for name, label in _LABELS.items()} | {
+    "control": "ctrl",
+    "return": "enter",
+    "pgup": "pageup",
+    "pgdn": "pagedown",
+    "del": "delete",
+    "ins": "insert",
+}
+_AFTER_CTRL = {
+    "\\": "backslash",
+    "]": "right_square_bracket",
+    "^": "circumflex_accent",
+    "_": "underscore",
+    "space": "@",
+}
+_SENT_AS_ANOTHER_KEY = ("ctrl+h", "ctrl+i", "ctrl+m")
+
+
+class Keymap:
+    """A key is one character, or Textual's name for it. A key that the user gave to one action is
+    taken from the others."""
+
+    def __init__(self, remapped: Mapping[Action, Sequence[str]] | None = None) -> None:
+        remapped = remapped or {}
+        taken = {key for keys in remapped.values() for key in keys}
+        self._keys = {
+            action: remapped.get(action, [key for key in action.default_keys if key not in taken])
+            for action in ACTIONS.values()
+        }
+
+    def actions(self, key: str) -> list[Action]:
+        return [action for action, keys in self._keys.items() if key in keys]
+
+    def labels(self, action: Action) -> list[str]:
+        return [_label(key) for key in self._keys[action]]
+
+    def label(self, action: Action) -> str:
+        """The key to name in a sentence; for an action without one, its title in the palette."""
+        return next(iter(self.labels(action)), f"“{_(action.title)}”")
+
+
+def load_keymap() -> Keymap:
+    path = user_folder("config") / "keys.toml"
+    remapped = {}
+    for name, keys in (read_toml(path) if path.exists() else {}).items():
+        if name not in ACTIONS or not isinstance(keys, str):
+            message = _("{path}: {action} must be an action's id, set to a string of keys")
+            raise SlimtuiError(message.format(path=path, action=name))
+        try:
+            remapped[ACTIONS[name]] = [parse_key(key) for key in keys.split()]
+        except SlimtuiError as error:
+            raise SlimtuiError(f"{path}: {name}: {error}") from None
+    return Keymap(remapped)
+
+
+def parse_key(text: str) -> str:
+    """A key as the help spells it, or as Textual does, in any case."""
+    from textual.keys import Keys, key_to_character
+
+    if len(text) == 1 and text.isprintable():
+        return _SPELLINGS.get(text, text)
+    *held, last = (_SPELLINGS.get(part, part) for part in text.lower().split("+"))
+    if held == ["shift"] and len(last) == 1 and last.isalpha():
+        return last.upper()
+    if held == ["ctrl"]:
+        last = _AFTER_CTRL.get(last, last)
+    key = "+".join([*sorted(held), last])
+    if key in _SENT_AS_ANOTHER_KEY:
+        message = _("{key} cannot work: terminals send it as Backspace, Tab or Enter")
+        raise SlimtuiError(message.format(key=text))
+    is_alt_letter = sorted(held) in (["alt"], ["alt", "shift"]) and len(last) == 1
+    if key in {known.value for known in Keys} or (is_alt_letter and last.isalnum()):
+        return key
+    if character := key_to_character(key):
+        return character
+    message = _("{key} is no key that a terminal sends; write one like g, F10 or Ctrl+G")
+    raise SlimtuiError(message.format(key=text))
+
+
+def _label(key: str) -> str:
+    if len(key) == 1:
+        return key
+    return "+".join(_LABELS.get(part, part.capitalize()) for part in key.split("+"))

@@ -1,0 +1,84 @@
+"""What a widget asks of the screen around it. These messages are its only way up."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from textual.message import Message
+from textual.notifications import SeverityLevel
+
+from slimtui.engines.settings import Settings
+from slimtui.ledger.selection import Selection
+from slimtui.report.subject import Subject
+from slimtui.ui.actions import Action
+from slimtui.ui.preferences import Preferences
+
+
+@dataclass
+class Perform(Message):
+    """As if the action's key had been pressed."""
+
+    action: Action
+
+
+@dataclass
+class Notice(Message):
+    text: str
+    severity: SeverityLevel = "information"
+
+
+@dataclass
+class Failed(Message):
+    error: Exception
+
+
+@dataclass
+class Copy(Message):
+    text: str
+
+
+@dataclass
+class Ask(Message):
+    """For a line of text. The prompt stays open while `accept` raises `SlimtuiError`."""
+
+    title: str
+    accept: Callable[[str], object]
+    value: str = ""
+    help: str = ""
+
+
+@dataclass
+class ChangeSettings(Message):
+    settings: Settings
+
+
+@dataclass
+class SwitchEngine(Message):
+    name: str
+
+
+@dataclass
+class ChangePreferences(Message):
+    preferences: Preferences
+
+
+@dataclass
+class InspectResults(Message):
+    selection: Selection
+
+
+@dataclass
+class InspectSubject(Message):
+    subject: Subject
+    lines: Sequence[int] = ()
+    """Those to go to."""
+
+
+@dataclass
+class InspectCounter(Message):
+    """The results behind one of the totals."""
+
+    counter: str
+
+
+class ViewChanged(Message):
+    """The hints, or the budget that acts on what is in view, may be others now."""

@@ -1,0 +1,75 @@
+"""What the main screen and the dialogs share: keys, notices, and failures that end nothing."""
+
+import os
+from functools import partial
+
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from slimtui.errors import SlimtuiError, describe
+from slimtui.i18n import _
+from slimtui.report.words import count, plain_lines
+from slimtui.ui import messages
+from slimtui.ui.actions import Action, Handler
+from slimtui.ui.keymap import Keymap
+
+LONGEST_NOTICE = 2000
+
+
+class ActionScreen(Screen[None], inherit_bindings=False):
+    def __init__(self, keys: Keymap) -> None:
+        super().__init__()
+        self.keys = keys
+
+    def handler(self, action: Action) -> Handler | None:
+        """What the action does here and now, if anything."""
+        return None
+
+    def key_handler(self, key: str) -> Handler | None:
+        return next(filter(None, map(self.handler, self.keys.actions(key))), None)
+
+    def attempt(self, handler: Handler) -> None:
+        """Report a failure and carry on, so that the user's settings are not lost to it."""
+        try:
+            handler()
+        except Exception as error:
+            self.show_error(error)
+
+    def show_error(self, error: Exception) -> None:
+        if os.environ.get("SLIMTUI_DEBUG") and not isinstance(error, SlimtuiError | OSError):
+            self.call_later(partial(_raise, error))
+        else:
+            self.show_notice(describe(error), "error")
+
+    def show_notice(self, message: str, severity: SeverityLevel = "information") -> None:
+        self.app.clear_notifications()
+        text = plain_lines(message[:LONGEST_NOTICE])
+        self.app.notify(text, severity=severity, timeout=3 + len(text) / 25, markup=False)
+
+    def copy(self, text: str) -> None:
+        from slimtui.ui.clipboard import copy
+
+        copy(self.app, text)
+        self.show_notice(_("Copied {count} characters.").format(count=count(len(text))))
+
+    def open_dialog(self, dialog: "ActionScreen") -> None:
+        # A job's answer can come when another dialog has opened.
+        if self.app.screen is self:
+            self.app.push_screen(dialog)
+
+    def on_perform(self, message: messages.Perform) -> None:
+        if self.app.screen is self and (handler := self.handler(message.action)):
+            self.attempt(handler)
+
+    def on_notice(self, message: messages.Notice) -> None:
+        self.show_notice(message.text, message.severity)
+
+    def on_failed(self, message: messages.Failed) -> None:
+        self.show_error(message.error)
+
+    def on_copy(self, message: messages.Copy) -> None:
+        self.copy(message.text)
+
+
+def _raise(error: Exception) -> None:
+    raise error

@@ -1,0 +1,80 @@
+"""All that the screens show, as one value that travels down to them."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from slimtui.agents.configuration import Configuration
+from slimtui.engines import get_engine
+from slimtui.engines.base import Engine
+from slimtui.engines.settings import Settings
+from slimtui.ledger.scope import WHOLE_STORE, Scope
+from slimtui.ledger.selection import Filter
+from slimtui.ledger.workspace import Workspace
+from slimtui.stores.model import Result, Store
+from slimtui.ui.keymap import Keymap
+from slimtui.ui.preferences import Preferences
+
+if TYPE_CHECKING:
+    from slimtui.ledger.auditor import Audit, Auditor
+    from slimtui.ledger.figures import Prediction, Totals
+
+
+class LazyAuditor:
+    """Call it from a job: the first call imports the ledger and indexes the store."""
+
+    def __init__(self, store: Store, earlier: "LazyAuditor | None" = None) -> None:
+        """`earlier`, of the same store before it grew, hands on the work that still holds."""
+        self._store = store
+        self._latest: Auditor | None = earlier._latest if earlier else None
+        self._lock = threading.Lock()
+
+    def __call__(self) -> "Auditor":
+        from slimtui.ledger.auditor import Auditor
+
+        with self._lock:
+            if self._latest is None or self._latest.store is not self._store:
+                self._latest = Auditor(self._store, self._latest)
+            return self._latest
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class AppState:
+    workspace: Workspace
+    auditor: LazyAuditor
+    settings: Settings
+    configured: Settings
+    """What the agent's config gives for the same engine."""
+    preferences: Preferences
+    keys: Keymap
+    pinned: Settings | None = None
+    filter: Filter = field(default_factory=Filter)
+    scope: Scope = WHOLE_STORE
+    """What `filter` lets through."""
+    audit: "Audit | None" = None
+    """Of the whole store. It lags behind `settings` while the next one is worked out."""
+    predictions: "Mapping[Result, Prediction]" = field(default_factory=dict)
+    config_problem: str = ""
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @property
+    def config(self) -> Configuration:
+        return self.workspace.config
+
+    @property
+    def engine(self) -> Engine:
+        return get_engine(self.settings.engine)
+
+    @property
+    def totals(self) -> "Totals | None":
+        return self.audit.totals if self.audit else None
+
+    @property
+    def problems(self) -> list[str]:
+        return list(
+            filter(None, [self.config_problem, *self.config.warnings, *self.store.problems])
+        )

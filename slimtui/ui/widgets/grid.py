@@ -1,0 +1,84 @@
+"""A table laid out in lines of a given width."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rich.cells import cell_len
+
+from slimtui.report.table import Column, Table
+from slimtui.ui.lines import Line, fit, fit_end
+
+NARROWEST_TEXT = 12
+
+
+class Grid:
+    """Its columns widen to the rows seen so far, so no number is ever cut."""
+
+    def __init__(self, table: Table[Any], width: int, gap: int) -> None:
+        self.table = table
+        self._width, self._gap = width, gap
+        self._natural = [cell_len(column.title) for column in table.columns]
+        self._widths: dict[int, int] = {}
+        self._cells: dict[int, list[str]] = {}
+        self.measure(0, 40)
+
+    def __len__(self) -> int:
+        return len(self.table.rows)
+
+    def measure(self, start: int, stop: int) -> None:
+        """Fit the columns to these rows as well. They must be measured before they are drawn."""
+        columns, rows = self.table.columns, self.table.rows
+        for place in range(start, min(stop, len(rows))):
+            if place not in self._cells:
+                self._cells[place] = cells = [column.cell(rows[place]) for column in columns]
+                self._natural = list(map(max, self._natural, map(cell_len, cells)))
+        self._widths = widths = dict(enumerate(self._natural))
+        texts = [index for index in widths if not columns[index].show]
+        stretching = [index for index in texts if columns[index].stretch]
+        self._narrow(stretching, 3 * NARROWEST_TEXT)
+        self._narrow(texts, 2 * NARROWEST_TEXT, keep=stretching)
+        for index in reversed(range(len(columns))):
+            if columns[index].optional and self._excess() > 0:
+                del widths[index]
+        # A dropped column may have left room, which the widest texts get back.
+        widths.update({index: self._natural[index] for index in stretching if index in widths})
+        self._narrow(stretching, NARROWEST_TEXT)
+        self._narrow(texts, 4)
+
+    def header(self, link: str) -> Line:
+        """A title links to `link`, a colon and its column's index."""
+        return self._line(
+            lambda index, column: (column.title, f"muted strong @{link}:{index}", False)
+        )
+
+    def __getitem__(self, place: int) -> Line:
+        row, cells = self.table.rows[place], self._cells[place]
+
+        def cell(index: int, column: Column[Any]) -> tuple[str, str, bool]:
+            keeps_end = bool(column.keeps_end and column.keeps_end(row))
+            return cells[index], column.tone(row) if column.tone else "", keeps_end
+
+        return self._line(cell)
+
+    def _excess(self) -> int:
+        return sum(self._widths.values()) + self._gap * (len(self._widths) - 1) - self._width
+
+    def _narrow(self, indexes: list[int], least: int, keep: list[int] | None = None) -> None:
+        """Take the excess from the widest of these columns, leaving none under `least`."""
+        widths = self._widths
+        open_ = [index for index in indexes if index in widths and index not in (keep or ())]
+        room = sum(widths[index] for index in open_) - self._excess()
+        for done, index in enumerate(sorted(open_, key=widths.__getitem__)):
+            widths[index] = min(widths[index], max(room // (len(open_) - done), least))
+            room -= widths[index]
+
+    def _line(self, cell: Callable[[int, Column[Any]], tuple[str, str, bool]]) -> Line:
+        line: Line = []
+        for index, width in self._widths.items():
+            column = self.table.columns[index]
+            text, roles, keeps_end = cell(index, column)
+            if column.show:
+                text = " " * (width - cell_len(text)) + text
+            line += fit_end(text, roles, width) if keeps_end else fit([(text, roles)], width)
+            line.append((" " * self._gap, ""))
+        return line

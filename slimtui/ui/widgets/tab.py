@@ -1,0 +1,30 @@
+"""What the main screen needs of each tab."""
+
+from slimtui.engines.base import BudgetOption
+from slimtui.ui.jobs import Jobs
+from slimtui.ui.state import AppState
+from slimtui.ui.widgets.hints import Hint
+from slimtui.ui.widgets.panel import Component
+
+
+class Tab(Component):
+    DEFAULT_CLASSES = "tab"
+
+    def __init__(self, state: AppState, jobs: Jobs) -> None:
+        super().__init__()
+        self.state, self.jobs = state, jobs
+
+    def show(self, state: AppState) -> None:
+        """It is called often, so it does only what has changed."""
+        raise NotImplementedError
+
+    def hints(self) -> list[Hint]:
+        raise NotImplementedError
+
+    def take_focus(self, other: bool = False) -> None:
+        """Focus the main pane or, with `other`, the one that is not focused."""
+        raise NotImplementedError
+
+    def active_budget(self) -> BudgetOption | None:
+        """The budget that acts on what is in view."""
+        return None
