@@ -11,8 +11,8 @@ from babel.messages.pofile import read_po, write_po
 from slimtui.engines import ENGINE_NAMES, get_engine
 from slimtui.engines.options import spell
 from slimtui.ledger.context_options import DEFAULTS
-from slimtui.ui.actions import keymap
 from slimtui.ui.help import help_parts
+from slimtui.ui.keymap import Keymap
 
 ROOT = Path(__file__).parents[1]
 CATALOGUE = ROOT / "slimtui/locale/zh_CN/LC_MESSAGES/slimtui.po"
@@ -22,11 +22,12 @@ KEYS_INTRODUCTION = """\
 the letters. Tabs, counters, hints, column titles, curves and the minimap can be clicked.
 
 To remap keys, put `keys.toml` in the [config folder](themes.md#the-config-folder). Each line names
-an id and gives its keys, separated by spaces. A key that you assign is taken from the others.
+an id and gives its keys, separated by spaces and spelled as on this page, in any case. A key that
+you assign is taken from the others.
 
 ```toml
 budget_up = "ctrl+right +"
-search = "ctrl+g"
+search = "Ctrl+G"
 ```"""
 OPTIONS_INTRODUCTION = """\
 These are the names that `cordis.patch.yml`, `--set KEY=VALUE`, the options panel and
@@ -71,7 +72,7 @@ def code(text):
 
 def keys_page():
     parts = ["# Keys", NOTICE, KEYS_INTRODUCTION]
-    for part in help_parts(keymap({})):
+    for part in help_parts(Keymap()):
         rows = [[column.cell(row) for column in part.columns] for row in part.rows]
         rows = [[" ".join(map(code, first.split())), *rest] for first, *rest in rows]
         parts += [f"## {part.title}", table([c.title.capitalize() for c in part.columns], rows)]

@@ -45,9 +45,7 @@ def run(args: Namespace) -> int:
     os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
     from slimtui.ui.app import SlimtuiApp, run_app
 
-    app = SlimtuiApp(workspace, selection, args.theme)
-    app.preferences.ascii |= args.ascii
-    return run_app(app)
+    return run_app(SlimtuiApp(workspace, selection, args.theme, args.ascii))
 
 
 def _as_json(workspace: Workspace, selection: Selection) -> list[dict[str, Any]]:
