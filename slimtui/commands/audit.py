@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 from slimtui.commands.common import add_reading_arguments, add_store_arguments, progress_bar, warn
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.auditor import Audit, Auditor
+from slimtui.ledger.audit import Audit
+from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.selection import narrow
 from slimtui.ledger.workspace import Workspace

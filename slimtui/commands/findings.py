@@ -1,19 +1,26 @@
 """`slimtui findings`: what slimming hid that the agent went on to need."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from slimtui.commands.audit import add_audit_arguments, run_audit, scope_of
-from slimtui.commands.common import open_workspace, print_json, print_tables
+from slimtui.commands.common import add_full_argument, open_workspace, print_json, print_tables
 from slimtui.i18n import _
+from slimtui.ledger.audit import Audit
 from slimtui.ledger.auditor import Auditor
-from slimtui.ledger.findings import Kind
-from slimtui.report.findings import finding_json, findings_table, ranked, tally
+from slimtui.ledger.findings import Finding, Kind
+from slimtui.report import findings as report
+from slimtui.report.charts import Sentence
 from slimtui.report.heading import heading
+from slimtui.report.table import Part
+from slimtui.report.tune import saving_and_hiding
+from slimtui.report.words import count
 
 EXAMPLES = """\
 slimtui findings
-slimtui findings --kind blind-edit --set readMaxResultTokens=8000
+slimtui findings --kind blind-edit --set readMaxResultTokens=8000 --full
 slimtui findings --engine focus --json"""
+EXAMPLES_SHOWN = 8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--kind", choices=kinds, action="append", help=_("only this kind; repeatable")
     )
+    add_full_argument(parser)
 
 
 def run(args: Namespace) -> int:
@@ -29,7 +37,25 @@ def run(args: Namespace) -> int:
     audit = run_audit(Auditor(workspace.store), workspace, scope_of(args, workspace))
     findings = [f for f in audit.findings if not args.kind or f.kind in args.kind]
     if args.json:
-        print_json([finding_json(finding) for finding in ranked(findings)], workspace)
+        print_json(list(map(report.finding_json, report.ranked(findings))), workspace)
     else:
-        print_tables(heading(workspace), tally(audit.findings), findings_table(findings))
+        print_tables(heading(workspace), *_parts(audit, findings, is_full=args.most is None))
     return 0
+
+
+def _parts(audit: Audit, findings: list[Finding], is_full: bool) -> list[Part]:
+    effect = saving_and_hiding(audit.totals, audit.bill)
+    opening = f"{audit.settings.engine} {effect}."
+    parts: list[Part] = [[Sentence(opening, "strong")]]
+    if audit.findings:
+        parts.append(report.kinds_table(audit.totals))
+    if not findings:
+        none = _("None of that kind.") if audit.findings else _("There are no findings.")
+        return [*parts, [Sentence(none, "good")]]
+    table = report.findings_table(
+        findings if is_full else report.examples(findings, EXAMPLES_SHOWN)
+    )
+    if more := len(findings) - len(table.rows):
+        note = _("{count} more; --full lists all, and --kind one kind.").format(count=count(more))
+        table = replace(table, note=f"{note}\n{table.note}")
+    return [*parts, table]

@@ -1,16 +1,20 @@
-"""Whether the plugin that ran behaves as the one that slimtui predicts."""
+"""The dsh plugin's own records, and whether it behaves as the one that slimtui predicts."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from slimtui.agents.dsh.cordis import Config, load_config
-from slimtui.agents.dsh.plugin_records import Activation
+from slimtui.agents import agent_of
+from slimtui.agents.configuration import Configuration
 from slimtui.engines.settings import Settings
+from slimtui.engines.token_slimmer import ENGINE as PLUGIN
 from slimtui.errors import SlimtuiError
-from slimtui.ledger.auditor import Audit, Auditor
-from slimtui.ledger.serving import PLUGIN
-from slimtui.stores.model import Original, Progress, Result, no_progress
+from slimtui.ledger.audit import Audit
+from slimtui.ledger.auditor import Auditor
+from slimtui.stores.model import Original, Progress, RecoveryRead, Result, no_progress
+
+if TYPE_CHECKING:
+    from slimtui.agents.dsh.plugin_records import Activation
 
 
 class Difference(NamedTuple):
@@ -18,27 +22,68 @@ class Difference(NamedTuple):
     predicted_tokens: int
 
 
+class Event(NamedTuple):
+    """A row of the plugin's event log."""
+
+    time: float | None
+    fields: dict[str, Any]
+
+
 class PluginCheck(NamedTuple):
-    checked: int
-    differences: list[Difference]
+    checked: int = 0
+    differences: Sequence[Difference] = ()
+    started: float | None = None
+    """When the plugin last started…"""
+    stats: dict[str, Any] | None = None
+    """…what it has counted since…"""
+    logged_stats: dict[str, int] | None = None
+    """…and the same counters from the logs."""
+    events: Sequence[Event] = ()
+    problems: Sequence[str] = ()
 
 
 def check_plugin(
-    auditor: Auditor,
-    audit: Audit,
-    config: Config,
-    activations: Sequence[Activation],
-    progress: Progress = no_progress,
+    auditor: Auditor, audit: Audit, config: Configuration, progress: Progress = no_progress
 ) -> PluginCheck:
+    if agent_of(auditor.store).name != "dsh":
+        return PluginCheck()
+    from slimtui.agents.dsh.plugin_records import read_plugin_records
+    from slimtui.recovery.snapshots import parse_time
+
+    configured = config.settings_over(PLUGIN.defaults(), lenient=True)
+    records = read_plugin_records(config.home, configured)
+    slimmed = (p.result for p in audit.predictions) if audit.totals.recorded_results else ()
+    results = [
+        result
+        for result in slimmed
+        if result.slimmed_by == PLUGIN.name
+        and result.original is Original.SNAPSHOT
+        and not result.approximate
+    ]
+    profiles = list(dict.fromkeys(_profiles(configured, config))) if results else []
+    return PluginCheck(
+        len(results),
+        list(_differences(auditor, results, profiles, records.activations, progress)),
+        records.started,
+        records.stats or None,
+        _logged_stats(auditor.store.results, records.started or 0) if records.stats else None,
+        [Event(parse_time(event.get("at")), event) for event in records.events],
+        records.problems,
+    )
+
+
+def _differences(
+    auditor: Auditor,
+    results: Sequence[Result],
+    profiles: Sequence[Settings],
+    activations: Sequence["Activation"],
+    progress: Progress,
+) -> Iterator[Difference]:
     """Slim each intact original again under the settings of its time, and compare with the log.
 
     The plugin logs only some of its options, and a session does not name its profile. So the other
     options come from each profile in turn, and a result differs if none of them reproduces it.
     """
-    results = [c.result for c in audit.cases if c.result.original is Original.SNAPSHOT]
-    results = [result for result in results if not result.approximate]
-    profiles = list(dict.fromkeys(_profiles(config))) if results else []
-    differences = []
     for done, result in enumerate(results):
         progress(done, len(results))
         earlier = (a.values for a in reversed(activations) if a.time <= (result.time or a.time))
@@ -53,12 +98,25 @@ def check_plugin(
                 break
             sizes.append(slimmed.stats["tokensOut"])
         else:
-            differences.append(Difference(result, sizes[0]))
-    return PluginCheck(len(results), differences)
+            yield Difference(result, sizes[0])
 
 
-def _profiles(config: Config) -> Iterator[Settings]:
-    yield config.settings(PLUGIN)
+def _logged_stats(results: Sequence[Result], started: float) -> dict[str, int]:
+    since = [result for result in results if (result.time or 0) >= started]
+    slimmed = [result for result in since if result.slimmed_by == PLUGIN.name]
+    reads = [result.recovery_read for result in since]
+    return {
+        "resultsSeen": len(since) - reads.count(RecoveryRead.VERIFIED),
+        "resultsBounded": len(slimmed),
+        "tokensIn": sum(result.text_stats.tokens for result in slimmed),
+        "tokensOut": sum(result.logged_tokens for result in slimmed),
+        "recoveryBypassed": reads.count(RecoveryRead.VERIFIED),
+        "recoveryUnverified": reads.count(RecoveryRead.UNVERIFIED),
+    }
+
+
+def _profiles(configured: Settings, config: Configuration) -> Iterator[Settings]:
+    yield configured
     for profile in config.profiles:
         with suppress(SlimtuiError):
-            yield load_config(config.home, profile).settings(PLUGIN)
+            yield config.with_profile(profile).settings(PLUGIN.name)

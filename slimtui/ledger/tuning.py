@@ -1,23 +1,28 @@
 """Saving against harm over the budgets, and the pair to recommend."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from slimtui.agents.dsh.cordis import Config
-from slimtui.engines import ENGINE_NAMES, get_engine
+from slimtui.agents.configuration import Configuration
+from slimtui.engines import all_engines, get_engine
+from slimtui.engines.base import BudgetOption, Engine
 from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Prediction, Totals
+from slimtui.ledger.findings import PREDICTED_KINDS, Kind
 from slimtui.ledger.scope import Scope
 from slimtui.stores.model import Progress, no_progress
 
 Pair = tuple[int, int]
 MOST_PAIRS = 64
+NO_LIMIT = 0
+_REPLAYED_STOPS = slice(2, None, 4)
+"""Where results depend on each other, each pair costs a replay of the store, so few are tried."""
 
 
 class Goal(NamedTuple):
@@ -37,23 +42,25 @@ class Point(NamedTuple):
 
 class Sweep(NamedTuple):
     values: tuple[list[int], list[int]]
-    """Of each dial, tightest first."""
+    """Of each budget, tightest first."""
     points: dict[Pair, Point]
-    """Every combination of them."""
+    """Every combination of them, or only some for an engine that uses the context."""
     configured: Point
 
-    def curve(self, dial: int, through: Pair) -> list[Point]:
-        """One dial's values, with the other held where it is in `through`."""
+    def curve(self, budget: int, through: Pair) -> list[Point]:
+        """The values of the first or second budget, with the other held as it is in `through`."""
         pairs = (
-            (through[0], value) if dial else (value, through[1]) for value in self.values[dial]
+            (through[0], value) if budget else (value, through[1]) for value in self.values[budget]
         )
-        return [self.points[pair] for pair in pairs]
+        return [self.points[pair] for pair in pairs if pair in self.points]
 
 
 class Recommendation(NamedTuple):
     point: Point
     met: bool
     """False if no pair reaches the goal, and this one comes nearest."""
+    better_engine: Point | None = None
+    """One that saves more and hides no more, where any pair that saves as much hides more."""
 
 
 class Trial(NamedTuple):
@@ -70,7 +77,7 @@ def pair_of(settings: Settings) -> Pair:
 def with_pair(settings: Settings, pair: Pair) -> Settings:
     budgets = get_engine(settings.engine).budgets
     return settings.with_values(
-        {dial.key: value for dial, value in zip(budgets, pair, strict=True)}
+        {budget.key: value for budget, value in zip(budgets, pair, strict=True)}
     )
 
 
@@ -106,25 +113,33 @@ def sweep(
     progress: Progress = no_progress,
 ) -> Sweep:
     """The values in `pairs`, or else the budgets' stops, with the current and configured ones."""
-    engine = get_engine(settings.engine)
-    known = [*(pairs or engine.presets), pair_of(settings), pair_of(configured)]
-    first, second = (
-        sorted({*(pair[i] for pair in known), *(() if pairs else dial.stops)}, key=_looseness)
-        for i, dial in enumerate(engine.budgets)
-    )
-    grid = [with_pair(settings, pair) for pair in product(first, second)]
-    totals = auditor.totals(grid, scope, progress)
+    engine, current = get_engine(settings.engine), pair_of(settings)
+    tried = [*(pairs or engine.presets), current, pair_of(configured)]
+    if not pairs:
+        tried += [(value, current[1]) for value in _stops(engine, engine.budgets[0])]
+        tried += [(current[0], value) for value in _stops(engine, engine.budgets[1])]
+    first, second = (sorted({pair[i] for pair in tried}, key=_looseness) for i in range(2))
+    grid = [
+        with_pair(settings, pair)
+        for pair in product(first, second)
+        if pair in tried or not engine.uses_context
+    ]
+    *totals, as_configured = auditor.totals([*grid, configured], scope, progress)
     points = {pair_of(each): Point(each, sums) for each, sums in zip(grid, totals, strict=True)}
-    return Sweep((first, second), points, measure(auditor, configured, scope, progress))
+    return Sweep((first, second), points, Point(configured, as_configured))
+
+
+def _stops(engine: Engine, budget: BudgetOption) -> Sequence[int]:
+    stops = budget.stops[_REPLAYED_STOPS] if engine.uses_context else budget.stops
+    return stops if engine.plugin_row else (*stops, NO_LIMIT)
 
 
 def measure(auditor: Auditor, settings: Settings, scope: Scope, progress: Progress) -> Point:
     return Point(settings, auditor.totals([settings], scope, progress)[0])
 
 
-def recommend(swept: Sweep, goal: Goal) -> Recommendation:
+def recommend(swept: Sweep, goal: Goal, engines: Sequence[Point] = ()) -> Recommendation:
     """Of pairs that are equally good, the configured one wins, and then the gentlest."""
-    allowed = swept.configured.totals.otherFindings
 
     def rank(point: Point) -> tuple[float, ...]:
         totals = point.totals
@@ -133,41 +148,75 @@ def recommend(swept: Sweep, goal: Goal) -> Recommendation:
         ties = (-totals.sentTokensSaved, totals.findings, -totals.tokensSaved, moved)
         gentleness = (-_looseness(value) for value in point.pair)
         if goal.target is None:
-            return too_blind, max(totals.otherFindings - allowed, 0), *ties, *gentleness
+            added = added_findings(totals, swept.configured.totals)
+            added.pop(Kind.BLIND_EDIT, None)
+            return too_blind, sum(added.values()), *ties, *gentleness
         short = max(goal.target - totals.sent_saving, 0)
         # The target is asked for outright, so it comes first; then the least harm that reaches it.
         return short, 0, too_blind, totals.findings, totals.sentTokensSaved, moved, *gentleness
 
     best = min(swept.points.values(), key=rank)
-    return Recommendation(best, not any(rank(best)[:2]))
+    better = [point for point in engines if _beats(point, best, swept)]
+    return Recommendation(best, not any(rank(best)[:2]), max(better, key=gain, default=None))
+
+
+def added_findings(totals: Totals, before: Totals) -> dict[Kind, int]:
+    """Each kind that rises, and by how much. Fewer of one kind make up for no other."""
+    rises = {kind: totals.count_of(kind) - before.count_of(kind) for kind in PREDICTED_KINDS}
+    return {kind: rise for kind, rise in rises.items() if rise > 0}
+
+
+def gain(point: Point) -> float:
+    """The net saving in money or, where nothing is priced, in sent tokens."""
+    totals = point.totals
+    return totals.sentTokensSaved if totals.bill_share is None else totals.money_saved_net
+
+
+def _beats(other: Point, best: Point, swept: Sweep) -> bool:
+    hidden = other.totals.hiddenTokens
+    as_gainful = (point for point in swept.points.values() if gain(point) >= gain(other))
+    return (
+        other.settings.engine != best.settings.engine
+        and gain(other) > gain(best)
+        and hidden <= best.totals.hiddenTokens
+        and other.totals.blindEdits <= best.totals.blindEdits
+        and all(point.totals.hiddenTokens > hidden for point in as_gainful)
+    )
 
 
 def trials(
     auditor: Auditor, settings: Settings, scope: Scope, progress: Progress = no_progress
-) -> Iterator[Trial]:
+) -> list[Trial]:
     """Each other option, changed alone."""
-    for key, option in settings.options.items():
-        for value in (option.default, *option.trials) if option.trials else ():
-            if value != settings[key]:
-                changed = settings.with_values({key: value})
-                yield Trial(key, value, measure(auditor, changed, scope, progress))
+    changes = [
+        (key, value)
+        for key, option in settings.options.items()
+        for value in ((option.default, *option.trials) if option.trials else ())
+        if value != settings[key]
+    ]
+    many = [settings.with_values({key: value}) for key, value in changes]
+    points = map(Point, many, auditor.totals(many, scope, progress))
+    return [Trial(*change, point) for change, point in zip(changes, points, strict=True)]
 
 
-def carry_over(current: Settings, other: Settings) -> Settings:
-    """Another engine's settings, with the budgets and recovery of `current` if both have them."""
-    shared = [*(dial.key for dial in get_engine(other.engine).budgets), "recovery.enabled"]
-    values = {key: current[key] for key in shared if key in current.values and key in other.values}
-    return other.with_values(values).with_intent_and_type(current.intent, current.content_type)
+def engine_settings(current: Settings, config: Configuration) -> list[Settings]:
+    """`current`, and each other engine as it is configured. A bad option of one stops nothing."""
+    return [
+        current
+        if engine.name == current.engine
+        else config.settings_over(engine.defaults(), lenient=True).with_intent_and_type(
+            current.intent, current.content_type
+        )
+        for engine in all_engines()
+    ]
 
 
 def compare_engines(
-    auditor: Auditor, current: Settings, config: Config, scope: Scope, progress: Progress
+    auditor: Auditor, current: Settings, config: Configuration, scope: Scope, progress: Progress
 ) -> list[Point]:
-    each = (
-        current if name == current.engine else carry_over(current, config.settings(name))
-        for name in ENGINE_NAMES
-    )
-    return [measure(auditor, settings, scope, progress) for settings in each]
+    """The most gainful first."""
+    many = engine_settings(current, config)
+    return sorted(map(Point, many, auditor.totals(many, scope, progress)), key=gain, reverse=True)
 
 
 def differing_results(
@@ -180,5 +229,4 @@ def differing_results(
 
 
 def _looseness(value: int) -> float:
-    """0 switches a limit off."""
-    return value or float("inf")
+    return float("inf") if value == NO_LIMIT else value

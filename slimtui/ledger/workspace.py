@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from slimtui.agents.dsh.cordis import Config
+from slimtui.agents.configuration import Configuration
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -16,11 +16,12 @@ OTHER_ROWS = ("context-audit", "selective-context")
 @dataclass(frozen=True, slots=True)
 class Workspace:
     store: Store
-    config: Config
+    config: Configuration
     settings: Settings
     """The config's settings with the assignments laid over them."""
     assignments: Mapping[str, str]
     """Every `--set`, as typed."""
+    is_home_named: bool = False
 
     @property
     def configured(self) -> Settings:

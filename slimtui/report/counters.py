@@ -1,28 +1,28 @@
-"""The ledger's counters: what each means, and the results behind it."""
+"""The ledger's counters, and what each means."""
 
 from slimtui.i18n import N_
-from slimtui.ledger.auditor import Audit, effect_of
+from slimtui.ledger.audit import Audit
 from slimtui.stores.model import Result
 
 COUNTERS = {
     "resultsBounded": N_("predicted: results that would be slimmed"),
-    "recoveryBypassed": N_("recorded: reads of an intact snapshot, served whole"),
-    "recoveryUnverified": N_("recorded: reads of a missing or changed snapshot"),
-    "payloadLinesPreserved": N_("predicted: dense lines that a line ceiling left whole"),
-    "payloadGuardResults": N_("predicted: results left whole by the guard"),
-    "budgetExceededResults": N_("predicted: results over budget"),
-    "resultsEscaped": N_("predicted: served whole as a repeat, or over the quota"),
-    "edits": N_("recorded: edits whose old text stands in an earlier read"),
-    "blindEdits": N_("predicted: those of them that aimed at hidden lines"),
-    "otherFindings": N_("predicted: every other finding"),
-    "fetchedAgain": N_("recorded: second fetches of a slimmed result"),
+    "hiddenTokens": N_("predicted: tokens of lines that the model would see nowhere"),
+    "recoveryBypassed": N_("recorded: reads of a saved original that was intact"),
+    "recoveryUnverified": N_("recorded: reads of a saved original that was missing or changed"),
+    "payloadLinesPreserved": N_("predicted: long lines of data that would not be shortened"),
+    "payloadGuardResults": N_("predicted: results kept whole as they are mostly one line of data"),
+    "budgetExceededResults": N_("predicted: results that would still be over budget"),
+    "resultsEscaped": N_("predicted: results kept whole as a repeat, or with no room to save them"),
+    "edits": N_("recorded: edits of text that the agent had read"),
+    "blindEdits": N_("predicted: edits of lines that the agent would not have seen"),
+    "usedLater": N_("predicted: calls that used a name or value from hidden lines"),
+    "droppedFailures": N_("predicted: errors and failed tests with hidden lines"),
+    "droppedHunks": N_("predicted: hunks of a diff with hidden changes"),
+    "staleReferences": N_("predicted: references to text that the model would no longer have"),
+    "wrongMarkers": N_("predicted: results with a marker that names the wrong lines"),
+    "fetchedAgain": N_("recorded: times that the agent went back for a slimmed result"),
 }
 
 
 def results_behind(counter: str, audit: Audit) -> list[Result]:
-    return [
-        case.result
-        for case, prediction in zip(audit.cases, audit.predictions, strict=True)
-        if getattr(case.facts, counter)
-        or (prediction is not case.whole and getattr(effect_of(prediction), counter))
-    ]
+    return audit.results_behind(counter)

@@ -1,10 +1,14 @@
 """Findings in words: each says what was hidden and what needed it, and claims no more."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from slimtui.i18n import N_, _
+from slimtui.ledger.figures import Totals
 from slimtui.ledger.findings import Finding, Kind
+from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, plain, short_id
 from slimtui.stores.model import Result
@@ -13,16 +17,29 @@ KIND_NAMES = {
     Kind.BLIND_EDIT: N_("blind edit"),
     Kind.USED_LATER: N_("used later"),
     Kind.DROPPED_FAILURE: N_("dropped failure"),
+    Kind.DROPPED_HUNK: N_("dropped hunk"),
+    Kind.STALE_REFERENCE: N_("stale reference"),
     Kind.WRONG_MARKER: N_("wrong marker"),
     Kind.FETCHED_AGAIN: N_("fetched again"),
+}
+KIND_MEANINGS = {
+    Kind.BLIND_EDIT: N_("the agent edited lines that it would not have seen"),
+    Kind.USED_LATER: N_("a later call used a name or value that it would not have seen"),
+    Kind.DROPPED_FAILURE: N_("an error or a failed test is hidden, wholly or in part"),
+    Kind.DROPPED_HUNK: N_("changed lines of a diff are hidden"),
+    Kind.STALE_REFERENCE: N_("a reference points at text that the model no longer has"),
+    Kind.WRONG_MARKER: N_("a marker names the wrong lines of the saved original"),
+    Kind.FETCHED_AGAIN: N_("the agent really went back for a slimmed result"),
 }
 _SENTENCES = {
     Kind.BLIND_EDIT: N_(
         "The edit at step {step} aimed at text that these settings hide from this read."
     ),
     Kind.USED_LATER: N_("The call at step {step} used {needed}, which stood only in hidden lines."),
-    Kind.DROPPED_FAILURE: N_(
-        "Hidden lines that look like a failure or are changes in a diff: {count}."
+    Kind.DROPPED_FAILURE: N_("Hidden lines that look like a failure: {count}."),
+    Kind.DROPPED_HUNK: N_("Hidden lines that a diff adds or removes: {count}."),
+    Kind.STALE_REFERENCE: N_(
+        "A reference points at the result of step {step}, which left the context before this one."
     ),
     Kind.WRONG_MARKER: N_(
         "A marker names lines {needed}, but in the saved original they start at {line}."
@@ -30,10 +47,11 @@ _SENTENCES = {
     Kind.FETCHED_AGAIN: N_("Recorded: step {step} fetched this again, for {cost} sent tokens."),
 }
 CAVEAT = N_("A finding is evidence that something useful was hidden, not proof of a failure.")
+_BRIEF_SUBJECT = 22
 
 
 def call_name(result: Result) -> str:
-    return f"{result.call.tool} {result.call.subject}".rstrip()
+    return f"{result.call.tool} {short_subject(result, result.project)}".rstrip()
 
 
 def sentence(finding: Finding) -> str:
@@ -41,38 +59,59 @@ def sentence(finding: Finding) -> str:
         step=finding.later.request + 1 if finding.later else "",
         needed=finding.needed,
         count=count(len(finding.lines)),
-        line=_first_line(finding),
+        line=_shown_line(finding),
         cost=count(finding.cost),
     )
 
 
 def ranked(findings: Sequence[Finding]) -> list[Finding]:
     """The gravest kind first, and then in the order of the logs."""
-    kinds = list(Kind)
-    return sorted(findings, key=lambda finding: kinds.index(finding.kind))
+    order = {kind: place for place, kind in enumerate(Kind)}
+    return sorted(findings, key=lambda finding: order[finding.kind])
+
+
+def examples(findings: Sequence[Finding], most: int) -> list[Finding]:
+    """The latest few of every kind, each from another result where there are enough."""
+    by_kind: dict[Kind, list[tuple[int, Finding]]] = {}
+    seen: Counter[tuple[Kind, Result]] = Counter()
+    for finding in reversed(findings):
+        seen[finding.kind, finding.result] += 1
+        by_kind.setdefault(finding.kind, []).append((seen[finding.kind, finding.result], finding))
+    lists = (sorted(by_kind.get(kind, ()), key=lambda each: each[0]) for kind in Kind)
+    return ranked([each[1] for row in zip_longest(*lists) for each in row if each][:most])
 
 
 def tally(findings: Sequence[Finding]) -> str:
-    return " · ".join(
-        f"{_(name)} {sum(finding.kind is kind for finding in findings)}"
-        for kind, name in KIND_NAMES.items()
-    )
+    counts = Counter(finding.kind for finding in findings)
+    found = [
+        f"{_(name)} {count(counts[kind])}" for kind, name in KIND_NAMES.items() if counts[kind]
+    ]
+    return " · ".join(found) or _("no findings")
+
+
+def kinds_table(totals: Totals) -> Table[Kind]:
+    """How many there are of each kind that occurs, and what it means."""
+    columns: list[Column[Kind]] = [
+        Column("", totals.count_of, count),
+        Column("", lambda kind: _(KIND_NAMES[kind]), tone=_tone),
+        Column("", lambda kind: _(KIND_MEANINGS[kind]), stretch=True),
+    ]
+    return Table("", columns, list(filter(totals.count_of, Kind)))
 
 
 def findings_table(findings: Sequence[Finding], is_brief: bool = False) -> Table[Finding]:
     """`is_brief` suits a list that has the chosen row's details beneath it."""
     columns: list[Column[Finding]] = [
-        Column(
-            _("kind"),
-            lambda f: _(KIND_NAMES[f.kind]),
-            tone=lambda f: "bad" if f.kind is Kind.BLIND_EDIT else "warning",
-        ),
-        Column(_("session"), lambda f: short_id(f.result.session_id), optional=True),
-        Column(_("result"), lambda f: call_name(f.result), stretch=True),
-        Column(_("line"), _first_line, lambda line: str(line or "")),
+        Column(_("kind"), lambda f: _(KIND_NAMES[f.kind]), tone=lambda f: _tone(f.kind)),
+        Column(_("result"), lambda f: _brief_name(f.result)),
         Column(_("hidden line"), _gist, stretch=True),
-        Column(_("later step"), _later_step, stretch=True, optional=is_brief),
     ]
+    if not is_brief:
+        columns += [
+            Column(_("line"), _shown_line, lambda line: str(line or ""), optional=True),
+            Column(_("session"), lambda f: short_id(f.result.session_id), optional=True),
+            Column(_("later step"), _later_step, optional=True),
+        ]
     return Table("", columns, ranked(findings), "" if is_brief else _(CAVEAT))
 
 
@@ -102,15 +141,28 @@ def result_json(result: Result) -> dict[str, Any]:
     }
 
 
+def _tone(kind: Kind) -> str:
+    return "bad" if kind is Kind.BLIND_EDIT else "warning"
+
+
+def _brief_name(result: Result) -> str:
+    """A file's name or the start of a command, which leaves the room to the hidden line."""
+    name = short_subject(result, result.project) or result.call.tool
+    if is_about_a_file(result):
+        name = name.replace("\\", "/").rpartition("/")[2]
+    return name if len(name) <= _BRIEF_SUBJECT else f"{name[: _BRIEF_SUBJECT - 1]}…"
+
+
 def _gist(finding: Finding) -> str:
     """The hidden line without its padding and the rules around a title."""
     words = plain(finding.hidden).split()
     return " ".join(word for word in words if len(word) < 4 or word.strip("_=-"))
 
 
-def _first_line(finding: Finding) -> int:
-    return finding.lines[0] + 1 if finding.lines else 0
+def _shown_line(finding: Finding) -> int:
+    return 0 if finding.shown is None else finding.shown + 1
 
 
 def _later_step(finding: Finding) -> str:
-    return f"{finding.later.request + 1}: {call_name(finding.later)}" if finding.later else ""
+    later = finding.later
+    return f"{later.request + 1}: {later.call.tool}" if later else ""

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slimtui.agents.dsh.cordis import Config
-from slimtui.agents.dsh.plugin_records import read_plugin_records
+from slimtui.agents.configuration import Configuration
 from slimtui.i18n import N_, _
-from slimtui.ledger.auditor import Audit, Auditor
-from slimtui.ledger.plugin_check import Difference, check_plugin
-from slimtui.ledger.serving import PLUGIN
-from slimtui.recovery.snapshots import Snapshot, list_snapshots, parse_time
+from slimtui.ledger.audit import Audit
+from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.plugin_check import Difference, Event, PluginCheck, check_plugin
+from slimtui.recovery.snapshots import Snapshot, list_snapshots
 from slimtui.report.findings import call_name, result_json
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, moment, percent, short_id
-from slimtui.stores.model import Progress, RecoveryRead, Store, no_progress
+from slimtui.stores.model import Progress, Store, no_progress
 
 LATEST_EVENTS = 200
 _STATES = {"intact": N_("intact"), "changed": N_("changed"), "missing": N_("missing")}
@@ -22,85 +21,85 @@ _STATES = {"intact": N_("intact"), "changed": N_("changed"), "missing": N_("miss
 
 class PluginReport:
     def __init__(
-        self, auditor: Auditor, audit: Audit, config: Config, progress: Progress = no_progress
+        self,
+        auditor: Auditor,
+        audit: Audit,
+        config: Configuration,
+        progress: Progress = no_progress,
     ) -> None:
-        self.records = read_plugin_records(config.home, config.settings(PLUGIN))
-        self.check = check_plugin(auditor, audit, config, self.records.activations, progress)
-        started = self.records.started or 0
-        since = [result for result in auditor.store.results if (result.time or 0) >= started]
-        slimmed = [result for result in since if result.slimmed_by]
-        reads = [result.recovery_read for result in since]
-        self.ours = {
-            "resultsSeen": len(since) - reads.count(RecoveryRead.VERIFIED),
-            "resultsBounded": len(slimmed),
-            "tokensIn": sum(result.text_stats.tokens for result in slimmed),
-            "tokensOut": sum(result.logged_tokens for result in slimmed),
-            "recoveryBypassed": reads.count(RecoveryRead.VERIFIED),
-            "recoveryUnverified": reads.count(RecoveryRead.UNVERIFIED),
-        }
-        """The stats file's counters, from the logs of the same span of time."""
-
-    def verdict(self) -> str:
-        checked, differences = self.check
-        if differences:
-            return _(
-                "{count} of {checked} recorded results differ from the prediction under the "
-                "recorded settings. Your plugin may not be 1.1.0, or its config has changed."
-            ).format(count=len(differences), checked=checked)
-        if not checked:
-            return _("No recorded result has an intact original to check the prediction against.")
-        return _("All {checked} intact originals reproduce their logged text.").format(
-            checked=checked
-        )
+        self.check = check_plugin(auditor, audit, config, progress)
 
     def parts(self, events: int = LATEST_EVENTS) -> list[Table[Any] | str]:
-        tables: list[Table[Any]] = [self._differences(), self._stats(), self._events(events)]
-        return [self.verdict(), *self.records.problems, *(t for t in tables if t.rows)]
+        return plugin_parts(self.check, events)
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "stats": self.records.stats or None,
-            "sinceStart": self.ours if self.records.stats else None,
-            "events": len(self.records.events),
-            "checked": self.check.checked,
-            "differing": [result_json(difference.result) for difference in self.check.differences],
-            "problems": self.records.problems,
-        }
+        return plugin_json(self.check)
 
-    def _differences(self) -> Table[Difference]:
-        columns: list[Column[Difference]] = [
-            Column(_("result"), lambda row: call_name(row.result), stretch=True),
-            Column(_("recorded"), lambda row: row.result.logged_tokens, count),
-            Column(_("predicted"), lambda row: row.predicted_tokens, count),
-        ]
-        return Table(_("Results that differ"), columns, self.check.differences)
 
-    def _stats(self) -> Table[str]:
-        stats = self.records.stats
-        columns: list[Column[str]] = [
-            Column(_("counter"), str),
-            Column(_("the plugin's"), lambda name: _number(stats.get(name)), count),
-            Column(_("from the logs"), self.ours.get, count),
-        ]
-        note = _(
-            "The file covers only the plugin's last start, at {time}, and its tokens only the "
-            "changed results. Where an original is gone, the logs give its slimmed size."
-        ).format(time=moment(self.records.started))
-        return Table(_("The plugin's stats file"), columns, list(self.ours) if stats else [], note)
+def plugin_parts(check: PluginCheck, events: int = LATEST_EVENTS) -> list[Table[Any] | str]:
+    tables: list[Table[Any]] = [_differences(check), _stats(check), _events(check, events)]
+    return [_verdict(check), *check.problems, *(table for table in tables if table.rows)]
 
-    def _events(self, most: int) -> Table[dict[str, Any]]:
-        def details(event: dict[str, Any]) -> str:
-            return " ".join(f"{k}={v}" for k, v in event.items() if k not in ("at", "surface"))
 
-        columns: list[Column[dict[str, Any]]] = [
-            Column(_("time"), lambda event: moment(parse_time(event.get("at")))),
-            Column(_("event"), lambda event: event.get("surface", "")),
-            Column(_("details"), details, stretch=True),
-        ]
-        events = self.records.events
-        title = _("The plugin's event log: the latest {shown} of {count}")
-        latest = events[: -most - 1 : -1]
-        return Table(title.format(shown=len(latest), count=len(events)), columns, latest)
+def plugin_json(check: PluginCheck) -> dict[str, Any]:
+    return {
+        "stats": check.stats,
+        "sinceStart": check.logged_stats,
+        "events": len(check.events),
+        "checked": check.checked,
+        "differing": [result_json(difference.result) for difference in check.differences],
+        "problems": list(check.problems),
+    }
+
+
+def _verdict(check: PluginCheck) -> str:
+    if check.differences:
+        return _(
+            "{count} of {checked} recorded results differ from the prediction under the "
+            "recorded settings. Your plugin may not be 1.1.0, or its config has changed."
+        ).format(count=len(check.differences), checked=check.checked)
+    if not check.checked:
+        return _("No recorded result has an intact original to check the prediction against.")
+    return _("All {checked} intact originals reproduce their logged text.").format(
+        checked=check.checked
+    )
+
+
+def _differences(check: PluginCheck) -> Table[Difference]:
+    columns: list[Column[Difference]] = [
+        Column(_("result"), lambda row: call_name(row.result), stretch=True),
+        Column(_("recorded"), lambda row: row.result.logged_tokens, count),
+        Column(_("predicted"), lambda row: row.predicted_tokens, count),
+    ]
+    return Table(_("Results that differ"), columns, check.differences)
+
+
+def _stats(check: PluginCheck) -> Table[str]:
+    stats, logged = check.stats or {}, check.logged_stats or {}
+    columns: list[Column[str]] = [
+        Column(_("counter"), str),
+        Column(_("the plugin's"), lambda name: _number(stats.get(name)), count),
+        Column(_("from the logs"), logged.get, count),
+    ]
+    note = _(
+        "The file covers only the plugin's last start, at {time}, and its tokens only the "
+        "changed results. Where an original is gone, the logs give its slimmed size."
+    ).format(time=moment(check.started))
+    return Table(_("The plugin's stats file"), columns, list(logged), note)
+
+
+def _events(check: PluginCheck, most: int) -> Table[Event]:
+    def details(event: Event) -> str:
+        return " ".join(f"{k}={v}" for k, v in event.fields.items() if k not in ("at", "surface"))
+
+    columns: list[Column[Event]] = [
+        Column(_("time"), lambda event: moment(event.time)),
+        Column(_("event"), lambda event: event.fields.get("surface", "")),
+        Column(_("details"), details, stretch=True),
+    ]
+    title = _("The plugin's event log: the latest {shown} of {count}")
+    latest = check.events[: -most - 1 : -1]
+    return Table(title.format(shown=len(latest), count=len(check.events)), columns, latest)
 
 
 class Checked(NamedTuple):

@@ -1,23 +1,30 @@
 """The tuner's tables, and its recommendation in a sentence."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from slimtui.engines import get_engine
 from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Prediction, Totals
+from slimtui.ledger.findings import PREDICTED_KINDS
+from slimtui.ledger.keeping import Keeper
+from slimtui.ledger.money import Bill
 from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Trial, pair_of
-from slimtui.report.findings import call_name
+from slimtui.report.findings import KIND_NAMES, call_name
 from slimtui.report.heading import setting_words
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, signed
 
-Row = TypeVar("Row")
 FEWEST_RESULTS = 10
 FEWEST_EDITS = 5
 MARKS = (("★", N_("recommended")), ("◆", N_("configured")), ("▲", N_("current")))
+
+LEGEND = N_(
+    "Net: after one more request for each blind edit or value used later. "
+    "Hidden: of the tool results' text. A budget of 0 is no limit."
+)
 
 
 class Marks(NamedTuple):
@@ -39,13 +46,26 @@ def pair_name(pair: Pair) -> str:
 
 def settings_name(settings: Settings, other: Settings) -> str:
     """Its engine and budgets, with whatever else sets it apart from `other`."""
-    budgets = [dial.key for dial in get_engine(settings.engine).budgets]
+    budgets = [budget.key for budget in get_engine(settings.engine).budgets]
     changes = settings.changes(other if other.engine == settings.engine else None)
     others = setting_words(settings, (key for key in changes if key not in budgets))
     return " ".join([settings.engine, pair_name(pair_of(settings)), *others])
 
 
-def reason(advice: Recommendation, swept: Sweep, goal: Goal) -> str:
+def reason(advice: Recommendation, swept: Sweep, goal: Goal, bill: Bill | None = None) -> str:
+    """The recommendation in a few sentences. With `bill`, they give money too."""
+    return " ".join(reason_sentences(advice, swept, goal, bill))
+
+
+def reason_sentences(
+    advice: Recommendation, swept: Sweep, goal: Goal, bill: Bill | None = None
+) -> list[str]:
+    point, configured = advice.point, swept.configured
+    sentences = []
+    if better := advice.better_engine:
+        words = _("{other} beats every budget of {engine}: it {effect}.")
+        names = {"other": better.settings.engine, "engine": point.settings.engine}
+        sentences.append(words.format(**names, effect=_effect(better.totals, bill)))
     if goal.target is None:
         opening = (
             _("{pair} saves the most with {blind_limit} and no added findings.")
@@ -58,25 +78,61 @@ def reason(advice: Recommendation, swept: Sweep, goal: Goal) -> str:
             if advice.met
             else _("No pair saves {target} of sent tokens; {pair} comes nearest.")
         )
-    figures = _(
-        "It saves {saving} by sends, with {blind} of {edits} edits blind and {other} other "
-        "findings; the configured {was_pair} saves {was_saving}, with {was_blind} and {was_other}."
-    )
     limit = _("at most {count} blind edits") if goal.max_blind_edits else _("no blind edit")
-    now, was = advice.point.totals, swept.configured.totals
-    return f"{opening} {figures}".format(
-        pair=pair_name(advice.point.pair),
-        blind_limit=limit.format(count=goal.max_blind_edits),
-        target=percent(goal.target),
-        saving=percent(now.sent_saving),
-        blind=now.blindEdits,
-        edits=now.edits,
-        other=now.otherFindings,
-        was_pair=pair_name(swept.configured.pair),
-        was_saving=percent(was.sent_saving),
-        was_blind=was.blindEdits,
-        was_other=was.otherFindings,
+    sentences.append(
+        opening.format(
+            pair=f"{point.settings.engine} {pair_name(point.pair)}",
+            blind_limit=limit.format(count=goal.max_blind_edits),
+            target=percent(goal.target),
+        )
     )
+    sentences.append(_("It {effect}.").format(effect=_effect(point.totals, bill)))
+    if point.settings != configured.settings:
+        words = _("The configured {pair} {effect}.")
+        was = _effect(configured.totals, bill)
+        sentences.append(words.format(pair=pair_name(configured.pair), effect=was))
+    return sentences
+
+
+def saving_and_hiding(totals: Totals, bill: Bill | None = None) -> str:
+    """The end of a sentence about some settings."""
+    if totals.bill_share is None:
+        saving = _("{share} of the results' tokens").format(share=percent(totals.sent_saving))
+    else:
+        saving = _("{share} of the bill").format(share=percent(totals.bill_share))
+        saving += f" ({bill.money(totals.money_saved)})" if bill else ""
+    if not totals.hiddenTokens:
+        return _("would save {saving} and hide nothing").format(saving=saving)
+    return _("would save {saving} and hide {share} of the results' text").format(
+        saving=saving, share=small_percent(totals.hidden_share)
+    )
+
+
+def _effect(totals: Totals, bill: Bill | None) -> str:
+    found = [f"{_(KIND_NAMES[k])} {count(n)}" for k in PREDICTED_KINDS if (n := totals.count_of(k))]
+    return saving_and_hiding(totals, bill) + (f" ({', '.join(found)})" if found else "")
+
+
+def small_percent(share: float) -> str:
+    """Tells a little from nothing."""
+    return "<0.1%" if 0 < share < 0.0005 else percent(share)
+
+
+def keeper_sentence(keeper: Keeper | None, settings: Settings) -> str:
+    """The answer to "What would keep this line?" """
+    if keeper is None:
+        return _("No budget or engine would keep this line.")
+    if keeper.budget:
+        words = _("{key}={value} would keep this line; it is {now} now.").format(
+            key=keeper.budget, value=keeper.settings[keeper.budget], now=settings[keeper.budget]
+        )
+    else:
+        words = _("No budget of {engine} would keep this line, but {other} would.").format(
+            engine=settings.engine, other=keeper.settings.engine
+        )
+    if keeper.other_engines:
+        words += " " + _("So would: {engines}.").format(engines=", ".join(keeper.other_engines))
+    return words
 
 
 def caveats(swept: Sweep) -> list[str]:
@@ -93,18 +149,23 @@ def caveats(swept: Sweep) -> list[str]:
     return warnings
 
 
-def points_table(title: str, points: Sequence[Point], marks: Marks) -> Table[Point]:
+def points_table(
+    title: str, points: Sequence[Point], marks: Marks, bill: Bill | None = None
+) -> Table[Point]:
     def marked(point: Point) -> str:
         return " ".join(
             f"{sign} {_(name)}"
-            for (sign, name), pair in zip(MARKS, marks, strict=True)
+            for (sign, name), pair in zip(MARKS, shown, strict=True)
             if pair == point.pair
         )
 
+    shown = (*marks[:2], None if marks.current == marks.configured else marks.current)
     budgets = get_engine(points[0].settings.engine).budgets
     columns: list[Column[Point]] = [
-        Column("/".join(_(dial.label) for dial in budgets), lambda point: pair_name(point.pair)),
-        *_outcome_columns(lambda point: point.totals),
+        Column(
+            "/".join(_(budget.label) for budget in budgets), lambda point: pair_name(point.pair)
+        ),
+        *_outcome_columns(bill),
         Column("", marked, stretch=True, tone=lambda _point: "accent"),
     ]
     return Table(title, columns, points)
@@ -113,18 +174,19 @@ def points_table(title: str, points: Sequence[Point], marks: Marks) -> Table[Poi
 def trials_table(trials: Sequence[Trial], current: Totals) -> Table[Trial]:
     def change(title: str, figure: str, more_is: str, less_is: str) -> Column[Trial]:
         def value(trial: Trial) -> Any:
-            return getattr(trial.point.totals, figure) - getattr(current, figure)
+            return (getattr(trial.point.totals, figure) or 0) - (getattr(current, figure) or 0)
 
         def tone(trial: Trial) -> str:
             return more_is if value(trial) > 0 else less_is if value(trial) else "muted"
 
-        show = (lambda share: f"{share:+.1%}") if figure.endswith("saving") else signed
+        show = (lambda share: f"{share:+.2%}") if figure.endswith(("saving", "share")) else signed
         return Column(title, value, show, tone=tone)
 
     columns: list[Column[Trial]] = [
         Column(_("option"), lambda trial: f"{trial.key}={spell(trial.value)}", stretch=True),
-        change(_("first entry"), "saving", "good", "warning"),
-        change(_("by sends"), "sent_saving", "good", "warning"),
+        change(_("bill saved"), "bill_share", "good", "warning"),
+        change(_("tokens saved"), "sent_saving", "good", "warning"),
+        change(_("hidden"), "hidden_share", "bad", "good"),
         change(_("blind edits"), "blindEdits", "bad", "good"),
         change(_("other findings"), "otherFindings", "bad", "good"),
     ]
@@ -132,7 +194,9 @@ def trials_table(trials: Sequence[Trial], current: Totals) -> Table[Trial]:
     return Table(_("What each other option would change"), columns, trials, note)
 
 
-def settings_table(title: str, points: Sequence[Point], labels: str = "") -> Table[Point]:
+def settings_table(
+    title: str, points: Sequence[Point], labels: str = "", bill: Bill | None = None
+) -> Table[Point]:
     """Whole settings against each other: the engines, or A and B."""
 
     def name(point: Point) -> str:
@@ -142,8 +206,7 @@ def settings_table(title: str, points: Sequence[Point], labels: str = "") -> Tab
 
     columns: list[Column[Point]] = [
         Column(_("settings"), name, stretch=True),
-        *_outcome_columns(lambda point: point.totals),
-        Column(_("over budget"), lambda p: p.totals.budgetExceededResults, count, optional=True),
+        *_outcome_columns(bill),
     ]
     return Table(title, columns, points)
 
@@ -154,7 +217,7 @@ def differences_table(pairs: Sequence[tuple[Prediction, Prediction]]) -> Table[D
         Column(_("tokens"), lambda row: row.a.tokens_in, count, optional=True),
         Column("A", lambda row: row.a.tokens_out, count),
         Column("B", lambda row: row.b.tokens_out, count),
-        Column(_("by sends"), lambda row: (row.a.saved - row.b.saved) * row.a.sends, signed),
+        Column(_("more sent with B"), lambda r: (r.a.saved - r.b.saved) * r.a.sends, signed),
         Column(_("findings"), lambda row: f"{len(row.a.findings)} → {len(row.b.findings)}", str),
     ]
     return Table(
@@ -164,22 +227,22 @@ def differences_table(pairs: Sequence[tuple[Prediction, Prediction]]) -> Table[D
 
 def point_json(point: Point) -> dict[str, Any]:
     budgets = get_engine(point.settings.engine).budgets
-    return {dial.key: point.settings[dial.key] for dial in budgets} | point.totals.as_json()
+    return {b.key: point.settings[b.key] for b in budgets} | point.totals.as_json()
 
 
-def _outcome_columns(totals: Callable[[Row], Totals]) -> list[Column[Row]]:
+def _outcome_columns(bill: Bill | None) -> list[Column[Point]]:
+    def harm(point: Point) -> str:
+        return "bad" if point.totals.blindEdits else ""
+
+    money: list[Column[Point]] = []
+    if bill:
+        money = [Column(_("money"), lambda p: p.totals.money_saved, bill.money, optional=True)]
     return [
-        Column(_("slimmed"), lambda row: totals(row).resultsBounded, count, optional=True),
-        Column(_("first entry"), lambda row: totals(row).saving, percent),
-        Column(
-            _("by sends"), lambda row: totals(row).sent_saving, percent, tone=lambda _row: "good"
-        ),
-        Column(_("tokens sent"), lambda row: totals(row).sentTokensOut, count, optional=True),
-        Column(
-            _("blind edits"),
-            lambda row: totals(row).blindEdits,
-            count,
-            tone=lambda row: "bad" if totals(row).blindEdits else "",
-        ),
-        Column(_("other findings"), lambda row: totals(row).otherFindings, count),
+        Column(_("bill saved"), lambda p: p.totals.bill_share, percent, tone=lambda _p: "good"),
+        Column(_("net"), lambda p: p.totals.bill_share_net, percent),
+        *money,
+        Column(_("hidden"), lambda p: p.totals.hidden_share, small_percent),
+        Column(_("blind edits"), lambda p: p.totals.blindEdits, count, tone=harm),
+        Column(_("other findings"), lambda p: p.totals.otherFindings, count),
+        Column(_("tokens saved"), lambda p: p.totals.sent_saving, percent, optional=True),
     ]

@@ -58,7 +58,7 @@ def test_only_the_latest_read_counts(tmp_path):
         ("opened order ord_8842177", "show ord_8842177", "ord_8842177"),
         ("see retry_policy.toml", "cat conf/retry_policy.toml", "retry_policy.toml"),
         ("loaded config/db.yml", "cat /srv/shop/config/db.yml", "config/db.yml"),
-        ("loaded config\\db.yml", "cat ./config/db.yml", "config\\db.yml"),
+        ("loaded config\\db.yml", "cat ./config/db.yml", "config/db.yml"),
         ("calls settleInvoice next", "grep -r settleInvoice .", "settleInvoice"),
     ],
 )
@@ -108,9 +108,7 @@ def test_hidden_changes_of_a_diff_are_dropped_but_context_is_not(tmp_path):
     diff = ["@@ -1,601 +1,601 @@", *context, "-old" + PADDING, "+new" + PADDING, *context]
     log = DshLog()
     log.step("\n".join(diff), command="git diff")
-    [finding] = found(
-        tmp_path, log, Kind.DROPPED_FAILURE, TIGHT.with_intent_and_type(False, "text")
-    )
+    [finding] = found(tmp_path, log, Kind.DROPPED_HUNK, TIGHT.with_intent_and_type(False, "text"))
     assert finding.lines == (301, 302)
 
 

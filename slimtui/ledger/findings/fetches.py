@@ -1,24 +1,21 @@
-"""The recorded finding: the agent went back for a result that the plugin had slimmed."""
+"""The recorded finding: the agent went back for a result that had been slimmed."""
 
 from collections.abc import Iterator
 
-from slimtui.ledger.findings import Finding, Kind
 from slimtui.stores.model import Result, Session
 
 
-def find_fetches(session: Session) -> Iterator[Finding]:
+def find_fetches(session: Session) -> Iterator[tuple[Result, Result]]:
+    """Each slimmed result with a later one that fetched it again."""
     by_call: dict[str, Result] = {}
     by_signature: dict[str, Result] = {}
-    sends: dict[Result | None, int] = {}
     for result in session.results:
         call = result.call
         first = by_call.get(result.recovers or "") or by_signature.get(call.signature)
         # A repeat whose output differs was asked because something had changed.
         if first and not result.inherited and (result.recovers or _same_output(first, result)):
-            sends = sends or {entry.result: entry.sends for entry in session.entries}
-            cost = result.logged_tokens * sends.get(result, 0)
-            yield Finding(Kind.FETCHED_AGAIN, first, (), "", result, call.subject, cost)
-        if call.edits:
+            yield first, result
+        if call.changes:
             by_signature.clear()
         by_signature.pop(call.signature, None)
         if result.slimmed_by:

@@ -2,16 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
-from itertools import islice
+from typing import NamedTuple
 
-from slimtui.engines.lazy import lazy
-from slimtui.ledger.findings import Need
-from slimtui.stores.model import Entry, Result, Session
+from slimtui.stores.model import Result, Session
 
-MOST_PER_RESULT = 50
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 _FILE_NAME = re.compile(
@@ -37,81 +33,63 @@ _COMPOSED = (
     "prompt",
     "plan",
 )
-_GENERATED = ("reply", "reasoning")
+
+
+class Mention(NamedTuple):
+    """A distinctive text in a call's arguments."""
+
+    later: int
+    """The place of the first call to use it."""
+    text: str
+    """A word, or a folder and a file name with a slash between."""
+
+    @property
+    def word(self) -> str:
+        return self.text.rpartition("/")[2]
+
+    def is_in(self, line: str) -> bool:
+        """A file name without a folder stands for the path too: a listing shows it so."""
+        line = line.replace("\\", "/")
+        return self.text in line or (self.word in line and f"/{self.word}" not in line)
 
 
 class Mentions:
     """One session's calls, indexed by the distinctive words that they use."""
 
     def __init__(self, session: Session) -> None:
-        self._session = session
-
-    @lazy
-    def _first_use(self) -> dict[bytes, dict[str, Result]]:
-        """By a word that a text must hold: what was used, and the first call to use it."""
-        used: dict[bytes, dict[str, Result]] = {}
+        self._results = session.results
+        self._by_word: dict[bytes, dict[str, int]] = {}
         seen: set[bytes] = set()
-        for result in self._session.results:
+        for place, result in enumerate(session.results):
             arguments = " ".join(_argument_texts(result))
             fresh = _words(arguments) - seen
             seen |= fresh
             for word in fresh:
                 if 6 <= len(word) <= 100 and _is_distinctive(word):
-                    used.setdefault(word, {})[word.decode()] = result
+                    self._by_word.setdefault(word, {})[word.decode()] = place
             for folder, name in _PATH_END.findall(arguments):
-                # The call may spell the rest of the path, and its slashes, another way.
-                for slash in "/\\":
-                    used.setdefault(name.encode(), {}).setdefault(folder + slash + name, result)
-        return used
+                # The call may spell the rest of the path another way.
+                self._by_word.setdefault(name.encode(), {}).setdefault(f"{folder}/{name}", place)
+        self._found: dict[Result, list[Mention]] = {}
 
-    def needs(self, source: Result, lines: Sequence[str]) -> Iterator[tuple[Result, Need]]:
-        """What later calls used that, until then, stood in `source` and nowhere else."""
-        used, whole = self._first_use, "\n".join(lines)
-        candidates = (
-            (text, later)
-            for word in sorted(_words(whole).intersection(used) if used else ())
-            for text, later in used[word].items()
-            if _may_draw_on(later, source) and text in whole
-        )
-        for text, later in islice(candidates, MOST_PER_RESULT):
-            if self._stood_only_in(source, text, later.request):
-                homes = tuple(index for index, line in enumerate(lines) if text in line)
-                yield later, Need(text, homes, homes[0])
+    def drawing_on(self, source: Result, text: str) -> list[Mention]:
+        """What later calls used of the words in `text`, which is that of `source`."""
+        if source not in self._found:
+            self._found[source] = sorted(self._find(source, text))
+        return self._found[source]
 
-    def _stood_only_in(self, source: Result, text: str, request: int) -> bool:
-        entries = self._session.entries
-        own = next((entry for entry in entries if entry.result is source), None)
-        if own is None or not own.first <= request < own.stop:
-            return False
-        for entry in entries:
-            # What the model wrote after seeing the result may come from it, so that proves nothing.
-            is_echo = entry.label in _GENERATED and entry.first > own.first
-            if (
-                entry is not own
-                and entry.first <= request
-                and not is_echo
-                and text in self._text(entry)
-            ):
-                return False
-        return True
-
-    def _text(self, entry: Entry) -> str:
-        texts = _loaded_texts(self._session)
-        if entry not in texts:
-            stored = entry.result.text if entry.result else entry.text
-            texts[entry] = "\n".join(stored.load()) if stored else ""
-        return texts[entry]
-
-
-@lru_cache(maxsize=3)
-def _loaded_texts(session: Session) -> dict[Entry, str]:
-    """Kept for a few sessions only: an audit goes through them in order."""
-    return {}
+    def _find(self, source: Result, text: str) -> Iterator[Mention]:
+        for word in _words(text).intersection(self._by_word) if self._by_word else ():
+            for used, place in self._by_word[word].items():
+                if _may_draw_on(self._results[place], source) and (
+                    used in text or used.replace("/", "\\") in text
+                ):
+                    yield Mention(place, used)
 
 
 def _may_draw_on(later: Result, source: Result) -> bool:
     # An edit that rests on a read is the other finding's matter.
-    rests_on_read = later.call.edits is not None and source.origin.tool == "read"
+    rests_on_read = later.call.changes is not None and bool(source.call.reads)
     return not later.inherited and later.request > source.request and not rests_on_read
 
 

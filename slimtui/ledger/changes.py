@@ -1,0 +1,139 @@
+"""What an engine did to one result, reduced to what the ledger needs."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import sub
+from typing import NamedTuple
+
+from slimtui.engines import get_engine
+from slimtui.engines.lazy import lazy
+from slimtui.engines.ranges import Ranges, lines_with
+from slimtui.engines.result import Fate, Slimmed, Span
+from slimtui.engines.settings import Settings
+from slimtui.ledger.figures import Outcome
+from slimtui.ledger.findings import Evidence, Kind
+from slimtui.ledger.lines import contents, line_tokens
+from slimtui.ledger.rows import Sizes
+from slimtui.recovery.base import saves_snapshots
+from slimtui.runtime import Bypass, SlimResult
+from slimtui.tokens import Features, text_features
+
+_OUTCOME_OF = {
+    Bypass.SNAPSHOT_READ: Outcome.RECOVERY,
+    Bypass.REPEATED_CALL: Outcome.ESCAPED,
+    Bypass.NOT_SAVED: Outcome.ESCAPED,
+}
+_SEARCHED_LINES = 200
+"""Of a rewritten run. Past this, a line that is no line of the rewriting counts as shortened."""
+
+
+class Losses(NamedTuple):
+    omitted: Ranges = Ranges()
+    shortened: Ranges = Ranges()
+    """Rewritten lines of which only a part is left…"""
+    rewriting: str = ""
+    """…somewhere in this."""
+    shortened_tokens: int = 0
+    wrong_marker: Evidence | None = None
+
+
+_NO_LOSSES = Losses()
+_UNCHANGED = Sizes(Outcome.UNCHANGED.value)
+
+
+class Change:
+    def __init__(
+        self, served: SlimResult, blocks: Sequence[str], features: Features, settings: Settings
+    ) -> None:
+        """`blocks` and `features` are those of the original."""
+        slimmed, engine = served.slimmed, get_engine(settings.engine)
+        self.sizes = _sizes(served, features)
+        self.losses = _NO_LOSSES
+        if slimmed.changed and not slimmed.is_lossless:
+            points_at_snapshot = engine.markers_name_snapshot_lines and saves_snapshots(settings)
+            self.losses = _losses(slimmed, blocks, points_at_snapshot)
+        self.gone = self.losses.omitted | self.losses.shortened
+        self._referring = slimmed if slimmed.changed and engine.uses_context else None
+
+    @property
+    def is_nothing(self) -> bool:
+        return self.sizes == _UNCHANGED
+
+    @lazy
+    def references(self) -> list[Span]:
+        """Those that point at another result or call."""
+        spans = self._referring.spans if self._referring else ()
+        return [span for span in spans if span.target and span.target.call_id]
+
+    @lazy
+    def not_shown(self) -> Ranges:
+        """The lines that do not stand in this result, wherever else they may."""
+        return self.gone | ((span.start, span.stop) for span in self.references)
+
+
+def _sizes(served: SlimResult, features: Features) -> Sizes:
+    slimmed = served.slimmed
+    if served.bypass:
+        return Sizes(_OUTCOME_OF[served.bypass].value)
+    stats = slimmed.stats
+    whole = Outcome.GUARDED if stats["payloadGuard"] else Outcome.UNCHANGED
+    return Sizes(
+        (Outcome.SLIMMED if slimmed.changed else whole).value,
+        stats["tokensIn"] - stats["tokensOut"],
+        stats["omittedLines"],
+        stats["payloadLinesPreserved"],
+        stats["payloadGuard"],
+        stats["budgetExceeded"],
+        tuple(map(sub, features, text_features(slimmed.blocks))) if slimmed.changed else (),
+        tuple(slimmed.saved_by_step.items()) if slimmed.changed else (),
+    )
+
+
+def _losses(slimmed: Slimmed, blocks: Sequence[str], points_at_snapshot: bool) -> Losses:
+    spans = slimmed.spans
+    rewritten = [span for span in spans if span.fate is Fate.REWRITTEN and span.start < span.stop]
+    # `slimmed.lines` would stay with the cached analysis, and double its size.
+    lines = "\n".join(blocks).split("\n") if rewritten else []
+    shortened: list[int] = []
+    outputs: list[str] = []
+    lost_tokens = 0
+    for span in rewritten:
+        if cut := _shortened_lines(span, lines):
+            shortened += cut
+            outputs += span.output
+            before = sum(map(line_tokens, lines[span.start : span.stop]))
+            lost = before - sum(map(line_tokens, span.output))
+            lost_tokens += max(min(lost, sum(line_tokens(lines[line]) for line in cut)), 0)
+    return Losses(
+        lines_with(Fate.OMITTED, spans),
+        Ranges((line, line + 1) for line in shortened),
+        "\n".join(outputs),
+        lost_tokens,
+        _wrong_marker(spans, blocks, points_at_snapshot),
+    )
+
+
+def _shortened_lines(span: Span, lines: Sequence[str]) -> list[int]:
+    output = "\n".join(span.output)
+    shown = {"", *contents(output), *map(str.strip, span.output)}
+    original = enumerate(contents("\n".join(lines[span.start : span.stop])), span.start)
+    changed = [(line, content) for line, content in original if content not in shown]
+    searched = [line for line, content in changed[:_SEARCHED_LINES] if content not in output]
+    return searched + [line for line, _content in changed[_SEARCHED_LINES:]]
+
+
+def _wrong_marker(
+    spans: Sequence[Span], blocks: Sequence[str], points_at_snapshot: bool
+) -> Evidence | None:
+    """The first marker whose range is not where the snapshot has its lines."""
+    starts = [0, *accumulate(block.count("\n") + 1 for block in blocks)]
+    for span in spans:
+        # A file's own line numbers are right as long as they lead back to the file.
+        if span.claim and (points_at_snapshot or not span.claims_file_lines):
+            first = starts[bisect_right(starts, span.start) - 1]
+            if span.claim != (span.start - first + 1, span.stop - first):
+                line = min(span.start, starts[-1] - 1)
+                named = "{}-{}".format(*span.claim)
+                return Evidence(Kind.WRONG_MARKER.value, (line,), line, needed=named)
+    return None

@@ -1,0 +1,79 @@
+"""The failures and diff hunks of one result, found once and then tested at any budget."""
+
+import re
+from collections.abc import Iterator
+
+from slimtui.engines.failures import find_incidents
+from slimtui.engines.plain import without_colours
+from slimtui.engines.ranges import Ranges
+from slimtui.ledger.findings import Evidence, Kind
+
+MOST_DROPPED = 50
+"""Of each kind in one result. Any more are listed with the last."""
+_TELLING = re.compile(r"[^\W_]")
+_HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
+
+
+class FailuresAndHunks:
+    def __init__(self, text: str) -> None:
+        lines = text.split("\n")
+        self._hunks = list(_hunks(text)) if "@@ -" in text else []
+        changed = {line for hunk in self._hunks for line in hunk}
+        # What a diff adds or removes is source code, whatever its words.
+        incidents = [each for each in find_incidents(lines) if each.heads[0] not in changed]
+        self._heads = {
+            line
+            for incident in incidents
+            for line in incident.heads
+            if not without_colours(lines[line]).startswith(("___", "==="))
+        }
+        self._equals: dict[int, list[int]] = {}
+        """For a line of a failure, all the equal ones: to keep any of them is enough."""
+        by_text: dict[str, list[int]] = {}
+        for line in (line for incident in incidents for line in incident.lines):
+            words = without_colours(lines[line]).strip()
+            # A row of carets or dashes tells nothing that its neighbours do not.
+            if _TELLING.search(words):
+                self._equals[line] = by_text.setdefault(words, [])
+                self._equals[line].append(line)
+        firsts = (
+            [line for line in incident.lines if self._equals.get(line, [-1])[0] == line]
+            for incident in incidents
+        )
+        self._failures = list(filter(None, firsts))
+
+    def dropped(self, omitted: Ranges) -> Iterator[Evidence]:
+        for lines in self._omitted_of(self._failures, omitted):
+            head = next(filter(self._heads.__contains__, lines), lines[0])
+            yield Evidence(Kind.DROPPED_FAILURE.value, tuple(lines), head)
+        for lines in self._omitted_of(self._hunks, omitted):
+            yield Evidence(Kind.DROPPED_HUNK.value, tuple(lines), lines[0])
+
+    def _omitted_of(self, groups: list[list[int]], omitted: Ranges) -> list[list[int]]:
+        is_omitted, equals = omitted.__contains__, self._equals
+        hidden = (
+            [line for line in group if all(map(is_omitted, equals.get(line, (line,))))]
+            for group in groups
+            if omitted.touches(group[0], group[-1] + 1)
+        )
+        dropped = list(filter(None, hidden))
+        rest = [line for group in dropped[MOST_DROPPED - 1 :] for line in group]
+        return [*dropped[: MOST_DROPPED - 1], rest] if rest else dropped
+
+
+def _hunks(text: str) -> Iterator[list[int]]:
+    """The added and removed lines of each hunk of a diff, blank ones aside."""
+    hunks: list[list[int]] = []
+    old = new = 0
+    for index, line in enumerate(without_colours(text).split("\n")):
+        sign = line[:1]
+        if header := sign == "@" and _HUNK.match(line):
+            old, new = int(header[1] or 1), int(header[2] or 1)
+            hunks.append([])
+        elif (old > 0 or new > 0) and sign in " +-":
+            old, new = old - (sign != "+"), new - (sign != "-")
+            if sign in ("+", "-") and line[1:].strip():
+                hunks[-1].append(index)
+        elif sign != "\\":
+            old = new = 0
+    return filter(None, hunks)

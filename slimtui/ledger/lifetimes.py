@@ -1,0 +1,83 @@
+"""Which requests of a session carried each of its results."""
+
+from bisect import bisect_left
+
+from slimtui.engines.lazy import lazy
+from slimtui.engines.result import Span
+from slimtui.stores.model import Entry, Original, Session
+from slimtui.tokens import Features, text_features
+
+
+class Lifetimes:
+    """Results are named by their place in `Session.results`."""
+
+    def __init__(self, session: Session) -> None:
+        self._results = session.results
+        self._request_count = len(session.requests)
+        self.place_of = {result: place for place, result in enumerate(session.results)}
+        self.entries: list[list[Entry]] = [[] for _result in session.results]
+        changes = set()
+        for entry in session.entries:
+            if entry.result:
+                if self.entries[self.place_of[entry.result]]:
+                    changes.add(entry.first)
+                self.entries[self.place_of[entry.result]].append(entry)
+                changes.add(entry.stop)
+        self._changes = sorted(changes - {self._request_count})
+        self.arrivals = [
+            min(entry.first for entry in entries) if entries else result.request + 1
+            for result, entries in zip(session.results, self.entries, strict=True)
+        ]
+        """The first request after each result, which may be still to come."""
+
+    def sends(self, place: int) -> int:
+        return sum(entry.sends for entry in self.entries[place])
+
+    def has_left(self, entry: Entry, request: int) -> bool:
+        """What stands at the end of the log would go with the next request too."""
+        return entry.stop <= request and entry.stop < self._request_count
+
+    def is_carried(self, place: int, request: int) -> bool:
+        return any(
+            e.first <= request and not self.has_left(e, request) for e in self.entries[place]
+        )
+
+    def changes_outlived(self, place: int, since: int = 0) -> list[int]:
+        """The requests that carried this result just after another left or came back."""
+        changes = self._changes
+        return sorted(
+            request
+            for entry in self.entries[place]
+            for request in changes[
+                bisect_left(changes, max(entry.first, since)) : bisect_left(changes, entry.stop)
+            ]
+        )
+
+    def target_of(self, place: int, reference: Span) -> int | None:
+        """The result, or the result of the call, that a reference in this one points at."""
+        call_id = reference.target.call_id if reference.target else ""
+        if call_id in ("", self._results[place].call.id):
+            return place
+        places = self._places_by_call.get(call_id, [])
+        before = bisect_left(places, place)
+        return places[before - 1] if before else None
+
+    @lazy
+    def _places_by_call(self) -> dict[str, list[int]]:
+        """Some providers reuse ids."""
+        places: dict[str, list[int]] = {}
+        for place, result in enumerate(self._results):
+            places.setdefault(result.call.id, []).append(place)
+        return places
+
+    def logged_features(self, place: int) -> Features:
+        entries = self.entries[place]
+        if entries and entries[0].features:
+            return tuple(entries[0].features)
+        return text_features(self._results[place].logged.load())
+
+    def features(self, place: int) -> Features:
+        """Of the original."""
+        result = self._results[place]
+        is_saved = result.original is Original.SNAPSHOT
+        return text_features(result.text.load()) if is_saved else self.logged_features(place)

@@ -1,0 +1,48 @@
+"""A text's lines by what they say, so that a line is known again in another result."""
+
+import re
+from array import array
+
+from slimtui.engines.lazy import lazy
+from slimtui.engines.measure import UNITS_PER_TOKEN, tokens
+from slimtui.engines.plain import plain_text
+
+# A read's line number, or a search hit's path and number.
+_PLACE = re.compile(r"\n *+(?:\d++(?:→|\t|[:|-]|  )|(?:[A-Za-z]:)?[^\s:]++:\d++:)")
+
+
+def contents(text: str) -> list[str]:
+    """Each line without its colours, its place in a file and its padding."""
+    return list(map(str.strip, _PLACE.sub("\n", f"\n{plain_text(text)}").split("\n")[1:]))
+
+
+def line_tokens(line: str) -> int:
+    """Rounded to the nearest, so that the lines of a text add up to about its estimate."""
+    return round((len(line) + 1) / UNITS_PER_TOKEN) if line.isascii() else tokens(line)
+
+
+class Lines:
+    def __init__(self, text: str, is_output: bool = True) -> None:
+        """Only a tool's output has colours and line numbers."""
+        self.text = text
+        self._is_output = is_output
+
+    @lazy
+    def hashes(self) -> "array[int]":
+        """Of each line's content. They hold only within this process."""
+        lines = contents(self.text) if self._is_output else map(str.strip, self.text.split("\n"))
+        return array("q", map(hash, lines))
+
+    @lazy
+    def sizes(self) -> "array[int]":
+        return array("q", map(line_tokens, self.text.split("\n")))
+
+    def holding(self, part: str) -> list[tuple[int, str]]:
+        """The number and text of each line that has `part`."""
+        text, found = self.text, []
+        number = counted = 0
+        while (at := text.find(part, counted)) >= 0:
+            number += text.count("\n", counted, at)
+            counted = text.find("\n", at) % (len(text) + 1)
+            found.append((number, text[text.rfind("\n", 0, at) + 1 : counted]))
+        return found
