@@ -1,53 +1,169 @@
-"""`slimtui snapshots`: the originals that the plugin saved."""
+"""`slimtui snapshots`: the saved originals of an agent's store and of the `slim` command."""
 
 import sys
+import time
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from slimtui.commands.common import (
+    add_full_argument,
     add_store_arguments,
     open_workspace,
     print_json,
     print_tables,
     progress_bar,
+    warn,
 )
-from slimtui.errors import SlimtuiError
+from slimtui.engines.recovery import DEFAULT_MAX_BYTES
+from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
-from slimtui.ledger.serving import PLUGIN
+from slimtui.ledger.workspace import Workspace
+from slimtui.recovery.base import Limits
+from slimtui.recovery.index import DAY_SECONDS
+from slimtui.recovery.locations import LIVE_FOLDER, command_location
+from slimtui.recovery.pruning import can_prune, prune
+from slimtui.recovery.snapshots import Snapshot, list_snapshots
 from slimtui.report.plugin import Checked, root_sizes, snapshots_parts, verify_snapshots
-from slimtui.report.words import plain_lines
+from slimtui.report.table import Column, Part, Table
+from slimtui.report.words import count, moment, plain_lines
 
 EXAMPLES = """\
 slimtui snapshots
-slimtui snapshots 09bda5ab"""
+slimtui snapshots 09bda5ab
+slimtui snapshots --prune --older-than 7"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("id", nargs="?", metavar="ID", help=_("print the one whose id starts so"))
+    add = parser.add_argument
+    add("id", nargs="?", metavar="ID", help=_("print the one whose id starts so"))
+    add("--store", metavar="DIR", help=_("only those that slim --save-original saved there"))
+    add("--older-than", type=float, metavar="DAYS", help=_("only those saved before then"))
+    add("--prune", action="store_true", help=_("delete those that would be listed, after asking"))
+    add("-y", "--yes", action="store_true", help=_("do not ask"))
+    add_full_argument(parser)
     add_store_arguments(parser)
 
 
 def run(args: Namespace) -> int:
-    workspace = open_workspace(args)
-    quota = workspace.config.settings(PLUGIN)["recovery.maxBytes"]
+    command_store = Path(command_location(args.store).store)
+    if args.store and not command_store.is_dir():
+        raise SlimtuiError(_("there is no folder {path}").format(path=command_store))
+    workspace = None if args.store else open_workspace(args)
+    of_command = list_snapshots(command_store)
+    if workspace and workspace.store.is_demo and args.home is None and of_command:
+        workspace = None
     with progress_bar(_("Verifying snapshots")) as progress:
-        rows = verify_snapshots(workspace.store, progress)
+        of_agent = _chosen(verify_snapshots(workspace.store, progress) if workspace else [], args)
+    own = _chosen([Checked(each, each.state()) for each in of_command], args)
+    if args.id and len(of_agent + own) != 1:
+        message = _("{count} snapshots have an id that starts with {id}")
+        raise SlimtuiError(message.format(count=len(of_agent + own), id=args.id))
+    if args.prune:
+        is_demo = workspace is not None and workspace.store.is_demo
+        stores = [command_store, *(_live_stores(workspace) if workspace else ())]
+        return _prune([row.snapshot for row in (own if is_demo else of_agent + own)], stores, args)
     if args.id:
-        found = [row for row in rows if row.snapshot.id.startswith(args.id)]
-        if len(found) != 1:
-            message = _("{count} snapshots have an id that starts with {id}")
-            raise SlimtuiError(message.format(count=len(found), id=args.id))
-        text = "\n".join(found[0].snapshot.load().values())
-        if args.json:
-            print_json(_as_json(found[0]) | {"text": text}, workspace)
-        else:
-            print(plain_lines(text) if sys.stdout.isatty() else text, end="")
+        _print_text((of_agent + own)[0], workspace, args)
     elif args.json:
-        roots = {str(root): size for root, size in root_sizes(rows).items()}
-        listing = {"quotaBytes": quota, "roots": roots, "snapshots": list(map(_as_json, rows))}
-        print_json(listing, workspace)
+        print_json(_listing(of_agent + own, workspace), workspace)
     else:
-        print_tables(*snapshots_parts(rows, workspace.store, quota))
+        parts: list[Part] = []
+        if workspace and (of_agent or not own):
+            parts += snapshots_parts(of_agent[::-1], workspace.store, _quota(workspace))
+        if own or not workspace:
+            parts.append(_command_table(own[::-1], command_store))
+        print_tables(*parts, most=args.most)
     return 0
+
+
+def _chosen(rows: list[Checked], args: Namespace) -> list[Checked]:
+    latest = (
+        float("inf") if args.older_than is None else time.time() - args.older_than * DAY_SECONDS
+    )
+    return [
+        row
+        for row in rows
+        if row.snapshot.id.startswith(args.id or "") and (row.snapshot.created or 0) < latest
+    ]
+
+
+def _quota(workspace: Workspace | None) -> int:
+    return Limits.of(workspace.settings).max_bytes if workspace else DEFAULT_MAX_BYTES
+
+
+def _live_stores(workspace: Workspace) -> list[Path]:
+    return [workspace.store.home / LIVE_FOLDER] if workspace.store.home else []
+
+
+def _prune(snapshots: list[Snapshot], stores: list[Path], args: Namespace) -> int:
+    snapshots = list(filter(can_prune, snapshots))
+    if snapshots and not args.yes and not _confirm(snapshots):
+        snapshots = []
+    errors = prune(snapshots, stores)
+    for error in errors.values():
+        warn(describe(error))
+    deleted = [snapshot for snapshot in snapshots if snapshot.folder not in errors]
+    size = sum(snapshot.total_bytes for snapshot in deleted)
+    if args.json:
+        print_json({"deleted": [snapshot.id for snapshot in deleted], "bytes": size})
+    else:
+        message = _("Deleted {count} snapshots, {size} bytes.")
+        print(message.format(count=count(len(deleted)), size=count(size)))
+    return 1 if errors else 0
+
+
+def _confirm(snapshots: list[Snapshot]) -> bool:
+    question = _(
+        "Delete {count} snapshots, {size} bytes? Agents can then no longer get those lines back, "
+        "and the ledger loses those originals."
+    ).format(count=count(len(snapshots)), size=count(sum(each.total_bytes for each in snapshots)))
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise SlimtuiError(f"{question} " + _("There is no terminal to ask on; add --yes."))
+    from slimtui.commands.changing import ask_yes_or_no
+
+    return ask_yes_or_no(question, False)
+
+
+def _print_text(row: Checked, workspace: Workspace | None, args: Namespace) -> None:
+    text = "\n".join(row.snapshot.load().values())
+    if args.json:
+        print_json(_as_json(row) | {"text": text}, workspace)
+    else:
+        print(plain_lines(text) if sys.stdout.isatty() else text, end="")
+
+
+def _command_table(rows: list[Checked], store: Path) -> Part:
+    if not rows:
+        return _("There are no snapshots in {path}.").format(path=store)
+
+    def remark(row: Checked) -> str:
+        if row.state != "intact":
+            return _("damaged")
+        if row.snapshot.is_unfinished:
+            return _("unfinished")
+        return _("expires") if row.snapshot.expires else _("kept")
+
+    columns: list[Column[Checked]] = [
+        Column("id", lambda row: row.snapshot.id[:8]),
+        Column(_("state"), remark, tone=lambda row: "" if row.state == "intact" else "bad"),
+        Column(_("time"), lambda row: moment(row.snapshot.created)),
+        Column(_("bytes"), lambda row: row.snapshot.total_bytes, count),
+        Column(_("command"), lambda row: row.snapshot.command, stretch=True),
+    ]
+    note = _("{count} snapshots, {size} bytes, in {path}. slim --restore ID prints one.").format(
+        count=count(len(rows)),
+        size=count(sum(row.snapshot.total_bytes for row in rows)),
+        path=store,
+    )
+    return Table(_("Saved by slim"), columns, rows, note)
+
+
+def _listing(rows: list[Checked], workspace: Workspace | None) -> dict[str, object]:
+    return {
+        "quotaBytes": _quota(workspace),
+        "roots": {str(root): size for root, size in root_sizes(rows).items()},
+        "snapshots": list(map(_as_json, rows)),
+    }
 
 
 def _as_json(row: Checked) -> dict[str, object]:
@@ -58,4 +174,8 @@ def _as_json(row: Checked) -> dict[str, object]:
         "callId": snapshot.call_id,
         "bytes": snapshot.total_bytes,
         "state": row.state,
+        "created": snapshot.created,
+        "expires": snapshot.expires,
+        "unfinished": snapshot.is_unfinished,
+        "command": snapshot.command,
     }

@@ -13,6 +13,8 @@ from slimtui.i18n import _
 ENGINE_NAMES = ("token-slimmer", "noise-filter", "focus", "once")
 COMMAND_ENGINE = "focus"
 """The default where there is no context and a budget is wanted: `slim` and `slimtui.slim`."""
+LIVE_DEFAULT = "once"
+"""The engine that `slimtui on` runs unless told otherwise."""
 
 
 class Markers(NamedTuple):

@@ -11,8 +11,8 @@ from contextlib import closing, contextmanager
 
 from slimtui.atomic import open_private
 from slimtui.errors import SlimtuiError
+from slimtui.recovery.locations import INDEX
 
-INDEX = ".index.sqlite"
 LOCK_SECONDS = 10
 DAY_SECONDS = 86_400
 _SCHEMA = (
@@ -48,6 +48,11 @@ class Index:
     def forget(self, path: str) -> None:
         self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", self._key(path))
 
+    def forget_missing(self) -> None:
+        for folder, snapshot_id in self._run("SELECT folder, id FROM snapshots").fetchall():
+            if not os.path.lexists(path := self._path(folder, snapshot_id)):
+                self.forget(path)
+
     def size(self, expires: bool) -> int:
         """The bytes of the snapshots that expire, or of those that are kept."""
         return int(self._run("SELECT size FROM totals WHERE expires = ?", (expires,)).fetchone()[0])
@@ -66,17 +71,20 @@ class Index:
                 return
             from slimtui.recovery.removal import remove_expired
 
-            remove_expired(os.path.normpath(os.path.join(self._store, row[0], row[1])))
+            remove_expired(self._path(*row[:2]))
             self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", row[:2])
 
     def recount(self) -> None:
         """Take in what the store really holds: others may have saved or deleted there."""
-        self._run("DELETE FROM snapshots WHERE expires = 0")
+        self.forget_missing()
         if any(not name.startswith(INDEX) for name in os.listdir(self._store)):
             from slimtui.recovery.snapshots import list_snapshots
 
             for each in list_snapshots(self._store):
                 self.put(str(each.folder), each.created or 0, each.total_bytes, each.expires)
+
+    def _path(self, folder: str, snapshot_id: str) -> str:
+        return os.path.normpath(os.path.join(self._store, folder, snapshot_id))
 
     def _key(self, path: str) -> tuple[str, str]:
         return os.path.relpath(os.path.dirname(path), self._store), os.path.basename(path)

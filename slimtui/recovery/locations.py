@@ -8,6 +8,7 @@ from slimtui.engines.context import CallDetails, Origin
 from slimtui.engines.recovery import SavedBlock
 
 LIVE_FOLDER = "slimtui-results"
+INDEX = ".index.sqlite"
 MANIFEST = "manifest.json"
 SERVED = "served.txt"
 SHORT_ID_DIGITS = 10

@@ -5,11 +5,15 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from slimtui.recovery.locations import LIVE_FOLDER, MANIFEST
+from slimtui.recovery.locations import LIVE_FOLDER, MANIFEST, SHORT_ID_DIGITS
 from slimtui.recovery.snapshots import open_snapshot
 
-_ID = r"[0-9a-f-]{10,36}"
+_ID = rf"[0-9a-f]{{{SHORT_ID_DIGITS}}}|[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{4}}[0-9a-f]{{8}}"
 _OWN_FILE = r"block-\d+\.txt|served\.txt|\.manifest\.json\.[0-9a-f]{8}\.tmp"
+
+
+def has_snapshot_name(folder: str | Path) -> bool:
+    return re.fullmatch(_ID, os.path.basename(folder)) is not None
 
 
 def remove_snapshot(folder: str | Path) -> None:
@@ -27,7 +31,7 @@ def remove_snapshot(folder: str | Path) -> None:
 
 def remove_expired(folder: str) -> None:
     """A folder that an index names, unless it turns out to hold a snapshot that is kept."""
-    if re.fullmatch(_ID, os.path.basename(folder)) and not os.path.islink(folder):
+    if has_snapshot_name(folder) and not os.path.islink(folder):
         snapshot = open_snapshot(Path(folder))
         if snapshot.expires or snapshot.problem:
             with suppress(OSError):

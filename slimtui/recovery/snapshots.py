@@ -22,8 +22,6 @@ from slimtui.recovery.locations import SERVED
 from slimtui.recovery.locations import session_folder as session_folder
 
 MAX_MANIFEST_BYTES = 16 * 2**20
-PARTIAL_NAME = r"\.[0-9a-f-]{36}\.partial"
-"""The folder of a save that is under way, or was killed."""
 _PLAIN_NAME = r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}"
 
 State = Literal["intact", "changed", "missing"]

@@ -35,7 +35,7 @@ class _BlockFile:
 
 
 class SnapshotWriter:
-    """The index hears of it before the disk does, so that even a killed save's files expire."""
+    """It is in the index before it holds any text, so that even a killed save's files expire."""
 
     def __init__(
         self,
@@ -55,16 +55,13 @@ class SnapshotWriter:
         self._folder = os.path.join(location.folder, snapshot_id)
         self._created = time.time()
         self._blocks: list[_BlockFile] = []
-        self._size = self._counted = 0
+        self._size = self._served_size = self._counted = 0
 
     def append(self, data: bytes, block: int = 0) -> None:
         """Add to the last block, or begin the next. The bytes outlive this process at once."""
         self._size += len(data)
         if not self._blocks or self._size - self._counted > _RECOUNT_BYTES:
             self._make_room()
-        if not self._blocks:
-            os.makedirs(self._location.folder, 0o700, exist_ok=True)
-            os.mkdir(self._folder, 0o700)
         if block == len(self._blocks):
             self._blocks.append(_BlockFile(os.path.join(self._folder, block_name(block))))
         self._blocks[block].append(data)
@@ -76,9 +73,10 @@ class SnapshotWriter:
     def record_served(self, data: bytes) -> None:
         """Keep what went out in its place, by which it is found among other output in a log."""
         write_atomically(os.path.join(self._folder, SERVED), data, durable=False)
+        self._served_size = len(data)
 
     def finish(self, facts: Mapping[str, object], by_block: Sequence[Mapping[str, object]]) -> None:
-        if self._size != self._counted:
+        if self._size != self._counted or self._served_size:
             self._make_room()
         for block in self._blocks:
             if self._is_kept:
@@ -108,11 +106,13 @@ class SnapshotWriter:
 
     def _make_room(self) -> None:
         max_bytes, max_age_days = self._limits
-        if self._size > max_bytes:
+        if self._size > max_bytes and not self._is_kept:
             raise no_room(self._size, max_bytes)
         os.makedirs(self._location.store, 0o700, exist_ok=True)
         with open_index(self._location.store) as index:
-            index.put(self._folder, self._created, self._size, not self._is_kept)
+            index.put(
+                self._folder, self._created, self._size + self._served_size, not self._is_kept
+            )
             if self._is_kept:
                 self._check_kept(index)
             elif self._refuses:
@@ -122,6 +122,10 @@ class SnapshotWriter:
                     raise no_room(self._size, self._refuses.size)
                 max_bytes = max(max_bytes, DEFAULT_MAX_BYTES)
             index.expire(max_bytes, max_age_days, spare=self._id)
+            if not self._blocks:
+                # Under the index's lock, so that a row without a folder is always a stale one.
+                os.makedirs(self._location.folder, 0o700, exist_ok=True)
+                os.mkdir(self._folder, 0o700)
         self._counted = self._size
 
     def _check_kept(self, index: Index) -> None:

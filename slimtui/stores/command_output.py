@@ -35,6 +35,11 @@ class RestoredText:
     text_stats: tuple[Any, ...]
     load_logged: Callable[[], list[str]] = field(compare=False, repr=False)
 
+    @property
+    def paths(self) -> list[str]:
+        snapshots = (CheckedSnapshot._make(each[-1]) for each in self.replacements if each[-1])
+        return [path for snapshot in snapshots for path in snapshot.paths]
+
     def load(self) -> list[str]:
         blocks = list(self.load_logged())
         for block, start, stop, snapshot in reversed(self.replacements):

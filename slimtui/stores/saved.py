@@ -44,6 +44,10 @@ class CheckedSnapshot(NamedTuple):
     def listed_files(self) -> tuple[SnapshotFile, ...]:
         return tuple(map(SnapshotFile._make, self.files))
 
+    @property
+    def paths(self) -> list[str]:
+        return [os.path.join(self.folder, file.name) for file in self.listed_files]
+
     def load(self) -> list[str]:
         snapshot = Snapshot("", "", self.call_id, None, Path(self.folder), 0, self.listed_files)
         texts = snapshot._replace(engine=self.engine, is_unfinished=self.is_unfinished).load()

@@ -132,14 +132,33 @@ def test_following_the_markers_gives_every_line_back(here, log, kind):
         text = f"<path>a.log</path>\n<type>file</type>\n<content>\n{text}</content>"
     log.write_bytes(text.encode())
     _, out, err = here(log, "-k", kind, "-b", 500, "--save-original", log.parent / "my store")
-    restore = shlex.split(re.search(r"slim (--restore .*) --offset", out.decode())[1])
+    restore = shlex.split(re.search(r"slim (--restore .*) --lines", out.decode())[1])
     assert restore[1].encode() in err
 
     def fetch(marker):
-        first, last = int(marker[1]), int(marker[2] or marker[1])
-        return here(*restore, "--offset", first, "--limit", last - first + 1)[1].decode()
+        return here(*restore, "--lines", marker[1])[1].decode()
 
-    assert re.sub(r"⟪… (?:file )?lines? (\d+)(?:-(\d+))? omitted.*\n?", fetch, out.decode()) == text
+    assert re.sub(r"⟪… (?:file )?lines? ([\d-]+) omitted.*\n?", fetch, out.decode()) == text
+
+
+def test_a_range_is_taken_as_a_marker_writes_it(here, log):
+    here(log, "--save-original", log.parent)
+    restore = ("--restore", list_snapshots(log.parent)[0].id[:8])
+    for flags in (["12-98"], ["--lines", "12-98"], ["--offset", "12-98"]):
+        assert here(*restore, *flags, "--store", log.parent)[1].decode() == "".join(ROWS[11:98])
+    assert here(*restore, "--store", log.parent, 401, "--chars", "12-13")[1].decode() == "连接"
+
+
+def test_recovery_can_be_switched_on_for_a_pipe():
+    done = slim("--set", "recovery.enabled=true", data=LOG)
+    assert slim("--restore", re.search(rb"--restore (\S+)", done.stdout)[1].decode()).stdout == LOG
+
+
+def test_a_named_encoding_reads_a_file_or_a_pipe(log):
+    log.write_bytes("CONFIGURAÇÃO".encode("cp1252"))
+    assert b"--encoding" in slim(log).stderr
+    assert slim(log, "--encoding", "cp1252").stdout.decode() == "CONFIGURAÇÃO"
+    assert slim("--encoding", "cp1252", data=log.read_bytes()).stdout.decode() == "CONFIGURAÇÃO"
 
 
 def test_the_plugins_snapshots_are_restored_by_their_markers_numbers(here, shared):
@@ -175,6 +194,9 @@ def test_parallel_runs_each_keep_a_snapshot(log):
     [
         ("-b -1", "whole number"),
         ("--offset 3", "needs --restore"),
+        ("--restore 123 9-3", "whole number from 9"),
+        ("--restore 123 3-9 --limit 2", "one range"),
+        ("--encoding nope", "no encoding nope"),
         ("--", "must follow"),
         ("a -- b", "only one of"),
         ("--set nope=1", "no option nope"),
@@ -241,7 +263,7 @@ def test_a_command_gets_its_arguments_and_input_untouched(user_home):
     words = ["$HOME", "*", "a; b", "--", "--json", "--lang=xx"]
     done = slim(*python("import sys; print(sys.argv[1:], input())"), *words, data=b"typed\n")
     assert (done.returncode, done.stdout.decode().strip()) == (0, f"{words} typed")
-    assert not (user_home / "data").exists()
+    assert list_snapshots(user_home / "data/snapshots") == []
 
 
 def test_a_missing_command_gives_127(here):
@@ -281,14 +303,6 @@ def test_ctrl_c_reaches_the_command_once(tmp_path):
     os.close(terminal)
 
 
-@posix
-def test_a_process_left_running_does_not_hold_it_up(here, monkeypatch):
-    monkeypatch.setattr("slimtui.commands.slim.child.PATIENCE_SECONDS", 0.2)
-    status, out, err = here("--", "sh", "-c", "(sleep 2; echo late) & echo started")
-    assert (status, out) == (0, b"started\n")
-    assert b"left a process running" in err
-
-
 def test_a_batch_file_gets_no_argument_that_cmd_would_interpret(monkeypatch):
     monkeypatch.setattr("shutil.which", {"npm": "C:\\npm.CMD", "git": "C:\\git.exe"}.get)
     assert for_windows(["npm", "run", "a b"]) == ["C:\\npm.CMD", "run", "a b"]
@@ -302,6 +316,6 @@ def test_a_pipe_loads_nothing_that_is_slow_to_import():
     run = subprocess.run([SLIM[0], "-Ximporttime", *SLIM[1:]], input=LOG, capture_output=True)
     loaded = set(re.findall(r"\| +(\w+)", run.stderr.decode()))
     assert "slimtui" in loaded
-    assert not loaded & {"rich", "textual", "charset_normalizer", "filelock"}
+    assert not loaded & {"rich", "textual", "chardet", "sqlite3", "hashlib"}
     # From 3.14, argparse itself loads it.
     assert "dataclasses" not in loaded or sys.version_info >= (3, 14)

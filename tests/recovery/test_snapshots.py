@@ -1,23 +1,17 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from uuid import uuid4
 
 import pytest
 
 from slimtui.errors import SlimtuiError
-from slimtui.recovery.saving import save_snapshot
-from slimtui.recovery.snapshots import SnapshotError, find_snapshot, list_snapshots, session_folder
+from slimtui.recovery.locations import session_folder
+from slimtui.recovery.snapshots import SnapshotError, find_snapshot, list_snapshots
+from tests.recovery.saves import save
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and signals")
-
-
-def save(root, data=b"one\ntwo", quota=10**6, snapshot_id=None):
-    return save_snapshot(root, snapshot_id or str(uuid4()), data, lines=2, quota=quota)
 
 
 def edit_block(folder, **changes):
@@ -112,21 +106,6 @@ def test_parallel_saves_fill_the_quota_and_never_pass_it(tmp_path):
         saved = set(pool.map(attempt, range(8))) - {None}
     assert len(saved) == 3
     assert {s.folder for s in list_snapshots(tmp_path) if s.state() == "intact"} == saved
-
-
-@posix
-def test_a_killed_save_leaves_no_snapshot_and_blocks_no_other(tmp_path):
-    script = (
-        "import os, pathlib, sys, uuid; from slimtui.recovery.saving import save_snapshot\n"
-        "pathlib.Path.rename = lambda *_: os.kill(os.getpid(), 9)\n"
-        "root = pathlib.Path(sys.argv[1])\n"
-        "save_snapshot(root, str(uuid.uuid4()), bytes(900), lines=1, quota=1e4)"
-    )
-    assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == -9
-    assert list(tmp_path.rglob("block-0.txt"))
-    assert list_snapshots(tmp_path) == []
-    folder = save(tmp_path, b"y" * 900, quota=2000)
-    assert list(tmp_path.rglob("block-0.txt")) == [folder / "block-0.txt"]
 
 
 def test_a_moved_store_still_works(tmp_path):

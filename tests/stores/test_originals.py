@@ -9,8 +9,8 @@ from slimtui.agents.dsh.cordis import load_config
 from slimtui.agents.homes import DEMO, SNAPSHOT_FOLDER
 from slimtui.agents.opening import open_store, refresh
 from slimtui.errors import SlimtuiError
-from slimtui.recovery.saving import save_snapshot
 from slimtui.stores.model import Original, RecoveryRead
+from tests.recovery.saves import save
 from tests.stores.dsh_log import DshLog
 from tests.stores.views import everything
 
@@ -112,8 +112,6 @@ def test_a_result_that_was_changed_without_a_marker_has_its_original(tmp_path):
     log.step("a\nb", call_id="c1")
     log.save(tmp_path)
     root = tmp_path / SNAPSHOT_FOLDER / log.id
-    manifest = save_snapshot(root, "one", b"a  \nb  ", lines=2, quota=10**6) / "manifest.json"
-    owned = {**json.loads(manifest.read_text()), "sessionId": log.id, "callId": "c1"}
-    manifest.write_text(json.dumps(owned))
+    save(root, b"a  \nb  ", sessionId=log.id, callId="c1")
     [result] = open_store(tmp_path).results
     assert (result.text.load(), result.logged.load()) == (["a  \nb  "], ["a\nb"])

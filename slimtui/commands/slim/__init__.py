@@ -5,15 +5,14 @@ import io
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import takewhile
 
 from slimtui.commands.language import choose_language
 from slimtui.commands.slim.flags import parse
-from slimtui.commands.slim.job import Job, Outcome
-from slimtui.commands.slim.streams import cause_of, read_input, read_past, tell, write
+from slimtui.commands.slim.job import Job, JobOutput
+from slimtui.commands.slim.streams import cause_of, notify, read_input, read_past, too_large, write
 from slimtui.errors import SlimtuiError
-from slimtui.i18n import _, use_language
+from slimtui.i18n import use_language
 
 SLIMMED, FAILED, UNCHANGED, INTERRUPTED = 0, 1, 3, 130
 MAX_INPUT_BYTES = 256 * 2**20
@@ -35,7 +34,7 @@ def main(argv: list[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("SLIMTUI_DEBUG"):
             raise
-        tell(cause_of(error))
+        notify(cause_of(error))
         return FAILED
 
 
@@ -51,7 +50,7 @@ def _asked_language(arguments: list[str]) -> str | None:
 
 def _run(args: Namespace) -> int:
     if args.restore is not None:
-        from slimtui.commands.slim.snapshots import restore
+        from slimtui.commands.slim.restoring import restore
 
         write(sys.stdout, [restore(args)])
         return SLIMMED
@@ -59,61 +58,57 @@ def _run(args: Namespace) -> int:
     if args.command:
         return _run_command(job, args)
     if args.file and not args.full and os.path.getsize(args.file) > MAX_INPUT_BYTES:
-        raise SlimtuiError(_too_large())
-    return _serve(job, args, read_input(args.file))
+        raise SlimtuiError(too_large(MAX_INPUT_BYTES))
+    if args.full and not args.json:
+        write(sys.stdout, read_input(args.file))
+        return UNCHANGED
+    data = read_past(read_input(args.file), MAX_INPUT_BYTES)
+    if len(data) > MAX_INPUT_BYTES:
+        raise SlimtuiError(too_large(MAX_INPUT_BYTES))
+    return _print(job.slim_input(data), job, args)
 
 
 def _run_command(job: Job, args: Namespace) -> int:
-    from slimtui.commands.slim.child import CannotRun, Child
+    from slimtui.commands.slim.child import CannotRun, Child, Stopped
+    from slimtui.commands.slim.wrapping import WrappedCommand
 
     try:
         child = Child(args.command)
     except CannotRun as error:
-        tell(str(error))
+        notify(str(error))
         return error.status
+    stream = sys.stderr if args.json else sys.stdout
+    wrapped = WrappedCommand(job, child, stream, MAX_INPUT_BYTES)
     try:
-        _serve(job, args, child.output())
+        try:
+            output = wrapped.run(needs_figures=args.json)
+        finally:
+            status = child.finish()
+        if output:
+            _print(output, job, args)
+    except Stopped as stopped:
+        status = stopped.status
     finally:
-        status = child.finish()
+        wrapped.release_background()
     return status
 
 
-def _serve(job: Job, args: Namespace, chunks: Iterator[bytes]) -> int:
-    text_stream = sys.stderr if args.json else sys.stdout
-    if args.full and not args.json:
-        write(text_stream, chunks)
-        return UNCHANGED
-    data = read_past(chunks, MAX_INPUT_BYTES)
-    if len(data) > MAX_INPUT_BYTES:
-        if args.command:
-            # A command may not be safe to repeat, so its output must go somewhere.
-            write(text_stream, chain([data], chunks))
-        tell(_too_large())
-        return FAILED
-    outcome = job.slim(data)
-    write(text_stream, [outcome.output])
+def _print(output: JobOutput, job: Job, args: Namespace) -> int:
+    write(sys.stderr if args.json else sys.stdout, [output.data])
     if args.json:
-        _print_json(job, outcome)
+        import json
+
+        from slimtui.commands.slim.figures import figures
+
+        write(sys.stdout, [json.dumps(figures(output, job.settings), indent=2).encode(), b"\n"])
     # With --json, stderr holds the text, and the figures say what a notice would.
-    messages = [] if args.json else list(outcome.notices)
-    if outcome.failure:
-        messages.append(outcome.failure)
-    if messages and not outcome.output.endswith(b"\n"):
+    messages = [] if args.json else list(output.notices)
+    if output.failure:
+        messages.append(output.failure)
+    if messages and not output.data.endswith(b"\n"):
         write(sys.stderr, [b"\n"])
     for message in messages:
-        tell(message)
-    if outcome.failure:
+        notify(message)
+    if output.failure:
         return FAILED
-    return SLIMMED if outcome.changed else UNCHANGED
-
-
-def _print_json(job: Job, outcome: Outcome) -> None:
-    import json
-
-    write(sys.stdout, [json.dumps(job.figures(outcome), indent=2).encode(), b"\n"])
-
-
-def _too_large() -> str:
-    return _("the input is over the limit of {size} MiB; only --full takes more").format(
-        size=MAX_INPUT_BYTES >> 20
-    )
+    return SLIMMED if output.changed else UNCHANGED

@@ -6,19 +6,21 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty, Queue
+from select import select
 from threading import Thread
 from time import monotonic
 
-from slimtui.commands.slim.streams import read_chunks, tell
+from slimtui.commands.slim.streams import CHUNK_BYTES
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
 NOT_RUNNABLE, NOT_FOUND = 126, 127
-POLL_SECONDS = 0.1
-PATIENCE_SECONDS = 2.0
+POLL_SECONDS = 0.05
+PATIENCE_SECONDS = 0.5
 """How long to wait for more output, in all, once the command has ended."""
+_MOST_LATE_BYTES = 32 * 2**20
 _CMD_SPECIALS = frozenset('"%!^&|<>\r\n')
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
@@ -29,6 +31,13 @@ class CannotRun(SlimtuiError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Stopped(BaseException):
+    """A signal asked `slim` to stop after the command had ended."""
+
+    def __init__(self, number: int) -> None:
+        self.status = 128 + number
 
 
 class Child:
@@ -45,51 +54,87 @@ class Child:
                 _("cannot run {name}: {cause}").format(name=command[0], cause=error.strerror),
                 NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_RUNNABLE,
             ) from None
+        assert self._process.stdout
+        self._pipe = self._process.stdout
         self._handlers = ExitStack()
         for name in _STOP_SIGNALS:
             # Under nohup, say, a signal is ignored and must stay so.
             if (number := getattr(signal, name, 0)) and signal.getsignal(number) != signal.SIG_IGN:
                 self._handlers.callback(signal.signal, number, signal.signal(number, self._pass_on))
         self._chunks: Queue[bytes] = Queue(maxsize=16)
-        self._unwanted = False
-        Thread(target=self._read, daemon=True).start()
+        self._is_unwanted = self._is_held = self._signals_stop = False
+        self._reader = Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
 
     def output(self) -> Iterator[bytes]:
-        """Ends with the pipe, or soon after the command if it left a server holding the pipe."""
-        patience = PATIENCE_SECONDS
-        chunk: bytes | None = None
-        while chunk != b"" and patience > 0:
+        """Chunks as they come, and an empty one whenever there has been none for a moment.
+
+        It ends with the pipe, or soon after the command if that left a server holding the pipe.
+        """
+        patience, late_bytes = PATIENCE_SECONDS, 0
+        while patience > 0 and late_bytes < _MOST_LATE_BYTES:
             asked, chunk = monotonic(), None
             with suppress(Empty):
                 chunk = self._chunks.get(timeout=POLL_SECONDS)
-            if self._process.poll() is not None:
+            if chunk == b"":
+                return
+            if not self.is_running:
                 patience -= monotonic() - asked
-            if chunk:
-                yield chunk
-        if chunk != b"":
-            tell(_("the command left a process running; its later output is not shown"))
-        self.finish()
+                late_bytes += len(chunk or b"")
+            yield chunk or b""
+        self._is_held = True
+        deadline = monotonic() + 2 * POLL_SECONDS
+        while not self._chunks.empty() or (self._reader.is_alive() and monotonic() < deadline):
+            with suppress(Empty):
+                yield self._chunks.get(timeout=POLL_SECONDS / 5)
 
-    def finish(self) -> int:
-        """Wait for the command, and give its status as a shell would. Signals are ours again."""
-        self._unwanted = True
+    def held_pipe(self) -> int | None:
+        """The descriptor to go on reading, if a process that the command left still holds it."""
+        return self._pipe.fileno() if self._is_held and not self._pipe.closed else None
+
+    def wait(self) -> int:
+        """The command's status, as a shell would give it. Further output is not wanted."""
+        self._is_unwanted = True
         with suppress(Empty):
             self._chunks.get_nowait()
-        with self._handlers:
-            status = self._process.wait()
+        status = self._process.wait()
         # Windows gives 32 unsigned bits, and `sys.exit` takes them signed.
         return 128 - status if status < 0 else status - 2**32 * (status >= 2**31)
 
+    def finish(self) -> int:
+        """Wait, and make signals ours again."""
+        with self._handlers:
+            return self.wait()
+
+    @contextmanager
+    def signals_stop(self) -> Iterator[None]:
+        """In here the first signal raises `Stopped`, since there is no command to pass it to."""
+        self._signals_stop = True
+        try:
+            yield
+        finally:
+            self._signals_stop = False
+
     def _read(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as pipe:
-            for chunk in read_chunks(pipe.fileno()):
-                self._chunks.put(chunk)
-                if self._unwanted:
+        descriptor = self._pipe.fileno()
+        while not self._is_held:
+            # Windows cannot wait for a pipe with a time limit.
+            if os.name == "nt" or select([descriptor], [], [], POLL_SECONDS)[0]:
+                chunk = os.read(descriptor, CHUNK_BYTES)
+                if not chunk or (self._is_unwanted and not self._is_held):
+                    self._pipe.close()
+                    self._chunks.put(b"")
                     return
-        self._chunks.put(b"")
+                self._chunks.put(chunk)
 
     def _pass_on(self, number: int, _frame: object) -> None:
+        if self._signals_stop:
+            self._signals_stop = False
+            raise Stopped(number)
         if not _came_from_keyboard(number):
             self._process.send_signal(number)
 

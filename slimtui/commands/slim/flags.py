@@ -5,7 +5,7 @@ from functools import partial
 from typing import NoReturn
 
 from slimtui import __version__
-from slimtui.engines import ENGINE_NAMES
+from slimtui.engines import COMMAND_ENGINE, ENGINE_NAMES
 from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -15,7 +15,7 @@ slim build.log
 pytest 2>&1 | slim --budget 1000
 slim -- npm test
 slim --save-original snapshots --json build.log
-slim --restore 3f2a9c1e --offset 120 --limit 40"""
+slim --restore 3f2a9c1e 120-159"""
 
 
 class _Parser(ArgumentParser):
@@ -27,7 +27,7 @@ def build_parser() -> ArgumentParser:
     parser = _Parser(
         prog="slim",
         usage="slim [OPTIONS] [FILE]\n       slim [OPTIONS] -- COMMAND...\n"
-        "       slim --restore ID [--store DIR] [--block I] [--offset LINE] [--limit LINES]",
+        "       slim --restore ID [FIRST-LAST] [--store DIR] [--block I]",
         description=_("Cut a file, a pipe or a command's output to a token budget."),
         epilog="\n  ".join([_("examples:"), *EXAMPLES.split("\n")])
         + "\n\n"
@@ -40,7 +40,7 @@ def build_parser() -> ArgumentParser:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    count, line = partial(_whole_number, 0), partial(_whole_number, 1)
+    count = partial(_whole_number, 0)
     add = parser.add_argument
     add("path", nargs="?", metavar="FILE", help=_("the file to slim (default: standard input)"))
     add("-f", "--file", help=_("the same as FILE"))
@@ -48,8 +48,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-k", "--kind", choices=("read", "generic"), help=_("read: a file that the agent reads"))
     add("-t", "--type", choices=CONTENT_TYPES, help=_("override the content type"))
     add("--intent", action="store_true", help=_("assume analysis intent"))
-    add("--engine", choices=ENGINE_NAMES, default="focus", help=_("the way to slim"))
+    add("--engine", choices=ENGINE_NAMES, default=COMMAND_ENGINE, help=_("the way to slim"))
     add("--set", action="append", default=[], metavar="KEY=VALUE", help=_("set an option"))
+    add("--encoding", metavar="NAME", help=_("the encoding of input that is not UTF-8"))
     add("--full", action="store_true", help=_("pass everything through, byte for byte"))
     add("--json", action="store_true", help=_("figures to stdout as JSON, the text to stderr"))
     add("--lang", metavar="en|zh", help=_("the language (default: the locale's)"))
@@ -60,7 +61,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--restore", metavar="ID", help=_("print a saved original; the id's start is enough"))
     add("--store", metavar="DIR", help=_("where it is (default: where commands' output is saved)"))
     add("--block", type=count, metavar="I", help=_("only that text block"))
-    add("--offset", type=line, metavar="LINE", help=_("the first line, as a marker names it"))
+    add("--lines", type=_range, metavar="FIRST-LAST", help=_("those lines, as a marker names them"))
+    add("--chars", type=_range, metavar="FIRST-LAST", help=_("only those characters of the lines"))
+    add("--offset", metavar="LINE", help=_("the first line"))
     add("--limit", type=count, metavar="LINES", help=_("how many lines"))
 
 
@@ -72,19 +75,49 @@ def parse(arguments: list[str]) -> Namespace:
     args.command = arguments[split + 1 :]
     if split < len(arguments) and not args.command:
         parser.error(_("a command must follow --"))
+    try:
+        _settle_lines(args)
+    except ArgumentTypeError as error:
+        parser.error(str(error))
     given = [args.path, args.file, args.restore, args.command or None]
     if len(given) - given.count(None) > 1:
         parser.error(_("give only one of FILE, --restore and -- COMMAND"))
-    for name in ("store", "block", "offset", "limit"):
+    for name in ("store", "block", "lines", "chars", "offset", "limit"):
         if args.restore is None and getattr(args, name) is not None:
             parser.error(_("{flag} needs --restore").format(flag=f"--{name}"))
     if args.save_original is not None and (args.no_save or args.restore is not None):
         parser.error(_("--save-original goes with neither --no-save nor --restore"))
+    if args.encoding is not None and (args.command or args.restore is not None):
+        parser.error(_("--encoding goes with a file or a pipe"))
     if "" in (args.path, args.file, args.save_original, args.store):
         parser.error(_("a path is empty"))
     name = args.path or args.file
     args.file = None if name == "-" else name
     return args
+
+
+def _settle_lines(args: Namespace) -> None:
+    """Turn a marker's range, wherever it was given, into `offset` and `limit`."""
+    ranges = [] if args.lines is None else [args.lines]
+    if args.restore is not None and args.path and args.path[0].isdigit():
+        ranges.append(_range(args.path))
+        args.path = None
+    if args.offset is not None and not args.offset.isdecimal():
+        ranges.append(_range(args.offset))
+        args.offset = None
+    if ranges and (len(ranges) > 1 or args.offset is not None or args.limit is not None):
+        raise ArgumentTypeError(_("give one range, or --offset and --limit"))
+    if ranges:
+        args.offset, args.limit = ranges[0].start, len(ranges[0])
+    elif args.offset is not None:
+        args.offset = _whole_number(1, args.offset)
+
+
+def _range(text: str) -> range:
+    """`12-98` or `12`, counted from 1."""
+    first, dash, last = text.partition("-")
+    start = _whole_number(1, first)
+    return range(start, (_whole_number(start, last) if dash else start) + 1)
 
 
 def _whole_number(minimum: int, text: str) -> int:

@@ -1,186 +1,222 @@
 """What `slim` does to one input: read it as text, slim it, and save the original."""
 
 import os
+import re
 from argparse import Namespace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from slimtui.commands.slim.streams import cause_of
-from slimtui.decoding import decode, is_binary
+from slimtui.decoding import decode, is_binary, use_encoding
 from slimtui.engines import get_engine
-from slimtui.engines.context import Origin
-from slimtui.engines.result import Slimmed
+from slimtui.engines.base import TextStats
+from slimtui.engines.context import NO_CONTEXT, Origin
+from slimtui.engines.measure import tokens
+from slimtui.engines.recovery import ENABLED, RECOVERY_OPTIONS
+from slimtui.engines.result import Fate, Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+from slimtui.recovery.base import Limits
+from slimtui.recovery.locations import command_location
+from slimtui.runtime import SlimResult, slim_result
 
-DEFAULT_QUOTA = 256 * 2**20
+if TYPE_CHECKING:
+    from slimtui.recovery.command import CommandRecovery
+
+_ENDLESS = TextStats(2**50, 2**50, 2**50, 1, "text", 2**50, 2**50)
 
 
-class Outcome(NamedTuple):
+class Shown(NamedTuple):
+    """What went out while the command was still running."""
+
+    text: str = ""
+    """The start of the output."""
+    marker: str = ""
+
+
+NOTHING_SHOWN = Shown()
+
+
+class JobOutput(NamedTuple):
     text: str
-    """What the engine was given."""
-    output: bytes
-    result: Slimmed | None = None
-    """None unless the output is the engine's."""
-    recovery: dict[str, str] | None = None
+    """The whole input."""
+    data: bytes
+    """What is still to be printed."""
+    shown: Shown = NOTHING_SHOWN
+    slimmed: Slimmed | None = None
+    """None unless the engine had its say."""
+    saved: "CommandRecovery | None" = None
     notices: tuple[str, ...] = ()
     failure: str | None = None
     """Why the original went out although it should have been slimmed."""
 
     @property
     def changed(self) -> bool:
-        return self.result is not None and self.result.changed
+        return self.slimmed is not None and self.slimmed.changed
 
 
 class Job:
     """Every flag is checked on creation, before any input is used up or any command is run."""
 
     def __init__(self, args: Namespace) -> None:
+        use_encoding(args.encoding)
         self._args = args
         self._engine = get_engine(args.engine)
         self._origin = Origin("read" if args.kind == "read" else "bash", " ".join(args.command))
-        self._saves = bool(args.save_original or args.command) and not args.no_save
-        self._quota = DEFAULT_QUOTA
-        self._settings = self._read_settings().with_intent_and_type(args.intent, args.type)
+        self._budget_option = self._engine.budget_option_for(self._origin)
+        saves = bool(args.save_original or args.command)
+        self._recovery_settings = Settings("slim", RECOVERY_OPTIONS, {}).with_values(
+            {ENABLED.key: saves}
+        )
+        self.settings = self._read_settings().with_intent_and_type(args.intent, args.type)
 
-    def slim(self, data: bytes) -> Outcome:
+    @property
+    def budget(self) -> int:
+        """0 if there is none."""
+        return self.settings[self._budget_option.key] if self._budget_option else 0
+
+    @property
+    def changes_nothing(self) -> bool:
+        """Whatever the input."""
+        return self._args.full or self._engine.leaves_whole(_ENDLESS, self._origin, self.settings)
+
+    def new_recovery(self) -> "CommandRecovery | None":
+        if self._args.no_save or not self._recovery_settings[ENABLED.key]:
+            return None
+        from slimtui.recovery.command import CommandRecovery
+
+        named = self._args.save_original
+        limits = Limits.of(self._recovery_settings)
+        return CommandRecovery(
+            command_location(named), limits, bool(named), self._engine.name, self._origin.command
+        )
+
+    def slim_input(self, data: bytes) -> JobOutput:
+        """A file or a pipe."""
+        if recovery := self.new_recovery():
+            recovery.add(data)
         # A named pipe, such as the shell's <(…), is a pipe.
-        if os.path.isfile(self._args.file or "") and not self._args.full:
-            return self._slim_file(data)
-        whole = Outcome(data.decode(errors="surrogateescape"), data)
-        if self._args.full:
-            return whole
-        if is_binary(data):
+        is_text = os.path.isfile(self._args.file or "") or self._args.encoding
+        if self._args.full or not is_text:
+            return self.slim_bytes(data, recovery)
+        name = self._args.file or _("the input")
+        text, codec, _bom = decode(data, name)
+        # However a file was saved, it gives the result of the same text in UTF-8 with LF.
+        if "\r\n" in text and not self._surely_fits(text):
+            text = text.replace("\r\n", "\n")
+        output = self._slim_text(JobOutput(text, data), recovery, codec)
+        if not (codec.startswith("utf-") or self._args.encoding):
+            notice = _("{name} is not UTF-8, and was read as {codec}")
+            output = output._replace(
+                notices=(notice.format(name=name, codec=codec), *output.notices)
+            )
+        return output if output.changed or output.failure else output._replace(data=text.encode())
+
+    def slim_bytes(
+        self, data: bytes, recovery: "CommandRecovery | None", shown: Shown = NOTHING_SHOWN
+    ) -> JobOutput:
+        """`recovery` has been given `data`, whose bytes stay as they are in the kept lines."""
+        text = data.decode(errors="surrogateescape")
+        whole = JobOutput(text, data[len(encode(shown.text)) :], shown)
+        if self._args.full or is_binary(data):
             notice = _("the input is binary or UTF-16, so it passed whole")
-            return whole._replace(notices=(notice,))
-        return self._slim_text(whole, data, "utf-8")
-
-    def figures(self, outcome: Outcome) -> dict[str, object]:
-        from slimtui.engines.text_stats import measure_text
-
-        text, result = outcome.text, outcome.result
-        if result:
-            content_type, tokens_in = result.verdict.content_type, result.stats["tokensIn"]
-        else:
-            facts = measure_text([text])
-            content_type, tokens_in = self._args.type or facts.content_type, facts.tokens
-        tokens_out = result.stats["tokensOut"] if result else tokens_in
-        exceeded = result is not None and result.stats["budgetExceeded"]
-        return {
-            "engine": self._engine.name,
-            "type": content_type,
-            "analysisIntent": self._settings.intent,
-            "changed": outcome.changed,
-            "linesIn": _count_lines(text),
-            "linesOut": _count_lines(result.text if result else text),
-            "tokensIn": tokens_in,
-            "tokensOut": tokens_out,
-            "omittedLines": result.stats["omittedLines"] if result else 0,
-            "budgetExceeded": exceeded,
-            "overflowReason": result.verdict.remark if result and exceeded else None,
-            "recovery": outcome.recovery,
-            "recoveryUnavailable": outcome.failure,
-            "savedPercent": round(100 - 100 * tokens_out / tokens_in, 1) if tokens_in else 0,
-        }
+            if recovery:
+                recovery.discard()
+            return whole._replace(notices=() if self._args.full else (notice,))
+        return self._slim_text(whole, recovery, "utf-8")
 
     def _read_settings(self) -> Settings:
         settings = self._engine.defaults()
-        values: dict[str, object] = {}
         for assignment in self._args.set:
             key, equals, text = assignment.partition("=")
             if not equals:
                 raise SlimtuiError(_("{text} is not KEY=VALUE").format(text=assignment))
-            if key.startswith("recovery."):
-                self._set_recovery(key, text)
+            if key in self._recovery_settings.options:
+                value = self._recovery_settings.option(key).parse(text)
+                self._recovery_settings = self._recovery_settings.with_values({key: value})
+            elif key.startswith("recovery.") and key in settings.options:
+                raise SlimtuiError(_("name the store with --save-original DIR"))
             else:
-                values[key] = settings.option(key).parse(text)
-        if self._args.budget is not None:
-            dial = self._engine.budget_option_for(self._origin)
-            if dial is None:
-                raise SlimtuiError(
-                    _("{engine} has no budget; --set takes: {keys}").format(
-                        engine=self._engine.name, keys=", ".join(settings.options)
-                    )
+                settings = settings.with_values({key: settings.option(key).parse(text)})
+        return self._with_one_budget(settings)
+
+    def _with_one_budget(self, settings: Settings) -> Settings:
+        """`--budget` or else the one that the options give this command, as the general budget."""
+        budget, changes = self._args.budget, settings.changes()
+        if changes:
+            from slimtui.engines import steering
+
+            if steering.can_steer(settings):
+                budget = steering.budget_for(self._origin, settings) if budget is None else budget
+                no_rules = {steering.TOOL_BUDGETS: (), steering.COMMAND_BUDGETS: ()}
+                settings = settings.with_values(no_rules)
+        if budget is None:
+            return settings
+        if self._budget_option is None:
+            raise SlimtuiError(
+                _("{engine} has no budget; --set takes: {keys}").format(
+                    engine=self._engine.name, keys=", ".join(settings.options)
                 )
-            values[dial.key] = self._args.budget
-        return settings.with_values(values)
-
-    def _set_recovery(self, key: str, text: str) -> None:
-        """The store is the plugin's, so its options hold with every engine."""
-        value = get_engine("token-slimmer").defaults().option(key).parse(text)
-        if key == "recovery.maxBytes":
-            self._quota = int(str(value))
-        elif key == "recovery.enabled":
-            self._saves &= bool(value)
-        else:
-            raise SlimtuiError(_("name the store with --save-original DIR"))
-
-    def _slim_file(self, data: bytes) -> Outcome:
-        """However a file was saved, it gives the result of the same text in UTF-8 with LF."""
-        text, codec, _bom = decode(data, self._args.file)
-        if "\r\n" in text and not self._surely_fits(text):
-            text = text.replace("\r\n", "\n")
-        whole = Outcome(text, data)
-        if codec in ("gb18030", "cp1252"):
-            notice = _("{name} is not UTF-8, and was read as {codec}")
-            whole = whole._replace(notices=(notice.format(name=self._args.file, codec=codec),))
-        outcome = self._slim_text(whole, data, codec)
-        if outcome.changed or outcome.failure:
-            return outcome
-        return outcome._replace(output=text.encode())
+            )
+        return settings.with_values({self._budget_option.key: budget})
 
     def _surely_fits(self, text: str) -> bool:
         from slimtui.engines.text_stats import measure_text
 
-        return self._engine.leaves_whole(measure_text([text]), self._origin, self._settings)
+        return self._engine.leaves_whole(measure_text([text]), self._origin, self.settings)
 
-    def _slim_text(self, whole: Outcome, original: bytes, codec: str) -> Outcome:
+    def _slim_text(
+        self, whole: JobOutput, recovery: "CommandRecovery | None", codec: str
+    ) -> JobOutput:
         """Whatever goes wrong from here on, the input may be the only copy: it goes out whole."""
         try:
-            if self._saves:
-                return self._slim_and_save(whole, original, codec)
-            return self._select(whole, None)
+            output = self._slim_rest(whole, recovery)
+            if recovery and not recovery.error and (output.changed or whole.shown.marker):
+                return _finish_snapshot(output, recovery, codec)
         except Exception as error:
             if os.environ.get("SLIMTUI_DEBUG"):
                 raise
-            failure = _("the original went out unchanged: {cause}").format(cause=cause_of(error))
-            return whole._replace(failure=failure)
+            output = _failed(whole, cause_of(error))
+        if recovery:
+            recovery.discard()
+        return output
 
-    def _select(self, whole: Outcome, note: str | None) -> Outcome:
-        result = self._engine.analyse([whole.text], self._origin).select(self._settings, [note])
-        output = _encode(result.text) if result.changed else whole.output
-        return whole._replace(output=output, result=result)
+    def _slim_rest(self, whole: JobOutput, recovery: "CommandRecovery | None") -> JobOutput:
+        """Slim all that follows the last whole line that was shown, in the room that is left."""
+        shown = whole.shown
+        if shown.text and not shown.marker and self._surely_fits(whole.text):
+            return whole
+        start = shown.text.rfind("\n") + 1
+        line_break = "\n" if start < len(shown.text) and not shown.marker else ""
+        rest, printed = whole.text[start:], "".join((*shown, line_break))
+        room = self.budget - tokens(printed + _saved_notice(recovery)) if printed else self.budget
+        result, text = self._fit(rest, room, shown.text.count("\n"), recovery)
+        if result.save_error:
+            return _failed(whole, result.save_error)
+        if result.slimmed.changed or shown.marker:
+            whole = whole._replace(data=encode(line_break + text))
+        return whole._replace(slimmed=result.slimmed)
 
-    def _slim_and_save(self, whole: Outcome, original: bytes, codec: str) -> Outcome:
-        from uuid import uuid4
-
-        from slimtui.commands.slim.snapshots import store_flag, store_folder
-        from slimtui.engines.markers import restore_note
-
-        snapshot_id, named = str(uuid4()), self._args.save_original
-        outcome = self._select(whole, restore_note(snapshot_id, store_flag(named)))
-        if outcome.result is None or not outcome.changed:
-            return outcome
-        from slimtui.recovery.saving import save_snapshot
-
-        root = store_folder(named)
-        save_snapshot(
-            root,
-            snapshot_id,
-            original,
-            lines=_count_lines(whole.text),
-            quota=self._quota,
-            codec=codec,
-            numbered=any(span.claims_file_lines for span in outcome.result.spans),
-        )
-        notice = _("saved the original as {id} in {root}").format(id=snapshot_id, root=root)
-        return outcome._replace(
-            recovery={"artifactId": snapshot_id, "store": str(root)},
-            notices=(*outcome.notices, notice),
-        )
+    def _fit(
+        self, text: str, room: int, lines_before: int, recovery: "CommandRecovery | None"
+    ) -> tuple[SlimResult, str]:
+        """Higher line numbers can take a few more tokens, and it then tries again with less."""
+        analysis, settings = self._engine.analyse([text], self._origin), self.settings
+        budget = room
+        while True:
+            if self._budget_option and self.budget:
+                settings = settings.with_values({self._budget_option.key: max(1, budget)})
+            result = slim_result(
+                [text], self._origin, settings, NO_CONTEXT, recovery, analysis=analysis
+            )
+            renumbered = _renumbered(result.slimmed, lines_before)
+            size, before = tokens(renumbered), result.slimmed.stats["tokensOut"]
+            if size <= max(room, before) or budget <= 1:
+                return result, renumbered
+            budget -= size - before
 
 
-def _encode(text: str) -> bytes:
+def encode(text: str) -> bytes:
     try:
         return text.encode(errors="surrogateescape")
     except UnicodeEncodeError:
@@ -188,5 +224,33 @@ def _encode(text: str) -> bytes:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
-def _count_lines(text: str) -> int:
-    return text.count("\n") + 1 if text else 0
+def _failed(whole: JobOutput, cause: str) -> JobOutput:
+    return whole._replace(failure=_("the original went out unchanged: {cause}").format(cause=cause))
+
+
+def _finish_snapshot(output: JobOutput, recovery: "CommandRecovery", codec: str) -> JobOutput:
+    spans = output.slimmed.spans if output.slimmed else ()
+    served = encode("".join(output.shown)) + output.data
+    recovery.finish(served, codec, any(span.claims_file_lines for span in spans))
+    return output._replace(saved=recovery, notices=(_saved_notice(recovery),))
+
+
+def _saved_notice(recovery: "CommandRecovery | None") -> str:
+    notice = _("saved the original as {id} in {root}")
+    return notice.format(id=recovery.snapshot_id, root=recovery.location.store) if recovery else ""
+
+
+def _renumbered(slimmed: Slimmed, lines_before: int) -> str:
+    """The text, with markers that count lines from the start of the snapshot."""
+    if not lines_before:
+        return slimmed.text
+
+    def shifted(match: re.Match[str]) -> str:
+        return "-".join(str(int(number) + lines_before) for number in match[0].split("-"))
+
+    lines = slimmed.text.split("\n")
+    for span in slimmed.spans:
+        if span.fate in (Fate.OMITTED, Fate.REFERENCED) and not span.claims_file_lines:
+            for at in range(span.at, span.at + len(span.output)):
+                lines[at] = re.sub(r"(?:(?<=line )|(?<=lines ))\d+(?:-\d+)?", shifted, lines[at])
+    return "\n".join(lines)

@@ -47,13 +47,13 @@ def read_past(chunks: Iterator[bytes], limit: int) -> bytes:
     return b"".join(taken)
 
 
-def write(stream: TextIO | None, chunks: Iterable[bytes]) -> None:
-    """Write all, however slow the reader is, and stop quietly if it leaves."""
+def write(stream: TextIO | None, chunks: Iterable[bytes]) -> bool:
+    """Write all, however slow the reader is. False, and no error, if it has left."""
     if stream is None:
-        return
+        return False
     if stream.isatty():
         _show(stream, chunks)
-        return
+        return True
     for chunk in chunks:
         rest = memoryview(chunk)
         while rest:
@@ -64,16 +64,22 @@ def write(stream: TextIO | None, chunks: Iterable[bytes]) -> None:
             except OSError as error:
                 # Windows reports a closed pipe as an invalid argument.
                 if error.errno in (errno.EPIPE, errno.EINVAL, errno.ECONNRESET):
-                    return
+                    return False
                 raise
+    return True
 
 
-def tell(message: str) -> None:
+def notify(message: str) -> None:
     """A line for the user. It may quote a path or a manifest, so it is made plain first."""
     line = f"slim: {message}"
     if not line.isprintable():
         line = _plain_lines(line)
     write(sys.stderr, [f"{line}\n".encode()])
+
+
+def too_large(limit: int) -> str:
+    message = _("the input is over the limit of {size} MiB; only --full takes more")
+    return message.format(size=limit >> 20)
 
 
 def cause_of(error: Exception) -> str:

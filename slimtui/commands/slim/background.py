@@ -1,0 +1,58 @@
+"""A process that goes on reading for a server which a wrapped command left running."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+import slimtui
+from slimtui.commands.slim.streams import read_chunks
+from slimtui.errors import SlimtuiError
+from slimtui.recovery.base import Limits
+from slimtui.recovery.command import CommandRecovery
+from slimtui.recovery.locations import Location
+
+QUOTA_SHARE = 16
+"""A server's endless log must not push the other snapshots out."""
+_SCRIPT = (
+    f"import sys; sys.path.append(sys.argv[1]); from {__name__} import read; read(sys.argv[2])"
+)
+
+
+def start_reader(pipe: int, recovery: CommandRecovery | None) -> None:
+    """It holds none of `slim`'s own streams, and ends when the pipe's last writer does."""
+    fields = recovery and [
+        *(recovery.location, recovery.limits, recovery.is_kept),
+        *(recovery.engine, recovery.command, recovery.snapshot_id),
+    ]
+    package_folder = os.path.dirname(os.path.dirname(os.path.abspath(slimtui.__file__)))
+    reader = subprocess.Popen(
+        [sys.executable, "-Pc", _SCRIPT, package_folder, json.dumps(fields)],
+        stdin=pipe,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=package_folder,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    # It is meant to outlive this process, which need not be warned of that.
+    reader.returncode = 0
+
+
+def read(description: str) -> None:
+    """Save the start of standard input as a snapshot, and drop the rest."""
+    chunks = read_chunks(sys.stdin.fileno())
+    if fields := json.loads(description):
+        recovery = CommandRecovery(Location(*fields[0]), Limits(*fields[1]), *fields[2:])
+        room = recovery.limits.max_bytes // QUOTA_SHARE
+        chunk: bytes | None = b""
+        while chunk is not None:
+            recovery.add(chunk[:room])
+            recovery.flush()
+            room -= len(chunk)
+            chunk = next(chunks, None) if room > 0 else None
+        with suppress(OSError, SlimtuiError):
+            recovery.finish(None)
+    for _chunk in chunks:
+        pass

@@ -1,0 +1,116 @@
+"""Recovery for the `slim` command, whose input may arrive bit by bit."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from slimtui.engines.base import Engine
+from slimtui.engines.result import Slimmed
+from slimtui.engines.settings import Settings
+from slimtui.errors import SlimtuiError
+from slimtui.recovery.base import Limits, Recovery
+from slimtui.recovery.locations import INDEX, Location
+
+if TYPE_CHECKING:
+    from slimtui.recovery.writing import SnapshotWriter
+
+_COMMAND_CHARACTERS = 200
+_IDLE_SECONDS = 3600
+
+
+class CommandRecovery(Recovery):
+    """Saves the input's own bytes. A failure is kept until the snapshot turns out to be needed."""
+
+    def __init__(
+        self,
+        location: Location,
+        limits: Limits,
+        is_kept: bool,
+        engine: str,
+        command: str = "",
+        snapshot_id: str | None = None,
+    ) -> None:
+        super().__init__(location, snapshot_id or location.new_id())
+        self.limits = limits
+        self.is_kept = is_kept
+        self.engine = engine
+        self.command = command[:_COMMAND_CHARACTERS]
+        self.error: OSError | SlimtuiError | None = None
+        self._waiting: list[bytes] = []
+        self._writer: SnapshotWriter | None = None
+        self._is_readable = False
+
+    @property
+    def restore_command(self) -> str:
+        return f"slim --restore {self.snapshot_id}{self.location.restore_flags}"
+
+    def add(self, data: bytes) -> None:
+        """The next bytes. They wait for `flush` or `save`, since most inputs need no snapshot."""
+        if self.error is None:
+            self._waiting.append(data)
+
+    def flush(self) -> None:
+        """Write what has arrived, so that it can be restored even if this process is killed."""
+        if self._waiting:
+            with suppress(OSError, SlimtuiError), self._writing() as writer:
+                if not self._is_readable:
+                    writer.publish_unfinished({"engine": self.engine, "command": self.command})
+                    self._is_readable = True
+
+    def save(
+        self, engine: Engine, settings: Settings, blocks: Sequence[str], slimmed: Slimmed
+    ) -> None:
+        with self._writing():
+            pass
+
+    def record_served(self, served: bytes) -> None:
+        with suppress(OSError, SlimtuiError), self._writing() as writer:
+            writer.record_served(served)
+
+    def finish(self, served: bytes | None, codec: str = "utf-8", numbered: bool = False) -> None:
+        """`served` goes out in its place. `numbered`: its markers name a file's line numbers."""
+        with self._writing() as writer:
+            if served is not None:
+                writer.record_served(served)
+            writer.finish(
+                {"engine": self.engine, "command": self.command},
+                [{"encoding": codec, "numbered": numbered}],
+            )
+
+    def expire_old_ones(self) -> None:
+        """For a run that may save nothing. It costs one `stat` unless the store has been idle."""
+        index = os.path.join(self.location.store, INDEX)
+        with suppress(OSError, SlimtuiError):
+            if time.time() - os.stat(index).st_mtime > _IDLE_SECONDS:
+                from slimtui.recovery.index import open_index
+
+                with open_index(self.location.store) as opened:
+                    opened.expire(None, self.limits.max_age_days)
+                os.utime(index)
+
+    def discard(self) -> None:
+        self._waiting.clear()
+        if self._writer:
+            self._writer.remove()
+            self._writer = None
+
+    @contextmanager
+    def _writing(self) -> Iterator["SnapshotWriter"]:
+        from slimtui.recovery.writing import SnapshotWriter
+
+        if self.error:
+            raise self.error
+        self._writer = self._writer or SnapshotWriter(
+            self.location, self.snapshot_id, self.limits, is_kept=self.is_kept
+        )
+        try:
+            if self._waiting:
+                self._writer.append(b"".join(self._waiting))
+                self._waiting.clear()
+            yield self._writer
+        except (OSError, SlimtuiError) as error:
+            self.error = error
+            self.discard()
+            raise
