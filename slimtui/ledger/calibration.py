@@ -42,7 +42,7 @@ def growths(session: Session) -> Iterator[Growth]:
         if went or not index or (before.turn, before.model) != (request.turn, request.model):
             continue
         earlier, size = reported_size(before.usage), reported_size(request.usage)
-        if earlier and size and size > earlier and all(entries[p].features for p in came):
+        if earlier and size and size > earlier and all(entries[p].label != "image" for p in came):
             yield Growth(request.model, came, size - earlier)
 
 

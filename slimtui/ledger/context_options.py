@@ -1,7 +1,7 @@
 """The options of the suite's two plugins that work on a whole context."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from slimtui.engines.options import Option, Value
 from slimtui.engines.settings import Settings
@@ -51,11 +51,5 @@ def row_settings(workspace: "Workspace", defaults: Settings) -> Settings:
     # A live agent needs the options above, and must not wait for a workspace's imports.
     from slimtui.ledger.workspace import assign
 
-    config: Any = workspace.config  # Until every workspace has a Configuration.
-    is_new = hasattr(config, "settings_over")
-    configured = (
-        config.settings_over(defaults)
-        if is_new
-        else config.plugin(defaults.engine).settings(defaults)
-    )
+    configured = workspace.config.settings_over(defaults)
     return assign(configured, workspace.assignments_for(defaults.engine))

@@ -5,8 +5,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from slimtui.stores.model import Entry, Request, Session, Usage
-from slimtui.tokens import tokens_of
-from slimtui.tokens.framing import framing_tokens
+from slimtui.tokens import family_of, tokens_of
+from slimtui.tokens.weights import FRAMING
 
 Number = TypeVar("Number", int, float)
 FIXED, RESULTS, REASONING, REST, UNEXPLAINED = range(5)
@@ -16,6 +16,9 @@ PART_OF_LABEL = {
     "reasoning": REASONING,
 }
 """Any other label is of the `REST`."""
+_FRAMED = ("result", "pruned", "reply")
+_IMAGE_TOKENS = 1200
+"""About a screenshot's worth: an entry does not have an image's size."""
 _PREFIX_MARGIN = 0.5
 """What a provider may add to a prefix that the log holds whole, as a share of it."""
 
@@ -54,8 +57,12 @@ def entry_sizes(session: Session) -> list[float]:
 
 
 def entry_size(entry: Entry, model: str) -> float:
-    text = tokens_of(entry.features, model) if entry.features else entry.tokens
-    return text + framing_tokens(entry.label, model)
+    if entry.label == "image":
+        return _IMAGE_TOKENS
+    if not entry.features:
+        return entry.tokens
+    framing = FRAMING[family_of(model)] if entry.label in _FRAMED else 0
+    return tokens_of(entry.features, model) + framing
 
 
 def changes(session: Session) -> list[tuple[list[int], list[int]]]:

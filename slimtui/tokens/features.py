@@ -4,55 +4,58 @@ A tokenizer cuts where the kind of character changes, so what is counted is pair
 kinds. This runs on every text of a store, hence bytes and whole-string operations throughout.
 """
 
-import string
 from collections.abc import Iterable
 
-FEATURES_VERSION = 1
+from slimtui.engines.fast_bytes import Searchable, translate
+
+FEATURES_VERSION = 2
 """Raised whenever a count changes its meaning, since caches hold the counts."""
 
-_NEWLINE, _LOWER, _UPPER, _DIGIT, _SPACE, _TAB, _MARK = range(7)
-_ALPHABET, _SYMBOL, _KANA, _HAN, _HANGUL, _ASTRAL = range(7, 13)
+_NEWLINE, _LOWER, _UPPER, _DIGIT, _SPACE, _TAB, _RULER, _MARK = range(8)
+_ALPHABET, _SYMBOL, _KANA, _HAN, _HANGUL, _EMOJI = range(8, 14)
 _FIRST_BYTES = {
     _NEWLINE: b"\r\n",
-    _LOWER: string.ascii_lowercase.encode(),
-    _UPPER: string.ascii_uppercase.encode(),
-    _DIGIT: string.digits.encode(),
+    _LOWER: range(ord("a"), ord("z") + 1),
+    _UPPER: range(ord("A"), ord("Z") + 1),
+    _DIGIT: b"0123456789",
     _SPACE: b" ",
     _TAB: b"\t",
-    _ALPHABET: bytes(range(0xC0, 0xE2)),
-    _SYMBOL: b"\xe2",
-    _KANA: b"\xe3\xef",
-    _HAN: bytes(range(0xE4, 0xEA)),
-    _HANGUL: bytes(range(0xEA, 0xEE)),
-    _ASTRAL: b"\xee" + bytes(range(0xF0, 0x100)),
+    _RULER: b"-=*#~",
+    _ALPHABET: range(0xC0, 0xE2),  # Accented Latin, Greek, Cyrillic, Arabic, Indic and so on.
+    _SYMBOL: b"\xe2",  # Arrows, box drawing and dingbats.
+    _KANA: b"\xe3\xef",  # With the CJK and full-width punctuation.
+    _HAN: range(0xE4, 0xEA),
+    _HANGUL: range(0xEA, 0xEE),
+    _EMOJI: [0xEE, *range(0xF0, 0x100)],
 }
-_KINDS = bytes(
-    next((kind for kind, found in _FIRST_BYTES.items() if byte in found), _MARK)
-    for byte in range(256)
-)
-_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
-_ANY = range(16)
-_LETTER = (_LOWER, _UPPER)
+"""Each kind by its characters' first byte in UTF-8. Any other is a `_MARK`."""
+_ANY, _LETTERS, _MARKS, _BLANKS = range(16), (_LOWER, _UPPER), (_RULER, _MARK), (_SPACE, _TAB)
 
 _RULES = {
-    "laterLetter": (_LETTER, [_LOWER]),
-    "laterSpace": ([_SPACE], [_SPACE]),
+    "laterLetter": (_LETTERS, [_LOWER]),
     "laterCapital": ([_UPPER], [_UPPER]),
-    "wordAfterSpace": ([_SPACE], _LETTER),
-    "word": (_ANY, _LETTER),
+    "wordAfterSpace": ([_SPACE], _LETTERS),
+    "wordInName": ([_LOWER, _DIGIT], _LETTERS),
+    "wordAfterMark": (_MARKS, _LETTERS),
+    "word": (_ANY, _LETTERS),
     "laterDigit": ([_DIGIT], [_DIGIT]),
+    "numberAfterSpace": (_BLANKS, [_DIGIT]),
     "number": (_ANY, [_DIGIT]),
-    "laterMark": ([_MARK], [_MARK]),
-    "mark": (_ANY, [_MARK]),
-    "indent": ([_NEWLINE, _SYMBOL], [_SPACE, _TAB]),
-    "space": (_ANY, [_SPACE, _TAB]),
+    "laterRuler": ([_RULER], [_RULER]),
+    "laterMark": (_MARKS, _MARKS),
+    "mark": (_ANY, _MARKS),
+    "laterSpace": ([_SPACE], [_SPACE]),
+    "indent": ([_NEWLINE, _SYMBOL], _BLANKS),
+    "space": (_ANY, _BLANKS),
+    "joinedNewline": ([*_MARKS, _NEWLINE], [_NEWLINE]),
     "newline": (_ANY, [_NEWLINE]),
+    "laterSymbol": ([_SYMBOL], [_SYMBOL]),
     "symbol": (_ANY, [_SYMBOL]),
     "alphabet": (_ANY, [_ALPHABET]),
     "kana": (_ANY, [_KANA]),
     "han": (_ANY, [_HAN]),
     "hangul": (_ANY, [_HANGUL]),
-    "astral": (_ANY, _ANY),
+    "emoji": (_ANY, [_EMOJI]),
 }
 """Each character counts under the first rule that has the kind before it and its own kind."""
 
@@ -60,31 +63,43 @@ FEATURE_NAMES = tuple(_RULES)
 FEATURE_COUNT = len(_RULES)
 Features = tuple[int, ...]
 
-_FEATURE_OF_PAIR = bytes(
-    next(
-        index
-        for index, (before, own) in enumerate(_RULES.values())
-        if pair >> 4 in before and pair & 15 in own
-    )
-    for pair in range(256)
+
+def _table(pairs: Iterable[tuple[int, int]], otherwise: int) -> bytes:
+    """For `translate`. Of several pairs for one byte, the first holds."""
+    found = dict(reversed(list(pairs)))
+    return bytes([found.get(byte, otherwise) for byte in range(256)])
+
+
+_KINDS = _table(((byte, kind) for kind, found in _FIRST_BYTES.items() for byte in found), _MARK)
+_FEATURE_OF_PAIR = _table(
+    (
+        (before << 4 | own, index)
+        for index, (befores, owns) in enumerate(_RULES.values())
+        for before in befores
+        for own in owns
+    ),
+    0,
 )
-_IN_WORD = bytes(pair for pair in range(256) if _FEATURE_OF_PAIR[pair] == 0)
-_ASCII_FEATURES = range(1, FEATURE_NAMES.index("symbol"))
-_ALL_FEATURES = range(1, FEATURE_COUNT)
-_NO_WIDE = (0,) * (len(_ALL_FEATURES) - len(_ASCII_FEATURES))
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+_INSIDE_WORDS = bytes(pair for pair in range(256) if not _FEATURE_OF_PAIR[pair])
+_COUNTED = [bytes([index]) for index in range(1, FEATURE_COUNT)]
+_COUNTED_IN_ASCII = _COUNTED[: FEATURE_NAMES.index("newline")]
+_NONE_BEYOND_ASCII = (0,) * (len(_COUNTED) - len(_COUNTED_IN_ASCII))
 
 
 def text_features(blocks: Iterable[str]) -> Features:
     """The counts named in `FEATURE_NAMES`, for blocks that are sent together."""
     text = "\n".join(blocks)
-    is_ascii = text.isascii()
     encoded = text.encode("utf-8", "surrogatepass")
-    kinds = encoded.translate(_KINDS, b"" if is_ascii else _CONTINUATION_BYTES)
+    if text.isascii():
+        return *_count(translate(encoded, _KINDS), _COUNTED_IN_ASCII), *_NONE_BEYOND_ASCII
+    return _count(encoded.translate(_KINDS, _CONTINUATION_BYTES), _COUNTED)
+
+
+def _count(kinds: bytes, counted: list[bytes]) -> Features:
     # Each byte gets the kind before it in its upper half.
     number = int.from_bytes(kinds, "big")
     pairs = (number | number >> 4).to_bytes(len(kinds), "big")
-    others = pairs.translate(_FEATURE_OF_PAIR, _IN_WORD)
-    in_words = len(pairs) - len(others)
-    if is_ascii:
-        return in_words, *map(others.count, _ASCII_FEATURES), *_NO_WIDE
-    return in_words, *map(others.count, _ALL_FEATURES)
+    # Half of all characters are inside words, and are counted by taking them away.
+    others = pairs.translate(_FEATURE_OF_PAIR, _INSIDE_WORDS)
+    return len(pairs) - len(others), *map(Searchable(others).count, counted)

@@ -39,7 +39,7 @@ def billing_of(*sessions, prices=None):
 def add(session, label, content, first, stop=None):
     """Append an entry with `content`, a text or a number of tokens.
 
-    It has no features, so that its billed tokens are its estimate and its framing.
+    It has no features, so that its billed tokens are its estimate.
     """
     kinds = {"result": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
     text = Held(content) if isinstance(content, str) else None
