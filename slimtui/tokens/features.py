@@ -59,8 +59,13 @@ _RULES = {
 }
 """Each character counts under the first rule that has the kind before it and its own kind."""
 
-FEATURE_NAMES = tuple(_RULES)
-FEATURE_COUNT = len(_RULES)
+_CODES = {name: bytes([index]) for index, name in enumerate(_RULES)}
+# Tokenizers cut a long number into threes.
+_SOUGHT = {"threeLaterDigits": 3 * _CODES["laterDigit"]} | _CODES
+del _SOUGHT["laterLetter"]
+
+FEATURE_NAMES = ("laterLetter", *_SOUGHT)
+FEATURE_COUNT = len(FEATURE_NAMES)
 Features = tuple[int, ...]
 
 
@@ -82,7 +87,7 @@ _FEATURE_OF_PAIR = _table(
 )
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _INSIDE_WORDS = bytes(pair for pair in range(256) if not _FEATURE_OF_PAIR[pair])
-_COUNTED = [bytes([index]) for index in range(1, FEATURE_COUNT)]
+_COUNTED = list(_SOUGHT.values())
 _COUNTED_IN_ASCII = _COUNTED[: FEATURE_NAMES.index("newline")]
 _NONE_BEYOND_ASCII = (0,) * (len(_COUNTED) - len(_COUNTED_IN_ASCII))
 

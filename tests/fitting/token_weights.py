@@ -5,8 +5,8 @@
     python -m tests.fitting.token_weights CLAUDE_HOME node_modules
 
 OpenAI's and DeepSeek's weights are fitted to their tokenizers. Claude's is not published, so its
-weights are fitted to the usage that the logs in CLAUDE_HOME report. An older Claude tokenizer, scaled
-to that usage, fills in for what those logs lack, such as Chinese.
+weights are fitted to the usage that the logs in CLAUDE_HOME report. An older Claude tokenizer,
+scaled to that usage, fills in for what those logs lack, such as Chinese.
 """
 
 import argparse
@@ -25,7 +25,9 @@ TARGET = corpus.PROJECT / "slimtui/tokens/weights.py"
 LARGE_RESULT = 12_000
 FOLDS = 3
 SMALL_TEXT_TOKENS = 1000
-IMPORTANCE = {"zh_CN": 2, "zh_TW": 0.2}
+IMPORTANCE = {"sessions": 2, "zh_CN": 2, "zh_TW": 0.2, "de": 0.3, "fr": 0.3}
+LEAST_WEIGHTS = {"symbol": 0.8, "laterRuler": 0.03, "joinedNewline": 0.05}
+"""For what nearly always stands beside something else, as an arrow does in a numbered line."""
 OTHER_FRAMING = 10
 """Not fitted: about what a role, a call's id and its name take in those families' chat formats."""
 
@@ -67,11 +69,14 @@ def fold_of(group):
 
 
 def fit(features, tokens, importance):
-    """Non-negative weights with about the least absolute relative error."""
+    """The weights with about the least absolute relative error."""
     size = np.maximum(tokens, SMALL_TEXT_TOKENS)
     row_weights = importance / size
+    least = np.zeros(features.shape[1])
+    least[: len(FEATURE_NAMES)] = [LEAST_WEIGHTS.get(name, 0) for name in FEATURE_NAMES]
+    beyond = tokens - features @ least
     for _round in range(6):
-        weights = nnls(features * row_weights[:, None], tokens * row_weights, maxiter=10_000)[0]
+        weights = least + nnls(features * row_weights[:, None], beyond * row_weights)[0]
         error = np.abs(features @ weights - tokens) / size
         row_weights = importance / size / np.sqrt(np.maximum(error, 0.02))
     return weights
