@@ -5,7 +5,7 @@ import re
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -106,7 +106,7 @@ def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
     settings = assign(config.settings(engine), assignments).with_intent_and_type(
         getattr(args, "intent", False), getattr(args, "type", None)
     )
-    return Workspace(store, config, settings, assignments)
+    return Workspace(store, config, settings, assignments, args.home is not None)
 
 
 def warn(message: str) -> None:
@@ -152,11 +152,14 @@ def console() -> "Console":
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
-def print_tables(*parts: Part, most: int | None = None) -> None:
-    """Print a report, with each table cut to its first `most` rows."""
+def print_tables(*parts: Part, most: int | None = None, if_room: Iterable[Part] = ()) -> None:
+    """Print a report, with each table cut to its first `most` rows.
+
+    The parts in `if_room` follow as long as they do not push its start off a terminal's screen.
+    """
     from slimtui.commands.printing import print_report
 
-    print_report(console(), parts, most)
+    print_report(console(), parts, most, if_room)
 
 
 def print_csv(table: Table[Any]) -> None:

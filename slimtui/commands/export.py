@@ -5,15 +5,17 @@ from pathlib import Path
 
 from slimtui.commands.audit import add_audit_arguments, scope_of
 from slimtui.commands.choosing import add_choice_arguments, open_choice
-from slimtui.commands.common import print_json, progress_bar
+from slimtui.commands.common import add_prices_argument, print_json, progress_bar
+from slimtui.export import check_target, export_audit, export_comparisons
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
-from slimtui.report.export import check_target, export_audit, export_comparisons
+from slimtui.ledger.prices import load_prices
 from slimtui.report.subject import result_subject
 from slimtui.report.words import plain
 
 EXAMPLES = """\
 slimtui export -o audit.html
+slimtui export --with-text -o private-audit.html
 slimtui export pwsh 1 -o comparison.html
 slimtui export --file build.log --engine focus -o build.html"""
 
@@ -21,6 +23,7 @@ slimtui export --file build.log --engine focus -o build.html"""
 def add_arguments(parser: ArgumentParser) -> None:
     add_choice_arguments(parser)
     add_audit_arguments(parser)
+    add_prices_argument(parser)
     add = parser.add_argument
     add(
         "-o",
@@ -30,13 +33,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help=_("the file to write"),
     )
+    add(
+        "--with-text",
+        action="store_true",
+        help=_("add prompts, commands, hidden lines and full paths to the audit"),
+    )
     add("--force", action="store_true", help=_("replace the file if it exists"))
 
 
 def run(args: Namespace) -> int:
     workspace, selection = open_choice(args)
     check_target(args.output, workspace, args.force)
-    auditor, scope = Auditor(workspace.store), scope_of(args, workspace)
+    auditor, scope = (
+        Auditor(workspace.store, prices=load_prices(args.prices)),
+        scope_of(args, workspace),
+    )
     with progress_bar(_("Slimming results")) as progress:
         if args.tool or args.file:
             ids = {session.id for session in workspace.store.sessions if scope.has_session(session)}
@@ -46,7 +57,9 @@ def run(args: Namespace) -> int:
                 args.output, workspace, workspace.settings, auditor, subjects, progress
             )
         else:
-            export_audit(args.output, workspace, workspace.settings, auditor, scope, progress)
+            export_audit(
+                args.output, workspace, workspace.settings, auditor, scope, progress, args.with_text
+            )
     if args.json:
         print_json({"path": str(args.output)}, workspace)
     else:

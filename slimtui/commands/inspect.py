@@ -52,19 +52,19 @@ def _as_json(workspace: Workspace, selection: Selection) -> list[dict[str, Any]]
     from slimtui.ledger.auditor import Auditor
     from slimtui.report.findings import result_json
 
-    auditor, rows = Auditor(workspace.store), []
+    auditor = Auditor(workspace.store)
     with common.progress_bar(_("Slimming results")) as progress:
-        for done, result in enumerate(selection.results):
-            progress(done, len(selection.results))
-            slimmed = auditor.slim(result, workspace.settings)
-            rows.append(
-                result_json(result)
-                | {"original": "\n".join(result.text.load()), "slimmed": slimmed.text}
-                | slimmed.stats
-                | {"changed": slimmed.changed, "type": slimmed.verdict.content_type}
-                | {"source": result.original, "approximate": result.approximate}
+        rows = {
+            result: result_json(result)
+            | {"original": "\n".join(result.text.load()), "slimmed": slimmed.text}
+            | slimmed.stats
+            | {"changed": slimmed.changed, "type": slimmed.verdict.content_type}
+            | {"source": result.original, "approximate": result.approximate}
+            for result, slimmed in auditor.slim_each(
+                selection.results, workspace.settings, progress
             )
-    return rows
+        }
+    return [rows[result] for result in selection.results]
 
 
 def _print(workspace: Workspace, selection: Selection, args: Namespace) -> None:

@@ -1,4 +1,4 @@
-"""`slimtui ledger`: what slimming saves."""
+"""`slimtui ledger`: what was spent, and what slimming would save and hide."""
 
 from argparse import ArgumentParser, Namespace
 from operator import itemgetter
@@ -6,32 +6,41 @@ from typing import Any
 
 from slimtui.commands.audit import add_audit_arguments, run_audit, scope_of
 from slimtui.commands.common import (
+    add_full_argument,
     add_prices_argument,
     open_workspace,
     print_csv,
     print_json,
     print_tables,
     progress_bar,
+    warn,
 )
 from slimtui.i18n import _
-from slimtui.ledger.accounts import Group
+from slimtui.ledger.audit import Group
 from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.plugin_check import check_plugin
 from slimtui.ledger.prices import load_prices
+from slimtui.report.charts import Sentence
 from slimtui.report.heading import heading
-from slimtui.report.ledger import BREAKDOWNS, Ledger, split_chart
-from slimtui.report.plugin import PluginReport
+from slimtui.report.ledger import BREAKDOWNS, Ledger, group_json
+from slimtui.report.next_step import next_step
+from slimtui.report.plugin import plugin_json, plugin_parts
+from slimtui.report.summary import summary
 from slimtui.report.table import Column, Table
 
 EXAMPLES = """\
 slimtui ledger
-slimtui ledger --set maxResultTokens=3000 --since 2026-12-01
+slimtui ledger --full --since 2026-12-01
+slimtui ledger --engine focus --set maxResultTokens=3000
 slimtui ledger --csv --project shop > ledger.csv
 slimtui ledger --json --prices my-prices.toml"""
 EVENTS_SHOWN = 5
+TOP_ROWS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_audit_arguments(parser)
+    add_full_argument(parser)
     parser.add_argument(
         "--csv", action="store_true", help=_("print the totals and breakdowns as CSV")
     )
@@ -41,41 +50,40 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     prices = load_prices(args.prices)
     workspace = open_workspace(args)
-    auditor, scope = Auditor(workspace.store), scope_of(args, workspace)
-    ledger = Ledger(run_audit(auditor, workspace, scope), scope, prices)
+    auditor = Auditor(workspace.store, prices=prices)
+    audit = run_audit(auditor, workspace, scope_of(args, workspace))
+    ledger = Ledger(audit)
     if args.csv and not args.json:
         print_csv(_flat_table(ledger, workspace.store.is_demo))
         return 0
     with progress_bar(_("Checking the plugin")) as progress:
-        plugin = PluginReport(auditor, ledger.audit, workspace.config, progress)
+        plugin = check_plugin(auditor, audit, workspace.config, progress)
+    step = next_step(audit, workspace)
     if args.json:
         settings = {"engine": workspace.settings.engine, "settings": workspace.settings.values}
-        print_json(ledger.as_json() | settings | {"plugin": plugin.as_json()}, workspace)
+        others = {"plugin": plugin_json(plugin), "next": step.command}
+        print_json(ledger.as_json() | settings | others, workspace)
         return 0
-    print_tables(
-        heading(workspace),
-        ledger.figures_table(),
-        ledger.counters_table(),
-        split_chart(ledger.split),
-        ledger.bill_table(),
-        *map(ledger.breakdown_table, BREAKDOWNS),
-        ledger.costliest_table(10),
-        ledger.sent_table(),
-        *plugin.parts(EVENTS_SHOWN),
-        "\n".join(ledger.gaps()),
-    )
+    for gap in ledger.gaps()[len(audit.gaps) :]:
+        warn(gap)
+    if plugin.differences and args.most is not None:
+        warn(str(plugin_parts(plugin)[0]))
+    answer = [[Sentence(heading(workspace), "muted")], *summary(audit, step)]
+    if args.most is None:
+        print_tables(*answer, *ledger.details(), *plugin_parts(plugin, EVENTS_SHOWN))
+    else:
+        print_tables(*answer, if_room=(table.top(TOP_ROWS) for table in ledger.top_lists()))
     return 0
 
 
 def _flat_table(ledger: Ledger, is_demo: bool) -> Table[dict[str, Any]]:
     """One row for the totals and one for each group, under the names of the JSON."""
-    groups = [("totals", Group("all", [], ledger.audit.totals, ledger.recorded))]
-    groups += [(breakdown, group) for breakdown in BREAKDOWNS for group in ledger.groups(breakdown)]
-    rows = [
-        {"group": breakdown, "name": group.name}
-        | {k: v for k, v in group.totals.as_json().items() if k not in ("sessions", "requests")}
-        | {f"recorded.{key}": value for key, value in group.recorded._asdict().items()}
-        | ({"demo": "true"} if is_demo else {})
-        for breakdown, group in groups
-    ]
+    groups = [("totals", Group("all", ledger.audit.totals))]
+    groups += [(each.key, g) for by, each in BREAKDOWNS.items() for g in ledger.audit.groups(by)]
+    rows = []
+    for breakdown, group in groups:
+        figures = group_json(group)
+        recorded = {f"recorded.{key}": value for key, value in figures.pop("recorded").items()}
+        label = {"demo": "true"} if is_demo else {}
+        rows.append({"group": breakdown, "name": group.name} | figures | recorded | label)
     return Table("", [Column(key, itemgetter(key)) for key in rows[0]], rows)

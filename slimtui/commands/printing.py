@@ -24,29 +24,36 @@ _ROOMY_TEXT = 24
 _NARROWEST_TEXT = 8
 
 
-def print_report(console: Console, parts: Iterable[Part], most: int | None) -> None:
-    for index, part in enumerate(filter(None, parts)):
-        if index:
-            console.print()
-        if isinstance(part, Table):
-            _print_table(console, part.top(most).without_zero_columns())
-        elif isinstance(part, TimeChart):
-            _print_sentences(console, [Sentence(part.title, "strong"), *part.rows(console.width)])
-        else:
-            _print_sentences(console, [Sentence(part)] if isinstance(part, str) else part)
+def print_report(
+    console: Console, parts: Iterable[Part], most: int | None, if_room: Iterable[Part] = ()
+) -> None:
+    lines = [line for part in parts if part for line in (Text(), *_lines(console, part, most))]
+    for part in if_room:
+        more = [Text(), *_lines(console, part, most)]
+        # The first blank line is not printed, but the next prompt takes one.
+        if console.is_terminal and len(lines) + len(more) > console.height:
+            break
+        lines += more
+    if lines:
+        console.print(Text("\n").join(lines[1:]), soft_wrap=True)
 
 
-def _print_sentences(console: Console, sentences: Iterable[Sentence]) -> None:
+def _lines(console: Console, part: Part, most: int | None) -> Iterator[Text]:
+    if isinstance(part, Table):
+        table = part.top(most).without_zero_columns()
+        yield from _wrapped(console, [Sentence(table.title, "strong")])
+        yield from _table_lines(table, console.width) if table.rows else ()
+        yield from _wrapped(console, [Sentence(table.note, "muted")])
+    elif isinstance(part, TimeChart):
+        yield from _wrapped(console, [Sentence(part.title, "strong"), *part.rows(console.width)])
+    else:
+        yield from _wrapped(console, [Sentence(part)] if isinstance(part, str) else part)
+
+
+def _wrapped(console: Console, sentences: Iterable[Sentence]) -> Iterator[Text]:
     for text, tone in sentences:
         if text:
-            console.print(Text(plain_lines(text), _style(tone)))
-
-
-def _print_table(console: Console, table: Table[Any]) -> None:
-    _print_sentences(console, [Sentence(table.title, "strong")])
-    if table.rows:
-        console.print(Text("\n").join(_table_lines(table, console.width)), soft_wrap=True)
-    _print_sentences(console, [Sentence(table.note, "muted")])
+            yield from Text(plain_lines(text), _style(tone)).wrap(console, console.width)
 
 
 def _table_lines(table: Table[Any], width: int) -> Iterator[Text]:

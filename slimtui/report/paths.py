@@ -23,6 +23,15 @@ def short_subject(result: Result, project: str) -> str:
     return re.sub(r"^cd \"?\.\"? ?(?:&&|;) ", "", subject)
 
 
+def project_file(result: Result, project: str) -> str:
+    """For others to read: the call's file, and of one outside the project only its name."""
+    if not is_about_a_file(result):
+        return ""
+    path = from_project(result.call.subject, project)
+    is_outside = re.match(r"[\\/~…]|\.\.|[A-Za-z]:", path)
+    return "…/" + re.split(r"[\\/]", path)[-1] if is_outside else path
+
+
 def is_about_a_file(result: Result) -> bool:
     """Whether the subject is a path, whose end says the most."""
     return result.origin.tool in ("read", "edit", "write") and not result.origin.command

@@ -50,8 +50,12 @@ class Table(Generic[Row]):
         """The first `most` rows, with a note of how many more there are; for None, all."""
         if most is None or len(self.rows) <= most:
             return self
-        more = _("{count} more; --full lists all.").format(count=count(len(self.rows) - most))
+        more = more_note(len(self.rows) - most)
         return replace(self, rows=self.rows[:most], note=f"{more}\n{self.note}".rstrip())
+
+
+def more_note(left_out: int) -> str:
+    return _("{count} more; --full lists all.").format(count=count(left_out)) if left_out else ""
 
 
 Part = Table[Any] | TimeChart | list[Sentence] | str

@@ -46,6 +46,11 @@ def percent(share: float | None) -> str:
     return _("unknown") if share is None else f"{share:.1%}"
 
 
+def small_percent(share: float) -> str:
+    """Tells a little from nothing."""
+    return "<0.1%" if 0 < share < 0.0005 else percent(share)
+
+
 def signed(number: float) -> str:
     return f"{round(number):+,}" if number else "0"
 

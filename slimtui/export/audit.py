@@ -1,0 +1,45 @@
+"""What a store's audit holds. It is made to be passed on, so by default it is figures alone."""
+
+from dataclasses import replace
+
+from slimtui.i18n import _
+from slimtui.ledger.audit import Audit
+from slimtui.ledger.findings import Finding
+from slimtui.ledger.workspace import Workspace
+from slimtui.report.findings import KIND_NAMES, findings_table, ranked, tally
+from slimtui.report.ledger import Ledger
+from slimtui.report.next_step import next_step
+from slimtui.report.paths import project_file
+from slimtui.report.summary import summary
+from slimtui.report.table import Column, Part, Table
+from slimtui.report.words import short_id
+
+
+def audit_parts(
+    audit: Audit, workspace: Workspace, with_text: bool
+) -> tuple[list[Part], list[Part]]:
+    """The first screen, and the rest."""
+    ledger, findings = Ledger(audit, with_text), audit.findings
+    listed = findings_table(findings) if with_text else _places_table(findings)
+    details = ledger.details()
+    if findings:
+        details.append(replace(listed, title=tally(findings)))
+    gaps = ledger.gaps()
+    if gaps and not with_text:
+        # They can name files and quote rows.
+        note = _("Notes on figures that are incomplete: {count}. slimtui ledger prints them.")
+        gaps = [note.format(count=len(gaps))]
+    step = next_step(audit, workspace, is_for_others=not with_text)
+    return summary(audit, step), [*details, "\n".join(gaps)]
+
+
+def _places_table(findings: list[Finding]) -> Table[Finding]:
+    columns: list[Column[Finding]] = [
+        Column(_("kind"), lambda f: _(KIND_NAMES[f.kind]), tone=lambda _f: "warning"),
+        Column(_("session"), lambda f: short_id(f.result.session_id)),
+        Column(_("step"), lambda f: f.result.request + 1, str),
+        Column(_("tool"), lambda f: f.result.call.tool),
+        Column(_("file"), lambda f: project_file(f.result, f.result.project)),
+        Column(_("lines"), lambda f: len(f.lines), str),
+    ]
+    return Table("", columns, ranked(findings))
