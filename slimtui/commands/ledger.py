@@ -20,7 +20,6 @@ from slimtui.ledger.audit import Group
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.plugin_check import check_plugin
 from slimtui.ledger.prices import load_prices
-from slimtui.report.charts import Sentence
 from slimtui.report.heading import heading
 from slimtui.report.ledger import BREAKDOWNS, Ledger, group_json
 from slimtui.report.next_step import next_step
@@ -68,7 +67,7 @@ def run(args: Namespace) -> int:
         warn(gap)
     if plugin.differences and args.most is not None:
         warn(str(plugin_parts(plugin)[0]))
-    answer = [[Sentence(heading(workspace), "muted")], *summary(audit, step)]
+    answer = summary(audit, step, heading(workspace))
     if args.most is None:
         print_tables(*answer, *ledger.details(), *plugin_parts(plugin, EVENTS_SHOWN))
     else:

@@ -17,15 +17,16 @@ MOST_DAYS_CHARTED = 66
 MOST_WEEKS_CHARTED = 520
 
 
-def summary(audit: Audit, step: NextStep) -> list[Part]:
+def summary(audit: Audit, step: NextStep, heading: str = "") -> list[Part]:
+    opening = [Sentence(heading, "muted")] if heading else []
     closing = [Sentence(_("Next: {command}").format(command=step.command), "strong accent")]
     closing.append(Sentence(step.reason))
     if not (audit.totals.requests or audit.totals.results):
-        return [_("There is no request or tool result here yet."), closing]
+        return [[*opening, Sentence(_("There is no request or tool result here yet."))], closing]
     spent = spent_table(audit.bill)
     chart = spending_chart(audit)
     return [
-        [*saving_sentences(audit), *hiding_sentences(audit)],
+        [*opening, *saving_sentences(audit), *hiding_sentences(audit)],
         Table(_spent_title(audit), spent.columns, spent.rows, price_note(audit.bill)),
         *([chart] if chart else []),
         closing,
@@ -36,9 +37,11 @@ def _spent_title(audit: Audit) -> str:
     bill = audit.bill
     if bill.total is None:
         return _("What the tokens went on; their price is unknown")
-    return _("Spent: {money}. Sessions: {sessions}. Days: {days}.").format(
-        money=bill.money(bill.total), sessions=count(audit.totals.sessions), days=count(bill.days)
-    )
+    days = list(bill.by_day())
+    spent = _("Spent {money}").format(money=bill.money(bill.total))
+    period = " – ".join(dict.fromkeys(days[:1] + days[-1:]))
+    sessions = _("sessions: {count}").format(count=count(audit.totals.sessions))
+    return " · ".join(filter(None, (spent, period, sessions)))
 
 
 def saving_sentences(audit: Audit) -> list[Sentence]:
