@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, NamedTuple
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.scope import Scope, day_start
-from slimtui.stores.model import Result, Store
+from slimtui.stores.model import Progress, Result, Store, no_progress
 
 if TYPE_CHECKING:
+    from slimtui.ledger.audit import Audit
     from slimtui.ledger.figures import Prediction
 
 EACH_TOOL = "list"
 FILTER_HELP = N_(
-    "tool:pwsh type:log outcome:slimmed session:3f2a project:shop since:2026-12-01 "
+    "text:timeout searches the results' text. Also tool:pwsh type:log outcome:slimmed session:3f2a project:shop since:2026-12-01 "
     "until:2026-12-31 size>2000 saving>50 findings>0, or any word of the command or path. "
     "Empty clears the filter."
 )
 _TERM = re.compile(
-    r"(tool|type|outcome|session|project|since|until):(.+)|(size|saving|findings)([<>]=?)(.*)"
+    r"(text|tool|type|outcome|session|project|since|until)[:：](.+)|(size|saving|findings)([<>]=?)(.*)"
 )
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _NUMBERS: Mapping[str, Callable[["Prediction"], float]] = {
@@ -48,9 +49,26 @@ class Filter(NamedTuple):
     scope: Scope = Scope()
     """The part of it that is about sessions and dates."""
     tests: tuple[Callable[["Prediction"], bool], ...] = ()
+    phrases: tuple[str, ...] = ()
+    """What a result's text must hold, in any case."""
 
     def passes(self, prediction: "Prediction") -> bool:
+        """Apart from `scope` and `phrases`."""
         return all(test(prediction) for test in self.tests)
+
+    def scope_in(self, audit: "Audit", progress: Progress = no_progress) -> Scope:
+        """The part of an audit of the whole store that it lets through. It may read every text."""
+        if not (self.tests or self.phrases):
+            return self.scope
+        sessions = list(filter(self.scope.has_session, audit.sessions))
+        found = []
+        for phrase in self.phrases:
+            from slimtui.stores.search import results_containing
+
+            found.append({r.key for r in results_containing(sessions, phrase, progress=progress)})
+        if self.tests:
+            found.append({p.result.key for p in audit.predictions if self.passes(p)})
+        return self.scope._replace(keys=frozenset(set.intersection(*found)))
 
 
 def largest_first(results: Sequence[Result]) -> list[Result]:
@@ -84,24 +102,32 @@ def select(store: Store, tool: str | None, count: int | None) -> Selection:
 
 def parse_filter(text: str) -> Filter:
     """Terms must all hold; `tool:read,bash` takes either."""
-    words = shlex.shlex(text.replace("：", ":"), posix=True)
+    words = shlex.shlex(text, posix=True)
     words.whitespace_split, words.escape, words.commenters, words.quotes = True, "", "", '"'
     try:
         terms = list(words)
     except ValueError:
         raise SlimtuiError(_("a quotation mark is not closed")) from None
-    scope, tests = Scope(), []
+    scope, tests, phrases = Scope(), [], []
     for term in terms:
         match = _TERM.fullmatch(term)
         if not match:
             tests.append(_mentions(term.casefold()))
         elif match[3]:
             tests.append(_compares(*match.group(3, 4, 5)))
+        elif match[1] == "text":
+            phrases.append(match[2])
         elif match[1] in _NAMES:
             tests.append(_is_one_of(_NAMES[match[1]], match[2].casefold().split(",")))
         else:
             scope = narrow(scope, match[1], match[2])
-    return Filter(text, scope, tuple(tests))
+    return Filter(text, scope, tuple(tests), tuple(phrases))
+
+
+def text_term(text: str) -> str:
+    """The filter that finds `text` or, as a term cannot hold a quotation mark, its longest part."""
+    phrase = max(text.split('"'), key=len)
+    return f'text:"{phrase}"' if re.search(r"\s", phrase) else f"text:{phrase}"
 
 
 def narrow(scope: Scope, field: str, text: str) -> Scope:
