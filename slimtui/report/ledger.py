@@ -201,7 +201,8 @@ class Ledger:
             Column(_("cost"), lambda p: p.money_sent, money),
             Column(_("would save"), lambda p: p.saving, percent, tone=lambda _p: "good"),
         ]
-        return Table(_("The results that cost most"), columns, self.audit.costliest(most))
+        rows = sorted(self.audit.costliest(most), key=lambda p: -p.money_sent)
+        return Table(_("The results that cost most"), columns, rows)
 
     def top_lists(self) -> Iterator[Table[Any]]:
         """What cost most, each worked out only when it is wanted."""

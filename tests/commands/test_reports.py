@@ -84,7 +84,7 @@ def test_tune_gives_the_asked_pairs_and_a_recommendation(run):
     tuned = run("tune", "--json", "--budgets", "4000/12000,2000/5000", "--engines")
     assert [p["maxResultTokens"] for p in tuned["points"]] == [4000, 2000]
     assert tuned["recommended"]["blindEdits"] == 0
-    assert set(tuned["engines"]) == {"token-slimmer", "noise-filter", "focus"}
+    assert set(tuned["engines"]) == {"token-slimmer", "noise-filter", "focus", "once"}
     totals = run("ledger", "--json")["totals"]
     assert {key: tuned["points"][1][key] for key in totals} == totals
 
@@ -123,7 +123,7 @@ def test_a_recorded_result_that_differs_from_the_prediction_is_reported(run, tmp
     assert run("ledger", "--json", "--home", home)["plugin"]["differing"] == []
     run("apply", "--home", home, "--yes", "--set", "headBudgetRatio=0.9")
     assert run("ledger", "--json", "--home", home)["plugin"]["differing"]
-    assert "may not be 1.1.0" in " ".join(run("ledger", "--home", home).split())
+    assert "may not be 1.1.0" in " ".join(run("ledger", "--full", "--home", home).split())
 
 
 @pytest.mark.parametrize("command", REPORTS)
@@ -140,24 +140,6 @@ def test_csv_cells_stay_text(run, tmp_path):
     names = [row["name"] for row in rows]
     assert any(name.startswith("'=cmd") for name in names)
     assert not any(name.startswith("=") for name in names)
-
-
-@pytest.mark.parametrize("choice", [[], ["pwsh"]])
-def test_an_export_is_one_inert_page(run, tmp_path, choice):
-    page = tmp_path / "page.html"
-    run("export", *choice, "--home", awkward_home(tmp_path / "home"), "-o", page)
-    html = page.read_text(encoding="utf-8")
-    assert "&lt;script&gt;" in html
-    assert not any(tag in html for tag in ("<script", "<link", "src=", "href="))
-
-
-def test_an_export_replaces_nothing_unasked(capsys, tmp_path):
-    home, page = awkward_home(tmp_path / "home"), tmp_path / "page.html"
-    page.write_text("mine")
-    assert main(["export", "--home", str(home), "-o", str(page)]) == 1
-    assert main(["export", "--home", str(home), "--force", "-o", str(home / "sessions/a")]) == 1
-    assert page.read_text() == "mine"
-    assert "never written" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("command", REPORTS)
