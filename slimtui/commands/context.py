@@ -70,8 +70,8 @@ def run(args: Namespace) -> int:
     if lists_all and (args.session or args.step is not None):
         raise SlimtuiError(_("--all takes neither a session nor --step"))
     workspace = open_workspace(args)
-    auditor = Auditor(workspace.store)
-    billing = Billing(workspace.store.sessions, load_prices(args.prices))
+    auditor = Auditor(workspace.store, prices=load_prices(args.prices))
+    billing = auditor.billing
     # A wrong option is an error even where its what-if is not shown.
     lever_settings(workspace, workspace.settings)
     if lists_all:
@@ -79,7 +79,7 @@ def run(args: Namespace) -> int:
         parts, value = _overview(workspace, billing, args)
     else:
         shown = [find_session(workspace.store, args.session)]
-        parts, value = _audit(workspace, auditor, billing, shown[0], args)
+        parts, value = _audit(workspace, auditor, shown[0], args)
     if args.json or not lists_all or _asks_for_what_ifs(workspace, args):
         lever_parts, value["whatIfs"] = _what_ifs(workspace, billing, shown, args)
         parts = [*parts, *lever_parts]
@@ -120,10 +120,11 @@ def _shortest_name(session: Session, every: Sequence[Session]) -> str:
 
 
 def _audit(
-    workspace: Workspace, auditor: Auditor, billing: Billing, session: Session, args: Namespace
+    workspace: Workspace, auditor: Auditor, session: Session, args: Namespace
 ) -> Report:
     if not session.requests:
         raise SlimtuiError(_("session {id} has no request").format(id=session.id))
+    billing = auditor.billing
     timeline, options = Timeline(session, billing), row_settings(workspace, AUDIT)
     audit = timeline.audit(timeline.peak.number if args.step is None else args.step, options)
     (row,) = sessions.session_rows([session], billing)

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
-from zlib import crc32
 
+from slimtui.ledger.cache_keys import code_key, digest
 from slimtui.ledger.calibration import Calibration, calibrate, usage_ratios
 from slimtui.ledger.costs import SessionCosts, session_figures
 from slimtui.ledger.money import Bill, LineItem, ToolUse
@@ -12,10 +12,6 @@ from slimtui.ledger.prices import Prices
 from slimtui.ledger.prompts import entry_sizes, prompts, reported_size
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.stores.model import Session
-from slimtui.tokens.weights import FRAMING, WEIGHTS
-
-_VERSION = crc32(repr((1, WEIGHTS, FRAMING)).encode())
-"""Raise the number when a cached figure would come out differently."""
 
 
 class SessionUsage(NamedTuple):
@@ -35,7 +31,7 @@ class SessionUsage(NamedTuple):
 
 def session_usage(session: Session) -> SessionUsage:
     """Cached, so that worker processes can do this part ahead of a `Billing`."""
-    name = f"usage {_VERSION}"
+    name = f"usage {code_key()}"
     if saved := session.cache.load(name):
         return SessionUsage(*saved)
     tokens: Counter[str] = Counter()
@@ -74,7 +70,7 @@ class Billing:
             model: calibrate(ratios.get(model, ())) for model, _tokens in tokens.most_common()
         }
         self.scales = {model: each.scale for model, each in self.calibrations.items()}
-        self._identity = f"{_VERSION} {self.prices.identity}"
+        self._identity = digest((code_key(), self.prices))
         self._items: dict[str, tuple[list[LineItem], list[ToolUse]]] = {}
         self._costs: dict[str, SessionCosts] = {}
 

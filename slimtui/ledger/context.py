@@ -115,8 +115,7 @@ class Timeline:
         changes = []
         for done, (entry, result) in enumerate(sent):
             progress(done, len(sent))
-            prediction = auditor.predict(result, settings)
-            change = -prediction.saving * self._sizes[entry]
+            change = -auditor.predict(result, settings).billed_saved
             if result.text is not result.logged:
                 model = self.session.requests[entry.first].model
                 original = tokens_of(text_features(result.text.load()), model)

@@ -6,7 +6,6 @@ import time
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
-from zlib import crc32
 
 _SATURDAY = 5
 _RESELLER_AFFIXES = re.compile(r"^.*/|^(?:[a-z-]+\.)?(?:anthropic|openai)\.|\[.*\]$|-v\d+:\d+$")
@@ -29,13 +28,11 @@ class PriceList(NamedTuple):
     """China's, on which DeepSeek has no peak hours."""
     models: list[dict[str, Any]]
     """Each has a pattern to `match`, and `rules`, of which the last that applies holds."""
-    checksum: int
 
 
 @cache
 def price_list() -> PriceList:
-    data = Path(__file__).with_suffix(".json").read_bytes()
-    return PriceList(**json.loads(data), checksum=crc32(data))
+    return PriceList(**json.loads(Path(__file__).with_suffix(".json").read_bytes()))
 
 
 def listed_currencies(model: str) -> list[str]:

@@ -30,11 +30,6 @@ class Prices(NamedTuple):
     def date(self) -> str:
         return self.own_date or price_list().date
 
-    @property
-    def identity(self) -> str:
-        """Equal for equal prices."""
-        return repr((price_list().checksum, self.currency, self.own_currency, self.own))
-
     def for_usage(self, tokens_by_model: Mapping[str, int]) -> "Prices":
         """These prices in the currency that covers the most tokens.
 

@@ -24,7 +24,28 @@ def test_every_agents_store_prints(shared, capsys, home):
     arguments = ["--home", str(shared / "data" / home), "--set", "reasoning.budgetTokens=30"]
     assert main(["context", *arguments]) == 0
     out = capsys.readouterr().out
-    assert all(title in out for title in ("pressure", "Largest entries", "What-ifs on history"))
+    assert all(title in out for title in ("It peaked", "The largest items", "What-ifs on history"))
+    assert "never replaces old results" in out
+
+
+def test_a_session_opens_at_its_peak_with_the_answer_first(capsys):
+    audit = as_json(capsys)
+    assert audit["totalTokens"] == audit["peakTokens"] == max(s["reportedTokens"] for s in audit["series"])
+    assert (audit["step"], audit["filledBy"][0]["tool"]) == (audit["peakStep"], "bash")
+    assert main(["context"]) == 0
+    short = capsys.readouterr().out.splitlines()
+    assert short[1].startswith(f"It peaked at {audit['peakTokens']:,} tokens")
+    assert main(["context", "--full"]) == 0
+    assert len(capsys.readouterr().out.splitlines()) > len(short) + 20
+
+
+@pytest.mark.parametrize(
+    ("order", "key"), [("peak", "peakTokens"), ("compactions", "compactions"), ("cost", "cost")]
+)
+def test_sessions_sort_by_each_figure(capsys, order, key):
+    figures = [row[key] for row in as_json(capsys, "--sort", order)["sessions"]]
+    assert figures == sorted(figures, reverse=True)
+    assert figures[0] > figures[-1]
 
 
 @pytest.mark.parametrize(

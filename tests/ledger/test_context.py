@@ -1,18 +1,19 @@
-import json
-
 import pytest
 
-from slimtui.agents.dsh.cordis import load_config
+from slimtui import count_tokens
+from slimtui.agents import get_agent
 from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.context import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
+from slimtui.ledger.context_rules import results_to_drop
+from slimtui.report.advice import advice, verdict
 from slimtui.ledger.workspace import Workspace
-from slimtui.stores.model import Compaction, Store, Usage
+from slimtui.stores.model import Compaction, Store
 from tests.agents.dsh_homes import make_home
-from tests.ledger.histories import add, session_of
+from tests.ledger.histories import NO_USAGE, add, report, session_of
 
 
 @pytest.fixture
@@ -29,30 +30,65 @@ def compacted():
 
 
 def test_each_step_is_split_by_what_it_carried(compacted):
-    parts = [(step.results, step.reasoning, step.rest) for step in Timeline(compacted).steps]
-    assert parts == [(0, 0, 5000), (2000, 600, 5000), (2700, 600, 5000), (700, 0, 5100)]
+    parts = [(s.fixed, s.results, s.reasoning, s.rest) for s in Timeline(compacted).steps]
+    assert parts == [(5000, 0, 0, 0), (5000, 2000, 600, 0), (5000, 2700, 600, 0), (5000, 700, 0, 100)]
 
 
-def test_the_audit_sees_only_its_own_step(compacted):
+def test_a_step_is_as_large_as_the_provider_reported(compacted):
+    report(compacted, (0, 6000, 0), (6000, 2600, 0), (8600, 900, 0), (6000, 800, 0))
+    timeline = Timeline(compacted)
+    assert [step.size for step in timeline.steps] == [6000, 8600, 9500, 6800]
+    assert (timeline.peak.number, timeline.peak.fixed, timeline.peak.unexplained) == (3, 6000, 200)
+    assert timeline.billed_tokens(compacted.compactions[1]) == (3500, 800)
+
+
+def test_the_audit_is_of_one_step_and_the_advice_of_the_whole_session(compacted):
     timeline = Timeline(compacted)
     options = AUDIT.with_values({"contextLimitTokens": 10_000})
-    before, after = timeline.audit(3, options), timeline.audit(4, options)
-    assert (before.total, before.surface, before.pressure) == (8300, 3300, 83)
-    assert [entry.tokens for entry in before.largest] == [2000, 700, 600]
-    assert before.advice == [("compact", 1980), ("prune", 1400), ("subagent", None)]
-    assert (len(after.compactions), after.advice) == (2, [("feedback", 2500)])
+    audit = timeline.audit(3, options)
+    assert (audit.total, audit.surface, audit.pressure) == (8300, 3300, 83)
+    assert list(audit.tokens.values()) == [2000, 700, 600]
+    assert list(timeline.audit(4, options).tokens.values()) == [700, 100]
+    assert timeline.advice(options) == [
+        *(("compact", 1980), ("prune", 1400), ("subagent", None), ("feedback", 2500))
+    ]
     assert not timeline.audit(4, options.with_values({"trackCompaction": False})).compactions
     assert not timeline.audit(4, options.with_values({"maxCompactionHistory": 0})).compactions
     with pytest.raises(SlimtuiError, match="has 4 requests"):
         timeline.audit(0, options)
 
 
-def test_reported_usage_sets_the_pressure_of_a_long_session():
+def test_a_session_that_had_to_compact_has_no_room_to_spare(compacted):
+    assert "continue" not in dict(Timeline(compacted).advice(AUDIT))
+    compacted.compactions = []
+    assert "continue" in dict(Timeline(compacted).advice(AUDIT))
+
+
+def test_a_long_heavy_session_should_be_cleared():
     session = session_of(40)
-    session.requests[-1] = session.requests[-1]._replace(usage=Usage(99_000, 1000, 5))
+    report(session, (99_000, 1000, 5))
+    assert Timeline(session).advice(AUDIT) == [("clear", 50_000)]
+
+
+def test_the_advice_names_what_filled_the_session():
+    session = session_of(5)
+    add(session, "system", 30_000, 0)
+    for first in (1, 2, 3):
+        add(session, "result", "x" * 72_000, first, 4).result.call.signature = "the same"
+    session.compactions = [Compaction("summary", 4, 60_000, 0)]
     timeline = Timeline(session)
-    assert timeline.audit(40, AUDIT).advice == [("clear", 50_000)]
-    assert timeline.audit(39, AUDIT).advice == [("continue", None)]
+    assert "90,000 tokens, at request 4 of 5. It was compacted once" in verdict(timeline, AUDIT)[0].text
+    said = " ".join(text for text, _tone in advice(timeline, AUDIT, predicted=[81_000] * 5))
+    for words in ("67% bash results", "npm test stood in it 3 times", "30,000 tokens of system"):
+        assert words in said
+    assert "9,000 tokens (10.0%) off the peak" in said
+
+
+def test_selective_context_chooses_from_plain_values():
+    noise, options = ["✓ one more test passes\n" * 400], SELECTIVE
+    results = [(["1 failed\n", *noise], 9), (noise, 9), (noise, 2), (noise, 3), (noise, 3)]
+    assert results_to_drop(results, 150_000, options) == [1, 3]
+    assert results_to_drop(results, 149_999, options) == []
 
 
 def test_a_session_is_found_by_the_start_of_its_id():
@@ -72,21 +108,24 @@ def test_options_come_from_their_row_and_then_from_set(tmp_path):
         tmp_path, "- insert: [{id: selective-context, config: {minTokens: 5, minAgeTurns: 1}}]"
     )
     assignments = {"selective-context.minTokens": "7", "selective-context.noiseRatioThreshold": "1"}
-    workspace = Workspace(None, load_config(tmp_path), None, assignments)
+    workspace = Workspace(None, get_agent("dsh").configuration(tmp_path, None), None, assignments)
     changes = row_settings(workspace, SELECTIVE).changes()
     assert changes == {"minTokens": 7, "minAgeTurns": 1, "noiseRatioThreshold": 1}
 
 
 @pytest.mark.parametrize("name", ["v4", "v4-forks"])
-def test_the_curves_add_up_to_the_plugins_figures(shared, name):
-    expected = json.loads((shared / "data" / "dsh" / "expected.json").read_text())
-    row = expected[name]["predicted"][0]
-    budgets = {key: row[key] for key in ("maxResultTokens", "readMaxResultTokens")}
-    defaults = get_engine("token-slimmer").defaults()
-    settings = defaults.with_values(budgets | {"recovery.enabled": False})
+def test_the_predicted_curve_is_lower_by_the_billed_tokens_saved(shared, name):
+    settings = get_engine("token-slimmer").defaults().with_values({"maxResultTokens": 1000})
     store = open_store(shared / "data" / "dsh" / name)
-    saved = 0
-    for timeline in map(Timeline, store.sessions):
+    auditor, saved, expected = Auditor(store), 0, 0
+    for session in store.sessions:
+        session.requests = [r._replace(usage=NO_USAGE) for r in session.requests]
+        timeline = Timeline(session)
         saved += sum(step.size for step in timeline.steps)
-        saved -= sum(timeline.predicted(Auditor(store), settings))
-    assert saved == row["sentTokensIn"] - row["sentTokensOut"]
+        saved -= sum(timeline.predicted(auditor, settings))
+        for entry in filter(lambda entry: entry.result, session.entries):
+            texts = "\n".join(entry.text.load()), auditor.slim(entry.result, settings).text
+            before, after = (count_tokens(text, "deepseek-flash") for text in texts)
+            expected += (before - after) * entry.sends
+    assert saved == pytest.approx(expected, rel=0.002)
+    assert saved > 0
