@@ -119,9 +119,7 @@ def _shortest_name(session: Session, every: Sequence[Session]) -> str:
     return plain(name if is_unique else session.id)
 
 
-def _audit(
-    workspace: Workspace, auditor: Auditor, session: Session, args: Namespace
-) -> Report:
+def _audit(workspace: Workspace, auditor: Auditor, session: Session, args: Namespace) -> Report:
     if not session.requests:
         raise SlimtuiError(_("session {id} has no request").format(id=session.id))
     billing = auditor.billing

@@ -30,7 +30,11 @@ def test_every_agents_store_prints(shared, capsys, home):
 
 def test_a_session_opens_at_its_peak_with_the_answer_first(capsys):
     audit = as_json(capsys)
-    assert audit["totalTokens"] == audit["peakTokens"] == max(s["reportedTokens"] for s in audit["series"])
+    assert (
+        audit["totalTokens"]
+        == audit["peakTokens"]
+        == max(s["reportedTokens"] for s in audit["series"])
+    )
     assert (audit["step"], audit["filledBy"][0]["tool"]) == (audit["peakStep"], "bash")
     assert main(["context"]) == 0
     short = capsys.readouterr().out.splitlines()

@@ -68,7 +68,11 @@ def test_currencies_are_never_added():
     result(other, 100, 1)
     billing = billing_of(ours, other, prices=euros)
     bill = billing.bill([ours, other])
-    assert (bill.currency, bill.total, bill.other_currencies) == ("€", approx(9e6), approx({"$": 5}))
+    assert (bill.currency, bill.total, bill.other_currencies) == (
+        "€",
+        approx(9e6),
+        approx({"$": 5}),
+    )
     assert billing.costs(other).per_token == [0]
     assert bill.by_session()["t"].shown_total == "$5.00"
     assert "$5.00" in report.bill_warnings(bill)[0]
@@ -76,7 +80,9 @@ def test_currencies_are_never_added():
 
 def test_a_table_without_write_rates_says_what_it_assumes():
     prices = Prices({"*": Rates(1, 2, 3)}, "$")
-    assert "write_1h" in report.bill_warnings(bill_of(session_with((0, 9, 0, 0, 9)), prices=prices))[0]
+    assert (
+        "write_1h" in report.bill_warnings(bill_of(session_with((0, 9, 0, 0, 9)), prices=prices))[0]
+    )
     assert not report.bill_warnings(bill_of(session_with((0, 9, 0)), prices=prices))
 
 
@@ -111,7 +117,9 @@ def test_results_never_cost_more_than_was_billed():
 def test_one_more_request_reads_the_prompt_and_writes_a_usual_reply():
     cached, uncached = session_with((0, 900, 2), (900, 100, 4)), session_with((0, 900, 2))
     assert billing_of(cached).costs(cached).one_more_request[1] == approx(1000 * HIT + 3 * OUTPUT)
-    assert billing_of(uncached).costs(uncached).one_more_request == approx([900 * MISS + 2 * OUTPUT])
+    assert billing_of(uncached).costs(uncached).one_more_request == approx(
+        [900 * MISS + 2 * OUTPUT]
+    )
 
 
 def test_the_first_request_gives_the_prefix_and_a_later_jump_is_unexplained():
@@ -147,7 +155,9 @@ def test_the_parts_add_up_whatever_is_reported():
 
 
 def growing_session(growths):
-    session = session_with((0, 1000, 0), *((0, 1000 + sum(growths[: n + 1]), 0) for n in range(len(growths))))
+    session = session_with(
+        (0, 1000, 0), *((0, 1000 + sum(growths[: n + 1]), 0) for n in range(len(growths)))
+    )
     session.requests = [request._replace(turn=1) for request in session.requests]
     for index in range(len(growths)):
         result(session, 2000, index + 1)
@@ -185,7 +195,9 @@ def test_a_bill_by_day_by_model_and_within_a_scope():
     billing = billing_of(session)
     bill = billing.bill([session])
     assert [part.total for part in bill.by_day().values()] == approx([1, 20, 300])
-    assert {m: part.total for m, part in bill.by_model().items()} == approx({"deepseek-b": 320, "deepseek-a": 1})
+    assert {m: part.total for m, part in bill.by_model().items()} == approx(
+        {"deepseek-b": 320, "deepseek-a": 1}
+    )
     assert billing.bill([session], Scope(since=noon + 3600)).total == approx(320)
     assert (bill.per_month(10), bill.share(50, already_saved=179)) == approx((30, 0.1))
 
@@ -225,7 +237,11 @@ def test_cached_figures_equal_fresh_ones_and_follow_prices_and_scales():
 def test_the_money_cases(shared, capsys, case, currency, input_cost, total):
     assert main(["ledger", "--json", "--home", str(shared / "data/cases" / case)]) == 0
     money = json.loads(capsys.readouterr().out)["money"]
-    assert (money["currency"], money["bill"]["input"], money["bill"]["total"]) == (currency, input_cost, total)
+    assert (money["currency"], money["bill"]["input"], money["bill"]["total"]) == (
+        currency,
+        input_cost,
+        total,
+    )
 
 
 def test_the_weights_fit_sessions_that_they_were_not_fitted_on(shared):

@@ -9,8 +9,8 @@ from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.context import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
 from slimtui.ledger.context_rules import results_to_drop
-from slimtui.report.advice import advice, verdict
 from slimtui.ledger.workspace import Workspace
+from slimtui.report.advice import advice, verdict
 from slimtui.stores.model import Compaction, Store
 from tests.agents.dsh_homes import make_home
 from tests.ledger.histories import NO_USAGE, add, report, session_of
@@ -31,7 +31,12 @@ def compacted():
 
 def test_each_step_is_split_by_what_it_carried(compacted):
     parts = [(s.fixed, s.results, s.reasoning, s.rest) for s in Timeline(compacted).steps]
-    assert parts == [(5000, 0, 0, 0), (5000, 2000, 600, 0), (5000, 2700, 600, 0), (5000, 700, 0, 100)]
+    assert parts == [
+        (5000, 0, 0, 0),
+        (5000, 2000, 600, 0),
+        (5000, 2700, 600, 0),
+        (5000, 700, 0, 100),
+    ]
 
 
 def test_a_step_is_as_large_as_the_provider_reported(compacted):
@@ -77,7 +82,10 @@ def test_the_advice_names_what_filled_the_session():
         add(session, "result", "x" * 72_000, first, 4).result.call.signature = "the same"
     session.compactions = [Compaction("summary", 4, 60_000, 0)]
     timeline = Timeline(session)
-    assert "90,000 tokens, at request 4 of 5. It was compacted once" in verdict(timeline, AUDIT)[0].text
+    assert (
+        "90,000 tokens, at request 4 of 5. It was compacted once"
+        in verdict(timeline, AUDIT)[0].text
+    )
     said = " ".join(text for text, _tone in advice(timeline, AUDIT, predicted=[81_000] * 5))
     for words in ("67% bash results", "npm test stood in it 3 times", "30,000 tokens of system"):
         assert words in said

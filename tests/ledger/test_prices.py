@@ -110,7 +110,8 @@ def test_a_price_table_is_read_as_people_save_it(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    "text", ["hit =", "date = 1", *(TABLE + end for end in ("output = -1", "mis = 2", "output = nan"))]
+    "text",
+    ["hit =", "date = 1", *(TABLE + end for end in ("output = -1", "mis = 2", "output = nan"))],
 )
 def test_a_bad_price_table_is_named(tmp_path, text):
     with pytest.raises(SlimtuiError, match=r"prices\.toml"):
