@@ -3,6 +3,7 @@
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from pathlib import Path
 
 from slimtui.commands.common import (
@@ -22,10 +23,10 @@ from slimtui.recovery.base import Limits
 from slimtui.recovery.index import DAY_SECONDS
 from slimtui.recovery.locations import LIVE_FOLDER, command_location
 from slimtui.recovery.pruning import can_prune, prune
-from slimtui.recovery.snapshots import Snapshot, list_snapshots
-from slimtui.report.plugin import Checked, root_sizes, snapshots_parts, verify_snapshots
-from slimtui.report.table import Column, Part, Table
-from slimtui.report.words import count, moment, plain_lines
+from slimtui.recovery.snapshots import Snapshot, VerifiedSnapshot, verify_snapshots
+from slimtui.report.snapshots import command_snapshots_parts, snapshots_parts
+from slimtui.report.table import Part
+from slimtui.report.words import count, plain_lines
 
 EXAMPLES = """\
 slimtui snapshots
@@ -49,12 +50,12 @@ def run(args: Namespace) -> int:
     if args.store and not command_store.is_dir():
         raise SlimtuiError(_("there is no folder {path}").format(path=command_store))
     workspace = None if args.store else open_workspace(args)
-    of_command = list_snapshots(command_store)
-    if workspace and workspace.store.is_demo and args.home is None and of_command:
-        workspace = None
     with progress_bar(_("Verifying snapshots")) as progress:
-        of_agent = _chosen(verify_snapshots(workspace.store, progress) if workspace else [], args)
-    own = _chosen([Checked(each, each.state()) for each in of_command], args)
+        own = verify_snapshots([command_store], progress)
+        if workspace and workspace.store.is_demo and args.home is None and own:
+            workspace = None
+        of_agent = verify_snapshots(workspace.store.snapshot_roots if workspace else [], progress)
+    of_agent, own = _chosen(of_agent, args), _chosen(own, args)
     if args.id and len(of_agent + own) != 1:
         message = _("{count} snapshots have an id that starts with {id}")
         raise SlimtuiError(message.format(count=len(of_agent + own), id=args.id))
@@ -69,14 +70,14 @@ def run(args: Namespace) -> int:
     else:
         parts: list[Part] = []
         if workspace and (of_agent or not own):
-            parts += snapshots_parts(of_agent[::-1], workspace.store, _quota(workspace))
+            parts += snapshots_parts(of_agent, workspace.store)
         if own or not workspace:
-            parts.append(_command_table(own[::-1], command_store))
+            parts += command_snapshots_parts(own, command_store)
         print_tables(*parts, most=args.most)
     return 0
 
 
-def _chosen(rows: list[Checked], args: Namespace) -> list[Checked]:
+def _chosen(rows: list[VerifiedSnapshot], args: Namespace) -> list[VerifiedSnapshot]:
     latest = (
         float("inf") if args.older_than is None else time.time() - args.older_than * DAY_SECONDS
     )
@@ -85,10 +86,6 @@ def _chosen(rows: list[Checked], args: Namespace) -> list[Checked]:
         for row in rows
         if row.snapshot.id.startswith(args.id or "") and (row.snapshot.created or 0) < latest
     ]
-
-
-def _quota(workspace: Workspace | None) -> int:
-    return Limits.of(workspace.settings).max_bytes if workspace else DEFAULT_MAX_BYTES
 
 
 def _live_stores(workspace: Workspace) -> list[Path]:
@@ -124,7 +121,7 @@ def _confirm(snapshots: list[Snapshot]) -> bool:
     return ask_yes_or_no(question, False)
 
 
-def _print_text(row: Checked, workspace: Workspace | None, args: Namespace) -> None:
+def _print_text(row: VerifiedSnapshot, workspace: Workspace | None, args: Namespace) -> None:
     text = "\n".join(row.snapshot.load().values())
     if args.json:
         print_json(_as_json(row) | {"text": text}, workspace)
@@ -132,41 +129,18 @@ def _print_text(row: Checked, workspace: Workspace | None, args: Namespace) -> N
         print(plain_lines(text) if sys.stdout.isatty() else text, end="")
 
 
-def _command_table(rows: list[Checked], store: Path) -> Part:
-    if not rows:
-        return _("There are no snapshots in {path}.").format(path=store)
-
-    def remark(row: Checked) -> str:
-        if row.state != "intact":
-            return _("damaged")
-        if row.snapshot.is_unfinished:
-            return _("unfinished")
-        return _("expires") if row.snapshot.expires else _("kept")
-
-    columns: list[Column[Checked]] = [
-        Column("id", lambda row: row.snapshot.id[:8]),
-        Column(_("state"), remark, tone=lambda row: "" if row.state == "intact" else "bad"),
-        Column(_("time"), lambda row: moment(row.snapshot.created)),
-        Column(_("bytes"), lambda row: row.snapshot.total_bytes, count),
-        Column(_("command"), lambda row: row.snapshot.command, stretch=True),
-    ]
-    note = _("{count} snapshots, {size} bytes, in {path}. slim --restore ID prints one.").format(
-        count=count(len(rows)),
-        size=count(sum(row.snapshot.total_bytes for row in rows)),
-        path=store,
-    )
-    return Table(_("Saved by slim"), columns, rows, note)
-
-
-def _listing(rows: list[Checked], workspace: Workspace | None) -> dict[str, object]:
+def _listing(rows: list[VerifiedSnapshot], workspace: Workspace | None) -> dict[str, object]:
+    roots: Counter[str] = Counter()
+    for snapshot, _state in rows:
+        roots[str(snapshot.folder.parent)] += snapshot.total_bytes
     return {
-        "quotaBytes": _quota(workspace),
-        "roots": {str(root): size for root, size in root_sizes(rows).items()},
+        "quotaBytes": Limits.of(workspace.settings).max_bytes if workspace else DEFAULT_MAX_BYTES,
+        "roots": roots,
         "snapshots": list(map(_as_json, rows)),
     }
 
 
-def _as_json(row: Checked) -> dict[str, object]:
+def _as_json(row: VerifiedSnapshot) -> dict[str, object]:
     snapshot = row.snapshot
     return {
         "artifactId": snapshot.id,

@@ -30,9 +30,9 @@ RECOVERY_OPTIONS = (ENABLED, MAX_BYTES, MAX_AGE_DAYS)
 _RESTORE_OPENING = "get lines back: "
 _FILE_OPENING = "full text: "
 _NOTE = (
-    rf"{_RESTORE_OPENING}slim --restore [0-9a-f-]{{36}}(?: --store [^⟫]{{1,2000}}?)?"
+    rf"{_RESTORE_OPENING}slim --restore [0-9a-f-]{{36}}(?: --store [^⟫»]{{1,2000}}?)?"
     r" (?:--lines FIRST-LAST|--offset FIRST --limit COUNT)"
-    rf"|{_FILE_OPENING}[^⟫]{{1,2000}}?[\\/]block-\d++\.txt"
+    rf"|{_FILE_OPENING}[^⟫»]{{1,2000}}?[\\/]block-\d++\.txt"
 )
 
 
@@ -62,5 +62,5 @@ def usual_notes_in(block: str) -> list[str]:
     """Each `usual_note` that stands inside a marker, those of version 0.1 included."""
     if _RESTORE_OPENING not in block and _FILE_OPENING not in block:
         return []
-    markers = (line for line in block.split("\n") if "⟪" in line)
+    markers = (line for line in block.split("\n") if "⟪" in line or "«" in line)
     return [match[0] for line in markers if (match := re.search(_NOTE, line))]

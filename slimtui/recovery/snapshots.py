@@ -10,7 +10,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -110,6 +110,27 @@ class Snapshot(NamedTuple):
         return "intact"
 
 
+class VerifiedSnapshot(NamedTuple):
+    snapshot: Snapshot
+    state: State
+
+
+def verify_snapshots(
+    roots: Iterable[Path], progress: Callable[[int, int], None]
+) -> list[VerifiedSnapshot]:
+    """All in `roots`, oldest first, each with its hashes checked."""
+    snapshots = sorted((each for root in roots for each in list_snapshots(root)), key=_age)
+    verified = []
+    for done, snapshot in enumerate(snapshots):
+        progress(done, len(snapshots))
+        verified.append(VerifiedSnapshot(snapshot, snapshot.state()))
+    return verified
+
+
+def _age(snapshot: Snapshot) -> tuple[float, str]:
+    return snapshot.created or 0, snapshot.id
+
+
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -117,7 +138,7 @@ def _digest(data: bytes) -> str:
 def list_snapshots(root: str | Path) -> list[Snapshot]:
     """Those in `root` and in its session folders, oldest first; none if there is no `root`."""
     found = map(open_snapshot, _snapshot_folders(Path(root)))
-    return sorted(found, key=lambda snapshot: (snapshot.created or 0, snapshot.id))
+    return sorted(found, key=_age)
 
 
 def find_snapshot(root: Path, snapshot_id: str) -> Snapshot:

@@ -127,4 +127,4 @@ def _guessed_place(
 
 
 def _notice(block: str, snapshot_id: str) -> re.Match[str] | None:
-    return re.search(rf"(?:\r?\n|\A)slim: [^\n⟪]{{0,2000}}{snapshot_id}[^\r\n]*", block)
+    return re.search(rf"(?:\r?\n|\A)slim: [^\n⟪«]{{0,2000}}{snapshot_id}[^\r\n]*", block)

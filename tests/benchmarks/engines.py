@@ -50,10 +50,10 @@ def cold(title, texts, runs=5):
 
 def reselect(engine, text):
     """Milliseconds for `select`, `spans` and `stats`, over the stops around the default."""
-    dial = engine.budgets[0]
-    middle = dial.stops.index(engine.defaults()[dial.key])
-    stops = dial.stops[middle - 2 : middle + 1]
-    settings = cycle([engine.defaults().with_values({dial.key: stop}) for stop in stops])
+    option = engine.budgets[0]
+    middle = option.stops.index(engine.defaults()[option.key] or 2000)
+    stops = option.stops[middle - 2 : middle + 1]
+    settings = cycle([engine.defaults().with_values({option.key: stop}) for stop in stops])
     analysis = engine.analyse([text], ORIGIN)
     [time_taken] = seconds(lambda: [analysis.select(next(settings)).spans for _ in range(30)])
     return time_taken / 30 * 1000

@@ -46,7 +46,7 @@ def test_heat_spreads_over_ordinary_text_and_ignores_the_budget():
         ("short", {}, "within the budget"),
         (LOG, {"enabled": False}, "disabled"),
         (LOG, {"maxResultTokens": 0}, "budget of 0"),
-        (f"{LOG}\n{'#' * 9000}\n{LOG}", {}, "line 401 would be omitted, and its 9,000"),
+        (f"{LOG}\n{'#' * 9000}\n{LOG}", {}, "Line 401 has 9,000"),
         ("error\n" * 2000, {}, "every line is an error"),
         ("error\n" * 2000 + LOG, {}, "Over budget: errors"),
         ("x" * 9000, {}, "not one line"),

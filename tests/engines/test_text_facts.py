@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 import slimtui
+from slimtui.engines import recognise
 from slimtui.engines.base import TextStats
 from slimtui.engines.content_type import _is_deep_json, content_type
-from slimtui.engines.markers import note_in, recovery_note, slimmed_by
 from slimtui.engines.measure import tokens, units, weigh
 from slimtui.engines.text_stats import measure_text
+from slimtui.engines.token_slimmer.markers import note_in, recovery_note
 from tests.engines import reference
 from tests.engines.texts import hard_inputs, random_block, service_log
 
@@ -96,14 +97,14 @@ def test_sketch():
     ],
 )
 def test_a_quoted_marker_is_ordinary_text(text):
-    assert slimmed_by([text]) is None
+    assert recognise([text]).engine is None
 
 
 def test_our_own_sources_and_docs_only_quote_markers():
     root = Path(slimtui.__file__).parents[1]
     for pattern in ("slimtui/**/*.py", "tests/engines/*.py", "docs/*.md"):
         for path in root.glob(pattern):
-            assert slimmed_by([path.read_text(encoding="utf-8")]) is None, path
+            assert recognise([path.read_text(encoding="utf-8")]).engine is None, path
 
 
 def test_the_note_is_that_of_a_real_marker():
@@ -124,7 +125,7 @@ def test_damaged_markers_never_raise():
             for marker in rng.choices(markers, k=4)
         ]
         text = rng.choice(["", "\n"]).join(pieces)
-        assert slimmed_by([text]) in (None, "token-slimmer", "noise-filter")
+        assert recognise([text]).engine in (None, "token-slimmer", "noise-filter")
         assert (note_in(text) or "") in text
 
 
@@ -134,7 +135,7 @@ def test_hard_inputs_finish(name):
     text = hard_inputs(150_000)[name]
     size = text.count("\n") + 1
     assert measure_text([text]).lines == size
-    assert slimmed_by([text]) is None
+    assert recognise([text]).engine is None
     eager = dict.fromkeys(["foldTemplatedLines", "stripTrailingWhitespace"], True)
     for engine, options in (("token-slimmer", {}), ("token-slimmer", eager), ("noise-filter", {})):
         result = slimtui.slim(text, engine, command="npm test", options=options)

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import slimtui
+from slimtui.engines import recognise
 from slimtui.engines.content_type import content_type
-from slimtui.engines.markers import note_in, slimmed_by
+from slimtui.engines.token_slimmer.markers import note_in
 from tests.engines.texts import vectors
 
 OWN = Path(__file__).parents[1] / "data" / "vectors.jsonl.xz"
@@ -53,9 +54,9 @@ def test_the_plugins_markers_are_recognised(cases):
         blocks = (case["expect"] or {}).get("blocks", [])
         if any("⟪" in block for block in case["blocks"]) or "marker" in case["options"]:
             continue
-        assert slimmed_by(case["blocks"]) is None, case["id"]
+        assert recognise(case["blocks"]).engine is None, case["id"]
         if any("⟪" in block or "[dsh-token-slim]" in block for block in blocks):
-            assert slimmed_by(blocks) == case["engine"], case["id"]
+            assert recognise(blocks).engine == case["engine"], case["id"]
         for block in blocks:
             note = case["note"] if case["note"] and case["note"] in block else None
             assert note_in(block) == note, case["id"]

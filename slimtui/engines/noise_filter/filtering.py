@@ -14,14 +14,14 @@ from slimtui.engines.settings import Settings
 _Patterns = tuple[tuple[str, ...], tuple[str, ...]]
 
 
-class Block:
+class ColourlessBlock:
     """A block, whatever the head and tail. Its own lines are the colourless ones."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = tokens(text)
         self.size = text.count("\n") + 1
-        self._classified: tuple[_Patterns, Classes] | None = None
+        self._classified: tuple[_Patterns, ClassifiedLines] | None = None
 
     @lazy
     def _stripped(self) -> tuple[str, list[int]]:
@@ -56,13 +56,13 @@ class Block:
         """The original line at which an own line starts; they differ after a code with an LF."""
         return line + bisect_left(self._stripped[1], line)
 
-    def classes(self, settings: Settings) -> "Classes":
+    def classes(self, settings: Settings) -> "ClassifiedLines":
         patterns = settings["keepPatterns"], settings["noisePatterns"]
         known = self._classified
         if known is None or known[0] != patterns:
             known = self._classified = (
                 patterns,
-                Classes(self, classify_text(self._stripped[0], *patterns)),
+                ClassifiedLines(self, classify_text(self._stripped[0], *patterns)),
             )
         return known[1]
 
@@ -77,7 +77,7 @@ class Block:
 class Section:
     """A part of the output: some of a block's own lines, less each blank line after another."""
 
-    def __init__(self, block: Block, numbers: Sequence[int], after_blank: bool) -> None:
+    def __init__(self, block: ColourlessBlock, numbers: Sequence[int], after_blank: bool) -> None:
         lines = block.lines(numbers)
         blank = [after_blank, *[not line.lstrip(SPACE) for line in lines]]
         stays = [not (last and this) for last, this in pairwise(blank)]
@@ -102,8 +102,8 @@ class Section:
         ]
 
 
-class Classes:
-    def __init__(self, block: Block, of_line: bytes) -> None:
+class ClassifiedLines:
+    def __init__(self, block: ColourlessBlock, of_line: bytes) -> None:
         self.of_line = of_line
         self.keep = self._lines(LineClass.KEEP)
         self.undecided = self._lines(LineClass.UNDECIDED)
@@ -117,7 +117,7 @@ class Classes:
 class Filtered:
     """The plugin's answer for a block that it acts on."""
 
-    def __init__(self, block: Block, settings: Settings) -> None:
+    def __init__(self, block: ColourlessBlock, settings: Settings) -> None:
         self.block = block
         self.classes = classes = block.classes(settings)
         head, tail = settings["headLines"], settings["tailLines"]

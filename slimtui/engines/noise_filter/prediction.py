@@ -9,7 +9,7 @@ from slimtui.engines.content_type import content_type
 from slimtui.engines.context import Origin
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import ascii_spaces
-from slimtui.engines.noise_filter.filtering import Block, Filtered
+from slimtui.engines.noise_filter.filtering import ColourlessBlock, Filtered
 from slimtui.engines.noise_filter.lines import LineClass
 from slimtui.engines.noise_filter.options import COMMAND_CLASSES
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Stats, Verdict
@@ -46,8 +46,8 @@ class NoiseAnalysis(Analysis):
         self.origin = origin
 
     @lazy
-    def blocks(self) -> list[Block]:
-        return [Block(text) for text in self.texts]
+    def blocks(self) -> list[ColourlessBlock]:
+        return [ColourlessBlock(text) for text in self.texts]
 
     @lazy
     def lines(self) -> list[str]:
@@ -58,10 +58,10 @@ class NoiseAnalysis(Analysis):
         return content_type(max(self.texts, key=len, default=""))
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
-        return Prediction(self, settings)
+        return NoiseFilterResult(self, settings)
 
 
-class Prediction(Slimmed):
+class NoiseFilterResult(Slimmed):
     def __init__(self, analysis: NoiseAnalysis, settings: Settings) -> None:
         self._analysis = analysis
         self._settings = settings

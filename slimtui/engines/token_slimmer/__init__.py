@@ -12,7 +12,7 @@ from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer import markers
 from slimtui.engines.token_slimmer.budget import asks_for_analysis, base_budget, budget_for
 from slimtui.engines.token_slimmer.options import OPTIONS
-from slimtui.engines.token_slimmer.reductions import Recipe
+from slimtui.engines.token_slimmer.reductions import ReductionOptions
 
 __all__ = ["ENGINE", "SNAPSHOT_FOLDER", "asks_for_analysis"]
 
@@ -46,7 +46,9 @@ class TokenSlimmer(Engine):
             return False
         is_read = origin.tool == "read"
         return all(
-            Recipe.of(settings, kind == "log" and not is_read, has_body).spares(text_stats)
+            ReductionOptions.of(settings, kind == "log" and not is_read, has_body).spares(
+                text_stats
+            )
             for has_body in {False, is_read}
         )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from operator import add
 
 from slimtui.engines.content_type import content_type
@@ -11,13 +12,13 @@ from slimtui.engines.measure import tokens_for, weigh
 from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer.body import Body
 from slimtui.engines.token_slimmer.lines import Lines
-from slimtui.engines.token_slimmer.reductions import Recipe, reduce_lines, untouched
+from slimtui.engines.token_slimmer.reductions import ReductionOptions, reduce_lines, untouched
 from slimtui.engines.token_slimmer.scoring import Rule, rules_for
 
 _KEPT_BODIES = 4
 
 
-class Block:
+class ResultBlock:
     def __init__(self, text: str, is_read: bool, alone: bool) -> None:
         self.text = text
         self._is_read = is_read
@@ -26,7 +27,7 @@ class Block:
         self.prefix, self.suffix = text[:start], text[stop:]
         self.source = Lines(text[start:stop])
         """The lines within the envelope, before any reduction."""
-        self._bodies: dict[tuple[Recipe, str | None], Body] = {}
+        self._bodies: dict[tuple[ReductionOptions, str | None], Body] = {}
         self._heat: tuple[object, bytes] | None = None
         wide, other = map(add, self.source.weight, weigh(self.prefix + self.suffix))
         self.units = wide + other
@@ -50,13 +51,13 @@ class Block:
 
     def body(self, settings: Settings, note: str | None) -> Body:
         log_mode = self._alone and not self._is_read and self.content_type(settings) == "log"
-        recipe = Recipe.of(settings, log_mode, bool(self.prefix))
-        key = recipe, note if recipe.ceiling else None
+        options = ReductionOptions.of(settings, log_mode, bool(self.prefix))
+        key = options, note if options.ceiling else None
         body = self._bodies.get(key)
         if body is None:
             reduction = reduce_lines(self.source, *key)
-            judged = reduction.lines if self._alone else self.source
-            body = Body(reduction, judged, numbered=bool(self.prefix))
+            scored = reduction.lines if self._alone else self.source
+            body = Body(reduction, scored, numbered=bool(self.prefix))
             # Replaced whole, as another thread may be reading it.
             self._bodies = dict([*self._bodies.items(), (key, body)][-_KEPT_BODIES:])
         return body
@@ -68,15 +69,31 @@ class Block:
 
     def heat(self, body: Body, settings: Settings) -> bytes:
         """Of each original line, the envelope's included."""
-        key = body.judged, self.rules(settings)
+        key = body.scored, self.rules(settings)
         known = self._heat
         if known is None or known[0] != key:
-            heat = body.judged.heat(key[1])
-            if body.judged is not self.source:
+            heat = body.scored.heat(key[1])
+            if body.scored is not self.source:
                 heat = _spread(heat, body.reduction.places)
             before, after = bytes(self.prefix.count("\n")), bytes(self.suffix.count("\n"))
             known = self._heat = key, before + heat + after
         return known[1]
+
+
+class OriginalLines:
+    """The lines of all blocks, counted through."""
+
+    def __init__(self, blocks: Sequence[ResultBlock]) -> None:
+        self._blocks = blocks
+
+    @lazy
+    def lines(self) -> list[str]:
+        return [line for block in self._blocks for line in block.text.split("\n")]
+
+    @lazy
+    def first_lines(self) -> list[int]:
+        """Where each block starts."""
+        return list(accumulate((block.size for block in self._blocks), initial=0))
 
 
 def _spread(heat: bytes, places: Sequence[int]) -> bytes:

@@ -23,7 +23,7 @@ class Gap(NamedTuple):
     """The first and last line that the marker names."""
 
 
-class Writing(NamedTuple):
+class MarkedText(NamedTuple):
     text: str
     tokens: int
     gaps: list[Gap]
@@ -34,22 +34,22 @@ class Writing(NamedTuple):
 class Body:
     """A block's lines after the reductions.
 
-    `judged` are the lines that were scored and chosen among. In a result of several blocks they
+    `scored` are the lines that were scored and chosen among. In a result of several blocks they
     are the lines before the reductions, and the plugin applies their positions regardless.
     """
 
-    def __init__(self, reduction: Reduction, judged: Lines, numbered: bool) -> None:
+    def __init__(self, reduction: Reduction, scored: Lines, numbered: bool) -> None:
         self.reduction = reduction
         self.lines = reduction.lines
-        self.judged = judged
+        self.scored = scored
         self.numbered = numbered
         self._long_lines: dict[int, list[int]] = {}
-        self._protected_only: dict[str | None, Writing] = {}
+        self._protected_only: dict[str | None, MarkedText] = {}
 
     def long_lines(self, limit: int) -> list[int]:
         """The unprotected lines that set off a payload guard of `limit` if they are left out."""
         if limit not in self._long_lines:
-            protection = self.judged.protection
+            protection = self.scored.protection
             self._long_lines[limit] = [
                 line
                 for line in (self.lines.longer_than(limit) if limit else ())
@@ -57,19 +57,19 @@ class Body:
             ]
         return self._long_lines[limit]
 
-    def write(self, chosen: Collection[int], note: str | None) -> Writing:
+    def write(self, chosen: Collection[int], note: str | None) -> MarkedText:
         """The protected lines and the `chosen` ones, with a marker for each gap."""
         if chosen:
-            return self._write(sorted([*self.judged.protected, *chosen]), note)
+            return self._write(sorted([*self.scored.protected, *chosen]), note)
         # Protected lines have no ceiling, so this answer may be long, and it suits many budgets.
         known = self._protected_only
         if note not in known:
-            writing = self._write(list(self.judged.protected), note)
+            marked = self._write(list(self.scored.protected), note)
             # The plugin slims twice: without a note, and with one.
-            known = self._protected_only = dict([*known.items(), (note, writing)][-2:])
+            known = self._protected_only = dict([*known.items(), (note, marked)][-2:])
         return known[note]
 
-    def write_nothing(self, budget: int, note: str | None) -> Writing:
+    def write_nothing(self, budget: int, note: str | None) -> MarkedText:
         size = len(self.lines)
         hint = self._hint(note, self._names(0, size)[0])
         marker = (
@@ -77,9 +77,9 @@ class Body:
         )
         if tokens(marker) > budget:
             marker = BARE_MARKER
-        return Writing(marker, tokens(marker), [Gap(0, size, marker, None)], is_empty=True)
+        return MarkedText(marker, tokens(marker), [Gap(0, size, marker, None)], is_empty=True)
 
-    def _write(self, kept: list[int], note: str | None) -> Writing:
+    def _write(self, kept: list[int], note: str | None) -> MarkedText:
         text, starts, size = self.lines.text, self.lines.starts, len(self.lines)
         del kept[bisect_left(kept, size) :]
         pieces: list[str] = []
@@ -96,7 +96,7 @@ class Body:
         if written < size:
             pieces.append(text[starts[written] :])
         joined = "\n".join(pieces)
-        return Writing(joined, tokens(joined), gaps)
+        return MarkedText(joined, tokens(joined), gaps)
 
     def _gap(self, start: int, stop: int, described: bool, note: str | None) -> Gap:
         first, last = self._names(start, stop)

@@ -8,7 +8,7 @@ from math import floor, isqrt
 from operator import not_
 from typing import NamedTuple
 
-from slimtui.engines.token_slimmer.body import Body, Writing
+from slimtui.engines.token_slimmer.body import Body, MarkedText
 from slimtui.engines.token_slimmer.lines import Lines
 from slimtui.engines.token_slimmer.scoring import BLANK
 
@@ -29,11 +29,11 @@ class Choice(NamedTuple):
         return {*self.opening, *self.closing, *self.by_score}
 
 
-class Outcome(NamedTuple):
+class BoundedBody(NamedTuple):
     """What became of one block."""
 
     body: Body
-    writing: Writing | None = None
+    marked: MarkedText | None = None
     """None if all lines stay."""
     exceeded: bool = False
     guard_line: int | None = None
@@ -81,11 +81,11 @@ def bound_one(
     head_ratio: float,
     guard: int,
     note: str | None,
-) -> tuple[Outcome, Choice]:
+) -> tuple[BoundedBody, Choice]:
     """Bound the only block of a result. Scoring is slow, so it is put off until it matters."""
     lines = body.lines
     if budget > 0 and lines.tokens <= budget:
-        return Outcome(body), Choice()
+        return BoundedBody(body), Choice()
     spent = lines.protected_cost
     shares = floor(budget * head_ratio * 0.45) - spent, floor(budget * head_ratio * 0.25)
     choice, room = _take_edges(lines, shares, budget - spent)
@@ -93,34 +93,34 @@ def bound_one(
     if spent or edges:
         for line in body.long_lines(guard):
             if line not in edges and lines.costs[line] > room:
-                return Outcome(body, None, spent > budget, line), choice
+                return BoundedBody(body, None, spent > budget, line), choice
     if room >= _CHEAPEST_LINE:
         choice = choice._replace(by_score=ranking().take(room, edges))
 
     outcome = _settle(body, choice, budget, guard, note)
-    writing = outcome.writing
+    marked = outcome.marked
     if outcome.guard_line is not None:
         return outcome._replace(exceeded=spent > budget), choice
-    if writing is None or outcome.exceeded:
+    if marked is None or outcome.exceeded:
         return outcome, choice
     exceeded = spent > budget
-    if 0 < budget < writing.tokens:
+    if 0 < budget < marked.tokens:
         # Sorted so that the line to give back first comes last.
         by_score = sorted(choice.by_score, reverse=True)
         if by_score:
             by_score.sort(key=ranking().scores[0].__getitem__, reverse=True)
         given_back = []
         for _round in range(_GIVE_BACK_ROUNDS):
-            excess = writing.tokens - budget
+            excess = marked.tokens - budget
             if excess <= 0 or not by_score:
                 break
             while excess > 0 and by_score:
                 given_back.append(by_score.pop())
                 excess -= lines.costs[given_back[-1]] + _MARKER_COST
-            writing = body.write([*edges, *by_score], note)
-        exceeded |= writing.tokens > budget and not by_score
+            marked = body.write([*edges, *by_score], note)
+        exceeded |= marked.tokens > budget and not by_score
         choice = choice._replace(by_score=by_score, given_back=given_back)
-    return Outcome(body, writing, exceeded), choice
+    return BoundedBody(body, marked, exceeded), choice
 
 
 def bound_several(
@@ -130,13 +130,13 @@ def bound_several(
     head_ratio: float,
     guard: int,
     notes: Sequence[str | None],
-) -> list[tuple[Outcome, Choice]]:
+) -> list[tuple[BoundedBody, Choice]]:
     """Bound several blocks with one choice for all."""
-    room = pool - sum(body.judged.protected_cost for body in bodies)
+    room = pool - sum(body.scored.protected_cost for body in bodies)
     share = floor(floor(room * head_ratio * 0.6) / len(bodies)) / 2
     choices = []
     for body in bodies:
-        choice, room = _take_edges(body.judged, (share, share), room)
+        choice, room = _take_edges(body.scored, (share, share), room)
         choices.append(choice)
     if room >= _CHEAPEST_LINE:
         ranked = ranking()
@@ -177,14 +177,14 @@ def _take_run(lines: Lines, order: Iterable[int], share: float, room: int) -> tu
     return taken, room - spent
 
 
-def _settle(body: Body, choice: Choice, budget: int, guard: int, note: str | None) -> Outcome:
+def _settle(body: Body, choice: Choice, budget: int, guard: int, note: str | None) -> BoundedBody:
     chosen = choice.lines()
-    size = len(chosen) + len(body.judged.protected)
+    size = len(chosen) + len(body.scored.protected)
     if not size:
-        return Outcome(body, body.write_nothing(budget, note), exceeded=True)
+        return BoundedBody(body, body.write_nothing(budget, note), exceeded=True)
     if size >= len(body.lines):
-        return Outcome(body)
+        return BoundedBody(body)
     for line in body.long_lines(guard):
         if line not in chosen:
-            return Outcome(body, guard_line=line)
-    return Outcome(body, body.write(chosen, note))
+            return BoundedBody(body, guard_line=line)
+    return BoundedBody(body, body.write(chosen, note))

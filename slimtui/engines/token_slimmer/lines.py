@@ -81,8 +81,8 @@ class Lines:
         """The lines of more than `limit` units."""
         # Such a line costs at least as much as an ASCII line of that length.
         least = _narrow_cost(limit)
-        dear = [line for line, cost in enumerate(self.costs) if cost >= least]
-        return [line for line in dear if units(self[line]) > limit]
+        costly = [line for line, cost in enumerate(self.costs) if cost >= least]
+        return [line for line in costly if units(self[line]) > limit]
 
     @lazy
     def protection(self) -> bytes:

@@ -3,7 +3,7 @@
 import re
 from math import floor
 
-from stringzilla import Str, translate
+from slimtui.engines.fast_bytes import Searchable, translate
 
 _HEX = b"0123456789abcdefABCDEF"
 _SHORTEST_ID = b"h" * 12
@@ -61,7 +61,7 @@ def _words(slab: str) -> bytes:
 def _mask_ids(text: bytes) -> bytes:
     """Replace each UUID and each long hex word by a digit."""
     shapes = b" %b " % translate(text, _HEX_SHAPES)
-    find = Str(shapes).find
+    find = Searchable(shapes).find
     hex_run = re.compile(b"h++").match
     pieces = []
     end = copied = 0

@@ -10,7 +10,7 @@ from itertools import accumulate, chain, compress, count
 from math import inf, isfinite, sqrt
 from operator import add, mul
 
-from stringzilla import translate
+from slimtui.engines.fast_bytes import translate
 
 _SMALLEST_COLUMN = 8
 

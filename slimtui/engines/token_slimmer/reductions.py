@@ -29,7 +29,7 @@ _SHORTEST_TEMPLATED = 8
 _BREAKS = "[ \t\u3000-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uff60]++"
 
 
-class Recipe(NamedTuple):
+class ReductionOptions(NamedTuple):
     """The reductions that act on one block. None or 0 where a step does not."""
 
     split_at_returns: bool
@@ -42,7 +42,7 @@ class Recipe(NamedTuple):
     head: int
 
     @classmethod
-    def of(cls, settings: Settings, log_mode: bool, read_body: bool) -> "Recipe":
+    def of(cls, settings: Settings, log_mode: bool, read_body: bool) -> "ReductionOptions":
         templated = settings["foldTemplatedLines"]
         repeated = settings["foldRepeatedLines"] and (log_mode or templated)
         ceiling = settings["readMaxLineChars" if read_body else "genericMaxLineChars"]
@@ -92,33 +92,33 @@ def untouched(source: Lines) -> Reduction:
     return Reduction(source, range(0, 2 * len(source) + 1, 2))
 
 
-def reduce_lines(source: Lines, recipe: Recipe, note: str | None) -> Reduction:
+def reduce_lines(source: Lines, options: ReductionOptions, note: str | None) -> Reduction:
     if not (
-        recipe.rewrites
-        or (recipe.most_blanks is not None and recipe.merges(*blank_runs(source.text)))
-        or (recipe.ceiling and source.longer_than(recipe.ceiling))
+        options.rewrites
+        or (options.most_blanks is not None and options.merges(*blank_runs(source.text)))
+        or (options.ceiling and source.longer_than(options.ceiling))
     ):
         return untouched(source)
 
     originals = source.text.split("\n")
     placed: Iterable[_Placed] = zip(count(0, 2), originals)
-    if recipe.split_at_returns:
+    if options.split_at_returns:
         placed = _split_at_returns(originals)
-    if recipe.strip_ends:
+    if options.strip_ends:
         placed = ((place, line.rstrip(" \t")) for place, line in placed)
-    if recipe.repeated_run or recipe.templated_run:
-        placed = _fold(list(placed), recipe)
-    if recipe.most_blanks is not None:
-        placed = _merge_blanks(placed, recipe.most_blanks)
+    if options.repeated_run or options.templated_run:
+        placed = _fold(list(placed), options)
+    if options.most_blanks is not None:
+        placed = _merge_blanks(placed, options.most_blanks)
 
     lines, places = [], array("I")
     preserved = 0
     for place, line in placed:
-        if recipe.ceiling and units(line) > recipe.ceiling:
+        if options.ceiling and units(line) > options.ceiling:
             if _is_dense(line):
                 preserved += 1
             else:
-                line = _cut(line, recipe, note)
+                line = _cut(line, options, note)
         lines.append(line)
         places.append(place)
     if lines == originals:
@@ -140,21 +140,21 @@ def _split_at_returns(lines: list[str]) -> Iterator[_Placed]:
             yield 2 * index + 1, piece
 
 
-def _fold(placed: list[_Placed], recipe: Recipe) -> Iterator[_Placed]:
+def _fold(placed: list[_Placed], options: ReductionOptions) -> Iterator[_Placed]:
     trimmed = [line.rstrip(SPACE) for _place, line in placed]
-    templates = _templates(trimmed) if recipe.templated_run else trimmed
+    templates = _templates(trimmed) if options.templated_run else trimmed
     equal_until, alike_until = _run_ends(trimmed), _run_ends(templates)
     index = 0
     while index < len(placed):
         line = trimmed[index]
         if (
-            0 < recipe.repeated_run <= (run := equal_until[index] - index)
-            and units(line) >= recipe.repeated_chars
+            0 < options.repeated_run <= (run := equal_until[index] - index)
+            and units(line) >= options.repeated_chars
             and re.search("[A-Za-z0-9]", line)
         ):
             marker = f"⟪×{run} identical lines⟫"
         elif (
-            0 < recipe.templated_run <= (run := alike_until[index] - index)
+            0 < options.templated_run <= (run := alike_until[index] - index)
             and units(line) >= _SHORTEST_TEMPLATED
             and line != templates[index]
         ):
@@ -201,12 +201,12 @@ def _is_dense(line: str) -> bool:
     return units(re.sub(_BREAKS, "", line)) / units(line) >= 0.9
 
 
-def _cut(line: str, recipe: Recipe, note: str | None) -> str:
+def _cut(line: str, options: ReductionOptions, note: str | None) -> str:
     """Cut at UTF-16 positions, through a surrogate pair if one is in the way."""
     data = line.encode("utf-16-le", "surrogatepass")
-    tail = (recipe.ceiling - recipe.head) // 4
-    start = data[: 2 * recipe.head].decode("utf-16-le", "surrogatepass")
+    tail = (options.ceiling - options.head) // 4
+    start = data[: 2 * options.head].decode("utf-16-le", "surrogatepass")
     end = data[len(data) - 2 * tail :].decode("utf-16-le", "surrogatepass")
-    omitted = len(data) // 2 - recipe.head - tail
+    omitted = len(data) // 2 - options.head - tail
     hint = f" — {note}" if note else ""
     return f"{start}⋮⟪[... {omitted} chars omitted{hint} (slimmed v1)]⟫{end}"

@@ -1,4 +1,4 @@
-"""The points of a line that decide its turn, once the protected lines are in."""
+"""A line's score, by which the lines that are not protected are chosen."""
 
 import re
 from array import array
@@ -14,7 +14,7 @@ from slimtui.engines.token_slimmer.novelty import Novelty
 from slimtui.i18n import N_, _
 
 BLANK = -(2**15)
-"""Stands for the score of a blank line, which has no turn."""
+"""Stands for the score of a blank line, which is never chosen by score."""
 
 
 class Rule(NamedTuple):

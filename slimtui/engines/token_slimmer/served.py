@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens, units
 from slimtui.engines.result import Fate, Span, Stats
-from slimtui.engines.token_slimmer.block import Block
+from slimtui.engines.token_slimmer.block import ResultBlock
 from slimtui.engines.token_slimmer.body import BARE_MARKER, Body, Gap
-from slimtui.engines.token_slimmer.bounding import Outcome
+from slimtui.engines.token_slimmer.bounding import BoundedBody
 
 _LEGEND = (
     BARE_MARKER + " marks {count} block(s) whose share of this result's token budget could not"
@@ -16,19 +16,19 @@ _LEGEND = (
 )
 
 
-class Served:
+class ServedBlocks:
     """It depends on the outcomes alone, so budgets with the same outcomes share one.
 
     There are no outcomes when slimming is off.
     """
 
-    def __init__(self, blocks: Sequence[Block], outcomes: Sequence[Outcome]) -> None:
+    def __init__(self, blocks: Sequence[ResultBlock], outcomes: Sequence[BoundedBody]) -> None:
         self.blocks = blocks
         self.outcomes = outcomes
         texts = [
             _assemble(block, outcome) for block, outcome in zip(blocks, outcomes, strict=False)
         ]
-        writings = [outcome.writing for outcome in outcomes if outcome.writing]
+        marked_texts = [outcome.marked for outcome in outcomes if outcome.marked]
         self.rewritten = any(
             text is not block.text for text, block in zip(texts, blocks, strict=False)
         )
@@ -37,11 +37,11 @@ class Served:
         tokens_in = tokens_out = sum(block.tokens for block in blocks)
         omitted = 0
         if self.changed:
-            if bare := sum(writing.text == BARE_MARKER for writing in writings):
+            if bare := sum(marked.text == BARE_MARKER for marked in marked_texts):
                 self.legend = _LEGEND.format(count=bare)
                 texts[-1] += "\n" + self.legend
             tokens_out = sum(map(tokens, texts))
-            omitted = sum(gap.stop - gap.start for writing in writings for gap in writing.gaps)
+            omitted = sum(gap.stop - gap.start for marked in marked_texts for gap in marked.gaps)
         self.texts = texts if self.changed else [block.text for block in blocks]
         self.stats = Stats(
             tokensIn=tokens_in,
@@ -73,7 +73,7 @@ class Served:
             return
         for block, outcome in zip(self.blocks, self.outcomes, strict=True):
             yield _kept(block.prefix.count("\n"))
-            yield from _body_pieces(outcome.body, outcome.writing.gaps if outcome.writing else [])
+            yield from _body_pieces(outcome.body, outcome.marked.gaps if outcome.marked else [])
             yield _kept(block.suffix.count("\n"))
         if self.legend:
             yield Fate.REWRITTEN, 0, (self.legend,), None, False
@@ -83,8 +83,8 @@ _Piece = tuple[Fate, int, tuple[str, ...], tuple[int, int] | None, bool]
 """A span before it is placed: its fate, its number of original lines, its output and its claim."""
 
 
-def _assemble(block: Block, outcome: Outcome) -> str:
-    text = (outcome.writing or outcome.body.lines).text
+def _assemble(block: ResultBlock, outcome: BoundedBody) -> str:
+    text = (outcome.marked or outcome.body.lines).text
     return block.text if text is block.source.text else block.prefix + text + block.suffix
 
 

@@ -2,22 +2,18 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from slimtui.engines.content_type import FACTORS
 from slimtui.engines.measure import units
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.engines.settings import Settings
-from slimtui.engines.token_slimmer.block import Block
+from slimtui.engines.token_slimmer.block import OriginalLines, ResultBlock
 from slimtui.engines.token_slimmer.body import Body
-from slimtui.engines.token_slimmer.bounding import Choice, Outcome
+from slimtui.engines.token_slimmer.bounding import BoundedBody, Choice
 from slimtui.engines.token_slimmer.lines import ERROR, NEIGHBOUR, OUTLIER, Lines
 from slimtui.engines.token_slimmer.scoring import BLANK, score_parts
-from slimtui.engines.token_slimmer.served import Served
+from slimtui.engines.token_slimmer.served import ServedBlocks
 from slimtui.i18n import N_, _
-
-if TYPE_CHECKING:
-    from slimtui.engines.token_slimmer.analysis import TokenSlimmerAnalysis
 
 _PROTECTIONS = (
     (ERROR, Reason.FAILURE, N_("an error line, which stays whatever it costs")),
@@ -27,16 +23,16 @@ _PROTECTIONS = (
 _PROTECTION_POINTS = ((ERROR, N_("error line"), 10000), (OUTLIER, N_("numeric outlier"), 5000))
 
 
-class Prediction(Slimmed):
+class TokenSlimmerResult(Slimmed):
     def __init__(
         self,
-        analysis: "TokenSlimmerAnalysis",
+        original: OriginalLines,
         settings: Settings,
         budget: int | None,
-        served: Served,
+        served: ServedBlocks,
         choices: Sequence[Choice],
     ) -> None:
-        self._analysis = analysis
+        self._original = original
         self._settings = settings
         self._budget = budget
         self._served = served
@@ -47,7 +43,7 @@ class Prediction(Slimmed):
 
     @property
     def lines(self) -> Sequence[str]:
-        return self._analysis.lines
+        return self._original.lines
 
     @property
     def spans(self) -> Sequence[Span]:
@@ -66,25 +62,25 @@ class Prediction(Slimmed):
         )
 
     def explain(self, line: int) -> LineReport:
-        index = bisect_right(self._analysis.first_lines, line) - 1
+        index = bisect_right(self._original.first_lines, line) - 1
         block = self._served.blocks[index]
-        own = line - self._analysis.first_lines[index] - block.prefix.count("\n")
+        own = line - self._original.first_lines[index] - block.prefix.count("\n")
         if not 0 <= own < len(block.source):
             rule = _("part of the read's envelope, which is outside the budget")
             return LineReport(Fate.KEPT, Reason.ENVELOPE, rule, 0, ())
 
         span = self.spans[bisect_right(self.spans, line, key=lambda span: span.stop)]
         body = self._body(index)
-        judged = body.judged
+        scored = body.scored
         position = bisect_right(body.reduction.places, 2 * own) - 1
-        parts = _parts(judged, own if judged is block.source else position, block, self._settings)
+        parts = _parts(scored, own if scored is block.source else position, block, self._settings)
         if not self.changed:
             reason, rule = Reason.WHOLE, _("the result is left whole")
         elif span.fate is Fate.REWRITTEN:
             reason, rule = Reason.REDUCED, _("trimmed, folded or cut before the budget was applied")
         else:
             reason, rule = self._rule(index, position, span.fate, blank=not parts)
-            if judged is block.source and position != own and reason is not Reason.WHOLE:
+            if scored is block.source and position != own and reason is not Reason.WHOLE:
                 rule = _("folding moved it to the place of another line, whose fate it got")
         return LineReport(span.fate, reason, rule, sum(points for _name, points in parts), parts)
 
@@ -94,22 +90,22 @@ class Prediction(Slimmed):
 
     def _rule(self, index: int, position: int, fate: Fate, blank: bool) -> tuple[Reason, str]:
         outcome, choice = self._served.outcomes[index], self._choices[index]
-        if outcome.writing is None:
+        if outcome.marked is None:
             return Reason.WHOLE, _("no line of this block is omitted")
         if fate is Fate.OMITTED:
             if position in choice.given_back:
                 return Reason.GIVEN_BACK, _("chosen, then given back to make room for the markers")
             if blank:
                 return Reason.NO_ROOM, _("a blank line is never chosen for its score")
-            return Reason.NO_ROOM, _("it did not fit once the higher scores were in")
+            return Reason.NO_ROOM, _("lines with higher scores took the budget")
         for bit, reason, rule in _PROTECTIONS:
-            if outcome.body.judged.protection[position] & bit:
+            if outcome.body.scored.protection[position] & bit:
                 return reason, _(rule)
         if position in choice.opening:
             return Reason.OPENING, _("among the opening lines")
         if position in choice.closing:
             return Reason.CLOSING, _("among the closing lines")
-        return Reason.SCORE, _("it still fitted when its score's turn came")
+        return Reason.SCORE, _("it scored high enough, and there was room for it")
 
     def _remark(self) -> str:
         served = self._served
@@ -120,7 +116,7 @@ class Prediction(Slimmed):
         for index, outcome in enumerate(served.outcomes):
             if outcome.guard_line is not None:
                 return self._guard_remark(index, outcome, outcome.guard_line)
-        protected = sum(o.body.judged.protected_cost for o in served.outcomes if not self._fits(o))
+        protected = sum(o.body.scored.protected_cost for o in served.outcomes if not self._fits(o))
         if not served.changed:
             if served.rewritten:
                 return _("Left whole: with its markers it would be no shorter.")
@@ -134,21 +130,21 @@ class Prediction(Slimmed):
             ).format(tokens=f"{protected:,}")
         if not served.stats["budgetExceeded"]:
             return ""
-        if any(o.writing and o.writing.is_empty for o in served.outcomes):
+        if any(o.marked and o.marked.is_empty for o in served.outcomes):
             return _("Over budget: not one line of a block fits, so a marker stands for all of it.")
         return _("Over budget: the markers do not fit beside the lines that must stay.")
 
-    def _fits(self, outcome: Outcome) -> bool:
+    def _fits(self, outcome: BoundedBody) -> bool:
         """Whether the only block passed without a choice, so that nothing is known of its lines."""
         return len(self.blocks) == 1 and outcome.body.lines.tokens <= (self._budget or -1)
 
-    def _guard_remark(self, index: int, outcome: Outcome, line: int) -> str:
+    def _guard_remark(self, index: int, outcome: BoundedBody, line: int) -> str:
         envelope = self._served.blocks[index].prefix.count("\n")
-        original = self._analysis.first_lines[index] + envelope
+        original = self._original.first_lines[index] + envelope
         original += outcome.body.reduction.places[line] // 2
         return _(
-            "Left whole by the payload guard: line {line} would be omitted, and its {length}"
-            " characters are more than payloadLineGuardChars ({limit})."
+            "Left whole: the plugin omits nothing if it would lose a very long line. Line {line}"
+            " has {length} characters, and payloadLineGuardChars is {limit}."
         ).format(
             line=original + 1,
             length=f"{units(outcome.body.lines[line]):,}",
@@ -157,7 +153,7 @@ class Prediction(Slimmed):
 
 
 def _parts(
-    lines: Lines, line: int, block: Block, settings: Settings
+    lines: Lines, line: int, block: ResultBlock, settings: Settings
 ) -> tuple[tuple[str, float], ...]:
     rules = block.rules(settings)
     score = lines.scores(rules)[line]
