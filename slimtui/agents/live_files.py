@@ -6,12 +6,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from slimtui.decoding import decode_text
+from slimtui.engines import get_engine
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
 FOLDER = "slimtui"
 SETTINGS_FILE = "settings.json"
+RECORD_FILE = "installed.json"
+ERROR_FILE = "latest-error.json"
+HEARTBEAT_FILE = "latest-call"
+"""Empty. Its time is that of the latest result that was handled without a fault."""
+LAUNCH_FILE = "launch.json"
+LINK = Path(__file__).with_name("link.mjs")
+PROTOCOL = 1
+"""As in link.mjs. Raise both when a shim that is installed would no longer be understood."""
+ENABLED = "enabled"
 
 
 class LiveSettings(NamedTuple):
@@ -22,20 +32,41 @@ class LiveSettings(NamedTuple):
     """By engine, or by feature such as selective-context; keys are dotted."""
 
     @classmethod
-    def parse(cls, data: bytes, path: Path) -> "LiveSettings":
+    def parse(cls, data: bytes | None, path: Path) -> "LiveSettings":
+        if data is None:
+            raise SlimtuiError(_("{file} is missing or damaged").format(file=path))
         saved = parse_json_object(decode_text(data, str(path)), path)
         engine, options = saved.get("engine"), saved.get("options", {})
         sections = options.values() if isinstance(options, dict) else [options]
         if not isinstance(engine, str) or not all(isinstance(one, dict) for one in sections):
             problem = _('{file} must hold an "engine", and "options" for each engine by name')
             raise SlimtuiError(problem.format(file=path))
-        return cls(engine, options)
+        return cls(get_engine(engine).name, options)
 
-    def over(self, defaults: Settings) -> Settings:
-        return defaults.with_values(self.options.get(defaults.engine, {}))
+    def over(self, defaults: Settings, lenient: bool = False) -> Settings:
+        """`defaults` under the saved values. A bad one raises, unless `lenient`."""
+        for key, value in self.options.get(defaults.engine, {}).items():
+            try:
+                if key != ENABLED or key in defaults.options:
+                    defaults = defaults.with_values({key: value})
+            except SlimtuiError:
+                if not lenient:
+                    raise
+        return defaults
+
+    def is_enabled(self, feature: str) -> bool:
+        return self.options.get(feature, {}).get(ENABLED) is True
 
     def with_settings(self, settings: Settings) -> "LiveSettings":
-        return self._replace(options={**self.options, settings.engine: settings.changes()})
+        name = settings.engine
+        values = {k: list(v) if isinstance(v, tuple) else v for k, v in settings.changes().items()}
+        if ENABLED not in settings.options and self.is_enabled(name):
+            values[ENABLED] = True
+        return self._replace(options={**self.options, name: values})
+
+    def with_enabled(self, feature: str, is_enabled: bool) -> "LiveSettings":
+        values = {**self.options.get(feature, {}), ENABLED: is_enabled}
+        return self._replace(options={**self.options, feature: values})
 
     def encode(self) -> bytes:
         return encode_json(self._asdict())

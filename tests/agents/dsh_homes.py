@@ -2,8 +2,8 @@
 
 import json
 
-from slimtui.agents.dsh.cordis import load_config
-from slimtui.agents.dsh.cordis.plan import plan_change, write
+from slimtui.agents.dsh.configuration import load
+from slimtui.engines import get_engine
 
 INSERT = "- insert:\n    - id: token-slimmer\n      name: '@local/dsh-token-slimmer'\n"
 
@@ -23,26 +23,32 @@ def make_home(home, profile_text=INSERT, home_text=None, profile="web"):
 
 
 def add_bundle(home, package="@local/dsh-token-slimmer", patch=None):
-    """List a bundle in the profile `web`; with `patch`, install it there too."""
+    """List a bundle in the profile `web`; with `patch`, a text or several, install it there too."""
     profile = home / "profiles" / "web"
     bundles = ["@deepseek-ai/dsh-base", package]
     (profile / "package.json").write_text(json.dumps({"dsh": {"profile": {"bundles": bundles}}}))
     if patch:
+        is_list = isinstance(patch, list)
         folder = profile / "node_modules" / package
         folder.mkdir(parents=True)
-        (folder / "package.json").write_text(json.dumps({"dsh": {"bundle": {"patch": "./p.yml"}}}))
-        (folder / "p.yml").write_text(patch, encoding="utf-8")
+        texts = {f"./p{n}.yml": text for n, text in enumerate(patch if is_list else [patch])}
+        declared = {"patch": list(texts) if is_list else "./p0.yml"}
+        (folder / "package.json").write_text(json.dumps({"dsh": {"bundle": declared}}))
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
 
 
 def plan_for(home, values, engine="token-slimmer", unset=()):
-    from slimtui.engines import get_engine
-
-    config = load_config(home)
-    current = config.plugin(engine).settings(get_engine(engine).defaults(), lenient=True)
-    return plan_change(config, current.with_values(values), values, unset)
+    config = load(home)
+    current = config.settings_over(get_engine(engine).defaults(), lenient=True)
+    return config.plan_apply(current.with_values(values), values, unset)
 
 
 def apply(home, values, engine="token-slimmer", unset=()):
     plan = plan_for(home, values, engine, unset)
-    write(plan)
+    plan.write()
     return plan
+
+
+def undo(home):
+    load(home).plan_undo().write()

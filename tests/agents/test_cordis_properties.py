@@ -7,10 +7,9 @@ import re
 import pytest
 from ruamel.yaml import YAML
 
-from slimtui.agents.dsh.cordis import load_config
-from slimtui.agents.dsh.cordis.plan import undo, write
+from slimtui.agents.dsh.configuration import load
 from slimtui.errors import SlimtuiError
-from tests.agents.dsh_homes import add_bundle, make_home, plan_for
+from tests.agents.dsh_homes import add_bundle, make_home, plan_for, undo
 
 STRINGS = ["a", "no", "12", "", "it's", "a: b # c", "C:\\日志\\x", "x, y", "tab\there", "😀", "~"]
 PATTERNS = ["a", "no", "12", "^\\d+ ok$", "[a-z], x", "错误", "it's"]
@@ -159,21 +158,27 @@ def test_an_apply_changes_what_was_asked_and_nothing_else(tmp_path, seed):
     rng = random.Random(seed)
     plugin = rng.choice(sorted(VALUES))
     codec_of = build_home(rng, tmp_path, plugin)
-    before = load_config(tmp_path)
+    before = load(tmp_path)
     values = some_values(rng, plugin, least=1)
     plan = plan_for(tmp_path, values, plugin)
     assert not plan.refusal
     if plan.can_write:
-        write(plan)
-    after = load_config(tmp_path)
+        plan.write()
+    after = load(tmp_path)
     assert after.settings(plugin) == before.settings(plugin).with_values(values)
-    scripts = before.plugin(plugin).unknown
-    assert after.plugin(plugin).unknown == {k: v for k, v in scripts.items() if k not in values}
-    assert all(after.seen[path] == data for path, data in before.seen.items() if path != plan.path)
+    scripts = before.cordis.plugin(plugin).unknown
+    assert after.cordis.plugin(plugin).unknown == {
+        k: v for k, v in scripts.items() if k not in values
+    }
+    changed = [path for path, data in before.seen.items() if after.seen[path] != data]
+    assert changed == [edit.path for edit in plan.edits]
     if not plan.can_write:
         return
 
-    old, new = (config.seen[plan.path].decode(codec_of[plan.path]) for config in (before, after))
+    old, new = (
+        config.seen[plan.edits[0].path].decode(codec_of[plan.edits[0].path])
+        for config in (before, after)
+    )
     assert other_rows(new, plugin) in (
         other_rows(old, plugin),
         [*other_rows(old, plugin), {"id": plugin}],
@@ -184,7 +189,7 @@ def test_an_apply_changes_what_was_asked_and_nothing_else(tmp_path, seed):
         # Each splice touches one line at most; only a list's removed items take comments along.
         assert re.findall(r"# note\d+", new) == re.findall(r"# note\d+", old)
         assert len(re.findall(r"^-(?!-- )", plan.diff, re.MULTILINE)) <= len(values)
-    undo(before)
+    undo(tmp_path)
     assert not before.changed_on_disk()
 
 
@@ -214,12 +219,12 @@ def test_a_mangled_file_gets_a_message_or_a_correct_edit(tmp_path):
         path.write_bytes(data)
         values = some_values(rng, plugin, least=1)
         try:
-            write(plan_for(home, values, plugin))
+            plan_for(home, values, plugin).write()
         except SlimtuiError:
             outcomes.add("refused")
             assert path.read_bytes() == data
         else:
             outcomes.add("written")
-            settings = load_config(home).settings(plugin)
+            settings = load(home).settings(plugin)
             assert settings == settings.with_values(values)
     assert outcomes == {"refused", "written"}

@@ -1,17 +1,16 @@
 import codecs
 import errno
 import os
+import shutil
 import stat
 import subprocess
 import sys
 
 import pytest
 
-from slimtui.agents.dsh.cordis import load_config
-from slimtui.agents.dsh.cordis.plan import plan_change, plan_undo, undo, write
-from slimtui.engines import get_engine
+from slimtui.agents.dsh.configuration import load
 from slimtui.errors import SlimtuiError
-from tests.agents.dsh_homes import INSERT, add_bundle, apply, make_home, override, plan_for
+from tests.agents.dsh_homes import INSERT, add_bundle, apply, make_home, override, plan_for, undo
 
 BUDGET = {"maxResultTokens": 3000}
 ROW = "- id: token-slimmer\n"
@@ -103,7 +102,7 @@ def test_the_home_file_is_changed_when_it_wins(tmp_path):
     profile = INSERT + override("{maxResultTokens: 1}")
     path = make_home(tmp_path, profile, override("{enabled: true}"))
     plan = apply(tmp_path, BUDGET)
-    assert plan.path == tmp_path / "cordis.patch.yml"
+    assert plan.edits[0].path == tmp_path / "cordis.patch.yml"
     assert any("every profile" in note for note in plan.notes)
     assert path.read_text() == profile
 
@@ -125,16 +124,16 @@ def test_a_bundle_gets_an_override_with_every_value_in_effect(tmp_path):
 def test_a_missing_file_is_made_and_undo_removes_it(tmp_path):
     path = make_home(tmp_path, None)
     add_bundle(tmp_path)
-    plan = apply(tmp_path, BUDGET)
+    apply(tmp_path, BUDGET)
     assert path.read_text() == ROW + "  config:\n    maxResultTokens: 3000\n"
-    undo(plan.config)
+    undo(tmp_path)
     assert [file.name for file in path.parent.iterdir()] == ["package.json"]
 
 
 def test_a_script_is_replaced_only_when_its_key_is_named(tmp_path):
     make_home(tmp_path, INSERT + override("{maxResultTokens: !!js 1}"))
-    config = load_config(tmp_path)
-    assert not plan_change(config, config.settings("token-slimmer")).can_write
+    config = load(tmp_path)
+    assert not config.plan_apply(config.settings("token-slimmer")).can_write
     assert (
         "+  config: {maxResultTokens: 2000}" in plan_for(tmp_path, {"maxResultTokens": 2000}).diff
     )
@@ -168,13 +167,9 @@ def test_what_cannot_be_written_says_why(tmp_path, text, cause):
     assert path.read_text() == text
 
 
-def test_other_agents_and_focus_get_an_explanation(tmp_path):
-    plan = plan_for(None, BUDGET)
-    assert "Claude Code" in plan.refusal
-    make_home(tmp_path, plan.snippet)
-    config = load_config(tmp_path)
-    assert config.settings("token-slimmer").changes() == BUDGET
-    assert "own engine" in plan_change(config, get_engine("focus").defaults()).refusal
+def test_slimtuis_own_engine_is_pointed_to_on(tmp_path):
+    make_home(tmp_path)
+    assert "slimtui on --engine focus" in plan_for(tmp_path, BUDGET, "focus").refusal
 
 
 def test_a_change_to_any_layer_since_the_diff_is_refused(tmp_path):
@@ -182,7 +177,7 @@ def test_a_change_to_any_layer_since_the_diff_is_refused(tmp_path):
     plan = plan_for(tmp_path, BUDGET)
     (tmp_path / "cordis.patch.yml").write_text(override("{}"))
     with pytest.raises(SlimtuiError, match="changed after the diff"):
-        write(plan)
+        plan.write()
     assert path.read_text() == INSERT
 
 
@@ -190,16 +185,16 @@ def test_undo_goes_back_one_apply_at_a_time_but_never_over_an_edit(tmp_path):
     path = make_home(tmp_path)
     apply(tmp_path, BUDGET)
     first = path.read_bytes()
-    config = apply(tmp_path, {"enabled": False}).config
+    apply(tmp_path, {"enabled": False})
     second = path.read_bytes()
     path.write_bytes(second + b"# mine\n")
-    assert "edited after" in plan_undo(config.reload()).refusal
+    assert "edited after" in load(tmp_path).plan_undo().refusal
     path.write_bytes(second)
-    undo(config)
+    undo(tmp_path)
     assert path.read_bytes() == first
-    undo(config)
+    undo(tmp_path)
     assert path.read_text() == INSERT
-    assert "no apply" in plan_undo(config.reload()).refusal
+    assert "no apply" in load(tmp_path).plan_undo().refusal
 
 
 @posix_only
@@ -208,7 +203,7 @@ def test_mode_and_symlink_stay(tmp_path):
     real = path.rename(tmp_path / "dotfile.yml")
     real.chmod(0o640)
     path.symlink_to(real)
-    backup = write(plan_for(tmp_path, BUDGET))
+    (backup,) = plan_for(tmp_path, BUDGET).write()
     assert path.is_symlink()
     assert "3000" in real.read_text()
     assert backup.read_text() == INSERT
@@ -221,7 +216,7 @@ def test_a_read_only_file_is_refused_even_for_root(tmp_path):
     path.chmod(0o444)
     assert "read-only" in plan_for(tmp_path, BUDGET).refusal
     with pytest.raises(SlimtuiError, match="read-only"):
-        write(plan)
+        plan.write()
     assert path.read_text() == INSERT
 
 
@@ -241,19 +236,40 @@ def test_a_full_disk_leaves_the_file_whole_and_nothing_else(tmp_path, monkeypatc
 
 KILLED_AT_THE_SECOND_FILE = """
 import os, sys, pathlib
-from tests.agents.dsh_homes import apply
+from tests.agents.dsh_homes import undo, apply
 steps = iter([lambda: None, lambda: os._exit(9)])
 os.fsync = lambda descriptor: next(steps)()
 apply(pathlib.Path(sys.argv[1]), {"maxResultTokens": 1})
 """
 
 
-def test_a_kill_in_mid_write_leaves_the_file_whole_and_undo_working(tmp_path, pytestconfig):
+def test_a_kill_in_mid_write_leaves_the_file_whole_and_every_undo_working(tmp_path, pytestconfig):
     path = make_home(tmp_path)
-    config = apply(tmp_path, BUDGET).config
+    apply(tmp_path, {"enabled": False})
+    apply(tmp_path, BUDGET)
     applied = path.read_bytes()
     command = [sys.executable, "-c", KILLED_AT_THE_SECOND_FILE, tmp_path]
     assert subprocess.run(command, cwd=pytestconfig.rootpath).returncode == 9
     assert path.read_bytes() == applied
-    undo(config)
+    undo(tmp_path)
+    undo(tmp_path)
     assert path.read_text() == INSERT
+    assert "no apply" in load(tmp_path).plan_undo().refusal
+
+
+def test_undo_finds_the_profile_that_was_changed(tmp_path):
+    make_home(tmp_path)
+    path = make_home(tmp_path, profile="sdk")
+    config = load(tmp_path, "sdk")
+    config.plan_apply(config.settings("token-slimmer").with_values(BUDGET)).write()
+    assert "no apply" in load(tmp_path, "web").plan_undo().refusal
+    undo(tmp_path)
+    assert path.read_text() == INSERT
+
+
+def test_the_backups_of_version_0_1_0_undo(tmp_path, pytestconfig):
+    home = shutil.copytree(pytestconfig.rootpath / "tests/data/apply-0.1.0", tmp_path / "home")
+    undo(home)
+    assert load(home).settings("token-slimmer").changes() == BUDGET
+    undo(home)
+    assert (home / "profiles/web/cordis.patch.yml").read_text() == "# Mine.\n" + INSERT

@@ -43,6 +43,15 @@ def test_a_terminal_is_asked(tmp_path, run, monkeypatch, answer, status, text):
     assert (run(*SET)[0], path.read_text()) == (status, text)
 
 
+@pytest.mark.parametrize("answer", ["2", "sdk"])
+def test_a_terminal_chooses_among_profiles(tmp_path, run, monkeypatch, answer):
+    web, sdk = make_home(tmp_path), make_home(tmp_path, profile="sdk")
+    monkeypatch.setattr("sys.stdin", Terminal(f"{answer}\ny\n"))
+    status, _out, err = run(*SET)
+    assert (status, web.read_text(), sdk.read_text()) == (0, INSERT, APPLIED)
+    assert "1) web  2) sdk" in err
+
+
 def test_json_tells_what_was_written(tmp_path, run):
     path = make_home(tmp_path)
     told = json.loads(run(*SET, "--yes", "--json")[1])
@@ -78,10 +87,10 @@ def test_the_files_text_cannot_drive_the_terminal(tmp_path, run):
 
 
 def test_the_demo_is_never_written(capsys):
-    assert main(["apply", *SET, "--yes"]) == 1
+    assert main(["apply", "--demo", *SET, "--yes"]) == 1
     assert "demo store" in capsys.readouterr().err
 
 
 def test_another_agents_home_gets_an_explanation(shared, capsys):
     assert main(["apply", "--home", str(shared / "data" / "codex"), *SET, "--yes"]) == 1
-    assert "Only dsh has a cordis.patch.yml" in capsys.readouterr().err
+    assert "Codex cannot replace" in capsys.readouterr().err

@@ -20,6 +20,7 @@ class Health(NamedTuple):
     notes: tuple[str, ...] = ()
     since: float | None = None
     """When it was switched on, in seconds since the epoch."""
+    latest_call: float | None = None
     latest_error: str = ""
     latest_error_time: float | None = None
 
@@ -29,6 +30,7 @@ class Configuration:
 
     profile: str | None = None
     profiles: Sequence[str] = ()
+    can_run_live = False
 
     def __init__(self, home: Path | None = None, refusal: str = "") -> None:
         self.home = home
@@ -38,6 +40,11 @@ class Configuration:
     @property
     def warnings(self) -> list[str]:
         return []
+
+    @property
+    def is_on(self) -> bool:
+        """Whether the agent would load slimtui."""
+        return False
 
     @property
     def live_engine(self) -> str | None:

@@ -3,12 +3,19 @@
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from slimtui.agents.configuration.files import BackupKind, SeenFiles, backup_path, list_backups
+from slimtui.agents.configuration.files import (
+    BackupKind,
+    SeenFiles,
+    backup_path,
+    list_backups,
+    read_bytes,
+)
+from slimtui.atomic import write_atomically
 from slimtui.decoding import decode_text
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -42,6 +49,8 @@ class Edit(NamedTuple):
     backup: BackupKind | None = None
     is_shown: bool = True
     """False for slimtui's own program files, which are listed and left out of the diff."""
+    backed_up: bytes | None = None
+    """What the backup holds, if not `old`."""
 
     @property
     def action(self) -> str:
@@ -54,6 +63,10 @@ class Edit(NamedTuple):
             "remove": _("remove {file}"),
         }
         return actions[self.action].format(file=self.path)
+
+    def check_unchanged(self) -> None:
+        if read_bytes(self.path) != self.old:
+            raise _changed_meanwhile()
 
     def diff(self) -> str:
         import difflib
@@ -121,15 +134,14 @@ class Plan(NamedTuple):
             for edit in self.edits:
                 if edit.backup:
                     backups.append(backup_path(edit.path, edit.new, edit.backup))
-                    _put(backups[-1], edit.old or b"", like=edit.path)
-                if SeenFiles({edit.path: edit.old}).have_changed():
-                    raise _changed_meanwhile()
-                _put(edit.path, edit.new, like=edit.path)
+                    saved = edit.old if edit.backed_up is None else edit.backed_up
+                    _put(backups[-1], saved or b"", edit.path)
+                _put(edit.path, edit.new, edit.path, edit.check_unchanged)
                 done.append(edit)
         except (OSError, SlimtuiError) as error:
             with suppress(OSError):
                 for written in reversed(done):
-                    _put(written.path, written.old, like=written.path)
+                    _put(written.path, written.old, written.path)
                 _discard(backups)
             if isinstance(error, SlimtuiError):
                 raise
@@ -169,15 +181,15 @@ def _changed_meanwhile() -> SlimtuiError:
     return SlimtuiError(_("the config changed after the diff was made; nothing was written"))
 
 
-def _put(path: Path, data: bytes | None, like: Path) -> None:
-    from slimtui.agents.dsh.cordis.files import replace_file
-
+def _put(
+    path: Path, data: bytes | None, like: Path, last_check: Callable[[], None] | None = None
+) -> None:
     target = Path(os.path.realpath(path))
     if data is None:
         target.unlink()
     else:
         target.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(target, data, like)
+        write_atomically(target, data, like=like, last_check=last_check)
 
 
 def _discard(paths: Iterable[Path]) -> None:

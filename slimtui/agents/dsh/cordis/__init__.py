@@ -1,5 +1,5 @@
-"""cordis.patch.yml: the settings that dsh starts its plugins with. `plan` changes them."""
+"""cordis.patch.yml: the settings that dsh starts its plugins with."""
 
-from slimtui.agents.dsh.cordis.config import Config, PluginConfig, load_config
+from slimtui.agents.dsh.cordis.config import load_config
 
-__all__ = ["Config", "PluginConfig", "load_config"]
+__all__ = ["load_config"]

@@ -109,7 +109,6 @@ def _snippet(config: Config, plugin: str, wanted: dict[str, Any]) -> str:
 
 
 def _check_installed(config: Config, plugin: str) -> None:
-    assert config.home is not None
     if not config.plugin(plugin).installed:
         profile = config.profile or "NAME"
         package = (

@@ -9,7 +9,7 @@ from typing import Any
 
 from slimtui.agents.configuration.files import SeenFiles
 from slimtui.agents.dsh.cordis.layers import (
-    PATCH_FILE,
+    LIVE_ID,
     PLUGINS,
     SESSION_STORE,
     Composition,
@@ -17,7 +17,6 @@ from slimtui.agents.dsh.cordis.layers import (
     Layer,
     Reader,
 )
-from slimtui.engines import get_engine
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -72,17 +71,17 @@ class Config:
 
     def __init__(
         self,
-        home: Path | None = None,
-        profile: str | None = None,
-        profiles: Sequence[str] = (),
-        layers: Sequence[Layer] = (),
-        seen: SeenFiles | None = None,
+        home: Path,
+        profile: str | None,
+        profiles: Sequence[str],
+        layers: Sequence[Layer],
+        seen: SeenFiles,
     ) -> None:
         self.home = home
         self.profile = profile
         self.profiles = profiles
         self.layers = layers
-        self.seen = SeenFiles() if seen is None else seen
+        self.seen = seen
         self.entries = Composition(layers)
 
     @property
@@ -106,46 +105,17 @@ class Config:
         root = self.plugin(SESSION_STORE).config.get("root")
         return Path(os.path.expanduser(root)) if isinstance(root, str) and root.strip() else None
 
+    def runs(self, plugin: str) -> bool:
+        entry = self.entries.find(plugin)
+        return entry is not None and not entry.disabled
+
     def plugin(self, plugin: str) -> PluginConfig:
         entry = self.entries.find(plugin)
         return _describe(entry) if entry else PluginConfig()
 
-    def settings(self, engine_name: str) -> Settings:
-        """The engine's settings as configured. A key that `!!js` sets has its default."""
-        engine = get_engine(engine_name)
-        if engine_name in PLUGINS:
-            return self.plugin(engine_name).settings(engine.defaults())
-        slimmer = self.settings("token-slimmer")
-        return engine.defaults().with_values({d.key: slimmer[d.key] for d in engine.budgets})
 
-    def source(self, engine_name: str) -> str:
-        """Where `settings` come from, in a few words."""
-        plugin = self.plugin(engine_name if engine_name in PLUGINS else "token-slimmer")
-        if self.home is None or not (plugin.installed or self.profile):
-            return _("defaults")
-        if not plugin.installed:
-            return _("defaults (plugin not in profile {name})").format(name=self.profile)
-        if plugin.source == self.home / PATCH_FILE:
-            parts = [_("home {file}").format(file=PATCH_FILE)]
-        else:
-            parts = [_("profile {name}").format(name=self.profile)]
-        if plugin.disabled:
-            parts.append(_("plugin disabled"))
-        if plugin.unknown:
-            parts.append(_("unknown (!!js): {keys}").format(keys=", ".join(plugin.unknown)))
-        return " · ".join(parts)
-
-    def changed_on_disk(self) -> bool:
-        return self.seen.have_changed()
-
-    def reload(self) -> "Config":
-        return load_config(self.home, self.profile)
-
-
-def load_config(home: Path | None, profile: str | None = None) -> Config:
+def load_config(home: Path, profile: str | None = None) -> Config:
     """The config of `profile`; without one, of the profile most likely meant."""
-    if home is None:
-        return Config()
     profiles = _list_profiles(home)
     if profile is None:
         return _likeliest(home, profiles)
@@ -168,11 +138,13 @@ def _list_profiles(home: Path) -> list[str]:
     return sorted(name for name in names if name != "node_modules" and not name.startswith("."))
 
 
-def readable_profiles(home: Path, naming: Sequence[str] = ("",)) -> Iterator[Config]:
+def readable_profiles(
+    home: Path, naming: Sequence[str] = ("",), assumed: SeenFiles | None = None
+) -> Iterator[Config]:
     """Stock names first. Parsing is slow, so `naming` passes over those with none of its words."""
     profiles = _list_profiles(home)
     for profile in _stock_first(profiles):
-        reader = Reader(home)
+        reader = Reader(home, assumed)
         with suppress(SlimtuiError):
             layers = reader.layers(profile)
             if any(word in f"{one.bundle} {one.text}" for one in layers for word in naming):
@@ -184,22 +156,17 @@ def _stock_first(profiles: list[str]) -> list[str]:
 
 
 def _likeliest(home: Path, profiles: list[str]) -> Config:
-    """The first profile that runs a plugin; else that has one; else the first."""
-    candidates = []
-    for config in readable_profiles(home, ["token-slim"]):
-        if _rank(config) == 0:
-            return config
-        candidates.append(config)
-    if candidates:
-        return min(candidates, key=_rank)
+    """The first profile that runs slimtui; else a plugin; else that has one; else the first."""
+    if best := min(readable_profiles(home, ["token-slim", LIVE_ID]), key=_rank, default=None):
+        return best
     reader, first = Reader(home), next(iter(_stock_first(profiles)), None)
     return Config(home, first, profiles, reader.layers(first), reader.seen)
 
 
-def _rank(config: Config) -> int:
+def _rank(config: Config) -> tuple[bool, int]:
     plugins = [config.plugin(name) for name in PLUGINS]
     merits = [p.installed and not p.disabled for p in plugins] + [p.installed for p in plugins]
-    return [*merits, True].index(True)
+    return not config.runs(LIVE_ID), [*merits, True].index(True)
 
 
 def _describe(entry: Entry) -> PluginConfig:

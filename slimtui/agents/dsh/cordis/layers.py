@@ -1,12 +1,13 @@
 """The patch files of a profile, and the entries that dsh composes from them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slimtui.agents.configuration.files import SeenFiles
 from slimtui.agents.live_files import parse_json_object
+from slimtui.engines import all_engines
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 PATCH_FILE = "cordis.patch.yml"
 SESSION_STORE = "session-persistence-jsonl"
+LIVE_ID = "slimtui"
 SLIMMER_PACKAGE = "dsh-token-slimmer"
 SUITE_PACKAGE = "dsh-token-slim"
 PLUGINS = {
@@ -89,9 +91,10 @@ class Entry:
 class Reader:
     """Reads a profile's files and remembers their bytes, so that a later change is noticed."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, assumed: Mapping[Path, bytes | None] | None = None) -> None:
+        """`assumed` stands in for what those files hold."""
         self.home = home
-        self.seen = SeenFiles()
+        self.seen = SeenFiles(assumed or {})
 
     def layers(self, profile: str | None) -> list[Layer]:
         """In dsh's order, the later winning: bundles, the profile's file, the home file."""
@@ -131,6 +134,10 @@ def plugin_named(name: str) -> str | None:
         stems = (part.partition(".")[0] for part in parts)
         return next((stem for stem in stems if stem in PLUGINS), None)
     return None
+
+
+def is_slimming_plugin(plugin: str | None) -> bool:
+    return plugin is not None and any(engine.plugin_row == plugin for engine in all_engines())
 
 
 def rows_of(layer: Layer) -> Place:
@@ -173,6 +180,10 @@ class Composition:
         """The last running entry of a plugin, under whatever id; else the last disabled one."""
         found = [e for e in _walk(self._top) if (plugin_named(e.name) or e.id) == plugin]
         return max(reversed(found), key=lambda entry: not entry.disabled, default=None)
+
+    def running_slimmers(self) -> list[Entry]:
+        running = (entry for entry in _walk(self._top) if not entry.disabled)
+        return [e for e in running if is_slimming_plugin(plugin_named(e.name) or e.id)]
 
     def _assume(self, package: str) -> None:
         """A bundle that lives with dsh itself cannot be read, but ours are known to insert this."""

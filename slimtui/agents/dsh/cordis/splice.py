@@ -64,6 +64,22 @@ class Editor:
             root.start, self._line_end(root.end), first + comment + self._lines(rest, margin)
         )
 
+    def remove(self, address: Address) -> None:
+        root = self._node(())
+        if len(address) > 1 or root.flow:
+            self._remove(address[:-1], address[-1])
+            return
+        index = int(address[0])
+        start, end = self._opening(root, index), root.children[index].end
+        if len(root.children) == 1:
+            # dsh will not start on a file without a list.
+            self._splice(start, end, "[]")
+        elif self._line_start(start):
+            self._remove((), index)
+        else:
+            line_break = _LINE_BREAK.search(self.text, end)
+            self._splice(0, line_break.end() if line_break else end, "")
+
     def _put_items(self, address: Address, old: list[Any], new: list[Any]) -> None:
         matcher = SequenceMatcher(None, [*map(repr, old)], [*map(repr, new)], autojunk=False)
         for tag, start, stop, new_start, new_stop in reversed(matcher.get_opcodes()):

@@ -1,0 +1,1 @@
+"""slimtui inside an agent: the process that its shim starts, and reports on how it does."""

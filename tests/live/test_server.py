@@ -1,0 +1,79 @@
+"""The live process, spoken to as a shim does."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from slimtui.agents.live_files import LINK, PROTOCOL, LiveSettings
+from slimtui.live.server import Server
+from tests.live.agents import source
+
+TEXT = "".join(f"{n}\t{line}\n" for n, line in enumerate(source("cart").splitlines(), 1))
+
+
+def call(call_id, **arguments):
+    return ["call", call_id, "Read", json.dumps({"file_path": "/shop/cart.py", **arguments})]
+
+
+@pytest.fixture
+def ask(tmp_path):
+    (tmp_path / "slimtui").mkdir()
+    server = Server("claude", str(tmp_path))
+
+    def ask(added, kept=0, text=TEXT, engine="once", options=None, **fields):
+        settings = LiveSettings(engine, {engine: options or {}})
+        (tmp_path / "slimtui" / "settings.json").write_bytes(settings.encode())
+        request = {"kind": "result", "protocol": PROTOCOL, "session": "s", "cwd": "/shop"}
+        request |= {"log": str(tmp_path / "projects" / "p" / "s.jsonl"), "call": added[-1][1]}
+        request |= {"history": {"key": "s", "kept": kept, "added": added}}
+        return server.answer(json.dumps(request | {"texts": [text], "failed": False} | fields))
+
+    return ask
+
+
+def is_short(answer):
+    return "texts" in answer and len(answer["texts"][0]) < len(TEXT) / 4
+
+
+def test_the_shims_speak_this_protocol():
+    assert f"const PROTOCOL = {PROTOCOL}\n" in LINK.read_text(encoding="utf-8")
+
+
+def test_the_history_is_what_was_kept_and_what_was_added(ask):
+    assert not is_short(ask([call("a")]))
+    assert is_short(ask([["result", "a", False, TEXT], call("b", limit=120)], kept=1))
+    assert is_short(ask([call("c", limit=121)], kept=2))
+    assert not is_short(ask([call("d", limit=122)], kept=1))
+
+
+def test_a_fault_does_not_lose_the_history(ask):
+    assert ask([call("a"), ["result", "a", False, TEXT]], engine="none")["fault"][0] == "settings"
+    assert is_short(ask([call("b", limit=120)], kept=2))
+
+
+def test_the_original_is_on_disk_when_the_answer_comes(ask):
+    (text,) = ask([call("a")], engine="focus", options={"readMaxResultTokens": 300})["texts"]
+    assert Path(re.search(r"full text: (.*?\.txt)", text)[1]).read_bytes() == TEXT.encode()
+
+
+@pytest.mark.parametrize(
+    ("fields", "kind"),
+    [({"protocol": 0}, "protocol"), ({"call": "unknown"}, "shape"), ({"texts": [5]}, "crash")],
+)
+def test_what_it_does_not_understand_changes_nothing(ask, fields, kind):
+    answer = ask([call("a")], **fields)
+    assert (answer["fault"][0], "texts" in answer) == (kind, False)
+    assert answer.get("restart", False) == (kind == "crash")
+
+
+def test_a_session_without_a_log_has_nowhere_to_save(ask):
+    assert "texts" in ask([call("a")])
+    assert "texts" not in ask([call("a")], log="")
+
+
+def test_half_a_character_is_never_served(ask):
+    options = {"readMaxLineChars": 300, "truncatedLineHeadChars": 201}
+    assert "texts" in ask([call("a")], 0, "ab " * 900, "token-slimmer", options)
+    assert "texts" not in ask([call("a")], 0, "ab😀 " * 900 + "\ud83d", "token-slimmer", options)
