@@ -2,13 +2,19 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from slimtui.i18n import _
-from slimtui.report.words import count, percent
+from slimtui.i18n import N_, _
+from slimtui.report.words import count, percent, short_count
 
 if TYPE_CHECKING:
     from slimtui.ledger.figures import Totals
+    from slimtui.ledger.money import Bill
 
-PLUGIN_COUNTERS = ("recoveryBypassed", "recoveryUnverified", "payloadLinesPreserved")
+PENDING = "…"
+PLUGIN_COUNTERS = {
+    "recoveryBypassed": N_("read back"),
+    "recoveryUnverified": N_("not intact"),
+    "payloadLinesPreserved": N_("dense lines"),
+}
 
 
 class Figure(NamedTuple):
@@ -17,34 +23,50 @@ class Figure(NamedTuple):
     tone: str
     counter: str
     """The field of the totals whose results lie behind it."""
+    note: str = ""
+    """Shown where there is room."""
 
 
 class StripFigures(NamedTuple):
+    """The most important come first, in each group too."""
+
+    saving: list[Figure]
+    harms: list[Figure]
     sizes: list[Figure]
     counters: list[Figure]
-    harms: list[Figure]
 
 
-def strip_figures(totals: "Totals | None") -> StripFigures:
+def strip_figures(totals: "Totals | None", bill: "Bill | None" = None) -> StripFigures:
     """Without totals, the same labels with their values still to come."""
 
-    def counted(label: str, counter: str, tone: str = "strong") -> Figure:
+    def counted(label: str, counter: str, tone: str = "strong", note: str = "") -> Figure:
         value = getattr(totals, counter) if totals else None
-        return Figure(label, "…" if value is None else count(value), tone if value else "", counter)
+        shown = PENDING if value is None else count(value)
+        return Figure(label, shown, tone if value else "", counter, note)
 
-    slimmed = f"{totals.resultsBounded:,}/{totals.results:,}" if totals else "…"
-    tokens = f"{totals.tokensIn:,} → {totals.tokensOut:,}" if totals else "…"
-    saved = percent(totals.saving) if totals else "…"
+    slimmed = f"{totals.resultsBounded:,}/{totals.results:,}" if totals else PENDING
+    tokens = f"{totals.tokensIn:,} → {totals.tokensOut:,}" if totals else PENDING
+    hidden = counted(_("hidden tokens"), "hiddenTokens", "strong warning")
     return StripFigures(
+        [_saving(totals, bill)],
         [
-            Figure(_("slimmed"), slimmed, "strong", "resultsBounded"),
-            Figure(_("tokens"), tokens, "", "results"),
-            Figure(_("saved"), saved, "strong good", "resultsBounded"),
-        ],
-        [counted(name, name) for name in PLUGIN_COUNTERS],
-        [
-            counted(_("whole by guard"), "payloadGuardResults"),
+            hidden._replace(value=short_count(totals.hiddenTokens)) if totals else hidden,
             counted(_("blind edits"), "blindEdits", "strong bad"),
             counted(_("other findings"), "otherFindings", "strong warning"),
         ],
+        [
+            Figure(_("slimmed"), slimmed, "strong", "resultsBounded"),
+            Figure(_("tokens"), tokens, "", "results"),
+        ],
+        [counted(name, name, note=_(note)) for name, note in PLUGIN_COUNTERS.items()],
     )
+
+
+def _saving(totals: "Totals | None", bill: "Bill | None") -> Figure:
+    value, money = PENDING, ""
+    if totals and totals.bill_share is None:
+        value = _("{share} of these tokens").format(share=percent(totals.saving))
+    elif totals:
+        value = _("{share} of the bill").format(share=percent(totals.bill_share))
+        money = bill.money(totals.money_saved) if bill else ""
+    return Figure(_("saves"), value, "strong good", "resultsBounded", money)

@@ -48,6 +48,9 @@ class SettingsAction(Action):
 class AgentAction(Action):
     APPLY = "a ctrl+s", N_("Write these settings to the agent's config")
     UNDO_APPLY = "U", N_("Undo the last apply")
+    ON = "I ctrl+o", N_("Switch slimming on in your agent, with these settings")
+    OFF = "X", N_("Switch slimming off in your agent")
+    STATUS = "H", N_("Show whether slimming is on and working, and what it has saved")
     PROFILE = "@", N_("Choose the profile")
 
 
@@ -78,6 +81,12 @@ class InspectAction(Action):
     LIST = "L", N_("Show or hide the list of results")
 
 
+class LineAction(Action):
+    KEEP_LINE = "K", N_("Take the smallest budget, or the engine, that keeps this line")
+    ALWAYS_KEEP = "M", N_("Always keep lines like this")
+    OWN_BUDGET = "B", N_("Set a budget, or none, for this tool or command")
+
+
 class SortAction(Action):
     SORT = "s", N_("Sort by the next column")
     REVERSE = "S", N_("Reverse the sort")
@@ -90,6 +99,7 @@ class PageAction(Action):
 
 class TuneAction(Action):
     RECOMMENDED = "r *", N_("Take the recommended settings")
+    BETTER_ENGINE = "R", N_("Take the engine that beats every budget of this one")
     LIMIT = "t", N_("Set the recommendation's limit or target")
 
 
@@ -138,13 +148,9 @@ class AppAction(Action):
 GROUPS: dict[str, tuple[Action, ...]] = {
     N_("Settings"): (*SettingsAction,),
     N_("Your agent"): (*AgentAction,),
-    N_("Inspect"): (*InspectAction, *TextAction),
+    N_("Inspect"): (*InspectAction, *LineAction, *TextAction),
     N_("Tune and Context"): (*TuneAction, *ContextAction),
     N_("Moving"): (*Move, *Shared, *PageAction, *SortAction),
     N_("Everywhere"): (*AppAction,),
 }
 ACTIONS = {action.id: action for group in GROUPS.values() for action in group}
-
-
-def keymap(remapped: object) -> object:
-    return __import__("slimtui.ui.keymap").ui.keymap.Keymap()

@@ -15,7 +15,7 @@ from textual.filter import LineFilter, Monochrome, NoColor
 from textual.theme import Theme
 from textual.widget import Widget
 
-from slimtui.ledger.selection import Selection
+from slimtui.ledger.selection import Filter, Selection
 from slimtui.ledger.workspace import Workspace
 from slimtui.ui.glyphs import to_ascii
 from slimtui.ui.keymap import load_keymap
@@ -53,6 +53,7 @@ class SlimtuiApp(App[None], inherit_bindings=False):
         selection: Selection,
         theme: str | None = None,
         is_ascii: bool = False,
+        filter: Filter | None = None,
     ) -> None:
         """`theme` and `is_ascii` hold for this run, and are not saved."""
         saved = Preferences.load()
@@ -61,8 +62,7 @@ class SlimtuiApp(App[None], inherit_bindings=False):
         super().__init__()
         self.animation_level = "none"
         self.failure: BaseException | None = None
-        self._selection = selection
-        self.preferences = type("Unused", (), {"ascii": False})()
+        self._selection, self._filter = selection, filter
         self._first_state = AppState(
             workspace,
             LazyAuditor(workspace.store),
@@ -88,7 +88,7 @@ class SlimtuiApp(App[None], inherit_bindings=False):
         return [*filters, _ASCII] if self.main.state.preferences.ascii else filters
 
     def on_ready(self) -> None:
-        self.main.start_work()
+        self.main.start_work(self._filter)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded:

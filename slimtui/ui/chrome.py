@@ -1,6 +1,7 @@
 """The lines around every tab: the header and the strip of settings and totals."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
@@ -51,6 +52,10 @@ class Header(Panel):
         source: Line = [
             (plain(state.config.source(state.settings.engine)), f"muted {AgentAction.PROFILE.link}")
         ]
+        if state.config.home and not state.store.is_demo:
+            live = state.config.live_engine
+            word = _("on: {engine}").format(engine=live) if live else _("slimming is off")
+            badges.append([(word, f"{'good' if live else 'muted'} {AgentAction.STATUS.link}")])
         room = width - width_of(left) - 2
         label = "" if state.store.is_demo else plain(state.store.label)
         spare = room - width_of(joined([*badges, source])) - len(DOT[0])
@@ -83,37 +88,45 @@ class TotalsStrip(Panel):
         self.send(InspectCounter(link))
 
     def draw(self, width: int, height: int) -> list[Line]:
-        figures, width = strip_figures(self._state.totals), width - 2
-        settings = self._draw_settings()
-        counters = self._draw_figures(figures.counters, width)
+        audit, width = self._state.audit, width - 2
+        figures = strip_figures(audit.totals, audit.bill) if audit else strip_figures(None)
+        settings, draw = self._draw_settings(), self._draw_figures
         if height < 3:
+            sizes = draw(figures.sizes, width - width_of(draw(figures.counters, 0, keep=3)) - 2)
+            first = draw(figures.saving + figures.harms, width - width_of(settings) - 2)
             lines = [
-                self._with_figures(settings, figures.sizes, width),
-                self._with_figures(counters, figures.harms, width),
+                spread(settings, first, width),
+                spread(draw(figures.counters, width - width_of(sizes) - 2, keep=3), sizes, width),
             ]
         else:
             lines = [
-                self._with_figures(settings, figures.sizes[:1], width),
-                self._draw_figures([*figures.harms, *figures.sizes[1:]], width),
-                counters,
+                spread(settings, draw(figures.saving, width - width_of(settings) - 2), width),
+                draw(figures.harms + figures.sizes, width, keep=3),
+                draw(figures.counters, width, keep=3),
             ]
         return [[(" ", ""), *line] for line in lines]
 
-    def _with_figures(self, left: Line, figures: Sequence[Figure], width: int) -> Line:
-        return spread(left, self._draw_figures(figures, width - width_of(left) - 2), width)
+    def _draw_figures(self, figures: Sequence[Figure], width: int, keep: int = 1) -> Line:
+        """The first `keep`, and as many more as fit; with their notes if all of those fit too."""
 
-    def _draw_figures(self, figures: Sequence[Figure], width: int) -> Line:
-        """The first, and as many more as fit."""
-        groups = [
-            tint(
-                [(f"{f.label} ", "muted"), (f.value, "muted" if self._is_stale else f.tone)],
-                f"@{f.counter}",
+        def draw(shown: Sequence[Figure], with_notes: bool) -> Line:
+            return joined(
+                tint(
+                    [
+                        (f"{figure.label} ", "muted"),
+                        (figure.value, "muted" if self._is_stale else figure.tone),
+                        (f" ({figure.note})" if with_notes and figure.note else "", "muted"),
+                    ],
+                    f"@{figure.counter}",
+                )
+                for figure in shown
             )
-            for f in figures
-        ]
-        while len(groups) > 1 and width_of(joined(groups)) > width:
-            groups.pop()
-        return joined(groups)
+
+        shorter = (draw(figures[:end], False) for end in range(len(figures), keep, -1))
+        fitting = (
+            line for line in chain([draw(figures, True)], shorter) if width_of(line) <= width
+        )
+        return next(fitting, draw(figures[:keep], False))
 
     def _draw_settings(self) -> Line:
         state, settings = self._state, self._state.settings

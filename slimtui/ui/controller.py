@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from slimtui.agents.configuration import Configuration
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
+from slimtui.ledger.scope import Scope
 from slimtui.ledger.selection import Filter
 from slimtui.stores.model import Progress, Result, Store
 from slimtui.ui.budgets import step_budget
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from slimtui.ledger.auditor import Audit
     from slimtui.ledger.figures import Prediction
 
+FILTER_PATIENCE = 0.02
 QUICK_AUDIT = 0.008
 """An audit that took less than this is awaited, so that the totals move in the key's own frame."""
 
@@ -31,6 +33,7 @@ class Controller:
         self._history: list[Settings] = []
         self._by_engine: dict[str, Settings] = {}
         self._audit_seconds = 1.0
+        self._filter = state.filter
 
     def change_settings(self, settings: Settings) -> None:
         previous = self.state.settings
@@ -56,7 +59,22 @@ class Controller:
         )
 
     def change_filter(self, chosen: Filter) -> None:
-        self._publish(_narrowed(replace(self.state, filter=chosen)))
+        """The state gets it together with what it lets through, which may take a search."""
+        self._filter, state = chosen, self.state
+
+        def work(progress: Progress) -> Scope:
+            audit = state.auditor().audit(state.settings, progress=progress)
+            return chosen.scope_in(audit, progress)
+
+        def done(scope: Scope) -> None:
+            if (chosen, scope) != (self.state.filter, self.state.scope):
+                self._publish(replace(self.state, filter=chosen, scope=scope))
+
+        if chosen.tests or chosen.phrases:
+            self._jobs.start("filter", work, done, FILTER_PATIENCE)
+        else:
+            self._jobs.cancel("filter")
+            done(chosen.scope)
 
     def change_preferences(self, preferences: Preferences) -> None:
         save_changes(self.state.preferences, preferences)
@@ -69,20 +87,27 @@ class Controller:
     def start_audit(self) -> None:
         state = self.state
 
-        def work(progress: Progress) -> "tuple[Audit, dict[Result, Prediction], float]":
+        def add_up(progress: Progress) -> "tuple[Audit, float]":
             started = time.perf_counter()
             audit = state.auditor().audit(state.settings, progress=progress)
-            predictions = {prediction.result: prediction for prediction in audit.predictions}
-            return audit, predictions, time.perf_counter() - started
+            _warm = audit.totals, audit.bill
+            return audit, time.perf_counter() - started
 
-        def done(answer: "tuple[Audit, dict[Result, Prediction], float]") -> None:
-            audit, predictions, self._audit_seconds = answer
-            self._publish(_narrowed(replace(self.state, audit=audit, predictions=predictions)))
+        def show_totals(answer: "tuple[Audit, float]") -> None:
+            audit, self._audit_seconds = answer
+            self._publish(replace(self.state, audit=audit))
+            self._jobs.start(
+                "predictions", lambda _p: {p.result: p for p in audit.predictions}, show_predictions
+            )
+
+        def show_predictions(predictions: "dict[Result, Prediction]") -> None:
+            self._publish(replace(self.state, predictions=predictions))
             self._jobs.start_idle("ahead", lambda progress: _look_ahead(state, progress))
 
         self._jobs.cancel("ahead")
+        self._jobs.cancel("predictions")
         patience = 2 * QUICK_AUDIT if self._audit_seconds < QUICK_AUDIT else 0
-        self._jobs.start("audit", work, done, patience)
+        self._jobs.start("audit", add_up, show_totals, patience)
 
     def reload(self) -> None:
         """Take up what the agent has logged, and what was edited in the config, since last time."""
@@ -136,18 +161,11 @@ class Controller:
         configured = self.state.config.settings(settings.engine)
         self._publish(replace(self.state, settings=settings, configured=configured))
         self.start_audit()
+        self.change_filter(self._filter)
 
     def _publish(self, state: AppState) -> None:
         self.state = state
         self._changed()
-
-
-def _narrowed(state: AppState) -> AppState:
-    scope, passes = state.filter.scope, state.filter.passes
-    if state.filter.tests:
-        keys = frozenset(p.result.key for p in state.predictions.values() if passes(p))
-        scope = scope._replace(keys=keys)
-    return replace(state, scope=scope)
 
 
 def _look_ahead(state: AppState, progress: Progress) -> None:

@@ -144,7 +144,8 @@ class Reader(TableView):
 
 
 class Page(Dialog):
-    """Something to read. With `confirm`, Enter agrees to it; with `snippet`, that can be copied."""
+    """Something to read. Enter agrees to `confirm`, the `snippet` can be copied, and a digit
+    closes the page for one of the `numbered` handlers."""
 
     def __init__(
         self,
@@ -153,11 +154,21 @@ class Page(Dialog):
         parts: Sequence[ViewPart],
         confirm: Choice | None = None,
         snippet: str = "",
+        numbered: Sequence[Handler] = (),
     ) -> None:
         super().__init__(keys)
         self._title, self._confirm, self._snippet = title, confirm, snippet
+        self._numbered = {str(number): each for number, each in enumerate(numbered, 1)}
         self._reader = Reader()
+        self.show(parts)
+
+    def show(self, parts: Sequence[ViewPart]) -> None:
         self._reader.show(parts)
+
+    def key_handler(self, key: str) -> Handler | None:
+        if key in self._numbered:
+            return partial(self.close, self._numbered[key])
+        return super().key_handler(key)
 
     def compose(self) -> ComposeResult:
         hints = [

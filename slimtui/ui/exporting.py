@@ -4,8 +4,8 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
+from slimtui.export import check_target, export_audit, export_comparisons
 from slimtui.i18n import _
-from slimtui.report.export import check_target, export_audit, export_comparisons
 from slimtui.report.subject import Subject
 from slimtui.stores.model import Progress
 from slimtui.ui.jobs import Jobs
@@ -35,5 +35,9 @@ def export_question(
     stem = "slimtui-comparison" if subject else "slimtui-audit"
     names = (f"{stem}{f'-{number}' * (number > 1)}.html" for number in count(1))
     free = next(name for name in names if not Path(name).exists())
-    help = _("The page holds text from your sessions: read it before you share it.")
+    help = (
+        _("The page holds this result's text: read it before you share it.")
+        if subject
+        else _("The page holds figures, and no prompt, command or result.")
+    )
     return Ask(_("Export to an HTML file"), accept, free, help)

@@ -12,6 +12,7 @@ from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import _
 from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, largest_first, parse_filter
+from slimtui.stores.model import Progress
 from slimtui.ui import messages
 from slimtui.ui.actions import ACTIONS, Action, AgentAction, AppAction, Handler, SettingsAction
 from slimtui.ui.budgets import step_budget
@@ -70,10 +71,12 @@ class MainScreen(ActionScreen):
     def on_unmount(self) -> None:
         self.jobs.cancel_all()
 
-    def start_work(self) -> None:
+    def start_work(self, filter: Filter | None) -> None:
         """Call once the text is on the screen."""
         self._show_state()
         self.controller.start_audit()
+        if filter:
+            self.controller.change_filter(filter)
         if self.state.store.reopen:
             self.set_interval(FOLLOW_INTERVAL, self.controller.reload)
 
@@ -175,13 +178,12 @@ class MainScreen(ActionScreen):
         self.attempt(partial(self.inspector.show_subject, message.subject, message.lines))
 
     def on_inspect_counter(self, message: messages.InspectCounter) -> None:
-        from slimtui.report.counters import results_behind
+        def find(progress: Progress) -> Selection:
+            audit = state.auditor().audit(state.settings, progress=progress)
+            return Selection(message.counter, audit.results_behind(message.counter))
 
-        if audit := self.state.audit:
-            name = message.counter
-            self.jobs.start(
-                "behind", lambda _p: Selection(name, results_behind(name, audit)), self._inspect
-            )
+        state = self.state
+        self.jobs.start("behind", find, self._inspect)
 
     def on_view_changed(self) -> None:
         self._show_chrome()
@@ -236,7 +238,7 @@ class MainScreen(ActionScreen):
         is_inspecting = self.tab is self.inspector
         if self._options:
             self._toggle_options()
-        elif is_inspecting and self.inspector.close_search():
+        elif self.tab.go_back():
             return
         elif self._came_from is not self.tab_id:
             self.inspector.list_all()

@@ -9,16 +9,18 @@ from slimtui.agents.configuration import Configuration
 from slimtui.engines import get_engine
 from slimtui.engines.base import Engine
 from slimtui.engines.settings import Settings
+from slimtui.i18n import _
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.selection import Filter
 from slimtui.ledger.workspace import Workspace
-from slimtui.stores.model import Result, Store
+from slimtui.stores.model import Progress, Result, Store
+from slimtui.ui.actions import AppAction
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.preferences import Preferences
 
 if TYPE_CHECKING:
     from slimtui.ledger.auditor import Audit, Auditor
-    from slimtui.ledger.figures import Prediction, Totals
+    from slimtui.ledger.figures import Prediction
 
 
 class LazyAuditor:
@@ -69,9 +71,15 @@ class AppState:
     def engine(self) -> Engine:
         return get_engine(self.settings.engine)
 
+    def audit_in_scope(self, progress: Progress) -> "Audit":
+        """For a job to call."""
+        return self.auditor().audit(self.settings, self.scope, progress)
+
     @property
-    def totals(self) -> "Totals | None":
-        return self.audit.totals if self.audit else None
+    def no_match(self) -> str:
+        """What to say where the filter leaves nothing to show."""
+        message = _("No result matches {filter}. {key} clears the filter.")
+        return message.format(filter=self.filter.text, key=self.keys.label(AppAction.BACK))
 
     @property
     def problems(self) -> list[str]:

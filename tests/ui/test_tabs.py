@@ -34,8 +34,8 @@ async def test_one_key_leads_from_a_blind_edit_to_its_lines():
 async def test_a_row_of_the_ledger_opens_its_results():
     async with running() as ui:
         await ui.press("f3")
-        assert all(word in ui.screen for word in ("first entry", "by sends", "money", "recorded"))
-        await ui.press("right")
+        assert all(word in ui.screen for word in ("of the bill", "Spent", "Next: slimtui"))
+        await ui.press("right right")
         group = ui.main.tab.table.row
         await ui.press("enter")
         assert {row.call.tool for row in ui.inspector.results.rows} == {group.name}
@@ -78,9 +78,9 @@ async def test_a_is_compared_with_b():
 
 async def test_the_context_tab_steps_and_opens_an_entry():
     async with running() as ui:
-        await ui.press("f6 left")
+        await ui.press("f6 ] ] left")
         tab = ui.main.tab
-        assert f"{len(tab.timeline.steps) - 1} of" in ui.screen
+        assert f"request {tab.timeline.peak.number - 1} of" in ui.screen
         entry = tab.table.row
         await ui.press("enter")
         assert ui.subject.result is entry.result
@@ -88,7 +88,7 @@ async def test_the_context_tab_steps_and_opens_an_entry():
 
 async def test_reasoning_opens_beside_its_cut(tmp_path):
     async with running("--home", awkward_home(tmp_path)) as ui:
-        await ui.press("f6 ] ] enter")
+        await ui.press("f6 ] ] ] enter")
         assert ui.subject.kind == "reasoning"
         assert ui.comparison.painter.slimmed.changed
         assert "first sent at step" in ui.screen
@@ -99,7 +99,7 @@ async def test_a_tab_that_was_hidden_shows_what_changed_meanwhile():
         await ui.press("f3 1 f2")
         assert f"SLIMMED {ui.comparison.painter.slimmed.stats['tokensOut']:,}" in ui.screen
         assert f"budget {ui.comparison.painter.slimmed.verdict.budget:,}" in ui.screen
-        await ui.press("4 f3")
+        await ui.press("f3 ] f2 4 f3")
         assert ui.screen.count(f"{ui.state.audit.totals.tokensOut:,}") == 2
 
 

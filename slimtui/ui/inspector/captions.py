@@ -9,11 +9,21 @@ from slimtui.report.rows import Row
 from slimtui.report.signs import explain_budget, explain_line
 from slimtui.report.subject import Subject
 from slimtui.report.words import count, percent, plain, signed
-from slimtui.ui.inspector.numbering import NumberedText
-from slimtui.ui.lines import Line, fit, fit_end, joined, spread, width_of, wrap
+from slimtui.ui.actions import Action, LineAction, Shared
+from slimtui.ui.inspector.painter import Painter
+from slimtui.ui.keymap import Keymap
+from slimtui.ui.lines import Line, fit, fit_end, joined, paragraph, spread, tint, width_of, wrap
 
 if TYPE_CHECKING:
     from slimtui.ledger.findings import Finding
+
+EXPLANATION_LINES = 3
+_FATE_TONES = {
+    Fate.KEPT: "good",
+    Fate.OMITTED: "warning",
+    Fate.REWRITTEN: "rewritten",
+    Fate.REFERENCED: "referenced",
+}
 
 
 def draw_subject(
@@ -25,10 +35,13 @@ def draw_subject(
     first = spread(title, place, width) if width_of(title + place) < width else fit(title, width)
     if subject.is_path and width_of(title) > width:
         first = [*kind, *fit_end(plain(subject.name), "strong", width - width_of(kind))]
+    if not subject.kind:
+        return [[], *([(" ", ""), *line] for line in paragraph(subject.name, width - 1, "warning"))]
     if slimmed is None:
-        return [first, [(f" {_('scoring…')}", "muted")]]
+        return [first, [(f" {_('slimming…')}", "muted")]]
     stats = slimmed.stats
-    saved = _("saves {share}, omits {count} lines").format(
+    words = _("saves {share}, omits {count} lines") if stats["omittedLines"] else _("saves {share}")
+    saved = words.format(
         share=percent(1 - stats["tokensOut"] / max(stats["tokensIn"], 1)),
         count=count(stats["omittedLines"]),
     )
@@ -57,35 +70,44 @@ def draw_subject(
 
 
 def draw_explanation(
-    slimmed: Slimmed, text: NumberedText, row: Row, findings: Sequence["Finding"], width: int
+    painter: Painter, row: Row, findings: Sequence["Finding"], advice: str, keys: Keymap, width: int
 ) -> list[Line]:
+    """The rule, a finding, and what a key would do about it; the score gets the room that is left.
+
+    `advice` says what would keep the line.
+    """
+    if painter.slimmed is None:
+        return [[("─" * width, "faint")]]
+
+    def offer(action: Action, text: str) -> Line:
+        return tint([(f"{keys.label(action)} ", "key"), (text, "")], action.link)
+
+    text, stop, notes = painter.text, row.line + row.lines, list[Line]()
     if not row.lines:
-        lines: list[Line] = [[(_("The engine adds this line."), "muted")]]
+        rule: Line = [(_("The engine adds this line."), "muted")]
     elif row.lines > 1:
-        folded = _("Lines {first}-{last} are folded; Enter unfolds them.")
-        lines = [
-            [
-                (
-                    folded.format(
-                        first=text.label(row.line), last=text.label(row.line + row.lines - 1)
-                    ),
-                    "muted",
-                )
-            ]
-        ]
+        first, last = text.label(row.line), text.label(stop - 1)
+        rule = [(_("Lines {first}-{last} are folded.").format(first=first, last=last), "muted")]
+        notes += [offer(Shared.OPEN, _("unfolds them."))] * (not row.span.target)
     else:
-        rule, score = explain_line(slimmed, row.line, text.label(row.line))
-        tone = "good" if row.span.fate is Fate.KEPT else "warning"
-        lines = [[(plain(rule), tone)], [(score, "muted")]]
-    stop = row.line + row.lines
+        why, score = explain_line(painter.slimmed, row.line, text.label(row.line))
+        rule, notes = [(plain(why), _FATE_TONES[row.span.fate])], [[(score, "muted")]]
+    if row.span.target:
+        notes.insert(0, offer(Shared.OPEN, _("shows where the model has it.")))
+    if advice:
+        notes.insert(0, offer(LineAction.KEEP_LINE, plain(advice)))
     if here := [f for f in findings if any(row.line <= line < stop for line in f.lines)]:
         from slimtui.report.findings import KIND_NAMES, sentence
 
-        lines.insert(
-            1, [(f"! {_(KIND_NAMES[here[0].kind])} ", "bad strong"), (plain(sentence(here[0])), "")]
-        )
-    first, *rest = (part for line in lines for part in wrap(line, width - 3))
+        kind = (f"! {_(KIND_NAMES[here[0].kind])} ", "bad strong")
+        notes.insert(0, [kind, (plain(sentence(here[0])), "")])
+    lines = [rule, *notes][:EXPLANATION_LINES]
+    wrapped = [part for line in lines[:2] for part in wrap(line, width - 3)]
+    # Wrapping must not push the offer of a key out of view.
+    if len(wrapped) + bool(advice and here) <= EXPLANATION_LINES:
+        lines = [*wrapped, *lines[2:]]
+    head, *rest = (line if width_of(line) <= width - 2 else fit(line, width - 2) for line in lines)
     return [
-        [("─ ", "faint"), *first, (f" {'─' * width}", "faint")],
+        [("─ ", "faint"), *head, (f" {'─' * width}", "faint")],
         *([("  ", ""), *line] for line in rest),
     ]

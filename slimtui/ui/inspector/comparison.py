@@ -33,6 +33,8 @@ class Comparison(Scroller):
         self.preferences = preferences
         self.in_output_order = False
         self.all_unfolded = False
+        self.is_blank = False
+        """Whether there is nothing to compare."""
         self._heading_height = 1
         self.open_text(NumberedText([""]))
 
@@ -179,6 +181,8 @@ class Comparison(Scroller):
             self.send(Perform(Shared.OPEN))
 
     def draw(self, width: int, height: int) -> list[Line]:
+        if self.is_blank:
+            return []
         painter, preferences = self.painter, self.preferences
         width -= minimap.WIDTH
         wide = width >= NARROWEST_SPLIT if preferences.layout == "auto" else width > 40

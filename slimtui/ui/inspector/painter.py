@@ -36,6 +36,8 @@ class Painter:
     flagged: Ranges = field(default_factory=Ranges)
     gained: Ranges = field(default_factory=Ranges)
     lost: Ranges = field(default_factory=Ranges)
+    pointed_at: range = range(0)
+    """The lines that the reference which led here stands for."""
     query: re.Pattern[str] | None = None
     two_sides: bool = True
     wrap_to: int = 0
@@ -121,7 +123,7 @@ class Painter:
         is_flagged = self.flagged.touches(start, stop)
         gutter: Line = [
             ("!" if is_flagged else " ", "bad strong"),
-            (change, "good" if change == "+" else "bad"),
+            (change, "bad" if change == "-" else "good"),
             self._number(None if row.lines > 1 else self.text.number(start)),
             (HEAT_BARS[level], f"heat{level}"),
         ]
@@ -159,6 +161,8 @@ class Painter:
         return f"{'' if number is None else number:>{self.text.digits}} ", "muted"
 
     def _change(self, start: int, stop: int) -> tuple[str, str]:
+        if start in self.pointed_at:
+            return "▸", "gained"
         if self.gained.touches(start, stop):
             return "+", "gained"
         return ("-", "lost") if self.lost.touches(start, stop) else (" ", "")

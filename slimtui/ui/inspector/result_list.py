@@ -45,9 +45,8 @@ class ResultList(TableView):
         elif wanted is self.row:
             return
         key = wanted and wanted.key
-        self.place_cursor(
-            next((i for i, row in enumerate(self.rows) if row.key == key), 0) if key else 0
-        )
+        places = (place for place, row in enumerate(self.rows if key else ()) if row.key == key)
+        self.place_cursor(next(places, 0 if is_new else None))
 
 
 def _filtered(results: Sequence[Result], state: AppState) -> Sequence[Result]:

@@ -13,7 +13,6 @@ from slimtui.report.subject import Subject, result_subject, text_subject
 from slimtui.stores.model import Result
 from slimtui.ui.actions import (
     Action,
-    AgentAction,
     AppAction,
     Handler,
     InspectAction,
@@ -28,7 +27,7 @@ from slimtui.ui.jobs import Jobs
 from slimtui.ui.messages import ChangePreferences, Notice, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.hints import Hint
-from slimtui.ui.widgets.tab import Tab
+from slimtui.ui.widgets.tab import Tab, agent_hint
 
 WIDTH_FOR_LIST = 134
 """From here on there is room for the list beside two sides of text."""
@@ -41,6 +40,8 @@ class InspectTab(Tab):
         self.results = ResultList()
         self.viewer = Viewer(state, jobs, self._subject_of(selection.results[:1]))
         self._is_list_focused = False
+        self._references: list[tuple[Subject, int]] = []
+        """The places from which references were followed."""
 
     def compose(self) -> ComposeResult:
         yield from (self.results, self.viewer)
@@ -55,10 +56,14 @@ class InspectTab(Tab):
         before, self.state = self.state, state
         if state.store is not before.store:
             self._take_up_store()
+        if state.filter.text not in ("", before.filter.text):
+            # A new filter asks about the whole store.
+            self.list_all()
         self._show_list()
         shown = self.viewer.subject.result
         is_narrowed_anew = (state.filter, state.scope) != (before.filter, before.scope)
-        if is_narrowed_anew and (self.results.row is not shown or not shown):
+        has_new_phrases = state.filter.phrases not in ((), before.filter.phrases)
+        if has_new_phrases or (is_narrowed_anew and (self.results.row is not shown or not shown)):
             self._open_row()
         self.viewer.show(state)
 
@@ -69,16 +74,29 @@ class InspectTab(Tab):
         self.show(self.state)
 
     def show_subject(self, subject: Subject, lines: Sequence[int] = ()) -> None:
+        self._references.clear()
+        self._open(subject, lines)
+
+    def _open(self, subject: Subject, lines: Sequence[int]) -> None:
         self.viewer.open(subject, lines)
         self.show(self.state)
         self.send(ViewChanged())
 
-    def close_search(self) -> bool:
-        """Whether there was one."""
-        is_searching = self.viewer.comparison.painter.query is not None
-        if is_searching:
+    def go_back(self) -> bool:
+        if self._references:
+            subject, line = self._references.pop()
+            self._open(subject, [line])
+        elif self.viewer.comparison.painter.query and not self.state.filter.phrases:
             self.viewer.comparison.search("")
-        return is_searching
+        else:
+            return False
+        return True
+
+    def on_viewer_reference_opened(self, message: Viewer.ReferenceOpened) -> None:
+        self._references.append((self.viewer.subject, self.viewer.comparison.line))
+        self._open(message.subject, [message.line])
+        self.viewer.comparison.painter.pointed_at = message.lines
+        self.viewer.comparison.repaint()
 
     def list_all(self) -> bool:
         """Go from a selection to all results; False if all were listed."""
@@ -103,13 +121,14 @@ class InspectTab(Tab):
                 Hint(_("text"), AppAction.NEXT_PANE),
             ]
         return [
+            *[Hint(_("back to the reference"), AppAction.BACK)] * bool(self._references),
             budget,
             Hint(_("list"), AppAction.NEXT_PANE),
             Hint(_("finding"), InspectAction.NEXT_FINDING),
             Hint(_("filter"), AppAction.FILTER),
             Hint(_("engine"), SettingsAction.ENGINE),
             Hint(_("options"), SettingsAction.OPTIONS),
-            Hint(_("apply"), AgentAction.APPLY),
+            agent_hint(self.state),
             Hint(_("omission"), TextAction.PREVIOUS_OMISSION, TextAction.NEXT_OMISSION),
             Hint(_("error"), TextAction.NEXT_ERROR),
             Hint(_("search"), TextAction.SEARCH),
@@ -154,7 +173,10 @@ class InspectTab(Tab):
         self.take_focus()
 
     def _open_row(self) -> None:
+        self._references.clear()
         self.viewer.open(self._subject_of([self.results.row] if self.results.row else []))
+        if self.state.filter.phrases:
+            self.viewer.comparison.search(self.state.filter.phrases[0], is_quiet=True)
         self.send(ViewChanged())
 
     def _step_finding(self, way: int) -> None:
@@ -199,11 +221,9 @@ class InspectTab(Tab):
     def _subject_of(self, results: Sequence[Result]) -> Subject:
         if results:
             return result_subject(results[0], self.state.auditor)
-        if self.state.filter.text:
-            message = _("No result matches {filter}. {key} clears the filter.")
-            key = self.state.keys.label(AppAction.BACK)
-            return text_subject("", message.format(filter=self.state.filter.text, key=key), [])
-        return text_subject("", _("There is no tool result to show."), [])
+        is_filtered = self.state.filter.text
+        message = self.state.no_match if is_filtered else _("There is no tool result to show.")
+        return text_subject("", message, [])
 
     def _take_up_store(self) -> None:
         store, (title, listed) = self.state.store, self.selection

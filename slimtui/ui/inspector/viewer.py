@@ -1,34 +1,52 @@
 """One subject: its title, its comparison, and the reason for the cursor's line."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
+from textual.message import Message
 
 from slimtui.engines.ranges import Ranges
-from slimtui.engines.result import Slimmed
+from slimtui.engines.result import Fate, Slimmed
+from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
-from slimtui.report.subject import Subject, text_subject
+from slimtui.i18n import _
+from slimtui.report.subject import Subject, result_subject, text_subject
 from slimtui.stores.model import Progress
-from slimtui.ui.actions import Action, Handler
+from slimtui.ui.actions import Action, Handler, LineAction, Shared
 from slimtui.ui.inspector.captions import draw_explanation, draw_subject
 from slimtui.ui.inspector.navigation import NavigableComparison
 from slimtui.ui.inspector.numbering import NumberedText
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.lines import Line
+from slimtui.ui.messages import ChangeSettings, Notice
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.panel import Component, Note
 
 if TYPE_CHECKING:
+    from slimtui.ledger.auditor import ReferencedLines
     from slimtui.ledger.findings import Finding
+    from slimtui.ledger.keeping import Keeper
     from slimtui.ui.inspector.highlight import Highlighter
 
 SLIM_PATIENCE = 0.025
 DETAIL_PATIENCE = 0.005
+ADVICE_DELAY = 0.06
+"""A cursor that only passes over a line starts no search for what would keep it."""
 
 
 class Viewer(Component):
     DEFAULT_CLASSES = "framed"
+
+    @dataclass
+    class ReferenceOpened(Message):
+        subject: Subject
+        line: int
+        lines: range
+        """All that the reference stands for."""
 
     def __init__(self, state: AppState, jobs: Jobs, subject: Subject) -> None:
         super().__init__(id="view")
@@ -49,11 +67,14 @@ class Viewer(Component):
             blocks = [str(error)]
             subject = text_subject(subject.kind, subject.name, blocks)
         self.subject = subject
+        self.comparison.is_blank = not subject.kind
         self.findings: Sequence[Finding] = ()
         self._pinned: Slimmed | None = None
         self._slimmed_for: object = None
         self._opens_at_finding = not lines
-        for name in ("slim", "findings", "colours"):
+        self._advised_for: object = None
+        self._advice = ""
+        for name in ("slim", "findings", "colours", "advice", "keeper", "reference"):
             self._jobs.cancel(name)
         self.comparison.open_text(NumberedText("\n".join(blocks).split("\n"), subject.is_read))
         self.go_to(lines)
@@ -72,10 +93,98 @@ class Viewer(Component):
             self._slim()
 
     def handler(self, action: Action) -> Handler | None:
+        if isinstance(action, LineAction):
+            return self._line_handler(action) if self.subject.result else None
+        if action is Shared.OPEN and self.comparison.row.span.target:
+            return self._follow_reference
         return self.comparison.handler(action)
 
+    def _line_handler(self, action: LineAction) -> Handler:
+        match action:
+            case LineAction.KEEP_LINE:
+                return partial(self._find_keeper, self._take_keeper)
+            case LineAction.ALWAYS_KEEP:
+                return self._ask_pattern
+            case LineAction.OWN_BUDGET:
+                return self._ask_budget
+
     def on_comparison_moved(self) -> None:
+        is_dropped = self.comparison.row.span.fate in (Fate.OMITTED, Fate.REWRITTEN)
+        wanted = self.comparison.line, self.comparison.painter.slimmed
+        if wanted != self._advised_for:
+            self._advised_for, self._advice = wanted, ""
+            self._jobs.cancel("advice")
+            if is_dropped:
+                self._find_keeper(self._show_keeper, name="advice", delay=ADVICE_DELAY)
         self._explanation.redraw()
+
+    def _find_keeper(
+        self, done: "Callable[[Keeper | None], None]", name: str = "keeper", delay: float = 0
+    ) -> None:
+        state, result, line = self._state, self.subject.result, self.comparison.line
+        if result is None:
+            return
+
+        def work(progress: Progress) -> "Keeper | None":
+            from slimtui.ledger.keeping import what_would_keep
+            from slimtui.ledger.tuning import engine_settings
+
+            time.sleep(delay)
+            progress(0, 1)
+            others = engine_settings(state.settings, state.config)
+            return what_would_keep(state.auditor(), result, line, state.settings, others)
+
+        self._jobs.start(name, work, done, 0 if delay else SLIM_PATIENCE)
+
+    def _show_keeper(self, keeper: "Keeper | None") -> None:
+        from slimtui.report.tune import keeper_sentence
+
+        self._advice = keeper_sentence(keeper, self._state.settings) if keeper else ""
+        self._explanation.redraw()
+
+    def _take_keeper(self, keeper: "Keeper | None") -> None:
+        if keeper:
+            self._change(keeper.settings)
+        elif self.comparison.row.span.fate is Fate.OMITTED:
+            self.send(Notice(_("No budget and no engine would keep this line.")))
+        else:
+            self.send(Notice(_("The model has this line already.")))
+
+    def _change(self, settings: Settings) -> None:
+        self.send(ChangeSettings(settings))
+
+    def _ask_pattern(self) -> None:
+        from slimtui.ui.inspector.steering import keep_question
+
+        line = self.comparison.painter.text.lines[self.comparison.line]
+        self.send(keep_question(self._state.settings, line, self._change))
+
+    def _ask_budget(self) -> None:
+        from slimtui.ui.inspector.steering import budget_question
+
+        if result := self.subject.result:
+            self.send(budget_question(self._state.settings, result.origin, self._change))
+
+    def _follow_reference(self) -> None:
+        state, result, row = self._state, self.subject.result, self.comparison.row
+        if result:
+            self._jobs.start(
+                "reference",
+                lambda _progress: state.auditor().referenced_lines(result, row.span),
+                partial(self._open_referenced, row.line - row.span.start),
+                SLIM_PATIENCE,
+            )
+
+    def _open_referenced(self, offset: int, found: "ReferencedLines | None") -> None:
+        if found is None:
+            self.send(Notice(_("These lines are not in the log."), "warning"))
+            return
+        subject = result_subject(found.result, self._state.auditor)
+        if found.written is not None:
+            name = _("the text that it wrote to {file}").format(file=subject.name)
+            subject = text_subject(subject.kind, name, [found.written])
+        line = min(found.start + offset, found.stop - 1)
+        self.send(self.ReferenceOpened(subject, line, range(found.start, found.stop)))
 
     def _slim(self) -> None:
         subject, state = self.subject, self._state
@@ -140,7 +249,7 @@ class Viewer(Component):
 
     def _draw_explanation(self, width: int) -> list[Line]:
         painter = self.comparison.painter
-        if painter.slimmed is None:
-            return [[("─" * width, "faint")]]
-        row = self.comparison.row
-        return draw_explanation(painter.slimmed, painter.text, row, self.findings, width)
+        if self.comparison.is_blank:
+            return []
+        row, keys = self.comparison.row, self._state.keys
+        return draw_explanation(painter, row, self.findings, self._advice, keys, width)

@@ -1,105 +1,57 @@
-"""The Context tab: where a session's tokens went, step by step, and what-ifs on its history."""
+"""The Context tab: which session grew largest, what filled it, and what-ifs on its history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from textual.message import Message
 from textual.widget import Widget
 
 from slimtui.engines.reasoning import CutReasoning
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
-from slimtui.ledger.context import Timeline, find_session
-from slimtui.ledger.context_options import AUDIT, row_settings
-from slimtui.ledger.prices import load_prices
+from slimtui.ledger.context import Timeline
+from slimtui.ledger.fillers import Filler
 from slimtui.ledger.selection import Selection
-from slimtui.ledger.whatif import WhatIf, lever_settings, what_ifs
+from slimtui.ledger.whatif import WhatIf, lever_settings
 from slimtui.ledger.whatif_cache import Rewrite
-from slimtui.report import context, whatif
+from slimtui.report.context import entry_name
+from slimtui.report.sessions import SessionRow, session_rows
 from slimtui.report.subject import text_subject
-from slimtui.report.table import Table
-from slimtui.report.words import plain, short_id
+from slimtui.report.whatif import CutRow
 from slimtui.stores.model import Compaction, Entry, EntryKind, Progress, Session
-from slimtui.ui.actions import Action, ContextAction, Handler, PageAction, SettingsAction, Shared
+from slimtui.ui.actions import Action, ContextAction, Handler, PageAction, Shared, SortAction
 from slimtui.ui.jobs import Jobs
-from slimtui.ui.lines import Line, fit, spread, width_of
 from slimtui.ui.messages import InspectResults, InspectSubject
 from slimtui.ui.state import AppState
-from slimtui.ui.tabs import timeline as chart
-from slimtui.ui.tabs.paged import Builder, PagedTab
-from slimtui.ui.widgets.charts import AXIS_WIDTH
+from slimtui.ui.tabs import context_pages
+from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
+from slimtui.ui.tabs.timeline import SessionChart
 from slimtui.ui.widgets.hints import Hint
-from slimtui.ui.widgets.panel import Panel, clamp
-from slimtui.ui.widgets.table_view import ViewPart
+from slimtui.ui.widgets.panel import clamp
 
-
-class SessionChart(Panel):
-    @dataclass
-    class StepChosen(Message):
-        step: int
-
-    def __init__(self) -> None:
-        super().__init__("timeline")
-        self._timeline: Timeline | None = None
-        self._bars: tuple[object, list[Line]] = None, []
-
-    def show(
-        self,
-        timeline: Timeline | None,
-        step: int,
-        predicted: Sequence[int],
-        audit_settings: Settings,
-    ) -> None:
-        self._timeline, self._step, self._predicted = timeline, step, predicted
-        self._audit_settings = audit_settings
-        self.redraw()
-
-    def draw(self, width: int, height: int) -> list[Line]:
-        timeline = self._timeline
-        if timeline is None:
-            return [[], [(f" {_('No session here has a request.')}", "muted")]]
-        session, steps = timeline.session, timeline.steps
-        conditions = (timeline, self._predicted, width, height)
-        if self._bars[0] != conditions:
-            self._bars = (
-                conditions,
-                chart.draw_bars(steps, self._predicted, width, max(height - 4, 1)),
-            )
-        audit = timeline.audit(self._step, self._audit_settings)
-        title: Line = [
-            (f" {plain(short_id(session.id))} ", "key"),
-            (plain(session.title), "strong"),
-        ]
-        project: Line = [(f"{plain(session.project)} ", "muted")]
-        return [
-            spread(title, project if width_of(title + project) < width else [], width),
-            fit(
-                [(f" {context.headline(session, audit)}", "warning" * (audit.pressure >= 80))],
-                width,
-            ),
-            *self._bars[1],
-            chart.draw_ruler(steps, self._step - 1, width),
-            chart.legend(),
-        ]
-
-    def clicked(self, x: int, y: int, twice: bool) -> None:
-        if self._timeline:
-            spans = chart.columns(len(self._timeline.steps), self.size.width)
-            self.send(self.StepChosen(spans[clamp(x - AXIS_WIDTH, 0, len(spans) - 1)].start + 1))
+SESSIONS, SESSION, REQUEST, WHAT_IFS, REASONING = range(5)
 
 
 class ContextTab(PagedTab):
-    PAGES = (N_("This step"), N_("What-ifs"), N_("Reasoning"), N_("Sessions"))
+    PAGES = (
+        N_("Sessions"),
+        N_("This session"),
+        N_("This request"),
+        N_("What-ifs"),
+        N_("Reasoning"),
+    )
 
     def __init__(self, state: AppState, jobs: Jobs) -> None:
         super().__init__(state, jobs)
+        self.page = SESSIONS if len(state.store.sessions) > 1 else SESSION
         self.timeline: Timeline | None = None
         self.step = 1
         self.predicted: Sequence[int] = ()
+        self._rows: Sequence[SessionRow] | None = None
+        self._session: Session | None = None
+        self._listed_for: object = None
         self._predicted_for: object = None
-        self._lever = "auto"
+        self._what_if = "auto"
         self._provider_cached = False
         self._chart = SessionChart()
 
@@ -107,13 +59,13 @@ class ContextTab(PagedTab):
         return [self._chart]
 
     def hints(self) -> list[Hint]:
+        sessions = Hint(_("session"), ContextAction.PREVIOUS_SESSION, ContextAction.NEXT_SESSION)
         return [
-            Hint(_("step"), Shared.LEFT, Shared.RIGHT),
-            Hint(_("session"), ContextAction.PREVIOUS_SESSION, ContextAction.NEXT_SESSION),
+            Hint(_("see why") if self.page == SESSIONS else _("open"), Shared.OPEN),
+            Hint(_("sort"), SortAction.SORT) if self.page == SESSIONS else sessions,
             Hint(_("page"), PageAction.PREVIOUS_PAGE, PageAction.NEXT_PAGE),
-            Hint(_("open"), Shared.OPEN),
-            *[Hint(_("provider's cache"), ContextAction.CACHED_VARIANT)] * (self.page == 1),
-            Hint(_("budget"), SettingsAction.BUDGET_UP, SettingsAction.BUDGET_DOWN),
+            Hint(_("request"), Shared.LEFT, Shared.RIGHT),
+            *[Hint(_("provider's cache"), ContextAction.CACHED_VARIANT)] * (self.page == WHAT_IFS),
         ]
 
     def handler(self, action: Action) -> Handler | None:
@@ -132,87 +84,119 @@ class ContextTab(PagedTab):
             case ContextAction.CACHED_VARIANT:
                 return self._toggle_provider_cache
 
+    def go_back(self) -> bool:
+        can_return = self.page != SESSIONS and len(self._rows or ()) > 1
+        if can_return:
+            self.turn_to(SESSIONS)
+        return can_return
+
     def on_session_chart_step_chosen(self, message: SessionChart.StepChosen) -> None:
         self._go_to_step(message.step)
 
     def show(self, state: AppState) -> None:
         self.state = state
-        sessions = self._sessions()
-        shown = self.timeline and self.timeline.session
-        if shown not in sessions:
-            same = [session for session in sessions if shown and session.id == shown.id]
-            latest = sessions and find_session(replace(state.store, sessions=sessions), None)
-            self._choose(same[0] if same else latest or None, keep_step=bool(same))
-        timeline, settings = self.timeline, state.settings
-        if timeline and (timeline, settings) != self._predicted_for:
-            self._predicted_for = timeline, settings
+        if (state.store, state.scope) != self._listed_for:
+            self._listed_for = state.store, state.scope
+            self.jobs.start("sessions", partial(_list_sessions, state), self._take_rows, PATIENCE)
+        timeline = self.timeline
+        if timeline and (timeline, state.settings) != self._predicted_for:
+            self._predicted_for = timeline, state.settings
 
-            def work(progress: Progress) -> list[int]:
-                return timeline.predicted(state.auditor(), settings, progress)
+            def predict(progress: Progress) -> list[int]:
+                return timeline.predicted(state.auditor(), state.settings, progress)
 
-            self.jobs.start("curve", work, self._take_prediction)
-        self._chart.show(timeline, self.step, self.predicted, row_settings(state.workspace, AUDIT))
+            self.jobs.start("curve", predict, self._take_prediction)
+        self._chart.show(timeline, self.step, self.predicted)
         super().show(state)
 
     def inputs(self) -> object:
-        at_step = (self.step, self.predicted) if self.page == 0 else None
-        return super().inputs(), self.timeline, at_step, self._lever, self._provider_cached
+        if self.page == SESSIONS:
+            return self._listed_for, self._rows is None or id(self._rows)
+        own = {
+            SESSION: self.predicted,
+            REQUEST: (self.step, self.predicted),
+            WHAT_IFS: (self._what_if, self._provider_cached),
+        }
+        return super().inputs(), self._rows is None, self.timeline, own.get(self.page)
 
     def builder(self) -> Builder:
-        timeline, workspace, settings = self.timeline, self.state.workspace, self.state.settings
-        step, predicted, sessions = self.step, self.predicted, self._sessions()
-        chosen, provider_cached = self._lever, self._provider_cached
+        state, timeline, rows = self.state, self.timeline, self._rows
+        if rows is not None and not rows:
+            return lambda _progress: [_("No session here has a request.")]
+        if rows and self.page == SESSIONS:
+            return partial(context_pages.sessions, rows)
         if timeline is None:
-            return lambda _progress: []
-        session = timeline.session
+            return lambda _progress: [_("Working it out…")]
+        return {
+            SESSION: partial(context_pages.session, state, timeline, self.predicted),
+            REQUEST: partial(context_pages.request, state, timeline, self.predicted, self.step),
+            WHAT_IFS: partial(
+                context_pages.what_if, state, timeline, self._what_if, self._provider_cached
+            ),
+        }.get(self.page, partial(context_pages.reasoning, timeline))
 
-        def this_step(progress: Progress) -> Sequence[ViewPart]:
-            audit = timeline.audit(step, row_settings(workspace, AUDIT))
-            tables: list[Table[Any]] = [context.largest_table(audit)]
-            tables += [
-                context.makeup_table(session, audit, size) for size in predicted[step - 1 : step]
-            ]
-            tables += [context.advice_table(audit), context.compactions_table(audit)]
-            return [*(table for table in tables if table.rows), *session.gaps]
+    def first_row(self) -> int:
+        rows = self.table.rows if self.page == SESSIONS else ()
+        return next((i for i, row in enumerate(rows) if row.session is self._session), 0)
 
-        def levers(progress: Progress) -> Sequence[ViewPart]:
-            selective, slimmer = lever_settings(workspace, settings)
-            prices = load_prices()
-            found = what_ifs([session], selective, slimmer, prices, provider_cached, progress)
-            lever = next(each for each in found if each.name == chosen)
-            details: list[ViewPart] = [
-                whatif.rewrites_table(lever, prices),
-                whatif.cuts_table(lever),
-            ]
-            idle = whatif.why_idle(lever, selective, slimmer)
-            return [
-                whatif.levers_table(found, prices, provider_cached),
-                *(details if lever.rewrites else [idle]),
-            ]
-
-        def reasoning(progress: Progress) -> Sequence[ViewPart]:
-            table = context.reasoning_table(session)
-            return [table if table.rows else _("This session logged no reasoning.")]
-
-        return (this_step, levers, reasoning, lambda _p: [context.sessions_table(sessions)])[
-            self.page
-        ]
+    def row_changed(self) -> None:
+        if isinstance(row := self.table.row, SessionRow) and self.page == SESSIONS:
+            self._choose(row.session)
 
     def open_row(self, row: Any) -> None:
         match row:
+            case SessionRow():
+                self._choose(row.session)
+                self.turn_to(SESSION)
+            case Filler() if self.timeline:
+                self._open_filler(self.timeline, row)
             case Entry():
                 self._open_entry(row)
-            case whatif.CutRow():
+            case CutRow():
                 self._open_entry(row.cut.entry)
             case Rewrite():
                 self._go_to_step(row.step)
             case Compaction():
-                self._go_to_step(row.request + 1)
+                self._go_to_step(row.request)
+                self.turn_to(REQUEST)
             case WhatIf():
-                self._lever = row.name
-            case Session():
-                self._choose(row)
-                self.page = 0
+                self._what_if = row.name
+                self.show(self.state)
+
+    def _take_rows(self, rows: Sequence[SessionRow]) -> None:
+        self._rows, shown = rows, self._session and self._session.id
+        sessions = [row.session for row in rows]
+        self._choose(next((s for s in sessions if s.id == shown), sessions[0] if rows else None))
+        self.show(self.state)
+
+    def _choose(self, session: Session | None) -> None:
+        if session is self._session:
+            return
+        self._session, auditor = session, self.state.auditor
+        self.jobs.cancel("curve")
+        if session:
+            self.jobs.start(
+                "timeline",
+                lambda _progress: Timeline(session, auditor().billing),
+                self._take_timeline,
+                PATIENCE,
+            )
+        else:
+            self.jobs.cancel("timeline")
+            self.timeline = None
+
+    def _take_timeline(self, timeline: Timeline) -> None:
+        """A session opens at its peak. When it only grew, a step that the user chose stays."""
+        before = self.timeline
+        has_grown = before and before.session.id == timeline.session.id
+        is_chosen = before and has_grown and self.step != before.peak.number
+        self.step = min(self.step, len(timeline.steps)) if is_chosen else timeline.peak.number
+        self.timeline, self.predicted = timeline, ()
+        self.jobs.cancel("curve")
+        self.show(self.state)
+
+    def _take_prediction(self, sizes: list[int]) -> None:
+        self.predicted = sizes
         self.show(self.state)
 
     def _go_to_step(self, number: int) -> None:
@@ -221,37 +205,32 @@ class ContextTab(PagedTab):
             self.show(self.state)
 
     def _step_session(self, way: int) -> None:
-        if self.timeline:
-            sessions = self._sessions()
-            self._choose(sessions[(sessions.index(self.timeline.session) + way) % len(sessions)])
-            self.show(self.state)
+        sessions = [row.session for row in self._rows or ()]
+        if self.page == SESSIONS:
+            self.table.move(way)
+        elif self._session in sessions:
+            self._choose(sessions[(sessions.index(self._session) + way) % len(sessions)])
 
     def _toggle_provider_cache(self) -> None:
-        self._provider_cached, self.page = not self._provider_cached, 1
-        self.show(self.state)
+        self._provider_cached = not self._provider_cached
+        self.turn_to(WHAT_IFS)
 
-    def _sessions(self) -> list[Session]:
-        state = self.state
-        return [s for s in state.store.sessions if state.scope.has_session(s) and s.requests]
-
-    def _choose(self, session: Session | None, keep_step: bool = False) -> None:
-        was_last = not self.timeline or self.step == len(self.timeline.steps)
-        self.timeline, self.predicted = Timeline(session) if session else None, ()
-        self.jobs.cancel("curve")
-        last = len(session.requests) if session else 1
-        self.step = min(self.step, last) if keep_step and not was_last else last
-
-    def _take_prediction(self, sizes: list[int]) -> None:
-        self.predicted = sizes
-        self.show(self.state)
+    def _open_filler(self, timeline: Timeline, filler: Filler) -> None:
+        carried = (entry.result for entry in timeline.carried(timeline.peak.number))
+        if results := [result for result in carried if result and result.call.tool == filler.tool]:
+            title = _("{tool} at the peak").format(tool=filler.tool)
+            self.send(InspectResults(Selection(title, results)))
+        else:
+            self._go_to_step(timeline.peak.number)
+            self.turn_to(REQUEST)
 
     def _open_entry(self, entry: Entry) -> None:
-        workspace, name = self.state.workspace, context.entry_name(entry)
+        workspace, name = self.state.workspace, entry_name(entry)
         if entry.result:
             self.send(InspectResults(Selection(name, [entry.result])))
             return
         blocks = entry.text.load() if entry.text else []
-        place = _("first sent at step {step}").format(step=entry.first + 1)
+        place = _("first sent in request {step}").format(step=entry.first + 1)
         subject = text_subject(name, place, blocks or [""])
         if entry.kind is EntryKind.REASONING:
 
@@ -260,3 +239,14 @@ class ContextTab(PagedTab):
 
             subject = subject._replace(slim=cut)
         self.send(InspectSubject(subject))
+
+
+def _list_sessions(state: AppState, progress: Progress) -> list[SessionRow]:
+    scope = state.scope
+    holders = None if scope.keys is None else {session_id for session_id, _call in scope.keys}
+    sessions = [
+        session
+        for session in state.store.sessions
+        if scope.has_session(session) and (holders is None or session.id in holders)
+    ]
+    return session_rows(sessions, state.auditor().billing)

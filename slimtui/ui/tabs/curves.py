@@ -6,15 +6,18 @@ from functools import partial
 from slimtui.engines import get_engine
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
+from slimtui.ledger.figures import Totals
 from slimtui.ledger.tuning import Point, Sweep
 from slimtui.report.tune import MARKS, Marks
 from slimtui.report.words import percent
 from slimtui.ui.actions import Action, AgentAction, Handler, Move, Shared
+from slimtui.ui.budgets import budget_text
 from slimtui.ui.lines import Line, Piece, cut, fit, width_of
 from slimtui.ui.messages import ChangeSettings, Perform, ViewChanged
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
-from slimtui.ui.widgets.panel import Panel
+from slimtui.ui.widgets.panel import Panel, clamp
 
+WIDEST_BAR = 9
 _MARK_ROLES = ("good", "accent", "warning")
 
 
@@ -90,11 +93,11 @@ def _draw_curve(
     width: int,
     height: int,
 ) -> list[Line]:
-    slot = max((width - AXIS_WIDTH - 1) // len(points), 1)
+    slot = clamp((width - AXIS_WIDTH - 1) // len(points), 1, WIDEST_BAR)
     below = max((height - 3) * 2 // 5, 2)
     above = height - 3 - below
     current = next(point.totals for point in points if point.pair == marks.current)
-    top = max(max(p.totals.saving, p.totals.sent_saving) for p in points) or 1
+    top = max(_saving(point.totals) for point in points) or 1
     most = max(point.totals.otherFindings for point in points) or 1
 
     def row(edge: Line, cells: Sequence[Line]) -> Line:
@@ -106,12 +109,9 @@ def _draw_curve(
         return fit([*edge, *merged(list(pieces))], width)
 
     def savings(point: Point, level: int) -> Line:
-        totals, is_current = point.totals, point.pair == marks.current
-        sends = bar_cell(
-            totals.sent_saving / top * above, level, "strong warning" if is_current else "results"
-        )
-        first = bar_cell(totals.saving / top * above, level, "faint")
-        return [(sends[0] * max(slot - 2, 1), sends[1]), first]
+        roles = "strong warning" if point.pair == marks.current else "results"
+        glyph, roles = bar_cell(_saving(point.totals) / top * above, level, roles)
+        return [(glyph * max(slot - 1, 1), roles)]
 
     def harms(point: Point, level: int) -> Line:
         blind, other, size = point.totals.blindEdits, point.totals.otherFindings, max(slot - 1, 1)
@@ -129,14 +129,14 @@ def _draw_curve(
         ][::-1]
 
     title: Line = [
-        (f" {label} {marks.current[budget]} ", "selected" if is_active else "title"),
-        (f" {percent(current.sent_saving)}", "good"),
+        (f" {label} {budget_text(marks.current[budget])} ", "selected" if is_active else "title"),
+        (f" {_saving_words(current)}", "good"),
         (f"  {_('blind edits')} {current.blindEdits}", "bad" if current.blindEdits else "muted"),
         (f"  {_('other findings')} {current.otherFindings}", "muted"),
     ]
-    if width_of(title) > width:
+    while width_of(title) >= width and len(title) > 2:
         title.pop()
-    ceiling: Line = [(f"{top:>{AXIS_WIDTH - 1}.0%}", "muted"), ("┤", "faint")]
+    ceiling: Line = [(f"{percent(top):>{AXIS_WIDTH - 1}}", "muted"), ("┤", "faint")]
     return [
         fit(title, width),
         *(
@@ -153,14 +153,24 @@ def _draw_curve(
 
 
 def _legend(width: int) -> Line:
-    keys = [("█", "results", _("by sends")), ("█", "faint", _("first entry"))]
-    keys += [("n", "alarm", _("blind edits")), ("▒", "muted", _("other"))]
+    keys = [("█", "results", _("saving")), ("n", "alarm", _("blind edits"))]
+    keys += [("▒", "muted", _("other findings"))]
     keys += [(sign, roles, _(name)) for (sign, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]
     groups = [[(" ", ""), (sign, roles), (f" {name}", "muted")] for sign, roles, name in keys]
     # The current point needs its key least: it is the one that moves.
     while width_of(line := [piece for group in groups for piece in group]) > width:
         groups.pop()
     return line
+
+
+def _saving(totals: Totals) -> float:
+    return totals.sent_saving if totals.bill_share is None else totals.bill_share
+
+
+def _saving_words(totals: Totals) -> str:
+    is_priced = totals.bill_share is not None
+    words = _("{share} of the bill") if is_priced else _("{share} of these tokens")
+    return words.format(share=percent(_saving(totals)))
 
 
 def _figure(number: int, width: int) -> str:
@@ -172,6 +182,6 @@ def _values(values: Sequence[int], slot: int) -> Piece:
     text = ""
     for index, value in enumerate(values):
         if len(text) < index * slot or not index:
-            label = f"{value / 1000:g}k" if value >= 1000 else str(value)
+            label = f"{value / 1000:g}k" if value >= 1000 else str(value or "∞")
             text = text.ljust(index * slot) + label
     return text[: len(values) * slot + 1], "muted"

@@ -7,11 +7,13 @@ from textual.app import ComposeResult
 
 from slimtui.engines.base import BudgetOption
 from slimtui.errors import SlimtuiError
-from slimtui.i18n import N_, _
-from slimtui.ledger.findings import Finding
+from slimtui.i18n import _
+from slimtui.ledger.figures import Totals
+from slimtui.ledger.findings import Finding, Kind
 from slimtui.report.findings import CAVEAT, KIND_NAMES, call_name, findings_table, sentence
+from slimtui.report.strip import PENDING
 from slimtui.report.subject import is_read, result_subject
-from slimtui.report.words import plain
+from slimtui.report.words import count, plain
 from slimtui.stores.model import Progress, Result
 from slimtui.ui.actions import AppAction, SettingsAction, Shared, SortAction
 from slimtui.ui.inspector.numbering import NumberedText
@@ -29,16 +31,21 @@ LONGEST_SHOWN = 400
 
 
 class FindingsTab(PagedTab):
-    PAGES = (N_("all"), *KIND_NAMES.values())
-
     def __init__(self, state: AppState, jobs: Jobs) -> None:
         super().__init__(state, jobs)
         self._detail = Note(self._draw_detail)
-        self._counts: Sequence[object] = ["…"] * len(self.PAGES)
+        self._counts: dict[Kind, int] | None = None
+        """Of the kinds that have a page: those that occur, and the one in view."""
         self._counted_for: object = None
 
     def page_names(self) -> list[str]:
-        return [f"{name} {n}" for name, n in zip(super().page_names(), self._counts, strict=True)]
+        counts = self._counts
+        everything = f"{_('all')} {PENDING if counts is None else count(sum(counts.values()))}"
+        return [everything, *(f"{_(KIND_NAMES[k])} {count(n)}" for k, n in (counts or {}).items())]
+
+    @property
+    def _kind(self) -> Kind | None:
+        return [None, *(self._counts or ())][self.page]
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
@@ -59,22 +66,26 @@ class FindingsTab(PagedTab):
         return self.state.engine.budget_option_for(finding.result.origin) if finding else None
 
     def show(self, state: AppState) -> None:
-        def count(progress: Progress) -> list[int]:
-            findings = state.auditor().audit(state.settings, state.scope, progress).findings
-            return [len(findings), *(sum(f.kind is kind for f in findings) for kind in KIND_NAMES)]
-
         super().show(state)
         if self.inputs() != self._counted_for:
             self._counted_for = self.inputs()
-            self.jobs.start("counts", count, self._show_counts, PATIENCE)
+            self.jobs.start(
+                "counts",
+                lambda progress: state.audit_in_scope(progress).totals,
+                self._show_counts,
+                PATIENCE,
+            )
 
     def builder(self) -> Builder:
-        state, kind = self.state, [None, *KIND_NAMES][self.page]
+        state, kind = self.state, self._kind
 
         def build(progress: Progress) -> Sequence[ViewPart]:
-            findings = state.auditor().audit(state.settings, state.scope, progress).findings
-            table = findings_table([f for f in findings if kind in (None, f.kind)], is_brief=True)
-            return [table if table.rows else _("These settings give no finding here.")]
+            findings = [
+                f for f in state.audit_in_scope(progress).findings if kind in (None, f.kind)
+            ]
+            if not findings:
+                return [_("These settings give no finding here.")]
+            return [findings_table(findings, is_brief=True)]
 
         return build
 
@@ -85,9 +96,11 @@ class FindingsTab(PagedTab):
     def open_row(self, row: Finding) -> None:
         self.send(InspectSubject(result_subject(row.result, self.state.auditor), row.lines))
 
-    def _show_counts(self, counts: Sequence[int]) -> None:
-        self._counts = counts
-        self.show_bar()
+    def _show_counts(self, totals: Totals) -> None:
+        shown = self._kind
+        self._counts = {k: totals.count_of(k) for k in Kind if totals.count_of(k) or k is shown}
+        self.page = [None, *self._counts].index(shown)
+        self.show(self.state)
 
     def _draw_detail(self, width: int) -> list[Line]:
         finding: Finding | None = self.table.row
@@ -103,13 +116,13 @@ class FindingsTab(PagedTab):
                 left, right = (side[y] if y < len(side) else [] for side in (hidden, needed))
                 divider = (" │ " * bool(needed), "faint")
                 lines.append([*fit(left, half), divider, *fit(right, half)])
-        lines += [] if self.is_cramped else paragraph(_(CAVEAT), width - 2, "muted")
-        return [[("─" * width, "faint")], *([(" ", ""), *line] for line in lines)]
+        lines += [] if self.is_cramped or not finding else paragraph(_(CAVEAT), width - 2, "muted")
+        return [[("─" * width, "faint")], *([(" ", ""), *line] for line in lines)] if lines else []
 
 
 def _hidden_side(finding: Finding) -> list[Line]:
     lines: list[Line] = [[(plain(call_name(finding.result)), "title")]]
-    for index in finding.lines[:LINES_SHOWN]:
+    for index in [n for n in finding.lines if n >= (finding.shown or 0)][:LINES_SHOWN]:
         text = _text_of(finding.result)
         body = plain(text.body(index)[:LONGEST_SHOWN])
         lines.append([(f"{text.label(index):>5} ", "muted"), (body, "bad")])

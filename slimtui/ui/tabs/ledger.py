@@ -1,123 +1,120 @@
-"""The Ledger tab."""
+"""The Ledger tab: the answer on one screen, and the figures behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from slimtui.i18n import N_, _
-from slimtui.ledger.accounts import Group
 from slimtui.ledger.auditor import Audit
-from slimtui.ledger.figures import Prediction
-from slimtui.ledger.plugin_check import Difference
-from slimtui.ledger.prices import load_prices
+from slimtui.ledger.figures import Group, Prediction
+from slimtui.ledger.plugin_check import Difference, Event, check_plugin
 from slimtui.ledger.selection import Selection
-from slimtui.ledger.serving import PLUGIN
-from slimtui.report.counters import results_behind
+from slimtui.recovery.base import Limits
+from slimtui.report.charts import Sentence
 from slimtui.report.findings import call_name
-from slimtui.report.ledger import BREAKDOWNS, Counter, Figure, Ledger, split_legend
-from slimtui.report.plugin import Checked, PluginReport, snapshots_parts, verify_snapshots
+from slimtui.report.ledger import BREAKDOWNS, Counter, Ledger
+from slimtui.report.next_step import next_step
+from slimtui.report.plugin import Checked, plugin_parts, snapshots_parts, verify_snapshots
 from slimtui.report.subject import Subject, text_subject
+from slimtui.report.summary import summary
+from slimtui.report.table import Part, Table
 from slimtui.stores.model import Progress
-from slimtui.ui.actions import AppAction, SettingsAction, Shared
-from slimtui.ui.lines import Line, joined, width_of
+from slimtui.ui.actions import AppAction, SettingsAction, Shared, SortAction
 from slimtui.ui.messages import InspectResults, InspectSubject
+from slimtui.ui.state import AppState
 from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
-from slimtui.ui.widgets.charts import REASONING, REST, RESULTS, share_bar
 from slimtui.ui.widgets.hints import Hint
-from slimtui.ui.widgets.table_view import ViewPart
+from slimtui.ui.widgets.tab import agent_hint
 
-COSTLIEST_SHOWN = 200
+
+def _summary(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+    gaps = [Sentence(gap, "muted") for gap in Ledger(audit).gaps()]
+    return [*summary(audit, next_step(audit, state.workspace)), gaps]
+
+
+def _savings(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+    ledger = Ledger(audit)
+    tables: list[Table[Any]] = [ledger.figures_table(), ledger.steps_table()]
+    return [*(table for table in tables if table.rows), ledger.counters_table()]
+
+
+def _breakdowns(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+    """The long table of sessions comes last."""
+    names = sorted(BREAKDOWNS, key=lambda by: by == "session")
+    return [Ledger(audit).breakdown_table(by) for by in names]
+
+
+def _costliest(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+    return [Ledger(audit).costliest_table()]
+
+
+def _bill(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+    return Ledger(audit).bill_tables() or [_("No request here reports its usage.")]
+
+
+def _plugin(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+    parts = plugin_parts(check_plugin(state.auditor(), audit, state.config, progress))
+    return parts if any(parts) else [_("No slimming plugin has run in these sessions.")]
+
+
+def _snapshots(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+    quota = Limits.of(state.settings).max_bytes
+    return snapshots_parts(verify_snapshots(state.store, progress), state.store, quota)
+
+
+_PAGES: dict[str, Callable[[AppState, Audit, Progress], Sequence[Part]]] = {
+    N_("Summary"): _summary,
+    N_("Savings"): _savings,
+    N_("Breakdowns"): _breakdowns,
+    N_("Costliest"): _costliest,
+    N_("Bill"): _bill,
+    N_("Plugin"): _plugin,
+    N_("Snapshots"): _snapshots,
+}
 
 
 class LedgerTab(PagedTab):
-    PAGES = (
-        N_("Summary"),
-        N_("Breakdowns"),
-        N_("Costliest"),
-        N_("Bill"),
-        N_("Plugin"),
-        N_("Snapshots"),
-    )
+    PAGES = (*_PAGES,)
 
     def hints(self) -> list[Hint]:
         return [
             Hint(_("page"), Shared.LEFT, Shared.RIGHT),
+            agent_hint(self.state),
+            Hint(_("engine"), SettingsAction.ENGINE),
             Hint(_("open its results"), Shared.OPEN),
             Hint(_("filter"), AppAction.FILTER),
             Hint(_("budget"), SettingsAction.BUDGET_UP, SettingsAction.BUDGET_DOWN),
-            Hint(_("engine"), SettingsAction.ENGINE),
+            Hint(_("sort"), SortAction.SORT),
             Hint(_("export"), AppAction.EXPORT),
         ]
 
     def builder(self) -> Builder:
-        state, page = self.state, self.PAGES[self.page]
-        settings, scope, config = state.settings, state.scope, state.config
-
-        def build(progress: Progress) -> Sequence[ViewPart]:
-            auditor = state.auditor()
-            if page == "Snapshots":
-                rows = verify_snapshots(auditor.store, progress)
-                return snapshots_parts(
-                    rows, auditor.store, config.settings(PLUGIN)["recovery.maxBytes"]
-                )
-            audit = auditor.audit(settings, scope, progress)
-            if page == "Plugin":
-                return PluginReport(auditor, audit, config, progress).parts()
-            ledger = Ledger(audit, scope, load_prices())
-            if page == "Breakdowns":
-                return [ledger.breakdown_table(name) for name in BREAKDOWNS]
-            if page == "Costliest":
-                return [ledger.costliest_table(COSTLIEST_SHOWN)]
-            if page == "Bill":
-                return [ledger.bill_table(), ledger.sent_table()]
-            chart = partial(_draw_split, ledger.split)
-            return [
-                ledger.figures_table(),
-                chart,
-                ledger.counters_table(),
-                "\n".join(ledger.gaps()),
-            ]
-
-        return build
+        state, page = self.state, _PAGES[self.PAGES[self.page]]
+        return lambda progress: page(state, state.audit_in_scope(progress), progress)
 
     def open_row(self, row: Any) -> None:
-        state = self.state
-
-        def find(progress: Progress) -> Selection | Subject:
-            return _behind(row, state.auditor().audit(state.settings, state.scope, progress))
-
         def inspect(found: Selection | Subject) -> None:
             self.send(
                 InspectSubject(found) if isinstance(found, Subject) else InspectResults(found)
             )
 
-        self.jobs.start("behind", find, inspect, PATIENCE)
+        table = self.table.table_title
+        self.jobs.start("behind", partial(_behind, self.state, row, table), inspect, PATIENCE)
 
 
-def _behind(row: Any, audit: Audit) -> Selection | Subject:
-    everything = [prediction.result for prediction in audit.predictions]
+def _behind(state: AppState, row: Any, table: str, progress: Progress) -> Selection | Subject:
+    audit = state.audit_in_scope(progress)
     match row:
-        case Figure():
-            return Selection(_("slimmed"), results_behind("resultsBounded", audit))
         case Counter():
-            return Selection(row.name, results_behind(row.name, audit))
+            return Selection(row.name, audit.results_behind(row.name))
         case Group():
-            return Selection(row.name, row.results)
+            by = next(by for by, breakdown in BREAKDOWNS.items() if _(breakdown.title) == table)
+            return Selection(row.name, audit.results_in(by, row.name))
         case Prediction() | Difference():
             return Selection(call_name(row.result), [row.result])
         case Checked(snapshot=snapshot):
             return text_subject(_("snapshot"), snapshot.id, list(snapshot.load().values()))
-        case {"callId": call_id}:
-            return Selection(str(call_id), [r for r in everything if r.call.id == call_id])
-    return Selection(_("all"), everything)
-
-
-def _draw_split(split: tuple[int, int, int], width: int) -> list[Line]:
-    keys = zip((RESULTS, REASONING, REST), split_legend(split), strict=True)
-    items = [[piece, (f" {words}", "")] for piece, words in keys]
-    legend = joined(items, ("   ", ""))
-    return [
-        [(_("All that was sent"), "title")],
-        share_bar(split, min(width, 100)),
-        *([legend] if width_of(legend) <= width else items),
-    ]
+        case Event(fields={"callId": call_id}):
+            named = [result for result in state.store.results if result.call.id == call_id]
+            return Selection(str(call_id), named)
+    return Selection(_("slimmed"), audit.results_behind("resultsBounded"))

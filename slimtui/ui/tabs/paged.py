@@ -88,6 +88,10 @@ class PagedTab(Tab):
     def open_row(self, row: Any) -> None:
         raise NotImplementedError
 
+    def first_row(self) -> int:
+        """The row for the cursor when the page has been built; with 0 it stays where it is."""
+        return 0
+
     def row_changed(self) -> None:
         """The cursor has moved, or other rows have come."""
 
@@ -104,17 +108,20 @@ class PagedTab(Tab):
     def show(self, state: AppState) -> None:
         self.state = state
         self.show_bar()
-        page, build = self.page, self.builder
-        if (wanted := (page, self.inputs())) == self._built_for:
+        page = self.page
+        if (wanted := (page, self.inputs(), state.filter.text)) == self._built_for:
             return
         self._built_for = wanted
 
         def done(parts: Sequence[ViewPart]) -> None:
             self.table.show(parts, None if page == self._shown_page else 0)
+            self.table.place_cursor(self.first_row() or None)
             self._shown_page = page
             self.row_changed()
 
-        work = partial(_without_zero_columns, build())
+        is_empty = state.scope.keys is not None and not state.scope.keys
+        build: Builder = (lambda _progress: [state.no_match]) if is_empty else self.builder()
+        work = partial(_without_zero_columns, build)
         is_shown = self.jobs.start(type(self).__name__, work, done, PATIENCE)
         if not is_shown and page != self._shown_page:
             self._shown_page = -1
@@ -125,7 +132,7 @@ class PagedTab(Tab):
         self._bar.show(self.page_names(), self.page, self.state.filter.text)
 
     def turn_to(self, page: int) -> None:
-        self.page, self.table.sort = page % len(self.PAGES), None
+        self.page, self.table.sort = page % len(self.page_names()), None
         self.show(self.state)
         self.send(ViewChanged())
 

@@ -1,36 +1,99 @@
-"""The chart of a session's context size over its requests."""
+"""The chart of a session's context: what each request carried, in billed tokens."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
+from textual.message import Message
+
 from slimtui.i18n import _
-from slimtui.ledger.context import Step
-from slimtui.ui.lines import Line, Piece
-from slimtui.ui.widgets.charts import AXIS_WIDTH, REASONING, REST, RESULTS, axis, merged, stack_cell
+from slimtui.ledger.context import Step, Timeline
+from slimtui.report.context import STEP_PARTS
+from slimtui.report.sessions import session_title
+from slimtui.report.words import count, moment, plain, short_id
+from slimtui.ui.lines import Line, Piece, fit, joined, spread, width_of
+from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, merged, stack_cell
+from slimtui.ui.widgets.panel import Panel, clamp
 
 WIDEST_STEP = 10
+_PIECES: dict[str, Piece] = {
+    "fixed": ("▓", "rest"),
+    "results": ("█", "results"),
+    "reasoning": ("▒", "reasoning"),
+    "rest": ("░", "rest"),
+    "unexplained": ("·", "muted"),
+}
+_SLIMMED: Piece = ("━", "strong good")
+_COMPACTION: Piece = ("◆", "bad")
+_CHOSEN: Piece = ("▲", "strong warning")
 
 
-def columns(steps: int, width: int) -> list[range]:
+class SessionChart(Panel):
+    @dataclass
+    class StepChosen(Message):
+        step: int
+
+    def __init__(self) -> None:
+        super().__init__("timeline")
+        self._timeline: Timeline | None = None
+        self._step = 1
+        self._predicted: Sequence[int] = ()
+        self._bars: tuple[object, list[Line]] = None, []
+
+    def show(self, timeline: Timeline | None, step: int, predicted: Sequence[int]) -> None:
+        """`predicted` is each step's size under the current settings, once that is known."""
+        self._timeline, self._step, self._predicted = timeline, step, predicted
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        if self._timeline is None:
+            return []
+        session, steps = self._timeline.session, self._timeline.steps
+        conditions = (self._timeline, self._predicted, width, height)
+        if self._bars[0] != conditions:
+            self._bars = conditions, _draw_bars(steps, self._predicted, width, max(height - 3, 1))
+        title: Line = [
+            (f" {plain(short_id(session.id))} ", "key"),
+            (f"{moment(session.started)} " * (width >= 100), "muted"),
+            (plain(session_title(session)), "strong"),
+        ]
+        place = _("request {step} of {steps}: {tokens} tokens").format(
+            step=self._step, steps=len(steps), tokens=count(steps[self._step - 1].size)
+        )
+        return [
+            spread(title, [_CHOSEN, (f" {place} ", "warning")], width),
+            *self._bars[1],
+            _draw_ruler(steps, self._step - 1, width),
+            _legend(steps, bool(self._predicted), width),
+        ]
+
+    def clicked(self, x: int, y: int, twice: bool) -> None:
+        if self._timeline:
+            spans = _columns(len(self._timeline.steps), self.size.width)
+            self.send(self.StepChosen(spans[clamp(x - AXIS_WIDTH, 0, len(spans) - 1)].start + 1))
+
+
+def _columns(steps: int, width: int) -> list[range]:
     """The steps that each column of the chart stands for."""
-    count = min(max(width - AXIS_WIDTH - 1, 1), steps * WIDEST_STEP)
-    starts = [x * steps // count for x in range(count + 1)]
+    columns = min(max(width - AXIS_WIDTH - 1, 1), steps * WIDEST_STEP)
+    starts = [x * steps // columns for x in range(columns + 1)]
     return [range(start, max(stop, start + 1)) for start, stop in pairwise(starts)]
 
 
-def draw_bars(
+def _draw_bars(
     steps: Sequence[Step], predicted: Sequence[int], width: int, height: int
 ) -> list[Line]:
     """A column that stands for several steps shows the largest."""
-    peaks = [max(span, key=lambda index: steps[index].size) for span in columns(len(steps), width)]
+    peaks = [max(span, key=lambda index: steps[index].size) for span in _columns(len(steps), width)]
     top = max(1, *(step.size for step in steps), *predicted)
-    scale = height / top
+    scale, pieces = height / top, list(_PIECES.values())
+    heights = {i: [getattr(steps[i], part) * scale for part in _PIECES] for i in peaks}
 
     def cell(index: int, level: int) -> Piece:
-        step = steps[index]
-        if predicted and level == min(int(predicted[index] * scale), height - 1):
-            return "━", "strong good"
-        return stack_cell((step.results * scale, step.reasoning * scale, step.rest * scale), level)
+        # The line takes the top cell of the bar that it stands for, so it never floats above it.
+        if predicted and level == max(round(predicted[index] * scale) - 1, 0):
+            return _SLIMMED
+        return stack_cell(heights[index], pieces, level)
 
     ticks = {height - 1: top, height // 2 - 1: top * (height // 2) / height}
     return [
@@ -39,24 +102,28 @@ def draw_bars(
     ]
 
 
-def draw_ruler(steps: Sequence[Step], current: int, width: int) -> Line:
-    """The axis, with the compactions and the step that is audited."""
-    spans = columns(len(steps), width)
+def _draw_ruler(steps: Sequence[Step], current: int, width: int) -> Line:
+    spans = _columns(len(steps), width)
     cells: Line = [("─", "faint")] * len(spans)
+    own = [x for x, span in enumerate(spans) if current in span]
     for x, span in enumerate(spans):
         if (not x or span != spans[x - 1]) and any(steps[index].compactions for index in span):
-            cells[x] = ("◆", "bad")
-    own = [x for x, span in enumerate(spans) if current in span]
-    cells[own[len(own) // 2]] = ("▲", "strong warning")
+            cells[x] = _COMPACTION
+    chosen = own[len(own) // 2]
+    # A peak is often followed at once by its compaction, and both must show.
+    cells[max(chosen - 1, 0) if cells[chosen] == _COMPACTION else chosen] = _CHOSEN
     return [*axis(0), *merged(cells)]
 
 
-def legend() -> Line:
-    keys = [
-        (RESULTS, _("tool results")),
-        (REASONING, _("reasoning")),
-        (REST, _("the rest")),
-        (("━", "strong good"), _("current settings")),
-        (("◆", "bad"), _("compaction")),
-    ]
-    return [piece for key, name in keys for piece in ((" ", ""), key, (f" {name} ", "muted"))]
+def _legend(steps: Sequence[Step], has_prediction: bool, width: int) -> Line:
+    """Only what the chart shows. Where room is short, the smallest parts go first."""
+    sums = {part: sum(getattr(step, part) for step in steps) for part in _PIECES}
+    parts = [part for part, size in sums.items() if size > 0]
+    marks = [(_SLIMMED, _("when slimmed"))] * has_prediction
+    marks += [(_COMPACTION, _("compaction"))] * any(step.compactions for step in steps)
+    while True:
+        keys = [*((_PIECES[part], _(STEP_PARTS[part])) for part in parts), *marks]
+        line = joined(([key, (f" {name}", "muted")] for key, name in keys), ("  ", ""))
+        if width_of(line) < width or not parts:
+            return fit([(" ", ""), *line], width)
+        parts.remove(min(parts, key=sums.__getitem__))

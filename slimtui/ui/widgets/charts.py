@@ -7,10 +7,6 @@ from slimtui.report.words import short_count
 from slimtui.ui.lines import Line, Piece
 
 AXIS_WIDTH = 7
-RESULTS: Piece = ("█", "results")
-REASONING: Piece = ("▒", "reasoning")
-REST: Piece = ("░", "rest")
-BLANK: Piece = (" ", "")
 
 
 def axis(value: float | None) -> Line:
@@ -25,21 +21,14 @@ def bar_cell(height: float, level: int, roles: str) -> Piece:
     return HEAT_BARS[max(min(eighths, 8), int(level == 0 and height > 0))], roles
 
 
-def stack_cell(heights: Sequence[float], level: int) -> Piece:
-    """The same for results, reasoning and the rest, stacked in that order."""
+def stack_cell(heights: Sequence[float], pieces: Sequence[Piece], level: int) -> Piece:
+    """The same for a bar of several parts, stacked in their order."""
     top = 0.0
-    for height, piece in zip(heights, (RESULTS, REASONING, REST), strict=True):
+    for height, piece in zip(heights, pieces, strict=True):
         top += height
         if level + 0.5 < top:
             return piece
-    return BLANK
-
-
-def share_bar(amounts: Sequence[int], width: int) -> Line:
-    """The same three, lying down and filling `width`."""
-    total = max(sum(amounts), 1)
-    widths = [amount * width / total for amount in amounts]
-    return merged([stack_cell(widths, x) for x in range(width)])
+    return " ", ""
 
 
 def merged(line: Line) -> Line:

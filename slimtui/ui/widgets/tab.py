@@ -1,6 +1,8 @@
 """What the main screen needs of each tab."""
 
 from slimtui.engines.base import BudgetOption
+from slimtui.i18n import _
+from slimtui.ui.actions import AgentAction
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.hints import Hint
@@ -25,6 +27,17 @@ class Tab(Component):
         """Focus the main pane or, with `other`, the one that is not focused."""
         raise NotImplementedError
 
+    def go_back(self) -> bool:
+        """Undo the innermost step that was taken in this tab; False if there is none."""
+        return False
+
     def active_budget(self) -> BudgetOption | None:
         """The budget that acts on what is in view."""
         return None
+
+
+def agent_hint(state: AppState) -> Hint:
+    """The key that puts the settings to work."""
+    if state.config.can_apply(state.settings.engine):
+        return Hint(_("apply"), AgentAction.APPLY)
+    return Hint(_("switch on"), AgentAction.ON)

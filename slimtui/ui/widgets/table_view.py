@@ -83,6 +83,11 @@ class TableView(Scroller):
         found = self._table_at_cursor()
         return found[1].rows if found else ()
 
+    @property
+    def table_title(self) -> str:
+        found = self._table_at_cursor()
+        return found[1].title if found else ""
+
     def handler(self, action: Action) -> Handler | None:
         if self.row is not None and action is Shared.OPEN:
             return self._choose

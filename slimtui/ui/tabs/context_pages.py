@@ -1,0 +1,66 @@
+"""The pages of the Context tab. Each is worked out on a thread, from its arguments alone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from slimtui.i18n import _
+from slimtui.ledger.context import Timeline
+from slimtui.ledger.context_options import AUDIT, row_settings
+from slimtui.ledger.whatif import lever_settings, what_ifs
+from slimtui.report import advice, context, whatif
+from slimtui.report.bill import tools_table
+from slimtui.report.charts import Sentence
+from slimtui.report.sessions import SessionRow, overview, sessions_table
+from slimtui.report.table import Part, Table
+from slimtui.stores.model import Progress
+from slimtui.ui.state import AppState
+
+
+def sessions(rows: Sequence[SessionRow], progress: Progress) -> list[Part]:
+    answer = " ".join(sentence.text for sentence in overview(rows))
+    return [[Sentence(answer, "strong")], replace(sessions_table(rows), title="")]
+
+
+def session(
+    state: AppState, timeline: Timeline, predicted: Sequence[int], progress: Progress
+) -> list[Part]:
+    options = row_settings(state.workspace, AUDIT)
+    bill = state.auditor().billing.bill([timeline.session])
+    compactions = context.compaction_table(timeline, timeline.audit(timeline.peak.number, options))
+    return [
+        advice.verdict(timeline, options, bill) + advice.advice(timeline, options, bill, predicted),
+        *_filled(advice.fillers_table(timeline), compactions, tools_table(bill)),
+        [Sentence(gap, "warning") for gap in timeline.session.gaps],
+    ]
+
+
+def request(
+    state: AppState, timeline: Timeline, predicted: Sequence[int], step: int, progress: Progress
+) -> list[Part]:
+    audit = timeline.audit(step, row_settings(state.workspace, AUDIT))
+    makeup = (context.makeup_table(timeline.session, audit, s) for s in predicted[step - 1 : step])
+    return _filled(context.largest_table(audit), *makeup)
+
+
+def what_if(
+    state: AppState, timeline: Timeline, chosen: str, provider_cached: bool, progress: Progress
+) -> list[Part]:
+    selective, slimmer = lever_settings(state.workspace, state.settings)
+    billing = state.auditor().billing
+    found = what_ifs([timeline.session], selective, slimmer, billing, provider_cached, progress)
+    shown = next(each for each in found if each.name == chosen)
+    details = _filled(whatif.rewrites_table(shown, billing.prices), whatif.cuts_table(shown))
+    return [
+        whatif.levers_table(found, billing.prices, provider_cached),
+        *(details or [whatif.why_idle(shown, selective, slimmer)]),
+    ]
+
+
+def reasoning(timeline: Timeline, progress: Progress) -> list[Part]:
+    table = context.reasoning_table(timeline.session)
+    return [table if table.rows else _("This session logged no reasoning.")]
+
+
+def _filled(*tables: Table[Any]) -> list[Part]:
+    return [table for table in tables if table.rows]
