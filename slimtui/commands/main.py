@@ -17,23 +17,26 @@ from slimtui.i18n import N_, _, use_language
 from slimtui.report.words import plain_lines
 
 COMMANDS = {
-    "inspect": N_("compare original and slimmed results (the default)"),
-    "ledger": N_("what slimming saves: at first entry, by sends and in money"),
-    "findings": N_("what slimming hid that the agent went on to need"),
-    "tune": N_("saving against harm for every budget, with a recommendation"),
-    "apply": N_("write settings to cordis.patch.yml"),
-    "context": N_("where a session's tokens went, and what-ifs on its history"),
-    "snapshots": N_("list, verify and view saved originals"),
+    "inspect": N_("open the app, with results beside their slimmed form (the default)"),
+    "ledger": N_("what you spent, and what slimming would save and hide"),
+    "on": N_("switch slimming on in your agent"),
+    "status": N_("whether it is on and working, and what it has saved"),
+    "off": N_("take slimtui out of your agent again"),
+    "context": N_("which sessions grew largest, and what filled them"),
+    "findings": N_("what slimming would hide that the agent went on to need"),
+    "tune": N_("compare engines and budgets, with a recommendation"),
+    "apply": N_("change the settings that your agent slims with"),
+    "snapshots": N_("list, check, view and delete saved originals"),
     "export": N_("write a comparison or the store's audit as one HTML file"),
     "slim": N_("slim a file, a pipe or a command's output"),
     "completion": N_("print a shell completion script"),
 }
 EXAMPLES = """\
-slimtui
+slimtui ledger
+slimtui on
+slimtui search ConnectionRefusedError
 slimtui inspect pwsh 1
-slimtui ledger --home ~/.claude
-slimtui tune --max-blind-edits 2
-slimtui apply --set maxResultTokens=3000"""
+slimtui context --home ~/.claude"""
 
 
 class Parser(ArgumentParser):

@@ -52,7 +52,7 @@ def way_to_use(
             return None
         words = ["apply", *_engine_flag(settings, workspace), *flags]
         reason = _("It shows the change, and asks first.")
-    elif getattr(config, "can_run_live", True):
+    elif config.can_run_live:
         words = ["on", *([] if engine == LIVE_DEFAULT else ["--engine", engine]), *flags]
         reason = _("It switches this on in {agent}, after showing the change and asking.")
     else:
