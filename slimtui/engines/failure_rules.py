@@ -45,7 +45,8 @@ RULES = (
         "|double free or|out of memory|OOMKilled|\nKilled\n|\nAborted\n|Abort trap|Bus error"
         "|Illegal instruction|Floating point exception|kernel panic|CrashLoopBackOff"
         "|WARNING: DATA RACE|fatal python error|has overflowed its stack|Invalid read of"
-        "|Invalid write of|UnhandledPromiseRejection|段错误|核心已转储|已杀死",
+        "|Invalid write of|Invalid free()|depends on uninitialised|are definitely lost in"
+        "|UnhandledPromiseRejection|段错误|核心已转储|已杀死",
     ),
     Rule("crash", "\n** (", r"^\*\* \((?:[A-Z][a-z][\w.]*|exit|EXIT[^)]*)\) "),
     Rule("crash", " Killed ", r"\d Killed  "),
@@ -73,18 +74,27 @@ RULES = (
         "\n___|\n---- |\nrspec ./|= ERRORS =",
         r"^_{3,} [^\s_].* _{3,}$|^---- \S+ stdout ----|^rspec \./|^=+ ERRORS =+$",
     ),
+    Rule(
+        "test",
+        "[-] |***Failed|***Timeout|***Exception|*failed*|: Failure\n|\nFailure: "
+        "|- Failure (|- Error (|─ Failure (|─ Error (|\nFailure →|\nError →"
+        "|\nFailure -> |\nError -> ",
+        r"^ *\[-\] .*(?:\d ?m?s\b| failed)|Test +#\d+: .*\*\*\*|\.\*failed\*|^\S+:\d+: Failure$"
+        r"|^Failure: \S|^(?:──|--) (?:Failure|Error) \(|^(?:Failure|Error) (?:→|->) ",
+    ),
     Rule("test", ") test ", r"^ +\d+\) test .* \([\w.]+\)$"),
     Rule(
         "assertion",
-        "\nE  |assertion failed|assertion `|Assertion '|Error Trace:",
-        r"^E {2,}\S|(?i:assertion (?:.* )?failed)|Error Trace:",
+        "\nE  |assertion failed|assertion `|Assertion '|Error Trace:|Failed asserting",
+        r"^E {2,}\S|(?i:assertion (?:.* )?failed)|Error Trace:|Failed asserting",
     ),
     Rule(
         "assertion",
         "expected",
-        r"(?:^[ \t]*|[:,] )[Ee]xpected:? ?.*(?:but (?:got|was|found|rec)|, got )",
+        r"(?:^[ \t]*|[:,] |\.\.\.)[Ee]xpected:? ?.*(?:but (?:got|was|found|rec)|, (?:got|found) )"
+        r"|> expected but was",
     ),
-    Rule("assertion", "_test.go:", r"_test\.go:\d+: .*\b(?:want|got|expected)"),
+    Rule("assertion", "_test.go:", r"_test\.go:\d+: .*(?:, |; |got \S+ )(?:want|expected)\b"),
     Rule(
         "exception",
         "Error:|Exception:|Failure:|Assertion:|Error [",
@@ -94,7 +104,7 @@ RULES = (
     Rule(
         "exception",
         "Error\n|Exception\n",
-        r"(?:^|by: |\d: |^\s+(?:[a-z]+\.){2})[\w.$]*[a-z](?:Error|Exception)$",
+        r"(?:^|by: |\d: |^\s+(?:[a-z]+\.){2}|\) \[[\w-]*\], )[\w.$]*[a-z](?:Error|Exception)$",
     ),
     Rule("exception", "\nCaused by:|\nKeyboardInterrupt|FullyQualifiedErrorId|+ CategoryInfo "),
     Rule(
@@ -125,6 +135,18 @@ RULES = (
         r"^(?:npm )?error \S|\d:\d+ +(?:- )?error |: syntax error"
         r"|(?:^|: )Error (?:in|on|at|from|while|during|response|\d+|(?!handling)[a-z]+ing)\b"
         r"|\b5\d\d:? (?:Internal )?Server Error",
+    ),
+    Rule(
+        "error",
+        ": E0|: E1|: E9|: F0|: F6|: F7|: F8|: E: |: F: |(error):|\n! ",
+        r"^\S+:\d+:(?:\d+:)? (?:E[09]\d\d|E[01]\d{3}|F\d{3}|[EF]: )|\(error\): |^! [A-Z]\w+ \w",
+    ),
+    Rule(
+        "error",
+        "\nGet-|\nSet-|\nNew-|\nRemove-|\nInvoke-|\nImport-|\nWrite-|-Item|\nConvert|\nInvalid"
+        "|\nException: |\nException calling",
+        r"^(?:[A-Z][A-Za-z]+-[A-Z]\w+ ?|Invalid(?:Operation|Argument|Data)|Exception): \S"
+        r"|^Exception calling \"",
     ),
     Rule("error", "\ne: |\nE0|\nE1", r"^[Ee]: \S+ \S|^E\d{4} \d\d:"),
     Rule(
@@ -174,33 +196,42 @@ PASSING = r"PASSED\b(?![:=] *\d)|SKIPPED\b(?![:=] *\d)|XFAIL\b|\.\.\. ?(?:ok|ign
 
 _DEBUG_LEVEL = r"^(?:(?![a-z]: ).){0,48}(?<![^\s\[])(?:DEBUG|TRACE)[\s\]:]"
 _ONLY_WARNINGS = r"problems? \(0 errors"
+_IN_A_SENTENCE = (
+    r"(?i:\b(?:the|an?|at|should|will|must|would)|^Expected:) "
+    r"(?:ERROR|FATAL|CRITICAL|FAIL|FAILURE)\b"
+)
 ROUTINE = {
+    "exit": r"(?i)\b(?:if|when|or|means|is) exit|exit (?:code )?\d+ (?:is|means|and|blocks)\b",
+    "error": rf"ERROR SUMMARY: 0 |WARN(?:ING)?, ERROR|{_IN_A_SENTENCE}",
     "refusal": _DEBUG_LEVEL + r"|^Unable to find image .* locally$",
     "failed": _DEBUG_LEVEL,
     "summary": _ONLY_WARNINGS,
-    "test": _ONLY_WARNINGS,
+    "test": f"{_ONLY_WARNINGS}|{_IN_A_SENTENCE}",
 }
 """By kind of rule, searched for in a line: trouble that the program itself takes for routine."""
 
 PASSING_START = (
-    r"[ \t]*+(?:[✓✔√]|ok\b|(?:--- )?(?:PASS|SKIP)\b|=== [A-Z]+ +[^=]|\[ +(?:OK|RUN) +\]|checking )"
+    r"[ \t]*+(?:[✓✔√]|\[\+\] .*\dm?s\b|ok\b|(?:--- )?(?:PASS|SKIP)\b"
+    r"|=== [A-Z]+ +[^=]|\[ +(?:OK|RUN) +\]|checking )"
 )
 """The same, at the start of a line."""
 
 SOURCE = (
-    r"(?:[\w./\\-]+[:-]\d+[:-]|[+-](?!-))?[ \t]*+"
+    r"(?:(?:[\w./\\-]+[:-])?\d+[:-]|[+-](?!-))?[ \t]*+"
     r"(?:(?:raise|throw|except|catch|rescue|return|class"
     r"|def|if|elif|import|from|const|let|var|case|echo|assert|public|private|print)[ (]"
     r"|(?:it|test|describe)[ (]['\"]|//|/\*|\*\*? [^(F]|#(?:define|:| (?! *Failed))"
+    r"|#{2,4} \S(?!.*##$)|(?:- |\d+\. )?\*\*\w[^*]*\*\*"
     r"|:(?:return|raise|param)|[rfb]?(?:'.*'|\".*\")[,)]*$|\(r?['\"]"
     r"|[\w.\[\]]+(?:: [\w.\[\]]+)? [+:]?= |[\w.:!]+\((?![\d,]+\) ?:).*[),(]$)"
 )
-"""Matched at the start of a line: program text, perhaps as a diff or a search shows it."""
+"""Matched at the start of a line: program text or Markdown, perhaps in a diff or a search."""
 
 FRAME = (
     r"[ \t]+(?:at \S.*(?:[\d)>]$|\) (?:~?\[|\{))|File \".*\", line \d|from \S+:\d"
     r"|\.\.\. \d+ (?:more|common)|\d+: +\S+$|# \S+:\d|\(\w+ [\d.]+\) \S+:\d)"
     r"|[ \t]*(?:/\S+:\d+(?:$|:in | \+0x)|#\d+ +\S)|goroutine \d+ \["
+    r"|==\d+== +(?:at|by|Address) 0x| ❯ \S+:\d|at <ScriptBlock>"
 )
 """A line of a stack trace."""
 
@@ -208,6 +239,15 @@ DETAIL = (
     r"[ \t]*+(?:\d* *\| |\|$|--> |= (?:note|help)|[~^]+ *$|> +\d+ \|"
     r"|(?i:expected|received|actual)\b"
     r"|(?:left|right|got|want|but|symbol|location|Error|Messages|Test) *:|At \S+ char:|所在位置"
-    r"|\+ +~)"
+    r"|\+ +~|E(?:  |$)|#  +\S|# \(in |[+-] (?i:expected|received|actual))"
 )
 """A line that explains the failure above it, though it may not be indented under it."""
+
+POWERSHELL_PLACE = r"(?:At \S.*:\d+ char:\d+|所在位置 .*字符: ?\d+|Line \|)\s*$"
+"""The second part of a PowerShell error record, under its message or its title."""
+
+TEST_EVENT = (
+    r"[ \t]*(?:(?P<starts>=== (?:RUN|CONT|NAME)|\[ RUN +\])"
+    r"|(?P<passes>--- (?:PASS|SKIP):|\[ +OK \])|--- FAIL:|\[  FAILED  \]) +(?P<name>[^\s,]+)"
+)
+"""Where Go and GoogleTest say whose output follows, or how a test ended."""

@@ -5,6 +5,7 @@ The findings accuse an engine with these lines, so a rule that is in doubt says 
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,14 +15,24 @@ from slimtui.engines.failure_rules import (
     FRAME,
     PASSING,
     PASSING_START,
+    POWERSHELL_PLACE,
     ROUTINE,
     RULES,
     SOURCE,
+    TEST_EVENT,
 )
-from slimtui.engines.plain import LineFinder, line_number, plain_text, without_line_numbers
+from slimtui.engines.plain import (
+    LineFinder,
+    compiled,
+    line_number,
+    plain_text,
+    without_line_numbers,
+)
 
 _LONGEST_MESSAGE = 30
-_LONGEST_TEST = 150
+_LONGEST_TEST = 400
+_LONGEST_JSON_MESSAGE = 300
+_MARKED = ("E  ", "E")
 
 
 class Failure(NamedTuple):
@@ -48,6 +59,8 @@ def find_incidents(lines: Sequence[str]) -> list[Incident]:
     incidents: list[Incident] = []
     end = -1
     for kind, head, stop in find_failures(finder):
+        if kind == "printed":
+            continue
         joins = end == head or (end >= 0 and head == end + 1 and not finder.lines[end].strip())
         if not joins or kind == "test":
             incidents.append(Incident([], []))
@@ -63,10 +76,17 @@ def find_failures(finder: LineFinder) -> list[Failure]:
     kinds = _heads(finder)
     for head in _heads_of_traces(finder):
         kinds.setdefault(head, "traceback")
+    if kinds:
+        _follow_test_verdicts(finder, kinds)
     for head in list(_titles(lines, kinds)):
         kinds[head] = "test"
+    stops = dict(_powershell_records(finder))
+    for head, stop in stops.items():
+        for inner in range(head, stop):
+            kinds.pop(inner, None)
+        kinds[head] = "record"
     return [
-        Failure(kinds[head], head, _end_of_block(lines, head, following))
+        Failure(kinds[head], head, stops.get(head) or _end_of_block(lines, head, following))
         for head, following in pairwise([*sorted(kinds), len(lines)])
     ]
 
@@ -77,13 +97,14 @@ def _heads(finder: LineFinder) -> dict[int, str]:
     for kind, phrases, pattern in RULES:
         if not (holding := finder.holding(phrases)):
             continue
-        search = re.compile(pattern).search
+        search = compiled(pattern).search
         for index in holding:
-            if index in kinds:
-                continue
             line = lines[index].rstrip()
+            # pytest marks each line of one message.
+            if index in kinds or (line[:3] == "E  " and index and lines[index - 1][:3] in _MARKED):
+                continue
             match = search(line)
-            if not match or (kind in ROUTINE and re.search(ROUTINE[kind], line)):
+            if not match or (kind in ROUTINE and compiled(ROUTINE[kind]).search(line)):
                 continue
             at = match.end() - 1 if pattern else _place(phrases, line)
             if not _only_mentions(line, at) and not _is_documentation(lines, index):
@@ -103,15 +124,17 @@ def _only_mentions(line: str, at: int) -> bool:
     if is_passing(line):
         return True
     if line.lstrip().startswith('{"'):
-        return False
+        return at > _LONGEST_JSON_MESSAGE
     in_string = line.count('"', 0, at) % 2 == 1
+    if line.count("`", 0, at) % 2 == 1 and line.count("`") % 2 == 0 and line[at] != "`":
+        return True
     if line[0] in " \t+-}" and (in_string or line.endswith((";", ",", " {", " \\"))):
         return True
-    return line.endswith("*/") or bool(re.match(SOURCE, line))
+    return line.endswith("*/") or " // " in line[:at] or bool(compiled(SOURCE).match(line))
 
 
 def is_passing(line: str) -> bool:
-    return bool(re.match(PASSING_START, line) or re.search(PASSING, line))
+    return bool(compiled(PASSING_START).match(line) or compiled(PASSING).search(line))
 
 
 def _is_documentation(lines: Sequence[str], index: int) -> bool:
@@ -129,8 +152,55 @@ def _heads_of_traces(finder: LineFinder) -> Iterator[int]:
     known = set(frames)
     for index in frames:
         first_of_several = index - 1 not in known and index + 1 in known
-        if index and first_of_several and _is_frame(lines[index]) and _is_frame(lines[index + 1]):
+        if index and first_of_several and is_frame(lines[index]) and is_frame(lines[index + 1]):
             yield index - 1 if lines[index - 1].strip() else index
+    for index in finder.holding("    #0 |\nstack traceback:"):
+        if index and lines[index - 1].strip() and lines[index].startswith(("    #0 ", "stack")):
+            yield index - 1
+
+
+def _follow_test_verdicts(finder: LineFinder, kinds: dict[int, str]) -> None:
+    """What a test prints is no failure if it passes.
+
+    If it fails, its last message is probably the cause. That gets the kind `printed`, which is
+    sure enough to keep the line, but not to accuse an engine that dropped it.
+    """
+    lines = finder.lines
+    if not finder.has("\n=== RUN |--- PASS: |\n[ RUN  "):
+        return
+    places = sorted(finder.holding("\n=== |--- PASS: |--- SKIP: |--- FAIL: |\n[ RUN  |\n[  "))
+    events = [(at, event) for at in places if (event := compiled(TEST_EVENT).match(lines[at]))]
+    passed = {event["name"] for _at, event in events if event["passes"]}
+    failed = {event["name"] for _at, event in events if not (event["passes"] or event["starts"])}
+    heads = sorted(kinds)
+    for (start, event), (stop, _next) in pairwise([*events, (len(lines), None)]):
+        if not event or stop == start + 1:
+            continue
+        if event["name"] in failed:
+            messages = [at for at in range(start + 1, stop) if "_test.go:" in lines[at][:200]]
+            if messages and event["starts"]:
+                kinds.setdefault(messages[-1], "printed")
+        elif event["name"] in passed:
+            for head in heads[bisect_left(heads, start) : bisect_left(heads, stop)]:
+                is_its_own = event["starts"] or lines[head].startswith("    ")
+                if is_its_own and kinds[head] != "crash" and not lines[head].startswith("FAIL"):
+                    del kinds[head]
+
+
+def _powershell_records(finder: LineFinder) -> Iterator[tuple[int, int]]:
+    """Where each error record starts and stops. Its message may be in any words."""
+    lines = finder.lines
+    stop = 0
+    for place in sorted(finder.holding(" char:|所在位置|\nLine ")):
+        if place <= stop or not compiled(POWERSHELL_PLACE).match(lines[place]):
+            continue
+        # A long message is wrapped, and starts with the command's name.
+        above = range(place - 1, max(place - 5, stop - 1), -1) if lines[place][0] != "L" else ()
+        head = next((at for at in above if re.match(r"\S+ : ", lines[at])), place - 1)
+        stop = place + 1
+        while stop < len(lines) and re.match(r" *(?:\d* *\||\+ )|   +\S", lines[stop]):
+            stop += 1
+        yield head, stop
 
 
 def _titles(lines: Sequence[str], heads: dict[int, str]) -> Iterator[int]:
@@ -144,8 +214,8 @@ def _titles(lines: Sequence[str], heads: dict[int, str]) -> Iterator[int]:
                 break
 
 
-def _is_frame(line: str) -> bool:
-    return bool(re.match(FRAME, line))
+def is_frame(line: str) -> bool:
+    return bool(compiled(FRAME).match(line))
 
 
 def _indent(line: str) -> int:
@@ -174,11 +244,11 @@ def _end_of_block(lines: Sequence[str], head: int, limit: int) -> int:
                 break
             continue
         is_call = is_go_panic and index + 1 < limit and lines[index + 1].startswith("\t")
-        if not (is_call or _is_frame(line)):
+        if not (is_call or is_frame(line)):
             message_lines += 1
             # After a blank line, indentation says little unless the failure is itself indented.
             is_under = _indent(line) > depth and (index == stop or depth > 0)
-            belongs = is_heading or is_under or re.match(DETAIL, line)
+            belongs = is_heading or is_under or compiled(DETAIL).match(line)
             if not belongs or message_lines > _LONGEST_MESSAGE or is_passing(line):
                 break
         stop = index + 1

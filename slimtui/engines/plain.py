@@ -1,8 +1,9 @@
 """Terminal output as a reader sees it, and a quick way to find the lines that hold a phrase."""
 
 import re
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 
@@ -15,7 +16,12 @@ LONG_LINE = 500
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _SPELLED_COLOUR = r"\^\[\[[0-9;?]*[A-Za-z]"
 _STAMP = r"\n\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,18}Z(?: |(?=\r?\n))"
+# `gh run view --log` puts the job and the step before the stamp.
+_JOB_AND_STEP = r"\n[^\t\n]{1,200}\t[^\t\n]{1,200}\t(?=\ufeff?\d{4}-\d\d-\d\dT)"
 _LINE_NUMBER = r" {0,9}([0-9]{1,9})(?:: |\t|→|  |:\r?$)"
+
+compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
+"""For a pattern that is tried on many lines, where `re`'s own look-up would take longest."""
 
 
 def without_colours(text: str) -> str:
@@ -42,13 +48,15 @@ def plain_text(text: str) -> str:
         text = text.replace("\r\n", "\n")
     if "\r" in text:
         text = without_redraws(text).replace("\r", "")
+    if "\t" in text[:500] and re.search(_JOB_AND_STEP, f"\n{text[:500]}"):
+        text = re.sub(_JOB_AND_STEP, "\n", f"\n{text}")[1:]
     is_stamped = re.search(_STAMP, f"\n{text[:2000]}\n{text[-2000:]}")
     return without_stamps(text) if is_stamped else text
 
 
 def line_number(line: str) -> int | None:
     """The number that a read put before `line`: `12: `, `12→`, or `12` and a tab or two spaces."""
-    match = re.match(_LINE_NUMBER, line)
+    match = compiled(_LINE_NUMBER).match(line)
     return int(match[1]) if match else None
 
 
@@ -88,8 +96,15 @@ class LineFinder:
         if is_clipped or not self._is_ascii:
             rows = lines if self._is_ascii else self._exact.split(b"\n")[1:-1]
             sizes = [len(row) + 1 for row in rows]
-        self.ends = list(accumulate(sizes))
+        self.ends = array("q", accumulate(sizes))
         """Where each line ends in the index."""
+
+    def has(self, phrases: str) -> bool:
+        """Whether `holding` would find a line."""
+        return any(
+            Searchable(self._exact if is_exact else self.folded).find(needle) >= 0
+            for needle, is_exact in _needles(phrases, self._is_ascii)
+        )
 
     def holding(self, phrases: str) -> list[int]:
         """The lines with any of `phrases`, which `|` separates, in no order.

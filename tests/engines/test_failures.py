@@ -57,6 +57,13 @@ FAILURES = [
     "[库存] 错误：连接失败",
     "main.c:3:9: 错误：‘n’未声明",
     "编译失败",
+    "Get-Item: Cannot bind argument to parameter 'Path' because it is null.",
+    "InvalidArgument: (:) [], RuntimeException",
+    "  [-] rounds up 12ms (10ms|2ms)",
+    "==41== Conditional jump or move depends on uninitialised value(s)",
+    "shop/tax.py:4:6: E0602: Undefined variable 'total' (undefined-variable)",
+    "! Undefined control sequence.",
+    "    tax_test.go:9: Total() = 1999, want 2000",
     "系统找不到指定的路径。",
     "無法開啟：發生錯誤。",
     "\x1b[1m\x1b[31merror\x1b[0m: could not compile `shop`",
@@ -104,6 +111,14 @@ HARMLESS = [
     '+    return "fatal: no remote"',
     "    {:error, reason} -> {:error, reason}",
     "## Error handling",
+    "### [CRITICAL] Race in the lock file",
+    "Expected: FAIL with a missing name",
+    "The new test should FAIL at first.",
+    "It prints `fatal: no remote` and stops.",
+    '80-\t\tt.Fatalf("copy failed: %v", err)',
+    "    cart_test.go:12: got 3 rows, as expected",
+    "==41== ERROR SUMMARY: 0 errors from 0 contexts",
+    "  [+] reports Access is denied 4ms (3ms|1ms)",
 ]
 
 BLOCKS = {
@@ -152,6 +167,18 @@ RuntimeException: no rate
 Get-Item : Cannot find path 'C:\\a' because it does not exist.
 At line:1 char:1
     + CategoryInfo          : ObjectNotFound: (C:\\a:String)""",
+    "powershell in Chinese": """\
+不能对 Null 值表达式调用方法。
+所在位置 C:\\shop\\build.ps1:7 字符: 1
++ $cart.Add(1)
++ ~~~~~~~~~~~~
+    + FullyQualifiedErrorId : InvokeMethodOnNull""",
+    "powershell 7": """\
+Test-Till: C:\\shop\\build.ps1:108
+Line |
+ 108 |  Test-Till
+     |  ~~~~~~~~~
+     | the till is jammed""",
 }
 
 
@@ -171,6 +198,19 @@ def test_takes_the_whole_block_and_no_more(block, dress):
     lines = ["starting", *block.split("\n"), "", "done"]
     dressed = [dress.format(n=n, line=line) for n, line in enumerate(lines, 1)]
     assert failure_lines(dressed) == list(range(1, len(lines) - 2))
+
+
+@pytest.mark.parametrize(
+    ("start", "passes", "fails"),
+    [
+        ("=== RUN   ", "--- PASS: ", "--- FAIL: "),
+        ("[ RUN      ] ", "[       OK ] ", "[  FAILED  ] "),
+    ],
+)
+def test_what_a_passing_test_prints_is_no_failure(start, passes, fails):
+    printed = ["Error: context deadline exceeded", "    a_test.go:9: got 1, want 2"]
+    lines = [f"{start}A", *printed, f"{passes}A (0s)", f"{start}B", *printed, f"{fails}B (0s)"]
+    assert failure_lines(lines) == [5, 6, 7]
 
 
 def test_a_docstring_lists_exceptions_without_failing():
