@@ -50,7 +50,8 @@ def find_shared_prefix(text: NumberedText) -> SharedPrefix | None:
 
 
 def _shared_pieces(lines: list[str]) -> list[str | None]:
-    """Shared texts, and None for a number that differs, up to the first word that differs."""
+    """Shared texts, up to the first word that differs. One number between them may differ, as in
+    `path:12:date`, and is None."""
     enough, word = NEARLY_ALL * len(lines), re.compile(_WORD)
     rests = [line[:LONGEST_PREFIX] for line in lines]
     pieces: list[str | None] = []
@@ -62,10 +63,11 @@ def _shared_pieces(lines: list[str]) -> list[str | None]:
             rests = [rest for first, rest in split if first == commonest]
             earlier = pieces.pop() if pieces and pieces[-1] else ""
             pieces.append(f"{earlier}{commonest}")
-        elif len(rests := [rest for first, rest in split if first.isdecimal()]) >= enough:
-            pieces.append(None)
-        else:
+            continue
+        rests = [rest for first, rest in split if first.isdecimal()]
+        if len(rests) < enough or None in pieces:
             return pieces
+        pieces.append(None)
 
 
 def _is_worth_folding(piece: str | None) -> bool:

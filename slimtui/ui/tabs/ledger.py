@@ -9,12 +9,13 @@ from slimtui.ledger.auditor import Audit
 from slimtui.ledger.figures import Group, Prediction
 from slimtui.ledger.plugin_check import Difference, Event, check_plugin
 from slimtui.ledger.selection import Selection
-from slimtui.recovery.base import Limits
+from slimtui.recovery.snapshots import VerifiedSnapshot, verify_snapshots
 from slimtui.report.charts import Sentence
 from slimtui.report.findings import call_name
 from slimtui.report.ledger import BREAKDOWNS, Counter, Ledger
 from slimtui.report.next_step import next_step
-from slimtui.report.plugin import Checked, plugin_parts, snapshots_parts, verify_snapshots
+from slimtui.report.plugin import plugin_parts
+from slimtui.report.snapshots import snapshots_parts
 from slimtui.report.subject import Subject, text_subject
 from slimtui.report.summary import summary
 from slimtui.report.table import Part, Table
@@ -58,8 +59,7 @@ def _plugin(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]
 
 
 def _snapshots(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
-    quota = Limits.of(state.settings).max_bytes
-    return snapshots_parts(verify_snapshots(state.store, progress), state.store, quota)
+    return snapshots_parts(verify_snapshots(state.store.snapshot_roots, progress), state.store)
 
 
 _PAGES: dict[str, Callable[[AppState, Audit, Progress], Sequence[Part]]] = {
@@ -112,7 +112,7 @@ def _behind(state: AppState, row: Any, table: str, progress: Progress) -> Select
             return Selection(row.name, audit.results_in(by, row.name))
         case Prediction() | Difference():
             return Selection(call_name(row.result), [row.result])
-        case Checked(snapshot=snapshot):
+        case VerifiedSnapshot(snapshot=snapshot):
             return text_subject(_("snapshot"), snapshot.id, list(snapshot.load().values()))
         case Event(fields={"callId": call_id}):
             named = [result for result in state.store.results if result.call.id == call_id]
