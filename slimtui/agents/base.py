@@ -6,17 +6,19 @@ waits for every import.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from slimtui.engines.context import CallDetails, Origin
+from slimtui.recovery.locations import Location, live_location
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from slimtui.agents.configuration import Configuration
     from slimtui.stores.logs.builder import SessionBuilder
 
 
@@ -36,20 +38,29 @@ class Agent:
     """The name of its folder."""
     title: str
     default_engine: str
+    hosts_plugins = False
+    """Whether the plugins that some engines predict run in it."""
     home_variable: str
+    variable_chooses_store = False
+    """Whether setting that variable counts as `--home`."""
     home_name: str
     """Of its home in the user's folder."""
-    log_folders: tuple[str, ...]
     own_files: tuple[str, ...]
     """What its home may hold before there is any session, and no other agent's does."""
     own_logs: str
     """A glob pattern, from its home, for logs that are no other agent's."""
+    log_folders: tuple[str, ...]
+    log_suffixes: tuple[str, ...] = (".jsonl",)
+    other_folders: tuple[str, ...] = ()
+    """Folders that may lie among its logs, and hold none."""
+
+    def named_home(self) -> str:
+        return os.environ.get(self.home_variable, "").strip()
 
     def usual_home(self) -> "Path":
         from pathlib import Path
 
-        named = os.environ.get(self.home_variable, "").strip()
-        return Path(os.path.expanduser(named or f"~/{self.home_name}"))
+        return Path(os.path.expanduser(self.named_home() or f"~/{self.home_name}"))
 
     def claim(self, folder: "Path") -> Claim:
         if not os.path.isdir(folder):
@@ -66,6 +77,25 @@ class Agent:
     def is_home(self, folder: "Path") -> bool:
         return self.claim(folder) != Claim.NONE
 
+    def log_roots(self, home: "Path") -> "list[Path]":
+        return [home / name for name in self.log_folders]
+
+    def current_logs(self, paths: list[str], is_own_root: bool) -> list[str]:
+        """Of the sorted `paths` in one folder, those that it has not replaced or does not count."""
+        return paths
+
+    def supplements(self, log: str) -> list[str]:
+        """The files that complete one log, where there are any."""
+        return []
+
+    def snapshot_location(self, home: str, session_id: str, log_path: str) -> Location:
+        """Where an engine that runs inside it saves originals."""
+        return live_location(home, session_id)
+
+    def snapshot_roots(self, home: "Path | None", logs: Collection[str]) -> "list[Path]":
+        """The folders that may hold the originals of these logs, the usual one first."""
+        return []
+
     def reader(self) -> "type[SessionBuilder]":
         reader: type[SessionBuilder] = self._module("reader").READER
         return reader
@@ -81,18 +111,14 @@ class Agent:
     ) -> tuple[Origin, CallDetails]:
         """A call and its result as the engines see them, exactly as its log will be read."""
         from slimtui.stores.logs.calls import describe_call
-        from slimtui.stores.logs.values import parse_object
 
-        parsed = parse_object(arguments) if isinstance(arguments, str) else arguments
-        named = {"input": arguments} if parsed is None else parsed
-        meaning = self._module("tools").interpret(tool, named, cwd, blocks, failed)
-        return describe_call(
-            call_id, tool, arguments if parsed is None else parsed, meaning, failed
-        )
+        interpret = self._module("tools").interpret
+        return describe_call(interpret, call_id, tool, arguments, cwd, blocks, failed)[:2]
 
-    def configuration(self, home: "Path | None", profile: str | None = None) -> Any:
+    def configuration(self, home: "Path | None", profile: str | None = None) -> "Configuration":
         """The settings in force in `home`, and the ways to change them."""
-        return self._module("configuration").load(home, profile)
+        configuration: Configuration = self._module("configuration").load(home, profile)
+        return configuration
 
     def _module(self, name: str) -> ModuleType:
         return import_module(f"{__package__}.{self.name}.{name}")

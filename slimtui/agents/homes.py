@@ -1,62 +1,52 @@
-"""Where the agents keep their logs."""
+"""Finding the agents' homes, and the logs in them."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from slimtui.agents import all_agents
-from slimtui.agents.base import Agent
+from slimtui.agents.base import Agent, Claim
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.files import scan, stamp_of
+from slimtui.recovery.locations import LIVE_FOLDER
+from slimtui.stores.files import stamp_of
 from slimtui.stores.model import Store
 from slimtui.stores.records import Stamp
 
 DEMO = Path(__file__).resolve().parent.parent / "demo"
-SNAPSHOT_FOLDER = "token-slimmer-results"
-LOG_FOLDERS = ("sessions", "archived_sessions", "projects")
 MAX_DEPTH = 6
 
-_PATCH_FILE = "cordis.patch.yml"
-_DSH_LOG = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
-_NO_LOGS_WITHIN = ("node_modules", "tool-results", SNAPSHOT_FOLDER)
+_LOG_FOLDERS = tuple(dict.fromkeys(name for agent in all_agents() for name in agent.log_folders))
+_LOG_SUFFIXES = tuple(suffix for agent in all_agents() for suffix in agent.log_suffixes)
+_NO_LOGS_WITHIN = {
+    *("node_modules", LIVE_FOLDER),
+    *(name for agent in all_agents() for name in agent.other_folders),
+}
 
 
 class Layout(NamedTuple):
     """What a store consists of at one moment."""
 
+    home: Path | None
+    owner: Agent | None
+    """The agent whose home that is."""
+    log_roots: list[Path]
     logs: dict[str, Stamp]
     snapshot_roots: list[Path]
     problems: list[str]
 
 
 def named_place(home: Path | None) -> Path | None:
-    """`home`, else `DSH_HOME`. One that is not there is an error."""
-    if home is None and not (home := _from_environment("DSH_HOME")):
+    """`home`, else one that the environment chooses. One that is not there is an error."""
+    chosen = (agent.named_home() for agent in all_agents() if agent.variable_chooses_store)
+    if not (named := home or next(filter(None, chosen), None)):
         return None
-    place = Path(os.path.expanduser(home))
+    place = Path(os.path.expanduser(named))
     if not (place.is_dir() or place.is_file()):
         raise SlimtuiError(_("there is no folder or log at {path}").format(path=place))
     return place.resolve()
-
-
-def usual_homes() -> list[Path]:
-    """Those of dsh, Claude Code and Codex."""
-    user = Path(os.path.expanduser("~"))
-    return [
-        user / ".dsh",
-        _from_environment("CLAUDE_CONFIG_DIR") or user / ".claude",
-        _from_environment("CODEX_HOME") or user / ".codex",
-    ]
-
-
-def _from_environment(name: str) -> Path | None:
-    value = os.environ.get(name, "").strip()
-    return Path(os.path.expanduser(value)) if value else None
 
 
 def is_home(folder: Path) -> bool:
@@ -65,8 +55,20 @@ def is_home(folder: Path) -> bool:
 
 def owner_of(folder: Path) -> Agent | None:
     """The agent whose home `folder` is."""
-    best = max(all_agents(), key=lambda agent: agent.claim(folder))
-    return best if best.is_home(folder) else None
+    claims = {agent: agent.claim(folder) for agent in all_agents()}
+    best = max(claims, key=claims.__getitem__)
+    return None if claims[best] == Claim.NONE else best
+
+
+def home_of(place: Path) -> Path | None:
+    """The home that `place` is, or in whose log folders it lies."""
+    if is_home(place):
+        return place
+    for folder in [place, *place.parents][:MAX_DEPTH]:
+        owner = owner_of(folder.parent) if folder.name in _LOG_FOLDERS else None
+        if owner and folder.name in owner.log_folders:
+            return folder.parent
+    return None
 
 
 def find_home(home: Path | None) -> tuple[Agent, Path] | None:
@@ -74,49 +76,53 @@ def find_home(home: Path | None) -> tuple[Agent, Path] | None:
     if place := named_place(home):
         found = home_of(place)
         return (agent, found) if found and (agent := owner_of(found)) else None
-    present = [(a, a.usual_home().resolve()) for a in all_agents() if a.usual_home().is_dir()]
+    present = _usual_homes()
     return next((each for each in present if survey(each[1]).logs), next(iter(present), None))
+
+
+def locate(home: Path | None) -> tuple[Path, Layout]:
+    """What `--home` means: else the first of the usual homes with a log, else the demo."""
+    if place := named_place(home):
+        return place, survey(place)
+    for _agent, usual in _usual_homes():
+        layout = survey(usual)
+        if layout.logs or layout.problems:
+            return usual, layout
+    return DEMO, survey(DEMO)
+
+
+def _usual_homes() -> list[tuple[Agent, Path]]:
+    homes = ((agent, agent.usual_home()) for agent in all_agents())
+    return [(agent, home.resolve()) for agent, home in homes if os.path.isdir(home)]
 
 
 def holds_logs(store: Store, path: Path) -> bool:
     """Whether `path` lies where the store's logs are kept."""
-    roots = [store.home / name for name in LOG_FOLDERS if store.home]
-    return any(map(path.resolve().is_relative_to, [*roots, *store.log_roots]))
-
-
-def has_config(folder: Path) -> bool:
-    return os.path.isdir(folder / "profiles") or os.path.isfile(folder / _PATCH_FILE)
-
-
-def home_of(place: Path) -> Path | None:
-    """The home that `place` is, or in whose log folders it lies."""
-    if is_home(place):
-        return place
-    folders = [place, *place.parents][:MAX_DEPTH]
-    names = ("sessions",) if is_dsh_log(place.name) else LOG_FOLDERS
-    return next((folder.parent for folder in folders if folder.name in names), None)
-
-
-def is_dsh_log(path: str) -> bool:
-    return _DSH_LOG.fullmatch(os.path.basename(path)) is not None
+    roots = [store.home / name for name in _LOG_FOLDERS if store.home]
+    roots += [root for root in store.log_roots if root != store.place or root.is_file()]
+    return any(map(path.resolve().is_relative_to, roots))
 
 
 def survey(place: Path) -> Layout:
     home = home_of(place)
-    moved, snapshot_roots = _configured_roots(home, _patches(home)) if home else ([], [])
+    owner = owner_of(home) if home else None
+    own_roots = owner.log_roots(home) if owner and home else []
     problems: list[str] = []
+    roots = [place]
     if place == home:
-        roots = dict.fromkeys([*(home / name for name in LOG_FOLDERS), *moved])
-        paths = [path for root in roots for path in _logs_under(root, problems)]
-    else:
-        paths = _logs_under(place, problems) if os.path.isdir(place) else [str(place)]
+        roots = list(dict.fromkeys([*own_roots, *(home / name for name in _LOG_FOLDERS)]))
+    paths = []
+    for root in roots:
+        paths += _logs_at(root, owner if root in own_roots else None, problems)
     logs = {}
     for path in paths:
         try:
             logs[path] = stamp_of(os.stat(path))
         except OSError as error:
             problems.append(skipped(path, error))
-    return Layout(logs, snapshot_roots, problems)
+    agents = [owner] if owner else all_agents()
+    snapshot_roots = [root for agent in agents for root in agent.snapshot_roots(home, logs)]
+    return Layout(home, owner, roots, logs, snapshot_roots, problems)
 
 
 def skipped(path: str | Path, error: Exception) -> str:
@@ -124,15 +130,14 @@ def skipped(path: str | Path, error: Exception) -> str:
     return _("{path} is skipped: {cause}").format(path=path, cause=cause)
 
 
-def _logs_under(root: Path, problems: list[str]) -> list[str]:
+def _logs_at(root: Path, owner: Agent | None, problems: list[str]) -> list[str]:
+    if os.path.isfile(root):
+        log = str(root)
+        return [log, *(path for agent in all_agents() for path in agent.supplements(log))]
     paths = sorted(_walk(str(root), MAX_DEPTH, problems, set()))
-    generations = [(path, _DSH_LOG.fullmatch(os.path.basename(path))) for path in paths]
-    ranked = sorted((int(name[1] or 0), path) for path, name in generations if name)
-    if ranked and root.name != "projects":
-        return list({os.path.dirname(path): path for _version, path in ranked}.values())
-    # Codex compresses an idle rollout, and for a moment both are there.
-    plain = set(paths)
-    return [p for p in paths if not (p.endswith(".zst") and p.removesuffix(".zst") in plain)]
+    for agent in all_agents():
+        paths = agent.current_logs(paths, agent is owner)
+    return paths
 
 
 def _walk(folder: str, depth: int, problems: list[str], linked: set[str]) -> Iterator[str]:
@@ -146,7 +151,7 @@ def _walk(folder: str, depth: int, problems: list[str], linked: set[str]) -> Ite
         return
     for entry in entries:
         with suppress(OSError):
-            if entry.name.endswith((".jsonl", ".jsonl.zst", ".jsonl.zstd")) and entry.is_file():
+            if entry.name.endswith(_LOG_SUFFIXES) and entry.is_file():
                 yield entry.path
             elif depth and entry.is_dir() and _may_hold_logs(entry, linked):
                 yield from _walk(entry.path, depth - 1, problems, linked)
@@ -159,35 +164,3 @@ def _may_hold_logs(folder: os.DirEntry[str], linked: set[str]) -> bool:
             return False
         linked.add(target)
     return folder.name not in _NO_LOGS_WITHIN and not folder.name.startswith(".")
-
-
-def _patches(home: Path) -> tuple[tuple[str | None, bytes], ...]:
-    """The patch files that may move a root, by profile. Parsing all would be slow."""
-    files: dict[str | None, Path] = {None: home / _PATCH_FILE}
-    files.update({entry.name: Path(entry.path, _PATCH_FILE) for entry in scan(home / "profiles")})
-    found = []
-    for profile, file in files.items():
-        with suppress(OSError):
-            data = file.read_bytes().replace(b"\0", b"") if file.is_file() else b""
-            if b"session-persistence" in data or b"rootDir" in data:
-                found.append((profile, data))
-    return tuple(found)
-
-
-@lru_cache(8)
-def _configured_roots(
-    home: Path, patches: tuple[tuple[str | None, bytes], ...]
-) -> tuple[list[Path], list[Path]]:
-    """The session roots and snapshot roots of all profiles: a log does not say which wrote it."""
-    sessions, snapshots = [], [home / SNAPSHOT_FOLDER]
-    for profile, _data in patches:
-        from slimtui.agents.dsh.cordis import load_config
-
-        with suppress(SlimtuiError, OSError, RuntimeError, ValueError):
-            config = load_config(home, profile)
-            if config.session_root:
-                sessions.append(config.session_root.resolve())
-            root = config.plugin("token-slimmer").config.get("recovery.rootDir")
-            if isinstance(root, str) and root.strip():
-                snapshots.append((home / os.path.expanduser(root)).resolve())
-    return sessions, list(dict.fromkeys(snapshots))

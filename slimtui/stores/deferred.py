@@ -8,24 +8,22 @@ from typing import Any
 
 
 class Deferring:
-    """Lets a dataclass with slots work out some fields when one of them is first read."""
+    """Lets a dataclass with slots work out a field when it is first read."""
 
-    def defer(self, names: tuple[str, ...], compute: Callable[[], tuple[Any, ...]]) -> None:
-        self._deferred = names, compute, threading.Lock()
-        for name in names:
-            delattr(self, name)
+    def defer(self, name: str, compute: Callable[[], Any]) -> None:
+        vars(self).setdefault("_deferred", {})[name] = compute, threading.Lock()
+        delattr(self, name)
 
     def __getattr__(self, name: str) -> Any:
-        if name == "_deferred" or name not in self._deferred[0]:
+        if name not in vars(self).get("_deferred", ()):
             raise AttributeError(name)
-        names, compute, lock = self._deferred
+        compute, lock = self._deferred[name]
         with lock, collector_paused():
             try:
                 return object.__getattribute__(self, name)
             except AttributeError:
-                for each, value in zip(names, compute(), strict=True):
-                    setattr(self, each, value)
-        return getattr(self, name)
+                setattr(self, name, value := compute())
+                return value
 
 
 @contextmanager

@@ -4,28 +4,53 @@ import marshal
 import os
 import zlib
 from contextlib import suppress
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from slimtui.stores.records import Stamp
+from slimtui.atomic import AnyPath, write_atomically
+from slimtui.stores.records import Source, Stamp
 
-SAMPLE_BYTES = 8 * 2**20
+_PIECE_BYTES = 2**20
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
-def fingerprint(file: BinaryIO, size: int) -> int:
-    """A checksum of the first `size` bytes; of both ends of them, if they are many."""
-    file.seek(0)
-    checksum = zlib.crc32(file.read(min(size, SAMPLE_BYTES)))
-    tail = max(SAMPLE_BYTES, size - SAMPLE_BYTES)
-    file.seek(tail)
-    return zlib.crc32(file.read(max(0, size - tail)), checksum)
+def checksum_of(path: AnyPath, start: int, stop: int, before: int = 0) -> int:
+    """Of a range of a file's bytes, going on from the checksum of those `before` it."""
+    with open(path, "rb", buffering=0) as file:
+        file.seek(start)
+        while start < stop and (piece := file.read(min(_PIECE_BYTES, stop - start))):
+            before = zlib.crc32(piece, before)
+            start += len(piece)
+    return before
 
 
-def scan(folder: str | Path) -> list[os.DirEntry[str]]:
+def source_of(path: AnyPath) -> Source:
+    stamp = stamp_of(os.stat(path))
+    return Source(os.fspath(path), stamp, checksum_of(path, 0, stamp[0]))
+
+
+def is_unchanged(source: Source) -> bool:
+    try:
+        return source.is_verified and stamp_of(os.stat(source.path)) == source.stamp
+    except OSError:
+        return False
+
+
+def still_holds(source: Source) -> bool:
+    """Whether every byte that was read is still there. More may have come after them."""
+    try:
+        size = source.stamp[0]
+        return is_unchanged(source) or (
+            os.stat(source.path).st_size >= size
+            and checksum_of(source.path, 0, size) == source.checksum
+        )
+    except OSError:
+        return False
+
+
+def scan(folder: AnyPath) -> list[os.DirEntry[str]]:
     """Nothing for a folder that cannot be listed."""
     try:
         with os.scandir(folder) as entries:
@@ -34,32 +59,23 @@ def scan(folder: str | Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def open_private(path: str | Path, flags: int) -> int:
-    """An `opener` that makes files for their owner alone."""
-    return os.open(path, flags, 0o600)
-
-
-def remove(path: str | Path) -> None:
+def remove(path: AnyPath) -> None:
     with suppress(OSError):
         os.unlink(path)
 
 
-def save_checked(path: Path, value: Any, version: int) -> None:
-    """Replace `path` in one step, or leave it as it is."""
+def save_checked(path: AnyPath, value: Any, version: int) -> None:
+    """Failing to is no error."""
     data = marshal.dumps(value)
-    partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}")
-    try:
-        with open(partial, "xb", opener=open_private) as file:
-            file.writelines((zlib.crc32(data, version).to_bytes(4), data))
-        os.replace(partial, path)
-    except OSError:
-        remove(partial)
+    with suppress(OSError):
+        write_atomically(path, zlib.crc32(data, version).to_bytes(4) + data, durable=False)
 
 
-def load_checked(path: Path, version: int) -> Any:
+def load_checked(path: AnyPath, version: int) -> Any:
     """None if the file is absent, damaged or of another version."""
     try:
-        content = memoryview(path.read_bytes())
+        with open(path, "rb", buffering=0) as file:
+            content = memoryview(file.read())
     except OSError:
         return None
     checksum, data = content[:4], content[4:]

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from slimtui.stores.records import Digest, ResultRecord
+from slimtui.stores.records import LogIndex, ResultRecord, SideRecord
 
 _REQUEST = ResultRecord._fields.index("request")
+_SIDE_ID, _SIDE_REQUEST = map(SideRecord._fields.index, ("id", "request"))
 
 
 class Lineage(NamedTuple):
@@ -16,56 +17,85 @@ class Lineage(NamedTuple):
     copied_requests: frozenset[int]
     owners: dict[int, str]
     """For each inherited result, by index, the session that holds it first."""
+    side_requests: list[tuple[Any, ...]]
+    """The `SideRecord`s that are counted for this session."""
 
 
-def lineages(digests: list[Digest]) -> list[Lineage]:
-    """`digests` must be oldest first: of two logs with the same reply, the earlier owns it."""
-    ids = list(_unique_ids(digests))
-    by_id = dict(zip(ids, digests, strict=True))
-    parents = {digest.facts.get("parent_id") for digest in digests}
+def lineages(indexes: list[LogIndex], supplements: list[LogIndex]) -> list[Lineage]:
+    """`indexes` must be oldest first: of two logs with the same reply, the earlier owns it."""
+    logs = _Logs(dict(zip(_unique_ids(indexes), indexes, strict=True)))
+    parents = {index.facts.get("parent_id") for index in indexes}
     replies: dict[str, str] = {}
-    calls: dict[str, dict[tuple[str, int], int]] = {}
+    found = {}
+    for session_id, index in logs.by_id.items():
+        may_copy = index.copies_without_parent or index.facts.get("parent_id")
+        copied = {}
+        if may_copy and not replies.keys().isdisjoint(index.request_ids):
+            copied = {i: replies[r] for i, r in enumerate(index.request_ids) if r in replies}
+        if may_copy or session_id in parents:
+            own = {*index.request_ids, *index.other_ids} - {""}
+            replies.update(dict.fromkeys(own.difference(replies), session_id))
+        requests = frozenset((*range(index.seed.requests), *copied))
+        found[session_id] = Lineage(session_id, requests, logs.owners(session_id, copied), [])
+    # A subagent's own log comes after the one that echoes it, and is the better record.
+    counted = set(replies)
+    listed = [*logs.by_id.items(), *((each.facts["parent_id"], each) for each in supplements)]
+    for session_id, index in listed:
+        if lineage := found.get(session_id):
+            lineage.side_requests.extend(_uncounted(index, lineage.copied_requests, counted))
+    return list(found.values())
 
-    def index_in(session_id: str, call: tuple[str, int]) -> int | None:
-        if session_id not in calls:
-            calls[session_id] = {r[:2]: i for i, r in enumerate(by_id[session_id].results())}
-        return calls[session_id].get(call)
 
-    def first_holder(session_id: str, call: tuple[str, int]) -> str:
-        for _step in by_id:
-            digest = by_id.get(session_id)
-            index = digest and index_in(session_id, call)
-            if not digest or index is None or index >= digest.seed[1]:
+def _uncounted(
+    index: LogIndex, copied: frozenset[int], counted: set[str]
+) -> Iterator[tuple[Any, ...]]:
+    for record in index.side_requests:
+        if not (side_id := record[_SIDE_ID]):
+            if record[_SIDE_REQUEST] not in copied:
+                yield record
+        elif side_id not in counted:
+            counted.add(side_id)
+            yield record
+
+
+class _Logs:
+    def __init__(self, by_id: dict[str, LogIndex]) -> None:
+        self.by_id = by_id
+        self._calls: dict[str, dict[tuple[str, int], int]] = {}
+
+    def owners(self, session_id: str, copied: dict[int, str]) -> dict[int, str]:
+        index = self.by_id[session_id]
+        parent = index.facts.get("parent_id")
+        owners = {
+            number: self._first_holder(parent, record[:2]) if parent else session_id
+            for number, record in enumerate(islice(index.results(), index.seed.results))
+        }
+        for number, record in enumerate(index.results() if copied else ()):
+            owner = copied.get(record[_REQUEST])
+            if owner and self._number_in(owner, record[:2]) is not None:
+                owners[number] = owner
+        return owners
+
+    def _number_in(self, session_id: str, call: tuple[str, int]) -> int | None:
+        if session_id not in self._calls:
+            results = self.by_id[session_id].results()
+            self._calls[session_id] = {record[:2]: i for i, record in enumerate(results)}
+        return self._calls[session_id].get(call)
+
+    def _first_holder(self, session_id: str, call: tuple[str, int]) -> str:
+        for _step in self.by_id:
+            index = self.by_id.get(session_id)
+            number = index and self._number_in(session_id, call)
+            if not index or number is None or number >= index.seed.results:
                 break
-            session_id = digest.facts.get("parent_id") or session_id
+            session_id = index.facts.get("parent_id") or session_id
         return session_id
 
-    found = []
-    for session_id, digest in by_id.items():
-        parent = digest.facts.get("parent_id")
-        # Claude Code's ids are unique everywhere. Codex has none, and only its forks copy.
-        is_claude = digest.agent == "claude"
-        copied = {}
-        if is_claude or parent:
-            copied = {i: replies[r] for i, r in enumerate(digest.request_ids) if r in replies}
-        if is_claude or parent or session_id in parents:
-            replies.update({r: session_id for r in digest.request_ids if r and r not in replies})
-        owners = {
-            index: first_holder(parent, record[:2]) if parent else session_id
-            for index, record in enumerate(islice(digest.results(), digest.seed[1]))
-        }
-        for index, record in enumerate(digest.results() if copied else ()):
-            owner = copied.get(record[_REQUEST])
-            if owner and index_in(owner, record[:2]) is not None:
-                owners[index] = owner
-        found.append(Lineage(session_id, frozenset((*range(digest.seed[0]), *copied)), owners))
-    return found
 
-
-def _unique_ids(digests: list[Digest]) -> Iterator[str]:
+def _unique_ids(indexes: list[LogIndex]) -> Iterator[str]:
     seen: Counter[str] = Counter()
-    for digest in digests:
-        session_id = digest.facts["id"]
+    for index in indexes:
+        session_id = index.facts["id"]
         while count := seen[session_id]:
             seen[session_id] += 1
             session_id = f"{session_id}~{count + 1}"

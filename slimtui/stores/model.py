@@ -271,6 +271,8 @@ class Session:
     tools: list[ToolDefinition] = field(default_factory=list)
     """Every tool that was ever offered, as last defined; empty if the log does not say."""
     ended: float | None = None
+    inherits_from: frozenset[str] = frozenset()
+    """The ids of the sessions that first hold its inherited results."""
     identity: str = ""
     """Changes whenever anything in the session may have; empty if there is no log behind it."""
     cache: SessionCache = field(default_factory=NoCache, repr=False)
@@ -298,11 +300,15 @@ class Store:
     """Logs that were skipped, each with its cause."""
     is_demo: bool = False
     snapshot_roots: list[Path] = field(default_factory=list)
-    """The plugin's default root, then each configured `recovery.rootDir`. Any may be absent."""
+    """The folders that may hold its originals, the usual one first. Any may be absent."""
     reopen: "Callable[[Progress], Store | None] | None" = field(default=None, repr=False)
     """For `opening.refresh`: the store as it is now, or None if nothing has changed."""
     log_roots: list[Path] = field(default_factory=list)
     """The folders in which its logs are looked for, or the one log. Any may be absent."""
+    place: Path | None = None
+    """The home, folder or log that was opened."""
+    gaps: list[str] = field(default_factory=list)
+    """The sessions' gaps, once for each cause and with their counts added up."""
 
     @property
     def is_plain_text(self) -> bool:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import Origin
-from slimtui.engines.markers import READ_SEPARATOR
+from slimtui.engines.envelope import READ_SEPARATOR
 from slimtui.engines.text_stats import measure_text
 from slimtui.stores.deferred import Deferring
 from slimtui.stores.model import PLAIN_TEXT, Call, Entry, EntryKind, Result, Session, Store
+from slimtui.tokens.features import text_features
 
 MAX_READ_LINE = 2000
 
@@ -37,18 +38,16 @@ def open_text(text: str, name: str, kind: str, command: str = "") -> Store:
     unmeasured = TextStats(0, 0, 0, 1, "text", 0, 0)
     result = _Result(name, call, origin, None, 0, 0, content, unmeasured, content, 0)
 
-    def measure() -> tuple[TextStats, int]:
-        facts = measure_text(content.load())
-        return facts, facts.tokens
+    result.defer("text_stats", lambda: measure_text(content.load()))
+    result.defer("logged_tokens", lambda: result.text_stats.tokens)
 
-    def entries() -> tuple[list[Entry]]:
-        return (
-            [Entry(EntryKind.RESULT, "result", result.logged_tokens, 0, 0, 0, content, result)],
-        )
+    def entries() -> list[Entry]:
+        entry = Entry(EntryKind.RESULT, "result", result.logged_tokens, 0, 0, 0, content, result)
+        entry.features, entry.results_before = text_features(content.load()), 1
+        return [entry]
 
-    result.defer(("text_stats", "logged_tokens"), measure)
     session = _Session(name, Path(name), name, results=[result])
-    session.defer(("entries",), entries)
+    session.defer("entries", entries)
     return Store(PLAIN_TEXT, None, name, [session])
 
 

@@ -9,15 +9,29 @@ from slimtui.tokens.features import FEATURE_COUNT
 
 Stamp = tuple[int, int, int, int]
 """A file's size, two change times and inode."""
-Counts = tuple[Any, ...]
+Counts = tuple[int | None, int | None, int | None, int, int, int]
 """The fields of a `Usage`."""
 Chunk = tuple[int, int | bytes, int, int]
-"""Some texts: the first one's number, where they lie in the pack (or the bytes themselves, if it
-could not be written), their size and their checksum."""
+"""Some texts: the first one's number, where they lie in the text file (or the bytes themselves, if
+it could not be written), their size and their checksum."""
+RequestRecord = tuple[float | None, int, str, Counts, bool]
+"""The fields of a `Request`."""
+CompactionRecord = tuple[str, int, int, int, Counts | None]
+
+
+class Source(NamedTuple):
+    """A file as it was when it was read."""
+
+    path: str
+    stamp: Stamp
+    checksum: int
+    """Of all its bytes."""
+    is_verified: bool = True
+    """False if it was taken to have only grown, without a look at all of the old bytes."""
 
 
 class ResultRecord(NamedTuple):
-    """`arguments`, `edits` and `text` are the numbers of texts in the log's pack."""
+    """`arguments`, `changes` and `text` are the numbers of texts in the log's text file."""
 
     call_id: str
     same_id_before: int
@@ -26,7 +40,8 @@ class ResultRecord(NamedTuple):
     arguments: int
     signature: str
     path: str | None
-    edits: int | None
+    other_reads: tuple[str, ...]
+    changes: int | None
     origin: tuple[str, str, bool]
     time: float | None
     turn: int
@@ -38,61 +53,116 @@ class ResultRecord(NamedTuple):
     approximate: bool
 
 
+class SideRecord(NamedTuple):
+    """A `SideRequest`, and how to tell a copy of it."""
+
+    time: float | None
+    model: str
+    usage: Counts
+    kind: str
+    fast: bool
+    id: str
+    """The same in every log that has it. If empty, it is a copy when `request` is."""
+    request: int
+    """The index of the last request before it."""
+
+
 LABELS = (
-    *("system", "tools", "prompt", "injected", "reply", "reasoning"),
-    *("result", "pruned", "summary"),
+    *("system", "tools", "instructions", "prompt", "injected", "reply", "reasoning"),
+    *("result", "pruned", "summary", "image"),
 )
-ENTRY_FIELDS = ("place", "label", "tokens", "turn", "first", "stop", "text", "result", "a", "b")
-ENTRY_FIELDS += ("feature",) * FEATURE_COUNT  # type: ignore[assignment]
-"""Entries are many, so they are rows of integers in one array.
+ENTRY_FIELDS = (
+    *("place", "label", "tokens", "turn", "first", "stop", "text", "result"),
+    *("results_before", "results_until"),
+)
+"""Entries are many, so they are rows of integers in one array, each followed by its features.
 
 `place` is where an entry stood in the context; a replacement takes the place of what it replaces.
-Requests are counted with the inherited ones. `stop` and `result` are -1 where there is none.
+Requests are counted with the inherited ones. `stop`, `text` and `result` are -1 for none.
 """
+ENTRY_WIDTH = len(ENTRY_FIELDS) + FEATURE_COUNT
 ENTRY_TYPE: Final = "i"
 
 
-class Digest(NamedTuple):
-    """A log as far as it has been read."""
+class Seed(NamedTuple):
+    """How much a log says that it inherited."""
 
-    stamp: Stamp
-    fingerprint: int
-    """Of the bytes that were there, to tell a longer log from another one."""
-    position: tuple[int, int]
+    requests: int = 0
+    results: int = 0
+    entries: int = 0
+    compactions: int = 0
+
+
+class LogIndex(NamedTuple):
+    """A log as far as it has been read. The large parts stay packed until they are wanted."""
+
+    sources: list[Source]
+    """The log, then any others that it takes its history from."""
+    tail_checksum: int
+    position: tuple[int, int] | None
+    """Where reading can go on; None if it must start again."""
     unfinished: bool
-    """Whether a half-written row follows `position`."""
+    """Whether a half-written row follows."""
     agent: str
+    """Empty if it holds no conversation."""
     facts: dict[str, Any]
     """Fields of the `Session`."""
+    is_session: bool
+    is_supplement: bool
+    """Whether it only lists side requests of the session that is its parent."""
     gaps: dict[str, int]
     """Untranslated messages, each with its count."""
-    seed: tuple[int, int, int, int]
-    """How many requests, results, entries and compactions the log says it inherited."""
+    seed: Seed
     request_ids: list[str]
-    """Empty, or one for each request, by which a copy in another log is known."""
-    ended: float
+    """One for each request, by which a copy in another log is known; empty if there is none."""
+    other_ids: list[str]
+    """Further ids that a copy of one of its requests may have."""
+    copies_without_parent: bool
+    """Whether it may repeat the requests of a log that it does not name."""
+    side_requests: list[tuple[Any, ...]]
+    compactions: list[CompactionRecord]
+    tools: dict[str, tuple[int, ...]]
+    """The features of each tool's definition, by name."""
     has_markers: bool
-    """Whether any result has a plugin's."""
+    """Whether any result has an engine's."""
+    result_count: int
     result_batches: list[bytes]
-    """Compressed, or they would double what the `Result` objects take."""
-    replay: bytes
-    """The entries, requests and compactions."""
+    requests: bytes
+    entries: bytes
     state: bytes
     """What else the reader needs to go on."""
-    pack: str
+    text_file: str
     chunks: list[Chunk]
-    texts: int
+    text_count: int
+
+    @property
+    def stamp(self) -> Stamp:
+        return self.sources[0].stamp
 
     def results(self) -> Iterator[tuple[Any, ...]]:
         """Each has the fields of a `ResultRecord`."""
         for batch in self.result_batches:
             yield from unpacked(batch)
 
+    def plain(self) -> tuple[Any, ...]:
+        plain = {"sources": plain_sources(self.sources), "seed": tuple(self.seed)}
+        return tuple((self._asdict() | plain).values())
 
-def packed(value: list[Any]) -> bytes:
+    @classmethod
+    def from_plain(cls, values: tuple[Any, ...]) -> "LogIndex":
+        index = cls._make(values)
+        return index._replace(
+            sources=list(map(Source._make, index.sources)), seed=Seed._make(index.seed)
+        )
+
+
+def plain_sources(sources: list[Source]) -> list[Any]:
+    return list(map(tuple, sources))
+
+
+def packed(value: Any) -> bytes:
     return zstd.compress(marshal.dumps(value), 1)
 
 
-def unpacked(data: bytes) -> list[Any]:
-    value: list[Any] = marshal.loads(zstd.decompress(data))
-    return value
+def unpacked(data: bytes) -> Any:
+    return marshal.loads(zstd.decompress(data))

@@ -1,15 +1,18 @@
-"""From a log's plain records to the model's objects."""
+"""From a log's plain records to the model's objects, each kind when it is first wanted."""
 
-import marshal
+from collections.abc import Mapping
 from functools import lru_cache, partial
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import FileChange, Origin
 from slimtui.i18n import _
-from slimtui.stores.cache import Log
+from slimtui.stores.cache import hashed
+from slimtui.stores.cached_log import CachedLog
 from slimtui.stores.deferred import Deferring
+from slimtui.stores.derived import DerivedValues
 from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import (
     Call,
@@ -20,29 +23,54 @@ from slimtui.stores.model import (
     Result,
     Session,
     SideRequest,
+    ToolDefinition,
     Usage,
 )
 from slimtui.stores.originals import Provenance
-from slimtui.stores.records import ENTRY_FIELDS, ENTRY_TYPE, LABELS, Digest
+from slimtui.stores.records import (
+    ENTRY_FIELDS,
+    ENTRY_TYPE,
+    ENTRY_WIDTH,
+    LABELS,
+    LogIndex,
+    unpacked,
+)
 
 _KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
-_OTHER = EntryKind.OTHER
+_KIND_OF_LABEL = [(_KINDS.get(label, EntryKind.OTHER), label) for label in LABELS]
 _MADE_BY_A_REQUEST = ("reply", "reasoning")
 _new = tuple.__new__
 """Makes a named tuple from a plain one, in a third of the time."""
-
-
 _shared_origin = lru_cache(256)(Origin._make)
 
 
-class _Session(Deferring, Session):
-    """The first screen needs only the results, which are a small part of the objects."""
+class SessionInputs(NamedTuple):
+    """All that a session is made from."""
+
+    log: CachedLog
+    log_index: LogIndex
+    lineage: Lineage
+    provenance: dict[int, Provenance]
+
+
+class LoggedSession(Deferring, Session):
+    inputs: SessionInputs
+    made_results: dict[int, tuple[Provenance | None, Result]]
+    """Shared with its later versions, so that a result stays the same object as the log grows."""
+
+    @property
+    def request_count(self) -> int:
+        return len(self.inputs.log_index.request_ids) - len(self.inputs.lineage.copied_requests)
+
+    @property
+    def result_count(self) -> int:
+        return self.inputs.log_index.result_count - len(self.inputs.lineage.owners)
 
 
 class _LoggedText:
     __slots__ = ("_log", "_number")
 
-    def __init__(self, log: Log, number: int) -> None:
+    def __init__(self, log: CachedLog, number: int) -> None:
         self._log = log
         self._number = number
 
@@ -50,7 +78,7 @@ class _LoggedText:
         return self._log.text(self._number)
 
 
-class _LoggedEdits(_LoggedText):
+class _LoggedChanges(_LoggedText):
     __slots__ = ()
 
     def __call__(self) -> list[FileChange]:
@@ -58,61 +86,81 @@ class _LoggedEdits(_LoggedText):
         return list(map(FileChange, texts[::3], texts[1::3], texts[2::3]))
 
 
-class Sources(NamedTuple):
-    """All that a session is made from."""
-
-    log: Log
-    digest: Digest
-    lineage: Lineage
-    provenance: dict[int, Provenance]
-
-
-def build_session(sources: Sources, before: tuple[Sources, Session] | None) -> Session:
+def build_session(inputs: SessionInputs, before: LoggedSession | None) -> LoggedSession:
     """What has not changed since `before` stays the same object, so that others' caches hold."""
-    log, digest, lineage, provenance = sources
-    kept: dict[int, Result] = {}
-    if before and before[0].log is log and before[0].lineage == lineage:
-        old, session = before
-        if old.digest is digest and old.provenance == provenance:
-            return session
-        kept = dict(enumerate(session.results))
-        for index in old.provenance.keys() | provenance.keys():
-            if old.provenance.get(index) != provenance.get(index):
-                kept.pop(index, None)
-    results = [
-        kept.get(index) or _result(log, lineage.session_id, record)
-        for index, record in enumerate(digest.results())
-    ]
-    if lineage.copied_requests or lineage.owners:
-        _inherit(results, kept, lineage)
-    for index in provenance.keys() - kept.keys():
-        _apply(provenance[index], results[index])
-    built = _Session(**{**digest.facts, "id": lineage.session_id}, path=log.path, results=results)
-    built.gaps = [_(message).format(count=count) for message, count in digest.gaps.items()]
-    for result in results:
-        result.project = built.project
-    built.ended = digest.ended or None
-    built.identity = f"{digest.stamp[0]}-{digest.fingerprint}"
-    built.skipped_rows += digest.unfinished
-    built.defer(
-        ("requests", "entries", "compactions", "side_requests"), partial(_replay, sources, results)
-    )
-    return built
+    log, index, lineage, provenance = inputs
+    if before and before.inputs == inputs:
+        return before
+    session = LoggedSession(**{**index.facts, "id": lineage.session_id}, path=Path(log.path))
+    is_same = before and before.inputs.log is log and before.inputs.lineage[:3] == lineage[:3]
+    session.inputs, session.made_results = inputs, before.made_results if before and is_same else {}
+    session.gaps = describe_gaps(index.gaps)
+    session.skipped_rows += index.unfinished
+    session.inherits_from = frozenset(lineage.owners.values())
+    contents = [(source.stamp[0], source.checksum) for source in index.sources]
+    basis = partial(_basis, inputs)
+    side = hashed(repr(lineage.side_requests)) if lineage.side_requests else ""
+    session.identity = hashed(f"{log.version} {contents} {basis(index.result_count)} {side}")
+    session.cache = DerivedValues(log, session.identity, basis, partial(_files, provenance))
+    session.defer("results", lambda: _results(session))
+    session.defer("requests", partial(_requests, inputs))
+    session.defer("side_requests", partial(_side_requests, lineage))
+    session.defer("compactions", partial(_compactions, inputs))
+    session.defer("entries", lambda: _entries(inputs, session.results))
+    session.defer("tools", partial(_tools, index))
+    return session
 
 
-def _result(log: Log, session_id: str, record: tuple[Any, ...]) -> Result:
-    (call_id, same_id_before, tool, subject, arguments, signature, path, edits, origin) = record[:9]
-    time, turn, request, number, facts, _slimmed_by, _notes, approximate = record[9:]
-    load_edits = None if edits is None else _LoggedEdits(log, edits)
-    text = _LoggedText(log, number)
-    text_stats = _new(TextStats, facts)
+def describe_gaps(counts: Mapping[str, int]) -> list[str]:
+    return [_(message).format(count=count) for message, count in counts.items()]
+
+
+def _basis(inputs: SessionInputs, results: int) -> str:
+    """Tells what, apart from the log, the first so many results were made from."""
+    session_id, copied, owners, _side = inputs.lineage
+    traced = [(number, each) for number, each in inputs.provenance.items() if number < results]
+    return hashed(repr((session_id, sorted(copied), owners, traced)))
+
+
+def _files(provenance: dict[int, Provenance]) -> list[str]:
+    return [path for each in provenance.values() if each.saved for path in each.saved.paths]
+
+
+def _own_before(inputs: SessionInputs) -> list[int]:
+    """For each request of the log, and for the end, how many of the session's own precede it."""
+    requests, copied = range(len(inputs.log_index.request_ids)), inputs.lineage.copied_requests
+    return list(accumulate((request not in copied for request in requests), initial=0))
+
+
+def _results(session: LoggedSession) -> list[Result]:
+    log, index, lineage, provenance = session.inputs
+    own, made = _own_before(session.inputs), session.made_results
+    results = []
+    for number, record in enumerate(index.results()):
+        traced, earlier = provenance.get(number), made.get(number)
+        if earlier is None or earlier[0] != traced:
+            result = _result(log, lineage.owners.get(number, session.id), record, own)
+            result.inherited, result.project = number in lineage.owners, session.project
+            if traced:
+                _apply(traced, result)
+            earlier = made[number] = traced, result
+        results.append(earlier[1])
+    return results
+
+
+def _result(log: CachedLog, session_id: str, record: tuple[Any, ...], own: list[int]) -> Result:
+    call_id, same_id_before, tool, subject, arguments, signature, path, other_reads = record[:8]
+    changes, origin, time, turn, request, number, stats, _engine, _notes, approximate = record[8:]
+    load_changes = None if changes is None else _LoggedChanges(log, changes)
+    given, text = _LoggedText(log, arguments), _LoggedText(log, number)
+    text_stats = _new(TextStats, stats)
     result = Result(
         session_id,
-        Call(call_id, tool, subject, _LoggedText(log, arguments), signature, path, load_edits),
+        Call(call_id, tool, subject, given, signature, path, load_changes, other_reads),
         _shared_origin(origin),
         time,
         turn,
-        request if request > 0 else 0,
+        own[request] if request > 0 else 0,
         text,
         text_stats,
         text,
@@ -122,20 +170,6 @@ def _result(log: Log, session_id: str, record: tuple[Any, ...]) -> Result:
     return result
 
 
-def _own_before(requests: int, copied: frozenset[int]) -> list[int]:
-    """For each request of the log, and for the end, how many of the session's own precede it."""
-    return list(accumulate((index not in copied for index in range(requests)), initial=0))
-
-
-def _inherit(results: list[Result], done: dict[int, Result], lineage: Lineage) -> None:
-    fresh = [(index, result) for index, result in enumerate(results) if index not in done]
-    own = _own_before(max((r.request for _index, r in fresh), default=0), lineage.copied_requests)
-    for index, result in fresh:
-        result.request = own[result.request]
-        result.inherited = index in lineage.owners
-        result.session_id = lineage.owners.get(index, result.session_id)
-
-
 def _apply(provenance: Provenance, result: Result) -> None:
     result.original, saved, result.slimmed_by, result.logged_notes = provenance[:4]
     result.recovery_read, result.recovers = provenance[4:]
@@ -143,47 +177,58 @@ def _apply(provenance: Provenance, result: Result) -> None:
         result.text, result.text_stats = saved, _new(TextStats, saved.text_stats)
 
 
-def _replay(
-    sources: Sources, results: list[Result]
-) -> tuple[list[Request], list[Entry], list[Compaction], list[SideRequest]]:
-    entry_rows, request_rows, compaction_rows = marshal.loads(sources.digest.replay)
-    copied = sources.lineage.copied_requests
-    own = _own_before(len(request_rows), copied)
-    requests = [
-        Request(time, turn, model, Usage(*usage))
-        for index, (time, turn, model, usage) in enumerate(request_rows)
-        if index not in copied
+def _requests(inputs: SessionInputs) -> list[Request]:
+    copied = inputs.lineage.copied_requests
+    return [
+        _new(Request, (time, turn, model, _new(Usage, usage), fast))
+        for number, (time, turn, model, usage, fast) in enumerate(
+            unpacked(inputs.log_index.requests)
+        )
+        if number not in copied
     ]
-    del request_rows
-    compactions = [
+
+
+def _side_requests(lineage: Lineage) -> list[SideRequest]:
+    return [
+        SideRequest(time, model, _new(Usage, usage), kind, fast)
+        for time, model, usage, kind, fast, *_copy_marks in lineage.side_requests
+    ]
+
+
+def _compactions(inputs: SessionInputs) -> list[Compaction]:
+    index = inputs.log_index
+    own = _own_before(inputs) if index.compactions else []
+    return [
         Compaction(kind, own[request], removed, added, usage and Usage(*usage))
-        for kind, request, removed, added, usage in compaction_rows[sources.digest.seed[3] :]
-        if request not in copied
+        for kind, request, removed, added, usage in index.compactions[index.seed.compactions :]
+        if request not in inputs.lineage.copied_requests
     ]
-    side = [
-        SideRequest(near.time, near.model, c.usage, "compaction")
-        for c in compactions
-        if c.usage and requests and (near := requests[min(c.request, len(requests) - 1)])
-    ]
-    return requests, _entries(sources, results, entry_rows, own), compactions, side
 
 
-def _entries(sources: Sources, results: list[Result], rows: bytes, own: list[int]) -> list[Entry]:
-    numbers, width = memoryview(rows).cast(ENTRY_TYPE), len(ENTRY_FIELDS)
-    seeded, copied = sources.digest.seed[2], sources.lineage.copied_requests
+def _tools(index: LogIndex) -> list[ToolDefinition]:
+    return list(map(ToolDefinition._make, index.tools.items()))
+
+
+def _entries(inputs: SessionInputs, results: list[Result]) -> list[Entry]:
+    log, index, lineage, _provenance = inputs
+    numbers = memoryview(unpacked(index.entries)).cast(ENTRY_TYPE).tolist()
+    own, copied, seeded = _own_before(inputs), lineage.copied_requests, index.seed.entries
+    fields = len(ENTRY_FIELDS)
     entries = []
-    for index, row in enumerate(zip(*[iter(numbers)] * width, strict=True)):
-        _place, code, tokens, turn, first, stop, number, result_index = row[:8]
-        label = LABELS[code]
-        entry = Entry(_KINDS.get(label, _OTHER), label, tokens, turn, own[first], own[stop])
-        entry.results_before, entry.results_until, entry.features = row[8], row[9], row[10:]
-        if result_index < 0:
-            entry.text = _LoggedText(sources.log, number)
-            entry.inherited = index < seeded or first - (label in _MADE_BY_A_REQUEST) in copied
+    for start in sorted(range(0, len(numbers), ENTRY_WIDTH), key=numbers.__getitem__):
+        code, tokens, turn, first, stop, text, result, *span = numbers[start + 1 : start + fields]
+        kind, label = _KIND_OF_LABEL[code]
+        entry = Entry(kind, label, tokens, turn, own[first], own[stop])
+        entry.results_before, entry.results_until = span
+        entry.features = tuple(numbers[start + fields : start + ENTRY_WIDTH])
+        if label == "result":
+            entry.result = whole = results[result]
+            entry.text, entry.inherited = whole.logged, whole.inherited
         else:
-            entry.result = result = results[result_index]
-            entry.text, entry.inherited = result.logged, result.inherited
+            entry.text = None if text < 0 else _LoggedText(log, text)
+            entry.remains_of = None if result < 0 else results[result]
+            entry.inherited = (
+                start < seeded * ENTRY_WIDTH or first - (label in _MADE_BY_A_REQUEST) in copied
+            )
         entries.append(entry)
-    places = iter(numbers[::width])
-    entries.sort(key=lambda _entry: next(places))
     return entries

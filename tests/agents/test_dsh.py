@@ -120,7 +120,7 @@ def test_a_replacement_goes_by_position_and_a_failed_compaction_removes_nothing(
     assert sends(session) == [1, 1, 1]
     assert [c[:2] for c in session.compactions] == [("prune", 2), ("failed", 2), ("summary", 3)]
     assert session.compactions[0][2:4] == (2500, tokens("x pruned"))
-    assert session.compactions[2].usage == Usage(None, 7, 2)
+    assert session.compactions[2].usage == Usage(0, 7, 2)
 
 
 def test_what_cannot_be_replayed_is_named_and_the_rest_stands(tmp_path):

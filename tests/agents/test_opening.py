@@ -2,9 +2,12 @@ import shutil
 
 import pytest
 
-from slimtui.agents.opening import find_dsh_home, open_store, open_text, refresh
+from slimtui.agents import agent_of
+from slimtui.agents.homes import find_home, holds_logs
+from slimtui.agents.opening import open_store, refresh
 from slimtui.engines.measure import tokens
 from slimtui.errors import SlimtuiError
+from slimtui.stores.plain_text import open_text
 from tests.stores.agent_rows import claude_step, codex_step, save
 from tests.stores.dsh_log import DshLog, envelope
 from tests.stores.views import texts
@@ -20,12 +23,12 @@ def test_homes_are_tried_in_order_and_the_demo_comes_last(user_home, tmp_path, m
     demo = open_store(None)
     assert demo.is_demo and any(result.call.tool == "pwsh" for result in demo.results)
     save(user_home / ".codex/sessions/a.jsonl", codex_step("c", "codex"))
-    assert (open_store(None).agent, find_dsh_home(None)) == ("codex", None)
+    assert (open_store(None).agent, find_home(None)[0].name) == ("codex", "codex")
     save(user_home / ".claude/projects/p/a.jsonl", claude_step("m", "c", "claude"))
     assert open_store(None).agent == "claude"
     one_step("usual").save(user_home / ".dsh")
     monkeypatch.setenv("DSH_HOME", " ")
-    assert (texts(open_store(None)), find_dsh_home(None)) == (["usual"], user_home / ".dsh")
+    assert (texts(open_store(None)), find_home(None)[1]) == (["usual"], user_home / ".dsh")
     one_step("named").save(tmp_path)
     monkeypatch.setenv("DSH_HOME", str(tmp_path))
     assert texts(open_store(None)) == ["named"] and not open_store(None).is_demo
@@ -38,7 +41,7 @@ def test_a_named_home_that_is_missing_or_no_home_is_an_error(tmp_path, monkeypat
     with pytest.raises(SlimtuiError, match=r"notes\.txt.*does not begin"):
         open_store(tmp_path / "notes.txt")
     monkeypatch.setenv("DSH_HOME", str(tmp_path / "gone"))
-    for function in (open_store, find_dsh_home):
+    for function in (open_store, find_home):
         for home in (None, tmp_path / "gone"):
             with pytest.raises(SlimtuiError, match="gone"):
                 function(home)
@@ -47,16 +50,44 @@ def test_a_named_home_that_is_missing_or_no_home_is_an_error(tmp_path, monkeypat
 def test_a_home_without_sessions_is_followed_until_it_has_some(tmp_path):
     (tmp_path / "profiles/web").mkdir(parents=True)
     store = open_store(tmp_path)
-    assert (store.agent, store.sessions, find_dsh_home(tmp_path)) == ("dsh", [], tmp_path)
+    assert (store.agent, store.sessions, find_home(tmp_path)[1]) == ("dsh", [], tmp_path)
     one_step("first").save(tmp_path)
     assert texts(refresh(store)) == ["first"]
 
 
-def test_a_moved_session_root_is_read(tmp_path):
+@pytest.mark.parametrize(
+    ("made", "agent", "engine"),
+    [
+        ("h/profiles", "dsh", "token-slimmer"),
+        (".dsh/storages", "dsh", "token-slimmer"),
+        (".claude/skills", "claude", "once"),
+        ("h/projects", "claude", "once"),
+        ("h/settings.json", "claude", "once"),
+        (".codex/sessions", "codex", "once"),
+        ("h/config.toml", "codex", "once"),
+    ],
+)
+def test_a_home_without_sessions_is_known_as_its_agents(tmp_path, made, agent, engine):
+    (tmp_path / made).mkdir(parents=True)
+    home = (tmp_path / made).parent
+    found = agent_of(open_store(home))
+    assert (found.name, found.default_engine, find_home(home)) == (agent, engine, (found, home))
+
+
+def test_a_store_knows_where_its_logs_lie(tmp_path):
+    log = one_step("text").save(tmp_path)
+    store = open_store(tmp_path)
+    assert holds_logs(store, log) and not holds_logs(store, tmp_path / "audit.html")
+
+
+def test_a_relative_session_root_counts_from_the_working_directory(tmp_path, monkeypatch):
+    (tmp_path / "shop").mkdir()
+    monkeypatch.chdir(tmp_path / "shop")
     patch = tmp_path / "profiles/web/cordis.patch.yml"
     patch.parent.mkdir(parents=True)
     patch.write_text("- id: session-persistence-jsonl\n  config:\n    root: elsewhere\n")
-    one_step("moved").save(tmp_path, root="elsewhere")
+    one_step("moved").save(tmp_path, root="shop/elsewhere")
+    one_step("wrong place", "s2").save(tmp_path, root="elsewhere")
     assert texts(open_store(tmp_path)) == ["moved"]
     patch.write_text("- id: session-persistence-jsonl\n  config: [")
     assert open_store(tmp_path).sessions == []

@@ -91,7 +91,10 @@ def test_claude_compactions_and_rewinds_end_sends(tmp_path):
     )
     assert sends(session) == [1, 3, 1]
     assert carried(session, 5) == ["summary"]
-    assert [(c.kind, c.added_tokens) for c in session.compactions] == [("prune", 0), ("summary", 2)]
+    assert [(c.kind, c.added_tokens) for c in session.compactions] == [
+        ("prune", 10),
+        ("summary", 2),
+    ]
 
 
 def test_claude_copies_count_once_and_subagents_have_their_own_context(tmp_path):

@@ -1,19 +1,25 @@
 import os
 import random
+import re
 import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
-from slimtui.agents import workers
+from slimtui.agents import reading as store_reading
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store, refresh
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
-from slimtui.stores import cache
+from slimtui.stores import cached_log, derived, workers
+from slimtui.stores.cache import hashed
+from slimtui.stores.files import save_checked
 from slimtui.stores.logs import reading
-from slimtui.stores.pack import _recall_chunk
+from slimtui.stores.texts import _recall_chunk
+from slimtui.stores.zstd import zstd
 from tests.stores.agent_rows import claude_step, codex_step, codex_usage
 from tests.stores.dsh_log import DshLog, as_lines
 from tests.stores.views import DATA, everything, texts
@@ -75,11 +81,10 @@ def test_a_cache_that_is_deleted_or_unwritable_stops_nothing(tmp_path, monkeypat
 
 def test_other_code_does_not_use_the_cache(monkeypatch):
     open_store(DATA / "dsh/v0")
-    packs = {file for file in cached_files() if file.suffix == ".pack"}
-    monkeypatch.setattr(cache, "code_version", lambda: 1)
-    monkeypatch.setattr(cache, "_WRITER_SECONDS", -1)
+    old = {file for file in cached_files() if file.suffix == ".texts"}
+    monkeypatch.setattr(store_reading, "code_version", lambda: 1)
     open_store(DATA / "dsh/v0")
-    assert packs and packs.isdisjoint(cached_files())
+    assert old and old.isdisjoint(cached_files())
 
 
 def test_instances_at_once_agree():
@@ -90,12 +95,11 @@ def test_instances_at_once_agree():
 
 def test_a_worker_fills_the_cache(tmp_path, monkeypatch):
     logs = [log_of(name, f"in {name}").save(tmp_path) for name in "abc"]
-    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    monkeypatch.setattr("subprocess.Popen.kill", lambda worker: None)
-    kept = cache.Cache.of(tmp_path)
-    with workers.workers_reading(dict.fromkeys(logs, 100), kept):
-        kept.read(logs[0], None)
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    monkeypatch.setattr("subprocess.Popen.kill", lambda worker: worker.wait())
+    kept = store_reading.log_reading()
+    with workers.helpers_running(kept.open, list(map(str, logs))):
+        kept.open(str(logs[0]))
     forbid_reading(monkeypatch)
     assert texts(open_store(tmp_path)) == ["in a", "in b", "in c"]
 
@@ -118,8 +122,7 @@ def test_a_replaced_log_is_noticed_and_an_old_text_is_never_another(tmp_path):
     store, times = open_store(tmp_path), path.stat()
     os.replace(log_of("a", "two").save(tmp_path / "new", compressed=False), path)
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
-    assert (texts(refresh(store)), texts(store)) == (["two"], ["one"])
-    shutil.rmtree(user_folder("cache"))
+    assert texts(refresh(store)) == ["two"]
     _recall_chunk.cache_clear()
     with pytest.raises(SlimtuiError, match="replaced or deleted"):
         texts(store)
@@ -138,6 +141,112 @@ def test_nothing_is_kept_of_a_deleted_log_or_store(tmp_path):
     assert (texts(refresh(store)), texts(store)) == (["kept"], ["kept", "secret"])
     open_store(tmp_path / "home")
     assert cached_files() == before
+
+
+def is_cached(word):
+    """Whether any file of the cache has `word`, compressed or not."""
+    for file in cached_files():
+        data = file.read_bytes()
+        frames = [data[match.start() :] for match in re.finditer(b"\\(\xb5/\xfd", data)]
+        unpacked = (zstd.ZstdDecompressor().decompress(frame) for frame in frames)
+        if any(word.encode() in each for each in (data, *unpacked)):
+            return True
+    return False
+
+
+def open_and_derive(place):
+    store = open_store(place)
+    for session in store.sessions:
+        session.cache.save("findings", [result.text.load() for result in session.results])
+    return store
+
+
+@pytest.mark.parametrize("change", ["deleted", "redacted", "redacted and grown"])
+@pytest.mark.parametrize("next_home", ["home", "other", "missing"])
+def test_no_text_outlives_its_log_in_any_stores_cache(tmp_path, monkeypatch, change, next_home):
+    monkeypatch.setattr(cached_log, "TAIL_BYTES", 100)
+    log = log_of("a", "before " * 99, "hunter2", "after " * 99)
+    path = log.save(tmp_path / "home", compressed=False)
+    log_of("b", "other").save(tmp_path / "other")
+    for place in (path, path.parent):
+        open_and_derive(place)
+    store = open_and_derive(tmp_path / "home")
+    assert is_cached("hunter2")
+    if change == "redacted and grown":
+        log.step("more")
+    path.write_bytes(log.encoded(False).replace(b"hunter2", b"*******"))
+    if change == "deleted":
+        path.unlink()
+    elif change == "redacted and grown":
+        refresh(store)
+    with suppress(SlimtuiError):
+        open_store(tmp_path / next_home)
+    assert not is_cached("hunter2")
+
+
+def test_derived_values_go_with_the_snapshot_that_they_quote(tmp_path):
+    home = shutil.copytree(DEMO, tmp_path / "home")
+    store = open_store(home)
+    session = next(s for s in store.sessions if any(r.text is not r.logged for r in s.results))
+    for next_home in (home, DEMO):
+        session = next(s for s in open_store(home).sessions if s.id == session.id)
+        session.cache.save("findings", "hunter2")
+        open_store(next_home)
+        assert is_cached("hunter2")
+        os.unlink(next(r.text.paths[0] for r in session.results if r.text is not r.logged))
+        open_store(next_home)
+        assert not is_cached("hunter2")
+
+
+def test_only_slimtuis_own_files_are_deleted(tmp_path, monkeypatch):
+    monkeypatch.setenv("SLIMTUI_CACHE_DIR", str(tmp_path))
+    names = ["stores/cart/index.js", "stores/0123456789abcdef/source", "logs/app/index", "logs/a"]
+    old = f"stores/{hashed('/gone', 8)}"
+    for name in (*names, f"{old}/0123456789abcdef.01234567.pack"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("text")
+    save_checked(tmp_path / old / "source", "/gone", 0)
+    open_store(DEMO)
+    assert all((tmp_path / name).exists() for name in names)
+    assert not (tmp_path / old).exists(), "what release 0.1.0 cached stays"
+
+
+def test_derived_values_last_while_their_session_is_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr(derived, "KEPT_VALUES", 3)
+
+    def session_after(*outputs):
+        if outputs:
+            log_of("a", *outputs).save(tmp_path, compressed=False)
+        return open_store(tmp_path).sessions[0]
+
+    first = session_after("one")
+    first.cache.save("sum", 1)
+    same, grown = session_after(), session_after("one", "two")
+    assert (same.identity, same.cache.load("sum")) == (first.identity, 1)
+    assert (grown.cache.load("sum"), grown.cache.load_earlier("sum")) == (None, 1)
+    rewritten = session_after("uno", "two")
+    grown.cache.save("late", 2)
+    assert [rewritten.cache.load_earlier(name) for name in ("sum", "late")] == [None, None]
+    assert len({first.identity, grown.identity, rewritten.identity}) == 3
+    for name in "abcde":
+        rewritten.cache.save(name, name)
+    assert sum(file.suffix == ".derived" for file in cached_files()) == 3
+
+
+def test_a_worker_ends_when_its_parent_is_killed():
+    code = """if True:
+        import subprocess, time
+        from slimtui.stores import workers
+        workers._cores = lambda: 2
+        subprocess.DEVNULL = None
+        with workers.helpers_running(exec, ["", "import time; print(flush=True); time.sleep(90)"]):
+            time.sleep(90)
+    """
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.readline()
+        parent.kill()
+        # The worker shares the pipe, which therefore closes only when both have ended.
+        parent.communicate(timeout=30)
 
 
 def growing_logs():
@@ -161,4 +270,6 @@ def test_a_log_followed_in_pieces_equals_one_read_whole(tmp_path, case):
     for cut in sorted(cuts):
         path.write_bytes(data[:cut])
         store = refresh(store) if chance.random() < 0.7 else open_store(tmp_path / "home")
-    assert everything(store) == everything(open_store(path)) and len(store.results) > 7
+    followed = everything(store)
+    shutil.rmtree(user_folder("cache"))
+    assert followed == everything(open_store(path)) and len(store.results) > 7

@@ -6,8 +6,9 @@ import pytest
 
 import slimtui
 from slimtui.agents.dsh.cordis import load_config
-from slimtui.agents.homes import DEMO, SNAPSHOT_FOLDER
+from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store, refresh
+from slimtui.engines.token_slimmer import SNAPSHOT_FOLDER
 from slimtui.errors import SlimtuiError
 from slimtui.stores.model import Original, RecoveryRead
 from tests.recovery.saves import save
@@ -95,7 +96,7 @@ def test_snapshots_are_found_under_a_configured_root(home, tmp_path):
         patch.write(f"        recovery:\n          rootDir: {json.dumps(str(root))}\n")
     store = open_store(home)
     assert (everything(store), states(store)) == (before, DEMO_STATES)
-    assert store.snapshot_roots == [home / SNAPSHOT_FOLDER, root]
+    assert store.snapshot_roots[:2] == [home / SNAPSHOT_FOLDER, root]
 
 
 def test_another_session_that_shows_slimmed_text_is_only_quoting(home):

@@ -27,13 +27,15 @@ def everything(store):
     return [
         (
             (session.id, session.title, session.skipped_rows, session.gaps),
-            (session.requests, session.compactions),
-            [(e.label, e.tokens, e.first, e.stop, e.text.load()) for e in session.entries],
+            (session.requests, session.side_requests, session.compactions, session.tools),
+            (session.request_count, session.result_count),
+            [(e.label, e.tokens, e.first, e.stop, e.results_until) for e in session.entries],
+            [(e.features, e.text and e.text.load()) for e in session.entries],
             [
                 (r.key, r.text_stats, r.origin, r.request, r.inherited, r.original, r.text.load())
                 for r in session.results
             ],
-            [(r.call.arguments.load(), r.call.edits and r.call.edits()) for r in session.results],
+            [(r.call.arguments.load(), r.details()) for r in session.results],
         )
         for session in store.sessions
     ]

@@ -1,17 +1,49 @@
 """Claude Code."""
 
+import os
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
 from slimtui.agents.base import Agent
+from slimtui.recovery.locations import LIVE_FOLDER, Location, live_location
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+_SUBAGENTS = f"{os.sep}subagents{os.sep}"
 
 
 class Claude(Agent):
     name = "claude"
     title = "Claude Code"
-    default_engine = "token-slimmer"
+    default_engine = "once"
     home_variable = "CLAUDE_CONFIG_DIR"
     home_name = ".claude"
-    log_folders = ("projects",)
-    own_files = ("settings.json", ".claude.json", "CLAUDE.md", "shell-snapshots", "statsig")
+    own_files = ("settings.json", ".claude.json", "shell-snapshots", "statsig")
     own_logs = "projects/*/*.jsonl"
+    log_folders = ("projects",)
+    log_suffixes = (".jsonl", ".jsonl.record")
+    other_folders = ("tool-results", "memory")
+
+    def supplements(self, log: str) -> list[str]:
+        calls = f"{log.removesuffix('.jsonl')}{_SUBAGENTS}model-calls{os.sep}calls.jsonl.record"
+        return [calls] if os.path.isfile(calls) else []
+
+    def snapshot_location(self, home: str, session_id: str, log_path: str) -> Location:
+        """Only in the session's own folder can the model read a file with no prompt."""
+        return live_location(home, session_id, _session_folder(log_path))
+
+    def snapshot_roots(self, home: "Path | None", logs: Collection[str]) -> "list[Path]":
+        from pathlib import Path
+
+        folders = dict.fromkeys(os.path.join(_session_folder(log), LIVE_FOLDER) for log in logs)
+        return list(map(Path, filter(os.path.isdir, folders)))
+
+
+def _session_folder(log: str) -> str:
+    """A subagent shares that of its session."""
+    session, is_subagent, _name = log.rpartition(_SUBAGENTS)
+    return session if is_subagent else log.removesuffix(".jsonl")
 
 
 AGENT = Claude()

@@ -1,143 +1,368 @@
 """Claude Code logs."""
 
-from slimtui.agents.claude.tools import interpret
-from slimtui.stores.logs.builder import NO_USAGE, SessionBuilder, weight
-from slimtui.stores.logs.calls import Meaning
-from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, as_time, text_blocks
-from slimtui.stores.pack import PackWriter
-from slimtui.stores.records import Counts
+from slimtui.agents.claude import tools
+from slimtui.agents.claude.rows import ClaudeRow
+from slimtui.agents.claude.usage import counts_of, is_fast, prompt_size, reply_id, samplings
+from slimtui.i18n import N_
+from slimtui.stores.logs.builder import (
+    NO_USAGE,
+    UNKNOWN_MESSAGE,
+    RowsOf,
+    SessionBuilder,
+    images_in,
+)
+from slimtui.stores.logs.context import NO_STEP, Part, weight
+from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, as_time, text_blocks
+from slimtui.stores.texts import TextWriter
+
+SHRANK = N_(
+    "times that the prompt shrank and the log does not say why, so that savings may be too high: "
+    "{count}"
+)
+CLEARED_BY_SERVER = N_(
+    "requests from which the provider cleared old results, so that savings may be too high: {count}"
+)
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
+_STRAY_ROWS = ("file-history-snapshot", "started", "result")
 _BOOKKEEPING = {
-    *("agent-name", "attachment", "file-history-snapshot", "last-prompt", "mode"),
-    *("permission-mode", "pr-link", "progress", "queue-operation", "worktree-state"),
+    *_STRAY_ROWS,
+    *("agent-color", "agent-name", "agent-setting", "api-request-blob", "api-request-route"),
+    *("atis-latch", "attribution-snapshot", "bridge-session", "call-started", "cost-state"),
+    *("frame-link", "last-prompt", "mode", "permission-mode", "pr-link", "queue-operation"),
+    *("relocated", "tag", "tools-used", "worktree-state"),
 }
+_IN_CHAIN = ("user", "assistant", "system", "attachment", "progress")
 _INJECTED = (
     *("<command-", "<local-command-", "<system-reminder>", "<task-notification>"),
     *("<bash-stdout>", "[Request interrupted"),
 )
+_INSTRUCTIONS = {
+    *("instructions", "nested_memory", "skill_listing", "agent_listing_delta", "environment"),
+    *("deferred_tools_delta", "mcp_instructions_delta", "model"),
+}
+_CLEARED = "[Old tool result content cleared]"
 _UUID_CHARS = 36
+_UNEXPLAINED_TOKENS = 10_000
 
 
 class ClaudeReader(SessionBuilder):
-    agent = "claude"
+    """Each row names its parent. A prompt, or a reply with its results, is one step."""
 
-    def __init__(self, pack: PackWriter, name: str) -> None:
-        super().__init__(pack, name)
-        self.folder = ""
-        self.replies: dict[str, int] = {}
-        self.seen_rows: set[str] = set()
+    agent = "claude"
+    interpret = staticmethod(tools.interpret)
+    row_type = ClaudeRow
+    copies_without_parent = True
+
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        super().__init__(texts, path, rows_of)
+        self.is_supplement = path.endswith(".record")
         self.has_own_title = False
+        self.seen_rows: set[str] = set()
+        self.row_steps: dict[str, int] = {}
+        self.row_places: dict[str, list[int]] = {}
+        self.replies: dict[str, tuple[int, str]] = {}
+        """By id, the latest such request, and what it is called if the id proves to be reused."""
+        self.open_reply: str | None = None
+        """The id of the reply that the last message was a part of."""
+        self.shapes: dict[str, tuple[list[tuple[object, ...]], ...]] = {}
+        self.shape = ""
+        self.least_size = 0
+        """Of the next prompt, unless something leaves the context."""
+        self.reasoning_tokens = 0
+        self.summary_before: int | None = None
+        self.call_models: dict[str, str] = {}
 
     @staticmethod
     def recognises(row: Row) -> bool:
         is_message = row.get("type") in ("user", "assistant") and "message" in row
         return is_message or any(key in row for key in ("sessionId", "parentUuid", "leafUuid"))
 
+    @staticmethod
+    def leaves(row: Row) -> bool:
+        return row.get("type") in _STRAY_ROWS
+
     def read(self, row: Row) -> bool:
-        kind = as_text(row.get("type"))
+        kind = row.get("type")
+        if kind not in _IN_CHAIN:
+            return self._bookkeeping(as_text(kind), row)
+        uuid = as_text(row.get("uuid"))
+        if len(uuid) == _UUID_CHARS:
+            if uuid in self.seen_rows:
+                return True
+            self.seen_rows.add(uuid)
+        if kind == "progress":
+            echoed = as_row(row.get("data")).get("message")
+            if isinstance(echoed, dict):
+                self._subagent_row(echoed)
+            self._note_row(uuid, row)
+            return True
+        self.set_time(as_time(row.get("timestamp")))
+        if self.is_supplement:
+            self._model_call(uuid, row)
+        elif self._is_foreign(row):
+            self._subagent_row(row)
+        elif kind == "system":
+            self._system(uuid, row)
+        else:
+            self._message(as_text(kind), uuid, row)
+        return True
+
+    def _bookkeeping(self, kind: str, row: Row) -> bool:
         if kind in _TITLES:
             if kind == "custom-title" or not self.has_own_title:
                 self.set_title(as_text(row.get(_TITLES[kind])))
                 self.has_own_title = kind == "custom-title"
-            return True
-        if kind not in ("user", "assistant", "system"):
-            return kind in _BOOKKEEPING
-        if len(uuid := as_text(row.get("uuid"))) == _UUID_CHARS:
-            if uuid in self.seen_rows:
-                return True
-            self.seen_rows.add(uuid)
-        self.set_time(as_time(row.get("timestamp")))
-        self.folder = as_text(row.get("cwd")) or self.folder
-        self.facts["project"] = self.facts["project"] or self.folder
-        if kind == "system":
-            self._system(row)
-            return True
-        if row.get("isSidechain") is True and not self.entries:
-            parent = as_text(row.get("sessionId"))
-            if parent != self.facts["id"]:
-                self.facts.update(is_subagent=True, parent_id=parent or None)
-        if kind == "user":
-            self._user(row, row["message"]["content"])
-        else:
-            self._assistant(row, row["message"])
+        elif kind == "api-request-shape":
+            shape = row["shape"]
+            self._add_shape(row, text_blocks(shape.get("system")), as_rows(shape.get("tools")))
+        elif kind == "api-request":
+            self.shape = as_text(row.get("shapeHash")) or self.shape
+        elif kind not in _BOOKKEEPING:
+            if "content" in as_row(row.get("message")):
+                self.note_gap(UNKNOWN_MESSAGE)
+            return False
         return True
 
-    def _system(self, row: Row) -> None:
+    def _add_shape(self, row: Row, system: list[str], offered: list[Row]) -> None:
+        """The system prompt and tools, which the next reply's request had."""
+        loaded = [tool for tool in offered if tool.get("defer_loading") is not True]
+        both = self.recurring_part("system", system), self.tool_parts(loaded)
+        self.shape = as_text(row.get("shapeHash"))
+        self.shapes[self.shape] = tuple([tuple(part) for part in parts] for parts in both)
+
+    def _is_foreign(self, row: Row) -> bool:
+        """Whether this is a subagent's row in its parent's log, where early versions put them."""
+        if row.get("isSidechain") is not True or self.facts.get("is_subagent"):
+            return False
+        if self.context.entries:
+            return True
+        parent = as_text(row.get("sessionId"))
+        is_own = parent == self.facts["id"]
+        self.facts.update(is_subagent=True, parent_id=None if is_own else parent or None)
+        return False
+
+    def _subagent_row(self, row: Row) -> None:
+        message = as_row(row.get("message"))
+        usage, model = as_row(message.get("usage")), as_text(message.get("model"))
+        if not usage or model == "<synthetic>":
+            return
+        self.set_time(as_time(row.get("timestamp")))
+        own = reply_id(row)
+        for number, (kind, named, counts) in enumerate(samplings(usage)):
+            side_id = f"{own} {number}" if kind and own else own
+            self.add_side_request(
+                kind or "subagent", counts, named or model, side_id, fast=is_fast(usage)
+            )
+
+    def _model_call(self, uuid: str, row: Row) -> None:
+        """A row of the file that lists a session's calls outside its conversation."""
+        self.facts["parent_id"] = as_text(row.get("sessionId"))
+        call = as_row(row.get("attachment"))
+        self.model = as_text(as_row(call.get("sent")).get("model")) or self.model
+        if usage := as_row(as_row(call.get("came")).get("usage")):
+            kind = "compaction" if call.get("source") == "compact" else "other"
+            model = self.call_models.pop(as_text(row.get("parentUuid")), "")
+            self.add_side_request(kind, counts_of(usage), model, uuid, fast=is_fast(usage))
+        else:
+            # Calls overlap, so each row hands its call's model down to the next.
+            earlier = self.call_models.pop(as_text(row.get("parentUuid")), "")
+            self.call_models[uuid] = earlier or self.model
+
+    def _note_row(self, uuid: str, row: Row) -> None:
+        """A row that is not sent. Its parent may be stale, so only having none counts."""
+        is_root = row.get("parentUuid", "") is None and bool(self.context.places)
+        self.row_steps[uuid] = self.context.new_step(NO_STEP) if is_root else self._step_after(row)
+
+    def _step_after(self, row: Row) -> int:
+        """A chain that has begun but has no message yet, or else the current step."""
+        step = self.row_steps.get(as_text(row.get("parentUuid")), NO_STEP)
+        is_unused = step > self.context.step and not self.context.steps[step][1]
+        return step if is_unused else self.context.step
+
+    def _system(self, uuid: str, row: Row) -> None:
         if row.get("subtype") == "compact_boundary":
-            self.summarise([])
-        elif row.get("subtype") == "microcompact_boundary":
-            for call_id in as_row(row.get("microcompactMetadata")).get("compactedToolIds", ()):
-                if (index := self.index_of(("result", as_text(call_id)))) is not None:
-                    self.add_compaction("prune", self.replace(index, index + 1, []), 0, None)
+            self._compact(uuid, as_row(row.get("compactMetadata")))
+            self.row_steps[uuid] = self.context.step
+            return
+        self._note_row(uuid, row)
+        self._retract(row.get("retractedMessageUuids"))
+        for call_id in as_row(row.get("microcompactMetadata")).get("compactedToolIds", ()):
+            if (place := self.context.place_of(as_text(call_id))) is not None:
+                parts = self.part("pruned", [_CLEARED], self.context.result_at(place))
+                self.add_compaction("prune", self.context.replace([place], parts), weight(parts))
+                self.least_size = 0
+
+    def _retract(self, uuids: object) -> None:
+        for uuid in uuids if isinstance(uuids, list) else ():
+            for place in self.row_places.pop(as_text(uuid), ()):
+                if self.context.between(place, place):
+                    self.context.replace([place], [])
+                    self.least_size = 0
+
+    def _compact(self, uuid: str, metadata: Row) -> None:
+        listed = as_row(metadata.get("preservedMessages"))
+        segment = as_row(metadata.get("preservedSegment"))
+        if listed:
+            rows = list(map(as_text, listed.get("uuids") or ()))
+        else:
+            rows = list(self.row_steps) if segment else []
+            head, tail = as_text(segment.get("headUuid")), as_text(segment.get("tailUuid"))
+            is_known = head in rows and tail in rows
+            rows = rows[rows.index(head) : rows.index(tail) + 1] if is_known else []
+        places = {place for each in rows for place in self.row_places.get(each, ())}
+        kept = sorted(places.intersection(self.context.places))
+        self.add_compaction("summary", self.context.restart(kept), 0)
+        self.row_steps.update(dict.fromkeys(rows, self.context.step))
+        # What is kept follows the summary, unless it hangs from the boundary itself.
+        is_tail = kept and (listed or segment).get("anchorUuid") != uuid
+        self.summary_before = kept[0] if is_tail else None
+        self.least_size = self.reasoning_tokens = 0
+
+    def _message(self, kind: str, uuid: str, row: Row) -> None:
+        self.folder = as_text(row.get("cwd")) or self.folder
+        self.facts["project"] = self.facts["project"] or self.folder
+        start = self.context.next_place
+        if kind == "assistant":
+            self._assistant(row, row["message"])
+        elif kind == "user":
+            self._user(row, row["message"]["content"])
+        elif parts := self._attachment(row, as_row(row.get("attachment"))):
+            self._follow(row, may_branch=False)
+            self.context.append(parts)
+        else:
+            self._note_row(uuid, row)
+            return
+        self.row_steps[uuid] = self.context.step
+        self.row_places[uuid] = list(range(start, self.context.next_place, 2))
+
+    def _follow(self, row: Row, may_branch: bool) -> None:
+        """Go to the step of the row's parent. Results and notices often name an earlier one."""
+        parent, context = row.get("parentUuid", ""), self.context
+        if parent is None and may_branch and context.places:
+            context.restart()
+        else:
+            step = context.step
+            if parent:
+                step = self.row_steps.setdefault(as_text(parent), step)
+            if step == context.step or (not may_branch and context.leads_here(step)):
+                return
+            self.go_to(step)
+        self.least_size = 0
+
+    def _attachment(self, row: Row, attachment: Row) -> list[Part]:
+        kind = as_text(attachment.get("type"))
+        label = "instructions" if kind in _INSTRUCTIONS else "injected"
+        if "rendered" in row:
+            contents = [each.get("content") for each in as_rows(row["rendered"])]
+            return [part for content in contents for part in self.message(label, content)]
+        if kind == "prompt_snapshot" and not self.shape:
+            system = list(map(as_text, attachment.get("systemPrompt") or ()))
+            offered = [
+                as_row(tool.get("schema")) or tool for tool in as_rows(attachment.get("tools"))
+            ]
+            self._add_shape({}, system, offered)
+        # Earlier versions log only what an attachment was made from.
+        content = attachment.get("content")
+        sent = {
+            "skill_listing": content,
+            "nested_memory": as_row(content).get("content"),
+            "queued_command": attachment.get("prompt"),
+        }
+        return self.message(label, sent.get(kind))
 
     def _user(self, row: Row, content: object) -> None:
-        blocks = as_rows(content)
-        results = [block for block in blocks if block.get("type") == "tool_result"]
+        self.open_reply = None
+        results = [block for block in as_rows(content) if block.get("type") == "tool_result"]
+        is_summary = row.get("isCompactSummary") is True
+        if not (is_summary and row.get("parentUuid") is None):
+            self._follow(row, may_branch=not results)
         for block in results:
-            call_id = as_text(block.get("tool_use_id"))
+            call_id, given = as_text(block.get("tool_use_id")), block.get("content")
             failed = block.get("is_error") is True
-            parts = self.result(call_id, text_blocks(block.get("content")), failed)
-            self.append(parts, ("result", call_id))
-        texts = text_blocks(content)
-        if row.get("isCompactSummary") is True:
-            self._summary(texts)
-        elif results or row.get("isMeta") is True or all(t.startswith(_INJECTED) for t in texts):
-            if texts:
-                self.append(self.part("injected", texts))
+            self.add_result(call_id, text_blocks(given), failed, images_in(given), call_id)
+        texts, images = text_blocks(content), images_in(content)
+        if is_summary:
+            self._summary(self.part("summary", texts))
+        elif results:
+            if texts or images:
+                self.context.append(self.part("injected", texts) + images)
         else:
-            self._prompt(as_text(row.get("parentUuid")), texts)
+            self.context.begin_step()
+            is_meta = row.get("isMeta") is True or all(t.startswith(_INJECTED) for t in texts)
+            self.context.turn += not is_meta
+            self.context.append(self.part("injected" if is_meta else "prompt", texts) + images)
 
-    def _summary(self, texts: list[str]) -> None:
-        parts = self.part("summary", texts)
-        self.append(parts)
+    def _summary(self, parts: list[Part]) -> None:
+        if self.summary_before is None:
+            self.context.append(parts)
+        else:
+            self.context.insert_before(self.summary_before, parts)
+            self.summary_before = None
         if self.compactions and self.compactions[-1][:2] == ("summary", len(self.requests)):
             _kind, _request, removed, added, _usage = self.compactions.pop()
-            self.add_compaction("summary", removed, added + weight(parts), None)
-
-    def _prompt(self, parent: str, texts: list[str]) -> None:
-        self.turn += 1
-        name = ("prompt after", parent) if parent else None
-        # A second prompt after the same row is a rewind: the first and all that followed are gone.
-        start = self.index_of(name)
-        size = len(self.context)
-        self.replace(size if start is None else start, size, self.part("prompt", texts), name)
+            self.add_compaction("summary", removed, added + weight(parts))
 
     def _assistant(self, row: Row, message: Row) -> None:
         model = as_text(message.get("model"))
         # Claude Code writes its own error notices as replies, and no request stands behind them.
         if model == "<synthetic>":
+            if row.get("parentUuid") is not None:
+                self._follow(row, may_branch=False)
             return
         self.model = model or self.model
-        reply = as_text(message.get("id")) or as_text(row.get("requestId"))
-        if not reply or reply not in self.replies:
-            self.replies[reply] = len(self.requests)
-            self.add_request(NO_USAGE)
-            self.request_ids.append(reply)
-        if usage := as_row(message.get("usage")):
-            self.set_usage(self.replies[reply], _usage(usage))
+        usage = as_row(message.get("usage"))
+        runs = list(samplings(usage)) if usage else []
+        size = next((prompt_size(run.counts) for run in runs if run.kind is None), 0)
+        self._retract(row.get("supersedesUuids"))
+        request = self._request_of(row, size, len(runs) > 1)
+        for number, (kind, named, counts) in enumerate(runs):
+            if kind is None:
+                self.set_usage(request, counts, named, is_fast(usage))
+            else:
+                self.add_side_request(kind, counts, named, key=(request, number))
         parts, said = [], text_blocks(message.get("content"))
         for block in as_rows(message.get("content")):
             if block.get("type") == "thinking":
                 parts += self.part("reasoning", [as_text(block.get("thinking"))])
             elif block.get("type") == "tool_use":
-                said += self.add_call(
-                    as_text(block.get("id")), block.get("name"), block.get("input")
-                )
-        self.append(parts + self.part("reply", said))
+                call_id = as_text(block.get("id"))
+                said += self.add_call(call_id, block.get("name"), block.get("input"))
+        self.reasoning_tokens += weight(parts)
+        self.context.append(parts + self.part("reply", said))
 
-    def understand(self, tool: str, arguments: Row, blocks: list[str], failed: bool) -> Meaning:
-        return interpret(tool, arguments, self.folder, blocks, failed)
+    def _request_of(self, row: Row, size: int, has_runs: bool) -> int:
+        """One reply is several rows, and results may come between them."""
+        given = as_text(row["message"].get("id")) or as_text(row.get("requestId"))
+        is_adjacent, self.open_reply = given == self.open_reply, given
+        request, reused_id = self.replies.get(given, (None, ""))
+        if request is not None:
+            has_same_size = size == prompt_size(self.requests[request][3])
+            is_alike = has_same_size and bool(size or self.open_calls or row.get("requestId"))
+            if is_adjacent or is_alike or has_runs:
+                return request
+            self.request_ids[request] = reused_id
+        self._begin_request(row, size, reply_id(row, request is not None))
+        if given:
+            self.replies[given] = len(self.requests) - 1, reply_id(row, is_reused=True)
+        return len(self.requests) - 1
 
-
-def _usage(usage: Row) -> Counts:
-    miss = as_count(usage.get("input_tokens"))
-    if miss is not None:
-        miss += as_count(usage.get("cache_creation_input_tokens")) or 0
-    hit = as_count(usage.get("cache_read_input_tokens"))
-    hour = as_count(as_row(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) or 0
-    written = as_count(usage.get("cache_creation_input_tokens")) or 0
-    return hit, miss, as_count(usage.get("output_tokens")), max(0, written - hour), hour
+    def _begin_request(self, row: Row, size: int, request_id: str) -> None:
+        # Thinking may leave the context unannounced, and its estimate runs low.
+        has_shrunk = 0 < size < self.least_size - 2 * self.reasoning_tokens - _UNEXPLAINED_TOKENS
+        if row.get("parentUuid") is not None:
+            # A parent can be stale, so a reply only drops history if its prompt shows that.
+            self._follow(row, may_branch=0 < size < self.least_size)
+        if has_shrunk and self.least_size:
+            self.note_gap(SHRANK)
+        edits = as_rows(as_row(row["message"].get("context_management")).get("applied_edits"))
+        if any(edit.get("cleared_tool_uses") for edit in edits):
+            self.note_gap(CLEARED_BY_SERVER)
+        self.least_size = size
+        for label, parts in zip(("system", "tools"), self.shapes.get(self.shape, ()), strict=False):
+            self.context.set_standing(label, list(map(Part._make, parts)))
+        self.context.begin_step()
+        self.add_request(NO_USAGE, request_id)
 
 
 READER = ClaudeReader

@@ -1,52 +1,70 @@
 """Codex CLI rollouts."""
 
-from slimtui.agents.codex import tools as codex_tools
-from slimtui.stores.logs.builder import NO_USAGE, Part, SessionBuilder
-from slimtui.stores.logs.calls import Meaning, signature
-from slimtui.stores.logs.values import (
-    Row,
-    as_count,
-    as_row,
-    as_rows,
-    as_text,
-    as_time,
-    text_blocks,
-    to_json,
+from collections.abc import Iterator, Sequence
+
+from slimtui.agents.codex.rollouts import find_rollout
+from slimtui.agents.codex.tools import SCRIPT_TOOLS, command_of, interpret, unwrap
+from slimtui.i18n import N_
+from slimtui.stores.logs.builder import (
+    NO_USAGE,
+    UNKNOWN_MESSAGE,
+    RowsOf,
+    SessionBuilder,
+    images_in,
 )
-from slimtui.stores.pack import PackWriter
-from slimtui.stores.records import Counts
+from slimtui.stores.logs.calls import Meaning, signature
+from slimtui.stores.logs.context import Part, weight
+from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, as_time, text_blocks
+from slimtui.stores.records import Counts, SideRecord
+from slimtui.stores.texts import TextWriter
+
+NO_PARENT = N_("forks whose parent's log is missing, so that their context lacks it: {count}")
 
 _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
+_BOOKKEEPING = ("world_state", "inter_agent_communication_metadata")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
 _HOSTED_CALLS = ("web_search_call", "tool_search_call", "image_generation_call")
+_UNREADABLE_ITEMS = ("ghost_snapshot", "compaction", "compaction_summary")
+_ACTIONS = ("CommandExecution", "FileChange", "exec_command_end", "patch_apply_end")
+_ACTION_KEYS = ("command", "cwd", "parsed_cmd", "exit_code", "changes", "status", "success")
 _CONTENT_KEYS = ("call_id", "arguments", "encrypted_content", "content", "summary", "action")
-_INJECTED = (
-    *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions"),
-    *("<turn_aborted>", "<subagent_notification>", "<skill>", "<user_shell_command>"),
-)
+_INSTRUCTIONS = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
+_INJECTED = ("<turn_aborted>", "<subagent_notification>", "<skill>", "<user_shell_command>")
 
 
 class CodexReader(SessionBuilder):
     """Nothing in a rollout names the request that an item belongs to.
 
     Some versions report a reply's usage before its items and some after, so a request begins with
-    whichever comes first and is complete when it has both.
+    whichever comes first and is complete when it has both. Each turn is one step.
     """
 
     agent = "codex"
 
-    def __init__(self, pack: PackWriter, name: str) -> None:
-        super().__init__(pack, name)
-        self.folder = ""
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        super().__init__(texts, path, rows_of)
         self.has_header = False
+        self.base_instructions = ""
+        self.first_own_row = 0
         self.in_reply = False
         self.awaits_usage = False
         self.after_output = False
+        self.said: str | None = None
+        """The latest reply's text; None once it has made a call."""
+        self.has_items = False
         self.lead_up = ""
-        self.usage_source = ""
         self.total: Row = {}
+        self.reports_usage = False
+        self.has_record = False
+        """Whether the latest reply's usage came in a record, which a count then only repeats."""
+        self.records_follow_items = False
         self.responses: set[str] = set()
+        self.actions: list[Row] = []
+        """What running scripts have done."""
+        self.turn_steps: list[int] = []
+        """The step before each turn that has not been rolled back."""
+        self.instruction_places: list[int] = []
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -60,7 +78,14 @@ class CodexReader(SessionBuilder):
             if not _is_bare_header(row):
                 return "record_type" in row or self._item(row)
             kind, row = "session_meta", {**row, "payload": row}
-        payload = row["payload"]
+        known = self._payload(kind, row, row["payload"])
+        ordinal = as_count(row.get("ordinal"))
+        if ordinal is not None and ordinal < self.first_own_row:
+            self.mark_inherited()
+            self.awaits_usage = False
+        return known
+
+    def _payload(self, kind: object, row: Row, payload: Row) -> bool:
         if kind == "event_msg":
             self._event(row, payload)
             return True
@@ -76,22 +101,31 @@ class CodexReader(SessionBuilder):
             case "token_usage_record":
                 self._usage_record(payload)
             case "compacted":
-                kept = [item.get("content") for item in as_rows(payload.get("replacement_history"))]
-                texts = [text for content in kept for text in text_blocks(content)]
-                self.summarise(self.part("summary", texts or [as_text(payload.get("message"))]))
-                self.in_reply = False
+                self._compact(payload)
             case _:
-                return kind == "world_state"
+                return kind in _BOOKKEEPING
         return True
 
     def _header(self, header: Row) -> None:
         own_id = as_text(header.get("id"))
         if self.has_header:
-            # A fork copies its parent's header with the other rows.
-            if own_id and own_id != self.facts["id"] and not self.facts["parent_id"]:
+            # A fork may copy its parent's header with the other rows.
+            if own_id and own_id != self.facts["id"] and not self.facts.get("parent_id"):
                 self.facts["parent_id"] = own_id
             return
+        base = as_row(header.get("history_base"))
+        base_id = as_text(base.get("thread_id") or header.get("forked_from_id"))
+        end = as_count(
+            base.get("end_ordinal_exclusive", header.get("forked_from_ordinal_exclusive"))
+        )
+        if (
+            base_id
+            and end is not None
+            and (base or not header.get("subagent_history_start_ordinal"))
+        ):
+            self._inherit(base_id, end)
         self.has_header = True
+        self.first_own_row = as_count(header.get("subagent_history_start_ordinal")) or 0
         self.folder = as_text(header.get("cwd"))
         subagent = as_row(header.get("source")).get("subagent")
         spawn = as_row(as_row(subagent).get("thread_spawn"))
@@ -99,81 +133,220 @@ class CodexReader(SessionBuilder):
         self.facts.update(
             id=own_id or self.facts["id"],
             project=self.folder,
-            parent_id=as_text(header.get("forked_from_id") or parent) or None,
+            parent_id=as_text(header.get("forked_from_id") or parent or base_id) or None,
             is_subagent=bool(subagent or parent),
         )
-        self.set_standing("system", text_blocks(header.get("base_instructions")))
+        if system := text_blocks(header.get("base_instructions")):
+            self.base_instructions = signature("", "".join(system))
+            self.context.set_standing("system", self.recurring_part("system", system))
+        if tools := header.get("dynamic_tools"):
+            self.context.set_standing("tools", self._tools(tools))
+
+    def _inherit(self, thread_id: str, end: int) -> None:
+        """Replay the parent's rows before the ordinal `end`, which the fork only refers to."""
+        rows = self.rows_of(find_rollout(thread_id, self.path))
+        if rows is None:
+            self.note_gap(NO_PARENT)
+            return
+        own_time, ordinal = self.time, -1
+        for row in rows:
+            given = as_count(as_row(row).get("ordinal"))
+            ordinal = ordinal + 1 if given is None else given
+            if ordinal >= end and self.has_header:
+                break
+            self.feed(row)
+        self.mark_inherited()
+        self.time, self.in_reply, self.awaits_usage = own_time, False, False
 
     def _event(self, row: Row, event: Row) -> None:
-        if event.get("type") == "thread_name_updated":
-            self.set_title(as_text(event.get("thread_name")))
+        kind, item = event.get("type"), as_row(event.get("item")) or event
         info = as_row(event.get("info")) or event
         if window := as_count(info.get("model_context_window")):
             self.facts["context_window"] = window
+        if kind == "token_count":
+            self._token_count(row, info)
+        elif kind == "thread_name_updated":
+            self.set_title(as_text(event.get("thread_name")))
+        elif kind == "thread_rolled_back":
+            self._roll_back(as_count(event["num_turns"]) or 0)
+        elif kind != "item_started" and item.get("type") in _ACTIONS:
+            is_direct = (item.get("call_id") or item.get("id")) in self.open_calls
+            if self._open_scripts() and not is_direct:
+                self.actions.append({key: item[key] for key in _ACTION_KEYS if key in item})
+
+    def _roll_back(self, turns: int) -> None:
+        if undone := self.turn_steps[-turns:] if turns else []:
+            del self.turn_steps[-turns:]
+            self.go_to(undone[0])
+            self.context.begin_step()
+        self.in_reply = self.awaits_usage = False
+
+    def _token_count(self, row: Row, info: Row) -> None:
         total = as_row(info.get("total_token_usage"))
-        if event.get("type") != "token_count" or not total or total == self.total:
-            return
         counts = {key: count for key, value in total.items() if (count := as_count(value))}
-        if counts and counts != self.total:
-            growth = {key: n - self.total.get(key, 0) for key, n in counts.items()}
-            usage = as_row(info.get("last_token_usage")) or dict.fromkeys(total, 0) | growth
-            self.total = counts
-            self.set_time(as_time(row.get("timestamp")))
-            self._report("token_count", _usage(usage))
+        # When the context overflows, Codex reports a total with neither input nor output.
+        if counts == self.total or counts.keys() <= {"total_tokens"}:
+            return
+        growth = {key: count - self.total.get(key, 0) for key, count in counts.items()}
+        usage = _usage(as_row(info.get("last_token_usage")) or dict.fromkeys(total, 0) | growth)
+        self.total = counts
+        # A fork may copy these rows without the replies.
+        total_id = signature("total", counts)
+        self.other_ids.append(total_id)
+        if self.has_record or (NO_PARENT in self.gaps and not self.turn_steps):
+            return
+        self.set_time(as_time(row.get("timestamp")))
+        self._report(usage, total_id)
 
     def _usage_record(self, record: Row) -> None:
-        response = as_text(record.get("response_id"))
-        if not response or response not in self.responses:
-            self.responses.add(response)
-            self._report("token_usage_record", _usage(record["usage"]))
-
-    def _report(self, source: str, usage: Counts) -> None:
-        self.usage_source = self.usage_source or source
-        if source != self.usage_source:
+        response, usage = as_text(record.get("response_id")), _usage(record["usage"])
+        if response and response in self.responses:
             return
+        self.responses.add(response)
+        model = as_text(record.get("model"))
+        is_counted = self.requests and not self.has_record and self.requests[-1][3] == usage
         if self.awaits_usage:
-            self.set_usage(-1, usage)
-            self.in_reply = self.awaits_usage = False
-        else:
-            self._begin_request(usage)
+            self.records_follow_items = True
+            self._report(usage, response, model)
+        elif self.records_follow_items and not is_counted:
+            self.add_side_request("other", usage, model, response)
+        elif not is_counted:
+            self._report(usage, response, model)
+        self.other_ids.append(response)
+        self.has_record = True
 
-    def _begin_request(self, usage: Counts | None) -> None:
-        self.add_request(usage or NO_USAGE)
-        self.request_ids.append("")
-        self.in_reply, self.awaits_usage, self.after_output = True, usage is None, False
+    def _report(self, usage: Counts, request_id: str, model: str = "") -> None:
+        self.reports_usage = True
+        if not self.awaits_usage:
+            self._begin_request(request_id)
+        else:
+            self.in_reply = False
+        self.set_usage(-1, usage, model)
+        self.awaits_usage = False
+
+    def _begin_request(self, request_id: str = "") -> None:
+        self.add_request(NO_USAGE, request_id)
+        self.in_reply = self.awaits_usage = True
+        self.after_output = self.has_items = self.has_record = False
+        self.said = ""
+
+    def _compact(self, event: Row) -> None:
+        summary = as_text(event.get("message"))
+        usage = self._take_compaction_request(as_text(event.get("compaction_response_id")), summary)
+        history = as_rows(event.get("replacement_history"))
+        names = [as_text(item.get("call_id")) for item in history if item.get("type") in _OUTPUTS]
+        kept = (
+            [self.context.place_of(name) for name in names] if history else self.instruction_places
+        )
+        removed = self.context.restart(set(self.context.places).intersection(kept))
+        parts = [part for item in history for part in self._kept_item(item, summary)]
+        parts = parts if history else self.part("summary", [summary])
+        if self.context.places and history:
+            self.context.insert_before(self.context.places[0], parts)
+        else:
+            self.context.append(parts)
+        added = weight(part for part in parts if part.label == "summary")
+        restated = weight(parts) - added
+        self.add_compaction("summary", max(0, removed - restated), added, usage)
+        self.in_reply = self.awaits_usage = False
+
+    def _take_compaction_request(self, response: str, summary: str) -> Counts | None:
+        """The request that wrote the summary is logged as any other is."""
+        if response in self.side_requests:
+            record = SideRecord._make(self.side_requests[response])
+            self.add_side_request("compaction", record.usage, record.model, response)
+            return record.usage
+        said, self.said = self.said, None
+        wrote_it = said is not None and (said in summary if said else not self.has_items)
+        if not wrote_it or self.after_output or len(self.requests) <= self.seed.requests:
+            return None
+        _time, _turn, model, usage, _fast = self.requests.pop()
+        request_id = self.request_ids.pop()
+        self.context.take_back_request()
+        self.other_ids = [each for each in self.other_ids if each != request_id]
+        self.add_side_request("compaction", usage, model, request_id)
+        return usage
+
+    def _kept_item(self, item: Row, summary: str) -> list[Part]:
+        if item.get("type") == "additional_tools":
+            return self._tools(item.get("tools"))
+        if item.get("type") in _CALLS:
+            given = item.get("arguments") or item.get("input")
+            return self.part("reply", [as_text(item.get("name")), as_text(given)])
+        content = item.get("content")
+        is_summary = "role" not in item or (summary and summary in "".join(text_blocks(content)))
+        label = "summary" if is_summary else self._label(item["role"], text_blocks(content))
+        return self.message(label, content) if label else []
 
     def _item(self, item: Row) -> bool:
         kind = item.get("type")
         if kind in _OUTPUTS:
-            blocks = list(map(codex_tools.unwrap, text_blocks(item["output"])))
-            self.append(self.result(as_text(item.get("call_id")), blocks, False))
-            self.after_output = True
+            self._output(as_text(item.get("call_id")), item["output"])
         elif kind in (*_CALLS, *_HOSTED_CALLS, "reasoning") or item.get("role") == "assistant":
             self._join_reply(item)
-            self.append(self._reply(item))
+            self.context.append(self._reply(item))
         elif kind in ("message", "agent_message"):
-            self._message(item.get("role"), text_blocks(item["content"]))
+            self._message(item.get("role"), item["content"])
+        elif kind == "additional_tools":
+            self.context.set_standing("tools", [])
+            self.instruction_places.append(self.context.append(self._tools(item.get("tools"))))
         elif kind == "tool_search_output":
-            self.append(self.part("tools", list(map(to_json, as_rows(item.get("tools"))))))
+            self.context.append(self._tools(item.get("tools"), deferred=True))
             self.after_output = True
-        else:
-            return kind == "ghost_snapshot"
+        elif kind not in _UNREADABLE_ITEMS:
+            self.note_gap(UNKNOWN_MESSAGE)
+            return False
         return True
 
-    def _message(self, role: object, texts: list[str]) -> None:
-        is_prompt = role == "user" and not all(t.lstrip().startswith(_INJECTED) for t in texts)
-        if is_prompt:
-            self.turn += 1
+    def _tools(self, definitions: object, deferred: bool = False) -> list[Part]:
+        tools = _without_namespaces(definitions)
+        return self.tool_parts(
+            tool
+            for tool in tools
+            if deferred or not (tool.get("deferLoading") or tool.get("defer_loading"))
+        )
+
+    def _output(self, call_id: str, output: object) -> None:
+        blocks = list(map(unwrap, text_blocks(output)))
+        failed = bool(blocks) and blocks[0].startswith("Script failed\n")
+        self.add_result(call_id, blocks, failed, images_in(output), call_id)
+        self.after_output = True
+
+    def _label(self, role: object, texts: list[str]) -> str | None:
+        """None for the system prompt, which the header has given already."""
+        starts = [text.lstrip() for text in texts]
+        if role in ("developer", "system"):
+            is_base = signature("", "".join(texts)) == self.base_instructions
+            return None if is_base else "instructions"
+        if role == "assistant":
+            return "reply"
+        if starts and all(text.startswith(_INSTRUCTIONS) for text in starts):
+            return "instructions"
+        is_injected = all(text.startswith(_INSTRUCTIONS + _INJECTED) for text in starts)
+        return "prompt" if role == "user" and not (starts and is_injected) else "injected"
+
+    def _message(self, role: object, content: object) -> None:
+        texts = text_blocks(content)
+        label = self._label(role, texts)
+        if label == "prompt":
+            self.context.turn += 1
+            self.turn_steps.append(self.context.step)
+            self.context.begin_step()
             self.lead_up = signature(self.lead_up, "".join(texts))
-            self.in_reply = self.awaits_usage = False
-        self.append(self.part("prompt" if is_prompt else "injected", texts))
+            self.in_reply = self.awaits_usage = self.has_record = False
+            self.open_calls = {id_: c for id_, c in self.open_calls.items() if not _is_script(c)}
+            self.actions, self.said = [], None
+        if label:
+            place = self.context.append(self.message(label, content))
+            self.instruction_places += [place] * (label == "instructions")
 
     def _join_reply(self, item: Row) -> None:
         # Where usage is reported, a reply's parallel calls may alternate with their outputs.
-        may_go_on = not self.awaits_usage or (self.usage_source and item.get("type") in _CALLS)
+        may_go_on = not self.awaits_usage or (self.reports_usage and item.get("type") in _CALLS)
         if not self.in_reply or (self.after_output and not may_go_on):
-            self._begin_request(None)
-        if not self.request_ids[-1]:
+            self._begin_request()
+        if not self.has_items:
+            self.has_items = True
             self.request_ids[-1] = self.lead_up = self._identity(item)
 
     def _identity(self, item: Row) -> str:
@@ -187,13 +360,47 @@ class CodexReader(SessionBuilder):
             texts = text_blocks(item.get("content")) or text_blocks(item.get("summary"))
             return self.part("reasoning", ["\n\n".join(texts)])
         if item.get("type") not in _CALLS:
-            return self.part("reply", text_blocks(item.get("content")))
+            texts = text_blocks(item.get("content"))
+            self.said = None if self.said is None else "".join(texts) or self.said
+            return self.part("reply", texts)
+        self.said = None
         arguments = item.get("arguments") or item.get("input") or item.get("action")
         name = "local_shell" if item["type"] == "local_shell_call" else item.get("name")
         return self.part("reply", self.add_call(as_text(item.get("call_id")), name, arguments))
 
-    def understand(self, tool: str, arguments: Row, blocks: list[str], failed: bool) -> Meaning:
-        return codex_tools.interpret(tool, arguments, self.folder, blocks, failed)
+    def _open_scripts(self) -> list[str]:
+        return [calls[-1][1] for calls in self.open_calls.values() if _is_script(calls)]
+
+    def interpret(
+        self, tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+    ) -> Meaning:
+        own: list[Row] = []
+        if tool in SCRIPT_TOOLS:
+            # Nothing names the script that an action belongs to, and several can run at once.
+            script, others = as_text(arguments.get("input")), self._open_scripts()
+            actions, self.actions = self.actions, []
+            for action in actions:
+                words = _words_of(action)
+                is_others = words not in script and any(words in other for other in others)
+                (self.actions if is_others else own).append(action)
+        return interpret(tool, arguments, folder, blocks, failed, own)
+
+
+def _is_script(calls: list[tuple[str, str, int]]) -> bool:
+    return calls[-1][0] in SCRIPT_TOOLS
+
+
+def _words_of(action: Row) -> str:
+    """Something that the script of this action is likely to have in it."""
+    if "changes" in action:
+        return next(iter(as_row(action["changes"])), "").replace("\\", "/").rpartition("/")[2]
+    command = command_of(action)[1].translate(dict.fromkeys(map(ord, "'\"\\\n"), "\0"))
+    return max(command.split("\0"), key=len)
+
+
+def _without_namespaces(definitions: object) -> Iterator[Row]:
+    for each in [definitions] if isinstance(definitions, dict) else as_rows(definitions):
+        yield from as_rows(each["tools"]) if "tools" in each else [each]
 
 
 def _is_bare_header(row: Row) -> bool:
@@ -201,9 +408,14 @@ def _is_bare_header(row: Row) -> bool:
 
 
 def _usage(usage: Row) -> Counts:
-    hit, prompt = as_count(usage.get("cached_input_tokens")), as_count(usage.get("input_tokens"))
-    miss = None if hit is None or prompt is None else max(0, prompt - hit)
-    return hit, miss, as_count(usage.get("output_tokens"))
+    """What is read from the cache, or written to it, is a part of `input_tokens`."""
+    prompt, output = as_count(usage.get("input_tokens")), as_count(usage.get("output_tokens"))
+    reasoning = as_count(usage.get("reasoning_output_tokens")) or 0
+    if prompt is None:
+        return None, None, output, 0, 0, reasoning
+    hit = min(prompt, as_count(usage.get("cached_input_tokens")) or 0)
+    written = min(prompt - hit, as_count(usage.get("cache_write_input_tokens")) or 0)
+    return hit, prompt - hit, output, written, 0, reasoning
 
 
 READER = CodexReader

@@ -1,22 +1,24 @@
 """Codex reads files through its shell and edits them with patches. These tell which it did."""
 
+import json
 import re
 from collections.abc import Sequence
 
-from slimtui.engines.context import FileChange
+from slimtui.agents.codex.patches import patch_changes, patched_files, reported_changes
+from slimtui.agents.codex.shell import files_read
 from slimtui.stores.logs.calls import Meaning, absolute
-from slimtui.stores.logs.values import Row, as_count, as_row, as_text, parse_object
+from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, parse_object
+
+SCRIPT_TOOLS = ("exec", "wait")
+"""In code mode the first runs a script, and the second gets more of its output."""
 
 _SHELL_TOOLS = {"shell", "shell_command", "exec_command", "local_shell", "container.exec"}
-_MAX_READ_COMMAND = 1000
-_FILE = r"""(?P<file>'[^']+'|"[^"$`]+"|[^\s'"|&;<>$`*?(){}-][^\s'"|&;<>$`*?(){}]*)"""
-_RANGE = r"""(?:sed -n ['"]?\d+(?:,(?:\+?\d+|\$))?p['"]?|(?:head|tail)(?: -n ?\+?\d+| -\d+)?)"""
-_READ = (
-    rf"(?:cd (?P<folder>[\w./:\\-]+) && )?"
-    rf"(?:cat(?: -n)?|nl(?: -ba| -b a)?|{_RANGE}|(?i:Get-Content(?: -Raw)?(?: -(?:Literal)?Path)?))"
-    rf" {_FILE}(?i: -Raw| -Encoding \w+| -TotalCount \d+)*(?: ?\| ?{_RANGE})?"
-)
 _EXIT = r"(?m)^(?:Exit code:|Process exited with code) (-?\d+)$"
+_LITERAL = re.compile(
+    r"""(?P<key>\b(?:cmd|command|workdir)["']?\s*:\s*)?"""
+    r"""(?P<text>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`)"""
+)
+_MAX_SCRIPT_CHARS = 200_000
 
 
 def unwrap(output: str) -> str:
@@ -30,58 +32,123 @@ def unwrap(output: str) -> str:
 
 
 def interpret(
-    tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+    tool: str,
+    arguments: Row,
+    folder: str,
+    blocks: Sequence[str],
+    failed: bool,
+    events: Sequence[Row] = (),
 ) -> Meaning:
-    tool, output = tool.lower(), blocks[0] if blocks else ""
-    folder = (
-        absolute(as_text(arguments.get("workdir")), folder) if "workdir" in arguments else folder
-    )
-    status = re.search(_EXIT, output[:300].partition("Output:")[0])
+    """`events` are the commands and patches that a script is logged to have run."""
+    tool, opening = tool.lower(), blocks[0][:300] if blocks else ""
+    if tool in SCRIPT_TOOLS:
+        script = as_text(arguments.get("input"))
+        actions = [_of_event(event, folder) for event in events]
+        return _combined(tool, actions or _of_script(script, folder, not failed))
+    if workdir := as_text(arguments.get("workdir")):
+        folder = absolute(workdir, folder)
+    status = re.search(_EXIT, opening.partition("Output:")[0])
     succeeded = status is None or status[1] == "0"
+    applied = succeeded and "Success" in opening
     if tool == "apply_patch":
         patch = as_text(arguments.get("input")) or as_text(arguments.get("patch"))
-        return _patch(patch, folder, succeeded and "Success" in output[:300])
+        return _patch(patch, folder, applied)
     if tool == "read_file" and (path := as_text(arguments.get("file_path"))):
         return Meaning("read", path=absolute(path, folder))
-    if tool not in _SHELL_TOOLS:
-        return Meaning(tool)
-    shell, command = _command(arguments, folder)
-    if re.match(r"(?:cd \S+ && )?apply_?patch\b", command):
-        if command.startswith("cd "):
-            folder = absolute(command.split(None, 2)[1], folder)
-        return _patch(command, folder, succeeded and "Success" in output[:300])
-    read = len(command) < _MAX_READ_COMMAND and re.fullmatch(_READ, command.strip())
-    if read and succeeded:
-        folder = absolute(read["folder"], folder) if read["folder"] else folder
-        return Meaning("read", command, absolute(read["file"].strip("'\""), folder), (), command)
-    return Meaning(shell, command, subject=command)
+    return _shell(arguments, folder, succeeded, applied) if tool in _SHELL_TOOLS else Meaning(tool)
 
 
-def _command(arguments: Row, folder: str) -> tuple[str, str]:
-    """The shell's name in dsh, and the script."""
+def command_of(arguments: Row) -> tuple[str, str]:
+    """The shell's program, if it is named, and the script."""
     command = arguments.get("command") or arguments.get("cmd") or arguments.get("input")
     words = list(map(as_text, command)) if isinstance(command, list) else [as_text(command)]
-    program = as_text(arguments.get("shell"))
     if len(words) >= 3 and words[-2].lower() in ("-c", "-lc", "-command"):
-        program, words = words[0], words[-1:]
+        return words[0], words[-1]
+    return as_text(arguments.get("shell")), " ".join(words)
+
+
+def _shell(arguments: Row, folder: str, succeeded: bool, applied: bool) -> Meaning:
+    program, command = command_of(arguments)
+    if patch := re.match(r"(?:cd (\S+) && )?apply_?patch\b", command):
+        return _patch(command, absolute(patch[1] or "", folder), applied)
+    paths, is_all = files_read(command, folder) if succeeded else ((), False)
+    if is_all and len(paths) == 1:
+        return Meaning("read", command, paths[0], subject=command)
     on_windows = re.search("(?i)pwsh|powershell", program) if program else "\\" in folder
-    return "pwsh" if on_windows else "bash", " ".join(words)
+    reads = tuple(dict.fromkeys(paths))
+    return Meaning("pwsh" if on_windows else "bash", command, subject=command, other_reads=reads)
 
 
 def _patch(patch: str, folder: str, applied: bool) -> Meaning:
-    """Each hunk's old text is its context and removed lines."""
-    files: list[str] = []
-    hunks: list[tuple[str, list[str]]] = []
-    path = ""
-    for line in patch.split("\n"):
-        if header := re.match(r"\*\*\* (Add|Update|Delete) File: (.+)", line):
-            files.append(header[2].strip())
-            path = absolute(files[-1], folder) if header[1] == "Update" else ""
-        elif line.startswith("*** End Patch"):
-            break
-        if path and (header or line.startswith("@@")):
-            hunks.append((path, []))
-        elif path and line[:1] in ("", " ", "-"):
-            hunks[-1][1].append(line[1:])
-    edits = [FileChange(path, "\n".join(lines), "") for path, lines in hunks if any(lines)]
-    return Meaning("edit", changes=edits if applied else (), subject=", ".join(files))
+    changes = list(patch_changes(patch, folder)) if applied else []
+    return Meaning("edit", changes=changes, subject=", ".join(patched_files(patch)))
+
+
+def _of_event(event: Row, folder: str) -> Meaning:
+    if "changes" in event:
+        changes = as_row(event["changes"])
+        applied = event.get("status", "completed") == "completed" and event.get("success", True)
+        made = list(reported_changes(changes, folder)) if applied else []
+        return Meaning("edit", changes=made, subject=", ".join(changes))
+    folder = _local_path(as_text(event.get("cwd"))) or folder
+    succeeded = event.get("exit_code") in (0, None)
+    meaning = _shell(event, folder, succeeded, False)
+    if meaning.path or meaning.other_reads or not succeeded:
+        return meaning
+    parsed = [each for each in as_rows(event.get("parsed_cmd")) if each.get("type") == "read"]
+    named = filter(None, (as_text(each.get("path")) for each in parsed))
+    return meaning._replace(other_reads=tuple(absolute(path, folder) for path in named))
+
+
+def _local_path(location: str) -> str:
+    if not location.startswith("file://"):
+        return location
+    from urllib.parse import unquote
+
+    path = unquote(location.removeprefix("file://"))
+    if re.match("/[A-Za-z]:", path):
+        return path[1:] + "/" * (len(path) == 3)
+    return path if path.startswith("/") else "\\\\" + path
+
+
+def _of_script(script: str, folder: str, succeeded: bool) -> list[Meaning]:
+    """Where no events are logged, the commands and patches that stand in the script as literals."""
+    calls: list[Row] = []
+    for match in _LITERAL.finditer(script[:_MAX_SCRIPT_CHARS]):
+        key, text = match["key"] or "", match["text"]
+        if key.startswith("workdir") and calls:
+            calls[-1]["workdir"] = _unescaped(text)
+        elif key.startswith("c") and "${" not in text:
+            calls.append({"cmd": _unescaped(text)})
+        elif "*** Begin Patch" in text[:20]:
+            calls.append({"patch": _unescaped(text)})
+    return [
+        _patch(call["patch"], folder, succeeded)
+        if "patch" in call
+        else _shell(call, absolute(call.get("workdir", ""), folder), succeeded, succeeded)
+        for call in calls
+    ]
+
+
+def _unescaped(literal: str) -> str:
+    def plain(escape: re.Match[str]) -> str:
+        text: str = json.loads(f'"{escape[0]}"') if escape[1] else escape[2]
+        return text
+
+    return re.sub(r"\\(?:(u[0-9a-fA-F]{4}|[nrtbf])|([\s\S]))", plain, literal[1:-1])
+
+
+def _combined(tool: str, actions: list[Meaning]) -> Meaning:
+    """A script that does one thing is that thing."""
+    if len(actions) < 2:
+        return actions[0] if actions else Meaning(tool)
+    shells = [action.tool for action in actions if action.tool in ("bash", "pwsh")]
+    commands = [action.command for action in actions if action.command]
+    reads = (path for each in actions for path in (each.path, *each.other_reads) if path)
+    return Meaning(
+        shells[0] if shells else "bash" if commands else "edit",
+        "\n".join(commands),
+        changes=[change for action in actions for change in action.changes],
+        subject="; ".join(action.subject for action in actions),
+        other_reads=tuple(dict.fromkeys(reads)),
+    )

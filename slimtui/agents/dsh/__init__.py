@@ -1,17 +1,49 @@
 """DeepSeek Harness."""
 
+import os
+import re
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
 from slimtui.agents.base import Agent
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+_LOG_NAME = r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?"
 
 
 class Dsh(Agent):
     name = "dsh"
     title = "DeepSeek Harness"
     default_engine = "token-slimmer"
+    hosts_plugins = True
     home_variable = "DSH_HOME"
+    variable_chooses_store = True
     home_name = ".dsh"
-    log_folders = ("sessions",)
     own_files = ("profiles", "cordis.patch.yml")
     own_logs = "sessions/*/*/session*.jsonl*"
+    log_folders = ("sessions",)
+    log_suffixes = (".jsonl", ".jsonl.zstd")
+    other_folders = ("token-slimmer-results",)
+
+    def log_roots(self, home: "Path") -> "list[Path]":
+        from slimtui.agents.dsh.roots import configured_roots
+
+        return [*super().log_roots(home), *configured_roots(home).sessions]
+
+    def current_logs(self, paths: list[str], is_own_root: bool) -> list[str]:
+        """Continuing an old session writes all of it again in the newest format."""
+        names = {path: re.fullmatch(_LOG_NAME, os.path.basename(path)) for path in paths}
+        ranked = sorted((int(name[1] or 0), path) for path, name in names.items() if name)
+        newest = set({os.path.dirname(path): path for _format, path in ranked}.values())
+        keeps_others = not (newest and is_own_root)
+        return [path for path in paths if path in newest or (keeps_others and not names[path])]
+
+    def snapshot_roots(self, home: "Path | None", logs: Collection[str]) -> "list[Path]":
+        from slimtui.agents.dsh.roots import configured_roots
+
+        return configured_roots(home).snapshots if home else []
 
 
 AGENT = Dsh()

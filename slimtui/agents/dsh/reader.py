@@ -2,31 +2,31 @@
 
 import re
 
-from slimtui.agents.dsh.tools import interpret
-from slimtui.engines.markers import note_in, slimmed_by
+from slimtui.agents.dsh import tools
 from slimtui.errors import SlimtuiError
-from slimtui.i18n import _
-from slimtui.stores.logs.builder import NO_SUCH_NODE, Part, SessionBuilder, weight
-from slimtui.stores.logs.calls import Meaning
-from slimtui.stores.logs.values import (
-    Row,
-    as_count,
-    as_row,
-    as_rows,
-    as_text,
-    as_time,
-    text_blocks,
-    to_json,
-)
-from slimtui.stores.pack import PackWriter
+from slimtui.i18n import N_, _
+from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images_in
+from slimtui.stores.logs.context import Part, weight
+from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, as_time, text_blocks
 from slimtui.stores.records import Counts
+from slimtui.stores.texts import TextWriter
 
 NEWEST_FORMAT = 4
+NO_SUCH_NODE = N_(
+    "replacements of text that is not there, so that savings may be too high: {count}"
+)
 
 _KNOWN_FAMILIES = {
-    *("agent", "approval", "assistant", "compaction", "job", "llm", "permission", "request"),
-    *("sandbox", "session", "step", "subagent", "todo", "tool", "turn"),
-    *("text-chunks", "reasoning-chunks", "tool-call-chunks"),
+    *("agent", "agent-preset", "approval", "assistant", "command", "compaction", "feedback"),
+    *("goal", "hook", "image", "job", "llm", "model", "permission", "plan", "request", "sandbox"),
+    *("schedule", "session", "session-log-deepseek", "skills", "step", "subagent", "team", "todo"),
+    *("tool", "turn", "web", "workspace", "text-chunks", "reasoning-chunks", "tool-call-chunks"),
+}
+_LABELS = {
+    "user": "prompt",
+    "agent-instructions": "instructions",
+    "skill-catalog": "instructions",
+    "compact-checkpoint": "summary",
 }
 _SPILL = re.compile(r"\(Omitted \d+ bytes\. Full formatted result stored at: .*\)\s*\Z")
 _SPILL_NOTICE_CHARS = 2000
@@ -34,9 +34,11 @@ _SPILL_NOTICE_CHARS = 2000
 
 class DshReader(SessionBuilder):
     agent = "dsh"
+    interpret = staticmethod(tools.interpret)
+    frames_end_with_rows = True
 
-    def __init__(self, pack: PackWriter, name: str) -> None:
-        super().__init__(pack, name)
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        super().__init__(texts, path, rows_of)
         self.has_header = False
         self.is_seeded = False
         self.seed_length = 0
@@ -66,37 +68,38 @@ class DshReader(SessionBuilder):
         self.has_header = True
         self.is_seeded = row.get("isSeeded") is True
         self.seed_length = as_count(row.get("seedLength")) or 0
+        self.folder = as_text(row.get("cwd"))
         self.set_time(as_time(row.get("createdAt")))
         self.facts.update(
             id=as_text(row["id"]) or self.facts["id"],
-            project=as_text(row.get("cwd")),
+            project=self.folder,
             parent_id=as_text(row.get("parentSession")) or None,
             is_subagent=row.get("origin") == "subagent",
         )
 
     def _event(self, row: Row, kind: str) -> bool:
         data = as_row(row.get("data"))
-        self.turn = as_count(data.get("turn")) or self.turn
+        # The oldest rows, and a user's messages, have their content directly in `data`.
+        message = data.get("message", data)
+        self.context.turn = as_count(data.get("turn")) or self.context.turn
         match kind:
             case "assistant/message":
-                self._place(row, self._reply(row, data))
+                self._place(row, self._reply(row, data, message))
             case "tool/call":
                 self._call(data)
             case "tool/result":
-                self._place(row, self._result(row, data["message"]))
+                self._result(row, message)
             case "user/message":
-                self._place(row, self.part(_label(row, data), text_blocks(data["content"])))
+                self._place(row, self.message(_label(row, data), data["content"]))
             case "system/message" | "developer/message":
                 label = "system" if kind == "system/message" else "injected"
-                blocks = text_blocks(data.get("message", data)["content"])
-                self._place(row, self.part(label, blocks))
+                self._place(row, self.message(label, message["content"]))
             case "request/header":
-                header = data["header"]
-                self.model = as_text(as_row(header.get("config")).get("model")) or self.model
-                self.set_standing("system", text_blocks(header.get("system")))
-                self.set_standing("tools", list(map(to_json, as_rows(header.get("tools")))))
+                self._request_header(data["header"])
             case "request/context":
                 self.facts["context_window"] = as_count(data.get("contextWindow"))
+            case "working-directory/change":
+                self.folder = as_text(data["cwd"]) or self.folder
             case "session/title":
                 self.set_title(as_text(data.get("title")))
             case "subagent/descriptor":
@@ -104,27 +107,34 @@ class DshReader(SessionBuilder):
             case "session/end-seed" if self.is_seeded and data.get("inherited") is True:
                 self.mark_inherited()
             case "compaction/summary":
-                self.summary_usage = _usage(data)
+                self.set_time(as_time(row.get("time")))
+                self.summary_usage = usage = _usage(data)
+                self.add_side_request("compaction", usage, as_text(data.get("model")))
             case "compaction/end" if data.get("error"):
                 self.add_compaction("failed", 0, 0, self.summary_usage)
                 self.summary_usage = None
             case _ if "surfaceOp" in row:
                 # A later replacement may name it.
-                blocks = text_blocks(as_row(data.get("message", data)).get("content"))
-                self._place(row, self.part("injected", blocks))
+                self._place(row, self.message("injected", as_row(message).get("content")))
                 return False
             case _:
                 return kind.partition("/")[0] in _KNOWN_FAMILIES
         return True
 
-    def _reply(self, row: Row, data: Row) -> list[Part]:
-        message = data["message"]
-        blocks = as_rows(message.get("content"))
+    def _request_header(self, header: Row) -> None:
+        self.model = as_text(as_row(header.get("config")).get("model")) or self.model
+        if system := self.recurring_part("system", text_blocks(header.get("system"))):
+            self.context.set_standing("system", system)
+        self.context.set_standing("tools", self.tool_parts(as_rows(header.get("tools"))))
+
+    def _reply(self, row: Row, data: Row, message: Row) -> list[Part]:
+        blocks = as_rows(message["content"])
         calls = [block for block in blocks if block.get("type") == "tool-call"]
         said = text_blocks([block for block in blocks if block.get("type") != "reasoning"])
         said += [as_text(call.get(key)) for call in calls for key in ("name", "arguments")]
         if not _replaces(row):
-            self.model = as_text(as_row(message.get("source")).get("model")) or self.model
+            source = as_row(message.get("source") or message.get("provenance"))
+            self.model = as_text(source.get("model")) or self.model
             self.set_time(as_time(row.get("time")))
             self.add_request(_usage(data))
             # A fork that was cut before `tool/call` still gets a result.
@@ -142,43 +152,49 @@ class DshReader(SessionBuilder):
             self.open_calls.pop(call_id, None)
         self.add_call(call_id, data.get("name"), data.get("arguments"))
 
-    def _result(self, row: Row, message: Row) -> list[Part]:
+    def _result(self, row: Row, message: Row) -> None:
         wrappers = [b for b in as_rows(message["content"]) if b.get("type") == "tool-result"]
         body = wrappers[0] if wrappers else message
-        blocks = text_blocks(body.get("content"))
+        blocks, images = text_blocks(body.get("content")), images_in(body.get("content"))
         if _replaces(row):
-            return self.part("pruned", blocks)
+            replaced = self._replaced(row)
+            whole = self.context.result_at(replaced[0]) if replaced else -1
+            self._place(row, self.part("pruned", blocks, whole) + images)
+            return
         self.set_time(as_time(row.get("time")))
-        call_id = as_row(message.get("source")).get("callId") or body.get("toolCallId")
-        return self.result(as_text(call_id), blocks, body.get("isError") is True)
+        source = as_row(message.get("source")) or message
+        call_id = as_text(source.get("callId") or body.get("toolCallId"))
+        failed = body.get("isError") is True
+        self.add_result(call_id, blocks, failed, images, as_count(row.get("seq")))
+
+    def _replaced(self, row: Row) -> list[int]:
+        span = row["surfaceOp"]
+        first = self.context.place_of(as_count(span.get("startSeq", span.get("start"))))
+        last = self.context.place_of(as_count(span.get("endSeq", span.get("end"))))
+        return [] if first is None or last is None else self.context.between(first, last)
 
     def _place(self, row: Row, parts: list[Part]) -> None:
         seq = as_count(row.get("seq"))
         if not _replaces(row):
-            self.append(parts, seq)
+            self.context.append(parts, seq)
             return
-        span = row["surfaceOp"]
-        start = self.index_of(as_count(span.get("startSeq", span.get("start"))))
-        last = self.index_of(as_count(span.get("endSeq", span.get("end"))))
-        if start is None or last is None or last < start:
-            self.note_gap(NO_SUCH_NODE)
-            self.append(parts, seq)
-            removed = 0
+        removed = 0
+        if places := self._replaced(row):
+            removed = self.context.replace(places, parts, seq)
         else:
-            removed = self.replace(start, last + 1, parts, seq)
+            self.note_gap(NO_SUCH_NODE)
+            self.context.append(parts, seq)
         if row["type"] == "tool/result":
-            self.add_compaction("prune", removed, weight(parts), None)
+            self.add_compaction("prune", removed, weight(parts))
         elif row["type"] == "user/message" and _label(row, row["data"]) == "summary":
             self.add_compaction("summary", removed, weight(parts), self.summary_usage)
             self.summary_usage = None
 
-    def understand(self, tool: str, arguments: Row, blocks: list[str], failed: bool) -> Meaning:
-        return interpret(tool, arguments, self.facts["project"], blocks, failed)
+    def is_session(self) -> bool:
+        return True
 
-    def traces(self, blocks: list[str]) -> tuple[str | None, tuple[str | None, ...], bool]:
-        engine = slimmed_by(blocks)
-        notes = tuple(map(note_in, blocks)) if engine else ()
-        return engine, notes, any(_SPILL.search(block[-_SPILL_NOTICE_CHARS:]) for block in blocks)
+    def is_cut_late(self, blocks: list[str]) -> bool:
+        return any(_SPILL.search(block[-_SPILL_NOTICE_CHARS:]) for block in blocks)
 
 
 def _replaces(row: Row) -> bool:
@@ -187,18 +203,21 @@ def _replaces(row: Row) -> bool:
 
 def _label(row: Row, message: Row) -> str:
     source = as_row(message.get("source"))
-    if source.get("kind") == "user":
-        return "prompt"
-    is_checkpoint = source.get("kind") == "compact-checkpoint" or source.get("plugin") == "compact"
-    return "summary" if is_checkpoint or _replaces(row) else "injected"
+    is_summary = source.get("plugin") == "compact" or _replaces(row)
+    return _LABELS.get(as_text(source.get("kind")), "summary" if is_summary else "injected")
 
 
 def _usage(data: Row) -> Counts:
+    """Some providers leave out a cache figure that is zero."""
     usage = as_row(data.get("usage"))
-    miss = as_count(usage.get("inputTokens"))
+    if not usage:
+        return NO_USAGE
+    hit, miss = as_count(usage.get("cacheReadTokens")), as_count(usage.get("inputTokens"))
+    written = as_count(usage.get("cacheWriteTokens")) or 0
     if miss is not None:
-        miss += as_count(usage.get("cacheWriteTokens")) or 0
-    return as_count(usage.get("cacheReadTokens")), miss, as_count(usage.get("outputTokens"))
+        hit, miss = hit or 0, miss + written
+    reasoning = as_count(usage.get("reasoningTokens")) or 0
+    return hit, miss, as_count(usage.get("outputTokens")), written, 0, reasoning
 
 
 READER = DshReader

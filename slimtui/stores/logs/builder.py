@@ -1,113 +1,173 @@
-"""What the agents' readers share: pairing calls with results, and replaying the context."""
+"""What the agents' readers share: requests, calls and results as plain records."""
 
-import marshal
-from abc import ABC, abstractmethod
-from array import array
-from bisect import bisect_left
-from collections.abc import Hashable
+import os
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from sys import intern
 from typing import Any, ClassVar
 
+from slimtui.engines import recognise
 from slimtui.engines.measure import tokens
 from slimtui.engines.text_stats import measure_text
 from slimtui.i18n import N_
-from slimtui.stores.logs.calls import Meaning, describe_call, one_line
-from slimtui.stores.logs.values import Row, as_text, parse_object, to_json
-from slimtui.stores.pack import PackWriter
-from slimtui.stores.records import (
-    ENTRY_FIELDS,
-    ENTRY_TYPE,
-    LABELS,
-    Counts,
-    Digest,
-    ResultRecord,
-    packed,
+from slimtui.recovery.locations import fetches_snapshot
+from slimtui.stores.logs.calls import Meaning, describe_call, one_line, signature
+from slimtui.stores.logs.context import ContextReplay, Part
+from slimtui.stores.logs.values import (
+    Row,
+    as_rows,
+    as_text,
+    text_blocks,
+    to_json,
 )
-from slimtui.tokens.features import text_features
+from slimtui.stores.records import (
+    ENTRY_WIDTH,
+    CompactionRecord,
+    Counts,
+    LogIndex,
+    RequestRecord,
+    ResultRecord,
+    Seed,
+    SideRecord,
+    Source,
+    packed,
+    unpacked,
+)
+from slimtui.stores.texts import TextWriter
+from slimtui.tokens.features import FEATURE_COUNT, text_features
 
 UNREADABLE = N_("rows that could not be read, so that results or requests may be missing: {count}")
-NO_SUCH_NODE = N_("replacements that name no node, so that sends may be too high: {count}")
+UNKNOWN_MESSAGE = N_("messages of an unknown kind, which the context may lack: {count}")
 NO_CALL = N_("results without their call: {count}")
-NO_USAGE: Counts = (None, None, None)
+TOO_MANY_RETURNS = N_("returns to an earlier branch that were not followed: {count}")
+NO_USAGE: Counts = (None, None, None, 0, 0, 0)
 
-_STANDING_PLACES = {"system": -2, "tools": -1}
-_WIDTH, _STOP, _TOKENS = len(ENTRY_FIELDS), ENTRY_FIELDS.index("stop"), ENTRY_FIELDS.index("tokens")
 _BATCH_RESULTS = 1000
-_MAX_TURN = 2**31 - 1
-_KEPT_APART = ("pack", "result_batches", "request_ids", "entries", "requests", "compactions")
+_IMAGE = Part("image", 0, -1, -1, (0,) * FEATURE_COUNT)
+_IMAGE_TYPES = ("image", "input_image", "image_url")
+_NOT_STATE = (
+    *("texts", "path", "rows_of", "context", "facts", "gaps", "seed", "requests", "request_ids"),
+    *("other_ids", "result_batches", "compactions", "tools"),
+)
 
-Part = tuple[str, int, int, int, tuple[int, ...]]
-"""An entry that has no place yet: its label, tokens, text number and result index."""
+RowsOf = Callable[[str | None], Iterator[Row | None] | None]
 
 
-class SessionBuilder(ABC):
+class SessionBuilder:
     """A subclass reads one agent's rows.
 
-    A subclass's attributes must be plain data, so that reading can stop and go on in another run.
-    The context is a list of nodes, each of which is a few entries.
+    Its attributes must be plain data, so that reading can stop and go on in another run.
     """
 
-    agent: ClassVar[str]
+    agent: ClassVar[str] = ""
+    row_type: ClassVar[Any] = Row
+    """A `TypedDict` here names the only fields that are read."""
+    frames_end_with_rows: ClassVar[bool] = False
+    copies_without_parent: ClassVar[bool] = False
 
-    def __init__(self, pack: PackWriter, name: str) -> None:
-        self.pack = pack
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        self.texts = texts
+        self.path = path
+        self.rows_of = rows_of
+        self.context = ContextReplay()
+        name = os.path.basename(path).partition(".jsonl")[0]
         self.facts: dict[str, Any] = {"id": name, "project": "", "skipped_rows": 0}
+        self.is_supplement = False
         self.gaps: dict[str, int] = {}
         self.time: float | None = None
-        self.turn = 0
+        self.folder = ""
+        """The working directory now."""
         self.model = ""
-        self.seed = (0, 0, 0, 0)
-        self.requests: list[tuple[float | None, int, str, Counts]] = []
+        self.seed = Seed()
+        self.requests: list[RequestRecord] = []
         self.request_ids: list[str] = []
+        self.other_ids: list[str] = []
+        self.side_requests: dict[Hashable, tuple[Any, ...]] = {}
         self.has_markers = False
-        self.result_count = 0
         self.result_batches: list[bytes] = []
         self.latest_results: list[tuple[Any, ...]] = []
-        self.entries = array(ENTRY_TYPE)
-        self.compactions: list[tuple[str, int, int, int, Counts | None]] = []
-        self.context: list[tuple[int, Hashable, int, int]] = []
-        """Each node's place and name, and the slice of `entries` that it has."""
-        self.places: dict[Hashable, int] = {}
-        self.next_place = 0
-        self.standing: dict[str, tuple[int, list[str]]] = {}
+        self.compactions: list[CompactionRecord] = []
+        self.tools: dict[str, tuple[int, ...]] = {}
+        self.recurring: dict[str, tuple[Any, ...]] = {}
         self.open_calls: dict[str, list[tuple[str, str, int]]] = {}
         self.answers: dict[str, int] = {}
 
     @staticmethod
-    @abstractmethod
-    def recognises(row: Row) -> bool: ...
+    def recognises(row: Row) -> bool:
+        """Whether the row shows the log to be this agent's."""
+        return False
 
-    @abstractmethod
+    @staticmethod
+    def leaves(row: Row) -> bool:
+        """Whether the agent leaves files among its logs that hold only such rows."""
+        return False
+
     def read(self, row: Row) -> bool:
         """False for a row of an unknown type. One of the wrong shape raises what it may."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def understand(self, tool: str, arguments: Row, blocks: list[str], failed: bool) -> Meaning: ...
+    def interpret(
+        self, tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+    ) -> Meaning:
+        raise NotImplementedError
 
-    def traces(self, blocks: list[str]) -> tuple[str | None, tuple[str | None, ...], bool]:
-        """What plugins and the host did to a result: `slimmed_by`, the notes, `approximate`."""
-        return None, (), False
+    def is_cut_late(self, blocks: list[str]) -> bool:
+        """Whether the host cut this result after plugins would have seen it."""
+        return False
 
-    def suspend(self) -> tuple[list[bytes], bytes, bytes]:
-        """A `Digest`'s `result_batches`, `replay` and `state`."""
+    def is_session(self) -> bool:
+        """Some logs hold nothing but a title."""
+        return bool(self.texts.count or self.requests or self.gaps) and not self.is_supplement
+
+    def suspend(
+        self, sources: list[Source], position: tuple[int, int] | None, unfinished: bool
+    ) -> LogIndex:
         self._close_batch()
-        state = {name: value for name, value in vars(self).items() if name not in _KEPT_APART}
-        replay = self.entries, self.requests, self.compactions
-        return self.result_batches, marshal.dumps(replay), marshal.dumps(state)
-
-    def resume(self, digest: Digest) -> None:
-        vars(self).update(marshal.loads(digest.state))
-        entries, self.requests, self.compactions = marshal.loads(digest.replay)
-        self.entries.frombytes(entries)
-        self.result_batches, self.request_ids = (
-            list(digest.result_batches),
-            list(digest.request_ids),
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_STATE}
+        return LogIndex(
+            sources=sources,
+            tail_checksum=0,
+            position=position,
+            unfinished=unfinished,
+            agent=self.agent,
+            facts={**self.facts, "ended": self.time},
+            is_session=self.is_session(),
+            is_supplement=self.is_supplement,
+            gaps=self.gaps,
+            seed=self.seed,
+            request_ids=self.request_ids,
+            other_ids=self.other_ids,
+            copies_without_parent=self.copies_without_parent,
+            side_requests=list(self.side_requests.values()),
+            compactions=self.compactions,
+            tools=self.tools,
+            has_markers=self.has_markers,
+            result_count=self.context.result_count,
+            result_batches=self.result_batches,
+            requests=packed(self.requests),
+            entries=packed(self.context.entries),
+            state=packed((state, self.context.state())),
+            text_file=os.path.basename(self.texts.path),
+            chunks=self.texts.chunks,
+            text_count=self.texts.count,
         )
+
+    def resume(self, index: LogIndex) -> None:
+        state, context = unpacked(index.state)
+        vars(self).update(state)
+        vars(self.context).update(context)
+        self.context.entries.frombytes(unpacked(index.entries))
+        self.seed, self.requests = index.seed, unpacked(index.requests)
+        for name in (
+            *("facts", "gaps", "request_ids", "other_ids"),
+            *("result_batches", "compactions", "tools"),
+        ):
+            setattr(self, name, getattr(index, name).copy())
 
     def feed(self, row: Row | None) -> None:
         try:
             if row is not None:
-                self.facts["skipped_rows"] += not self.read(row)
+                if not self.read(row):
+                    self.facts["skipped_rows"] += 1
                 return
         except (LookupError, TypeError, AttributeError, RecursionError):
             pass
@@ -118,8 +178,8 @@ class SessionBuilder(ABC):
         self.gaps[message] = self.gaps.get(message, 0) + 1
 
     def set_time(self, time: float | None) -> None:
-        self.time = time or self.time
         if time:
+            self.time = time
             self.facts.setdefault("started", time)
 
     def set_title(self, title: str) -> None:
@@ -128,14 +188,38 @@ class SessionBuilder(ABC):
 
     def mark_inherited(self) -> None:
         """All that has been read so far is a copy of the parent's."""
-        entries = len(self.entries) // _WIDTH
-        self.seed = len(self.requests), self.result_count, entries, len(self.compactions)
+        entries = len(self.context.entries) // ENTRY_WIDTH
+        results = self.context.result_count
+        self.seed = Seed(len(self.requests), results, entries, len(self.compactions))
+        self.side_requests.clear()
 
-    def add_request(self, usage: Counts) -> None:
-        self.requests.append((self.time, self.turn, intern(self.model), usage))
+    def go_to(self, step: int) -> None:
+        if self.context.go_to(step) is None:
+            self.note_gap(TOO_MANY_RETURNS)
 
-    def set_usage(self, request: int, usage: Counts) -> None:
-        self.requests[request] = (*self.requests[request][:3], usage)
+    def add_request(self, usage: Counts, request_id: str = "") -> None:
+        self.requests.append((self.time, self.context.turn, intern(self.model), usage, False))
+        self.request_ids.append(request_id)
+        self.context.request_count += 1
+
+    def set_usage(self, request: int, usage: Counts, model: str = "", fast: bool = False) -> None:
+        time, turn, named, *_rest = self.requests[request]
+        self.requests[request] = time, turn, intern(model) or named, usage, fast
+
+    def add_side_request(
+        self,
+        kind: str,
+        usage: Counts,
+        model: str = "",
+        side_id: str = "",
+        *,
+        key: Hashable = None,
+        fast: bool = False,
+    ) -> None:
+        """A later one with the same `key` or id replaces it."""
+        last = len(self.requests) - 1
+        record = SideRecord(self.time, model or self.model, usage, kind, fast, side_id, last)
+        self.side_requests[key or side_id or len(self.side_requests)] = tuple(record)
 
     def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
         """Returns the call as text, for the reply that made it."""
@@ -144,51 +228,80 @@ class SessionBuilder(ABC):
         self.open_calls.setdefault(call_id, []).append((tool, source, len(self.requests) - 1))
         return [tool, source]
 
-    def add_compaction(self, kind: str, removed: int, added: int, usage: Counts | None) -> None:
+    def add_compaction(
+        self, kind: str, removed: int, added: int, usage: Counts | None = None
+    ) -> None:
         self.compactions.append((kind, len(self.requests), removed, added, usage))
 
-    def part(self, label: str, blocks: list[str]) -> list[Part]:
+    def part(self, label: str, blocks: list[str], result: int = -1) -> list[Part]:
         """No part at all for no text."""
         if not any(blocks):
             return []
         if label == "prompt" and "title" not in self.facts:
             self.set_title(blocks[0])
-        return [(label, sum(map(tokens, blocks)), self.pack.add(blocks), -1, text_features(blocks))]
+        size = sum(map(tokens, blocks))
+        return [Part(label, size, self.texts.add(blocks), result, text_features(blocks))]
 
-    def result(self, call_id: str, blocks: list[str], failed: bool) -> list[Part]:
-        """Record a result with its call."""
+    def message(self, label: str, content: object) -> list[Part]:
+        """A message's text and images."""
+        return self.part(label, text_blocks(content)) + images_in(content)
+
+    def recurring_part(self, label: str, blocks: list[str]) -> list[Part]:
+        """A `part` whose text is kept once, however often the log repeats it."""
+        key = signature(label, "\0".join(blocks))
+        if key not in self.recurring:
+            self.recurring[key] = tuple(map(tuple, self.part(label, blocks)))
+        return list(map(Part._make, self.recurring[key]))
+
+    def tool_parts(self, definitions: Iterable[Row]) -> list[Part]:
+        """Record the definitions of the tools on offer."""
+        texts = []
+        for definition in definitions:
+            texts.append(to_json(definition))
+            if name := as_text(definition.get("name")):
+                self.tools[name] = text_features(texts[-1:])
+        return self.recurring_part("tools", texts)
+
+    def add_result(
+        self, call_id: str, blocks: list[str], failed: bool, images: list[Part], name: Hashable
+    ) -> int:
+        """Record a result with its call, and put it in the context. Returns its place."""
         blocks = blocks or [""]
         tool, source, request = self._take_call(call_id)
-        arguments = parse_object(source)
-        meaning = self.understand(tool, arguments or {"input": source}, blocks, failed)
-        facts = measure_text(blocks)
-        origin, call = describe_call(
-            call_id, tool, source if arguments is None else arguments, meaning, failed
+        origin, call, meaning = describe_call(
+            self.interpret, call_id, tool, source, self.folder, blocks, failed
         )
+        text_stats, (engine, notes) = measure_text(blocks), recognise(blocks)
+        changed = [text for change in call.changes for text in change]
         record = ResultRecord(
             call_id,
             self.answers.get(call_id, 0),
             intern(tool),
             call.subject,
-            self.pack.add([source]),
+            self.texts.add([source]),
             call.signature,
             call.path,
-            self.pack.add([t for c in call.changes for t in c]) if call.changes else None,
-            origin[:],
+            meaning.other_reads,
+            self.texts.add(changed) if changed else None,
+            (intern(origin.tool), origin.command, failed),
             self.time,
-            self.turn,
+            self.context.turn,
             request,
-            self.pack.add(blocks),
-            tuple(facts),
-            *self.traces(blocks),
+            self.texts.add(blocks),
+            tuple(text_stats),
+            engine,
+            notes,
+            self.is_cut_late(blocks),
         )
         self.answers[call_id] = record.same_id_before + 1
         self.latest_results.append(tuple(record))
-        self.result_count += 1
-        self.has_markers |= record.slimmed_by is not None
+        self.has_markers |= bool(engine or notes) or fetches_snapshot(origin, call)
         if len(self.latest_results) == _BATCH_RESULTS:
             self._close_batch()
-        return [("result", facts.tokens, record.text, self.result_count - 1, text_features(blocks))]
+        number = self.context.result_count
+        self.context.result_count += 1
+        part = Part("result", text_stats.tokens, record.text, number, text_features(blocks))
+        return self.context.append([part, *images], name)
 
     def _close_batch(self) -> None:
         if self.latest_results:
@@ -206,61 +319,6 @@ class SessionBuilder(ABC):
             self.open_calls[call_id] = others
         return call
 
-    def append(self, parts: list[Part], name: Hashable = None) -> None:
-        place, _name, start, stop = node = self._node(self.next_place, name, parts)
-        self.next_place += 1
-        # Nothing can name a cut between two nameless nodes, so they may as well be one.
-        if name is None and self.context and self.context[-1][1::2] == (None, start):
-            place, _name, start, _stop = self.context.pop()
-            node = place, None, start, stop
-        self.context.append(node)
 
-    def index_of(self, name: Hashable) -> int | None:
-        """Where in the context a node stands, if it still does."""
-        place = self.places.get(name)
-        return None if place is None else bisect_left(self.context, (place,))
-
-    def replace(self, start: int, stop: int, parts: list[Part], name: Hashable = None) -> int:
-        """Put a node in place of a slice of the context. Returns the tokens removed."""
-        gone = self.context[start:stop]
-        removed = 0
-        for _place, old_name, first, end in gone:
-            self.places.pop(old_name, None)
-            for entry in range(first, end, _WIDTH):
-                self.entries[entry + _STOP] = len(self.requests)
-                self.entries[entry + 9] = self.result_count
-                removed += self.entries[entry + _TOKENS]
-        if gone:
-            self.context[start:stop] = [self._node(gone[0][0], name, parts)]
-        else:
-            self.append(parts, name)
-        return removed
-
-    def summarise(self, parts: list[Part]) -> None:
-        """A compaction of the whole context."""
-        removed = self.replace(0, len(self.context), parts)
-        self.add_compaction("summary", removed, weight(parts), None)
-
-    def set_standing(self, label: str, blocks: list[str]) -> None:
-        """The system prompt or the tools, which go with every request and are no node."""
-        index, before = self.standing.get(label, (None, None))
-        if blocks != before and (parts := self.part(label, blocks)):
-            if index is not None:
-                self.entries[index + _STOP] = len(self.requests)
-            self.standing[label] = len(self.entries), blocks
-            self._node(_STANDING_PLACES[label], None, parts)
-
-    def _node(
-        self, place: int, name: Hashable, parts: list[Part]
-    ) -> tuple[int, Hashable, int, int]:
-        start, first, turn = len(self.entries), len(self.requests), min(self.turn, _MAX_TURN)
-        for label, size, text, result, features in parts:
-            self.entries.extend((place, LABELS.index(label), size, turn, first, -1, text, result))
-            self.entries.extend((self.result_count, _MAX_TURN, *features))
-        if name is not None:
-            self.places[name] = place
-        return place, name, start, len(self.entries)
-
-
-def weight(parts: list[Part]) -> int:
-    return sum(part[1] for part in parts)
+def images_in(content: object) -> list[Part]:
+    return [_IMAGE for block in as_rows(content) if block.get("type") in _IMAGE_TYPES]

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from slimtui.engines.context import CallDetails, FileChange, Origin
-from slimtui.stores.logs.values import Row, as_text
+from slimtui.stores.logs.values import Row, as_text, parse_object
 
 MAX_SUBJECT_CHARS = 200
 _PATH_KEYS = ("file_path", "notebook_path", "path")
@@ -42,14 +42,24 @@ Interpreter = Callable[[str, Row, str, Sequence[str], bool], Meaning]
 
 
 def describe_call(
-    call_id: str, tool: str, arguments: Row | str, meaning: Meaning, failed: bool
-) -> tuple[Origin, CallDetails]:
-    """`arguments` is a string if it is no JSON object."""
-    subject = one_line(meaning.subject) or _subject_of(arguments)
-    details = CallDetails(
-        call_id, signature(tool, arguments), subject, meaning.path, tuple(meaning.changes)
+    interpret: Interpreter,
+    call_id: str,
+    tool: str,
+    arguments: Row | str,
+    folder: str,
+    blocks: Sequence[str],
+    failed: bool,
+) -> tuple[Origin, CallDetails, Meaning]:
+    """`arguments` may be a string, of JSON or not."""
+    parsed = parse_object(arguments) if isinstance(arguments, str) else arguments
+    given = arguments if parsed is None else parsed
+    meaning = interpret(
+        tool, {"input": given} if parsed is None else parsed, folder, blocks, failed
     )
-    return Origin(meaning.tool, meaning.command, failed), details
+    subject = one_line(meaning.subject) or _subject_of(given)
+    changes = tuple(meaning.changes)
+    details = CallDetails(call_id, signature(tool, given), subject, meaning.path, changes)
+    return Origin(meaning.tool, meaning.command, failed), details, meaning
 
 
 def _subject_of(arguments: Row | str) -> str:

@@ -1,16 +1,13 @@
 """A log as a stream of lines, compressed or not, which can be taken up where it stopped."""
 
-import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from slimtui.decoding import decode_text
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.zstd import zstd
 
 MAX_LINE_BYTES = 128 * 2**20
-MAX_RESAVED_BYTES = 512 * 2**20
 FREE_BYTES, MAX_BYTE_RATIO = 256 * 2**20, 1000
 """A compressed log may unpack to this much, and to this many times its size besides."""
 FREE_LINES = 200_000
@@ -79,8 +76,7 @@ class LogLines:
         self._file.seek(self._offset)
         if head == _MAGIC or (head[1:] == b"\x2a\x4d\x18" and head[0] >> 4 == 5):
             return self._unpacked()
-        # JSON in UTF-8 has no NUL. Such a log was saved again, as by PowerShell's `>`.
-        return self._resaved() if b"\0" in head else self._plain()
+        return self._plain()
 
     def _read(self, most: int) -> bytes:
         return self._file.read(max(0, min(most, self._size - self._file.tell())))
@@ -91,12 +87,6 @@ class LogLines:
         self._file.seek(self._offset)
         while piece := self._read(_PIECE_BYTES):
             yield piece
-
-    def _resaved(self) -> Iterator[bytes]:
-        if self._size > MAX_RESAVED_BYTES:
-            message = _("it is larger than {limit} MiB and is not UTF-8")
-            raise SlimtuiError(message.format(limit=MAX_RESAVED_BYTES >> 20))
-        yield decode_text(self._read(self._size), os.path.basename(self._file.name)).encode()
 
     def _unpacked(self) -> Iterator[bytes]:
         room = FREE_BYTES + MAX_BYTE_RATIO * self._size

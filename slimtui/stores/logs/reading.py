@@ -1,111 +1,144 @@
 """One pass over a log, or over what has been added to it."""
 
+import io
 import os
-from collections.abc import Callable
-from importlib import import_module
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from typing import BinaryIO
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.files import SAMPLE_BYTES, fingerprint, stamp_of
+from slimtui.stores.files import source_of
 from slimtui.stores.logs.builder import SessionBuilder
 from slimtui.stores.logs.lines import LogLines
-from slimtui.stores.logs.rows import parse_row as parse_object
+from slimtui.stores.logs.rows import NotUtf8, row_parser
 from slimtui.stores.logs.values import Row
-from slimtui.stores.pack import PackWriter
-from slimtui.stores.records import Digest, Stamp
+from slimtui.stores.records import LogIndex, Source
+from slimtui.stores.texts import TextWriter
 
-READERS: dict[str, type[SessionBuilder]] = {}
 MAX_LEADING_ROWS = 1000
 """A file whose first rows are no agent's is not read further."""
+MAX_RESAVED_BYTES = 512 * 2**20
+_NOT_FOUND = Source("", (0, 0, 0, 0), 0)
+"""Stands for a log that was looked for in vain. It never holds, so the search is repeated."""
 
 
 def read_log(
-    path: Path, new_pack: Path, before: Digest | None, advance: Callable[[int], None]
-) -> Digest:
-    """Goes on from `before` if the log has only grown. `advance` is told the offset reached."""
-    if not READERS:
-        agents = import_module("slimtui.agents").all_agents()
-        READERS.update({agent.name: agent.reader() for agent in agents})
-    stamp = stamp_of(os.stat(path))
-    with path.open("rb") as file:
-        if before and not (
-            _may_have_grown(before.stamp, stamp)
-            and before.agent
-            and fingerprint(file, before.stamp[0]) == before.fingerprint
-        ):
-            before = None
-        checksum = fingerprint(file, stamp[0])
-        pack = PackWriter(new_pack.with_name(before.pack) if before else new_pack, before)
-        rows = _Rows(path, pack, before)
-        lines = LogLines(file, stamp[0], before.position if before else (0, 0))
-        for batch in lines:
-            for line in batch:
-                if line and not line.isspace():
-                    rows.feed(parse_object(line))
-            advance(file.tell())
-    if lines.split_frame and rows.reader and rows.reader.agent == "dsh":
-        raise SlimtuiError(_("it is corrupt: a complete frame ends in the middle of a line"))
-    if not lines.torn and (last := parse_object(lines.rest)) is not None:
-        rows.feed(last)
-        lines.take_rest()
-    unfinished = lines.torn or bool(lines.rest.strip())
-    if rows.reader is None and (rows.strangers or unfinished or path.suffix == ".zstd"):
-        raise _not_a_log()
-    pack.flush()
-    reader = rows.reader or READERS["claude"](pack, "")
-    return Digest(
-        stamp,
-        checksum,
-        lines.position,
-        unfinished,
-        reader.agent if rows.reader else "",
-        reader.facts,
-        reader.gaps,
-        reader.seed,
-        reader.request_ids,
-        reader.time or 0.0,
-        reader.has_markers,
-        *reader.suspend(),
-        pack.path.name,
-        pack.chunks,
-        pack.count,
-    )
+    sources: list[Source],
+    readers: Sequence[type[SessionBuilder]],
+    texts: TextWriter,
+    before: LogIndex | None,
+    advance: Callable[[int], None],
+    announce: Callable[[list[Source]], None],
+) -> LogIndex:
+    """Read the first source, going on from `before`. `advance` is told the offset reached.
+
+    `announce` gets the sources whenever another joins them, before any of its text is kept.
+    """
+    path, size = sources[0].path, sources[0].stamp[0]
+    with open(path, "rb") as file:
+        try:
+            return _Pass(sources, readers, texts, announce).read(file, size, before, advance)
+        except NotUtf8:
+            data = _as_utf8(file, size, path)
+    try:
+        again = _Pass(sources[:1], readers, TextWriter(texts.path, None), announce)
+        return again.read(io.BytesIO(data), len(data), None, advance)._replace(position=None)
+    except NotUtf8:
+        raise _not_a_log() from None
 
 
-def _may_have_grown(old: Stamp, new: Stamp) -> bool:
-    """The fingerprint covers only the ends of a large log, so that takes more to be believed."""
-    return old[0] <= 2 * SAMPLE_BYTES or (new[0] > old[0] and new[3] == old[3])
+def _as_utf8(file: BinaryIO, size: int, path: str) -> bytes:
+    from slimtui.decoding import decode_text
+
+    if size > MAX_RESAVED_BYTES:
+        message = _("it is larger than {limit} MiB and is not UTF-8")
+        raise SlimtuiError(message.format(limit=MAX_RESAVED_BYTES >> 20))
+    file.seek(0)
+    return decode_text(file.read(size), os.path.basename(path)).encode()
 
 
-class _Rows:
+class _Pass:
     """Hands rows to the reader that first recognises one."""
 
-    def __init__(self, path: Path, pack: PackWriter, before: Digest | None) -> None:
-        self._name = path.name.partition(".jsonl")[0]
-        self._pack = pack
+    def __init__(
+        self,
+        sources: list[Source],
+        readers: Sequence[type[SessionBuilder]],
+        texts: TextWriter,
+        announce: Callable[[list[Source]], None],
+    ) -> None:
+        self._sources = list(sources)
+        self._readers = readers
+        self._texts = texts
+        self._announce = announce
+        self._parse = row_parser()
         self._leading: list[Row | None] = []
-        self.strangers = 0
-        self.reader: SessionBuilder | None = None
-        if before:
-            self.reader = READERS[before.agent](pack, self._name)
-            self.reader.resume(before)
+        self._strangers = 0
+        self._reader: SessionBuilder | None = None
 
-    def feed(self, row: Row | None) -> None:
-        if self.reader:
-            self.reader.feed(row)
-            return
-        kind = next((kind for kind in READERS.values() if row and kind.recognises(row)), None)
+    def read(
+        self, file: BinaryIO, size: int, before: LogIndex | None, advance: Callable[[int], None]
+    ) -> LogIndex:
+        if before:
+            self._start(next(kind for kind in self._readers if kind.agent == before.agent), before)
+        lines = LogLines(file, size, (before and before.position) or (0, 0))
+        for batch in lines:
+            for line in batch:
+                for row in self._parse(line):
+                    self._reader.feed(row) if self._reader else self._recognise(row)
+            advance(file.tell())
+        if lines.split_frame and self._reader and self._reader.frames_end_with_rows:
+            raise SlimtuiError(_("it is corrupt: a complete frame ends in the middle of a line"))
+        if not lines.torn and None not in (last := self._parse(lines.rest)):
+            for row in last:
+                self._reader.feed(row) if self._reader else self._recognise(row)
+            lines.take_rest()
+        unfinished = lines.torn or bool(lines.rest.strip())
+        is_compressed = not self._sources[0].path.endswith(".jsonl")
+        if self._reader is None and (self._strangers or unfinished or (is_compressed and not size)):
+            raise _not_a_log()
+        self._texts.flush()
+        reader = self._reader or SessionBuilder(self._texts, "", self._rows_of)
+        return reader.suspend(self._sources, lines.position if self._reader else None, unfinished)
+
+    def _start(self, kind: type[SessionBuilder], before: LogIndex | None) -> SessionBuilder:
+        self._reader = kind(self._texts, self._sources[0].path, self._rows_of)
+        self._parse = row_parser(kind.row_type)
+        if before:
+            self._reader.resume(before)
+        return self._reader
+
+    def _recognise(self, row: Row | None) -> None:
+        kind = next((kind for kind in self._readers if row and kind.recognises(row)), None)
         if kind is None:
-            # Claude Code leaves files that hold nothing else.
-            self.strangers += not row or row.get("type") != "file-history-snapshot"
+            self._strangers += not (row and any(kind.leaves(row) for kind in self._readers))
             self._leading.append(row)
-            if self.strangers > MAX_LEADING_ROWS:
+            if self._strangers > MAX_LEADING_ROWS:
                 raise _not_a_log()
             return
-        self.reader = kind(self._pack, self._name)
-        for each in (row, *self._leading) if kind.agent == "dsh" else (*self._leading, row):
-            self.reader.feed(each)
+        reader = self._start(kind, None)
+        for each in (row, *self._leading):
+            reader.feed(each)
+
+    def _rows_of(self, path: str | None) -> Iterator[Row | None] | None:
+        """The rows of another log, which this one then depends on; None if it cannot be had."""
+        try:
+            is_new = path and all(path != source.path for source in self._sources)
+            source = source_of(path) if path and is_new else _NOT_FOUND
+        except OSError:
+            source = _NOT_FOUND
+        self._sources.append(source)
+        self._announce(self._sources)
+        return self._rows(source) if source.path else None
+
+    def _rows(self, source: Source) -> Iterator[Row | None]:
+        try:
+            with open(source.path, "rb") as file:
+                for batch in LogLines(file, source.stamp[0], (0, 0)):
+                    for line in batch:
+                        yield from self._parse(line)
+        except (OSError, SlimtuiError, NotUtf8):
+            yield None
 
 
 def _not_a_log() -> SlimtuiError:

@@ -1,18 +1,58 @@
+"""From a line of a log to its rows."""
+
 import json
+import re
+from collections.abc import Callable
+from typing import Any
 
 import msgspec
 
 from slimtui.stores.logs.values import Row
 
+_SPACE = re.compile(r"[\s\0\ufeff]*")
+_next_value = json.JSONDecoder().raw_decode
 
-def parse_row(source: bytes) -> Row | None:
-    try:
+
+class NotUtf8(Exception):
+    """A whole row is in another encoding, so the log has been saved again."""
+
+
+def row_parser(row_type: Any = Row) -> Callable[[bytes], list[Row | None]]:
+    """A function that gives a line's rows, with None for one that cannot be read.
+
+    With a `TypedDict`, the fields that it lacks are passed over, which is far quicker.
+    """
+    decode = msgspec.json.Decoder(row_type).decode
+
+    def parse(line: bytes) -> list[Row | None]:
         try:
-            value = msgspec.json.decode(source)
-        except (msgspec.DecodeError, ValueError):
-            from slimtui.decoding import decode_text
+            return [decode(line)]
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            return _parse_unusual(line)
 
-            value = json.loads(decode_text(source, ""))
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
+    return parse
+
+
+def _parse_unusual(line: bytes) -> list[Row | None]:
+    """Blank lines, rows glued together, odd types, and the lone surrogates that Node writes."""
+    try:
+        return _rows_in(line.decode())
+    except UnicodeDecodeError:
+        has_mark = line.startswith((b"\xff\xfe", b"\xfe\xff"))
+        if has_mark or None not in _rows_in(line.decode(errors="replace")):
+            raise NotUtf8 from None
+        return [None]
+
+
+def _rows_in(text: str) -> list[Row | None]:
+    rows: list[Row | None] = []
+    end = 0
+    while (space := _SPACE.match(text, end)) and space.end() < len(text):
+        try:
+            value, end = _next_value(text, space.end())
+        except (ValueError, RecursionError):
+            value = None
+        if not isinstance(value, dict):
+            return [*rows, None]
+        rows.append(value)
+    return rows

@@ -1,30 +1,29 @@
 """A log's texts, numbered in reading order and compressed in chunks that are quick to reach.
 
-A pack is only ever appended to, and a chunk is only believed if its checksum is right.
+A text file is only ever appended to, and a chunk is only believed if its checksum is right.
 """
 
 import zlib
 from bisect import bisect_right
 from functools import lru_cache
 from operator import itemgetter
-from pathlib import Path
 
-from slimtui.stores.files import open_private
-from slimtui.stores.records import Chunk, Digest, packed, unpacked
+from slimtui.atomic import open_private
+from slimtui.stores.records import Chunk, LogIndex, packed, unpacked
 
 CHUNK_CHARS = 2**16
 _KEPT_CHUNKS = 64
 
 
-class DamagedPack(Exception):
+class DamagedChunk(Exception):
     """A chunk is not what was written."""
 
 
-class PackWriter:
-    def __init__(self, path: Path, before: Digest | None) -> None:
+class TextWriter:
+    def __init__(self, path: str, before: LogIndex | None) -> None:
         self.path = path
         self.chunks: list[Chunk] = list(before.chunks) if before else []
-        self.count = before.texts if before else 0
+        self.count = before.text_count if before else 0
         self._texts: list[list[str]] = []
         self._chars = 0
 
@@ -72,10 +71,11 @@ def _read_chunk(path: str, chunk: Chunk) -> list[list[str]]:
                 file.seek(where)
                 data = file.read(size)
         except OSError:
-            raise DamagedPack from None
+            raise DamagedChunk from None
     if zlib.crc32(data) != checksum:
-        raise DamagedPack
-    return unpacked(data)
+        raise DamagedChunk
+    texts: list[list[str]] = unpacked(data)
+    return texts
 
 
 _recall_chunk = lru_cache(_KEPT_CHUNKS)(_read_chunk)

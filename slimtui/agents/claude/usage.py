@@ -1,0 +1,61 @@
+"""What Claude Code's usage objects say."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text
+from slimtui.stores.records import Counts
+
+_ORDINARY = ("message", "fallback_message")
+_SIDE_KINDS = {"advisor_message": "advisor", "compaction": "compaction"}
+_SHORTEST_UNIQUE_ID = 20
+
+
+class Sampling(NamedTuple):
+    """One run of a model within a reply."""
+
+    kind: str | None
+    """That of a side request; None for the run whose context is the conversation's."""
+    model: str
+    counts: Counts
+
+
+def samplings(usage: Row) -> Iterator[Sampling]:
+    """The top-level figures add up the ordinary runs, and leave out an advisor's."""
+    runs = as_rows(usage.get("iterations"))
+    ordinary = [run for run in runs if run.get("type") in _ORDINARY]
+    if len(runs) < 2 or not ordinary:
+        yield Sampling(None, "", counts_of(usage))
+        return
+    for run in runs:
+        kind = None if run is ordinary[-1] else _SIDE_KINDS.get(as_text(run.get("type")), "other")
+        yield Sampling(kind, as_text(run.get("model")), counts_of(run))
+
+
+def counts_of(usage: Row) -> Counts:
+    split = as_row(usage.get("cache_creation"))
+    hour = as_count(split.get("ephemeral_1h_input_tokens")) or 0
+    written = as_count(usage.get("cache_creation_input_tokens"))
+    if written is None:
+        written = hour + (as_count(split.get("ephemeral_5m_input_tokens")) or 0)
+    hour = min(hour, written)
+    hit, miss = as_count(usage.get("cache_read_input_tokens")), as_count(usage.get("input_tokens"))
+    if miss is not None:
+        hit, miss = hit or 0, miss + written
+    reasoning = as_count(as_row(usage.get("output_tokens_details")).get("thinking_tokens")) or 0
+    return hit, miss, as_count(usage.get("output_tokens")), written - hour, hour, reasoning
+
+
+def prompt_size(counts: Counts) -> int:
+    return (counts[0] or 0) + (counts[1] or 0)
+
+
+def is_fast(usage: Row) -> bool:
+    return usage.get("speed") == "fast"
+
+
+def reply_id(row: Row, is_reused: bool = False) -> str:
+    """The same for a reply and for its copy in another log. A relay's ids need the time too."""
+    given = f"{as_text(row['message'].get('id'))} {as_text(row.get('requestId'))}".strip()
+    is_unique = len(given) >= _SHORTEST_UNIQUE_ID and not is_reused
+    return given if is_unique or not given else f"{given} {as_text(row.get('timestamp'))}"

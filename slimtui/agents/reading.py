@@ -1,0 +1,96 @@
+"""Bringing the indexes of a store's logs up to date, on several cores if there is much to read."""
+
+import sys
+import zlib
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import slimtui
+from slimtui.agents import all_agents
+from slimtui.agents.homes import skipped
+from slimtui.decoding import chosen_encoding, use_encoding
+from slimtui.errors import SlimtuiError
+from slimtui.stores.cache import Cache
+from slimtui.stores.cached_log import CachedLog, LogReading
+from slimtui.stores.model import Progress
+from slimtui.stores.records import Stamp
+from slimtui.stores.workers import helpers_running
+
+BYTES_PER_WORKER = 8 * 2**20
+"""About what this process reads while another one starts."""
+COMPRESSION = 5
+_INDEXING_CODE = (
+    *("stores/*.py", "stores/logs/*.py", "tokens/features.py", "recovery/locations.py"),
+    *("engines/*.py", "engines/*/markers.py", "engines/*/__init__.py", "decoding.py"),
+)
+
+
+class Logs(NamedTuple):
+    read: dict[str, CachedLog]
+    failed: dict[str, tuple[Stamp, str]]
+    """Each with the message that says why."""
+
+
+def log_reading() -> LogReading:
+    version = zlib.crc32(str(chosen_encoding()).encode(), code_version())
+    return LogReading(Cache(), version, _readers)
+
+
+def _readers() -> list[type]:
+    return [agent.reader() for agent in all_agents()]
+
+
+@cache
+def code_version() -> int:
+    """Changes with any code that an index depends on, in a checkout too."""
+    package = Path(slimtui.__file__).parent
+    patterns = [*_INDEXING_CODE, *(f"agents/{agent.name}/*.py" for agent in all_agents())]
+    checksum = zlib.crc32(f"{slimtui.__version__} {sys.version_info[:2]}".encode())
+    for file in sorted(str(file) for pattern in patterns for file in package.glob(pattern)):
+        with suppress(OSError), open(file, "rb") as code:
+            checksum = zlib.crc32(code.read(), checksum)
+    return checksum
+
+
+def read_logs(
+    reading: LogReading, stamps: dict[str, Stamp], before: Logs, progress: Progress, most: int
+) -> Logs:
+    """`before` is what this process has read already. `most` limits the workers."""
+    logs = Logs({}, {})
+    stale = []
+    for path, stamp in stamps.items():
+        log = before.read.get(path) or reading.recall(path)
+        if path in before.failed and before.failed[path][0] == stamp:
+            logs.failed[path] = before.failed[path]
+        elif log and log.is_current(stamp, trusts_growth=path in before.read):
+            logs.read[path] = log
+        else:
+            stale.append(path)
+    stale.sort(key=stamps.__getitem__, reverse=True)
+    done, total = 0, sum(stamps[path][0] for path in stale)
+
+    def advance(offset: int) -> None:
+        progress(min(done + offset, total), total)
+
+    unread = [path for path in stale if path not in before.read]
+    work = sum(stamps[p][0] * (1 if p.endswith(".jsonl") else COMPRESSION) for p in unread[1:])
+    job = partial(_read_in_worker, reading, chosen_encoding())
+    with helpers_running(job, unread, min(most, work // BYTES_PER_WORKER)):
+        for path in stale:
+            log, stamp = before.read.get(path), stamps[path]
+            try:
+                logs.read[path] = (
+                    log.followed(stamp, advance) if log else reading.open(path, advance)
+                )
+            except (OSError, SlimtuiError) as error:
+                logs.failed[path] = stamp, skipped(path, error)
+            done += stamp[0]
+            advance(0)
+    return logs
+
+
+def _read_in_worker(reading: LogReading, encoding: str | None, path: str) -> None:
+    use_encoding(encoding)
+    reading.open(path)

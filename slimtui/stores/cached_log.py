@@ -1,0 +1,179 @@
+"""One log's index and texts: from the cache, and from the log where the cache falls short."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
+from slimtui.stores.cache import Cache, CacheFolder
+from slimtui.stores.files import (
+    checksum_of,
+    is_unchanged,
+    load_checked,
+    remove,
+    save_checked,
+    source_of,
+    stamp_of,
+    still_holds,
+)
+from slimtui.stores.records import LogIndex, Source, Stamp
+from slimtui.stores.texts import DamagedChunk, TextWriter, read_text
+
+TAIL_BYTES = 2**20
+_INDEX = "index"
+
+Advance = Callable[[int], None]
+"""Told the offset that reading has reached."""
+
+
+def _ignore(offset: int) -> None:
+    pass
+
+
+class LogReading(NamedTuple):
+    """How logs are read. It can be sent to another process."""
+
+    cache: Cache
+    version: int
+    """Of all the code that an index depends on."""
+    readers: Callable[[], Sequence[Any]]
+    """Loads each agent's `SessionBuilder`."""
+
+    def recall(self, path: str) -> "CachedLog | None":
+        """The log as it was last read, however it has changed since."""
+        folder = self.cache.folder(path)
+        saved = load_checked(folder.file(_INDEX), self.version)
+        return CachedLog(self, folder, LogIndex.from_plain(saved)) if saved else None
+
+    def open(self, path: str, advance: Advance = _ignore) -> "CachedLog":
+        """The log as it is now. Every old byte of one that has changed is checked."""
+        log = self.recall(path)
+        if log and log.is_current():
+            return log
+        sources = log and log.folder.sources()
+        if log and sources == log.index.sources and all(map(still_holds, log.index.sources)):
+            return log.read_on(advance, is_verified=True)
+        return self.read_anew(path, advance)
+
+    def read_anew(self, path: str, advance: Advance = _ignore) -> "CachedLog":
+        folder, source = self.cache.folder(path), source_of(path)
+        # Another process may be reading the same bytes, and then its files must stay.
+        if (folder.sources() or [])[:1] != [source] or os.path.exists(folder.file(_INDEX)):
+            folder.clear()
+        texts = TextWriter(folder.file(f"{os.urandom(4).hex()}.texts"), None)
+        try:
+            return CachedLog(self, folder, self.read(folder, [source], texts, None, advance))
+        except BaseException:
+            remove(texts.path)
+            raise
+
+    def read(
+        self,
+        folder: CacheFolder,
+        sources: list[Source],
+        texts: TextWriter,
+        before: LogIndex | None,
+        advance: Advance,
+    ) -> LogIndex:
+        from slimtui.stores.logs.reading import read_log
+
+        tail = _tail_checksum(sources[0])
+        folder.set_sources(sources)
+        index = read_log(sources, self.readers(), texts, before, advance, folder.set_sources)
+        index = index._replace(tail_checksum=tail)
+        save_checked(folder.file(_INDEX), index.plain(), self.version)
+        return index
+
+
+class CachedLog:
+    """It follows the log as it grows. A rewritten log is a new `CachedLog`."""
+
+    def __init__(self, reading: LogReading, folder: CacheFolder, index: LogIndex) -> None:
+        self._reading = reading
+        self.folder = folder
+        self.index = index
+        self.path = index.sources[0].path
+        self.version = reading.version
+        self._lock = threading.Lock()
+
+    def is_current(self, stamp: Stamp | None = None, trusts_growth: bool = False) -> bool:
+        """`stamp` is the log's, if that is known."""
+        own, *others = self.index.sources
+        is_same = is_unchanged(own) if stamp is None else stamp == own.stamp
+        return is_same and (own.is_verified or trusts_growth) and all(map(still_holds, others))
+
+    def is_kept(self) -> bool:
+        """False once its folder has been emptied, which another process may do."""
+        return os.path.exists(self.folder.file(self.index.text_file))
+
+    def followed(self, stamp: Stamp, advance: Advance) -> "CachedLog":
+        """The log as it is now, at a cost in proportion to what has been added.
+
+        A longer log with the old end in its place is taken to have only grown. The next opening
+        checks the rest.
+        """
+        index = self.index
+        own, *others = index.sources
+        if not all(map(still_holds, others)):
+            return self._reading.read_anew(self.path, advance)
+        size, *_times, inode = own.stamp
+        if stamp[0] > size > TAIL_BYTES and stamp[3] == inode:
+            if _tail_checksum(own) == index.tail_checksum:
+                return self.read_on(advance, is_verified=False)
+        elif still_holds(own):
+            return self.read_on(advance, is_verified=True)
+        return self._reading.read_anew(self.path, advance)
+
+    def read_on(self, advance: Advance, is_verified: bool) -> "CachedLog":
+        before = self.index
+        old, *others = before.sources
+        stamp = stamp_of(os.stat(self.path))
+        if before.position is None or stamp[0] < old.stamp[0]:
+            return self._reading.read_anew(self.path, advance)
+        checksum = checksum_of(self.path, old.stamp[0], stamp[0], old.checksum)
+        sources = [Source(self.path, stamp, checksum, is_verified), *others]
+        texts = TextWriter(self.folder.file(before.text_file), before)
+        index = self._reading.read(self.folder, sources, texts, before, advance)
+        with self._lock:
+            if index.text_count >= self.index.text_count:
+                self.index = index
+        return self
+
+    def text(self, number: int) -> list[str]:
+        for _attempt in range(3):
+            index = self.index
+            try:
+                return read_text(self.folder.file(index.text_file), index.chunks, number)
+            except DamagedChunk:
+                self._read_again(index)
+        raise self._gone()
+
+    def _read_again(self, damaged: LogIndex) -> None:
+        """The same bytes give the same numbers to the same texts."""
+        with self._lock:
+            if self.index is not damaged:
+                return
+            try:
+                if not all(still_holds(source) for source in damaged.sources if source.path):
+                    raise self._gone()
+                other = self._reading.recall(self.path)
+                if not (
+                    other and other.is_current() and other.index.text_file != damaged.text_file
+                ):
+                    other = self._reading.read_anew(self.path)
+            except (OSError, SlimtuiError):
+                raise self._gone() from None
+            if len(other.index.sources) != len(damaged.sources):
+                raise self._gone()
+            self.index = other.index
+
+    def _gone(self) -> SlimtuiError:
+        message = _("{path} has been replaced or deleted since it was read")
+        return SlimtuiError(message.format(path=self.path))
+
+
+def _tail_checksum(source: Source) -> int:
+    size = source.stamp[0]
+    return checksum_of(source.path, max(0, size - TAIL_BYTES), size)

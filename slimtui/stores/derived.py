@@ -1,0 +1,65 @@
+"""The place where other layers keep the figures that they derive from one session."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from slimtui.stores.cache import DERIVED, CacheFolder, hashed
+from slimtui.stores.cached_log import CachedLog
+from slimtui.stores.files import load_checked, remove, save_checked, scan
+
+KEPT_VALUES = 64
+
+
+class DerivedValues:
+    """A `SessionCache` in the folder of the session's log, which is emptied if that is rewritten.
+
+    `basis` tells what, apart from the log, the first so many results were made from.
+    """
+
+    def __init__(
+        self,
+        log: CachedLog,
+        identity: str,
+        basis: Callable[[int], str],
+        snapshot_files: Callable[[], list[str]],
+    ) -> None:
+        self._log = log
+        self._result_count = log.index.result_count
+        self._identity = identity
+        self._basis = basis
+        self._snapshot_files: Callable[[], list[str]] | None = snapshot_files
+
+    def load(self, name: str) -> Any:
+        identity, _count, _basis, value = self._load(name)
+        return value if identity == self._identity else None
+
+    def load_earlier(self, name: str) -> Any:
+        _identity, count, basis, value = self._load(name)
+        return value if count <= self._result_count and basis == self._basis(count) else None
+
+    def save(self, name: str, value: Any) -> None:
+        if not self._log.is_kept():
+            return
+        folder, count = self._log.folder, self._result_count
+        if files := self._snapshot_files:
+            folder.set_originals(self._identity, files())
+            self._snapshot_files = None
+        saved = self._identity, count, self._basis(count), value
+        save_checked(self._path(name), saved, self._log.version)
+        _keep_newest(folder)
+
+    def _load(self, name: str) -> Any:
+        return load_checked(self._path(name), self._log.version) or (None, 0, None, None)
+
+    def _path(self, name: str) -> str:
+        return self._log.folder.file(hashed(name) + DERIVED)
+
+
+def _keep_newest(folder: CacheFolder) -> None:
+    files = [entry.path for entry in scan(folder.path) if entry.name.endswith(DERIVED)]
+    if len(files) > KEPT_VALUES:
+        with suppress(OSError):
+            for path in sorted(files, key=os.path.getmtime)[:-KEPT_VALUES]:
+                remove(path)

@@ -1,0 +1,91 @@
+"""Other processes that fill the cache while this one works.
+
+They start from the far end of the same list of jobs, and this process finds their answers in the
+cache when it gets there. So nothing waits for a worker, and one that fails or cannot start costs
+nothing. They are plain subprocesses because `multiprocessing` imports the main module again and
+needs a real `sys.stderr`, which a running Textual app has replaced.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, TypeVar
+
+from slimtui.errors import SlimtuiError
+
+MAX_WORKERS = 3
+
+Job = TypeVar("Job")
+
+
+@contextmanager
+def helpers_running(
+    function: Callable[[Job], object], jobs: Sequence[Job], most: int = MAX_WORKERS
+) -> Iterator[None]:
+    """Call `function` on the `jobs` in up to `most` processes, last job first, until the exit.
+
+    The caller does the same jobs from the first. Both arguments must be fit for `pickle`.
+    """
+    later = jobs[:0:-1]
+    count = min(most, MAX_WORKERS, _cores() - 1, len(later))
+    with ExitStack() as stack:
+        for number in range(count):
+            with suppress(OSError):
+                _start(function, later[number::count], stack)
+        yield
+
+
+def _cores() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+def _start(function: Callable[[Job], object], jobs: Sequence[Job], stack: ExitStack) -> None:
+    import pickle
+    import subprocess
+
+    message = pickle.dumps((function, jobs))
+    worker = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+    )
+    stack.enter_context(worker)
+    # The pipe may fill before the worker has started.
+    sender = threading.Thread(target=_send, args=(worker.stdin, message), daemon=True)
+    sender.start()
+    stack.callback(sender.join)
+    stack.callback(worker.kill)
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    rest = memoryview(message)
+    with suppress(OSError):
+        while rest:
+            rest = rest[pipe.write(rest) :]
+
+
+def _work() -> None:
+    import pickle
+
+    function, jobs = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    for job in jobs:
+        with suppress(OSError, SlimtuiError):
+            function(job)
+    os._exit(0)
+
+
+def _exit_with_parent() -> None:
+    """The pipe closes however the parent ends."""
+    os.read(0, 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _work()
