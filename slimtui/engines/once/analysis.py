@@ -9,7 +9,7 @@ from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import reports_failure
-from slimtui.engines.once.options import EQUAL_LINES, MIN_SAVED, Steps, steps_in
+from slimtui.engines.once.options import MIN_SAVED, Steps, steps_in
 from slimtui.engines.once.planning import Call, Gap, Plan, with_remark
 from slimtui.engines.once.reading import read_output
 from slimtui.engines.once.repeating import asks_again
@@ -70,7 +70,7 @@ class OnceAnalysis(Analysis):
 
     def _with_way_back(self, gaps: list[Gap], note: str | None) -> list[Gap]:
         """Let the first reference say how to get its lines, should their first copy be gone."""
-        first = next((index for index, gap in enumerate(gaps) if gap.step != EQUAL_LINES), None)
+        first = next((index for index, gap in enumerate(gaps) if not gap.is_repeat), None)
         if first is None:
             return gaps
         if self._context.call.changes:

@@ -10,7 +10,6 @@ from slimtui.engines.focus import FocusAnalysis
 from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.layout import Part
-from slimtui.engines.once.options import EQUAL_LINES
 from slimtui.engines.once.planning import Gap, Plan, address_in, with_remark
 from slimtui.engines.once.writing import Written, write
 from slimtui.engines.ranges import Ranges
@@ -69,8 +68,12 @@ class Cutter:
             and span.fate is not Fate.KEPT
         ]
         cut = Ranges((span.start, span.stop) for span in own)
-        # A count of equal lines means nothing once the line above it is gone.
-        kept = [gap for gap in plan.gaps if gap.step != EQUAL_LINES or gap.start - 1 not in cut]
+        # A repeat means nothing once the lines above are gone.
+        kept = [
+            gap
+            for gap in plan.gaps
+            if not (gap.is_repeat and gap.target and cut.touches(gap.target.start, gap.target.stop))
+        ]
         orphans = Ranges((gap.start, gap.stop) for gap in set(plan.gaps).difference(kept))
         protected = Ranges((gap.start, gap.stop) for gap in kept) | (
             (line, line + 1) for line in plan.notices

@@ -1,6 +1,5 @@
 """Rebuild a result from what was served and the context, which proves that nothing was hidden."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from slimtui.engines.context import NO_CONTEXT, Context
 from slimtui.engines.once.envelopes import unwrap
 from slimtui.engines.once.layout import Part
 from slimtui.engines.once.markers import Address, Place
-from slimtui.engines.once.reading import read_output
+from slimtui.engines.once.reading import Absent, read_output, spelled_out
 from slimtui.engines.once.sources import sources_in
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -29,35 +28,20 @@ def rebuild(blocks: Sequence[str], context: Context = NO_CONTEXT) -> list[list[L
 
 
 def _rebuild_text(text: str, context: Context) -> list[Line]:
-    lines: list[Line] = []
-    for item in read_output(text) or [Part(0, text.split("\n"))]:
-        count = item.stop - item.start
-        texts: Sequence[str | None]
-        if isinstance(item, Part):
-            texts = item.lines
-        elif item.place and item.source:
-            texts = _lines_at(item.place, item.source, count, context)
-        elif item.is_repeat:
-            above = lines[-1]
-            if item.number is None or above.number is not None:
-                number = item.number
-                lines += (
-                    above if number is None else above._replace(number=number + n)
-                    for n in range(count)
-                )
-                continue
-            texts = [_without_number(above)] * count
-        else:
-            texts = [None] * count
-        if item.number is None:
-            lines += map(Line, texts)
-        else:
-            lines += (Line(each, n, item.path) for n, each in enumerate(texts, item.number))
+    output = read_output(text) or [Part(0, text.split("\n"))]
+    parts = list(spelled_out(output))
+    for item in output:
+        if isinstance(item, Absent) and item.place and item.source:
+            found = _lines_at(item.place, item.source, item.stop - item.start, context)
+            parts.append(Part(item.start, found, item.number, path=item.path))
+    lines = [Line(None)] * output[-1].stop
+    for start, texts, number, _role, path in parts:
+        lines[start : start + len(texts)] = (
+            map(Line, texts)
+            if number is None
+            else (Line(each, n, path) for n, each in enumerate(texts, number))
+        )
     return lines
-
-
-def _without_number(line: Line) -> str | None:
-    return line.text and re.sub(r"^ *\d+(?:→|\t|: ?|-|  )", "", line.text)
 
 
 def _lines_at(place: Place, first: Address, count: int, context: Context) -> list[str]:

@@ -22,7 +22,8 @@ HEADING = "in (?P<path>.+)"
 REMARK = rf"(?P<count>{_NUMBER}) lines? follows?(?: as they are|, without .+)"
 GAP = (
     rf"(?P<output>output )?lines? (?P<first>{_NUMBER})(?:-(?P<last>{_NUMBER}))?"
-    r"(?:(?P<repeat>: the line above, \d+ more times)"
+    r"(?:(?P<equal>: the line above, \d+ more times)"
+    rf"|: same as (?:output )?lines (?P<above>{_NUMBER})-\d+ above"
     r"|(?P<omitted> omitted.*)"
     rf"| shortened to the next (?P<shortened>{_NUMBER}).*"
     r"|: (?:unchanged since"
@@ -89,7 +90,11 @@ def remark(count: int, removed: tuple[str, ...]) -> str:
     return f"{lines}, without {' and '.join(removed)}" if removed else f"{lines} as they are"
 
 
-def repeat(first: Address, count: int) -> str:
+def repeated_block(first: Address, count: int, source: Address) -> str:
+    return f"{_lines(first, count)}: same as {_lines(source, count)} above"
+
+
+def equal_lines(first: Address, count: int) -> str:
     return f"{_lines(first, count)}: the line above, {count} more times"
 
 

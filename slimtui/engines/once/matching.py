@@ -1,6 +1,8 @@
 """Find the runs of a text that stand in the context, in time linear in both."""
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from slimtui.engines.once.sources import Source
@@ -9,6 +11,7 @@ from slimtui.engines.once.sources import Source
 _SHORTEST_SEED = 8
 _MOST_CANDIDATES = 12
 _LEAST_LOOK_BACK = 32
+_WINDOW = 4
 
 
 class Match(NamedTuple):
@@ -71,3 +74,49 @@ def _run_through(lines: Sequence[str], index: int, source: Source) -> Match:
     while start > limit and lines[start - 1] == known[start - 1 + shift]:
         start -= 1
     return Match(start, stop, source, start + shift)
+
+
+class RepeatFinder:
+    """Finds blocks that repeat lines higher up in the same text."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._lines = lines
+        self._windows = list(map(hash, zip(*(lines[n:] for n in range(_WINDOW)), strict=False)))
+        counts = Counter(self._windows)
+        self._recurring = [n for n, window in enumerate(self._windows) if counts[window] > 1]
+        self._places: dict[int, list[int]] = {}
+        self._is_shown = bytearray(len(lines))
+
+    def repeats(self, start: int, stop: int) -> Iterator[tuple[int, int, int]]:
+        """Each block's start, stop and distance to its copy. Ask for the shown lines in order."""
+        self._is_shown[start:stop] = b"\1" * (stop - start)
+        recurring = self._recurring
+        done = start
+        for index in recurring[bisect_left(recurring, start) : bisect_left(recurring, stop)]:
+            if not self._is_shown[index]:
+                continue
+            places = self._places.setdefault(self._windows[index], [])
+            if places and index >= done:
+                length, back = max((self._length(at, index, stop), index - at) for at in places)
+                if length > _WINDOW:
+                    yield index, index + length, back
+                # Looking again only from the middle of a block keeps the search linear.
+                done = index + (
+                    length if not all(self._is_shown[index : index + length]) else length // 2
+                )
+            if len(places) < _MOST_CANDIDATES:
+                places.append(index)
+
+    def leave_out(self, start: int, stop: int) -> None:
+        self._is_shown[start:stop] = bytes(stop - start)
+
+    def _length(self, earlier: int, index: int, stop: int) -> int:
+        lines, is_shown = self._lines, self._is_shown
+        length, limit = 0, min(index - earlier, stop - index)
+        while (
+            length < limit
+            and is_shown[earlier + length]
+            and lines[earlier + length] == lines[index + length]
+        ):
+            length += 1
+        return length

@@ -13,6 +13,7 @@ LINE_NUMBERS = "lineNumbers"
 SEARCH_HITS = "searchHits"
 EDIT_ECHOES = "editEchoes"
 EQUAL_LINES = "equalLines"
+REPEATED_BLOCKS = "repeatedBlocks"
 COLOUR_CODES = "colourCodes"
 REDRAWS = "redraws"
 ANCHOR_EVERY = "anchorEvery"
@@ -34,6 +35,7 @@ OPTIONS = (
     Option(SEARCH_HITS, True, N_("Group search hits under their file, and name a folder once.")),
     Option(EDIT_ECHOES, True, N_("Do not echo the text that an edit or write has just sent.")),
     Option(EQUAL_LINES, True, N_("Give a run of equal lines once, with a count.")),
+    Option(REPEATED_BLOCKS, True, N_("Give a block of lines that recurs in one result once.")),
     Option(COLOUR_CODES, True, N_("Remove colour codes from a command's output.")),
     Option(REDRAWS, True, N_("Keep only the last frame of a progress bar.")),
     Option(
@@ -63,6 +65,7 @@ class Steps(NamedTuple):
     search_hits: bool
     edit_echoes: bool
     equal_lines: bool
+    repeated_blocks: bool
     colour_codes: bool
     redraws: bool
     anchor_every: int
@@ -74,6 +77,7 @@ _STEP_KEYS = (
     SEARCH_HITS,
     EDIT_ECHOES,
     EQUAL_LINES,
+    REPEATED_BLOCKS,
     COLOUR_CODES,
     REDRAWS,
     ANCHOR_EVERY,

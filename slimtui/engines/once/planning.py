@@ -14,13 +14,14 @@ from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import notice_lines, unwrap
 from slimtui.engines.once.layout import NEARBY, Part, parts_of
 from slimtui.engines.once.markers import Address
-from slimtui.engines.once.matching import Match, Matcher
+from slimtui.engines.once.matching import Match, Matcher, RepeatFinder
 from slimtui.engines.once.options import (
     COLOUR_CODES,
     EDIT_ECHOES,
     EQUAL_LINES,
     REDRAWS,
     REFERENCES,
+    REPEATED_BLOCKS,
     Steps,
 )
 from slimtui.engines.once.sources import Source, sources_in
@@ -30,6 +31,7 @@ from slimtui.engines.result import Fate, Target
 
 # In tokens: what a marker must save beyond its own size, since it also costs the reader a look.
 _LEAST_GAIN = 20
+_SHORTEST_BLOCK = 4
 _MOST_EDGE_LINES = 3
 _LONGEST_EDGE = 300
 _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
@@ -47,6 +49,11 @@ class Gap(NamedTuple):
     target: Target | None = None
     shown: tuple[str, ...] = ()
     """What follows the marker in their place, where a budget shortened them."""
+
+    @property
+    def is_repeat(self) -> bool:
+        """Whether its lines stand higher up in the same result."""
+        return self.step in (EQUAL_LINES, REPEATED_BLOCKS)
 
 
 class Call(NamedTuple):
@@ -112,7 +119,8 @@ class Plan:
             return text
         if self.steps.colour_codes:
             text = self._after(COLOUR_CODES, text, without_colour_codes(text, call.origin.command))
-        if self.steps.redraws:
+        # Other tools may use a carriage return as data.
+        if self.steps.redraws and call.origin.tool in ("bash", "pwsh"):
             text = self._after(REDRAWS, text, without_progress_frames(text))
         return text
 
@@ -126,7 +134,8 @@ class Plan:
         if sum(map(len, self.lines[start:stop])) < 4 * _LEAST_GAIN:
             return []
         gaps = self._gaps_in(Part(start, self.lines[start:stop]))
-        taken = Ranges((gap.start, gap.stop) for gap in gaps)
+        repeated = (gap.target[1:3] for gap in gaps if gap.target and gap.is_repeat)
+        taken = Ranges((gap.start, gap.stop) for gap in gaps) | repeated
         for part in self.parts[bisect_left(self.parts, start, key=lambda each: each.start) :]:
             if part.start >= stop:
                 break
@@ -136,19 +145,41 @@ class Plan:
         return sorted(gaps)
 
     def _gaps_in(self, part: Part) -> list[Gap]:
-        references = list(self._references(part))
-        if not self.steps.equal_lines:
-            return references
-        taken = Ranges((gap.start, gap.stop) for gap in references)
-        rest = (part.between(*free) for free in taken.gaps(part.start, part.stop))
-        return sorted(chain(references, *map(self._repeats, rest)))
+        gaps = list(self._references(part))
+        if self.steps.equal_lines:
+            gaps += [gap for rest in _outside(part, gaps) for gap in self._equal_lines(rest)]
+        if self.steps.repeated_blocks and self._call.may_refer:
+            gaps += list(self._repeated_blocks(part, list(_outside(part, gaps))))
+        return sorted(gaps)
 
-    def _repeats(self, part: Part) -> Iterator[Gap]:
+    def _repeated_blocks(self, part: Part, rests: list[Part]) -> Iterator[Gap]:
+        finder = RepeatFinder(part.lines)
+        for rest in rests:
+            for start, stop, back in finder.repeats(
+                rest.start - part.start, rest.stop - part.start
+            ):
+                lines = part.lines[start:stop]
+                # The last line stays however long it is, since a count of equal ones may follow.
+                before, after = (max(edge, 1) for edge in _edges(lines))
+                start, stop = part.start + start + before, part.start + stop - after
+                first = address_in(part, start)
+                words = markers.repeated_block(first, stop - start, first.plus(-back))
+                size = tokens("\n".join(lines[before : len(lines) - after]))
+                if (
+                    stop - start >= _SHORTEST_BLOCK
+                    and size >= tokens(words) + _LEAST_GAIN
+                    and not self._always_shown(part).touches(start, stop)
+                ):
+                    finder.leave_out(start - part.start, stop - part.start)
+                    above = Target("", start - back, stop - back)
+                    yield Gap(start, stop, first, Fate.REFERENCED, REPEATED_BLOCKS, words, above)
+
+    def _equal_lines(self, part: Part) -> Iterator[Gap]:
         equalities = bytes(map(eq, part.lines, part.lines[1:]))
         for run in re.finditer(b"\x01{2,}", equalities):
             start, count = part.start + run.start() + 1, len(run[0])
             first = address_in(part, start)
-            words = markers.repeat(first, count)
+            words = markers.equal_lines(first, count)
             size = tokens(f"{part.lines[run.start()]}\n") * count
             if size >= tokens(words) + _LEAST_GAIN and not self.is_notice(start):
                 above = Target("", start - 1, start)
@@ -168,7 +199,7 @@ class Plan:
     def _reference(self, part: Part, match: Match) -> Gap | None:
         """The gap for a run less its first and last line, if that is worth a marker."""
         lines = part.lines[match.start : match.stop]
-        before, after = _edge(lines), _edge(lines[: -_MOST_EDGE_LINES - 1 : -1])
+        before, after = _edges(lines)
         lines = lines[before : len(lines) - after]
         size = tokens("\n".join(lines))
         if size < _LEAST_GAIN:
@@ -223,6 +254,15 @@ def address_in(part: Part, position: int) -> Address:
     if part.number is None:
         return Address(position + 1, False)
     return Address(part.number + position - part.start, True)
+
+
+def _outside(part: Part, gaps: Sequence[Gap]) -> Iterator[Part]:
+    taken = Ranges((gap.start, gap.stop) for gap in gaps)
+    return (part.between(*free) for free in taken.gaps(part.start, part.stop))
+
+
+def _edges(lines: Sequence[str]) -> tuple[int, int]:
+    return _edge(lines), _edge(lines[: -_MOST_EDGE_LINES - 1 : -1])
 
 
 def _edge(lines: Sequence[str]) -> int:

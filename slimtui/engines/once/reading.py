@@ -1,7 +1,8 @@
 """Read `once`'s own output back, from its text alone."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from slimtui.engines.once import markers
@@ -16,7 +17,8 @@ class Absent(NamedTuple):
     stop: int
     number: int | None
     path: str
-    is_repeat: bool = False
+    back: int = 0
+    """Set if each line repeats the one that is so many lines above it."""
     place: Place | None = None
     source: Address | None = None
     """With `place`, what a reference points at."""
@@ -44,6 +46,39 @@ def read_output(text: str) -> list[Part | Absent] | None:
         return list(_Reader(lines).read([i for i in depths if depths[i] == depth], depth))
     except _NotOurs:
         return None
+
+
+def spelled_out(output: Sequence[Part | Absent], most_times: int | None = None) -> Iterator[Part]:
+    """The lines that a text holds by itself: those that it shows, and their repeats.
+
+    Repeats are left out once they would be over `most_times` as many as the lines shown.
+    """
+    shown = [item for item in output if isinstance(item, Part)]
+    spare = most_times * sum(len(part.lines) for part in shown) if most_times else output[-1].stop
+    for item in output:
+        if isinstance(item, Part):
+            yield item
+        elif item.back and (count := item.stop - item.start) <= spare:
+            spare -= count
+            is_numbered = item.number is not None
+            if lines := _lines_at(
+                shown, item.start - item.back, min(item.back, count), is_numbered
+            ):
+                path = item.path if is_numbered else ""
+                lines *= count // len(lines)
+                yield Part(item.start, lines, item.number, NEARBY if path else "", path)
+
+
+def _lines_at(shown: Sequence[Part], start: int, count: int, are_bare: bool) -> list[str]:
+    """Empty unless all are shown. A search's lines are bare, or as the tool printed them."""
+    lines: list[str] = []
+    for index in range(bisect_right(shown, start, key=lambda part: part.stop), len(shown)):
+        part, position = shown[index], start + len(lines)
+        if part.start > position or len(lines) == count:
+            break
+        part = part.between(position, min(part.stop, start + count))
+        lines += part.lines if are_bare or part.number is None else part.rows(with_path=True)
+    return lines if len(lines) == count else []
 
 
 def _expect(condition: object) -> None:
@@ -142,10 +177,12 @@ class _Reader:
         _expect(not first.is_numbered or self._position <= self._run_stop)
         number = first.line if first.is_numbered else None
         path = self._path if start < self._hits_stop else ""
-        absent = Absent(start, self._position, number, path, bool(gap["repeat"]))
-        if gap["repeat"]:
-            _expect(start)
-        elif gap["shortened"]:
+        absent = Absent(start, self._position, number, path)
+        if gap["equal"] or gap["above"]:
+            back = 1 if gap["equal"] else first.line - int(gap["above"])
+            _expect(0 < back <= start)
+            return absent._replace(back=back)
+        if gap["shortened"]:
             self._shortened = int(gap["shortened"])
         elif not gap["omitted"]:
             source = Address(int(gap["source"]), not gap["of_output"]) if gap["source"] else first

@@ -22,7 +22,7 @@ def asks_again(origin: Origin, context: Context, runs: Sequence[Part]) -> bool:
         if any(path in (None, change.path) for change in exchange.call.changes):
             return False
         if _is_same_call(origin, context, exchange):
-            return bool(index_of(exchange).references)
+            return any(each.place for each in index_of(exchange).stand_ins)
         if path and exchange.call.path == path and _fetches_a_reference(runs, exchange):
             return True
     return False
@@ -39,7 +39,7 @@ def _is_same_call(origin: Origin, context: Context, exchange: Exchange) -> bool:
 
 
 def _fetches_a_reference(runs: Sequence[Part], exchange: Exchange) -> bool:
-    references = index_of(exchange).references
+    references = index_of(exchange).stand_ins
     if not runs:
         return bool(references)
     first, count = runs[0].number or 0, len(runs[0].lines)

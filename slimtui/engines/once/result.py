@@ -14,6 +14,7 @@ from slimtui.engines.once.options import (
     EQUAL_LINES,
     LINE_NUMBERS,
     REFERENCES,
+    REPEATED_BLOCKS,
     SEARCH_HITS,
 )
 from slimtui.engines.once.planning import Gap, Plan
@@ -30,6 +31,7 @@ _REASONS = {
     REFERENCES: (Reason.SEEN, N_("the model already has it, from an earlier call")),
     EDIT_ECHOES: (Reason.SEEN, N_("it only echoes what this call wrote")),
     EQUAL_LINES: (Reason.SEEN, N_("it is the same as the line above")),
+    REPEATED_BLOCKS: (Reason.SEEN, N_("the same lines stand higher up in this result")),
     LINE_NUMBERS: (Reason.REDUCED, N_("it is shown as it is in the file, without its number")),
     SEARCH_HITS: (Reason.REDUCED, N_("it is shown under its file's name, without the path")),
 }
@@ -101,7 +103,7 @@ class OnceSlimmed(Slimmed):
             of_block = _escaped_spans if plan.wrapping else _block_spans
             for span, step in of_block(plan, written):
                 target = span.target
-                if target and step == EQUAL_LINES:
+                if target and step in (EQUAL_LINES, REPEATED_BLOCKS):
                     target = target._replace(start=target.start + offset, stop=target.stop + offset)
                 start, stop = span.start + offset, span.stop + offset
                 spans.append((span._replace(start=start, stop=stop, at=at, target=target), step))
@@ -200,7 +202,7 @@ def _escaped_spans(plan: Plan, written: Written) -> Iterator[tuple[Span, str]]:
         return
     output = (written.block,)
     pieces = sorted(written.pieces, key=lambda piece: piece.start - piece.stop)
-    gaps = [piece.gap for piece in pieces if piece.gap and piece.step != EQUAL_LINES]
+    gaps = [piece.gap for piece in pieces if piece.gap and not piece.gap.is_repeat]
     if cut := next((gap for gap in gaps if gap.fate is not Fate.REFERENCED), None):
         yield Span(Fate.REWRITTEN, 0, 1, 0, output, (1, 1)), cut.step
     elif gaps:

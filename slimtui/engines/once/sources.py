@@ -9,8 +9,11 @@ from slimtui.engines.lazy import lazy
 from slimtui.engines.once.envelopes import unwrap
 from slimtui.engines.once.layout import Part, is_search, parts_of
 from slimtui.engines.once.markers import Address, Place, file_name
-from slimtui.engines.once.reading import Absent, read_output
+from slimtui.engines.once.reading import Absent, read_output, spelled_out
 from slimtui.engines.result import Target
+
+# Repeats count as shown, up to this many times the lines that the result does show.
+_MOST_REPEATED = 4
 
 
 class Passage:
@@ -27,6 +30,10 @@ class Passage:
         """The file, where a search names it."""
         self.is_escaped = is_escaped
         """Whether all the lines are inside one line of JSON."""
+
+    @property
+    def stop_line(self) -> int:
+        return self.first.line + len(self.lines)
 
     @lazy
     def name(self) -> str:
@@ -63,20 +70,17 @@ class ExchangeIndex:
         ]
 
     @lazy
-    def references(self) -> list[Absent]:
+    def stand_ins(self) -> list[Absent]:
+        """Its references and repeats."""
         items = (item for output, _is_escaped in self._outputs for item in output)
-        return [item for item in items if isinstance(item, Absent) and item.place]
-
-    @lazy
-    def line_count(self) -> int:
-        return sum(output[-1].stop for output, _is_escaped in self._outputs)
+        return [item for item in items if isinstance(item, Absent) and (item.place or item.back)]
 
     @lazy
     def shown(self) -> list[Passage]:
         passages: list[Passage] = []
         offset = 0
         for output, is_escaped in self._outputs:
-            parts = [item for item in output if isinstance(item, Part)]
+            parts = list(spelled_out(output, _MOST_REPEATED))
             for part in (*_joined(self._numbered(parts)), *_joined(self._printed(parts))):
                 is_numbered = part.number is not None
                 first = Address(part.start + 1 if part.number is None else part.number, is_numbered)
@@ -183,11 +187,8 @@ def _without_clashes(passages: list[Passage]) -> list[Passage]:
     kept: list[Passage] = []
     for passage in sorted(passages, key=lambda each: (key(each), each.first.line)):
         last = kept[-1] if kept else None
-        if (
-            not last
-            or key(last) != key(passage)
-            or last.first.line + len(last.lines) <= passage.first.line
-        ):
+        clashes = last and key(last) == key(passage) and passage.first.line < last.stop_line
+        if not last or not clashes:
             kept.append(passage)
         elif len(passage.lines) > len(last.lines):
             kept[-1] = passage
