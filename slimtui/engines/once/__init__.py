@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
 from slimtui.engines.budgets import TOKEN_BUDGETS
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
+from slimtui.engines.once.markers import OPENING
 from slimtui.engines.once.options import MIN_SAVED, OPTIONS
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
@@ -32,7 +33,7 @@ class Once(Engine):
         return self.budgets[origin.tool == "read"]
 
     def recognise(self, blocks: Sequence[str]) -> bool:
-        marked = [block for block in blocks if "⟪" in block]
+        marked = [block for block in blocks if OPENING in block]
         if not marked:
             return False
         from slimtui.engines.once.envelopes import unwrap

@@ -54,7 +54,7 @@ class OnceAnalysis(Analysis):
     @lazy
     def _call(self) -> Call:
         failed = self._origin.is_error or reports_failure(self._blocks)
-        return Call(self._origin, self._context, may_refer=not failed)
+        return Call(self._origin, self._context, failed)
 
     def _result(
         self, plans: list[Plan], written: list[Written], settings: Settings, why_whole: str
@@ -73,13 +73,11 @@ class OnceAnalysis(Analysis):
         first = next((index for index, gap in enumerate(gaps) if not gap.is_repeat), None)
         if first is None:
             return gaps
-        if self._context.call.changes:
-            way_back = markers.READ_HINT
-        elif self._call.reads_a_file or self._origin.tool in ("grep", "glob"):
-            way_back = markers.REPEAT_HINT
+        if self._call.file:
+            way_back = markers.read_hint(self._call.file_name)
         else:
             # Running a command again may be slow, or do harm.
-            way_back = note or markers.REPEAT_HINT
+            way_back = note if note and not self._call.is_safe_to_repeat else markers.REPEAT_HINT
         return [*gaps[:first], with_remark(gaps[first], way_back), *gaps[first + 1 :]]
 
     def _cut(

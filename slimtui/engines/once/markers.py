@@ -7,9 +7,9 @@ than any in the text, so no line ever needs escaping.
 import re
 from typing import NamedTuple
 
-OPENING, CLOSING = "⟪", "⟫"
+# One token each in today's tokenizers, where the other engines' ⟪ and ⟫ cost three.
+OPENING, CLOSING = "«", "»"
 REPEAT_HINT = "repeat this call to see them"
-READ_HINT = "read the file to see them"
 
 _NUMBER = "[0-9]{1,10}"
 _NAME = "[^;]+"
@@ -22,13 +22,13 @@ HEADING = "in (?P<path>.+)"
 REMARK = rf"(?P<count>{_NUMBER}) lines? follows?(?: as they are|, without .+)"
 GAP = (
     rf"(?P<output>output )?lines? (?P<first>{_NUMBER})(?:-(?P<last>{_NUMBER}))?"
-    r"(?:(?P<equal>: the line above, \d+ more times)"
-    rf"|: same as (?:output )?lines (?P<above>{_NUMBER})-\d+ above"
+    r"(?:(?P<equal> repeat the line above, \d+ more times)"
+    rf"| repeat (?:output )?lines (?P<above>{_NUMBER})-\d+"
     r"|(?P<omitted> omitted.*)"
     rf"| shortened to the next (?P<shortened>{_NUMBER}).*"
-    r"|: (?:unchanged since"
-    rf"|same as (?P<of_output>output )?lines? (?P<source>{_NUMBER})(?:-\d+)? of)"
-    rf" (?:your (?:(?P<nth>{_NUMBER})\w\w )?last (?P<kind>read|edit|write) of (?P<file>{_NAME})"
+    r"| (?:unchanged since"
+    rf"|(?:is|are) (?P<of_output>output )?lines? (?P<source>{_NUMBER})(?:-\d+)? of)"
+    rf" (?:your (?:(?P<nth>{_NUMBER})\w\w )?last (?P<kind>read|edit|write)(?: of (?P<file>{_NAME}))?"
     rf"|(?:(?P<hit_file>{_NAME}?) in )?the (?:previous result|result (?P<back>{_NUMBER}) calls ago)"
     r"(?: \([^;]*\))?)(?:; .*)?)"
 )
@@ -91,11 +91,11 @@ def remark(count: int, removed: tuple[str, ...]) -> str:
 
 
 def repeated_block(first: Address, count: int, source: Address) -> str:
-    return f"{_lines(first, count)}: same as {_lines(source, count)} above"
+    return f"{_lines(first, count)} repeat {_lines(source, count)}"
 
 
 def equal_lines(first: Address, count: int) -> str:
-    return f"{_lines(first, count)}: the line above, {count} more times"
+    return f"{_lines(first, count)} repeat the line above, {count} more times"
 
 
 def omission(first: Address, count: int, remarks: str) -> str:
@@ -106,16 +106,24 @@ def shortening(first: Address, count: int, shown: int) -> str:
     return f"{_lines(first, count)} shortened to the next {shown}"
 
 
-def reference(first: Address, count: int, source: Address, place: Place, subject: str) -> str:
+def reference(
+    first: Address, count: int, source: Address, place: Place, subject: str, own_name: str
+) -> str:
+    """`own_name` is that of the file which the result itself shows, and goes without saying."""
+    lines, where = _lines(first, count), _place(place, subject, own_name)
     if place.kind == "read" and first == source and first.is_numbered:
-        return f"{_lines(first, count)}: unchanged since {_place(place, subject)}"
-    return f"{_lines(first, count)}: same as {_lines(source, count)} of {_place(place, subject)}"
+        return f"{lines} unchanged since {where}"
+    return f"{lines} {'is' if count == 1 else 'are'} {_lines(source, count)} of {where}"
+
+
+def read_hint(name: str) -> str:
+    return f"read {name} again to see them"
 
 
 def place_in(gap: re.Match[str]) -> Place:
-    """The place that a reference names, given its match of `GAP`."""
+    """The place that a reference names, given its match of `GAP`. A file's name may be missing."""
     if gap["kind"]:
-        return Place(gap["kind"], int(gap["nth"] or 1), gap["file"])
+        return Place(gap["kind"], int(gap["nth"] or 1), gap["file"] or "")
     return Place("result", int(gap["back"] or 1), gap["hit_file"] or "")
 
 
@@ -124,10 +132,11 @@ def _lines(first: Address, count: int) -> str:
     return lines if first.is_numbered else f"output {lines}"
 
 
-def _place(place: Place, subject: str) -> str:
+def _place(place: Place, subject: str, own_name: str) -> str:
     kind, back, name = place
     if kind != "result":
-        return f"your {'' if back == 1 else f'{_ordinal(back)} '}last {kind} of {name}"
+        call = f"your last {kind}" if back == 1 else f"your {_ordinal(back)} last {kind}"
+        return call if name == own_name else f"{call} of {name}"
     result = "the previous result" if back == 1 else f"the result {back} calls ago"
     if name:
         return f"{name} in {result}"

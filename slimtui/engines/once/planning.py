@@ -24,15 +24,18 @@ from slimtui.engines.once.options import (
     REPEATED_BLOCKS,
     Steps,
 )
-from slimtui.engines.once.sources import Source, sources_in
+from slimtui.engines.once.sources import Source, file_of, sources_in
 from slimtui.engines.once.terminal import without_colour_codes, without_progress_frames
 from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Target
 
 # In tokens: what a marker must save beyond its own size, since it also costs the reader a look.
-_LEAST_GAIN = 20
+_LEAST_GAIN = 15
+# What the first reference adds to say how its lines can be had again: a hint, or a snapshot's path.
+_HINT_SIZE, _NOTE_SIZE = 10, 50
 _SHORTEST_BLOCK = 4
 _MOST_EDGE_LINES = 3
+_END = 1
 _LONGEST_EDGE = 300
 _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
 
@@ -56,23 +59,17 @@ class Gap(NamedTuple):
         return self.step in (EQUAL_LINES, REPEATED_BLOCKS)
 
 
-class Call(NamedTuple):
+class Call:
     """What a plan needs to know of the result's call."""
 
-    origin: Origin
-    context: Context
-    may_refer: bool
-
-    @property
-    def reads_a_file(self) -> bool:
-        return self.origin.tool == "read" or self.context.call.path is not None
-
-    @property
-    def file(self) -> str | None:
-        """The one file whose lines the result shows, if that is known."""
-        details = self.context.call
-        changed = {change.path for change in details.changes}
-        return details.path or (changed.pop() if len(changed) == 1 else None)
+    def __init__(self, origin: Origin, context: Context, has_failed: bool) -> None:
+        self.origin = origin
+        self.context = context
+        self.has_failed = has_failed
+        self.reads_a_file = origin.tool == "read" or context.call.path is not None
+        self.file = file_of(context.call)
+        self.file_name = markers.file_name(self.file) if self.file else ""
+        self.is_safe_to_repeat = self.reads_a_file or origin.tool in ("grep", "glob")
 
 
 class Plan:
@@ -94,6 +91,18 @@ class Plan:
 
     @lazy
     def gaps(self) -> list[Gap]:
+        gaps = self._find_gaps()
+        references = [gap for gap in gaps if not gap.is_repeat]
+        gain = sum(
+            tokens("\n".join(self.lines[gap.start : gap.stop])) - tokens(gap.words)
+            for gap in references
+        )
+        is_cheap = self._call.file or self._call.is_safe_to_repeat
+        if references and gain < _LEAST_GAIN + (_HINT_SIZE if is_cheap else _NOTE_SIZE):
+            return [gap for gap in gaps if gap.is_repeat]
+        return gaps
+
+    def _find_gaps(self) -> list[Gap]:
         gaps = []
         done = 0
         for run in self.numbered_runs:
@@ -110,7 +119,7 @@ class Plan:
         return line in self._notice_ranges
 
     def is_failure(self, line: int) -> bool:
-        return not self._call.may_refer or line in self._failures_and_notices
+        return self._call.has_failed or line in self._failures_and_notices
 
     def _tidied(self, text: str) -> str:
         call = self._call
@@ -148,7 +157,7 @@ class Plan:
         gaps = list(self._references(part))
         if self.steps.equal_lines:
             gaps += [gap for rest in _outside(part, gaps) for gap in self._equal_lines(rest)]
-        if self.steps.repeated_blocks and self._call.may_refer:
+        if self.steps.repeated_blocks and not self._call.has_failed:
             gaps += list(self._repeated_blocks(part, list(_outside(part, gaps))))
         return sorted(gaps)
 
@@ -186,7 +195,7 @@ class Plan:
                 yield Gap(start, start + count, first, Fate.REFERENCED, EQUAL_LINES, words, above)
 
     def _references(self, part: Part) -> Iterator[Gap]:
-        if not self._call.may_refer:
+        if self._call.has_failed:
             return
         for match in self._matcher.matches(part.lines):
             if self._reference(part, match):
@@ -208,7 +217,12 @@ class Plan:
         start = part.start + match.start + before
         first = address_in(part, start)
         words = markers.reference(
-            first, len(lines), source.passage.first.plus(offset), source.place, source.call.subject
+            first,
+            len(lines),
+            source.passage.first.plus(offset),
+            source.place,
+            source.call.subject,
+            self._call.file_name,
         )
         if size < tokens(words) + _LEAST_GAIN:
             return None
@@ -262,7 +276,7 @@ def _outside(part: Part, gaps: Sequence[Gap]) -> Iterator[Part]:
 
 
 def _edges(lines: Sequence[str]) -> tuple[int, int]:
-    return _edge(lines), _edge(lines[: -_MOST_EDGE_LINES - 1 : -1])
+    return _edge(lines), _edge(lines[: -_END - 1 : -1])
 
 
 def _edge(lines: Sequence[str]) -> int:

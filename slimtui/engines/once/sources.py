@@ -125,6 +125,12 @@ def index_of(exchange: Exchange) -> ExchangeIndex:
     return index
 
 
+def file_of(call: CallDetails) -> str | None:
+    """The one file whose lines a call's result shows, if that is known."""
+    changed = {change.path for change in call.changes}
+    return call.path or (changed.pop() if len(changed) == 1 else None)
+
+
 def sources_in(context: Context, path: str | None) -> Iterator[Source]:
     """The latest first. With a `path`, only the lines of that file."""
     counts: dict[tuple[str, str], int] = {}

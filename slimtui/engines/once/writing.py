@@ -10,7 +10,7 @@ from slimtui.engines.once.options import COLOUR_CODES, LINE_NUMBERS, REDRAWS, SE
 from slimtui.engines.once.planning import Gap, Plan
 
 # With fewer lines, their numbers cost less than the marker that would replace them.
-_SHORTEST_BARE_RUN = 6
+_SHORTEST_BARE_RUN = 5
 _SHORTEST_FOLDER = 12
 _DEEPEST_BRACKETS = 4
 _REMOVED = {COLOUR_CODES: "colour codes", REDRAWS: "progress redraws"}
