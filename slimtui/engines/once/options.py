@@ -40,10 +40,10 @@ OPTIONS = (
     Option(REDRAWS, True, N_("Keep only the last frame of a progress bar.")),
     Option(
         ANCHOR_EVERY,
-        40,
+        50,
         N_("The most lines of a file between two line numbers."),
         minimum=5,
-        trials=(20, 80),
+        trials=(20, 100),
     ),
     Option(
         MIN_SAVED,

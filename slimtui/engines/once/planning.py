@@ -34,9 +34,8 @@ _LEAST_GAIN = 15
 # What the first reference adds to say how its lines can be had again: a hint, or a snapshot's path.
 _HINT_SIZE, _NOTE_SIZE = 10, 50
 _SHORTEST_BLOCK = 4
-_MOST_EDGE_LINES = 3
-_END = 1
-_LONGEST_EDGE = 300
+_MOST_OPENING_LINES = 3
+_LONGEST_KEPT_LINE = 300
 _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
 
 
@@ -168,8 +167,8 @@ class Plan:
                 rest.start - part.start, rest.stop - part.start
             ):
                 lines = part.lines[start:stop]
-                # The last line stays however long it is, since a count of equal ones may follow.
-                before, after = (max(edge, 1) for edge in _edges(lines))
+                # A count of equal lines may follow the rest, and needs the line above it.
+                before, after = _opening(lines), part.start + stop == rest.stop < part.stop
                 start, stop = part.start + start + before, part.start + stop - after
                 first = address_in(part, start)
                 words = markers.repeated_block(first, stop - start, first.plus(-back))
@@ -208,7 +207,9 @@ class Plan:
     def _reference(self, part: Part, match: Match) -> Gap | None:
         """The gap for a run less its first and last line, if that is worth a marker."""
         lines = part.lines[match.start : match.stop]
-        before, after = _edges(lines)
+        # Around a search's hit, the hit itself tells the reader where the lines belong.
+        before = 0 if part.role and not match.start else _opening(lines)
+        after = match.stop < len(part.lines) and len(lines[-1]) <= _LONGEST_KEPT_LINE
         lines = lines[before : len(lines) - after]
         size = tokens("\n".join(lines))
         if size < _LEAST_GAIN:
@@ -275,14 +276,10 @@ def _outside(part: Part, gaps: Sequence[Gap]) -> Iterator[Part]:
     return (part.between(*free) for free in taken.gaps(part.start, part.stop))
 
 
-def _edges(lines: Sequence[str]) -> tuple[int, int]:
-    return _edge(lines), _edge(lines[: -_END - 1 : -1])
-
-
-def _edge(lines: Sequence[str]) -> int:
-    """How many lines stay at one end of a run: up to the first that a reader can recognise."""
-    for count, line in enumerate(lines[:_MOST_EDGE_LINES]):
-        if len(line) > _LONGEST_EDGE:
+def _opening(lines: Sequence[str]) -> int:
+    """How many lines stay at the start of a run: up to the first that a reader can recognise."""
+    for count, line in enumerate(lines[:_MOST_OPENING_LINES]):
+        if len(line) > _LONGEST_KEPT_LINE:
             return count
         if re.search(r"\w", line):
             return count + 1
