@@ -63,4 +63,4 @@ def usual_notes_in(block: str) -> list[str]:
     if _RESTORE_OPENING not in block and _FILE_OPENING not in block:
         return []
     markers = (line for line in block.split("\n") if "⟪" in line or "«" in line)
-    return [match[0] for line in markers if (match := re.search(_NOTE, line))]
+    return [note for line in markers for note in re.findall(_NOTE, line)]

@@ -17,9 +17,7 @@ from typing import Any, Literal, NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.recovery.locations import MANIFEST as MANIFEST
-from slimtui.recovery.locations import SERVED
-from slimtui.recovery.locations import session_folder as session_folder
+from slimtui.recovery.locations import MANIFEST, SERVED
 
 MAX_MANIFEST_BYTES = 16 * 2**20
 _PLAIN_NAME = r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}"

@@ -1,5 +1,6 @@
 """Finding what the `slim` command printed among the other text of a logged result."""
 
+import json
 import os
 import re
 import shlex
@@ -23,6 +24,8 @@ class Replacement(NamedTuple):
     block: int
     start: int
     stop: int
+    is_escaped: bool
+    """Whether they are inside a JSON string, as when a script prints a command's result."""
     snapshot: tuple[Any, ...] | None
     """The `CheckedSnapshot` of what would stand there; None for `slim`'s own notice."""
 
@@ -42,8 +45,9 @@ class RestoredText:
 
     def load(self) -> list[str]:
         blocks = list(self.load_logged())
-        for block, start, stop, snapshot in reversed(self.replacements):
+        for block, start, stop, is_escaped, snapshot in reversed(self.replacements):
             text = "\n".join(CheckedSnapshot._make(snapshot).load()).rstrip() if snapshot else ""
+            text = _escaped(text) if is_escaped else text
             blocks[block] = blocks[block][:start] + text + blocks[block][stop:]
         return blocks
 
@@ -74,7 +78,7 @@ def find_replacements(
         if not places:
             return None
         notices = (
-            Replacement(index, *notice.span(), None)
+            Replacement(index, *notice.span(), False, None)
             for index, block in enumerate(blocks)
             if (notice := _notice(block, snapshot_id))
         )
@@ -97,34 +101,45 @@ def _store_named(quoted: str | None) -> str:
 
 def _place_of_output(
     block: str, snapshot: CheckedSnapshot, snapshot_id: str
-) -> tuple[int, int] | None:
+) -> tuple[int, int, bool] | None:
     served = read_served(Path(snapshot.folder))
     if served is None:
         return _guessed_place(block, snapshot, snapshot_id)
     # Hosts trim a result's ends, and a terminal or PowerShell changes its line ends.
     plain = served.strip().replace("\r\n", "\n")
     for text in (served.rstrip(), served.strip(), plain, plain.replace("\n", "\r\n")):
-        if text and (start := block.find(text)) >= 0:
-            return start, start + len(text)
+        for is_escaped, form in ((False, text), (True, _escaped(text))):
+            if form and (start := block.find(form)) >= 0:
+                return start, start + len(form), is_escaped
     return None
+
+
+def _escaped(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
 def _guessed_place(
     block: str, snapshot: CheckedSnapshot, snapshot_id: str
-) -> tuple[int, int] | None:
+) -> tuple[int, int, bool] | None:
     """Version 0.1 kept no copy of its output: it runs from the original's first line, or else from
     the first marker, to `slim`'s notice."""
     note = block.find(f"slim --restore {snapshot_id}")
     if note < 0:
         return None
     start = block.rfind("\n", 0, note) + 1
+    if "\\n" in block[start:note]:
+        return None
     first_line = snapshot.load()[0].partition("\n")[0]
     if first_line and (opening := f"\n{block}".rfind(f"\n{first_line}\n", 0, start + 1)) >= 0:
         start = opening
     notice = _notice(block, snapshot_id)
     stop = notice.start() if notice and notice.start() > note else len(block)
-    return start, len(block[:stop].rstrip())
+    return start, len(block[:stop].rstrip()), False
 
 
 def _notice(block: str, snapshot_id: str) -> re.Match[str] | None:
-    return re.search(rf"(?:\r?\n|\A)slim: [^\n⟪«]{{0,2000}}{snapshot_id}[^\r\n]*", block)
+    """With the line break before it. It may stand on a line of its own, or in a JSON string."""
+    words = rf"slim: [^\n⟪«]{{0,2000}}?{snapshot_id}"
+    return re.search(rf"(?:\r?\n|\A){words}[^\r\n]*", block) or re.search(
+        rf'(?:\\r)?\\n{words}(?:[^"\\]|\\[^rn])*+', block
+    )

@@ -25,9 +25,7 @@ from slimtui.stores.command_output import (
 )
 from slimtui.stores.model import Original, RecoveryRead
 from slimtui.stores.records import ResultRecord
-from slimtui.stores.saved import NAMED, CheckedSnapshot, Records, check_snapshot, check_snapshots
-
-__all__ = ["Originals", "Provenance", "Records", "check_snapshots"]
+from slimtui.stores.saved import NAMED, CheckedSnapshot, Records, check_snapshot
 
 _NOTED_FILE = r"[\\/]([^\\/]+)[\\/](block-\d+\.txt)(?: — |$)"
 _CLOCK_SLACK_SECONDS = 2
@@ -80,10 +78,6 @@ class Originals:
             for saved in self._by_id.values()
             if saved.engine is None
         )
-
-    def trace(self, digest: Any, lineage: Any) -> dict[int, Provenance]:
-        results = lambda: list(map(ResultRecord._make, digest.results()))  # noqa: E731
-        return self.provenance(results, lineage[0], lineage[2], digest.has_markers, lambda _n: [])
 
     def provenance(
         self,

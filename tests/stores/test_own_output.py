@@ -1,5 +1,6 @@
 """What `slim` or a live engine served is recorded as slimmed, in every agent's log."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -87,6 +88,12 @@ def test_codex_and_dsh_logs_do_too(tmp_path, wrapped):
     log.step(printed + "[exit code: 1]", command=COMMAND)
     log.save(tmp_path / "dsh")
     assert open_store(tmp_path / "dsh").results[0].text.load() == [TEXT + "[exit code: 1]"]
+
+
+def test_output_that_a_script_printed_as_json_is_restored_as_json(tmp_path, wrapped):
+    printed = json.dumps({"output": wrapped() + wrapped(), "exit_code": 0}, ensure_ascii=False)
+    [result] = results(tmp_path, shell(printed))
+    assert json.loads(result.text.load()[0]) == {"output": TEXT * 2, "exit_code": 0}
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
