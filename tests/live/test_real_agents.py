@@ -19,7 +19,7 @@ BUDGET = ("--engine", "focus", "--set", "maxResultTokens=300")
 
 
 def predictions(agent):
-    return {row["callId"]: row for row in agent.json("inspect", "all", "1000")}
+    return {row["callId"]: row for row in agent.json("inspect")}
 
 
 def assert_predicted(agent, run):
@@ -182,12 +182,12 @@ def test_claude_code_resumes_forks_rewinds_and_clears(agent):
 def test_two_agents_at_once(agent):
     agent.on()
     agent.run()
-    cart = agent.file("cart.py", source("cart"))
-    steps = [agent.read(cart, limit=120 - n) for n in range(8)]
+    files = [agent.file(f"cart{n}.py", source("cart")) for n in range(5)]
+    steps = [agent.read(file, limit=limit) for file in files for limit in (120, 100)]
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: agent.run(*steps), range(2)))
     for run in runs:
-        assert [is_whole(text) for text in run.texts] == [True] + [False] * 7
+        assert [is_whole(text) for text in run.texts] == [True, False] * 5
     assert agent.json("status")["latestError"] is None
     assert agent.json("ledger")["totals"]["missingOriginals"] == 0
 

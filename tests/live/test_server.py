@@ -74,6 +74,9 @@ def test_a_session_without_a_log_has_nowhere_to_save(ask):
 
 
 def test_half_a_character_is_never_served(ask):
-    options = {"readMaxLineChars": 300, "truncatedLineHeadChars": 201}
-    assert "texts" in ask([call("a")], 0, "ab " * 900, "token-slimmer", options)
-    assert "texts" not in ask([call("a")], 0, "ab😀 " * 900 + "\ud83d", "token-slimmer", options)
+    options = {"genericMaxLineChars": 300, "truncatedLineHeadChars": 201}
+    for character, is_served in (("é", True), ("😀", False)):
+        text = f"x\n{'a b ' * 50}{character}{' c d' * 900}\ny"
+        assert (
+            "texts" in ask([["call", "a", "Bash", "{}"]], 0, text, "token-slimmer", options)
+        ) == is_served

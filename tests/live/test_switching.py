@@ -102,7 +102,7 @@ def test_off_leaves_the_rows_that_were_there(home, run, text, keeps_backup):
 
 
 def test_a_slimming_plugin_is_disabled_where_a_row_reaches_it(home, run):
-    web = make_home(home, "[]", "- insert: [{id: noise-filter}]\n")
+    web = make_home(home, "[]\n", "- insert: [{id: noise-filter}]\n")
     add_bundle(home)
     sdk = make_home(home, INSERT + override("{maxResultTokens: 700}"), profile="sdk")
     idle = make_home(home, INSERT + DISABLED, profile="acp")

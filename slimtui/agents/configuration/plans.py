@@ -130,6 +130,7 @@ class Plan(NamedTuple):
             raise SlimtuiError(refusal)
         backups: list[Path] = []
         done: list[Edit] = []
+        new_folders = {f for edit in self.edits for f in edit.path.parents if not f.exists()}
         try:
             for edit in self.edits:
                 if edit.backup:
@@ -142,7 +143,7 @@ class Plan(NamedTuple):
             with suppress(OSError):
                 for written in reversed(done):
                     _put(written.path, written.old, written.path)
-                _discard(backups)
+                _discard([*backups, *sorted(new_folders, reverse=True)])
             if isinstance(error, SlimtuiError):
                 raise
             raise SlimtuiError(
