@@ -16,6 +16,7 @@ from slimtui.commands.common import (
     progress_bar,
     warn,
 )
+from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
@@ -24,7 +25,7 @@ from slimtui.ledger.context import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
 from slimtui.ledger.prices import load_prices
 from slimtui.ledger.whatif import STRATEGIES, lever_settings, what_ifs
-from slimtui.ledger.workspace import Workspace
+from slimtui.ledger.workspace import Workspace, assign, parse_assignments
 from slimtui.report import advice, context, sessions, whatif
 from slimtui.report.bill import bill_warnings, tools_json, tools_table
 from slimtui.report.charts import Sentence
@@ -69,31 +70,30 @@ def run(args: Namespace) -> int:
     lists_all = args.all or args.sort
     if lists_all and (args.session or args.step is not None):
         raise SlimtuiError(_("--all takes neither a session nor --step"))
+    # These options are the what-ifs' own, whichever engine slims the results.
+    reasoning = [item for item in args.set if item.lstrip().startswith("reasoning.")]
+    args.set = [item for item in args.set if item not in reasoning]
     workspace = open_workspace(args)
+    selective, slimmer = lever_settings(workspace, workspace.settings)
+    levers = selective, assign(slimmer, parse_assignments(reasoning))
+    is_tuned = reasoning or workspace.assignments_for(SELECTIVE.engine)
+    in_detail = bool(args.most is None or args.strategy or args.provider_cached or is_tuned)
     auditor = Auditor(workspace.store, prices=load_prices(args.prices))
     billing = auditor.billing
-    # A wrong option is an error even where its what-if is not shown.
-    lever_settings(workspace, workspace.settings)
     if lists_all:
         shown = workspace.store.sessions
         parts, value = _overview(workspace, billing, args)
     else:
         shown = [find_session(workspace.store, args.session)]
         parts, value = _audit(workspace, auditor, shown[0], args)
-    if args.json or not lists_all or _asks_for_what_ifs(workspace, args):
-        lever_parts, value["whatIfs"] = _what_ifs(workspace, billing, shown, args)
+    if args.json or not lists_all or in_detail:
+        lever_parts, value["whatIfs"] = _what_ifs(levers, billing, shown, in_detail, args)
         parts = [*parts, *lever_parts]
     if args.json:
         print_json(value, workspace)
     else:
         print_tables(*parts)
     return 0
-
-
-def _asks_for_what_ifs(workspace: Workspace, args: Namespace) -> bool:
-    rows = ("reasoning", SELECTIVE.engine)
-    is_tuned = any(map(workspace.assignments_for, rows))
-    return bool(args.most is None or args.strategy or args.provider_cached or is_tuned)
 
 
 def _overview(workspace: Workspace, billing: Billing, args: Namespace) -> Report:
@@ -161,14 +161,18 @@ def _audit(workspace: Workspace, auditor: Auditor, session: Session, args: Names
 
 
 def _what_ifs(
-    workspace: Workspace, billing: Billing, shown: Sequence[Session], args: Namespace
+    options: tuple[Settings, Settings],
+    billing: Billing,
+    shown: Sequence[Session],
+    in_detail: bool,
+    args: Namespace,
 ) -> Report:
-    selective, slimmer = lever_settings(workspace, workspace.settings)
+    selective, slimmer = options
     prices = billing.prices
     with progress_bar(_("Replaying history")) as progress:
         levers = what_ifs(shown, selective, slimmer, billing, args.provider_cached, progress)
     value = whatif.what_ifs_json(levers, prices, args.provider_cached)
-    if not _asks_for_what_ifs(workspace, args):
+    if not in_detail:
         return [[Sentence(whatif.summary(levers, prices), "muted")]], value
     configured = slimmer["reasoning.strategy"]
     detailed = (selective.engine, args.strategy or configured.replace("never", "auto"))

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
-from operator import add
-from typing import NamedTuple
+from operator import mul
+from typing import Any, NamedTuple
 
-from slimtui.ledger.money import LineItem, PluginEstimate, ToolUse, Volume
-from slimtui.ledger.price_list import Rates
+from slimtui.ledger.money import LineItem, PluginEstimate, ToolUse, Volume, add_columns
+from slimtui.ledger.price_list import Rates, tier_of
 from slimtui.ledger.prices import Prices
 from slimtui.ledger.prompts import (
     FIXED,
@@ -61,7 +61,7 @@ def session_figures(
 ) -> tuple[list[LineItem], list[ToolUse], SessionCosts]:
     requests, entries = session.requests, session.entries
     sizes = entry_sizes(session)
-    sums = _Sums()
+    sums, pricer = _Sums(), _Pricer(prices)
     if_hit: list[float] = []
     beyond_hit = [0.0] * len(entries)
     once_more: list[float] = []
@@ -70,7 +70,7 @@ def session_figures(
     size_before = None
     made = zip(requests, prompts(session, sizes, scales), _plugin_estimates(session), strict=True)
     for request, prompt, estimate in made:
-        priced, size = _price(request, prices), reported_size(request.usage)
+        priced, size = pricer.price(request), reported_size(request.usage)
         weight = prompt.scale if size and priced.currency == prices.currency else 0
         missed = [0.0] * len(Split._fields)
         if priced.tokens.hit:
@@ -89,8 +89,8 @@ def session_figures(
         once_more.append(again if priced.currency == prices.currency else 0)
         size_before = size
     for side in session.side_requests:
-        priced = _price(side, prices)
-        split = Split(unexplained=priced.tokens.input)
+        priced = pricer.price(side)
+        split = Split(rest=priced.tokens.input)
         sums.add(side, priced, split, [0.0] * len(split), [0] * len(PluginEstimate._fields))
 
     so_far = list(accumulate(if_hit, initial=0.0))
@@ -115,24 +115,39 @@ def _plugin_estimates(session: Session) -> Iterator[tuple[int, ...]]:
     return zip(*by_kind, strict=True)
 
 
-def _price(request: Request | SideRequest, prices: Prices) -> _Priced:
-    usage = request.usage
-    hit, miss = usage.hit or 0, usage.miss or 0
-    write_1h = min(usage.write_1h, miss)
-    write_5m = min(usage.write_5m, miss - write_1h)
-    tokens = Volume(hit, miss - write_5m - write_1h, usage.output or 0, write_5m, write_1h)
-    given = prices.rates_for(request.model, request.time, hit + miss, request.fast) or Rates()
-    rates = Volume(*[(rate or 0) / MILLION for rate in given])
-    money = Volume(*[amount * rate for amount, rate in zip(tokens, rates, strict=True)])
-    return _Priced(
-        prices.currency_of(request.model),
-        tokens,
-        money,
-        rates.hit,
-        money.miss / miss if miss else rates.plain,
-        rates.output,
-        None in given and any(n and r is None for n, r in zip(tokens, given, strict=True)),
-    )
+class _Pricer:
+    """Looks rates up once for each quarter of an hour, within which none changes."""
+
+    def __init__(self, prices: Prices) -> None:
+        self._prices = prices
+        self._known: dict[tuple[Any, ...], tuple[str, Rates, Volume]] = {}
+
+    def price(self, request: Request | SideRequest) -> _Priced:
+        usage, model = request.usage, request.model
+        hit, miss = usage.hit or 0, usage.miss or 0
+        write_1h = min(usage.write_1h, miss)
+        write_5m = min(usage.write_5m, miss - write_1h)
+        tokens = Volume(hit, miss - write_5m - write_1h, usage.output or 0, write_5m, write_1h)
+        key = model, _quarter_hour(request.time), tier_of(model, hit + miss), request.fast
+        if key not in self._known:
+            given = self._prices.rates_for(*key) or Rates()
+            rates = Volume(*[(rate or 0) / MILLION for rate in given])
+            self._known[key] = self._prices.currency_of(model), given, rates
+        currency, given, rates = self._known[key]
+        money = Volume(*map(mul, tokens, rates))
+        return _Priced(
+            currency,
+            tokens,
+            money,
+            rates.hit,
+            money.miss / miss if miss else rates.plain,
+            rates.output,
+            None in given and any(n and r is None for n, r in zip(tokens, given, strict=True)),
+        )
+
+
+def _quarter_hour(time: float | None) -> float | None:
+    return None if time is None else time - time % _QUARTER_HOUR
 
 
 def _missed(
@@ -173,7 +188,7 @@ def _split_money(split: Split, missed: list[float], priced: _Priced) -> list[flo
 
 class _Sums:
     def __init__(self) -> None:
-        self._rows: dict[tuple[float | None, str, str, str, bool], list[float]] = {}
+        self._rows: dict[tuple[float | None, str, str, str, bool], list[list[float]]] = {}
 
     def add(
         self,
@@ -183,9 +198,8 @@ class _Sums:
         missed: list[float],
         estimate: list[int],
     ) -> None:
-        time = request.time
         key = (
-            None if time is None else time - time % _QUARTER_HOUR,
+            _quarter_hour(request.time),
             request.model,
             request.kind if isinstance(request, SideRequest) else "",
             priced.currency,
@@ -193,11 +207,10 @@ class _Sums:
         )
         numbers = [1, None in request.usage[:3], priced.lacks_rate, *priced.tokens, *priced.money]
         numbers += [*split, *_split_money(split, missed, priced), *estimate]
-        row = self._rows.get(key)
-        self._rows[key] = list(map(add, row, numbers)) if row else numbers
+        self._rows.setdefault(key, []).append(numbers)
 
     def items(self) -> list[LineItem]:
-        return [LineItem(*key, numbers) for key, numbers in self._rows.items()]
+        return [LineItem(*key, add_columns(rows)) for key, rows in self._rows.items()]
 
 
 def _tool_uses(session: Session, model: str, scales: Mapping[str, float]) -> list[ToolUse]:

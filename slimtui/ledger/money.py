@@ -87,9 +87,11 @@ class Bill:
         self.prices, self.currency, self.calibrations = prices, prices.currency, calibrations
         self._by_session, self._tools = items, tools
         self._items = [item for own in items.values() for item in own]
-        every = priced = _add(self._items)
+        every = priced = add_columns([item.numbers for item in self._items])
         if self.other_currencies:
-            priced = _add(item for item in self._items if item.currency == self.currency)
+            priced = add_columns(
+                item.numbers for item in self._items if item.currency == self.currency
+            )
         self.requests = int(every[_REQUESTS])
         """Side requests included."""
         self.without_usage = int(every[_WITHOUT_USAGE])
@@ -170,7 +172,7 @@ class Bill:
 
     @lazy
     def side(self) -> "Bill":
-        """The requests that carried no replayed context. Their input is all unexplained."""
+        """The requests that carried no replayed context. Their input is all of the `rest`."""
         return self._group(lambda item: "side" if item.side else "").get("side") or self._part({})
 
     @lazy
@@ -200,8 +202,9 @@ class Bill:
         return Bill(items, self._tools, self.prices, self.calibrations)
 
 
-def _add(items: Iterable[LineItem]) -> list[float]:
-    sums: list[float] = list(map(sum, zip(*[item.numbers for item in items], strict=True)))
+def add_columns(rows: Iterable[list[float]]) -> list[float]:
+    """The sum of some `LineItem.numbers`."""
+    sums: list[float] = list(map(sum, zip(*rows, strict=True)))
     return sums or [0] * _ESTIMATE.stop
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,6 +59,16 @@ def listed_rates(
     return None
 
 
+def tier_of(model: str, prompt_size: int) -> int:
+    """The smallest size that is priced as this one is."""
+    return next((start + 1 for start in _tier_starts(model) if prompt_size > start), 0)
+
+
+@cache
+def _tier_starts(model: str) -> list[int]:
+    return sorted({rule["above"] for rule in _rules(model) if "above" in rule}, reverse=True)
+
+
 @cache
 def _rules(model: str) -> list[dict[str, Any]]:
     name = _RESELLER_AFFIXES.sub("", model.lower())
@@ -67,7 +77,6 @@ def _rules(model: str) -> list[dict[str, Any]]:
     return next((entry["rules"] for entry in alike if re.search(entry["match"], name)), [])
 
 
-@lru_cache(64)
 def _calendar(minutes: int | None) -> tuple[str, int | None, bool]:
     """The UTC date, the minute of that day, and whether it is a working day in China."""
     if minutes is None or not 0 <= minutes < 2**28:

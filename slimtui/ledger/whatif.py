@@ -10,7 +10,6 @@ from slimtui.engines.settings import Settings
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.context_options import SELECTIVE, row_settings
 from slimtui.ledger.context_rules import choose_drops, is_noise
-from slimtui.ledger.prices import Prices
 from slimtui.ledger.whatif_cache import Replay, Rewrite
 from slimtui.ledger.workspace import Workspace
 from slimtui.stores.model import Entry, EntryKind, Progress, Session, Text, no_progress
@@ -74,13 +73,11 @@ def what_ifs(
     sessions: Sequence[Session],
     selective: Settings,
     slimmer: Settings,
-    billing: Billing | Prices,
+    billing: Billing,
     provider_cached: bool = False,
     progress: Progress = no_progress,
 ) -> list[WhatIf]:
     """selective-context and then each reasoning strategy, over the sessions as they were logged."""
-    if isinstance(billing, Prices):
-        billing = Billing(sessions, billing)
     found = [WhatIf(name, []) for name in (SELECTIVE.engine, *STRATEGIES)]
 
     @cache

@@ -48,8 +48,8 @@ class Spending(NamedTuple):
 def spent_table(bill: Bill) -> Table[Spending]:
     """What the money went on. The rows add up to the bill."""
     tokens, money, side = bill.billed._asdict(), bill.billed_cost._asdict(), bill.side
-    tokens["unexplained"] -= side.tokens.input
-    money["unexplained"] = max(money["unexplained"] - side.cost.input, 0)
+    tokens["rest"] -= side.tokens.input
+    money["rest"] = max(money["rest"] - side.cost.input, 0)
     rows = [Spending(_(name), tokens[part], money[part], part) for part, name in PART_NAMES.items()]
     beside = Spending(
         _("subagents, advisors, compacting"), side.tokens.input, side.cost.input, "side"

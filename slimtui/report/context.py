@@ -239,17 +239,3 @@ def _opening(entry: Entry) -> str:
 
 def _compaction_name(compaction: Compaction) -> str:
     return _(_COMPACTION_NAMES.get(compaction.kind, compaction.kind))
-
-
-# The old forms, until the app has switched.
-
-
-def advice_table(audit: ContextAudit) -> Table[Any]:
-    return Table("", [], [])
-
-
-compactions_table = advice_table
-
-
-def sessions_table(sessions: Sequence[Session]) -> Table[Session]:
-    return Table(_("Sessions"), [Column(_("session"), lambda session: session.id)], sessions)

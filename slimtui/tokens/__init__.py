@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 from operator import mul
 
-from slimtui.tokens.features import FEATURE_COUNT, FEATURES_VERSION, Features, text_features
+from slimtui.tokens.features import FEATURE_COUNT, Features, text_features
 from slimtui.tokens.weights import WEIGHTS
 
 __all__ = [
-    "FEATURES_VERSION",
     "FEATURE_COUNT",
     "Features",
     "count_tokens",

@@ -8,9 +8,6 @@ from collections.abc import Iterable
 
 from slimtui.engines.fast_bytes import Searchable, translate
 
-FEATURES_VERSION = 2
-"""Raised whenever a count changes its meaning, since caches hold the counts."""
-
 _NEWLINE, _LOWER, _UPPER, _DIGIT, _SPACE, _TAB, _RULER, _MARK = range(8)
 _ALPHABET, _SYMBOL, _KANA, _HAN, _HANGUL, _EMOJI = range(8, 14)
 _FIRST_BYTES = {

@@ -45,7 +45,7 @@ def test_each_kind_of_token_has_its_rate_and_side_requests_count():
     session.side_requests = [SideRequest(0.0, "deepseek-flash", Usage(5, 0, 0), "advisor")]
     bill = bill_of(session)
     assert bill.cost == approx((1005 * HIT, 10 * MISS, 3 * OUTPUT, 20 * WRITE_5M, 40 * WRITE_1H))
-    assert (bill.requests, bill.side.total, bill.billed) == (2, approx(5), (1070, 0, 0, 0, 5))
+    assert (bill.requests, bill.side.total, bill.billed) == (2, approx(5), (1070, 0, 0, 5, 0))
     for table in (report.spent_table(bill), report.charges_table(bill)):
         assert sum(row.money for row in table.rows) == approx(bill.total)
 
