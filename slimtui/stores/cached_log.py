@@ -21,7 +21,7 @@ from slimtui.stores.files import (
 from slimtui.stores.records import LogIndex, Source, Stamp
 from slimtui.stores.texts import DamagedChunk, TextWriter, read_text
 
-TAIL_BYTES = 2**20
+TAIL_BYTES = 2**16
 _INDEX = "index"
 
 Advance = Callable[[int], None]

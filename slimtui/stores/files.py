@@ -9,7 +9,7 @@ from typing import Any
 from slimtui.atomic import AnyPath, write_atomically
 from slimtui.stores.records import Source, Stamp
 
-_PIECE_BYTES = 2**20
+_PIECE_BYTES = 2**18
 
 
 def stamp_of(status: os.stat_result) -> Stamp:

@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TypeVar
 
 from slimtui.errors import SlimtuiError
+from slimtui.stores.deferred import collector_paused
 
 MAX_WORKERS = 3
 
@@ -76,7 +77,7 @@ def _work() -> None:
     function, jobs = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     for job in jobs:
-        with suppress(OSError, SlimtuiError):
+        with suppress(OSError, SlimtuiError), collector_paused():
             function(job)
     os._exit(0)
 

@@ -65,6 +65,7 @@ class ClaudeReader(SessionBuilder):
         """By id, the latest such request, and what it is called if the id proves to be reused."""
         self.open_reply: str | None = None
         """The id of the reply that the last message was a part of."""
+        self.open_usage: Row = {}
         self.shapes: dict[str, tuple[list[tuple[object, ...]], ...]] = {}
         self.shape = ""
         self.least_size = 0
@@ -312,15 +313,12 @@ class ClaudeReader(SessionBuilder):
             return
         self.model = model or self.model
         usage = as_row(message.get("usage"))
-        runs = list(samplings(usage)) if usage else []
-        size = next((prompt_size(run.counts) for run in runs if run.kind is None), 0)
-        self._retract(row.get("supersedesUuids"))
-        request = self._request_of(row, size, len(runs) > 1)
-        for number, (kind, named, counts) in enumerate(runs):
-            if kind is None:
-                self.set_usage(request, counts, named, is_fast(usage))
-            else:
-                self.add_side_request(kind, counts, named, key=(request, number))
+        if "supersedesUuids" in row:
+            self._retract(row["supersedesUuids"])
+        given = as_text(message.get("id")) or as_text(row.get("requestId"))
+        if given != self.open_reply or usage != self.open_usage:
+            self._count(row, given, usage)
+        self.open_reply, self.open_usage = given, usage
         parts, said = [], text_blocks(message.get("content"))
         for block in as_rows(message.get("content")):
             if block.get("type") == "thinking":
@@ -331,15 +329,23 @@ class ClaudeReader(SessionBuilder):
         self.reasoning_tokens += weight(parts)
         self.context.append(parts + self.part("reply", said))
 
-    def _request_of(self, row: Row, size: int, has_runs: bool) -> int:
+    def _count(self, row: Row, given: str, usage: Row) -> None:
+        runs = samplings(usage) if usage else []
+        size = sum(prompt_size(run.counts) for run in runs if run.kind is None)
+        request = self._request_of(row, given, size, len(runs) > 1)
+        for number, (kind, named, counts) in enumerate(runs):
+            if kind is None:
+                self.set_usage(request, counts, named, is_fast(usage))
+            else:
+                self.add_side_request(kind, counts, named, key=(request, number))
+
+    def _request_of(self, row: Row, given: str, size: int, has_runs: bool) -> int:
         """One reply is several rows, and results may come between them."""
-        given = as_text(row["message"].get("id")) or as_text(row.get("requestId"))
-        is_adjacent, self.open_reply = given == self.open_reply, given
         request, reused_id = self.replies.get(given, (None, ""))
         if request is not None:
             has_same_size = size == prompt_size(self.requests[request][3])
             is_alike = has_same_size and bool(size or self.open_calls or row.get("requestId"))
-            if is_adjacent or is_alike or has_runs:
+            if given == self.open_reply or is_alike or has_runs:
                 return request
             self.request_ids[request] = reused_id
         self._begin_request(row, size, reply_id(row, request is not None))

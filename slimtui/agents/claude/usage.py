@@ -1,6 +1,5 @@
 """What Claude Code's usage objects say."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text
@@ -20,16 +19,20 @@ class Sampling(NamedTuple):
     counts: Counts
 
 
-def samplings(usage: Row) -> Iterator[Sampling]:
+def samplings(usage: Row) -> list[Sampling]:
     """The top-level figures add up the ordinary runs, and leave out an advisor's."""
     runs = as_rows(usage.get("iterations"))
-    ordinary = [run for run in runs if run.get("type") in _ORDINARY]
-    if len(runs) < 2 or not ordinary:
-        yield Sampling(None, "", counts_of(usage))
-        return
-    for run in runs:
-        kind = None if run is ordinary[-1] else _SIDE_KINDS.get(as_text(run.get("type")), "other")
-        yield Sampling(kind, as_text(run.get("model")), counts_of(run))
+    ordinary = [run for run in runs if run.get("type") in _ORDINARY] if len(runs) > 1 else []
+    if not ordinary:
+        return [Sampling(None, "", counts_of(usage))]
+    return [
+        Sampling(
+            None if run is ordinary[-1] else _SIDE_KINDS.get(as_text(run.get("type")), "other"),
+            as_text(run.get("model")),
+            counts_of(run),
+        )
+        for run in runs
+    ]
 
 
 def counts_of(usage: Row) -> Counts:

@@ -8,6 +8,7 @@ from slimtui.i18n import N_
 from slimtui.stores.logs.builder import (
     NO_USAGE,
     UNKNOWN_MESSAGE,
+    OpenCall,
     RowsOf,
     SessionBuilder,
     images_in,
@@ -154,7 +155,7 @@ class CodexReader(SessionBuilder):
             ordinal = ordinal + 1 if given is None else given
             if ordinal >= end and self.has_header:
                 break
-            self.feed(row)
+            self.feed([row])
         self.mark_inherited()
         self.time, self.in_reply, self.awaits_usage = own_time, False, False
 
@@ -386,7 +387,7 @@ class CodexReader(SessionBuilder):
         return interpret(tool, arguments, folder, blocks, failed, own)
 
 
-def _is_script(calls: list[tuple[str, str, int]]) -> bool:
+def _is_script(calls: list[OpenCall]) -> bool:
     return calls[-1][0] in SCRIPT_TOOLS
 
 

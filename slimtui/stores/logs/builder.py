@@ -2,22 +2,24 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from sys import intern
 from typing import Any, ClassVar
 
-from slimtui.engines import recognise
+from slimtui.engines import Markers, recognise
+from slimtui.engines.base import TextStats
 from slimtui.engines.measure import tokens
 from slimtui.engines.text_stats import measure_text
 from slimtui.i18n import N_
 from slimtui.recovery.locations import fetches_snapshot
 from slimtui.stores.logs.calls import Meaning, describe_call, one_line, signature
 from slimtui.stores.logs.context import ContextReplay, Part
+from slimtui.stores.logs.rows import to_json
 from slimtui.stores.logs.values import (
     Row,
     as_rows,
     as_text,
     text_blocks,
-    to_json,
 )
 from slimtui.stores.records import (
     ENTRY_WIDTH,
@@ -33,7 +35,7 @@ from slimtui.stores.records import (
     unpacked,
 )
 from slimtui.stores.texts import TextWriter
-from slimtui.tokens.features import FEATURE_COUNT, text_features
+from slimtui.tokens.features import FEATURE_COUNT, Features, text_features
 
 UNREADABLE = N_("rows that could not be read, so that results or requests may be missing: {count}")
 UNKNOWN_MESSAGE = N_("messages of an unknown kind, which the context may lack: {count}")
@@ -42,6 +44,7 @@ TOO_MANY_RETURNS = N_("returns to an earlier branch that were not followed: {cou
 NO_USAGE: Counts = (None, None, None, 0, 0, 0)
 
 _BATCH_RESULTS = 1000
+_SHORT_CHARS = 300
 _IMAGE = Part("image", 0, -1, -1, (0,) * FEATURE_COUNT)
 _IMAGE_TYPES = ("image", "input_image", "image_url")
 _NOT_STATE = (
@@ -49,6 +52,8 @@ _NOT_STATE = (
     *("other_ids", "result_batches", "compactions", "tools"),
 )
 
+OpenCall = tuple[str, str, int, Row | None]
+"""Its tool, its arguments as text, its request, and the arguments if they came as an object."""
 RowsOf = Callable[[str | None], Iterator[Row | None] | None]
 
 
@@ -88,7 +93,7 @@ class SessionBuilder:
         self.compactions: list[CompactionRecord] = []
         self.tools: dict[str, tuple[int, ...]] = {}
         self.recurring: dict[str, tuple[Any, ...]] = {}
-        self.open_calls: dict[str, list[tuple[str, str, int]]] = {}
+        self.open_calls: dict[str, list[OpenCall]] = {}
         self.answers: dict[str, int] = {}
 
     @staticmethod
@@ -163,16 +168,16 @@ class SessionBuilder:
         ):
             setattr(self, name, getattr(index, name).copy())
 
-    def feed(self, row: Row | None) -> None:
-        try:
-            if row is not None:
-                if not self.read(row):
-                    self.facts["skipped_rows"] += 1
-                return
-        except (LookupError, TypeError, AttributeError, RecursionError):
-            pass
-        self.facts["skipped_rows"] += 1
-        self.note_gap(UNREADABLE)
+    def feed(self, rows: Iterable[Row | None]) -> None:
+        for row in rows:
+            try:
+                if row is None:
+                    self.note_gap(UNREADABLE)
+                elif self.read(row):
+                    continue
+            except (LookupError, TypeError, AttributeError, RecursionError):
+                self.note_gap(UNREADABLE)
+            self.facts["skipped_rows"] += 1
 
     def note_gap(self, message: str) -> None:
         self.gaps[message] = self.gaps.get(message, 0) + 1
@@ -225,7 +230,10 @@ class SessionBuilder:
         """Returns the call as text, for the reply that made it."""
         tool = as_text(name) or "unknown"
         source = arguments if isinstance(arguments, str) else to_json(arguments or {})
-        self.open_calls.setdefault(call_id, []).append((tool, source, len(self.requests) - 1))
+        parsed = arguments if isinstance(arguments, dict) else None
+        self.open_calls.setdefault(call_id, []).append(
+            (tool, source, len(self.requests) - 1, parsed)
+        )
         return [tool, source]
 
     def add_compaction(
@@ -267,11 +275,12 @@ class SessionBuilder:
     ) -> int:
         """Record a result with its call, and put it in the context. Returns its place."""
         blocks = blocks or [""]
-        tool, source, request = self._take_call(call_id)
+        tool, source, request, parsed = self._take_call(call_id)
         origin, call, meaning = describe_call(
-            self.interpret, call_id, tool, source, self.folder, blocks, failed
+            self.interpret, call_id, tool, parsed or source, self.folder, blocks, failed
         )
-        text_stats, (engine, notes) = measure_text(blocks), recognise(blocks)
+        is_short = len(blocks) == 1 and len(blocks[0]) < _SHORT_CHARS
+        text_stats, (engine, notes), features = (_measure_again if is_short else _measure)(*blocks)
         changed = [text for change in call.changes for text in change]
         record = ResultRecord(
             call_id,
@@ -300,7 +309,7 @@ class SessionBuilder:
             self._close_batch()
         number = self.context.result_count
         self.context.result_count += 1
-        part = Part("result", text_stats.tokens, record.text, number, text_features(blocks))
+        part = Part("result", text_stats.tokens, record.text, number, features)
         return self.context.append([part, *images], name)
 
     def _close_batch(self) -> None:
@@ -308,11 +317,13 @@ class SessionBuilder:
             self.result_batches.append(packed(self.latest_results))
             self.latest_results = []
 
-    def _take_call(self, call_id: str) -> tuple[str, str, int]:
+    def _take_call(self, call_id: str) -> OpenCall:
         calls = self.open_calls.pop(call_id, None)
         if not calls:
             self.note_gap(NO_CALL)
-            return "unknown", "{}", len(self.requests) - 1
+            return "unknown", "{}", len(self.requests) - 1, None
+        if len(calls) == 1:
+            return calls[0]
         # Of calls that share an id, those of earlier requests were never answered.
         call, *others = (call for call in calls if call[2] == calls[-1][2])
         if others:
@@ -320,5 +331,15 @@ class SessionBuilder:
         return call
 
 
+def _measure(*blocks: str) -> tuple[TextStats, Markers, Features]:
+    return measure_text(blocks), recognise(blocks), text_features(blocks)
+
+
+_measure_again = lru_cache(1024)(_measure)
+"""Short results recur, such as the word that an edit has been made."""
+
+
 def images_in(content: object) -> list[Part]:
+    if isinstance(content, str):
+        return []
     return [_IMAGE for block in as_rows(content) if block.get("type") in _IMAGE_TYPES]

@@ -1,12 +1,13 @@
 """What a tool call's arguments say, whichever agent made it."""
 
-import json
+import marshal
 import ntpath
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slimtui.engines.context import CallDetails, FileChange, Origin
 from slimtui.stores.logs.values import Row, as_text, parse_object
@@ -20,7 +21,6 @@ _SUBJECT_KEYS = (
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _DEVICE_PREFIX = re.compile(r"^[\\/]{2}[?.][\\/](?:(UNC)[\\/]|(?=[A-Za-z]:))", re.IGNORECASE)
 _POSIX_DRIVE = re.compile(r"^(?:/cygdrive|/mnt)?/([A-Za-z])(?:/|$)")
-_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 class Meaning(NamedTuple):
@@ -81,9 +81,17 @@ def one_line(text: str) -> str:
 
 
 def signature(tool: str, arguments: Row | str) -> str:
-    return blake2b(_canonical([tool, arguments]).encode(), digest_size=10).hexdigest()
+    # Version 2 is the last whose bytes depend on the values alone.
+    return blake2b(marshal.dumps((tool, _sorted(arguments)), 2), digest_size=10).hexdigest()
 
 
+def _sorted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _sorted(value[key]) for key in sorted(value)}
+    return list(map(_sorted, value)) if isinstance(value, list) else value
+
+
+@lru_cache(1024)
 def absolute(path: str, folder: str) -> str:
     """One spelling for each file, by the rules of the system that wrote the log."""
     parts = [_DEVICE_PREFIX.sub(_without_device, part) for part in (folder, path)]

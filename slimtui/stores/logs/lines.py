@@ -14,7 +14,7 @@ FREE_LINES = 200_000
 """It may hold this many lines, and one more for each of its own bytes."""
 
 _MAGIC = b"\x28\xb5\x2f\xfd"
-_PIECE_BYTES = 2**20
+_PIECE_BYTES = 2**18
 # Each frame's end copies the unused input, and dsh's frames are small.
 _INPUT_BYTES = 2**14
 
@@ -23,7 +23,7 @@ Position = tuple[int, int]
 
 
 class LogLines:
-    """The whole lines between `start` and byte `size`, in batches."""
+    """The whole lines between `start` and byte `size`, many at a time."""
 
     def __init__(self, file: BinaryIO, size: int, start: Position) -> None:
         self._file = file
@@ -51,23 +51,20 @@ class LogLines:
     def take_rest(self) -> None:
         self._rest, self._rest_bytes = [], 0
 
-    def __iter__(self) -> Iterator[list[bytes]]:
-        count = 0
+    def __iter__(self) -> Iterator[bytes]:
         for piece in self._pieces():
             self._decoded += len(piece)
             piece, self._skip = piece[self._skip :], max(0, self._skip - len(piece))
-            *lines, tail = piece.split(b"\n")
-            if lines:
-                lines[0] = b"".join((*self._rest, lines[0]))
+            end = piece.rfind(b"\n") + 1
+            lines = b""
+            if end:
+                lines = b"".join((*self._rest, memoryview(piece)[:end]))
                 self.take_rest()
-            self._rest.append(tail)
-            self._rest_bytes += len(tail)
-            count += len(lines)
+            self._rest.append(piece[end:])
+            self._rest_bytes += len(piece) - end
             if self._rest_bytes > MAX_LINE_BYTES:
                 message = _("it has a line of more than {limit} MiB")
                 raise SlimtuiError(message.format(limit=MAX_LINE_BYTES >> 20))
-            if count > FREE_LINES + self._size:
-                raise _bomb()
             yield lines
 
     def _pieces(self) -> Iterator[bytes]:
@@ -90,6 +87,7 @@ class LogLines:
 
     def _unpacked(self) -> Iterator[bytes]:
         room = FREE_BYTES + MAX_BYTE_RATIO * self._size
+        lines_left = FREE_LINES + self._size
         data = b""
         while data := data or self._read(_INPUT_BYTES):
             frame = zstd.ZstdDecompressor()
@@ -102,7 +100,8 @@ class LogLines:
                 except zstd.ZstdError as error:
                     message = _("its compressed data is corrupt ({cause})")
                     raise SlimtuiError(message.format(cause=error)) from None
-                if (room := room - len(piece)) < 0:
+                room, lines_left = room - len(piece), lines_left - piece.count(b"\n")
+                if room < 0 or lines_left < 0:
                     raise _bomb()
                 yield piece
             data = frame.unused_data

@@ -83,15 +83,12 @@ class _Pass:
             self._start(next(kind for kind in self._readers if kind.agent == before.agent), before)
         lines = LogLines(file, size, (before and before.position) or (0, 0))
         for batch in lines:
-            for line in batch:
-                for row in self._parse(line):
-                    self._reader.feed(row) if self._reader else self._recognise(row)
+            self._feed(self._parse(batch))
             advance(file.tell())
         if lines.split_frame and self._reader and self._reader.frames_end_with_rows:
             raise SlimtuiError(_("it is corrupt: a complete frame ends in the middle of a line"))
         if not lines.torn and None not in (last := self._parse(lines.rest)):
-            for row in last:
-                self._reader.feed(row) if self._reader else self._recognise(row)
+            self._feed(last)
             lines.take_rest()
         unfinished = lines.torn or bool(lines.rest.strip())
         is_compressed = not self._sources[0].path.endswith(".jsonl")
@@ -99,7 +96,16 @@ class _Pass:
             raise _not_a_log()
         self._texts.flush()
         reader = self._reader or SessionBuilder(self._texts, "", self._rows_of)
-        return reader.suspend(self._sources, lines.position if self._reader else None, unfinished)
+        # The reader refers back to this object, and its memory should not wait for the collector.
+        position, self._reader = lines.position if self._reader else None, None
+        return reader.suspend(self._sources, position, unfinished)
+
+    def _feed(self, rows: list[Row | None]) -> None:
+        for number, row in enumerate(rows):
+            if self._reader:
+                self._reader.feed(rows[number:])
+                break
+            self._recognise(row)
 
     def _start(self, kind: type[SessionBuilder], before: LogIndex | None) -> SessionBuilder:
         self._reader = kind(self._texts, self._sources[0].path, self._rows_of)
@@ -116,9 +122,7 @@ class _Pass:
             if self._strangers > MAX_LEADING_ROWS:
                 raise _not_a_log()
             return
-        reader = self._start(kind, None)
-        for each in (row, *self._leading):
-            reader.feed(each)
+        self._start(kind, None).feed([row, *self._leading])
 
     def _rows_of(self, path: str | None) -> Iterator[Row | None] | None:
         """The rows of another log, which this one then depends on; None if it cannot be had."""
@@ -135,8 +139,7 @@ class _Pass:
         try:
             with open(source.path, "rb") as file:
                 for batch in LogLines(file, source.stamp[0], (0, 0)):
-                    for line in batch:
-                        yield from self._parse(line)
+                    yield from self._parse(batch)
         except (OSError, SlimtuiError, NotUtf8):
             yield None
 

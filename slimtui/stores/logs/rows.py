@@ -1,4 +1,4 @@
-"""From a line of a log to its rows."""
+"""From the lines of a log to its rows, and back to text."""
 
 import json
 import re
@@ -10,6 +10,7 @@ import msgspec
 from slimtui.stores.logs.values import Row
 
 _SPACE = re.compile(r"[\s\0\ufeff]*")
+_encode = msgspec.json.Encoder().encode
 _next_value = json.JSONDecoder().raw_decode
 
 
@@ -18,23 +19,32 @@ class NotUtf8(Exception):
 
 
 def row_parser(row_type: Any = Row) -> Callable[[bytes], list[Row | None]]:
-    """A function that gives a line's rows, with None for one that cannot be read.
+    """A function that gives the rows in some lines, with None for one that cannot be read.
 
-    With a `TypedDict`, the fields that it lacks are passed over, which is far quicker.
+    With a `TypedDict`, the fields that it lacks are passed over, which is quicker.
     """
-    decode = msgspec.json.Decoder(row_type).decode
+    decode = msgspec.json.Decoder(row_type).decode_lines
 
-    def parse(line: bytes) -> list[Row | None]:
+    def parse(lines: bytes) -> list[Row | None]:
         try:
-            return [decode(line)]
+            return decode(lines)
         except (ValueError, msgspec.DecodeError, RecursionError):
-            return _parse_unusual(line)
+            if b"\n" not in lines:
+                return _parse_unusual(lines)
+        return [row for line in lines.split(b"\n") for row in parse(line)]
 
     return parse
 
 
+def to_json(value: object) -> str:
+    try:
+        return _encode(value).decode()
+    except UnicodeEncodeError:
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def _parse_unusual(line: bytes) -> list[Row | None]:
-    """Blank lines, rows glued together, odd types, and the lone surrogates that Node writes."""
+    """Rows glued together, odd types, and the lone surrogates that Node writes."""
     try:
         return _rows_in(line.decode())
     except UnicodeDecodeError:

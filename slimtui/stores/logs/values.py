@@ -7,7 +7,6 @@ from typing import Any
 Row = dict[str, Any]
 
 _YEAR_3000 = 32_503_680_000
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def parse_object(source: str) -> Row | None:
@@ -32,7 +31,7 @@ def as_rows(value: object) -> list[Row]:
 
 
 def as_count(value: object) -> int | None:
-    if isinstance(value, float) and value.is_integer():
+    if type(value) is float and value.is_integer():
         value = int(value)
     return value if type(value) is int and 0 <= value < 2**53 else None
 
@@ -41,9 +40,10 @@ def as_time(value: object) -> float | None:
     """Seconds since the epoch, from milliseconds or an ISO date."""
     if isinstance(value, str):
         try:
-            value = datetime.fromisoformat(value).timestamp() * 1000
+            seconds = datetime.fromisoformat(value).timestamp()
         except (ValueError, OverflowError, OSError):
             return None
+        return seconds if 0 < seconds < _YEAR_3000 else None
     return value / 1000 if isinstance(value, int | float) and 0 < value < _YEAR_3000 * 1e3 else None
 
 
@@ -51,5 +51,5 @@ def text_blocks(content: object) -> list[str]:
     """The texts in a string, a block or a list of blocks. Images have none."""
     if isinstance(content, str):
         return [content]
-    blocks = [content] if isinstance(content, dict) else as_rows(content)
-    return [block["text"] for block in blocks if isinstance(block.get("text"), str)]
+    blocks = content if isinstance(content, list) else (content,)
+    return [b["text"] for b in blocks if isinstance(b, dict) and isinstance(b.get("text"), str)]
