@@ -88,12 +88,17 @@ def what_ifs(
         return entry.tokens - sum(max(0, s["tokensIn"] - s["tokensOut"]) for s in blocks)
 
     for done, session in enumerate(sessions):
+        entries = session.entries
+        may_fill = sum(entry.tokens for entry in entries) >= selective["pressureThresholdTokens"]
+        may_cut = any(e.kind is EntryKind.REASONING and cut_size(e) < e.tokens for e in entries)
         for name, rewrites in found:
             progress(done, len(sessions))
+            if not (may_fill if name == SELECTIVE.engine else may_cut and name != "never"):
+                continue
             replay = Replay(session, billing, provider_cached)
             if name == SELECTIVE.engine:
                 _drop_noise(replay, selective)
-            elif name != "never":
+            else:
                 _cut_reasoning(replay, name, slimmer["reasoning.coldAfterMs"], cut_size)
             rewrites += replay.rewrites
     return found

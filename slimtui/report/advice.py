@@ -136,6 +136,9 @@ def _advice(timeline: Timeline, options: Settings, bill: Bill | None) -> list[tu
             "Switch off unused tools and MCP servers, and shorten instruction files."
         )
         found.append(("fixed", note.format(tokens=count(peak.fixed))))
+    if peak.unexplained >= _LARGE_SHARE * size:
+        note = _("What is not in the log may be files, images or reminders that the agent added.")
+        found.append(("unexplained", note))
     if bill and (unused := unused_tools_note(bill)):
         found.append(("unusedTools", unused))
     return found
