@@ -32,9 +32,8 @@ def scope_of(args: Namespace, workspace: Workspace) -> Scope:
         map(scope.has_session, workspace.store.sessions)
     ):
         raise SlimtuiError(_("no session fits; slimtui context --all lists them"))
-    for session in filter(scope.has_session, workspace.store.sessions):
-        for gap in session.gaps:
-            warn(f"{session.path}: {gap}")
+    for gap in workspace.store.gaps:
+        warn(gap)
     return scope
 
 

@@ -26,6 +26,7 @@ from slimtui.report import tune
 from slimtui.report.charts import Sentence
 from slimtui.report.findings import result_json
 from slimtui.report.heading import heading
+from slimtui.report.next_step import way_to_use
 from slimtui.report.table import Part
 from slimtui.stores.model import Progress
 
@@ -138,7 +139,10 @@ def _budgets_json(
 
 
 def _next_step(workspace: Workspace, point: Point) -> list[Sentence]:
-    return []
+    step = way_to_use(point.settings, workspace)
+    if step is None or workspace.store.is_demo:
+        return []
+    return [Sentence(_("Next: {command}").format(command=step.command), "strong accent")]
 
 
 def _against(

@@ -91,8 +91,10 @@ class Audit:
 
     def costliest(self, most: int) -> list[Prediction]:
         """Up to `COSTLIEST` results with the most tokens times sends, without their findings."""
-        inherited = {name for part in self._summaries for name in part.inherits_from}
-        related = [p for p in self._summaries if p.inherits_from or p.session.id in inherited]
+        inherited = {name for session in self.sessions for name in session.inherits_from}
+        related = [
+            p for p in self._summaries if p.session.inherits_from or p.session.id in inherited
+        ]
         best = nlargest(
             most,
             (
@@ -123,8 +125,10 @@ class Audit:
     def findings(self) -> list[Finding]:
         """The predicted ones and the recorded ones."""
         parts = {part: Totals(*summary.totals) for part, summary in self._summaries.items()}
-        with_findings = [part for part, totals in parts.items() if totals.findings]
-        predicted = [finding for p in self._merged(with_findings) for finding in p.findings]
+        named = {part.session.id for part, totals in parts.items() if totals.findings}
+        named.update(*(s.inherits_from for s in self.sessions if s.id in named))
+        holders = [part for part in parts if part.session.id in named]
+        predicted = [finding for p in self._merged(holders) for finding in p.findings]
         recorded = (
             finding
             for part, totals in parts.items()

@@ -1,11 +1,15 @@
 """Predictions for a whole store under any settings, with no piece of work done twice."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from slimtui.decoding import chosen_encoding, use_encoding
 from slimtui.engines import get_engine
 from slimtui.engines.lazy import lazy
+from slimtui.engines.options import Value
 from slimtui.engines.result import Slimmed, Span
 from slimtui.engines.settings import Settings
 from slimtui.ledger.audit import Audit, merge_copies
@@ -17,6 +21,7 @@ from slimtui.ledger.locations import snapshot_home
 from slimtui.ledger.prices import Prices, load_prices
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.session_audit import Pause, SessionAudit
+from slimtui.stores.deferred import collector_paused
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 
 if TYPE_CHECKING:
@@ -25,6 +30,8 @@ if TYPE_CHECKING:
 __all__ = ["Audit", "Auditor", "ReferencedLines"]
 
 T = TypeVar("T")
+RESULTS_PER_WORKER = 1500
+"""About what this process slims while another one starts."""
 
 
 class ReferencedLines(NamedTuple):
@@ -58,7 +65,11 @@ class Auditor:
 
     @lazy
     def billing(self) -> Billing:
-        return Billing(self.store.sessions, self._prices or load_prices(None))
+        return Billing(self.store.sessions, self._price_table)
+
+    @lazy
+    def _price_table(self) -> Prices:
+        return self._prices or load_prices(None)
 
     @lazy
     def replay(self) -> "StoreReplay":
@@ -142,17 +153,16 @@ class Auditor:
                 found[settings] = add_up(part[place] for part in parts)
         return [found[settings] for settings in many]
 
-    def work_ahead(self, session_id: str, many: Sequence[Settings]) -> None:
-        """Leave a session's rows in the cache, for another process to add up."""
-        self._parts[session_id].rows(_batch_of(tuple(many)), _go_on)
+    def worker_job(self, many: Sequence[Settings], scope: Scope) -> Callable[[str], None]:
+        """Given a session's id in another process, it leaves its figures in the cache."""
+        # The hash that a `Settings` keeps would be wrong there.
+        plain = [(s.engine, dict(s.values), s.intent, s.content_type) for s in many]
+        kept_scope = scope if scope.keys is None else WHOLE_STORE
+        return _Worker(self.store.place, chosen_encoding(), self._price_table, plain, kept_scope)
 
     def surroundings(self, session: Session, batch: Batch) -> str:
         """A key for all that a session's rows depend on, its own log and the settings aside."""
-        others = (
-            self._parts.keys()
-            if self._shares_full_quota(batch)
-            else self._parts[session.id].inherits_from
-        )
+        others = self._parts.keys() if self._shares_full_quota(batch) else session.inherits_from
         if not others:
             return self._code_and_home
         present = sorted(name for name in others if name in self._parts)
@@ -177,13 +187,27 @@ class Auditor:
         parts = [part for part in self._parts.values() if scope.has_session(part.session)]
         found = {part: value for part in parts if (value := known(part, batch, scope)) is not None}
         missing = [part for part in parts if part not in found]
-        done, total = 0, sum(part.session.result_count for part in missing)
-        for part in missing:
-            pause = partial(progress, done, total)
-            pause()
-            found[part] = work(part, batch, scope, pause)
-            done += part.session.result_count
+        if missing:
+            done, total = 0, sum(part.session.result_count for part in missing)
+            with self._workers(missing, batch, scope), collector_paused():
+                for part in missing:
+                    pause = partial(progress, done, total)
+                    pause()
+                    found[part] = known(part, batch, scope) or work(part, batch, scope, pause)
+                    done += part.session.result_count
         return {part: found[part] for part in parts}
+
+    def _workers(
+        self, parts: list[SessionAudit], batch: Batch, scope: Scope
+    ) -> AbstractContextManager[None]:
+        from slimtui.stores.workers import helpers_running
+
+        later = [part for part in parts[1:] if not part.has_rows(batch)]
+        work = sum(part.session.result_count for part in later) * min(len(batch.keys), 4)
+        ids = [part.session.id for part in parts]
+        return helpers_running(
+            self.worker_job(batch.settings, scope), ids, work // RESULTS_PER_WORKER
+        )
 
     def _copies(self, result: Result) -> Iterator[tuple[SessionAudit, int]]:
         """The sessions that hold a result, with its place in each. Its own comes first."""
@@ -196,9 +220,45 @@ class Auditor:
     def _heirs(self) -> dict[str, list[SessionAudit]]:
         heirs: dict[str, list[SessionAudit]] = {}
         for part in self._parts.values():
-            for name in part.inherits_from - {part.session.id}:
+            for name in part.session.inherits_from - {part.session.id}:
                 heirs.setdefault(name, []).append(part)
         return heirs
+
+
+class _Worker:
+    def __init__(
+        self,
+        place: Path | None,
+        encoding: str | None,
+        prices: Prices,
+        many: list[tuple[str, dict[str, Value], bool, str | None]],
+        scope: Scope,
+    ) -> None:
+        self._place, self._encoding, self._prices = place, encoding, prices
+        self._many, self._scope = many, scope
+
+    def __call__(self, session_id: str) -> None:
+        part = self._auditor._parts.get(session_id)
+        if part and part.known_totals(self._batch, self._scope) is None:
+            with collector_paused():
+                part.totals(self._batch, self._scope, _go_on)
+
+    @lazy
+    def _auditor(self) -> Auditor:
+        from slimtui.agents.opening import reopen_in_worker
+
+        assert self._place is not None
+        use_encoding(self._encoding)
+        return Auditor(reopen_in_worker(self._place), prices=self._prices)
+
+    @lazy
+    def _batch(self) -> Batch:
+        return Batch(
+            [
+                get_engine(engine).defaults().with_values(values).with_intent_and_type(intent, kind)
+                for engine, values, intent, kind in self._many
+            ]
+        )
 
 
 _batch_of = lru_cache(maxsize=64)(Batch)

@@ -15,13 +15,12 @@ from slimtui.engines.settings import Settings
 from slimtui.ledger.changes import Change
 from slimtui.ledger.context_lines import Changes, ContextLines, hiding
 from slimtui.ledger.findings import SHOWN_LENGTH, Evidence, Kind
-from slimtui.ledger.findings.edits import EditAfterRead, old_texts
+from slimtui.ledger.findings.edits import EditAfterRead, escaped, old_texts
 from slimtui.ledger.findings.mentions import Mention
 from slimtui.ledger.lines import contents
 from slimtui.ledger.replay import Job, SessionReplay
 from slimtui.ledger.rows import Effect, Row
 from slimtui.ledger.settings_sets import SettingsSet, partition
-from slimtui.stores.model import Original
 
 Question = Callable[[ContextLines], Iterator[Row]]
 
@@ -34,7 +33,7 @@ class _Need(NamedTuple):
 def work_out(
     replay: SessionReplay,
     many: tuple[Settings, ...],
-    edits: Sequence[tuple[int, ...]],
+    edits: Sequence[tuple[Any, ...]],
     since: int,
     job: Job,
 ) -> list[Row]:
@@ -174,43 +173,62 @@ class _Pass:
             lines = texts[edit.change][1].split("\n")
             for offset, text in enumerate(lines):
                 need = _Need(edit.line + offset, text)
+                if edit.is_escaped:
+                    need = _Need(edit.line, escaped(text))
                 among = sum(chosen for chosen, change in changes if need.line in change.not_shown)
                 if among and text.strip():
-                    is_end = offset in (0, len(lines) - 1)
-                    needs.append((self._hiding_need(read, need, is_end, among, context), need))
+                    is_part = edit.is_escaped or offset in (0, len(lines) - 1)
+                    needs.append((self._hiding_need(read, need, is_part, among, context), need))
         arrival = self._lifetimes.arrivals[edit_place]
         for chosen, hidden in partition(needs).items():
             yield self._needed(Kind.BLIND_EDIT, arrival, read, chosen, edit_place, hidden)
 
     def _hiding_need(
-        self, read: int, need: _Need, is_end: bool, among: SettingsSet, context: ContextLines
+        self, read: int, need: _Need, is_part: bool, among: SettingsSet, context: ContextLines
     ) -> SettingsSet:
         if not (among := context.hiding_line(need.text, among)):
             return 0
         holding = dict(self._replay.loaded.result(self._results[read]).holding(need.text))
         among &= hiding(need.text, list(holding), self._changes_of(read))
         # An old text may start or end in the middle of a line.
-        if among and is_end and contents(holding.get(need.line, "")) != [need.text.strip()]:
+        if among and is_part and contents(holding.get(need.line, "")) != [need.text.strip()]:
             return context.hiding_part(need.text.strip(), among, self._lifetimes.arrivals[read])
         return among
 
     def _ask_about_mentions(self) -> None:
-        lifetimes = self._lifetimes
-        sources: dict[Mention, int] = {}
-        for place, result in enumerate(self._results):
-            is_in_reach = any(entry.stop >= self._since for entry in lifetimes.entries[place])
-            if is_in_reach and any(change.gone for _chosen, change in self._changes_of(place)):
-                text = self._replay.loaded.result(result).text
-                for mention in self._replay.mentions.drawing_on(result, text):
-                    is_new = lifetimes.arrivals[mention.later] >= self._since
-                    if is_new and lifetimes.is_carried(place, self._results[mention.later].request):
-                        sources[mention] = place
+        # Of several results that hide a text, the latest is named.
+        places = range(len(self._results))
+        sources = {mention: place for place in places for mention in self._mentions_of(place)}
         by_pair: dict[tuple[int, int], list[Mention]] = {}
         for mention, source in sorted(sources.items()):
             by_pair.setdefault((mention.later, source), []).append(mention)
         for (later, source), mentions in by_pair.items():
             question = partial(self._used_later, source, mentions)
             self._questions.setdefault(self._results[later].request, []).append(question)
+
+    def _mentions_of(self, place: int) -> list[Mention]:
+        """What new calls used of a result that loses lines."""
+        lifetimes, result = self._lifetimes, self._results[place]
+
+        def loses_lines() -> bool:
+            return any(change.gone for _chosen, change in self._changes_of(place))
+
+        # An old result is slimmed again only if a new call draws on it.
+        if lifetimes.arrivals[place] >= self._since:
+            is_worth_reading = loses_lines()
+        else:
+            is_worth_reading = any(entry.stop >= self._since for entry in lifetimes.entries[place])
+        if not is_worth_reading:
+            return []
+        mentions = [
+            mention
+            for mention in self._replay.mentions.drawing_on(
+                result, self._replay.loaded.result(result).text
+            )
+            if lifetimes.arrivals[mention.later] >= self._since
+            and lifetimes.is_carried(place, self._results[mention.later].request)
+        ]
+        return mentions if mentions and loses_lines() else []
 
     def _used_later(
         self, source: int, mentions: list[Mention], context: ContextLines
@@ -236,14 +254,10 @@ class _Pass:
         return self._finding(request, place, chosen, evidence)
 
     def _finding(self, request: int, place: int, chosen: SettingsSet, evidence: Evidence) -> Row:
-        result, shown = self._results[place], None
-        # A snapshot may expire because it holds a secret, so none of its text is kept elsewhere.
-        if result.original is not Original.SNAPSHOT:
-            if place not in self._shown:
-                self._shown = {place: self._replay.loaded.result(result).text.split("\n")}
-            shown = self._shown[place][evidence.shown][:SHOWN_LENGTH]
-        value: tuple[Any, ...] = (*evidence, shown)
-        return request, place, chosen, Effect.FINDING, value
+        if place not in self._shown:
+            self._shown = {place: self._replay.loaded.result(self._results[place]).text.split("\n")}
+        shown = self._shown[place][evidence.shown][:SHOWN_LENGTH]
+        return request, place, chosen, Effect.FINDING, (*evidence, shown)
 
 
 def _has_words(need: _Need) -> bool:

@@ -4,7 +4,7 @@ from slimtui.agents import agent_of
 from slimtui.engines import get_engine
 from slimtui.engines.settings import Settings
 from slimtui.recovery.base import predicted_location
-from slimtui.recovery.locations import Location, live_location
+from slimtui.recovery.locations import Location
 from slimtui.stores.model import Session, Store
 
 
@@ -14,7 +14,7 @@ def snapshot_home(store: Store) -> str:
 
 
 def snapshot_location(store: Store, session: Session, settings: Settings) -> Location:
-    home = snapshot_home(store)
-    live = live_location(home, session.id)
-    plugin_home = home if agent_of(store).name == "dsh" else None
+    agent, home = agent_of(store), snapshot_home(store)
+    live = agent.snapshot_location(home, session.id, str(session.path))
+    plugin_home = home if agent.hosts_plugins else None
     return predicted_location(get_engine(settings.engine), settings, live, plugin_home, session.id)

@@ -45,7 +45,7 @@ class PluginCheck(NamedTuple):
 def check_plugin(
     auditor: Auditor, audit: Audit, config: Configuration, progress: Progress = no_progress
 ) -> PluginCheck:
-    if agent_of(auditor.store).name != "dsh":
+    if not agent_of(auditor.store).hosts_plugins:
         return PluginCheck()
     from slimtui.agents.dsh.plugin_records import read_plugin_records
     from slimtui.recovery.snapshots import parse_time

@@ -17,7 +17,7 @@ class Effect:
     HIDDEN: Final = 1
     """A number of tokens."""
     FINDING: Final = 2
-    """The fields of an `Evidence`, then the text of its line or None."""
+    """The fields of an `Evidence`, then the text of its line."""
 
 
 class Sizes(NamedTuple):

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from slimtui.engines.lazy import lazy
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch, code_key, digest, history_key
 from slimtui.ledger.figures import Prediction, Summary, Totals
@@ -44,10 +43,6 @@ class SessionAudit:
         self._store = store
         is_same = earlier is not None and earlier.session is session
         self._memory: dict[str, Any] = earlier._memory if earlier and is_same else {}
-
-    @lazy
-    def inherits_from(self) -> frozenset[str]:
-        return frozenset(r.session_id for r in self.session.results if r.inherited)
 
     def known_summary(self, batch: Batch, scope: Scope) -> Summary | None:
         """Of a batch of one."""
@@ -153,7 +148,7 @@ class SessionAudit:
         def make() -> "SessionSums":
             from slimtui.ledger.session_sums import SessionSums
 
-            pairs = {(edit, read) for _request, edit, _change, read, _line in self._edits()}
+            pairs = {(edit, read) for _request, edit, _change, read, *_where in self._edits()}
             lifetimes = self._store.replay.of(self.session).lifetimes
             return SessionSums(self.session, lifetimes, billing, Counter(r for _e, r in pairs))
 

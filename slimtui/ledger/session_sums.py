@@ -18,7 +18,7 @@ from slimtui.ledger.figures import (
     add_up,
     recorded_outcome,
 )
-from slimtui.ledger.findings import COUNTER_OF, SHOWN_LENGTH, Evidence, Finding, Kind
+from slimtui.ledger.findings import COUNTER_OF, Evidence, Finding, Kind
 from slimtui.ledger.findings.fetches import find_fetches
 from slimtui.ledger.lifetimes import Lifetimes
 from slimtui.ledger.rows import Effect, Row, Sizes
@@ -231,8 +231,6 @@ class SessionSums:
     def _finding(self, place: int, value: Sequence[Any]) -> Finding:
         result, (*fields, text) = self._results[place], value
         kind, lines, shown, later, needed = Evidence._make(fields)
-        if text is None:
-            text = "\n".join(result.text.load()).split("\n", shown + 1)[shown][:SHOWN_LENGTH]
         needing = None if later is None else self._results[later]
         return Finding(Kind(kind), result, lines, text, needing, needed, shown=shown)
 

@@ -1,8 +1,6 @@
 """The ledger's counters, and what each means."""
 
 from slimtui.i18n import N_
-from slimtui.ledger.audit import Audit
-from slimtui.stores.model import Result
 
 COUNTERS = {
     "resultsBounded": N_("predicted: results that would be slimmed"),
@@ -22,7 +20,3 @@ COUNTERS = {
     "wrongMarkers": N_("predicted: results with a marker that names the wrong lines"),
     "fetchedAgain": N_("recorded: times that the agent went back for a slimmed result"),
 }
-
-
-def results_behind(counter: str, audit: Audit) -> list[Result]:
-    return audit.results_behind(counter)

@@ -33,18 +33,20 @@ KIND_MEANINGS = {
 }
 _SENTENCES = {
     Kind.BLIND_EDIT: N_(
-        "The edit at step {step} aimed at text that these settings hide from this read."
+        "The edit at request {step} aimed at text that these settings hide from this read."
     ),
-    Kind.USED_LATER: N_("The call at step {step} used {needed}, which stood only in hidden lines."),
+    Kind.USED_LATER: N_(
+        "The call at request {step} used {needed}, which stood only in hidden lines."
+    ),
     Kind.DROPPED_FAILURE: N_("Hidden lines that look like a failure: {count}."),
     Kind.DROPPED_HUNK: N_("Hidden lines that a diff adds or removes: {count}."),
     Kind.STALE_REFERENCE: N_(
-        "A reference points at the result of step {step}, which left the context before this one."
+        "A reference points at the result of request {step}, which left the context before this one."
     ),
     Kind.WRONG_MARKER: N_(
         "A marker names lines {needed}, but in the saved original they start at {line}."
     ),
-    Kind.FETCHED_AGAIN: N_("Recorded: step {step} fetched this again, for {cost} sent tokens."),
+    Kind.FETCHED_AGAIN: N_("Recorded: request {step} fetched this again, for {cost} sent tokens."),
 }
 CAVEAT = N_("A finding is evidence that something useful was hidden, not proof of a failure.")
 _BRIEF_SUBJECT = 22
@@ -110,7 +112,7 @@ def findings_table(findings: Sequence[Finding], is_brief: bool = False) -> Table
         columns += [
             Column(_("line"), _shown_line, lambda line: str(line or ""), optional=True),
             Column(_("session"), lambda f: short_id(f.result.session_id), optional=True),
-            Column(_("later step"), _later_step, optional=True),
+            Column(_("later request"), _later_step, optional=True),
         ]
     return Table("", columns, ranked(findings), "" if is_brief else _(CAVEAT))
 

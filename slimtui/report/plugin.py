@@ -1,39 +1,14 @@
-"""The plugin's own records beside ours, and its snapshots."""
+"""The plugin's own records beside ours."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from slimtui.agents.configuration import Configuration
-from slimtui.i18n import N_, _
-from slimtui.ledger.audit import Audit
-from slimtui.ledger.auditor import Auditor
-from slimtui.ledger.plugin_check import Difference, Event, PluginCheck, check_plugin
-from slimtui.recovery.snapshots import Snapshot, list_snapshots
+from slimtui.i18n import _
+from slimtui.ledger.plugin_check import Difference, Event, PluginCheck
 from slimtui.report.findings import call_name, result_json
 from slimtui.report.table import Column, Table
-from slimtui.report.words import count, moment, percent, short_id
-from slimtui.stores.model import Progress, Store, no_progress
+from slimtui.report.words import count, moment
 
 LATEST_EVENTS = 200
-_STATES = {"intact": N_("intact"), "changed": N_("changed"), "missing": N_("missing")}
-
-
-class PluginReport:
-    def __init__(
-        self,
-        auditor: Auditor,
-        audit: Audit,
-        config: Configuration,
-        progress: Progress = no_progress,
-    ) -> None:
-        self.check = check_plugin(auditor, audit, config, progress)
-
-    def parts(self, events: int = LATEST_EVENTS) -> list[Table[Any] | str]:
-        return plugin_parts(self.check, events)
-
-    def as_json(self) -> dict[str, Any]:
-        return plugin_json(self.check)
 
 
 def plugin_parts(check: PluginCheck, events: int = LATEST_EVENTS) -> list[Table[Any] | str]:
@@ -100,62 +75,6 @@ def _events(check: PluginCheck, most: int) -> Table[Event]:
     title = _("The plugin's event log: the latest {shown} of {count}")
     latest = check.events[: -most - 1 : -1]
     return Table(title.format(shown=len(latest), count=len(check.events)), columns, latest)
-
-
-class Checked(NamedTuple):
-    snapshot: Snapshot
-    state: str
-
-
-def verify_snapshots(store: Store, progress: Progress = no_progress) -> list[Checked]:
-    snapshots = [snapshot for root in store.snapshot_roots for snapshot in list_snapshots(root)]
-    checked = []
-    for done, snapshot in enumerate(snapshots):
-        progress(done, len(snapshots))
-        checked.append(Checked(snapshot, snapshot.state()))
-    return checked
-
-
-def root_sizes(rows: Sequence[Checked]) -> dict[Path, int]:
-    """The bytes in each root. The quota holds for each, and by default each session has its own."""
-    sizes: dict[Path, int] = {}
-    for snapshot, _state in rows:
-        sizes[snapshot.folder.parent] = sizes.get(snapshot.folder.parent, 0) + snapshot.total_bytes
-    return sizes
-
-
-def snapshots_parts(rows: Sequence[Checked], store: Store, quota: int) -> list[Table[Any] | str]:
-    if not rows:
-        return [_("This store has no snapshots.")]
-    calls = {result.key: call_name(result) for result in store.results}
-    sizes = root_sizes(rows).values()
-    summary = _(
-        "{count} snapshots, {intact} intact, {size} bytes in all. "
-        "The fullest folder holds {share} of the quota of {quota} bytes."
-    ).format(
-        count=len(rows),
-        intact=sum(row.state == "intact" for row in rows),
-        size=count(sum(sizes)),
-        share=percent(max(sizes) / quota if quota else None),
-        quota=count(quota),
-    )
-    columns: list[Column[Checked]] = [
-        Column("id", lambda row: row.snapshot.id[:8]),
-        Column(
-            _("hash"),
-            lambda row: _(_STATES[row.state]),
-            tone=lambda row: "good" if row.state == "intact" else "bad",
-        ),
-        Column(_("time"), lambda row: moment(row.snapshot.created), optional=True),
-        Column(_("session"), lambda row: short_id(row.snapshot.session_id), optional=True),
-        Column(_("bytes"), lambda row: row.snapshot.total_bytes, count),
-        Column(
-            _("result"),
-            lambda row: calls.get((row.snapshot.session_id, row.snapshot.call_id), ""),
-            stretch=True,
-        ),
-    ]
-    return [summary, Table(_("Snapshots"), columns, rows)]
 
 
 def _number(value: object) -> float | None:

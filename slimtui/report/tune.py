@@ -15,7 +15,7 @@ from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Tria
 from slimtui.report.findings import KIND_NAMES, call_name
 from slimtui.report.heading import setting_words
 from slimtui.report.table import Column, Table
-from slimtui.report.words import count, percent, signed
+from slimtui.report.words import count, percent, signed, small_percent
 
 FEWEST_RESULTS = 10
 FEWEST_EDITS = 5
@@ -111,11 +111,6 @@ def saving_and_hiding(totals: Totals, bill: Bill | None = None) -> str:
 def _effect(totals: Totals, bill: Bill | None) -> str:
     found = [f"{_(KIND_NAMES[k])} {count(n)}" for k in PREDICTED_KINDS if (n := totals.count_of(k))]
     return saving_and_hiding(totals, bill) + (f" ({', '.join(found)})" if found else "")
-
-
-def small_percent(share: float) -> str:
-    """Tells a little from nothing."""
-    return "<0.1%" if 0 < share < 0.0005 else percent(share)
 
 
 def keeper_sentence(keeper: Keeper | None, settings: Settings) -> str:

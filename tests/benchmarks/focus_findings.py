@@ -12,11 +12,11 @@ from collections import Counter
 from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
 from slimtui.ledger.auditor import Auditor
-from slimtui.ledger.findings import Kind
+from slimtui.ledger.findings import PREDICTED_KINDS, Kind
 from tests.conftest import SHARED
 
 STORES = ("dsh/v4", "claude")
-KINDS = (Kind.BLIND_EDIT, Kind.USED_LATER, Kind.DROPPED_FAILURE, Kind.WRONG_MARKER)
+KINDS = tuple(kind for kind in PREDICTED_KINDS if kind is not Kind.STALE_REFERENCE)
 # The Claude Code store has few large results, so only tighter budgets than the presets tell much.
 BUDGETS = (*get_engine("token-slimmer").presets, (1000, 2000), (500, 1000))
 PERCENTS = range(1, 300)

@@ -1,11 +1,14 @@
-"""A seeded sample of each kind of finding on the reference data, to be read and judged.
+"""A seeded sample of each kind of finding on a store, to be read and judged.
 
-Run as `python -m tests.benchmarks.sample_findings [SEED]`. The real logs have few large results, so
-the budgets are tight. Dropped failures also come from the failing CI logs.
+    python -m tests.benchmarks.sample_findings HOME [SEED]
+
+It takes token-slimmer at its defaults and at tight budgets, which give enough of the rarer kinds.
+One dropped failure also comes from each failing CI log that has any.
 """
 
 import random
 import sys
+from pathlib import Path
 
 from slimtui.agents.opening import open_store
 from slimtui.ledger.auditor import Auditor
@@ -17,31 +20,31 @@ from tests.conftest import SHARED
 from tests.engines.texts import vectors
 from tests.ledger.audits import settings
 
-STORES = ("dsh/v4", "dsh/slimmed", "claude", "codex")
-TIGHT = settings(maxResultTokens=300, readMaxResultTokens=600)
+SAMPLED = (settings(), settings(maxResultTokens=500, readMaxResultTokens=1000), settings("once"))
 SAMPLE = 40
 
 
 def show(title, findings, chance):
-    distinct = list({(f.hidden, f.needed): f for f in findings}.values())
+    distinct = list({(f.result, f.hidden, f.needed): f for f in findings}.values())
     print(f"\n{title}: {len(distinct)} distinct")
     for finding in chance.sample(distinct, min(SAMPLE, len(distinct))):
-        later = call_name(finding.later) if finding.later else ""
-        fields = (call_name(finding.result)[:40], finding.hidden[:130], finding.needed[:40], later)
-        print(*(plain(field).strip()[-130:] for field in fields), sep=" | ")
+        later = call_name(finding.later)[-70:] if finding.later else ""
+        needed = "" if finding.kind is Kind.BLIND_EDIT else finding.needed[:40]
+        fields = (call_name(finding.result)[-40:], finding.hidden[:110], needed, later)
+        print(*(" ".join(plain(field).split()) for field in fields), sep=" | ")
 
 
-def main(seed):
-    chance = random.Random(seed)
-    stores = (open_store(SHARED / "data" / name) for name in STORES)
-    findings = [finding for store in stores for finding in Auditor(store).audit(TIGHT).findings]
+def main(home, seed="1"):
+    chance, auditor = random.Random(int(seed)), Auditor(open_store(Path(home)))
+    findings = [finding for each in SAMPLED for finding in auditor.audit(each).findings]
     for kind in Kind:
         show(kind, [finding for finding in findings if finding.kind is kind], chance)
     cases = list(vectors(SHARED / "data/ci-logs/logchunks.jsonl.xz"))
     logs = (open_text(case["text"], case["id"], "generic") for case in cases)
-    each = (Auditor(log).audit(settings()).findings for log in logs)
+    audits = (Auditor(log).audit(settings()) for log in logs)
+    each = ([f for f in audit.findings if f.kind is Kind.DROPPED_FAILURE] for audit in audits)
     show("dropped-failure in CI logs", [chance.choice(found) for found in each if found], chance)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1)
+    main(*sys.argv[1:])

@@ -5,12 +5,11 @@ import pytest
 
 import slimtui
 from slimtui.agents.homes import DEMO
-from slimtui.agents.opening import open_store, refresh
+from slimtui.agents.opening import open_store
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Outcome
 from slimtui.ledger.scope import Scope
-from tests.engines.texts import service_log
-from tests.ledger.audits import auditor_of, chatter, settings
+from tests.ledger.audits import auditor_of, chatter, edit, fork_of, read, settings, source
 from tests.stores.dsh_log import DshLog
 
 LONG = "\n".join(chatter())
@@ -102,24 +101,63 @@ def test_a_result_escapes_when_its_snapshot_would_pass_the_quota(tmp_path):
     assert (totals.resultsBounded, totals.resultsEscaped) == (1, 1)
 
 
+def test_sessions_that_share_a_folder_share_its_quota(tmp_path):
+    logs = [DshLog(name, createdAt=1_790_000_000_000 + n) for n, name in enumerate("ab")]
+    logs[0].step(LONG, command="import")
+    logs[1].step(LONG, command="import")
+    own = settings(recovery__maxBytes=len(LONG) + 99)
+    shared = own.with_values({"recovery.rootDir": "all"})
+    assert [t.resultsEscaped for t in auditor_of(tmp_path, *logs).totals([own, shared])] == [0, 1]
+    logs[0].save(tmp_path, compressed=False).unlink()
+    assert [t.resultsEscaped for t in auditor_of(tmp_path).totals([own, shared])] == [0, 0]
+
+
+def test_money_follows_each_send_and_a_blind_edit_costs_one_more_request(tmp_path):
+    log = DshLog()
+    read(log, "cart.py", source("cart", 900))
+    for _request in range(3):
+        log.reply(usage=(20_000, 10, 5))
+    edit(log, "cart.py", source("cart", 900)[450])
+    auditor, chosen = auditor_of(tmp_path, log), settings(readMaxResultTokens=1000)
+    audit, (result, later) = auditor.audit(chosen), auditor.store.results
+    costs, totals = auditor.billing.costs(audit.sessions[0]), audit.totals
+    texts = result.text.load()[0], auditor.slim(result, chosen).text
+    before, after = (slimtui.count_tokens(text, "deepseek-v4-flash") for text in texts)
+    assert totals.money_saved == pytest.approx(costs.per_token[0] * (before - after), rel=1e-3)
+    assert totals.money_saved > 0
+    extra = costs.one_more_request[later.request]
+    assert totals.money_saved - totals.money_saved_net == pytest.approx(extra, rel=1e-3)
+    assert totals.bill_share == pytest.approx(totals.money_saved / audit.bill.total, rel=1e-3)
+
+
+def test_a_share_of_the_bill_is_of_the_bill_without_the_recorded_slimming():
+    audit = Auditor(open_store(DEMO)).audit(settings())
+    totals = audit.totals
+    assert totals.money_recorded > 0
+    share = audit.bill.share(totals.money_saved, totals.money_recorded)
+    assert totals.bill_share == pytest.approx(share, rel=1e-5)
+
+
+def test_a_forks_sends_count_for_the_result_that_it_inherited(tmp_path):
+    log = DshLog()
+    log.step(LONG, command="import")
+    log.reply()
+    fork = fork_of(log)
+    fork.reply()
+    fork.reply()
+    auditor = auditor_of(tmp_path, log, fork)
+    audit, [result] = auditor.audit(settings()), auditor.store.results
+    assert audit.predictions == audit.costliest(5) == [auditor.predict(result, settings())]
+    assert (audit.predictions[0].sends, audit.totals.results) == (3, 1)
+    assert audit.totals.sentTokensSaved == 3 * audit.totals.tokensSaved
+    assert audit.results_behind("resultsBounded") == audit.results_in("tool", "bash") == [result]
+
+
 def test_breakdowns_and_scopes_add_up_to_the_whole():
     auditor = Auditor(open_store(DEMO))
     audit = auditor.audit(settings())
-    groups = audit.groups("tool")
+    groups = [audit.groups(name) for name in ("tool", "type", "session", "outcome", "day")]
     scoped = [auditor.audit(settings(), Scope(session=s.id)).totals for s in audit.sessions]
-    for parts in ([group.totals for group in groups], scoped):
-        for name in ("results", "tokensOut", "sentTokensOut", "blindEdits", "otherFindings"):
+    for parts in (*([group.totals for group in each] for each in groups), scoped):
+        for name in ("results", "sentTokensOut", "nanos_saved", "hiddenTokens", "findings"):
             assert sum(getattr(part, name) for part in parts) == getattr(audit.totals, name)
-
-
-def test_a_grown_store_gives_what_a_fresh_one_does(tmp_path):
-    log = DshLog()
-    log.step(service_log(400), command="serve")
-    auditor = auditor_of(tmp_path, log)
-    auditor.audit(settings())
-    log.step(LONG, command="import")
-    log.reply()
-    log.save(tmp_path)
-    grown = Auditor(refresh(auditor.store), auditor).audit(settings()).totals
-    assert grown == Auditor(open_store(tmp_path)).audit(settings()).totals
-    assert grown.results == 2

@@ -2,9 +2,11 @@ import pytest
 
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store
+from slimtui.engines.ranges import Ranges
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
-from tests.ledger.audits import auditor_of, chatter, settings
+from slimtui.ledger.findings.dropped import FailuresAndHunks
+from tests.ledger.audits import auditor_of, chatter, compact, edit, fork_of, read, settings, write
 from tests.stores.dsh_log import DshLog, envelope
 
 # The plugin favours odd lines, so those that must be hidden are made too long for this budget.
@@ -52,6 +54,84 @@ def test_only_the_latest_read_counts(tmp_path):
     assert (totals.edits, totals.blindEdits) == (1, 0)
 
 
+def shown_elsewhere(log, where, line):
+    if where == "prompt":
+        log.prompt(f"Change this:\n    {line}")
+    elif where == "search":
+        log.step(f"shop.py:451:{line}", command="grep -rn _450")
+    elif where == "diff":
+        log.step(f"@@ -0,0 +1 @@\n+{line}", command="git diff")
+    elif where == "own write":
+        write(log, "copy.py", [line])
+    elif where == "short read":
+        read(log, "shop.py", [line])
+
+
+@pytest.mark.parametrize("part", [slice(None), slice(6, 15)])
+@pytest.mark.parametrize("where", ["prompt", "search", "diff", "own write", "short read"])
+@pytest.mark.parametrize("is_compacted", [False, True])
+def test_an_edit_is_not_blind_while_its_text_stands_elsewhere(tmp_path, where, is_compacted, part):
+    log = DshLog()
+    first = log.prompt("Go.")
+    shown_elsewhere(log, where, SOURCE[450])
+    if is_compacted:
+        compact(log, first, log.prompt("Go on."))
+    read(log, "shop.py", SOURCE)
+    edit(log, "shop.py", SOURCE[450][part])
+    assert len(found(tmp_path, log, Kind.BLIND_EDIT)) == is_compacted
+
+
+def test_a_line_that_is_hidden_everywhere_it_stands_is_still_blind(tmp_path):
+    log = DshLog()
+    log.step("\n".join(SOURCE), command="cat shop.py")
+    read(log, "shop.py", SOURCE)
+    edit(log, "shop.py", SOURCE[450])
+    auditor = auditor_of(tmp_path, log)
+    roomy = TIGHT.with_values({"maxResultTokens": 0})
+    assert [totals.blindEdits for totals in auditor.totals([TIGHT, roomy])] == [1, 0]
+
+
+def test_an_edit_after_its_read_was_compacted_is_not_the_doing_of_slimming(tmp_path):
+    log = DshLog()
+    compact(log, log.prompt("Go."), read(log, "shop.py", SOURCE))
+    edit(log, "shop.py", SOURCE[450])
+    totals = auditor_of(tmp_path, log).audit(TIGHT).totals
+    assert (totals.edits, totals.blindEdits) == (1, 0)
+
+
+def test_a_forks_blind_edit_is_a_finding_of_the_read_that_it_inherited(tmp_path):
+    log = DshLog()
+    read(log, "shop.py", SOURCE)
+    fork = fork_of(log)
+    edit(fork, "shop.py", SOURCE[450])
+    auditor = auditor_of(tmp_path, log, fork)
+    result, later = auditor.store.results
+    [finding] = auditor.findings(result, TIGHT)
+    assert (finding.result, finding.later) == (result, later)
+    assert auditor.audit(TIGHT).findings == [finding]
+
+
+def test_hidden_tokens_are_those_of_omitted_lines_that_stand_nowhere_else(tmp_path):
+    log = DshLog()
+    log.step("\n".join(SOURCE[:450]), command="head shop.py")
+    read(log, "shop.py", SOURCE)
+    log.reply()
+    auditor = auditor_of(tmp_path, log)
+    [head, whole] = auditor.audit(TIGHT).predictions
+    assert whole.hidden_tokens == pytest.approx(whole.saved, rel=0.05)
+    [head, whole] = auditor.audit(TIGHT.with_values({"maxResultTokens": 0})).predictions
+    assert head.hidden_tokens == 0
+    assert whole.hidden_tokens == pytest.approx(whole.saved / 2, rel=0.1)
+
+
+def test_a_shortened_line_hides_what_was_cut_from_it(tmp_path):
+    log = DshLog()
+    log.step("\n".join(chatter(40, at_20="data " + "lorem ipsum " * 300)), command="import")
+    totals = auditor_of(tmp_path, log).audit(settings(genericMaxLineChars=300)).totals
+    assert totals.omittedLines == 0
+    assert totals.hiddenTokens == pytest.approx(totals.tokensSaved, rel=0.05) != 0
+
+
 @pytest.mark.parametrize(
     ("hidden", "command", "needed"),
     [
@@ -82,6 +162,24 @@ def test_a_value_that_the_agent_could_know_anyway_is_no_finding(tmp_path, source
     assert found(tmp_path, log, Kind.USED_LATER) == []
 
 
+@pytest.mark.parametrize(("listed", "count"), [("db.yml", 0), ("other/db.yml", 1)])
+def test_a_listing_of_a_folder_shows_its_paths(tmp_path, listed, count):
+    log = DshLog()
+    log.step("\n".join(chatter(at_300="loaded config/db.yml" + PADDING)), command="import")
+    log.step(listed, command="ls")
+    log.step("ok", command="cat config/db.yml")
+    assert len(found(tmp_path, log, Kind.USED_LATER)) == count
+
+
+def test_a_value_that_two_results_both_hide_is_one_finding(tmp_path):
+    log = DshLog()
+    for command in ("import", "import again"):
+        log.step("\n".join(chatter(at_300=f"opened ord_8842177{PADDING}")), command=command)
+    log.step("ok", command="show ord_8842177")
+    [finding] = found(tmp_path, log, Kind.USED_LATER)
+    assert finding.result.call.subject == "import again"
+
+
 @pytest.mark.parametrize(
     "line", ["TypeError: x is not a function", "Segmentation fault (core dumped)", "错误：无法连接"]
 )
@@ -110,6 +208,26 @@ def test_hidden_changes_of_a_diff_are_dropped_but_context_is_not(tmp_path):
     log.step("\n".join(diff), command="git diff")
     [finding] = found(tmp_path, log, Kind.DROPPED_HUNK, TIGHT.with_intent_and_type(False, "text"))
     assert finding.lines == (301, 302)
+
+
+def test_an_error_message_that_a_diff_adds_is_a_hunk_and_no_failure(tmp_path):
+    context = [f" {line}" for line in chatter(300)]
+    added = f"+Segmentation fault (core dumped){PADDING}"
+    log = DshLog()
+    log.step("\n".join(["@@ -1,600 +1,601 @@", *context, added, *context]), command="git diff")
+    totals = auditor_of(tmp_path, log).audit(TIGHT.with_intent_and_type(False, "text")).totals
+    assert (totals.droppedHunks, totals.droppedFailures) == (1, 0)
+
+
+@pytest.mark.parametrize(("hidden", "count"), [((0, 1), 1), ((1, 2), 1), ((2, 4), 0), ((4, 5), 1)])
+def test_the_output_that_a_failure_quotes_is_no_dropped_failure(hidden, count):
+    report = ["--- FAIL: TestCart (0.01s)", "    cart_test.go:9: wrong output:"]
+    report += [
+        "        Opening the cart",
+        "        Closing the cart",
+        "    cart_test.go:20: want 2",
+    ]
+    assert len(list(FailuresAndHunks("\n".join(report)).dropped(Ranges([hidden])))) == count
 
 
 def test_a_reads_marker_is_wrong_only_where_it_points_into_a_snapshot(tmp_path):

@@ -1,14 +1,18 @@
 import pytest
 
+from slimtui.agents.configuration import Configuration
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store
 from slimtui.errors import SlimtuiError
 from slimtui.ledger import tuning
 from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.figures import Totals
+from slimtui.ledger.findings import PREDICTED_KINDS, Kind
 from slimtui.ledger.scope import WHOLE_STORE
-from slimtui.ledger.tuning import Goal
-from slimtui.report.tune import caveats
-from tests.ledger.audits import auditor_of, settings
+from slimtui.ledger.tuning import Goal, Point, Sweep
+from slimtui.report.tune import caveats, reason
+from slimtui.stores.model import no_progress
+from tests.ledger.audits import auditor_of, edit, read, settings, source
 from tests.stores.dsh_log import DshLog
 
 PAIRS = [(4000, 12000), (2000, 5000), (1000, 2000)]
@@ -31,11 +35,84 @@ def test_no_allowed_pair_saves_more_than_the_recommended(swept, limit):
         point
         for point in swept.points.values()
         if point.totals.blindEdits <= limit
-        and point.totals.otherFindings <= swept.configured.totals.otherFindings
+        and set(tuning.added_findings(point.totals, swept.configured.totals)) <= {Kind.BLIND_EDIT}
     ]
     assert advice.met
     assert advice.point in allowed
     assert advice.point.totals.sentTokensOut == min(p.totals.sentTokensOut for p in allowed)
+
+
+def test_no_kind_of_finding_rises_under_the_recommendation(shared):
+    auditor = Auditor(open_store(shared / "data/dsh/slimmed"))
+    swept = tuning.sweep(auditor, settings(), settings(), WHOLE_STORE)
+    before, masked = swept.configured.totals, swept.points[1000, 32000].totals
+    assert masked.droppedFailures > before.droppedFailures
+    assert masked.wrongMarkers < before.wrongMarkers
+    advice = tuning.recommend(swept, Goal())
+    assert advice.met
+    assert all(advice.point.totals.count_of(k) <= before.count_of(k) for k in PREDICTED_KINDS)
+
+
+def point(engine, saved, hidden, pair=(4000, 12000), **findings):
+    totals = Totals(nanos_billed=100, nanos_saved=saved, sentTokensSaved=saved, hiddenTokens=hidden)
+    return Point(tuning.with_pair(settings(engine), pair), totals._replace(**findings))
+
+
+def sweep_of(*points):
+    return Sweep(([], []), {each.pair: each for each in points}, points[0])
+
+
+def test_fewer_findings_of_one_kind_make_up_for_no_other():
+    now = point("focus", 1, 1, wrongMarkers=9)
+    more = point("focus", 5, 5, (1000, 1000), droppedHunks=1)
+    assert tuning.recommend(sweep_of(now, more), Goal()).point == now
+
+
+@pytest.mark.parametrize(
+    ("other", "is_better"),
+    [
+        (point("once", 5, 0), True),
+        (point("once", 2, 0), False),
+        (point("once", 5, 11), False),
+        (point("once", 5, 8), False),
+        (point("once", 9, 8), True),
+        (point("once", 9, 0, blindEdits=1), False),
+        (point("once", 9, 0, nanos_to_fetch=8), False),
+    ],
+)
+def test_an_engine_is_better_if_every_budget_saves_less_or_hides_more(other, is_better):
+    swept = sweep_of(
+        point("focus", 2, 10),
+        point("focus", 6, 7, (1000, 1000), usedLater=1),
+        point("focus", 20, 50, (500, 500), blindEdits=9),
+    )
+    advice = tuning.recommend(swept, Goal(), [swept.configured, other])
+    assert advice.better_engine == (other if is_better else None)
+    assert ("once beats every budget of focus" in reason(advice, swept, Goal())) == is_better
+
+
+def test_each_engine_is_compared_under_its_own_settings(tmp_path):
+    log = DshLog()
+    read(log, "cart.py", source("cart", 900))
+    log.reply()
+    auditor, current = auditor_of(tmp_path, log), settings(readMaxResultTokens=1000)
+    points = tuning.compare_engines(auditor, current, Configuration(), WHOLE_STORE, no_progress)
+    by_engine = {each.settings.engine: each for each in points}
+    assert points[0].settings == current
+    assert by_engine["focus"].totals == auditor.audit(settings("focus")).totals
+
+
+def test_an_engine_that_uses_the_context_is_tried_at_few_pairs_and_without_a_limit(tmp_path):
+    log = DshLog()
+    read(log, "cart.py", source("cart", 900))
+    edit(log, "cart.py", source("cart", 900)[450])
+    once = settings("once")
+    swept = tuning.sweep(auditor_of(tmp_path, log), once, once, WHOLE_STORE)
+    curve = swept.curve(1, (0, 0))
+    assert len(swept.points) < 15
+    assert curve[-1].pair == (0, 0)
+    assert curve[0].totals.hiddenTokens > curve[-1].totals.hiddenTokens == 0
+    assert tuning.recommend(swept, Goal()).point.totals.blindEdits == 0
 
 
 def test_a_target_is_reached_or_said_to_be_missed(swept):

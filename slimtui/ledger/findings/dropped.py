@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from slimtui.engines.failure_rules import DETAIL, FRAME
 from slimtui.engines.failures import find_incidents
 from slimtui.engines.plain import without_colours
 from slimtui.engines.ranges import Ranges
@@ -11,6 +12,8 @@ from slimtui.ledger.findings import Evidence, Kind
 MOST_DROPPED = 50
 """Of each kind in one result. Any more are listed with the last."""
 _TELLING = re.compile(r"[^\W_]")
+_EXPLAINS = re.compile(rf"{FRAME}|{DETAIL}|.{{0,200}}?\w\.\w{{1,5}}[:(]\d")
+"""A frame, a detail such as `expected: 3`, or any line that names a place in a file."""
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 
 
@@ -41,11 +44,20 @@ class FailuresAndHunks:
             for incident in incidents
         )
         self._failures = list(filter(None, firsts))
+        heads = {line for incident in incidents for line in incident.heads}
+        self._telling = {
+            line
+            for failure in self._failures
+            for line in failure
+            if line in heads or line - 1 in heads or _EXPLAINS.match(without_colours(lines[line]))
+        }
+        """The rest of a failure's report is mostly the output that it quotes."""
 
     def dropped(self, omitted: Ranges) -> Iterator[Evidence]:
         for lines in self._omitted_of(self._failures, omitted):
-            head = next(filter(self._heads.__contains__, lines), lines[0])
-            yield Evidence(Kind.DROPPED_FAILURE.value, tuple(lines), head)
+            if telling := [line for line in lines if line in self._telling]:
+                head = next(filter(self._heads.__contains__, telling), telling[0])
+                yield Evidence(Kind.DROPPED_FAILURE.value, tuple(lines), head)
         for lines in self._omitted_of(self._hunks, omitted):
             yield Evidence(Kind.DROPPED_HUNK.value, tuple(lines), lines[0])
 

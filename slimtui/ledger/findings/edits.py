@@ -1,5 +1,6 @@
 """Which earlier read each edit rested on."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,6 +18,8 @@ class EditAfterRead(NamedTuple):
     read: int
     line: int
     """Where in the read the old text starts."""
+    is_escaped: bool
+    """Whether it stands there as part of a JSON string, and so on one line."""
 
 
 def find_edits(session: Session, is_wanted: Callable[[int], bool]) -> Iterator[EditAfterRead]:
@@ -26,11 +29,13 @@ def find_edits(session: Session, is_wanted: Callable[[int], bool]) -> Iterator[E
     for place, result in enumerate(session.results):
         if result.call.changes and not result.inherited and is_wanted(place):
             for number, (path, old_text) in enumerate(old_texts(result)):
+                forms = (old_text, escaped(old_text))
                 found = (
-                    EditAfterRead(place, number, read, text.count("\n", 0, at))
+                    EditAfterRead(place, number, read, text.count("\n", 0, at), form != old_text)
                     for read in reversed(reads.get(path, []) if old_text.strip() else [])
+                    for form in forms
                     for text in load(read)
-                    if (at := text.find(old_text)) >= 0
+                    if (at := text.find(form)) >= 0
                 )
                 if edit := next(found, None):
                     yield edit
@@ -42,6 +47,11 @@ def old_texts(edit: Result) -> list[tuple[str, str]]:
     """The path and old text of each change."""
     changes = edit.call.changes() if edit.call.changes else []
     return [(change.path, change.old_text.replace("\r\n", "\n")) for change in changes]
+
+
+def escaped(text: str) -> str:
+    """As a script that prints its calls' answers shows it."""
+    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
 def _readings(read: Result) -> Iterable[str]:

@@ -1,3 +1,0 @@
-"""Goes as soon as its last callers have switched."""
-
-PLUGIN = "token-slimmer"

@@ -1,0 +1,164 @@
+"""A figure from the cache, from memory or from another process equals a cold one."""
+
+import random
+
+import pytest
+
+from slimtui.agents.opening import open_store, refresh
+from slimtui.engines import ENGINE_NAMES, get_engine
+from slimtui.ledger import auditor as auditing
+from slimtui.ledger import cache_keys, replay
+from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.findings import PREDICTED_KINDS
+from slimtui.ledger.prices import load_prices
+from slimtui.ledger.scope import WHOLE_STORE, Scope
+from slimtui.ledger.tuning import with_pair
+from slimtui.stores.model import NoCache
+from tests.ledger.audits import auditor_of, chatter, fork_of, read, settings, source
+from tests.ledger.random_sessions import RandomSession
+from tests.stores.dsh_log import DshLog
+
+PAIRS = [(0, 0), (300, 400), (300, 1200), (900, 400)]
+
+
+def cold(home, **options):
+    store = open_store(home)
+    for session in store.sessions:
+        session.cache = NoCache()
+    return Auditor(store, **options)
+
+
+def figures(auditor, chosen, scope=WHOLE_STORE):
+    def plain(finding):
+        return finding._replace(
+            result=finding.result.key, later=finding.later and finding.later.key
+        )
+
+    audit = auditor.audit(chosen, scope)
+    return (
+        audit.totals,
+        [audit.groups(name) for name in ("tool", "type", "session", "outcome", "day")],
+        audit.saved_by_step,
+        [p._replace(result=p.result.key, findings=()) for p in audit.predictions],
+        [p._replace(result=p.result.key) for p in audit.costliest(5)],
+        list(map(plain, audit.findings)),
+    )
+
+
+@pytest.fixture
+def slimmed(monkeypatch):
+    """The engine of every result that is slimmed."""
+    calls, slim_result = [], replay.slim_result
+
+    def counted(blocks, origin, chosen, *rest, **named):
+        calls.append(chosen.engine)
+        return slim_result(blocks, origin, chosen, *rest, **named)
+
+    monkeypatch.setattr(replay, "slim_result", counted)
+    return calls
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("engine", ENGINE_NAMES)
+def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, engine, seed):
+    chance = random.Random(f"{engine} {seed}")
+    many = [with_pair(settings(engine), pair) for pair in PAIRS]
+    sessions = [RandomSession(chance)]
+    following = auditor_of(tmp_path, sessions[0].grow(6))
+    for round_ in range(5):
+        if round_ == 2:
+            sessions.append(RandomSession(chance, fork_of(sessions[0].log)))
+        for session in sessions:
+            session.grow(chance.randrange(6)).save(tmp_path, compressed=False)
+        following = Auditor(refresh(following.store), following)
+        warm = chance.choice([following, Auditor(open_store(tmp_path))])
+        if chance.random() < 0.6:
+            assert warm.totals(many) == [cold(tmp_path).totals([each])[0] for each in many]
+        chosen = chance.choice(many[:2])
+        scope = chance.choice([WHOLE_STORE, Scope(since=1_790_000_020)])
+        expected = figures(cold(tmp_path), chosen, scope)
+        assert figures(warm, chosen, scope) == expected
+        assert figures(Auditor(open_store(tmp_path)), chosen, scope) == expected
+
+
+def test_the_random_sessions_give_every_kind_of_finding(tmp_path):
+    auditor = auditor_of(tmp_path, RandomSession(random.Random(1)).grow(60))
+    many = [settings(maxResultTokens=300, readMaxResultTokens=400), settings("once")]
+    assert {f.kind for each in many for f in auditor.audit(each).findings} == set(PREDICTED_KINDS)
+
+
+@pytest.mark.parametrize("engine", ["focus", "once"])
+def test_a_second_run_slims_nothing(tmp_path, engine, slimmed):
+    many = [with_pair(settings(engine), pair) for pair in PAIRS]
+    auditor_of(tmp_path, RandomSession(random.Random(2)).grow(12)).totals(many)
+    assert slimmed
+    slimmed.clear()
+    again = Auditor(open_store(tmp_path))
+    again.totals(many)
+    assert "replay" not in vars(again)
+    assert again.audit(many[1]).findings
+    assert slimmed == []
+
+
+@pytest.mark.parametrize(("engine", "is_followed"), [("focus", False), ("once", True)])
+def test_new_rows_cost_only_their_own_slimming(tmp_path, engine, is_followed, slimmed):
+    chosen, log = settings(engine), DshLog()
+    for number in range(10):
+        read(log, f"{number}.py", source(f"part{number}", 600))
+    log.reply()
+    first = auditor_of(tmp_path, log)
+    first.audit(chosen)
+    slimmed.clear()
+    log.step("ok", command="true")
+    log.save(tmp_path, compressed=False)
+    grown = Auditor(refresh(first.store), first) if is_followed else Auditor(open_store(tmp_path))
+    assert grown.audit(chosen).totals.results == 11
+    assert len(slimmed) <= 1
+
+
+def test_other_prices_and_other_code_are_never_answered_from_the_cache(
+    tmp_path, monkeypatch, slimmed
+):
+    log = DshLog()
+    log.step("\n".join(chatter()), command="import")
+    log.reply(usage=(110, 7000, 5))
+    usual = auditor_of(tmp_path, log).audit(settings()).totals
+    table = tmp_path / "prices.toml"
+    table.write_text(
+        'currency = "USD"\ndate = "2027-01-01"\n[models."deepseek-v4-flash"]\nhit = 5\nmiss = 50\noutput = 9'
+    )
+    slimmed.clear()
+    dear = Auditor(open_store(tmp_path), prices=load_prices(table)).audit(settings()).totals
+    assert slimmed == []
+    assert dear == cold(tmp_path, prices=load_prices(table)).audit(settings()).totals
+    assert dear.money_saved > 10 * usual.money_saved
+    slimmed.clear()
+    monkeypatch.setattr(auditing, "code_key", lambda: cache_keys.code_key() + "changed")
+    Auditor(open_store(tmp_path)).audit(settings())
+    assert slimmed
+
+
+def test_a_fork_is_worked_out_again_when_its_parent_is_gone(tmp_path):
+    log = DshLog()
+    log.prompt("Go.")
+    for _twice in range(2):
+        read(log, "cart.py", source("cart"))
+    fork = fork_of(log)
+    read(fork, "cart.py", source("cart"))
+    fork.reply()
+    auditor_of(tmp_path, log, fork).audit(settings("once"))
+    log.save(tmp_path, compressed=False).unlink()
+    assert figures(Auditor(open_store(tmp_path)), settings("once")) == figures(
+        cold(tmp_path), settings("once")
+    )
+
+
+@pytest.mark.parametrize("engine", ["token-slimmer", "once"])
+def test_what_a_worker_leaves_is_found(tmp_path, engine, slimmed):
+    chosen = get_engine(engine).defaults().with_intent_and_type(True, "log")
+    auditor = auditor_of(tmp_path, RandomSession(random.Random(3)).grow(10))
+    auditor.worker_job([chosen], WHOLE_STORE)("s1")
+    slimmed.clear()
+    totals = auditor.audit(chosen).totals
+    assert slimmed == []
+    assert totals == cold(tmp_path).audit(chosen).totals

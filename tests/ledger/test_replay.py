@@ -1,0 +1,163 @@
+"""An engine that uses the context gets what a running agent would give it."""
+
+import random
+
+import pytest
+
+from slimtui.engines import get_engine
+from slimtui.engines.result import Fate
+from slimtui.ledger import replay
+from slimtui.ledger.findings import Kind
+from tests.ledger.audits import (
+    auditor_of,
+    compact,
+    edit,
+    fork_of,
+    prune,
+    read,
+    settings,
+    source,
+    write,
+)
+from tests.ledger.random_sessions import RandomSession
+from tests.stores.dsh_log import DshLog
+
+ONCE = settings("once")
+CART = source("cart")
+
+
+@pytest.fixture
+def contexts(monkeypatch):
+    """By call id, the earlier exchanges of each time that the result was slimmed."""
+    seen, slim_result = {}, replay.slim_result
+
+    def watched(blocks, origin, chosen, context, *rest, **named):
+        seen.setdefault(context.call.id, []).append(list(context.earlier))
+        return slim_result(blocks, origin, chosen, context, *rest, **named)
+
+    monkeypatch.setattr(replay, "slim_result", watched)
+    return seen
+
+
+def earlier_ids(auditor, contexts):
+    auditor.audit(ONCE)
+    return {call: [each.call.id for each in earlier] for call, [earlier] in contexts.items()}
+
+
+def references(auditor, result):
+    return [s for s in auditor.slim(result, ONCE).spans if s.fate is Fate.REFERENCED]
+
+
+def test_the_context_follows_pruning_compaction_forks_and_subagents(tmp_path, contexts):
+    text = "\n".join(CART)
+    log = DshLog()
+    first = log.prompt("Go.")
+    pruned = log.step(text, call_id="a", command="a")
+    log.step(text, call_id="b", command="b")
+    prune(log, pruned)
+    last = log.step(text, call_id="c", command="c")
+    fork = fork_of(log)
+    fork.step(text, call_id="in fork", command="d")
+    compact(log, first, last)
+    log.step(text, call_id="d", command="d")
+    subagent = DshLog("sub", parentSession="s1", createdAt=1_790_000_950_000)
+    subagent.step(text, call_id="in subagent", command="e")
+    assert earlier_ids(auditor_of(tmp_path, log, fork, subagent), contexts) == {
+        "a": [],
+        "b": ["a"],
+        "c": ["b"],
+        "d": [],
+        "in fork": ["b", "c"],
+        "in subagent": [],
+    }
+
+
+def test_a_parallel_call_sees_the_siblings_that_were_answered_before_it(tmp_path, contexts):
+    session = RandomSession(random.Random(1))
+    session.both()
+    first, second = earlier_ids(auditor_of(tmp_path, session.log), contexts).items()
+    assert (first[1], second[1]) == ([], [first[0]])
+
+
+def test_the_context_holds_what_was_served_and_a_fork_has_its_parents(tmp_path, contexts):
+    log = DshLog()
+    original = read(log, "cart.py", CART)
+    edit(log, "cart.py", CART[9])
+    read(log, "cart.py", CART)
+    prune(log, original)
+    log.reply()
+    fork = fork_of(log)
+    fork.step("ok " * 99, call_id="next", command="true")
+    auditor = auditor_of(tmp_path, log, fork)
+    auditor.audit(ONCE)
+    again = auditor.store.sessions[0].results[2]
+    [[edited, reread]] = contexts["next"]
+    assert edited.call.changes[0].old_text == CART[9]
+    assert reread.blocks == auditor.slim(again, ONCE).blocks != again.text.load()
+
+
+def test_asking_in_any_order_slims_each_result_once(tmp_path, contexts):
+    auditor = auditor_of(tmp_path, RandomSession(random.Random(4)).grow(40))
+    for result in sorted(auditor.store.results, key=lambda r: -r.text_stats.tokens):
+        auditor.slim(result, ONCE)
+    assert [len(times) for times in contexts.values()] == [1] * len(auditor.store.results)
+
+
+def test_a_session_larger_than_the_memory_is_still_replayed_once(tmp_path, contexts):
+    auditor = auditor_of(tmp_path, RandomSession(random.Random(4)).grow(40))
+    auditor.replay.loaded.__init__(most_tokens=3000)
+    assert len(list(auditor.slim_each(auditor.store.results[::-1], ONCE))) == len(contexts)
+    assert {len(times) for times in contexts.values()} == {1}
+
+
+def test_a_reference_leads_to_the_lines_that_it_stands_for(tmp_path):
+    log = DshLog()
+    read(log, "cart.py", CART)
+    write(log, "bill.py", source("bill"))
+    read(log, "cart.py", CART)
+    read(log, "bill.py", source("bill"))
+    auditor = auditor_of(tmp_path, log)
+    first, written, *later = auditor.store.results
+    for result, expected in zip(later, (first, written), strict=True):
+        span = references(auditor, result)[0]
+        found = auditor.referenced_lines(result, span)
+        lines = (found.written or found.result.text.load()[0]).split("\n")[found.start : found.stop]
+        own = result.text.load()[0].split("\n")[span.start : span.stop]
+        assert found.result is expected
+        assert [line.split(": ")[-1] for line in lines] == [line.split(": ")[-1] for line in own]
+
+
+@pytest.mark.parametrize("is_pruned", [False, True])
+def test_a_reference_that_outlives_its_target_is_a_finding_and_blinds_an_edit(tmp_path, is_pruned):
+    log = DshLog()
+    target = read(log, "cart.py", CART)
+    log.step("ok", command="true")
+    read(log, "cart.py", CART)
+    log.reply()
+    if is_pruned:
+        prune(log, target)
+    edit(log, "cart.py", CART[150])
+    auditor = auditor_of(tmp_path, log)
+    audit, (first, _other, second, _edit) = auditor.audit(ONCE), auditor.store.results
+    assert audit.totals.hiddenTokens == 0
+    assert [(f.kind, f.result) for f in audit.findings] == is_pruned * [
+        (Kind.BLIND_EDIT, second),
+        (Kind.STALE_REFERENCE, second),
+    ]
+    assert [f.later for f in audit.findings[1:]] == is_pruned * [first]
+
+
+def test_a_compaction_that_takes_both_leaves_no_stale_reference(tmp_path):
+    log = DshLog()
+    first = read(log, "cart.py", CART)
+    log.step("ok", command="true")
+    compact(log, first, read(log, "cart.py", CART))
+    log.reply()
+    assert auditor_of(tmp_path, log).audit(ONCE).findings == []
+
+
+def test_the_steps_add_up_to_the_saving(tmp_path):
+    audit = auditor_of(tmp_path, RandomSession(random.Random(5)).grow(30)).audit(ONCE)
+    assert {"references", "lineNumbers"} <= set(audit.saved_by_step)
+    assert set(audit.saved_by_step) <= set(get_engine("once").defaults().options)
+    assert sum(audit.saved_by_step.values()) == audit.totals.sentTokensSaved
