@@ -44,6 +44,8 @@ class Exchange:
         self.call = call
         self.blocks = blocks
         """As the model has them: slimmed, if they were."""
+        self.index: object = None
+        """Where an engine keeps what it has worked out of them."""
 
 
 class Context(NamedTuple):

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 from slimtui.engines.base import Analysis
 from slimtui.engines.context import Context, Origin
 from slimtui.engines.lazy import lazy
-from slimtui.engines.measure import tokens
-from slimtui.engines.once import markers
+from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.envelopes import reports_failure
+from slimtui.engines.once.gaps import Gap, find_gaps, with_way_back
 from slimtui.engines.once.options import MIN_SAVED, Steps, steps_in
-from slimtui.engines.once.planning import Call, Gap, Plan, with_remark
 from slimtui.engines.once.reading import read_output
 from slimtui.engines.once.repeating import asks_again
 from slimtui.engines.once.result import ASKED_AGAIN, LITTLE_TO_GAIN, OnceSlimmed
@@ -22,85 +21,80 @@ from slimtui.engines.steering import budget_for
 if TYPE_CHECKING:
     from slimtui.engines.once.cutting import Cutter
 
+# Below both, a text has no room for a marker, and there are many such texts.
+_FEWEST_LINES = 4
+_FEWEST_CHARACTERS = 300
+
 
 class OnceAnalysis(Analysis):
     def __init__(self, blocks: Sequence[str], origin: Origin, context: Context) -> None:
-        self._blocks = list(blocks)
+        self._texts = list(blocks)
         self._origin = origin
         # The caller's list may grow before a selection needs it.
         self._context = Context(context.call, tuple(context.earlier))
-        self._plans: dict[Steps, list[Plan]] = {}
-        self._cutters: dict[Steps, Cutter] = {}
+        self._drafts: dict[Steps, _Draft] = {}
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         steps = steps_in(settings)
-        if steps not in self._plans:
-            self._plans[steps] = [Plan(block, self._call, steps) for block in self._blocks]
-        plans = self._plans[steps]
-        if asks_again(
-            self._origin, self._context, [run for each in plans for run in each.numbered_runs]
-        ):
-            return self._result(plans, list(map(_unchanged, plans)), settings, ASKED_AGAIN)
-        written = [
-            self._write(plan, notes[index] if notes else None, settings[MIN_SAVED])
-            for index, plan in enumerate(plans)
-        ]
-        slimmed = self._result(plans, written, settings, LITTLE_TO_GAIN)
-        budget = budget_for(self._origin, settings)
-        if 0 < budget < slimmed.stats["tokensOut"]:
-            return self._cut(plans, budget, slimmed.stats["tokensOut"], settings, notes)
-        return slimmed
+        if (draft := self._drafts.get(steps)) is None:
+            blocks = [Block(text, self._call, steps) for text in self._texts]
+            draft = self._drafts[steps] = _Draft(blocks, self._call)
+        return draft.select(settings, notes or [None] * len(self._texts))
 
     @lazy
     def _call(self) -> Call:
-        failed = self._origin.is_error or reports_failure(self._blocks)
-        return Call(self._origin, self._context, failed)
+        return Call(self._origin, self._context, reports_failure(self._origin, self._texts))
 
-    def _result(
-        self, plans: list[Plan], written: list[Written], settings: Settings, why_whole: str
-    ) -> OnceSlimmed:
-        return OnceSlimmed(plans, written, self._origin, settings, why_whole)
 
-    def _write(self, plan: Plan, note: str | None, least_saving: int) -> Written:
-        if len(plan.block) >= least_saving:
-            written = write(plan, self._with_way_back(plan.gaps, note))
-            if tokens(plan.block) - tokens(written.block) >= least_saving:
-                return written
-        return _unchanged(plan)
+class _Draft:
+    """A result under one choice of steps, for any budget."""
 
-    def _with_way_back(self, gaps: list[Gap], note: str | None) -> list[Gap]:
-        """Let the first reference say how to get its lines, should their first copy be gone."""
-        first = next((index for index, gap in enumerate(gaps) if not gap.is_repeat), None)
-        if first is None:
-            return gaps
-        if self._call.file:
-            way_back = markers.read_hint(self._call.file_name)
-        else:
-            # Running a command again may be slow, or do harm.
-            way_back = note if note and not self._call.is_safe_to_repeat else markers.REPEAT_HINT
-        return [*gaps[:first], with_remark(gaps[first], way_back), *gaps[first + 1 :]]
+    def __init__(self, blocks: list[Block], call: Call) -> None:
+        self._blocks = blocks
+        self._call = call
 
-    def _cut(
-        self,
-        plans: list[Plan],
-        budget: int,
-        uncut: int,
-        settings: Settings,
-        notes: Sequence[str | None],
-    ) -> Slimmed:
-        from slimtui.engines.focus import FocusAnalysis
+    def select(self, settings: Settings, notes: Sequence[str | None]) -> Slimmed:
+        blocks, origin = self._blocks, self._call.origin
+        written = [
+            self._write(block, gaps, note, settings[MIN_SAVED])
+            for block, gaps, note in zip(blocks, self._gaps, notes, strict=True)
+        ]
+        slimmed = OnceSlimmed(written, origin, settings, LITTLE_TO_GAIN)
+        budget = budget_for(origin, settings)
+        is_over_budget = 0 < budget < slimmed.stats["tokensOut"]
+        if (slimmed.changed or is_over_budget) and self._is_asked_again:
+            return OnceSlimmed(list(map(_unchanged, blocks)), origin, settings, ASKED_AGAIN)
+        if is_over_budget:
+            return self._cutter.cut(budget, slimmed.stats["tokensOut"], settings, notes)
+        return slimmed
+
+    @lazy
+    def _gaps(self) -> list[list[Gap]]:
+        return [[] if _is_tiny(block) else find_gaps(block) for block in self._blocks]
+
+    @lazy
+    def _is_asked_again(self) -> bool:
+        runs = [run for block in self._blocks for run in block.numbered_runs]
+        return asks_again(self._call.origin, self._call.context, runs)
+
+    @lazy
+    def _cutter(self) -> "Cutter":
         from slimtui.engines.once.cutting import Cutter
 
-        steps = steps_in(settings)
-        if steps not in self._cutters:
-            self._cutters[steps] = Cutter(plans, self._origin)
-        step = "readMaxResultTokens" if self._origin.tool == "read" else "maxResultTokens"
-        if cut := self._cutters[steps].cut(budget, uncut, settings, notes, step):
-            written, choice = cut
-            return OnceSlimmed(plans, written, self._origin, settings, "", choice)
-        # The references alone are over the budget, so there is no room for any.
-        return FocusAnalysis(self._blocks, self._origin).cut(budget, settings, notes)
+        return Cutter(self._blocks, self._gaps, self._call)
+
+    def _write(self, block: Block, gaps: list[Gap], note: str | None, least_saving: int) -> Written:
+        if not _is_tiny(block):
+            written = write(block, with_way_back(gaps, self._call, note))
+            if block.tokens - written.tokens >= least_saving:
+                return written
+        return _unchanged(block)
 
 
-def _unchanged(plan: Plan) -> Written:
-    return as_a_quotation(plan) if read_output(plan.original) else as_it_is(plan)
+def _is_tiny(block: Block) -> bool:
+    is_short = len(block.lines) < _FEWEST_LINES and len(block.original) < _FEWEST_CHARACTERS
+    return is_short and not block.removed
+
+
+def _unchanged(block: Block) -> Written:
+    return as_a_quotation(block) if read_output(block.original) else as_it_is(block)

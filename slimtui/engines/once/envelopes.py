@@ -5,8 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from slimtui.engines.context import Origin
 from slimtui.engines.plain import lines_at
 
+_FILE_TOOLS = ("read", "edit", "write", "grep", "glob")
 _EXIT_CODE = r"(?:Exit code:? |\[exit code: |Process exited with code )"
 _FAILED = rf'\n(?:{_EXIT_CODE}-?[1-9]|Script failed|<tool_use_error>)|"exit_code": ?-?[1-9]'
 _NOTICE = (
@@ -47,9 +49,11 @@ def unwrap(block: str) -> tuple[str, Wrapping | None]:
     return (text, wrapping) if is_exact else (block, None)
 
 
-def reports_failure(blocks: Sequence[str]) -> bool:
-    """Whether the host says, at either end of a block, that the command failed."""
-    return any(re.search(_FAILED, f"\n{block[:500]}\n{block[-500:]}") for block in blocks)
+def reports_failure(origin: Origin, blocks: Sequence[str]) -> bool:
+    """Whether the host says that the call failed: by a flag, or at either end of a block."""
+    if origin.is_error or origin.tool in _FILE_TOOLS:
+        return origin.is_error
+    return any(re.search(_FAILED, f"\n{block[:500]}\n{block[-200:]}") for block in blocks)
 
 
 def notice_lines(lines: Sequence[str]) -> set[int]:

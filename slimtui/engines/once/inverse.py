@@ -8,7 +8,7 @@ from slimtui.engines.once.envelopes import unwrap
 from slimtui.engines.once.layout import Part
 from slimtui.engines.once.markers import Address, Place, file_name
 from slimtui.engines.once.reading import Absent, read_output, spelled_out
-from slimtui.engines.once.sources import file_of, sources_in
+from slimtui.engines.once.sources import file_of, sources_with
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
@@ -47,7 +47,7 @@ def _rebuild_text(text: str, context: Context) -> list[Line]:
 def _lines_at(place: Place, first: Address, count: int, context: Context) -> list[str]:
     if place.kind != "result" and not place.name:
         place = place._replace(name=file_name(file_of(context.call) or ""))
-    for source in sources_in(context, None):
+    for source in sources_with(context, None):
         passage = source.passage
         offset = first.line - passage.first.line
         if (

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from slimtui.engines.context import Origin
 
 MATCH, NEARBY = ":", "-"
+SEPARATORS = frozenset(("--", "--\r", "", "\r"))
+"""The lines that stand between a search's hits."""
 
 _SHORTEST_RUN = 3
+_PAGE = 64
 _PADDED = r"(?=[ 0-9]{6}) *([0-9]{1,9})"
 _NUMBERS_OF_A_READ = r" {0,9}([0-9]{1,9})(?:→|\t|: |:(?=\r?$)|(?<=[ 0-9]{6})  )"
 _NUMBERS_OF_AN_ECHO = r" {0,9}([0-9]{1,9})(?:→|\t)"
@@ -55,7 +59,9 @@ class Part(NamedTuple):
 
 
 def is_search(origin: Origin) -> bool:
-    return origin.tool == "grep" or bool(re.search(_SEARCH_COMMAND, origin.command))
+    return origin.tool == "grep" or bool(
+        origin.command and re.search(_SEARCH_COMMAND, origin.command)
+    )
 
 
 def parts_of(lines: Sequence[str], origin: Origin, start: int = 0) -> list[Part]:
@@ -87,16 +93,44 @@ def _numbering(origin: Origin) -> str | None:
 def _numbered_runs(lines: Sequence[str], origin: Origin) -> Iterator[Part]:
     if not (pattern := _numbering(origin)):
         return
+    find_number = re.compile(pattern).match
     texts: list[str] = []
-    first = start = 0
-    for index, match in enumerate(map(re.compile(pattern).match, [*lines, ""])):
-        if match and int(match[1]) == first + len(texts) and texts:
-            texts.append(match.string[match.end() :])
-        elif match or texts:
+    first = start = index = 0
+    while index < len(lines):
+        if not (match := find_number(lines[index])):
+            index += 1
+            continue
+        number = int(match[1])
+        if (index, number) != (start + len(texts), first + len(texts)):
             if len(texts) >= _SHORTEST_RUN:
                 yield Part(start, texts, first)
-            texts = [match.string[match.end() :]] if match else []
-            first, start = int(match[1]) if match else 0, index
+            start, first, texts = index, number, []
+        texts += _lines_numbered_like(match, lines, index)
+        index = start + len(texts)
+    if len(texts) >= _SHORTEST_RUN:
+        yield Part(start, texts, first)
+
+
+def _lines_numbered_like(match: re.Match[str], lines: Sequence[str], start: int) -> list[str]:
+    """Without their numbers. After the first, plain comparisons do, which is much quicker."""
+    width, separator = match.end(1) if match.start(1) else 0, match[0][match.end(1) :]
+    texts = [lines[start][match.end() :]]
+    number = int(match[1]) + 1
+    # A bare colon stands only before an empty line.
+    while separator != ":":
+        prefixes = _prefixes(number // _PAGE, width, separator)[number % _PAGE :]
+        page = lines[start + len(texts) : start + len(texts) + len(prefixes)]
+        if not page or not page[0].startswith(prefixes[0]):
+            break
+        count = [*map(str.startswith, page, prefixes), False].index(False)
+        texts += map(str.removeprefix, page[:count], prefixes)
+        number += count
+    return texts
+
+
+@lru_cache(maxsize=256)
+def _prefixes(page: int, width: int, separator: str) -> list[str]:
+    return [f"{n:>{width}}{separator}" for n in range(page * _PAGE, (page + 1) * _PAGE)]
 
 
 def _unnumbered_parts(lines: Sequence[str], origin: Origin, start: int) -> list[Part]:
@@ -109,7 +143,7 @@ def _unnumbered_parts(lines: Sequence[str], origin: Origin, start: int) -> list[
 
 def _all_hits(lines: Sequence[str]) -> bool:
     """Whether a text of unknown origin looks like a search's."""
-    hits = [re.match(_HIT, line) for line in lines[:12]]
+    hits = [re.match(_HIT, line) if ":" in line or "-" in line else None for line in lines[:12]]
     return 3 * sum(bool(hit and " " not in hit[1]) for hit in hits) > 2 * len(hits)
 
 
@@ -118,12 +152,13 @@ def _search_parts(lines: Sequence[str], has_arrows: bool, start: int) -> list[Pa
     parts: list[Part] = []
     texts: list[str] = []
     last_path, last_role, last_number = "", "", -1
+    find_row = re.compile(_ROW).match
     for index, line in enumerate(lines, start):
         # With -Context, Select-String marks a match with `> ` and its neighbours with two spaces.
         arrow = line[:2] if has_arrows and line.startswith(("> ", "  ")) else ""
         path, role, number, text = "", "", -1, line
-        if row := None if arrow else split_row(line):
-            number, role, text = row
+        if row := None if arrow else find_row(line):
+            number, role, text = int(row[1]), row[2], line[row.end() :]
         elif hit := find_hit(line, len(arrow)):
             path, role, number, text = hit[1], hit[2], int(hit[3]), line[hit.end() :]
             role = NEARBY if arrow == "  " else role

@@ -19,6 +19,7 @@ RUN = rf"lines (?P<first>{_NUMBER})-(?P<last>{_NUMBER}) follow(?P<numbered> with
 ANCHOR = rf"line (?P<first>{_NUMBER})"
 HITS = rf"(?P<count>{_NUMBER}) search lines follow(?:; paths are under (?P<folder>.+))?"
 HEADING = "in (?P<path>.+)"
+PREFIX = rf'the next (?P<count>{_NUMBER}) lines each start with "(?P<prefix>.+)"'
 REMARK = rf"(?P<count>{_NUMBER}) lines? follows?(?: as they are|, without .+)"
 GAP = (
     rf"(?P<output>output )?lines? (?P<first>{_NUMBER})(?:-(?P<last>{_NUMBER}))?"
@@ -28,7 +29,8 @@ GAP = (
     rf"| shortened to the next (?P<shortened>{_NUMBER}).*"
     r"| (?:unchanged since"
     rf"|(?:is|are) (?P<of_output>output )?lines? (?P<source>{_NUMBER})(?:-\d+)? of)"
-    rf" (?:your (?:(?P<nth>{_NUMBER})\w\w )?last (?P<kind>read|edit|write)(?: of (?P<file>{_NAME}))?"
+    rf" (?:your (?:(?P<nth>{_NUMBER})\w\w )?last (?P<kind>read|edit|write)"
+    rf"(?: of (?P<file>{_NAME}))?"
     rf"|(?:(?P<hit_file>{_NAME}?) in )?the (?:previous result|result (?P<back>{_NUMBER}) calls ago)"
     r"(?: \([^;]*\))?)(?:; .*)?)"
 )
@@ -82,6 +84,10 @@ def hits(count: int, folder: str) -> str:
 
 def heading(path: str) -> str:
     return f"in {path}"
+
+
+def common_prefix(count: int, prefix: str) -> str:
+    return f'the next {count} lines each start with "{prefix}"'
 
 
 def remark(count: int, removed: tuple[str, ...]) -> str:

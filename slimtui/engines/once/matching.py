@@ -25,19 +25,19 @@ class Match(NamedTuple):
         return Match(start, stop, self.source, self.offset + start - self.start)
 
 
+def seeds_among(lines: Iterable[str]) -> set[str]:
+    return {line for line in lines if len(line) >= _SHORTEST_SEED}
+
+
 class Matcher:
-    def __init__(self, lines: Iterable[str], sources: Iterable[Source]) -> None:
-        """`lines` are all that will be looked for. Earlier sources win a tie."""
+    def __init__(self, seeds: set[str], sources: Iterable[Source]) -> None:
+        """A run is found if one of its lines is among `seeds`. Earlier sources win a tie."""
         self._candidates: dict[str, list[Source]] = {}
-        seeds: set[str] | None = None
         for source in sources:
-            if seeds is None:
-                seeds = {line for line in lines if len(line) >= _SHORTEST_SEED}
             for line in source.passage.first_places.keys() & seeds:
                 candidates = self._candidates.setdefault(line, [])
-                candidates.append(source)
-                if len(candidates) == _MOST_CANDIDATES:
-                    seeds.remove(line)
+                if len(candidates) < _MOST_CANDIDATES:
+                    candidates.append(source)
 
     def matches(self, lines: Sequence[str]) -> list[Match]:
         """In order and without overlap. Each is the longest that its first unusual line gives."""
@@ -83,7 +83,8 @@ class RepeatFinder:
         self._lines = lines
         self._windows = list(map(hash, zip(*(lines[n:] for n in range(_WINDOW)), strict=False)))
         counts = Counter(self._windows)
-        self._recurring = [n for n, window in enumerate(self._windows) if counts[window] > 1]
+        windows = enumerate(self._windows if len(counts) < len(self._windows) else ())
+        self._recurring = [index for index, window in windows if counts[window] > 1]
         self._places: dict[int, list[int]] = {}
         self._is_shown = bytearray(len(lines))
 

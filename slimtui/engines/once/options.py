@@ -16,6 +16,7 @@ EQUAL_LINES = "equalLines"
 REPEATED_BLOCKS = "repeatedBlocks"
 COLOUR_CODES = "colourCodes"
 REDRAWS = "redraws"
+COMMON_PREFIXES = "commonPrefixes"
 ANCHOR_EVERY = "anchorEvery"
 MIN_SAVED = "minSavedTokens"
 
@@ -38,6 +39,11 @@ OPTIONS = (
     Option(REPEATED_BLOCKS, True, N_("Give a block of lines that recurs in one result once.")),
     Option(COLOUR_CODES, True, N_("Remove colour codes from a command's output.")),
     Option(REDRAWS, True, N_("Keep only the last frame of a progress bar.")),
+    Option(
+        COMMON_PREFIXES,
+        False,
+        N_("Say once what many lines start with, such as the folder in a list of paths."),
+    ),
     Option(
         ANCHOR_EVERY,
         50,
@@ -68,6 +74,7 @@ class Steps(NamedTuple):
     repeated_blocks: bool
     colour_codes: bool
     redraws: bool
+    common_prefixes: bool
     anchor_every: int
 
 
@@ -80,6 +87,7 @@ _STEP_KEYS = (
     REPEATED_BLOCKS,
     COLOUR_CODES,
     REDRAWS,
+    COMMON_PREFIXES,
     ANCHOR_EVERY,
 )
 

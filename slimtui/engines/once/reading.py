@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from slimtui.engines.once import markers
-from slimtui.engines.once.layout import NEARBY, Part, split_row
+from slimtui.engines.once.layout import NEARBY, SEPARATORS, Part, split_row
 from slimtui.engines.once.markers import Address, Place
 
 
@@ -90,11 +90,11 @@ class _Reader:
     def __init__(self, lines: list[str]) -> None:
         self._lines = lines
         self._position = 0
-        self._run_stop = self._hits_stop = 0
+        self._run_stop = self._hits_stop = self._prefix_stop = 0
         self._number_offset = 0
         """Within a run of numbered lines, a line's number less its position."""
         self._keeps_numbers = False
-        self._folder = self._path = ""
+        self._folder = self._path = self._prefix = ""
         self._stated_total: int | None = None
         self._shortened = 0
         """How many of the next lines are no original's."""
@@ -109,7 +109,7 @@ class _Reader:
                 yield absent
             done = index + 1
         yield from self._shown(done, len(self._lines))
-        _expect(self._position >= max(self._run_stop, self._hits_stop))
+        _expect(self._position >= max(self._run_stop, self._hits_stop, self._prefix_stop))
         _expect(self._stated_total in (None, self._position))
 
     def _shown(self, start: int, stop: int) -> Iterator[Part]:
@@ -131,12 +131,15 @@ class _Reader:
                 return Part(position, lines)
             number = position + self._number_offset
             return Part(position, lines, number, NEARBY * in_hits, self._path * in_hits)
+        if position < self._prefix_stop:
+            endings = self._lines[start : min(stop, start + self._prefix_stop - position)]
+            return Part(position, [self._prefix + ending for ending in endings])
         if not in_hits:
             return Part(position, self._lines[start:stop])
         if row := split_row(self._lines[start]):
             _expect(self._path)
             return Part(position, [row[2]], row[0], row[1], self._path)
-        _expect(self._lines[start].rstrip("\r") in ("--", ""))
+        _expect(self._lines[start] in SEPARATORS)
         return Part(position, [self._lines[start]])
 
     def _marker(self, words: str) -> Absent | None:
@@ -155,6 +158,8 @@ class _Reader:
             _expect(position >= self._hits_stop and int(match["count"]))
             self._hits_stop = position + int(match["count"])
             self._folder, self._path = match["folder"] or "", ""
+        elif match := re.fullmatch(markers.PREFIX, words):
+            self._prefix, self._prefix_stop = match["prefix"], position + int(match["count"])
         elif match := re.fullmatch(markers.REMARK, words):
             _expect(self._stated_total is None)
             self._stated_total = position + int(match["count"])

@@ -8,8 +8,10 @@ from operator import eq
 
 from slimtui.engines.context import Origin
 from slimtui.engines.lazy import lazy
-from slimtui.engines.measure import tokens
+from slimtui.engines.once.block import Block
+from slimtui.engines.once.gaps import Gap
 from slimtui.engines.once.options import (
+    COMMON_PREFIXES,
     EDIT_ECHOES,
     EQUAL_LINES,
     LINE_NUMBERS,
@@ -17,7 +19,6 @@ from slimtui.engines.once.options import (
     REPEATED_BLOCKS,
     SEARCH_HITS,
 )
-from slimtui.engines.once.planning import Gap, Plan
 from slimtui.engines.once.writing import Piece, Written
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.engines.settings import Settings
@@ -34,13 +35,16 @@ _REASONS = {
     REPEATED_BLOCKS: (Reason.SEEN, N_("the same lines stand higher up in this result")),
     LINE_NUMBERS: (Reason.REDUCED, N_("it is shown as it is in the file, without its number")),
     SEARCH_HITS: (Reason.REDUCED, N_("it is shown under its file's name, without the path")),
+    COMMON_PREFIXES: (
+        Reason.REDUCED,
+        N_("it is shown without the start that all of them share"),
+    ),
 }
 
 
 class OnceSlimmed(Slimmed):
     def __init__(
         self,
-        plans: Sequence[Plan],
         written: Sequence[Written],
         origin: Origin,
         settings: Settings,
@@ -48,23 +52,19 @@ class OnceSlimmed(Slimmed):
         choice: Slimmed | None = None,
     ) -> None:
         """`choice` is what `focus` made of the remaining lines, if they were over the budget."""
-        self._blocks = list(zip(plans, written, strict=True))
+        self._written = written
         self._origin = origin
         self._settings = settings
         self._why_whole = why_whole
         self._choice = choice
-        self._originals = [plan.block for plan in plans]
-        self.blocks = [each.block for each in written]
+        self._originals = [each.block.served for each in written]
+        self.blocks = [each.text for each in written]
         self.changed = self.blocks != self._originals
         self.is_lossless = choice is None
-        size = sum(map(tokens, self._originals))
-        cuts = (piece.gap for each in written if choice for piece in each.pieces)
         self.stats = {
-            "tokensIn": size,
-            "tokensOut": sum(map(tokens, self.blocks)) if self.changed else size,
-            "omittedLines": sum(
-                gap.stop - gap.start for gap in cuts if gap and gap.fate is Fate.OMITTED
-            ),
+            "tokensIn": sum([each.block.tokens for each in written]),
+            "tokensOut": sum([each.tokens for each in written]),
+            "omittedLines": sum(map(_omitted_lines, written)) if choice else 0,
             "budgetExceeded": False,
             "payloadLinesPreserved": 0,
             "payloadGuard": False,
@@ -74,17 +74,20 @@ class OnceSlimmed(Slimmed):
     def saved_by_step(self) -> Mapping[str, int]:
         if not self.changed:
             return {}
-        saved: Counter[str] = Counter()
-        for plan, written in self._blocks:
-            if written.block != plan.block:
-                saved.update(plan.removed)
-                for start, stop, output, step, _gap in written.pieces:
+        characters: Counter[str] = Counter()
+        for block, pieces, text, _tokens in self._written:
+            if text != block.served:
+                characters.update(block.removed)
+                for start, stop, output, step, _gap in pieces:
                     if step:
-                        saved[step] += _size(plan.lines[start:stop]) - _size(output)
-        # Each piece is rounded on its own. The largest step takes up the difference.
-        for step, _tokens in saved.most_common(1):
-            saved[step] += self.stats["tokensIn"] - self.stats["tokensOut"] - saved.total()
-        return dict(saved)
+                        characters[step] += _length(block.lines[start:stop]) - _length(output)
+        # Steps share the tokens as they share the characters. The largest takes up the rounding.
+        total = self.stats["tokensIn"] - self.stats["tokensOut"]
+        scale = total / (characters.total() or 1)
+        saved = {step: round(count * scale) for step, count in characters.items()}
+        for step, _count in characters.most_common(1):
+            saved[step] += total - sum(saved.values())
+        return saved
 
     @lazy
     def _lines(self) -> list[str]:
@@ -99,9 +102,9 @@ class OnceSlimmed(Slimmed):
         """Each with the step that made it."""
         spans = []
         offset = at = 0
-        for plan, written in self._blocks:
-            of_block = _escaped_spans if plan.wrapping else _block_spans
-            for span, step in of_block(plan, written):
+        for written in self._written:
+            of_block = _escaped_spans if written.block.wrapping else _block_spans
+            for span, step in of_block(written.block, written):
                 target = span.target
                 if target and step in (EQUAL_LINES, REPEATED_BLOCKS):
                     target = target._replace(start=target.start + offset, stop=target.stop + offset)
@@ -138,7 +141,7 @@ class OnceSlimmed(Slimmed):
     def explain(self, line: int) -> LineReport:
         span, step = self._spans[bisect_right(self.spans, line, key=lambda each: each.start) - 1]
         report = self._ranked.explain(line)
-        is_escaped = any(plan.wrapping for plan, _written in self._blocks)
+        is_escaped = any(each.block.wrapping for each in self._written)
         if self._choice and span.fate is not Fate.REFERENCED and not is_escaped:
             return self._choice.explain(line)._replace(fate=span.fate)
         if step in _REASONS:
@@ -154,24 +157,31 @@ class OnceSlimmed(Slimmed):
         return report._replace(fate=span.fate, reason=reason, rule=_(rule))
 
     def _why_kept(self, line: int) -> tuple[Reason, str]:
-        for plan, _written in self._blocks:
-            count = 1 if plan.wrapping else len(plan.lines)
+        for block in (each.block for each in self._written):
+            count = 1 if block.wrapping else len(block.lines)
             if line < count:
-                if plan.wrapping or plan.is_notice(line):
+                if block.wrapping or line in block.notices:
                     return Reason.ENVELOPE, N_("the agent's own notices stay as they are")
-                if plan.is_failure(line):
+                if block.call.has_failed or (
+                    not block.call.shows_a_program and line in block.failures
+                ):
                     return Reason.FAILURE, N_("a failure is always shown")
                 break
             line -= count
         return Reason.NEW, N_("it is new to the model, or a reference would save too little")
 
 
-def _size(lines: Sequence[str]) -> int:
-    return tokens("\n".join([*lines, ""]))
+def _length(lines: Sequence[str]) -> int:
+    return sum(map(len, lines)) + len(lines)
 
 
-def _block_spans(plan: Plan, written: Written) -> Iterator[tuple[Span, str]]:
-    original = plan.original.split("\n") if plan.removed else plan.lines
+def _omitted_lines(written: Written) -> int:
+    gaps = (piece.gap for piece in written.pieces)
+    return sum(gap.stop - gap.start for gap in gaps if gap and gap.fate is Fate.OMITTED)
+
+
+def _block_spans(block: Block, written: Written) -> Iterator[tuple[Span, str]]:
+    original = block.original.split("\n") if block.removed else block.lines
     for piece in written.pieces:
         if piece.gap:
             yield _gap_span(piece.gap, piece), piece.step
@@ -195,12 +205,12 @@ def _gap_span(gap: Gap, piece: Piece) -> Span:
     return Span(gap.fate, gap.start, gap.stop, 0, output, claim, gap.first.is_numbered, gap.target)
 
 
-def _escaped_spans(plan: Plan, written: Written) -> Iterator[tuple[Span, str]]:
+def _escaped_spans(block: Block, written: Written) -> Iterator[tuple[Span, str]]:
     """All is in one line of JSON, which takes the fate of what was done to the most of it."""
-    if written.block == plan.block:
+    if written.text == block.served:
         yield Span(Fate.KEPT, 0, 1, 0), ""
         return
-    output = (written.block,)
+    output = (written.text,)
     pieces = sorted(written.pieces, key=lambda piece: piece.start - piece.stop)
     gaps = [piece.gap for piece in pieces if piece.gap and not piece.gap.is_repeat]
     if cut := next((gap for gap in gaps if gap.fate is not Fate.REFERENCED), None):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from slimtui.engines.context import CallDetails, Context, Exchange, Origin
 from slimtui.engines.lazy import lazy
@@ -14,6 +13,7 @@ from slimtui.engines.result import Target
 
 # Repeats count as shown, up to this many times the lines that the result does show.
 _MOST_REPEATED = 4
+_FEWEST_COMMON_CHARACTERS = 90
 
 
 class Passage:
@@ -60,6 +60,28 @@ class ExchangeIndex:
 
     def __init__(self, origin: Origin, call: CallDetails, blocks: Sequence[str]) -> None:
         self._origin, self._call, self._blocks = origin, call, blocks
+
+    @lazy
+    def files(self) -> list[tuple[str, str, int | None]]:
+        """What it did to which file's name, the last first, with the index of each change."""
+        changes = self._call.changes
+        if self._call.path and not changes:
+            return [("read", file_name(self._call.path), None)]
+        return [
+            ("edit" if change.old_text else "write", file_name(change.path), index)
+            for index, change in reversed(list(enumerate(changes)))
+        ]
+
+    @lazy
+    def may_be_search(self) -> bool:
+        return is_search(self._origin) or not self._origin.command
+
+    @lazy
+    def lines(self) -> frozenset[str]:
+        """As they were served or written, which is quick to learn and spares most reading."""
+        written = [change.new_text for change in self._call.changes]
+        texts = written or [unwrap(block)[0] for block in self._blocks]
+        return frozenset("\n".join(texts).split("\n"))
 
     @lazy
     def _outputs(self) -> list[tuple[Sequence[Part | Absent], bool]]:
@@ -116,12 +138,9 @@ class ExchangeIndex:
                 yield Part(part.start, part.rows(with_path=True))
 
 
-_indexes: WeakKeyDictionary[Exchange, ExchangeIndex] = WeakKeyDictionary()
-
-
 def index_of(exchange: Exchange) -> ExchangeIndex:
-    if (index := _indexes.get(exchange)) is None:
-        index = _indexes[exchange] = ExchangeIndex(exchange.origin, exchange.call, exchange.blocks)
+    if not isinstance(index := exchange.index, ExchangeIndex):
+        index = exchange.index = ExchangeIndex(exchange.origin, exchange.call, exchange.blocks)
     return index
 
 
@@ -131,34 +150,50 @@ def file_of(call: CallDetails) -> str | None:
     return call.path or (changed.pop() if len(changed) == 1 else None)
 
 
-def sources_in(context: Context, path: str | None) -> Iterator[Source]:
-    """The latest first. With a `path`, only the lines of that file."""
+def sources_of_file(context: Context, path: str) -> Iterator[Source]:
+    """The lines of one file that the context shows, the latest first."""
+    name = file_name(path)
+    for place, exchange, change in _places(context, name):
+        call = exchange.call
+        if change is not None:
+            if call.changes[change].path == path:
+                yield Source(index_of(exchange).written[change], place, call)
+        elif call.path == path:
+            yield from (Source(passage, place, call) for passage in index_of(exchange).shown)
+        elif not call.path and index_of(exchange).may_be_search:
+            if any(name in block for block in exchange.blocks):
+                hits = (each for each in index_of(exchange).shown if _is_file(each.path, path))
+                yield from (Source(each, place._replace(name=name), call) for each in hits)
+
+
+def sources_with(context: Context, lines: set[str] | None) -> Iterator[Source]:
+    """What the context shows, the latest first: all, or what has enough of `lines` to matter."""
+    for place, exchange, change in _places(context, None):
+        index = index_of(exchange)
+        if lines is not None:
+            common = lines & index.lines
+            if not common or sum(map(len, common)) < _FEWEST_COMMON_CHARACTERS:
+                continue
+        for passage in index.shown if change is None else [index.written[change]]:
+            named = place._replace(name=passage.name) if place.kind == "result" else place
+            yield Source(passage, named, exchange.call)
+
+
+def _places(context: Context, name: str | None) -> Iterator[tuple[Place, Exchange, int | None]]:
+    """Each result, and each change by its index, as a marker names it. The latest comes first.
+
+    With a `name`, reads and changes of files with other names are left out.
+    """
     counts: dict[tuple[str, str], int] = {}
-
-    def next_place(kind: str, of_path: str) -> Place:
-        key = (kind, file_name(of_path))
-        counts[key] = counts.get(key, 0) + 1
-        return Place(kind, counts[key], key[1])
-
-    name = file_name(path) if path else ""
     exchanges = [Exchange(Origin(), context.call, ()), *reversed(context.earlier)]
     for back, exchange in enumerate(exchanges):
-        call = exchange.call
-        for index in reversed(range(len(call.changes))):
-            change = call.changes[index]
-            place = next_place("edit" if change.old_text else "write", change.path)
-            if path in (None, change.path):
-                yield Source(index_of(exchange).written[index], place, call)
-        if not back or call.changes:
-            continue
-        if call.path:
-            place = next_place("read", call.path)
-            if path in (None, call.path):
-                yield from (Source(passage, place, call) for passage in index_of(exchange).shown)
-        elif not path or any(name in block for block in exchange.blocks):
-            for passage in index_of(exchange).shown:
-                if not path or _is_file(passage.path, path):
-                    yield Source(passage, Place("result", back, passage.name), call)
+        files = index_of(exchange).files
+        if back and not files:
+            yield Place("result", back, ""), exchange, None
+        for kind, file, change in files:
+            if name in (None, file) and (back or change is not None):
+                count = counts[kind, file] = counts.get((kind, file), 0) + 1
+                yield Place(kind, count, file), exchange, change
 
 
 def _is_file(spelled: str, path: str) -> bool:

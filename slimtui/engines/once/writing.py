@@ -1,17 +1,18 @@
 """Write a block: its gaps as markers, its numbers as anchors, its hits under their files."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
+from slimtui.engines.once.block import Block
+from slimtui.engines.once.gaps import Gap
+from slimtui.engines.once.grouping import Group, common_prefixes, groups_of_hits
 from slimtui.engines.once.layout import MATCH, Part
 from slimtui.engines.once.options import COLOUR_CODES, LINE_NUMBERS, REDRAWS, SEARCH_HITS
-from slimtui.engines.once.planning import Gap, Plan
 
 # With fewer lines, their numbers cost less than the marker that would replace them.
 _SHORTEST_BARE_RUN = 5
-_SHORTEST_FOLDER = 12
 _DEEPEST_BRACKETS = 4
 _REMOVED = {COLOUR_CODES: "colour codes", REDRAWS: "progress redraws"}
 
@@ -23,70 +24,68 @@ class Piece(NamedTuple):
     stop: int
     output: Sequence[str]
     step: str = ""
-    """Empty if the lines are written as the plan has them."""
+    """Empty if the lines are written as the block has them."""
     gap: Gap | None = None
 
 
 class Written(NamedTuple):
+    block: Block
     pieces: list[Piece]
-    block: str
+    text: str
+    tokens: int
 
 
-def write(plan: Plan, gaps: Sequence[Gap]) -> Written:
+def write(block: Block, gaps: Sequence[Gap]) -> Written:
     """`gaps` are in order, and one with a numbered address lies within one part."""
-    depth = markers.depth_for(plan.text)
+    depth = markers.depth_for(block.text)
     if depth > _DEEPEST_BRACKETS:
-        return as_it_is(plan)
-    return _joined(plan, _Writer(plan, gaps, depth).pieces())
+        return as_it_is(block)
+    return _joined(block, _Writer(block, gaps, depth).pieces())
 
 
-def as_it_is(plan: Plan) -> Written:
-    lines = plan.original.split("\n") if plan.removed else plan.lines
-    return Written([Piece(0, len(lines), lines)], plan.block)
+def as_it_is(block: Block) -> Written:
+    lines = block.original.split("\n") if block.removed else block.lines
+    return Written(block, [Piece(0, len(lines), lines)], block.served, block.tokens)
 
 
-def as_a_quotation(plan: Plan) -> Written:
+def as_a_quotation(block: Block) -> Written:
     """For a text that is itself `once`'s output, and would otherwise be read back as such."""
-    (whole,) = as_it_is(plan).pieces
-    marker = markers.bracket(markers.remark(whole.stop, ()), markers.depth_for(plan.original))
-    return _joined(plan, [Piece(0, 0, (marker,)), whole])
+    (whole,) = as_it_is(block).pieces
+    marker = markers.bracket(markers.remark(whole.stop, ()), markers.depth_for(block.original))
+    return _joined(block, [Piece(0, 0, (marker,)), whole])
 
 
-def _joined(plan: Plan, pieces: list[Piece]) -> Written:
+def _joined(block: Block, pieces: list[Piece]) -> Written:
     text = "\n".join(["\n".join(piece.output) for piece in pieces])
-    return Written(pieces, plan.wrapping.around(text) if plan.wrapping else text)
-
-
-class _Group(NamedTuple):
-    """Search lines that go under one marker."""
-
-    stop: int
-    folder: str
+    text = block.wrapping.around(text) if block.wrapping else text
+    return Written(block, pieces, text, tokens(text))
 
 
 class _Writer:
-    def __init__(self, plan: Plan, gaps: Sequence[Gap], depth: int) -> None:
-        self._plan = plan
+    def __init__(self, block: Block, gaps: Sequence[Gap], depth: int) -> None:
+        self._block = block
         self._depth = depth
         self._outer_gaps = [gap for gap in reversed(gaps) if not gap.first.is_numbered]
         self._inner_gaps = [gap for gap in reversed(gaps) if gap.first.is_numbered]
         self._pieces: list[Piece] = []
-        self._group = _Group(0, "")
+        self._group = Group(0, 0, "")
         self._path = ""
 
     def pieces(self) -> list[Piece]:
-        groups = list(_groups(self._plan.parts))[::-1] if self._plan.steps.search_hits else []
+        groups = (
+            list(groups_of_hits(self._block.parts))[::-1] if self._block.steps.search_hits else []
+        )
         for item in self._items():
             if isinstance(item, Gap):
                 self._add_gap(item)
                 continue
-            while groups and groups[-1][1].stop <= item.start:
+            while groups and groups[-1].stop <= item.start:
                 groups.pop()
-            if item.path and groups and groups[-1][0] <= item.start:
-                self._add_hits(item, groups[-1][1])
+            if item.path and groups and groups[-1].start <= item.start:
+                self._add_hits(item, groups[-1])
             else:
                 self._add_part(item)
-        if self._plan.removed:
+        if self._block.removed:
             self._add_remark()
         return self._pieces
 
@@ -94,7 +93,7 @@ class _Writer:
         """The parts, with the gaps that are named by position taken out of them."""
         gaps = self._outer_gaps
         done = 0
-        for part in self._plan.parts:
+        for part in self._block.parts:
             while done < part.stop:
                 if gaps and gaps[-1].start == done:
                     done = gaps[-1].stop
@@ -109,12 +108,27 @@ class _Writer:
                     done = stop
 
     def _add_part(self, part: Part) -> None:
-        if part.number is not None and self._needs_run(part, bool(part.path)):
-            self._add_run(part, self._plan.lines[part.start : part.stop], bool(part.path))
+        printed = self._block.lines[part.start : part.stop]
+        if part.number is None:
+            self._add_output(part)
+        elif self._needs_run(part, bool(part.path)):
+            self._add_run(part, printed, bool(part.path))
         else:
-            self._add_lines(part.start, self._plan.lines[part.start : part.stop], "")
+            self._add_lines(part.start, printed, "")
 
-    def _add_hits(self, part: Part, group: _Group) -> None:
+    def _add_output(self, part: Part) -> None:
+        done = part.start
+        for start, stop, prefix, step in common_prefixes(part, self._block):
+            if done < start:
+                self._add_lines(done, part.between(done, start).lines, "")
+            self._add_marker(start, markers.common_prefix(stop - start, prefix), step)
+            endings = [line[len(prefix) :] for line in part.between(start, stop).lines]
+            self._add_lines(start, endings, step)
+            done = stop
+        if done < part.stop:
+            self._add_lines(done, part.between(done, part.stop).lines, "")
+
+    def _add_hits(self, part: Part, group: Group) -> None:
         if group is not self._group:
             self._group, self._path = group, ""
             count = group.stop - part.start
@@ -134,10 +148,10 @@ class _Writer:
 
     def _drops_numbers(self, part: Part) -> bool:
         is_long = len(part.lines) >= _SHORTEST_BARE_RUN
-        return self._plan.steps.line_numbers and is_long and part.role != MATCH
+        return self._block.steps.line_numbers and is_long and part.role != MATCH
 
     def _add_run(self, part: Part, numbered: Sequence[str], keeps_numbers: bool) -> None:
-        keeps_numbers = keeps_numbers or not self._plan.steps.line_numbers
+        keeps_numbers = keeps_numbers or not self._block.steps.line_numbers
         is_grouped = bool(part.path) and part.start < self._group.stop
         step = SEARCH_HITS if is_grouped else "" if keeps_numbers else LINE_NUMBERS
         words = markers.run(part.number or 0, len(part.lines), keeps_numbers)
@@ -158,7 +172,7 @@ class _Writer:
 
     def _add_bare(self, part: Part, follows_gap: bool, step: str) -> None:
         start = 0
-        for stop in _anchor_places(part.lines, self._plan.steps.anchor_every):
+        for stop in _anchor_places(part.lines, self._block.steps.anchor_every):
             if start or follows_gap:
                 words = markers.anchor((part.number or 0) + start)
                 self._add_marker(part.start + start, words, step)
@@ -167,14 +181,14 @@ class _Writer:
 
     def _add_remark(self) -> None:
         """Say what was taken out of the lines, above the first that is not the host's own."""
-        plan, pieces = self._plan, self._pieces
-        top = next((n for n, line in enumerate(plan.notices) if n != line), len(plan.notices))
+        block, pieces = self._block, self._pieces
+        top = next((stop for start, stop in block.notices if not start), 0)
         first = pieces[0]
-        top = 0 if first.step or first.gap else min(top, first.stop, len(plan.lines) - 1)
+        top = 0 if first.step or first.gap else min(top, first.stop, len(block.lines) - 1)
         words = markers.remark(
-            len(plan.lines) - top, tuple(map(_REMOVED.__getitem__, plan.removed))
+            len(block.lines) - top, tuple(map(_REMOVED.__getitem__, block.removed))
         )
-        remark = Piece(top, top, (markers.bracket(words, self._depth),), next(iter(plan.removed)))
+        remark = Piece(top, top, (markers.bracket(words, self._depth),), next(iter(block.removed)))
         if top:
             halves = Piece(0, top, first.output[:top]), Piece(top, first.stop, first.output[top:])
             pieces[:1] = [piece for piece in (halves[0], remark, halves[1]) if piece.output]
@@ -210,28 +224,3 @@ def _anchor_places(lines: Sequence[str], longest: int) -> Iterator[int]:
         yield place
         start = place
     yield len(lines)
-
-
-def _groups(parts: Sequence[Part]) -> Iterator[tuple[int, _Group]]:
-    """Each stretch of hits that grouping makes shorter, with its start."""
-    hits: list[Part] = []
-    for part in [*parts, Part(0, ["the end"])]:
-        if part.path:
-            hits.append(part)
-        elif hits and not (part.number is None and set(part.lines) <= {"--", "--\r", "", "\r"}):
-            paths = [each.path for each in hits]
-            headings = [
-                path for path, last in zip(paths, ["", *paths], strict=False) if path != last
-            ]
-            folder = _common_folder(headings)
-            before = sum((len(each.path) + 1) * len(each.lines) for each in hits)
-            after = sum(len(markers.heading(path)) + 8 - len(folder) for path in headings)
-            if before > after + len(markers.hits(0, folder)) + 8:
-                yield hits[0].start, _Group(hits[-1].stop, folder)
-            hits = []
-
-
-def _common_folder(paths: Sequence[str]) -> str:
-    common = os.path.commonprefix(list(paths))  # noqa: RUF071 (the paths may be of another system)
-    folder = common[: max(common.rfind("/"), common.rfind("\\")) + 1]
-    return folder if len(folder) * (len(paths) - 1) >= 2 * _SHORTEST_FOLDER else ""

@@ -1,0 +1,86 @@
+"""One block of a result, tidied and divided into its parts."""
+
+import re
+
+from slimtui.engines.context import Context, Origin
+from slimtui.engines.lazy import lazy
+from slimtui.engines.measure import tokens
+from slimtui.engines.once import markers
+from slimtui.engines.once.envelopes import notice_lines, unwrap
+from slimtui.engines.once.layout import Part, parts_of
+from slimtui.engines.once.options import COLOUR_CODES, REDRAWS, Steps
+from slimtui.engines.once.sources import file_of
+from slimtui.engines.once.terminal import without_colour_codes, without_progress_frames
+from slimtui.engines.ranges import Ranges
+
+_LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
+
+
+class Call:
+    """What the steps need to know of the result's call."""
+
+    def __init__(self, origin: Origin, context: Context, has_failed: bool) -> None:
+        self.origin = origin
+        self.context = context
+        self.has_failed = has_failed
+        self.file = file_of(context.call)
+        self.shows_a_file = origin.tool in ("read", "edit", "write") or self.file is not None
+        self.is_safe_to_repeat = origin.tool in ("read", "grep", "glob")
+
+    @lazy
+    def file_name(self) -> str:
+        return markers.file_name(self.file) if self.file else ""
+
+    @lazy
+    def shows_a_program(self) -> bool:
+        """Whether the text is a file's in which alarming words report no failure."""
+        return self.file is not None and not re.search(_LOG_FILE, self.file)
+
+
+class Block:
+    def __init__(self, served: str, call: Call, steps: Steps) -> None:
+        self.served = served
+        """As the host would serve it."""
+        self.tokens = tokens(served)
+        self.call = call
+        self.steps = steps
+        self.original, self.wrapping = unwrap(served)
+        self.removed: dict[str, int] = {}
+        """How many characters each step took out of lines that stay."""
+        self.text = self._tidied(self.original)
+        self.lines = self.text.split("\n")
+
+    @lazy
+    def parts(self) -> list[Part]:
+        return parts_of(self.lines, self.call.origin)
+
+    @lazy
+    def numbered_runs(self) -> list[Part]:
+        return [part for part in self.parts if part.number is not None and not part.role]
+
+    @lazy
+    def notices(self) -> Ranges:
+        return Ranges((line, line + 1) for line in notice_lines(self.lines))
+
+    @lazy
+    def failures(self) -> Ranges:
+        from slimtui.engines.failures import find_incidents
+
+        return Ranges((each.lines[0], each.lines[-1] + 1) for each in find_incidents(self.lines))
+
+    def _tidied(self, text: str) -> str:
+        origin = self.call.origin
+        # The model copies a file's lines into edits, so they keep every byte.
+        if self.call.shows_a_file or origin.tool == "grep":
+            return text
+        if self.steps.colour_codes:
+            text = self._after(COLOUR_CODES, text, without_colour_codes(text, origin.command))
+        # Only a shell's output was meant for a terminal. Elsewhere a carriage return may be data.
+        if self.steps.redraws and origin.tool in ("bash", "pwsh"):
+            text = self._after(REDRAWS, text, without_progress_frames(text))
+        return text
+
+    def _after(self, step: str, text: str, tidied: str) -> str:
+        if len(tidied) < len(text):
+            self.removed[step] = len(text) - len(tidied)
+        return tidied

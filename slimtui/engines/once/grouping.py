@@ -1,0 +1,68 @@
+"""Find what many lines start with, so that it can be said once."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from slimtui.engines.once import markers
+from slimtui.engines.once.block import Block
+from slimtui.engines.once.layout import SEPARATORS, Part
+from slimtui.engines.once.options import COMMON_PREFIXES, SEARCH_HITS
+
+# In characters, as are the other sizes here.
+_MARKER_COST = 8
+_LEAST_GAIN = 24
+_DSH_HIT = "Line "
+
+
+class Group(NamedTuple):
+    """Search lines that go under one marker."""
+
+    start: int
+    stop: int
+    folder: str
+
+
+def groups_of_hits(parts: Sequence[Part]) -> Iterator[Group]:
+    """Each stretch of hits that grouping makes shorter."""
+    for in_search, stretch in groupby(parts, lambda part: bool(part.path) or _separates(part)):
+        if in_search and (hits := [part for part in stretch if part.path]):
+            paths = [path for path, _parts in groupby(part.path for part in hits)]
+            folder = _common_start(paths, "/\\")
+            if len(folder) * (len(paths) - 1) < _LEAST_GAIN:
+                folder = ""
+            before = sum((len(part.path) + 1) * len(part.lines) for part in hits)
+            added = [markers.hits(0, folder), *(markers.heading(p[len(folder) :]) for p in paths)]
+            if before > sum(len(words) + _MARKER_COST for words in added):
+                yield Group(hits[0].start, hits[-1].stop, folder)
+
+
+def common_prefixes(part: Part, block: Block) -> Iterator[tuple[int, int, str, str]]:
+    """The start, stop and prefix of lines that all begin alike, and the step that shortens them."""
+    steps, call = block.steps, block.call
+    is_dsh_search = steps.search_hits and call.origin.tool == "grep"
+    if call.shows_a_file or not (steps.common_prefixes or is_dsh_search):
+        return
+    stop = part.start
+    for opening, run in groupby(part.lines, lambda line: line[: len(_DSH_HIT)]):
+        lines = list(run)
+        start, stop = stop, stop + len(lines)
+        if is_dsh_search and opening == _DSH_HIT:
+            prefix, step = _DSH_HIT, SEARCH_HITS
+        elif steps.common_prefixes and len(lines) > 2:
+            prefix, step = _common_start(lines, "/\\ \t"), COMMON_PREFIXES
+        else:
+            continue
+        cost = len(markers.common_prefix(len(lines), prefix)) + _MARKER_COST + _LEAST_GAIN
+        if len(prefix) * len(lines) > cost and not block.notices.touches(start, stop):
+            yield start, stop, prefix, step
+
+
+def _separates(part: Part) -> bool:
+    return part.number is None and SEPARATORS.issuperset(part.lines)
+
+
+def _common_start(texts: Sequence[str], endings: str) -> str:
+    common = os.path.commonprefix(list(texts))  # noqa: RUF071 (these may be another system's paths)
+    return common[: max(map(common.rfind, endings)) + 1]
