@@ -14,16 +14,11 @@ from slimtui.i18n import _
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.deferred import collector_paused
-from slimtui.stores.files import load_checked, save_checked
-from slimtui.stores.lineage import Lineage, lineages
+from slimtui.stores.lineage import lineages
 from slimtui.stores.model import Progress, Store, no_progress
-from slimtui.stores.originals import Originals, Provenance
-from slimtui.stores.records import ResultRecord, Source
-from slimtui.stores.saved import Records, check_snapshots
 from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session, describe_gaps
+from slimtui.stores.tracing import StoreSnapshots
 from slimtui.stores.workers import MAX_WORKERS
-
-_SNAPSHOTS = "snapshots"
 
 
 class _Opened(NamedTuple):
@@ -32,7 +27,7 @@ class _Opened(NamedTuple):
     place: Path
     reading: LogReading
     layout: Layout
-    snapshots: Records
+    snapshots: StoreSnapshots
     logs: Logs
     sessions: dict[str, LoggedSession]
 
@@ -64,11 +59,6 @@ def refresh(store: Store, progress: Progress = no_progress) -> Store:
     return (store.reopen and store.reopen(progress)) or store
 
 
-def find_dsh_home(home: Path | None) -> Path | None:
-    found = homes.find_home(home)
-    return found[1] if found and found[0].hosts_plugins else None
-
-
 def tidy_cache() -> None:
     """Delete what the cache holds of deleted or rewritten logs, as opening a store does."""
     Cache().tidy()
@@ -76,35 +66,24 @@ def tidy_cache() -> None:
 
 def _open(place: Path, layout: Layout, progress: Progress, workers: int) -> tuple[Store, _Opened]:
     reading = log_reading()
-    folder = reading.cache.folder(f"{_SNAPSHOTS} {place}")
-    known = load_checked(folder.file(_SNAPSHOTS), reading.version) or {}
-    snapshots = check_snapshots(layout.snapshot_roots, known, progress)
+    snapshots = StoreSnapshots.recall(reading, place).checked(layout.snapshot_roots, progress)
     before = _Opened(place, reading, layout, snapshots, Logs({}, {}), {})
-    originals = Originals(snapshots, layout.snapshot_roots)
-    store, opened = _read(before, layout, snapshots, originals, progress, workers)
-    if snapshots is not known or originals.has_new_records:
-        folder.set_sources([Source(str(place), (0, 0, 0, 0), 0)])
-        save_checked(folder.file(_SNAPSHOTS), snapshots, reading.version)
+    store, opened = _read(before, layout, snapshots, progress, workers)
+    snapshots.save(reading, place)
     return store, opened
 
 
 def _reopen(before: _Opened, progress: Progress) -> Store | None:
     layout = homes.survey(before.place)
-    snapshots = check_snapshots(layout.snapshot_roots, before.snapshots, progress)
+    snapshots = before.snapshots.checked(layout.snapshot_roots, progress)
     if layout == before.layout and snapshots is before.snapshots:
         return None
-    originals = Originals(snapshots, layout.snapshot_roots)
-    return _read(before, layout, snapshots, originals, progress, MAX_WORKERS)[0]
+    return _read(before, layout, snapshots, progress, MAX_WORKERS)[0]
 
 
 @collector_paused()
 def _read(
-    before: _Opened,
-    layout: Layout,
-    snapshots: Records,
-    originals: Originals,
-    progress: Progress,
-    workers: int,
+    before: _Opened, layout: Layout, snapshots: StoreSnapshots, progress: Progress, workers: int
 ) -> tuple[Store, _Opened]:
     logs = read_logs(before.reading, layout.logs, before.logs, progress, workers)
     problems = [*layout.problems, *sorted(message for _stamp, message in logs.failed.values())]
@@ -117,7 +96,7 @@ def _read(
         if old and snapshots is before.snapshots and old.inputs[:3] == (log, index, lineage):
             sessions[log.path] = old
         else:
-            inputs = SessionInputs(log, index, lineage, _provenance(originals, log, lineage))
+            inputs = SessionInputs(log, index, lineage, snapshots.provenance(log, lineage))
             sessions[log.path] = build_session(inputs, old)
     place = before.place
     opened = _Opened(place, before.reading, layout, snapshots, logs, sessions)
@@ -139,17 +118,6 @@ def _read(
         gaps=describe_gaps(gaps),
     )
     return store, opened
-
-
-def _provenance(originals: Originals, log: CachedLog, lineage: Lineage) -> dict[int, Provenance]:
-    index = log.index
-    return originals.provenance(
-        lambda: list(map(ResultRecord._make, index.results())),
-        lineage.session_id,
-        lineage.owners,
-        index.has_markers,
-        log.text,
-    )
 
 
 def _distinct(logs: Logs, problems: list[str]) -> list[CachedLog]:

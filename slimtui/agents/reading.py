@@ -64,7 +64,7 @@ def read_logs(
         log = before.read.get(path) or reading.recall(path)
         if path in before.failed and before.failed[path][0] == stamp:
             logs.failed[path] = before.failed[path]
-        elif log and log.is_current(stamp, trusts_growth=path in before.read):
+        elif log and (log.is_as_followed(stamp) if path in before.read else log.is_current()):
             logs.read[path] = log
         else:
             stale.append(path)

@@ -28,8 +28,9 @@ _SOURCES = "sources"
 """Lists the files whose text the folder may hold. It is written before any of that text."""
 _ORIGINALS = "originals"
 """Lists the snapshot files whose text the derived figures may hold."""
+_CHECKED = "checked"
 _LAYOUT = 2
-"""Those two are read by every version of the code."""
+"""Those three are read by every version of the code."""
 _OWN_FOLDER = re.compile(r"[0-9a-f]{32}\.slimtui")
 _OLD_FILE = re.compile(
     r"(?:source|snapshots|[0-9a-f]{16}\.(?:index|[0-9a-f]{8}\.pack))(?:\.[0-9a-f]{8})?"
@@ -60,6 +61,18 @@ class CacheFolder:
             for level in (os.path.dirname(logs), logs, self.path):
                 os.makedirs(level, 0o700, exist_ok=True)
         save_checked(self.file(_SOURCES), plain_sources(sources), _LAYOUT)
+
+    def is_backed_by(self, sources: list[Source]) -> bool:
+        """Whether these files still hold what was read. One that has grown is checked just once."""
+        changed = [source for source in sources if not is_unchanged(source)]
+        if not changed:
+            return True
+        state = plain_sources(changed), _stamps([source.path for source in changed])
+        if load_checked(self.file(_CHECKED), _LAYOUT) == state:
+            return True
+        if holds := all(map(_holds, changed)):
+            save_checked(self.file(_CHECKED), state, _LAYOUT)
+        return holds
 
     def set_originals(self, identity: str, paths: Collection[str]) -> None:
         """Say which snapshot files the session with this identity has its originals in."""
@@ -126,7 +139,7 @@ def _is_folder_named(entry: os.DirEntry[str], pattern: re.Pattern[str]) -> bool:
 
 def _tidy_folder(folder: CacheFolder) -> None:
     sources = folder.sources()
-    if sources is None or not all(map(_holds, sources)):
+    if sources is None or not folder.is_backed_by(sources):
         folder.delete()
     else:
         folder.check_originals()
@@ -134,14 +147,12 @@ def _tidy_folder(folder: CacheFolder) -> None:
 
 def _holds(source: Source) -> bool:
     """A source of no size stands for a store, which need only be there."""
-    return is_unchanged(source) or (
-        still_holds(source) if source.stamp[0] else os.path.exists(source.path)
-    )
+    return still_holds(source) if source.stamp[0] else os.path.exists(source.path)
 
 
 def _stamps(paths: Collection[str]) -> dict[str, Any]:
     stamps: dict[str, Any] = dict.fromkeys(paths)
     for path in paths:
         with suppress(OSError):
-            stamps[path] = stamp_of(os.lstat(path))
+            stamps[path] = stamp_of(os.stat(path))
     return stamps

@@ -98,11 +98,13 @@ class CachedLog:
         self.version = reading.version
         self._lock = threading.Lock()
 
-    def is_current(self, stamp: Stamp | None = None, trusts_growth: bool = False) -> bool:
-        """`stamp` is the log's, if that is known."""
+    def is_current(self) -> bool:
         own, *others = self.index.sources
-        is_same = is_unchanged(own) if stamp is None else stamp == own.stamp
-        return is_same and (own.is_verified or trusts_growth) and all(map(still_holds, others))
+        return is_unchanged(own) and self.folder.is_backed_by(others)
+
+    def is_as_followed(self, stamp: Stamp) -> bool:
+        """Whether the log has this stamp, and no log that it refers to is still being sought."""
+        return stamp == self.index.stamp and all(source.path for source in self.index.sources)
 
     def is_kept(self) -> bool:
         """False once its folder has been emptied, which another process may do."""
@@ -116,7 +118,7 @@ class CachedLog:
         """
         index = self.index
         own, *others = index.sources
-        if not all(map(still_holds, others)):
+        if not all(source.path for source in others):
             return self._reading.read_anew(self.path, advance)
         size, *_times, inode = own.stamp
         if stamp[0] > size > TAIL_BYTES and stamp[3] == inode:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from slimtui.stores.records import LogIndex, ResultRecord, SideRecord
 
-_REQUEST = ResultRecord._fields.index("request")
+_REQUEST, _TEXT_STATS = map(ResultRecord._fields.index, ("request", "text_stats"))
 _SIDE_ID, _SIDE_REQUEST = map(SideRecord._fields.index, ("id", "request"))
 
 
@@ -61,7 +61,7 @@ def _uncounted(
 class _Logs:
     def __init__(self, by_id: dict[str, LogIndex]) -> None:
         self.by_id = by_id
-        self._calls: dict[str, dict[tuple[str, int], int]] = {}
+        self._calls: dict[str, dict[tuple[str, int], tuple[int, object]]] = {}
 
     def owners(self, session_id: str, copied: dict[int, str]) -> dict[int, str]:
         index = self.by_id[session_id]
@@ -72,20 +72,22 @@ class _Logs:
         }
         for number, record in enumerate(index.results() if copied else ()):
             owner = copied.get(record[_REQUEST])
-            if owner and self._number_in(owner, record[:2]) is not None:
+            # A fork may get an answer of its own to the call that started it.
+            if owner and self._find(owner, record[:2])[1] == record[_TEXT_STATS]:
                 owners[number] = owner
         return owners
 
-    def _number_in(self, session_id: str, call: tuple[str, int]) -> int | None:
+    def _find(self, session_id: str, call: tuple[str, int]) -> tuple[int | None, object]:
+        """The index and the text stats of the call's result."""
         if session_id not in self._calls:
-            results = self.by_id[session_id].results()
-            self._calls[session_id] = {record[:2]: i for i, record in enumerate(results)}
-        return self._calls[session_id].get(call)
+            results = enumerate(self.by_id[session_id].results())
+            self._calls[session_id] = {r[:2]: (number, r[_TEXT_STATS]) for number, r in results}
+        return self._calls[session_id].get(call, (None, None))
 
     def _first_holder(self, session_id: str, call: tuple[str, int]) -> str:
         for _step in self.by_id:
             index = self.by_id.get(session_id)
-            number = index and self._number_in(session_id, call)
+            number = self._find(session_id, call)[0] if index else None
             if not index or number is None or number >= index.seed.results:
                 break
             session_id = index.facts.get("parent_id") or session_id

@@ -28,11 +28,6 @@ class Text(Protocol):
         """Raises `SlimtuiError` if the text is gone from the disk. It is never another text."""
 
 
-class Edit(NamedTuple):
-    path: str
-    old_text: str
-
-
 @dataclass(slots=True, eq=False)
 class Call:
     id: str
@@ -55,11 +50,6 @@ class Call:
     def reads(self) -> tuple[str, ...]:
         """Every file whose text is in the result, spelled as `path` is."""
         return (self.path,) if self.path else self.other_reads
-
-    @property
-    def edits(self) -> Callable[[], list[Edit]] | None:
-        load = self.changes
-        return (lambda: [Edit(*c[:2]) for c in load() if c.old_text]) if load else None
 
 
 class Original(StrEnum):
@@ -285,6 +275,20 @@ class Session:
     def result_count(self) -> int:
         """Inherited ones are left out."""
         return sum(not result.inherited for result in self.results)
+
+    @property
+    def sizes_by_tool(self) -> dict[str, tuple[int, int]]:
+        """By `Call.tool`, the number of its own results and the tokens of the largest."""
+        sizes: dict[str, tuple[int, int]] = {}
+        for result in self.results:
+            if not result.inherited:
+                count_result(sizes, result.call.tool, result.text_stats.tokens)
+        return sizes
+
+
+def count_result(sizes: dict[str, tuple[int, int]], tool: str, tokens: int) -> None:
+    count, largest = sizes.get(tool, (0, 0))
+    sizes[tool] = count + 1, max(largest, tokens)
 
 
 @dataclass(slots=True, eq=False)

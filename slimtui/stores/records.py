@@ -126,6 +126,7 @@ class LogIndex(NamedTuple):
     has_markers: bool
     """Whether any result has an engine's."""
     result_count: int
+    sizes_by_tool: dict[str, tuple[int, int]]
     result_batches: list[bytes]
     requests: bytes
     entries: bytes

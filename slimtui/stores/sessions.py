@@ -1,10 +1,12 @@
 """From a log's plain records to the model's objects, each kind when it is first wanted."""
 
+import marshal
+import zlib
 from collections.abc import Mapping
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import FileChange, Origin
@@ -26,7 +28,6 @@ from slimtui.stores.model import (
     ToolDefinition,
     Usage,
 )
-from slimtui.stores.originals import Provenance
 from slimtui.stores.records import (
     ENTRY_FIELDS,
     ENTRY_TYPE,
@@ -35,6 +36,9 @@ from slimtui.stores.records import (
     LogIndex,
     unpacked,
 )
+
+if TYPE_CHECKING:
+    from slimtui.stores.originals import Provenance
 
 _KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
 _KIND_OF_LABEL = [(_KINDS.get(label, EntryKind.OTHER), label) for label in LABELS]
@@ -50,12 +54,12 @@ class SessionInputs(NamedTuple):
     log: CachedLog
     log_index: LogIndex
     lineage: Lineage
-    provenance: dict[int, Provenance]
+    provenance: "dict[int, Provenance]"
 
 
 class LoggedSession(Deferring, Session):
     inputs: SessionInputs
-    made_results: dict[int, tuple[Provenance | None, Result]]
+    made_results: "dict[int, tuple[Provenance | None, Result]]"
     """Shared with its later versions, so that a result stays the same object as the log grows."""
 
     @property
@@ -65,6 +69,11 @@ class LoggedSession(Deferring, Session):
     @property
     def result_count(self) -> int:
         return self.inputs.log_index.result_count - len(self.inputs.lineage.owners)
+
+    @property
+    def sizes_by_tool(self) -> dict[str, tuple[int, int]]:
+        _log, index, lineage, provenance = self.inputs
+        return super().sizes_by_tool if lineage.owners or provenance else index.sizes_by_tool
 
 
 class _LoggedText:
@@ -99,7 +108,7 @@ def build_session(inputs: SessionInputs, before: LoggedSession | None) -> Logged
     session.inherits_from = frozenset(lineage.owners.values())
     contents = [(source.stamp[0], source.checksum) for source in index.sources]
     basis = partial(_basis, inputs)
-    side = hashed(repr(lineage.side_requests)) if lineage.side_requests else ""
+    side = zlib.crc32(marshal.dumps(lineage.side_requests, 2))
     session.identity = hashed(f"{log.version} {contents} {basis(index.result_count)} {side}")
     session.cache = DerivedValues(log, session.identity, basis, partial(_files, provenance))
     session.defer("results", lambda: _results(session))
@@ -122,7 +131,7 @@ def _basis(inputs: SessionInputs, results: int) -> str:
     return hashed(repr((session_id, sorted(copied), owners, traced)))
 
 
-def _files(provenance: dict[int, Provenance]) -> list[str]:
+def _files(provenance: "dict[int, Provenance]") -> list[str]:
     return [path for each in provenance.values() if each.saved for path in each.saved.paths]
 
 
@@ -170,7 +179,7 @@ def _result(log: CachedLog, session_id: str, record: tuple[Any, ...], own: list[
     return result
 
 
-def _apply(provenance: Provenance, result: Result) -> None:
+def _apply(provenance: "Provenance", result: Result) -> None:
     result.original, saved, result.slimmed_by, result.logged_notes = provenance[:4]
     result.recovery_read, result.recovers = provenance[4:]
     if saved:

@@ -5,7 +5,7 @@ import pytest
 
 from slimtui.agents.opening import open_store
 from slimtui.engines.measure import tokens
-from slimtui.stores.model import Edit, Original, Usage
+from slimtui.stores.model import Original, Usage
 from tests.stores.dsh_log import DshLog, envelope
 from tests.stores.views import DATA, carried, sends, sent_tokens, texts
 
@@ -165,7 +165,7 @@ def test_a_read_and_an_edit_spell_a_file_alike(tmp_path, cwd, read_as, edited_as
     log.step("Error: no match", "edit", failed=True, file_path=edited_as, old_string="y")
     log.step("ok", "str_replace_editor", command="str_replace", path=edited_as, old_str="x")
     reading, edit, failed, other = (result.call for result in read(log, tmp_path).results)
-    assert edit.edits() == [Edit(reading.path, "x = 1")]
+    assert edit.changes() == [(reading.path, "x = 1", "")]
     assert failed.changes is None and other.changes() == [(reading.path, "x", "")]
 
 

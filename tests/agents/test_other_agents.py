@@ -3,7 +3,7 @@ import json
 import pytest
 
 from slimtui.agents.opening import open_store
-from slimtui.stores.model import Edit, Usage
+from slimtui.stores.model import Usage
 from tests.stores.agent_rows import (
     claude,
     claude_reply,
@@ -128,8 +128,8 @@ def test_claude_reads_and_edits(tmp_path):
         "/w/a.py",
     )
     assert reading.text.load() == ["     1→x\n     2→y"]
-    assert edit.call.edits() == [Edit("/w/a.py", "x"), Edit("/w/a.py", "y")]
-    assert failed.call.edits is None
+    assert edit.call.changes() == [("/w/a.py", "x", ""), ("/w/a.py", "y", "")]
+    assert failed.call.changes is None
 
 
 @pytest.mark.parametrize("order", ["uco", "cuo", "cou", "ucou", "cuou"])
@@ -187,9 +187,13 @@ def test_codex_patches_are_edits_when_they_apply(tmp_path):
         *codex_step("c3", "apply_patch verification failed", "apply_patch", input=PATCH),
         *codex_step("c4", "Process exited with code 1\nOutput:\nNo such file", cmd="cat b.py"),
     ).results
-    expected = [Edit("/w/a.py", "keep\nold"), Edit("/w/a.py", "gone")]
-    assert direct.call.edits() == by_shell.call.edits() == expected
-    assert (failed.call.edits, missing.origin.tool) == (None, "bash")
+    expected = [
+        ("/w/new.py", "", "fresh\n"),
+        ("/w/a.py", "keep\nold", "keep\nnew"),
+        ("/w/a.py", "gone", ""),
+    ]
+    assert direct.call.changes() == by_shell.call.changes() == expected
+    assert (failed.call.changes, missing.origin.tool) == (None, "bash")
 
 
 def test_codex_forks_compactions_and_compressed_rollouts(tmp_path):

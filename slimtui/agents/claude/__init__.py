@@ -31,17 +31,17 @@ class Claude(Agent):
 
     def snapshot_location(self, home: str, session_id: str, log_path: str) -> Location:
         """Only in the session's own folder can the model read a file with no prompt."""
-        return live_location(home, session_id, _session_folder(log_path))
+        return live_location(home, session_id, session_folder(log_path))
 
     def snapshot_roots(self, home: "Path | None", logs: Collection[str]) -> "list[Path]":
         from pathlib import Path
 
-        folders = dict.fromkeys(os.path.join(_session_folder(log), LIVE_FOLDER) for log in logs)
+        folders = dict.fromkeys(os.path.join(session_folder(log), LIVE_FOLDER) for log in logs)
         return list(map(Path, filter(os.path.isdir, folders)))
 
 
-def _session_folder(log: str) -> str:
-    """A subagent shares that of its session."""
+def session_folder(log: str) -> str:
+    """The folder beside a log that has its name. A subagent shares that of its session."""
     session, is_subagent, _name = log.rpartition(_SUBAGENTS)
     return session if is_subagent else log.removesuffix(".jsonl")
 

@@ -1,17 +1,20 @@
 """Claude Code logs."""
 
-from slimtui.agents.claude import tools
+from collections.abc import Iterator
+
+from slimtui.agents.claude import session_folder, tools
+from slimtui.agents.claude.chain import ChainBuilder
 from slimtui.agents.claude.rows import ClaudeRow
 from slimtui.agents.claude.usage import counts_of, is_fast, prompt_size, reply_id, samplings
 from slimtui.i18n import N_
 from slimtui.stores.logs.builder import (
+    NO_PARENT,
     NO_USAGE,
     UNKNOWN_MESSAGE,
     RowsOf,
-    SessionBuilder,
     images_in,
 )
-from slimtui.stores.logs.context import NO_STEP, Part, weight
+from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, as_time, text_blocks
 from slimtui.stores.texts import TextWriter
 
@@ -32,6 +35,7 @@ _BOOKKEEPING = {
     *("frame-link", "last-prompt", "mode", "permission-mode", "pr-link", "queue-operation"),
     *("relocated", "tag", "tools-used", "worktree-state"),
 }
+_OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "parentLastUuid")
 _IN_CHAIN = ("user", "assistant", "system", "attachment", "progress")
 _INJECTED = (
     *("<command-", "<local-command-", "<system-reminder>", "<task-notification>"),
@@ -41,14 +45,11 @@ _INSTRUCTIONS = {
     *("instructions", "nested_memory", "skill_listing", "agent_listing_delta", "environment"),
     *("deferred_tools_delta", "mcp_instructions_delta", "model"),
 }
-_CLEARED = "[Old tool result content cleared]"
 _UUID_CHARS = 36
 _UNEXPLAINED_TOKENS = 10_000
 
 
-class ClaudeReader(SessionBuilder):
-    """Each row names its parent. A prompt, or a reply with its results, is one step."""
-
+class ClaudeReader(ChainBuilder):
     agent = "claude"
     interpret = staticmethod(tools.interpret)
     row_type = ClaudeRow
@@ -59,8 +60,6 @@ class ClaudeReader(SessionBuilder):
         self.is_supplement = path.endswith(".record")
         self.has_own_title = False
         self.seen_rows: set[str] = set()
-        self.row_steps: dict[str, int] = {}
-        self.row_places: dict[str, list[int]] = {}
         self.replies: dict[str, tuple[int, str]] = {}
         """By id, the latest such request, and what it is called if the id proves to be reused."""
         self.open_reply: str | None = None
@@ -68,16 +67,12 @@ class ClaudeReader(SessionBuilder):
         self.open_usage: Row = {}
         self.shapes: dict[str, tuple[list[tuple[object, ...]], ...]] = {}
         self.shape = ""
-        self.least_size = 0
-        """Of the next prompt, unless something leaves the context."""
-        self.reasoning_tokens = 0
-        self.summary_before: int | None = None
         self.call_models: dict[str, str] = {}
 
     @staticmethod
     def recognises(row: Row) -> bool:
         is_message = row.get("type") in ("user", "assistant") and "message" in row
-        return is_message or any(key in row for key in ("sessionId", "parentUuid", "leafUuid"))
+        return is_message or any(key in row for key in _OWN_KEYS)
 
     @staticmethod
     def leaves(row: Row) -> bool:
@@ -119,11 +114,30 @@ class ClaudeReader(SessionBuilder):
             self._add_shape(row, text_blocks(shape.get("system")), as_rows(shape.get("tools")))
         elif kind == "api-request":
             self.shape = as_text(row.get("shapeHash")) or self.shape
+        elif kind == "fork-context-ref":
+            self._take_history(as_text(row["parentSessionId"]), as_text(row["parentLastUuid"]))
         elif kind not in _BOOKKEEPING:
-            if "content" in as_row(row.get("message")):
+            if "content" in as_row(row.get("message")) or kind == "content-replacement":
                 self.note_gap(UNKNOWN_MESSAGE)
             return False
         return True
+
+    def _take_history(self, parent: str, last_uuid: str) -> None:
+        """A forked subagent begins with its session's rows, up to the one that it names."""
+        self.inherit(self._rows_until(f"{session_folder(self.path)}.jsonl", last_uuid))
+        self.facts.update(is_subagent=True, parent_id=parent)
+        for inherited in ("title", "started"):
+            self.facts.pop(inherited, None)
+
+    def _rows_until(self, path: str, last_uuid: str) -> Iterator[Row | None]:
+        for row in self.rows_of(path) or ():
+            yield row
+            if row and row.get("uuid") == last_uuid:
+                return
+        # The row may not have been written yet.
+        self.rows_of(None)
+        self.context.restart()
+        self.note_gap(NO_PARENT)
 
     def _add_shape(self, row: Row, system: list[str], offered: list[Row]) -> None:
         """The system prompt and tools, which the next reply's request had."""
@@ -170,17 +184,6 @@ class ClaudeReader(SessionBuilder):
             earlier = self.call_models.pop(as_text(row.get("parentUuid")), "")
             self.call_models[uuid] = earlier or self.model
 
-    def _note_row(self, uuid: str, row: Row) -> None:
-        """A row that is not sent. Its parent may be stale, so only having none counts."""
-        is_root = row.get("parentUuid", "") is None and bool(self.context.places)
-        self.row_steps[uuid] = self.context.new_step(NO_STEP) if is_root else self._step_after(row)
-
-    def _step_after(self, row: Row) -> int:
-        """A chain that has begun but has no message yet, or else the current step."""
-        step = self.row_steps.get(as_text(row.get("parentUuid")), NO_STEP)
-        is_unused = step > self.context.step and not self.context.steps[step][1]
-        return step if is_unused else self.context.step
-
     def _system(self, uuid: str, row: Row) -> None:
         if row.get("subtype") == "compact_boundary":
             self._compact(uuid, as_row(row.get("compactMetadata")))
@@ -188,37 +191,7 @@ class ClaudeReader(SessionBuilder):
             return
         self._note_row(uuid, row)
         self._retract(row.get("retractedMessageUuids"))
-        for call_id in as_row(row.get("microcompactMetadata")).get("compactedToolIds", ()):
-            if (place := self.context.place_of(as_text(call_id))) is not None:
-                parts = self.part("pruned", [_CLEARED], self.context.result_at(place))
-                self.add_compaction("prune", self.context.replace([place], parts), weight(parts))
-                self.least_size = 0
-
-    def _retract(self, uuids: object) -> None:
-        for uuid in uuids if isinstance(uuids, list) else ():
-            for place in self.row_places.pop(as_text(uuid), ()):
-                if self.context.between(place, place):
-                    self.context.replace([place], [])
-                    self.least_size = 0
-
-    def _compact(self, uuid: str, metadata: Row) -> None:
-        listed = as_row(metadata.get("preservedMessages"))
-        segment = as_row(metadata.get("preservedSegment"))
-        if listed:
-            rows = list(map(as_text, listed.get("uuids") or ()))
-        else:
-            rows = list(self.row_steps) if segment else []
-            head, tail = as_text(segment.get("headUuid")), as_text(segment.get("tailUuid"))
-            is_known = head in rows and tail in rows
-            rows = rows[rows.index(head) : rows.index(tail) + 1] if is_known else []
-        places = {place for each in rows for place in self.row_places.get(each, ())}
-        kept = sorted(places.intersection(self.context.places))
-        self.add_compaction("summary", self.context.restart(kept), 0)
-        self.row_steps.update(dict.fromkeys(rows, self.context.step))
-        # What is kept follows the summary, unless it hangs from the boundary itself.
-        is_tail = kept and (listed or segment).get("anchorUuid") != uuid
-        self.summary_before = kept[0] if is_tail else None
-        self.least_size = self.reasoning_tokens = 0
+        self._prune(as_row(row.get("microcompactMetadata")).get("compactedToolIds"))
 
     def _message(self, kind: str, uuid: str, row: Row) -> None:
         self.folder = as_text(row.get("cwd")) or self.folder
@@ -235,21 +208,7 @@ class ClaudeReader(SessionBuilder):
             self._note_row(uuid, row)
             return
         self.row_steps[uuid] = self.context.step
-        self.row_places[uuid] = list(range(start, self.context.next_place, 2))
-
-    def _follow(self, row: Row, may_branch: bool) -> None:
-        """Go to the step of the row's parent. Results and notices often name an earlier one."""
-        parent, context = row.get("parentUuid", ""), self.context
-        if parent is None and may_branch and context.places:
-            context.restart()
-        else:
-            step = context.step
-            if parent:
-                step = self.row_steps.setdefault(as_text(parent), step)
-            if step == context.step or (not may_branch and context.leads_here(step)):
-                return
-            self.go_to(step)
-        self.least_size = 0
+        self.row_places[uuid] = start, self.context.next_place
 
     def _attachment(self, row: Row, attachment: Row) -> list[Part]:
         kind = as_text(attachment.get("type"))
@@ -257,6 +216,8 @@ class ClaudeReader(SessionBuilder):
         if "rendered" in row:
             contents = [each.get("content") for each in as_rows(row["rendered"])]
             return [part for content in contents for part in self.message(label, content)]
+        if kind == "deferred_tools_record":
+            return self.tool_parts(as_rows(attachment.get("entries")))
         if kind == "prompt_snapshot" and not self.shape:
             system = list(map(as_text, attachment.get("systemPrompt") or ()))
             offered = [
@@ -293,16 +254,6 @@ class ClaudeReader(SessionBuilder):
             is_meta = row.get("isMeta") is True or all(t.startswith(_INJECTED) for t in texts)
             self.context.turn += not is_meta
             self.context.append(self.part("injected" if is_meta else "prompt", texts) + images)
-
-    def _summary(self, parts: list[Part]) -> None:
-        if self.summary_before is None:
-            self.context.append(parts)
-        else:
-            self.context.insert_before(self.summary_before, parts)
-            self.summary_before = None
-        if self.compactions and self.compactions[-1][:2] == ("summary", len(self.requests)):
-            _kind, _request, removed, added, _usage = self.compactions.pop()
-            self.add_compaction("summary", removed, added + weight(parts))
 
     def _assistant(self, row: Row, message: Row) -> None:
         model = as_text(message.get("model"))

@@ -25,6 +25,8 @@ class ClaudeRow(TypedDict, total=False):
     uuid: Any
     parentUuid: Any
     sessionId: Any
+    parentSessionId: Any
+    parentLastUuid: Any
     isSidechain: Any
     timestamp: Any
     cwd: Any

@@ -2,44 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 
+from slimtui.agents.codex.requests import CALLS, RequestBuilder
 from slimtui.agents.codex.rollouts import find_rollout
 from slimtui.agents.codex.tools import SCRIPT_TOOLS, command_of, interpret, unwrap
-from slimtui.i18n import N_
 from slimtui.stores.logs.builder import (
-    NO_USAGE,
+    NO_PARENT,
     UNKNOWN_MESSAGE,
     OpenCall,
     RowsOf,
-    SessionBuilder,
     images_in,
 )
 from slimtui.stores.logs.calls import Meaning, signature
 from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, as_time, text_blocks
-from slimtui.stores.records import Counts, SideRecord
 from slimtui.stores.texts import TextWriter
-
-NO_PARENT = N_("forks whose parent's log is missing, so that their context lacks it: {count}")
 
 _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
 _BOOKKEEPING = ("world_state", "inter_agent_communication_metadata")
-_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
 _HOSTED_CALLS = ("web_search_call", "tool_search_call", "image_generation_call")
 _UNREADABLE_ITEMS = ("ghost_snapshot", "compaction", "compaction_summary")
 _ACTIONS = ("CommandExecution", "FileChange", "exec_command_end", "patch_apply_end")
 _ACTION_KEYS = ("command", "cwd", "parsed_cmd", "exit_code", "changes", "status", "success")
-_CONTENT_KEYS = ("call_id", "arguments", "encrypted_content", "content", "summary", "action")
 _INSTRUCTIONS = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
 _INJECTED = ("<turn_aborted>", "<subagent_notification>", "<skill>", "<user_shell_command>")
 
 
-class CodexReader(SessionBuilder):
-    """Nothing in a rollout names the request that an item belongs to.
-
-    Some versions report a reply's usage before its items and some after, so a request begins with
-    whichever comes first and is complete when it has both. Each turn is one step.
-    """
+class CodexReader(RequestBuilder):
+    """Each turn is one step."""
 
     agent = "codex"
 
@@ -48,19 +38,6 @@ class CodexReader(SessionBuilder):
         self.has_header = False
         self.base_instructions = ""
         self.first_own_row = 0
-        self.in_reply = False
-        self.awaits_usage = False
-        self.after_output = False
-        self.said: str | None = None
-        """The latest reply's text; None once it has made a call."""
-        self.has_items = False
-        self.lead_up = ""
-        self.total: Row = {}
-        self.reports_usage = False
-        self.has_record = False
-        """Whether the latest reply's usage came in a record, which a count then only repeats."""
-        self.records_follow_items = False
-        self.responses: set[str] = set()
         self.actions: list[Row] = []
         """What running scripts have done."""
         self.turn_steps: list[int] = []
@@ -70,7 +47,7 @@ class CodexReader(SessionBuilder):
     @staticmethod
     def recognises(row: Row) -> bool:
         kind = row.get("type")
-        is_bare = kind in _CALLS + _OUTPUTS or "record_type" in row or _is_bare_header(row)
+        is_bare = kind in CALLS + _OUTPUTS or "record_type" in row or _is_bare_header(row)
         return is_bare or (kind in _ENVELOPES and "payload" in row)
 
     def read(self, row: Row) -> bool:
@@ -149,14 +126,8 @@ class CodexReader(SessionBuilder):
         if rows is None:
             self.note_gap(NO_PARENT)
             return
-        own_time, ordinal = self.time, -1
-        for row in rows:
-            given = as_count(as_row(row).get("ordinal"))
-            ordinal = ordinal + 1 if given is None else given
-            if ordinal >= end and self.has_header:
-                break
-            self.feed([row])
-        self.mark_inherited()
+        own_time = self.time
+        self.inherit(_before(rows, end))
         self.time, self.in_reply, self.awaits_usage = own_time, False, False
 
     def _event(self, row: Row, event: Row) -> None:
@@ -182,55 +153,6 @@ class CodexReader(SessionBuilder):
             self.context.begin_step()
         self.in_reply = self.awaits_usage = False
 
-    def _token_count(self, row: Row, info: Row) -> None:
-        total = as_row(info.get("total_token_usage"))
-        counts = {key: count for key, value in total.items() if (count := as_count(value))}
-        # When the context overflows, Codex reports a total with neither input nor output.
-        if counts == self.total or counts.keys() <= {"total_tokens"}:
-            return
-        growth = {key: count - self.total.get(key, 0) for key, count in counts.items()}
-        usage = _usage(as_row(info.get("last_token_usage")) or dict.fromkeys(total, 0) | growth)
-        self.total = counts
-        # A fork may copy these rows without the replies.
-        total_id = signature("total", counts)
-        self.other_ids.append(total_id)
-        if self.has_record or (NO_PARENT in self.gaps and not self.turn_steps):
-            return
-        self.set_time(as_time(row.get("timestamp")))
-        self._report(usage, total_id)
-
-    def _usage_record(self, record: Row) -> None:
-        response, usage = as_text(record.get("response_id")), _usage(record["usage"])
-        if response and response in self.responses:
-            return
-        self.responses.add(response)
-        model = as_text(record.get("model"))
-        is_counted = self.requests and not self.has_record and self.requests[-1][3] == usage
-        if self.awaits_usage:
-            self.records_follow_items = True
-            self._report(usage, response, model)
-        elif self.records_follow_items and not is_counted:
-            self.add_side_request("other", usage, model, response)
-        elif not is_counted:
-            self._report(usage, response, model)
-        self.other_ids.append(response)
-        self.has_record = True
-
-    def _report(self, usage: Counts, request_id: str, model: str = "") -> None:
-        self.reports_usage = True
-        if not self.awaits_usage:
-            self._begin_request(request_id)
-        else:
-            self.in_reply = False
-        self.set_usage(-1, usage, model)
-        self.awaits_usage = False
-
-    def _begin_request(self, request_id: str = "") -> None:
-        self.add_request(NO_USAGE, request_id)
-        self.in_reply = self.awaits_usage = True
-        self.after_output = self.has_items = self.has_record = False
-        self.said = ""
-
     def _compact(self, event: Row) -> None:
         summary = as_text(event.get("message"))
         usage = self._take_compaction_request(as_text(event.get("compaction_response_id")), summary)
@@ -251,27 +173,10 @@ class CodexReader(SessionBuilder):
         self.add_compaction("summary", max(0, removed - restated), added, usage)
         self.in_reply = self.awaits_usage = False
 
-    def _take_compaction_request(self, response: str, summary: str) -> Counts | None:
-        """The request that wrote the summary is logged as any other is."""
-        if response in self.side_requests:
-            record = SideRecord._make(self.side_requests[response])
-            self.add_side_request("compaction", record.usage, record.model, response)
-            return record.usage
-        said, self.said = self.said, None
-        wrote_it = said is not None and (said in summary if said else not self.has_items)
-        if not wrote_it or self.after_output or len(self.requests) <= self.seed.requests:
-            return None
-        _time, _turn, model, usage, _fast = self.requests.pop()
-        request_id = self.request_ids.pop()
-        self.context.take_back_request()
-        self.other_ids = [each for each in self.other_ids if each != request_id]
-        self.add_side_request("compaction", usage, model, request_id)
-        return usage
-
     def _kept_item(self, item: Row, summary: str) -> list[Part]:
         if item.get("type") == "additional_tools":
             return self._tools(item.get("tools"))
-        if item.get("type") in _CALLS:
+        if item.get("type") in CALLS:
             given = item.get("arguments") or item.get("input")
             return self.part("reply", [as_text(item.get("name")), as_text(given)])
         content = item.get("content")
@@ -283,7 +188,7 @@ class CodexReader(SessionBuilder):
         kind = item.get("type")
         if kind in _OUTPUTS:
             self._output(as_text(item.get("call_id")), item["output"])
-        elif kind in (*_CALLS, *_HOSTED_CALLS, "reasoning") or item.get("role") == "assistant":
+        elif kind in (*CALLS, *_HOSTED_CALLS, "reasoning") or item.get("role") == "assistant":
             self._join_reply(item)
             self.context.append(self._reply(item))
         elif kind in ("message", "agent_message"):
@@ -341,26 +246,11 @@ class CodexReader(SessionBuilder):
             place = self.context.append(self.message(label, content))
             self.instruction_places += [place] * (label == "instructions")
 
-    def _join_reply(self, item: Row) -> None:
-        # Where usage is reported, a reply's parallel calls may alternate with their outputs.
-        may_go_on = not self.awaits_usage or (self.reports_usage and item.get("type") in _CALLS)
-        if not self.in_reply or (self.after_output and not may_go_on):
-            self._begin_request()
-        if not self.has_items:
-            self.has_items = True
-            self.request_ids[-1] = self.lead_up = self._identity(item)
-
-    def _identity(self, item: Row) -> str:
-        """A fork's copy has new times. Plain words may recur, so what led up to them counts too."""
-        is_unique = item.get("call_id") or item.get("encrypted_content")
-        content = {key: item.get(key) for key in _CONTENT_KEYS}
-        return signature("" if is_unique else self.lead_up, content)
-
     def _reply(self, item: Row) -> list[Part]:
         if item.get("type") == "reasoning":
             texts = text_blocks(item.get("content")) or text_blocks(item.get("summary"))
             return self.part("reasoning", ["\n\n".join(texts)])
-        if item.get("type") not in _CALLS:
+        if item.get("type") not in CALLS:
             texts = text_blocks(item.get("content"))
             self.said = None if self.said is None else "".join(texts) or self.said
             return self.part("reply", texts)
@@ -387,6 +277,17 @@ class CodexReader(SessionBuilder):
         return interpret(tool, arguments, folder, blocks, failed, own)
 
 
+def _before(rows: Iterator[Row | None], end: int) -> Iterator[Row | None]:
+    """The header, which may refer further back, and the rows before the ordinal `end`."""
+    ordinal = -1
+    for number, row in enumerate(rows):
+        given = as_count(as_row(row).get("ordinal"))
+        ordinal = ordinal + 1 if given is None else given
+        if number and ordinal >= end:
+            return
+        yield row
+
+
 def _is_script(calls: list[OpenCall]) -> bool:
     return calls[-1][0] in SCRIPT_TOOLS
 
@@ -406,17 +307,6 @@ def _without_namespaces(definitions: object) -> Iterator[Row]:
 
 def _is_bare_header(row: Row) -> bool:
     return "type" not in row and "id" in row and "timestamp" in row and "instructions" in row
-
-
-def _usage(usage: Row) -> Counts:
-    """What is read from the cache, or written to it, is a part of `input_tokens`."""
-    prompt, output = as_count(usage.get("input_tokens")), as_count(usage.get("output_tokens"))
-    reasoning = as_count(usage.get("reasoning_output_tokens")) or 0
-    if prompt is None:
-        return None, None, output, 0, 0, reasoning
-    hit = min(prompt, as_count(usage.get("cached_input_tokens")) or 0)
-    written = min(prompt - hit, as_count(usage.get("cache_write_input_tokens")) or 0)
-    return hit, prompt - hit, output, written, 0, reasoning
 
 
 READER = CodexReader

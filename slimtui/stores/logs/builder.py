@@ -21,6 +21,7 @@ from slimtui.stores.logs.values import (
     as_text,
     text_blocks,
 )
+from slimtui.stores.model import count_result
 from slimtui.stores.records import (
     ENTRY_WIDTH,
     CompactionRecord,
@@ -41,16 +42,18 @@ UNREADABLE = N_("rows that could not be read, so that results or requests may be
 UNKNOWN_MESSAGE = N_("messages of an unknown kind, which the context may lack: {count}")
 NO_CALL = N_("results without their call: {count}")
 TOO_MANY_RETURNS = N_("returns to an earlier branch that were not followed: {count}")
+NO_PARENT = N_("forks whose parent's log is missing, so that their context lacks it: {count}")
 NO_USAGE: Counts = (None, None, None, 0, 0, 0)
 
 _BATCH_RESULTS = 1000
 _SHORT_CHARS = 300
 _IMAGE = Part("image", 0, -1, -1, (0,) * FEATURE_COUNT)
 _IMAGE_TYPES = ("image", "input_image", "image_url")
-_NOT_STATE = (
-    *("texts", "path", "rows_of", "context", "facts", "gaps", "seed", "requests", "request_ids"),
-    *("other_ids", "result_batches", "compactions", "tools"),
+_IN_INDEX = (
+    *("facts", "gaps", "request_ids", "other_ids"),
+    *("result_batches", "compactions", "tools", "sizes_by_tool"),
 )
+_NOT_STATE = ("texts", "path", "rows_of", "context", "seed", "requests", *_IN_INDEX)
 
 OpenCall = tuple[str, str, int, Row | None]
 """Its tool, its arguments as text, its request, and the arguments if they came as an object."""
@@ -88,6 +91,7 @@ class SessionBuilder:
         self.other_ids: list[str] = []
         self.side_requests: dict[Hashable, tuple[Any, ...]] = {}
         self.has_markers = False
+        self.sizes_by_tool: dict[str, tuple[int, int]] = {}
         self.result_batches: list[bytes] = []
         self.latest_results: list[tuple[Any, ...]] = []
         self.compactions: list[CompactionRecord] = []
@@ -147,6 +151,7 @@ class SessionBuilder:
             tools=self.tools,
             has_markers=self.has_markers,
             result_count=self.context.result_count,
+            sizes_by_tool=self.sizes_by_tool,
             result_batches=self.result_batches,
             requests=packed(self.requests),
             entries=packed(self.context.entries),
@@ -162,10 +167,7 @@ class SessionBuilder:
         vars(self.context).update(context)
         self.context.entries.frombytes(unpacked(index.entries))
         self.seed, self.requests = index.seed, unpacked(index.requests)
-        for name in (
-            *("facts", "gaps", "request_ids", "other_ids"),
-            *("result_batches", "compactions", "tools"),
-        ):
+        for name in _IN_INDEX:
             setattr(self, name, getattr(index, name).copy())
 
     def feed(self, rows: Iterable[Row | None]) -> None:
@@ -197,6 +199,14 @@ class SessionBuilder:
         results = self.context.result_count
         self.seed = Seed(len(self.requests), results, entries, len(self.compactions))
         self.side_requests.clear()
+
+    def inherit(self, rows: Iterable[Row | None]) -> None:
+        """Replay a parent's rows that this log only refers to. Their faults are the parent's."""
+        gaps, skipped = dict(self.gaps), self.facts["skipped_rows"]
+        self.feed(rows)
+        self.mark_inherited()
+        self.gaps = gaps | {gap: n for gap, n in self.gaps.items() if gap == NO_PARENT}
+        self.facts["skipped_rows"] = skipped
 
     def go_to(self, step: int) -> None:
         if self.context.go_to(step) is None:
@@ -303,6 +313,7 @@ class SessionBuilder:
             self.is_cut_late(blocks),
         )
         self.answers[call_id] = record.same_id_before + 1
+        count_result(self.sizes_by_tool, record.tool, text_stats.tokens)
         self.latest_results.append(tuple(record))
         self.has_markers |= bool(engine or notes) or fetches_snapshot(origin, call)
         if len(self.latest_results) == _BATCH_RESULTS:

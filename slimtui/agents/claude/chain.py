@@ -1,0 +1,92 @@
+"""Following the links between Claude Code's rows, through rewinds and compactions."""
+
+from slimtui.stores.logs.builder import RowsOf, SessionBuilder
+from slimtui.stores.logs.context import NO_STEP, Part, weight
+from slimtui.stores.logs.values import Row, as_row, as_text
+from slimtui.stores.texts import TextWriter
+
+_CLEARED = "[Old tool result content cleared]"
+
+
+class ChainBuilder(SessionBuilder):
+    """Each row names its parent. A prompt, or a reply with its results, is one step."""
+
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        super().__init__(texts, path, rows_of)
+        self.row_steps: dict[str, int] = {}
+        self.row_places: dict[str, tuple[int, int]] = {}
+        """The first place of a row's nodes, and the one after their last."""
+        self.summary_before: int | None = None
+        self.least_size = 0
+        """Of the next prompt, unless something leaves the context."""
+        self.reasoning_tokens = 0
+
+    def _standing(self, uuid: object) -> list[int]:
+        start, stop = self.row_places.get(as_text(uuid), (0, 0))
+        return self.context.between(start, stop - 2)
+
+    def _follow(self, row: Row, may_branch: bool) -> None:
+        """Go to the step of the row's parent. Results and notices often name an earlier one."""
+        parent, context = row.get("parentUuid", ""), self.context
+        if parent is None and may_branch and context.places:
+            context.restart()
+        else:
+            step = context.step
+            if parent:
+                step = self.row_steps.setdefault(as_text(parent), step)
+            if step == context.step or (not may_branch and context.leads_here(step)):
+                return
+            self.go_to(step)
+        self.least_size = 0
+
+    def _note_row(self, uuid: str, row: Row) -> None:
+        """A row that is not sent. Its parent may be stale, so only having none counts."""
+        is_root = row.get("parentUuid", "") is None and bool(self.context.places)
+        self.row_steps[uuid] = self.context.new_step(NO_STEP) if is_root else self._step_after(row)
+
+    def _step_after(self, row: Row) -> int:
+        """A chain that has begun but has no message yet, or else the current step."""
+        step = self.row_steps.get(as_text(row.get("parentUuid")), NO_STEP)
+        is_unused = step > self.context.step and not self.context.steps[step][1]
+        return step if is_unused else self.context.step
+
+    def _prune(self, call_ids: object) -> None:
+        for call_id in call_ids if isinstance(call_ids, list) else ():
+            if (place := self.context.place_of(as_text(call_id))) is not None:
+                parts = self.part("pruned", [_CLEARED], self.context.result_at(place))
+                self.add_compaction("prune", self.context.replace([place], parts), weight(parts))
+                self.least_size = 0
+
+    def _retract(self, uuids: object) -> None:
+        for uuid in uuids if isinstance(uuids, list) else ():
+            for place in self._standing(uuid):
+                self.context.replace([place], [])
+                self.least_size = 0
+
+    def _compact(self, uuid: str, metadata: Row) -> None:
+        listed = as_row(metadata.get("preservedMessages"))
+        segment = as_row(metadata.get("preservedSegment"))
+        if listed:
+            rows = list(map(as_text, listed.get("uuids") or ()))
+        else:
+            rows = list(self.row_steps) if segment else []
+            head, tail = as_text(segment.get("headUuid")), as_text(segment.get("tailUuid"))
+            is_known = head in rows and tail in rows
+            rows = rows[rows.index(head) : rows.index(tail) + 1] if is_known else []
+        kept = sorted({place for each in rows for place in self._standing(each)})
+        self.add_compaction("summary", self.context.restart(kept), 0)
+        self.row_steps.update(dict.fromkeys(rows, self.context.step))
+        # What is kept follows the summary, unless it hangs from the boundary itself.
+        is_tail = kept and (listed or segment).get("anchorUuid") != uuid
+        self.summary_before = kept[0] if is_tail else None
+        self.least_size = self.reasoning_tokens = 0
+
+    def _summary(self, parts: list[Part]) -> None:
+        if self.summary_before is None:
+            self.context.append(parts)
+        else:
+            self.context.insert_before(self.summary_before, parts)
+            self.summary_before = None
+        if self.compactions and self.compactions[-1][:2] == ("summary", len(self.requests)):
+            _kind, _request, removed, added, _usage = self.compactions.pop()
+            self.add_compaction("summary", removed, added + weight(parts))

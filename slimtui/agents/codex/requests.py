@@ -1,0 +1,126 @@
+"""Telling which items of a rollout make one request, and what that request used."""
+
+from slimtui.stores.logs.builder import NO_PARENT, NO_USAGE, RowsOf, SessionBuilder
+from slimtui.stores.logs.calls import signature
+from slimtui.stores.logs.values import Row, as_count, as_row, as_text, as_time
+from slimtui.stores.records import Counts, SideRecord
+from slimtui.stores.texts import TextWriter
+
+CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_CONTENT_KEYS = ("call_id", "arguments", "encrypted_content", "content", "summary", "action")
+
+
+class RequestBuilder(SessionBuilder):
+    """Nothing in a rollout names the request that an item belongs to.
+
+    Some versions report a reply's usage before its items and some after, so a request begins with
+    whichever comes first and is complete when it has both.
+    """
+
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        super().__init__(texts, path, rows_of)
+        self.in_reply = False
+        self.awaits_usage = False
+        self.after_output = False
+        self.said: str | None = None
+        """The latest reply's text; None once it has made a call."""
+        self.has_items = False
+        self.lead_up = ""
+        self.total: Row = {}
+        self.reports_usage = False
+        self.has_record = False
+        """Whether the latest reply's usage came in a record, which a count then only repeats."""
+        self.records_follow_items = False
+        self.responses: set[str] = set()
+
+    def _token_count(self, row: Row, info: Row) -> None:
+        total = as_row(info.get("total_token_usage"))
+        counts = {key: count for key, value in total.items() if (count := as_count(value))}
+        # When the context overflows, Codex reports a total with neither input nor output.
+        if counts == self.total or counts.keys() <= {"total_tokens"}:
+            return
+        growth = {key: count - self.total.get(key, 0) for key, count in counts.items()}
+        usage = _usage(as_row(info.get("last_token_usage")) or dict.fromkeys(total, 0) | growth)
+        self.total = counts
+        # A fork may copy these rows without the replies.
+        total_id = signature("total", counts)
+        self.other_ids.append(total_id)
+        if self.has_record or (NO_PARENT in self.gaps and not self.context.turn):
+            return
+        self.set_time(as_time(row.get("timestamp")))
+        self._report(usage, total_id)
+
+    def _usage_record(self, record: Row) -> None:
+        response, usage = as_text(record.get("response_id")), _usage(record["usage"])
+        if response and response in self.responses:
+            return
+        self.responses.add(response)
+        model = as_text(record.get("model"))
+        is_counted = self.requests and not self.has_record and self.requests[-1][3] == usage
+        if self.awaits_usage:
+            self.records_follow_items = True
+            self._report(usage, response, model)
+        elif self.records_follow_items and not is_counted:
+            self.add_side_request("other", usage, model, response)
+        elif not is_counted:
+            self._report(usage, response, model)
+        self.other_ids.append(response)
+        self.has_record = True
+
+    def _report(self, usage: Counts, request_id: str, model: str = "") -> None:
+        self.reports_usage = True
+        if not self.awaits_usage:
+            self._begin_request(request_id)
+        else:
+            self.in_reply = False
+        self.set_usage(-1, usage, model)
+        self.awaits_usage = False
+
+    def _begin_request(self, request_id: str = "") -> None:
+        self.add_request(NO_USAGE, request_id)
+        self.in_reply = self.awaits_usage = True
+        self.after_output = self.has_items = self.has_record = False
+        self.said = ""
+
+    def _join_reply(self, item: Row) -> None:
+        # Where usage is reported, a reply's parallel calls may alternate with their outputs.
+        may_go_on = not self.awaits_usage or (self.reports_usage and item.get("type") in CALLS)
+        if not self.in_reply or (self.after_output and not may_go_on):
+            self._begin_request()
+        if not self.has_items:
+            self.has_items = True
+            self.request_ids[-1] = self.lead_up = self._identity(item)
+
+    def _identity(self, item: Row) -> str:
+        """A fork's copy has new times. Plain words may recur, so what led up to them counts too."""
+        is_unique = item.get("call_id") or item.get("encrypted_content")
+        content = {key: item.get(key) for key in _CONTENT_KEYS}
+        return signature("" if is_unique else self.lead_up, content)
+
+    def _take_compaction_request(self, response: str, summary: str) -> Counts | None:
+        """The request that wrote the summary is logged as any other is."""
+        if response in self.side_requests:
+            record = SideRecord._make(self.side_requests[response])
+            self.add_side_request("compaction", record.usage, record.model, response)
+            return record.usage
+        said, self.said = self.said, None
+        wrote_it = said is not None and (said in summary if said else not self.has_items)
+        if not wrote_it or self.after_output or len(self.requests) <= self.seed.requests:
+            return None
+        _time, _turn, model, usage, _fast = self.requests.pop()
+        request_id = self.request_ids.pop()
+        self.context.take_back_request()
+        self.other_ids = [each for each in self.other_ids if each != request_id]
+        self.add_side_request("compaction", usage, model, request_id)
+        return usage
+
+
+def _usage(usage: Row) -> Counts:
+    """What is read from the cache, or written to it, is a part of `input_tokens`."""
+    prompt, output = as_count(usage.get("input_tokens")), as_count(usage.get("output_tokens"))
+    reasoning = as_count(usage.get("reasoning_output_tokens")) or 0
+    if prompt is None:
+        return None, None, output, 0, 0, reasoning
+    hit = min(prompt, as_count(usage.get("cached_input_tokens")) or 0)
+    written = min(prompt - hit, as_count(usage.get("cache_write_input_tokens")) or 0)
+    return hit, prompt - hit, output, written, 0, reasoning
