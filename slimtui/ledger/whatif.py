@@ -78,7 +78,7 @@ def what_ifs(
     progress: Progress = no_progress,
 ) -> list[WhatIf]:
     """selective-context and then each reasoning strategy, over the sessions as they were logged."""
-    found = [WhatIf(name, []) for name in (SELECTIVE.engine, *STRATEGIES)]
+    found: dict[str, list[Rewrite]] = {name: [] for name in (SELECTIVE.engine, *STRATEGIES)}
 
     @cache
     def cut_size(entry: Entry) -> int:
@@ -91,17 +91,17 @@ def what_ifs(
         entries = session.entries
         may_fill = sum(entry.tokens for entry in entries) >= selective["pressureThresholdTokens"]
         may_cut = any(e.kind is EntryKind.REASONING and cut_size(e) < e.tokens for e in entries)
-        for name, rewrites in found:
+        for name in [SELECTIVE.engine] * may_fill + ["newest", "cold", "auto"] * may_cut:
             progress(done, len(sessions))
-            if not (may_fill if name == SELECTIVE.engine else may_cut and name != "never"):
-                continue
             replay = Replay(session, billing, provider_cached)
             if name == SELECTIVE.engine:
                 _drop_noise(replay, selective)
             else:
                 _cut_reasoning(replay, name, slimmer["reasoning.coldAfterMs"], cut_size)
-            rewrites += replay.rewrites
-    return found
+            found[name] += replay.rewrites
+    # Every reply is carried by the next request, so only the newest is ever uncarried.
+    found["all"] = found["newest"]
+    return [WhatIf(name, rewrites) for name, rewrites in found.items()]
 
 
 def _drop_noise(replay: Replay, options: Settings) -> None:
@@ -144,7 +144,6 @@ def _cut_reasoning(
         elif strategy == "cold":
             continue
         else:
-            # Every reply is carried by the next request, so only the newest is ever uncarried.
             chosen = [p for p in arrived if p in uncut and not entries[p].inherited]
             uncut.difference_update(chosen)
         if chosen:
