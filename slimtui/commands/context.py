@@ -24,7 +24,7 @@ from slimtui.ledger.billing import Billing
 from slimtui.ledger.context import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
 from slimtui.ledger.prices import load_prices
-from slimtui.ledger.whatif import STRATEGIES, lever_settings, what_ifs
+from slimtui.ledger.whatif import STRATEGIES, what_if_settings, what_ifs
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
 from slimtui.report import advice, context, sessions, whatif
 from slimtui.report.bill import bill_warnings, tools_json, tools_table
@@ -74,8 +74,8 @@ def run(args: Namespace) -> int:
     reasoning = [item for item in args.set if item.lstrip().startswith("reasoning.")]
     args.set = [item for item in args.set if item not in reasoning]
     workspace = open_workspace(args)
-    selective, slimmer = lever_settings(workspace, workspace.settings)
-    levers = selective, assign(slimmer, parse_assignments(reasoning))
+    selective, slimmer = what_if_settings(workspace, workspace.settings)
+    options = selective, assign(slimmer, parse_assignments(reasoning))
     is_tuned = reasoning or workspace.assignments_for(SELECTIVE.engine)
     in_detail = bool(args.most is None or args.strategy or args.provider_cached or is_tuned)
     auditor = Auditor(workspace.store, prices=load_prices(args.prices))
@@ -87,8 +87,8 @@ def run(args: Namespace) -> int:
         shown = [find_session(workspace.store, args.session)]
         parts, value = _audit(workspace, auditor, shown[0], args)
     if args.json or not lists_all or in_detail:
-        lever_parts, value["whatIfs"] = _what_ifs(levers, billing, shown, in_detail, args)
-        parts = [*parts, *lever_parts]
+        what_if_parts, value["whatIfs"] = _what_ifs(options, billing, shown, in_detail, args)
+        parts = [*parts, *what_if_parts]
     if args.json:
         print_json(value, workspace)
     else:
@@ -170,16 +170,16 @@ def _what_ifs(
     selective, slimmer = options
     prices = billing.prices
     with progress_bar(_("Replaying history")) as progress:
-        levers = what_ifs(shown, selective, slimmer, billing, args.provider_cached, progress)
-    value = whatif.what_ifs_json(levers, prices, args.provider_cached)
+        found = what_ifs(shown, selective, slimmer, billing, args.provider_cached, progress)
+    value = whatif.what_ifs_json(found, prices, args.provider_cached)
     if not in_detail:
-        return [[Sentence(whatif.summary(levers, prices), "muted")]], value
+        return [[Sentence(whatif.summary(found, prices), "muted")]], value
     configured = slimmer["reasoning.strategy"]
     detailed = (selective.engine, args.strategy or configured.replace("never", "auto"))
-    parts: list[Part] = [whatif.levers_table(levers, prices, args.provider_cached)]
-    for lever in levers:
-        if lever.name in detailed and lever.rewrites:
-            parts.append(whatif.rewrites_table(lever, prices).top(args.most))
-        elif lever.name in detailed:
-            parts.append(whatif.why_idle(lever, selective, slimmer))
+    parts: list[Part] = [whatif.what_ifs_table(found, prices, args.provider_cached)]
+    for what_if in found:
+        if what_if.name in detailed and what_if.rewrites:
+            parts.append(whatif.rewrites_table(what_if, prices).top(args.most))
+        elif what_if.name in detailed:
+            parts.append(whatif.why_idle(what_if, selective, slimmer))
     return parts, value

@@ -19,7 +19,7 @@ _STRATEGY = "reasoning.strategy"
 
 
 class WhatIf(NamedTuple):
-    """One lever's rewrites. Each stands alone: the levers are alternatives, never to be added."""
+    """One what-if's rewrites. Each stands alone: they are alternatives, never to be added."""
 
     name: str
     """selective-context, or one of `STRATEGIES`."""
@@ -61,7 +61,7 @@ def _sum_priced(amounts: Iterable[float | None]) -> float | None:
     return sum(priced, 0.0) if priced or not every else None
 
 
-def lever_settings(workspace: Workspace, current: Settings) -> tuple[Settings, Settings]:
+def what_if_settings(workspace: Workspace, current: Settings) -> tuple[Settings, Settings]:
     """The selective-context options, and the settings that have the `reasoning.*` options."""
     if _STRATEGY not in current.options:
         owner = next(engine for engine in all_engines() if _STRATEGY in engine.defaults().options)
@@ -160,3 +160,6 @@ def _was_warm(session: Session, index: int) -> bool:
     """Whether the log shows that, pause or not, most of the last prompt came from the cache."""
     hit, before = session.requests[index].usage.hit, session.requests[index - 1].usage
     return bool(hit and 2 * hit > (before.hit or 0) + (before.miss or 0))
+
+
+lever_settings = what_if_settings

@@ -21,17 +21,17 @@ class CutRow(NamedTuple):
     """Its `entry` has the result to open, or the reasoning's text."""
 
 
-def lever_name(what_if: WhatIf) -> str:
+def what_if_name(what_if: WhatIf) -> str:
     if what_if.name in STRATEGIES:
         return _("reasoning: {strategy}").format(strategy=what_if.name)
     return what_if.name
 
 
-def levers_table(
+def what_ifs_table(
     what_ifs: Sequence[WhatIf], prices: Prices, provider_cached: bool
 ) -> Table[WhatIf]:
     columns: list[Column[WhatIf]] = [
-        Column(_("what if"), lever_name, stretch=True),
+        Column(_("what if"), what_if_name, stretch=True),
         Column(_("cuts"), lambda row: row.candidates, count),
         Column(_("tokens cut"), lambda row: row.removed, count),
         Column(_("over all requests"), lambda row: row.sent_saved, count, optional=True),
@@ -62,8 +62,8 @@ def summary(what_ifs: Sequence[WhatIf], prices: Prices) -> str:
     best = max(what_ifs, key=lambda what_if: what_if.net or 0)
     if not best.net or best.net < 0:
         return _("What-ifs on history: dropping noise or cutting reasoning saves nothing (--full).")
-    found = _("What-ifs on history: the best, {lever}, would save {money} (--full).").format(
-        lever=lever_name(best), money=prices.money(best.net)
+    found = _("What-ifs on history: the best, {name}, would save {money} (--full).").format(
+        name=what_if_name(best), money=prices.money(best.net)
     )
     return found if best.name in STRATEGIES else f"{found} {published_plugin_note()}"
 
@@ -76,7 +76,7 @@ def published_plugin_note() -> str:
 
 
 def rewrites_table(what_if: WhatIf, prices: Prices) -> Table[Rewrite]:
-    """Each step at which the lever acts, and whether it pays back in time."""
+    """Each step at which the what-if acts, and whether it pays back in time."""
     columns: list[Column[Rewrite]] = [
         Column(_("request"), lambda row: row.step, count),
         Column(
@@ -91,12 +91,12 @@ def rewrites_table(what_if: WhatIf, prices: Prices) -> Table[Rewrite]:
     if len({rewrite.session for rewrite in what_if.rewrites}) > 1:
         columns.insert(0, Column(_("session"), lambda row: short_id(row.session.id)))
     return Table(
-        _("When {lever} would act").format(lever=lever_name(what_if)), columns, what_if.rewrites
+        _("When {name} would act").format(name=what_if_name(what_if)), columns, what_if.rewrites
     )
 
 
 def cuts_table(what_if: WhatIf) -> Table[CutRow]:
-    """Each result or block of reasoning that the lever would cut, once."""
+    """Each result or block of reasoning that the what-if would cut, once."""
     columns: list[Column[CutRow]] = [
         Column(_("request"), lambda row: row.rewrite.step, count),
         Column(_("item"), lambda row: entry_name(row.cut.entry), stretch=True),
@@ -106,11 +106,11 @@ def cuts_table(what_if: WhatIf) -> Table[CutRow]:
         Column(_("times sent"), lambda row: row.cut.sends, count),
     ]
     rows = [CutRow(rewrite, cut) for rewrite in what_if.rewrites for cut in rewrite.cuts]
-    return Table(_("What {lever} would cut").format(lever=lever_name(what_if)), columns, rows)
+    return Table(_("What {name} would cut").format(name=what_if_name(what_if)), columns, rows)
 
 
 def why_idle(what_if: WhatIf, selective: Settings, slimmer: Settings) -> str:
-    """What would have had to happen for a lever without rewrites to act."""
+    """What would have had to happen for a what-if without rewrites to act."""
     if what_if.name == "never":
         return _("This strategy leaves all reasoning as it is.")
     if what_if.name not in STRATEGIES:
@@ -139,7 +139,7 @@ def why_idle(what_if: WhatIf, selective: Settings, slimmer: Settings) -> str:
 def what_ifs_json(
     what_ifs: Sequence[WhatIf], prices: Prices, provider_cached: bool
 ) -> dict[str, Any]:
-    levers = {
+    by_name = {
         what_if.name: {"candidates": what_if.candidates}
         | _figures(what_if)
         | {"rewrites": [_rewrite_json(rewrite) for rewrite in what_if.rewrites]}
@@ -149,8 +149,8 @@ def what_ifs_json(
         "currency": prices.currency,
         "pricesDate": prices.date,
         "providerCached": provider_cached,
-        "selectiveContext": levers.pop(SELECTIVE.engine) | {"note": published_plugin_note()},
-        "reasoning": levers,
+        "selectiveContext": by_name.pop(SELECTIVE.engine) | {"note": published_plugin_note()},
+        "reasoning": by_name,
     }
 
 
@@ -186,3 +186,6 @@ def _net_column(prices: Prices) -> Column[Any]:
         return "" if not row.net else "good" if row.net > 0 else "bad"
 
     return Column(_("net"), lambda row: row.net, show, tone=tone)
+
+
+levers_table = what_ifs_table

@@ -6,7 +6,7 @@ from slimtui.ledger.price_list import Rates
 from slimtui.ledger.prices import Prices
 from slimtui.ledger.whatif import what_ifs
 from slimtui.ledger.whatif_cache import Replay
-from slimtui.report.whatif import levers_table
+from slimtui.report.whatif import what_ifs_table
 from slimtui.stores.model import Usage
 from tests.ledger.histories import add, billing_of, session_of
 
@@ -16,13 +16,13 @@ HIT, MISS = 0.04e-6, 2e-6
 PRICES = Prices({"deepseek*": Rates(hit=0.04, miss=2)}, "¥", "2027-01-02", currency="¥")
 
 
-def levers(session, provider_cached=False, **options):
+def what_ifs_of(session, provider_cached=False, **options):
     selective = SELECTIVE.with_values(options)
     slimmer = get_engine("token-slimmer").defaults()
     found = what_ifs(
         [session], selective, slimmer, billing_of(session, prices=PRICES), provider_cached
     )
-    return {lever.name: lever for lever in found}
+    return {what_if.name: what_if for what_if in found}
 
 
 def pause_before(session, index):
@@ -52,12 +52,12 @@ def test_new_reasoning_counts_once_and_gains_unless_the_provider_cached_it():
     add(session, "result", 900, 1)
     add(session, "reasoning", 8000, 2)
     add(session, "reasoning", THOUGHT, 6)
-    plain, cached = levers(session), levers(session, provider_cached=True)
-    assert [lever.candidates for lever in plain.values()] == [0, 0, 1, 1, 0, 1]
+    plain, cached = what_ifs_of(session), what_ifs_of(session, provider_cached=True)
+    assert [what_if.candidates for what_if in plain.values()] == [0, 0, 1, 1, 0, 1]
     removed = plain["newest"].removed
     assert plain["newest"].net == pytest.approx(removed * (MISS + 4 * HIT))
     assert cached["newest"].rebilled == session.entries[0].tokens - removed + 50
-    table = levers_table([cached["newest"]], PRICES, True)
+    table = what_ifs_table([cached["newest"]], PRICES, True)
     assert table.columns[-1].cell(table.rows[0]).startswith("loss ")
 
 
@@ -68,17 +68,17 @@ def test_a_cold_cache_is_free_to_rewrite_unless_the_log_shows_it_warm():
     add(session, "reasoning", THOUGHT, 7)
     pause_before(session, 2)
     pause_before(session, 5)
-    found = levers(session)
+    found = what_ifs_of(session)
     assert [(r.step, len(r.cuts), r.rebilled) for r in found["cold"].rewrites] == [(3, 2, 0)]
     assert [r.step for r in found["auto"].rewrites] == [2, 3, 8]
     session.requests[2] = session.requests[2]._replace(usage=Usage(1000, 10, 5))
-    assert levers(session)["cold"].rebilled > 0
+    assert what_ifs_of(session)["cold"].rebilled > 0
 
 
 def test_a_forks_inherited_reasoning_is_not_new():
     session = session_of(3)
     add(session, "reasoning", THOUGHT, 0).inherited = True
-    assert levers(session)["all"].candidates == 0
+    assert what_ifs_of(session)["all"].candidates == 0
 
 
 def test_selective_context_drops_old_noise_oldest_first_while_under_pressure():
@@ -89,14 +89,16 @@ def test_selective_context_drops_old_noise_oldest_first_while_under_pressure():
     noisy = [add(session, "result", NOISE, 1) for _ in range(4)]
     surface = sum(entry.tokens for entry in session.entries)
     threshold = surface - 2 * noisy[0].tokens
-    found = levers(session, pressureThresholdTokens=threshold, maxDropPerStep=1)
+    found = what_ifs_of(session, pressureThresholdTokens=threshold, maxDropPerStep=1)
     rewrites = found["selective-context"].rewrites
     assert [(r.step, r.cuts[0].entry) for r in rewrites] == list(
         zip((4, 5, 6), noisy[:3], strict=True)
     )
     assert (rewrites[0].rebilled, rewrites[0].steps_left) == (3 * noisy[0].tokens, 7)
     assert found["selective-context"].net < 0
-    assert not levers(session, pressureThresholdTokens=surface + 1)["selective-context"].rewrites
+    assert not what_ifs_of(session, pressureThresholdTokens=surface + 1)[
+        "selective-context"
+    ].rewrites
 
 
 def test_a_cache_that_a_compaction_broke_is_not_charged_again():
@@ -105,7 +107,7 @@ def test_a_cache_that_a_compaction_broke_is_not_charged_again():
     add(session, "prompt", 10, 0, 4)
     add(session, "result", NOISE, 1)
     add(session, "reply", 500, 2)
-    found = levers(session, pressureThresholdTokens=0, minAgeTurns=4)["selective-context"]
+    found = what_ifs_of(session, pressureThresholdTokens=0, minAgeTurns=4)["selective-context"]
     assert (found.candidates, found.rebilled) == (1, 0)
 
 
@@ -113,6 +115,6 @@ def test_a_model_without_rates_gives_tokens_but_no_money():
     session = session_of(3)
     session.requests = [request._replace(model="unlisted") for request in session.requests]
     add(session, "reasoning", THOUGHT, 1)
-    newest = levers(session)["newest"]
+    newest = what_ifs_of(session)["newest"]
     assert (newest.sent_saved > 0, newest.net, newest.rewrites[0].payback) == (True, None, None)
-    assert "no rates" in levers_table([newest], PRICES, False).note
+    assert "no rates" in what_ifs_table([newest], PRICES, False).note
