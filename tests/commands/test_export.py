@@ -15,7 +15,7 @@ def exported(home, page, *flags):
 
 
 def private_home(folder):
-    output = "\n".join(chatter(at_300="TypeError: secret-line" + " is not callable" * 9))
+    output = "\n".join(chatter(at_300="TypeError: secret-line" + " " * 600))
     rows = [
         claude("user", "secret-prompt"),
         *claude_step("r1", "c1", output, command="deploy secret-command"),
@@ -31,6 +31,7 @@ def private_home(folder):
 def test_an_audit_holds_text_and_folders_only_when_asked(tmp_path):
     home = private_home(tmp_path)
     flags = ["--engine", "token-slimmer", "--set", "recovery.rootDir=/secret-folder"]
+    flags += ["--set", "maxResultTokens=200"]
     page = exported(home, tmp_path / "shared.html", *flags)
     assert [word for word in [*PRIVATE, str(tmp_path)] if word in page] == []
     assert all(word in page for word in (">src/cart.py", "…/a.txt", "dropped failure"))
