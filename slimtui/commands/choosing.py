@@ -39,33 +39,17 @@ def open_choice(args: Namespace) -> tuple[Workspace, Selection]:
     if args.file is None:
         workspace = open_workspace(args)
         return workspace, select(workspace.store, args.tool, args.count)
+    from slimtui.agents.opening import tidy_cache
     from slimtui.stores.plain_text import open_text
 
     if args.tool:
         raise SlimtuiError(
             _("--file takes no TOOL; for a file as the agent reads it, add --kind read")
         )
+    tidy_cache()
     name = _("standard input") if args.file == "-" else args.file
     store = open_text(_read_text(args.file, name), name, args.kind, args.command)
     return open_workspace(args, store), select(store, None, None)
-
-
-def reopen_keyboard() -> bool:
-    """Put the terminal back on descriptor 0, where a pipe was. False if there is none."""
-    try:
-        terminal = os.open(_terminal_name(), os.O_RDWR)
-    except OSError:
-        return False
-    os.dup2(terminal, 0)
-    os.close(terminal)
-    return True
-
-
-def _terminal_name() -> str:
-    if sys.platform == "win32":
-        return "CONIN$"
-    # macOS cannot poll /dev/tty, only the device behind it.
-    return os.ttyname(sys.stdout.fileno())
 
 
 def _read_text(path: str, name: str) -> str:

@@ -10,6 +10,7 @@ from slimtui.export import check_target, export_audit, export_comparisons
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.prices import load_prices
+from slimtui.ledger.selection import within
 from slimtui.report.subject import result_subject
 from slimtui.report.words import plain
 
@@ -50,8 +51,7 @@ def run(args: Namespace) -> int:
     )
     with progress_bar(_("Slimming results")) as progress:
         if args.tool or args.file:
-            ids = {session.id for session in workspace.store.sessions if scope.has_session(session)}
-            results = [r for r in selection.results if r.session_id in ids and scope.has_result(r)]
+            results = within(scope, selection.results, workspace.store)
             subjects = [result_subject(result, lambda: auditor) for result in results]
             export_comparisons(
                 args.output, workspace, workspace.settings, auditor, subjects, progress

@@ -1,19 +1,24 @@
 """`slimtui inspect`: the app, or the same comparison printed or as JSON."""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from slimtui.commands import common
-from slimtui.commands.choosing import add_choice_arguments, open_choice, reopen_keyboard
+from slimtui.commands.choosing import add_choice_arguments, open_choice
+from slimtui.commands.starting import can_open_app, open_app
 from slimtui.i18n import _
-from slimtui.ledger.selection import Selection
+from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, parse_filter, within
 from slimtui.ledger.workspace import Workspace
+from slimtui.stores.model import Result
+
+if TYPE_CHECKING:
+    from slimtui.ledger.auditor import Auditor
 
 EXAMPLES = """\
 slimtui inspect pwsh 1
 slimtui inspect list --home ~/.claude
+slimtui inspect --filter "text:timeout tool:bash"
 slimtui inspect read 5 --set readMaxResultTokens=8000
 slimtui inspect --file app.py --kind read --print
 pytest | slimtui inspect --file -"""
@@ -29,30 +34,41 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help=_("print the comparison (the default without a terminal)"),
     )
+    add("--filter", default="", metavar="TERMS", help=_(FILTER_HELP))
     add("--theme", metavar="NAME", help=_("dark, light, terminal, colorblind, or one of your own"))
     add("--ascii", action="store_true", help=_("draw with ASCII only"))
 
 
 def run(args: Namespace) -> int:
+    chosen = parse_filter(args.filter) if args.filter else None
     workspace, selection = open_choice(args)
     if args.json:
-        common.print_json(_as_json(workspace, selection), workspace)
+        common.print_json(_as_json(workspace, selection, chosen), workspace)
         return 0
-    if args.print or not sys.stdout.isatty() or not (os.isatty(0) or reopen_keyboard()):
-        _print(workspace, selection, args)
+    if args.print or not can_open_app():
+        _print(workspace, selection, chosen, args)
         return 0
-    # The kitty keyboard protocol garbles what an input method commits.
-    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
-    from slimtui.ui.app import SlimtuiApp, run_app
-
-    return run_app(SlimtuiApp(workspace, selection, args.theme, args.ascii))
+    return open_app(workspace, selection, chosen, args.theme, args.ascii)
 
 
-def _as_json(workspace: Workspace, selection: Selection) -> list[dict[str, Any]]:
+def _passing(
+    selection: Selection, chosen: Filter | None, auditor: "Auditor", workspace: Workspace
+) -> Sequence[Result]:
+    if chosen is None:
+        return selection.results
+    with common.progress_bar(_("Searching")) as progress:
+        scope = chosen.scope_in(auditor.audit(workspace.settings, progress=progress), progress)
+    return within(scope, selection.results, workspace.store)
+
+
+def _as_json(
+    workspace: Workspace, selection: Selection, chosen: Filter | None
+) -> list[dict[str, Any]]:
     from slimtui.ledger.auditor import Auditor
     from slimtui.report.findings import result_json
 
     auditor = Auditor(workspace.store)
+    results = _passing(selection, chosen, auditor, workspace)
     with common.progress_bar(_("Slimming results")) as progress:
         rows = {
             result: result_json(result)
@@ -60,14 +76,14 @@ def _as_json(workspace: Workspace, selection: Selection) -> list[dict[str, Any]]
             | slimmed.stats
             | {"changed": slimmed.changed, "type": slimmed.verdict.content_type}
             | {"source": result.original, "approximate": result.approximate}
-            for result, slimmed in auditor.slim_each(
-                selection.results, workspace.settings, progress
-            )
+            for result, slimmed in auditor.slim_each(results, workspace.settings, progress)
         }
-    return [rows[result] for result in selection.results]
+    return [rows[result] for result in results]
 
 
-def _print(workspace: Workspace, selection: Selection, args: Namespace) -> None:
+def _print(
+    workspace: Workspace, selection: Selection, chosen: Filter | None, args: Namespace
+) -> None:
     from slimtui.commands.audit import run_audit
     from slimtui.ledger.auditor import Auditor
     from slimtui.ledger.scope import WHOLE_STORE
@@ -82,10 +98,11 @@ def _print(workspace: Workspace, selection: Selection, args: Namespace) -> None:
     palette = load_palette(args.theme or "terminal")
     is_ascii = args.ascii or Preferences.load().ascii
     common.print_tables(heading(workspace))
-    for result in selection.results:
+    for result in _passing(selection, chosen, auditor, workspace):
         slimmed, findings = auditor.slim(result, settings), auditor.findings(result, settings)
         print_comparison(
             console, palette, is_ascii, result_subject(result, lambda: auditor), slimmed, findings
         )
-    for group in strip_figures(run_audit(auditor, workspace, WHOLE_STORE).totals):
-        print(" · ".join(f"{figure.label} {figure.value}" for figure in group))
+    audit = run_audit(auditor, workspace, WHOLE_STORE)
+    for group in strip_figures(audit.totals, audit.bill):
+        print(" · ".join(f"{f.label} {f.value}{f' ({f.note})' * bool(f.note)}" for f in group))

@@ -16,8 +16,8 @@ from slimtui.commands.common import (
     warn,
 )
 from slimtui.i18n import _
-from slimtui.ledger.audit import Group
 from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.figures import Group
 from slimtui.ledger.plugin_check import check_plugin
 from slimtui.ledger.prices import load_prices
 from slimtui.report.heading import heading
@@ -60,10 +60,11 @@ def run(args: Namespace) -> int:
     step = next_step(audit, workspace)
     if args.json:
         settings = {"engine": workspace.settings.engine, "settings": workspace.settings.values}
-        others = {"plugin": plugin_json(plugin), "next": step.command}
+        gaps = [*workspace.store.problems, *workspace.store.gaps, *ledger.gaps()]
+        others = {"plugin": plugin_json(plugin), "gaps": gaps, "next": step.command}
         print_json(ledger.as_json() | settings | others, workspace)
         return 0
-    for gap in ledger.gaps()[len(audit.gaps) :]:
+    for gap in ledger.gaps():
         warn(gap)
     if plugin.differences and args.most is not None:
         warn(str(plugin_parts(plugin)[0]))

@@ -22,6 +22,7 @@ COMMANDS = {
     "on": N_("switch slimming on in your agent"),
     "status": N_("whether it is on and working, and what it has saved"),
     "off": N_("take slimtui out of your agent again"),
+    "search": N_("find the results that hold a text"),
     "context": N_("which sessions grew largest, and what filled them"),
     "findings": N_("what slimming would hide that the agent went on to need"),
     "tune": N_("compare engines and budgets, with a recommendation"),

@@ -24,7 +24,7 @@ def audit_parts(
     details = ledger.details()
     if findings:
         details.append(replace(listed, title=tally(findings)))
-    gaps = ledger.gaps()
+    gaps = [*workspace.store.problems, *workspace.store.gaps, *ledger.gaps()]
     if gaps and not with_text:
         # They can name files and quote rows.
         note = _("Notes on figures that are incomplete: {count}. slimtui ledger prints them.")

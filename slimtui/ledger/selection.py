@@ -3,13 +3,14 @@
 import operator
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.scope import Scope, day_start
 from slimtui.stores.model import Progress, Result, Store, no_progress
+from slimtui.stores.search import results_containing
 
 if TYPE_CHECKING:
     from slimtui.ledger.audit import Audit
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 
 EACH_TOOL = "list"
 FILTER_HELP = N_(
-    "text:timeout searches the results' text. Also tool:pwsh type:log outcome:slimmed session:3f2a project:shop since:2026-12-01 "
-    "until:2026-12-31 size>2000 saving>50 findings>0, or any word of the command or path. "
-    "Empty clears the filter."
+    "text:timeout finds a word in the results. Also tool:pwsh type:log outcome:slimmed "
+    "session:3f2a project:shop since:2026-12-01 until:2026-12-31 size>2000 saving>50 findings>0, "
+    "or any word of the command or path. Empty clears the filter."
 )
 _TERM = re.compile(
     r"(text|tool|type|outcome|session|project|since|until)[:：](.+)|(size|saving|findings)([<>]=?)(.*)"
@@ -61,11 +62,10 @@ class Filter(NamedTuple):
         if not (self.tests or self.phrases):
             return self.scope
         sessions = list(filter(self.scope.has_session, audit.sessions))
-        found = []
-        for phrase in self.phrases:
-            from slimtui.stores.search import results_containing
-
-            found.append({r.key for r in results_containing(sessions, phrase, progress=progress)})
+        found = [
+            {result.key for result in results_containing(sessions, phrase, progress=progress)}
+            for phrase in self.phrases
+        ]
         if self.tests:
             found.append({p.result.key for p in audit.predictions if self.passes(p)})
         return self.scope._replace(keys=frozenset(set.intersection(*found)))
@@ -100,6 +100,11 @@ def select(store: Store, tool: str | None, count: int | None) -> Selection:
     return Selection(title.format(tool=tool, count=count, total=len(found)), found[:count])
 
 
+def within(scope: Scope, results: Iterable[Result], store: Store) -> list[Result]:
+    ids = {session.id for session in store.sessions if scope.has_session(session)}
+    return [result for result in results if result.session_id in ids and scope.has_result(result)]
+
+
 def parse_filter(text: str) -> Filter:
     """Terms must all hold; `tool:read,bash` takes either."""
     words = shlex.shlex(text, posix=True)
@@ -122,12 +127,6 @@ def parse_filter(text: str) -> Filter:
         else:
             scope = narrow(scope, match[1], match[2])
     return Filter(text, scope, tuple(tests), tuple(phrases))
-
-
-def text_term(text: str) -> str:
-    """The filter that finds `text` or, as a term cannot hold a quotation mark, its longest part."""
-    phrase = max(text.split('"'), key=len)
-    return f'text:"{phrase}"' if re.search(r"\s", phrase) else f"text:{phrase}"
 
 
 def narrow(scope: Scope, field: str, text: str) -> Scope:

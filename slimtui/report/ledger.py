@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from slimtui.i18n import N_, _
-from slimtui.ledger.audit import Audit, Group
-from slimtui.ledger.figures import Outcome, Prediction
+from slimtui.ledger.audit import Audit
+from slimtui.ledger.figures import Group, Outcome, Prediction
 from slimtui.report.bill import (
     Saving,
     bill_json,
@@ -73,20 +73,8 @@ class Ledger:
         self.audit, self._shows_text = audit, shows_text
 
     def gaps(self) -> list[str]:
-        """Which figures are incomplete, and why."""
-        totals = self.audit.totals
-        counts = (
-            (
-                N_("Slimmed results whose original is gone, counted as logged: {count}."),
-                totals.missingOriginals,
-            ),
-            (
-                N_("Results that the agent had cut already, predicted roughly: {count}."),
-                totals.approximateResults,
-            ),
-        )
-        rough = [_(message).format(count=count(number)) for message, number in counts if number]
-        return [*self.audit.gaps, *bill_warnings(self.audit.bill), *rough]
+        """Which figures are incomplete, and why, beyond what the store says of its logs."""
+        return [*self.audit.gaps, *bill_warnings(self.audit.bill)]
 
     def figures_table(self) -> Table[Figure]:
         totals, bill = self.audit.totals, self.audit.bill
@@ -233,7 +221,6 @@ class Ledger:
                 | {"tokensIn": p.tokens_in, "tokensOut": p.tokens_out, "sends": p.sends}
                 for p in audit.costliest(COSTLIEST)
             ],
-            "gaps": self.gaps(),
         }
 
 
