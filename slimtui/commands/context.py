@@ -176,7 +176,9 @@ def _what_ifs(
         return [[Sentence(whatif.summary(found, prices), "muted")]], value
     configured = slimmer["reasoning.strategy"]
     detailed = (selective.engine, args.strategy or configured.replace("never", "auto"))
-    parts: list[Part] = [whatif.what_ifs_table(found, prices, args.provider_cached)]
+    table = whatif.what_ifs_table(found, prices, args.provider_cached)
+    acting = [what_if for what_if in found if what_if.rewrites]
+    parts: list[Part] = [replace(table, rows=acting)]
     for what_if in found:
         if what_if.name in detailed and what_if.rewrites:
             parts.append(whatif.rewrites_table(what_if, prices).top(args.most))
