@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
+from slimtui.agents.homes import find_home
 from slimtui.commands.common import (
     add_full_argument,
     add_store_arguments,
@@ -49,11 +50,12 @@ def run(args: Namespace) -> int:
     command_store = Path(command_location(args.store).store)
     if args.store and not command_store.is_dir():
         raise SlimtuiError(_("there is no folder {path}").format(path=command_store))
-    workspace = None if args.store else open_workspace(args)
     with progress_bar(_("Verifying snapshots")) as progress:
         own = verify_snapshots([command_store], progress)
-        if workspace and workspace.store.is_demo and args.home is None and own:
-            workspace = None
+    # With no agent on the machine, the demo would stand in for one.
+    only_own = args.store or (own and args.home is None and find_home(None) is None)
+    workspace = None if only_own else open_workspace(args)
+    with progress_bar(_("Verifying snapshots")) as progress:
         of_agent = verify_snapshots(workspace.store.snapshot_roots if workspace else [], progress)
     of_agent, own = _chosen(of_agent, args), _chosen(own, args)
     if args.id and len(of_agent + own) != 1:

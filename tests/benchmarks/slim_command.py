@@ -1,4 +1,4 @@
-"""The `slim` command: start-up against `node -e 0`, then time and memory as the input grows.
+"""The `slim` command: start-up against `node -e 0`, a save in a full store, and large inputs.
 
 Run as `python -m tests.benchmarks.slim_command [MEGABYTES...]`, on Linux or macOS.
 """
@@ -9,8 +9,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
+
+from tests.recovery.saves import save
 
 SLIM = str(Path(sys.executable).with_name("slim"))
 ROUNDS = 21
@@ -54,6 +57,20 @@ def start_up(log):
         print(f"{name:30}{seconds * 1000:6.1f} ms {seconds / times[0]:5.2f}x")
 
 
+def saving(folder):
+    """One save into a store that already holds few snapshots, and into one with many."""
+    times = {}
+    for count in (20, 20_000):
+        store = Path(folder, str(count))
+        for _ in range(count):
+            save(store, quota=2**40, kept=False)
+        started = time.process_time()
+        for _ in range(200):
+            save(store, bytes(20_000), quota=2**40, kept=False)
+        times[count] = (time.process_time() - started) / 200
+        print(f"a save among {count:6,}{times[count] * 1000:17.2f} ms {times[count] / times[20]:5.2f}x")
+
+
 def growth(log, megabytes):
     write_log(log, megabytes * 10**6)
     seconds, peak = measure([SLIM], log)
@@ -68,5 +85,6 @@ if __name__ == "__main__":
         os.environ["SLIMTUI_DATA_DIR"] = folder
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         start_up(Path(folder, "input.log"))
+        saving(folder)
         for size in map(int, sys.argv[1:] or (2, 20, 200)):
             growth(Path(folder, "input.log"), size)

@@ -125,8 +125,8 @@ def test_a_killed_run_leaves_its_output_in_the_snapshot(log, store):
 @pytest.mark.parametrize("flags", [[], ["--no-save"]])
 def test_a_signal_during_the_slimming_loses_nothing(log, flags):
     setup = (
-        "import os, time, slimtui.commands.slim.job as j\n"
-        "j.slim_result = lambda *a, **k: (os.kill(os.getpid(), 15), time.sleep(20))"
+        "import os, time, slimtui.runtime as r\n"
+        "r.slim_result = lambda *a, **k: (os.kill(os.getpid(), 15), time.sleep(20))"
     )
     with start(*flags, "--", "cat", log, setup=setup) as run:
         out = run.communicate()[0]

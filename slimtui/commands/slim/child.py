@@ -12,7 +12,6 @@ from select import select
 from threading import Thread
 from time import monotonic
 
-from slimtui.commands.slim.streams import CHUNK_BYTES
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
@@ -20,7 +19,9 @@ NOT_RUNNABLE, NOT_FOUND = 126, 127
 POLL_SECONDS = 0.05
 PATIENCE_SECONDS = 0.5
 """How long to wait for more output, in all, once the command has ended."""
-_MOST_LATE_BYTES = 32 * 2**20
+_CHUNK_BYTES = 2**16
+_MOST_LATE_BYTES = 4 * 2**20
+"""More than the pipe and the queue can hold: what follows is not the command's own."""
 _CMD_SPECIALS = frozenset('"%!^&|<>\r\n')
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
@@ -124,7 +125,7 @@ class Child:
         while not self._is_held:
             # Windows cannot wait for a pipe with a time limit.
             if os.name == "nt" or select([descriptor], [], [], POLL_SECONDS)[0]:
-                chunk = os.read(descriptor, CHUNK_BYTES)
+                chunk = os.read(descriptor, _CHUNK_BYTES)
                 if not chunk or (self._is_unwanted and not self._is_held):
                     self._pipe.close()
                     self._chunks.put(b"")

@@ -16,12 +16,10 @@ from slimtui.engines.result import Fate, Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.recovery.base import Limits
-from slimtui.recovery.locations import command_location
-from slimtui.runtime import SlimResult, slim_result
 
 if TYPE_CHECKING:
     from slimtui.recovery.command import CommandRecovery
+    from slimtui.runtime import SlimResult
 
 _ENDLESS = TextStats(2**50, 2**50, 2**50, 1, "text", 2**50, 2**50)
 
@@ -45,7 +43,8 @@ class JobOutput(NamedTuple):
     shown: Shown = NOTHING_SHOWN
     slimmed: Slimmed | None = None
     """None unless the engine had its say."""
-    saved: "CommandRecovery | None" = None
+    saved: tuple[str, str] | None = None
+    """The snapshot's id and store."""
     notices: tuple[str, ...] = ()
     failure: str | None = None
     """Why the original went out although it should have been slimmed."""
@@ -83,7 +82,9 @@ class Job:
     def new_recovery(self) -> "CommandRecovery | None":
         if self._args.no_save or not self._recovery_settings[ENABLED.key]:
             return None
+        from slimtui.recovery.base import Limits
         from slimtui.recovery.command import CommandRecovery
+        from slimtui.recovery.locations import command_location
 
         named = self._args.save_original
         limits = Limits.of(self._recovery_settings)
@@ -102,7 +103,7 @@ class Job:
         name = self._args.file or _("the input")
         text, codec, _bom = decode(data, name)
         # However a file was saved, it gives the result of the same text in UTF-8 with LF.
-        if "\r\n" in text and not self._surely_fits(text):
+        if "\r\n" in text and not self._fits(text):
             text = text.replace("\r\n", "\n")
         output = self._slim_text(JobOutput(text, data), recovery, codec)
         if not (codec.startswith("utf-") or self._args.encoding):
@@ -160,10 +161,16 @@ class Job:
             )
         return settings.with_values({self._budget_option.key: budget})
 
-    def _surely_fits(self, text: str) -> bool:
+    def _fits(self, text: str) -> bool:
         from slimtui.engines.text_stats import measure_text
 
         return self._engine.leaves_whole(measure_text([text]), self._origin, self.settings)
+
+    def _surely_fits(self, text: str) -> bool:
+        """Judged by its size alone, with the worst assumed of the rest: most inputs are small."""
+        size, lines = 2 * len(text), text.count("\n") + 1
+        worst = TextStats(tokens(text), size, lines, 1, "log", size, lines)
+        return self._engine.leaves_whole(worst, self._origin, self.settings)
 
     def _slim_text(
         self, whole: JobOutput, recovery: "CommandRecovery | None", codec: str
@@ -184,7 +191,7 @@ class Job:
     def _slim_rest(self, whole: JobOutput, recovery: "CommandRecovery | None") -> JobOutput:
         """Slim all that follows the last whole line that was shown, in the room that is left."""
         shown = whole.shown
-        if shown.text and not shown.marker and self._surely_fits(whole.text):
+        if not shown.marker and self._surely_fits(whole.text):
             return whole
         start = shown.text.rfind("\n") + 1
         line_break = "\n" if start < len(shown.text) and not shown.marker else ""
@@ -199,8 +206,10 @@ class Job:
 
     def _fit(
         self, text: str, room: int, lines_before: int, recovery: "CommandRecovery | None"
-    ) -> tuple[SlimResult, str]:
+    ) -> tuple["SlimResult", str]:
         """Higher line numbers can take a few more tokens, and it then tries again with less."""
+        from slimtui.runtime import slim_result
+
         analysis, settings = self._engine.analyse([text], self._origin), self.settings
         budget = room
         while True:
@@ -232,7 +241,8 @@ def _finish_snapshot(output: JobOutput, recovery: "CommandRecovery", codec: str)
     spans = output.slimmed.spans if output.slimmed else ()
     served = encode("".join(output.shown)) + output.data
     recovery.finish(served, codec, any(span.claims_file_lines for span in spans))
-    return output._replace(saved=recovery, notices=(_saved_notice(recovery),))
+    saved = recovery.snapshot_id, recovery.location.store
+    return output._replace(saved=saved, notices=(_saved_notice(recovery),))
 
 
 def _saved_notice(recovery: "CommandRecovery | None") -> str:

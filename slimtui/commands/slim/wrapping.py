@@ -63,6 +63,8 @@ class WrappedCommand:
     def _collect(self, chunks: Iterator[bytes]) -> bool:
         """False as soon as the output turns out to be one that passes whole, or has no reader."""
         started = monotonic()
+        # With --full, the figures wait for the whole output, and a marker has no place in it.
+        show_after = float("inf") if self._job.changes_nothing else SHOW_AFTER_SECONDS
         unshown_since = None
         for chunk in chunks:
             now = monotonic()
@@ -77,7 +79,7 @@ class WrappedCommand:
             if self._recovery and now - started > SETTLE_SECONDS:
                 self._recovery.flush()
             is_due = unshown_since and now - unshown_since >= SETTLE_SECONDS
-            if is_due and now - started >= SHOW_AFTER_SECONDS and self._child.is_running:
+            if is_due and now - started >= show_after and self._child.is_running:
                 if is_binary(bytes(self._output[:8000])) or not self._show_more(is_last=False):
                     return False
                 unshown_since = None
