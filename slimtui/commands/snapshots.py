@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from slimtui.agents.homes import find_home
+from slimtui.commands.changing import ask_yes_or_no
 from slimtui.commands.common import (
     add_full_argument,
     add_store_arguments,
@@ -118,8 +119,6 @@ def _confirm(snapshots: list[Snapshot]) -> bool:
     ).format(count=count(len(snapshots)), size=count(sum(each.total_bytes for each in snapshots)))
     if not (sys.stdin and sys.stdin.isatty()):
         raise SlimtuiError(f"{question} " + _("There is no terminal to ask on; add --yes."))
-    from slimtui.commands.changing import ask_yes_or_no
-
     return ask_yes_or_no(question, False)
 
 

@@ -68,7 +68,8 @@ def saving(folder):
         for _ in range(200):
             save(store, bytes(20_000), quota=2**40, kept=False)
         times[count] = (time.process_time() - started) / 200
-        print(f"a save among {count:6,}{times[count] * 1000:17.2f} ms {times[count] / times[20]:5.2f}x")
+        ratio = times[count] / times[20]
+        print(f"a save among {count:6,}{times[count] * 1000:17.2f} ms {ratio:5.2f}x")
 
 
 def growth(log, megabytes):
