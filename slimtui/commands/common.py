@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 import time
 from argparse import ArgumentParser, Namespace
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 TOP_ROWS = 10
+PIPED_WIDTH = 160
 PROGRESS_DELAY = 0.4
 # json.dumps leaves these raw: controls would reach the terminal, and surrogates cannot be encoded.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\ud800-\udfff]")
@@ -148,7 +150,7 @@ def console() -> "Console":
     """A console that treats every string as text."""
     from rich.console import Console
 
-    width = None if sys.stdout.isatty() else max(Console().width, 160)
+    width = None if sys.stdout.isatty() else _piped_width()
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
@@ -157,9 +159,17 @@ def print_tables(*parts: Part, most: int | None = None, if_room: Iterable[Part] 
 
     The parts in `if_room` follow as long as they do not push its start off a terminal's screen.
     """
-    from slimtui.commands.printing import print_report
+    from slimtui.commands.printing import print_report, report_text
 
-    print_report(console(), parts, most, if_room)
+    cut = [part.top(most) if isinstance(part, Table) else part for part in parts]
+    if sys.stdout.isatty():
+        print_report(console(), cut, if_room)
+    else:
+        sys.stdout.write(report_text([*cut, *if_room], _piped_width()))
+
+
+def _piped_width() -> int:
+    return max(shutil.get_terminal_size().columns, PIPED_WIDTH)
 
 
 def print_csv(table: Table[Any]) -> None:

@@ -72,7 +72,7 @@ def run(args: Namespace) -> int:
     if args.most is None:
         print_tables(*answer, *ledger.details(), *plugin_parts(plugin, EVENTS_SHOWN))
     else:
-        print_tables(*answer, if_room=(table.top(TOP_ROWS) for table in ledger.top_lists()))
+        print_tables(*answer, if_room=(table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS)))
     return 0
 
 

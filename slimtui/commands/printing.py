@@ -1,15 +1,16 @@
 """A report in a terminal: one line for each row, so that a table can be read and searched."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
-from rich.text import Text
 
 from slimtui.report.charts import Sentence, TimeChart
 from slimtui.report.table import Column, Part, Table
-from slimtui.report.words import plain, plain_lines
+from slimtui.report.words import plain
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _STYLES = {
     "strong": "bold",
@@ -24,52 +25,66 @@ _ROOMY_TEXT = 24
 _NARROWEST_TEXT = 8
 
 
-def print_report(
-    console: Console, parts: Iterable[Part], most: int | None, if_room: Iterable[Part] = ()
-) -> None:
-    lines = [line for part in parts if part for line in (Text(), *_lines(console, part, most))]
-    for part in if_room:
-        more = [Text(), *_lines(console, part, most)]
+Line = list[tuple[str, str]]
+"""Pieces of text, each with its tone."""
+
+
+def report_text(parts: Iterable[Part], width: int) -> str:
+    """For a pipe or a file, which needs no colours and so none of Rich's slower imports."""
+    lines = [line for part in parts if part for line in ([], *_lines(part, width))]
+    return "".join("".join(text for text, _tone in line).rstrip() + "\n" for line in lines[1:])
+
+
+def print_report(console: "Console", parts: Iterable[Part], if_room: Iterable[Part] = ()) -> None:
+    """The parts in `if_room` follow as long as they do not push the start off the screen."""
+    from rich.text import Text
+
+    def wrapped(part: Part) -> Iterator[Text]:
+        yield Text()
+        for line in _lines(part, console.width):
+            pieces = (
+                (text, " ".join(_STYLES.get(t, "") for t in tone.split())) for text, tone in line
+            )
+            yield from Text.assemble(*pieces).wrap(console, console.width)
+
+    lines = [line for part in parts if part for line in wrapped(part)]
+    for more in map(list, map(wrapped, if_room)):
         # The first blank line is not printed, but the next prompt takes one.
-        if console.is_terminal and len(lines) + len(more) > console.height:
+        if len(lines) + len(more) > console.height:
             break
         lines += more
     if lines:
         console.print(Text("\n").join(lines[1:]), soft_wrap=True)
 
 
-def _lines(console: Console, part: Part, most: int | None) -> Iterator[Text]:
+def _lines(part: Part, width: int) -> Iterator[Line]:
     if isinstance(part, Table):
-        table = part.top(most).without_zero_columns()
-        yield from _wrapped(console, [Sentence(table.title, "strong")])
-        yield from _table_lines(table, console.width) if table.rows else ()
-        yield from _wrapped(console, [Sentence(table.note, "muted")])
+        yield from _sentence_lines([Sentence(part.title, "strong")])
+        yield from _table_lines(part.without_zero_columns(), width) if part.rows else ()
+        yield from _sentence_lines([Sentence(part.note, "muted")])
     elif isinstance(part, TimeChart):
-        yield from _wrapped(console, [Sentence(part.title, "strong"), *part.rows(console.width)])
+        yield from _sentence_lines([Sentence(part.title, "strong"), *part.rows(width)])
     else:
-        yield from _wrapped(console, [Sentence(part)] if isinstance(part, str) else part)
+        yield from _sentence_lines([Sentence(part)] if isinstance(part, str) else part)
 
 
-def _wrapped(console: Console, sentences: Iterable[Sentence]) -> Iterator[Text]:
+def _sentence_lines(sentences: Iterable[Sentence]) -> Iterator[Line]:
     for text, tone in sentences:
-        if text:
-            yield from Text(plain_lines(text), _style(tone)).wrap(console, console.width)
+        yield from ([(plain(line), tone)] for line in text.split("\n") if text)
 
 
-def _table_lines(table: Table[Any], width: int) -> Iterator[Text]:
+def _table_lines(table: Table[Any], width: int) -> Iterator[Line]:
     cells = {column: [column.cell(row) for row in table.rows] for column in table.columns}
     natural = {c: max(map(cell_len, [plain(c.title), *texts])) for c, texts in cells.items()}
     widths = _fitted(natural, width)
 
-    def line(pieces: Sequence[tuple[str, str]]) -> Text:
-        text = Text(_GAP).join(Text(piece, _style(tone)) for piece, tone in pieces)
-        text.rstrip()
-        return text
+    def spaced(pieces: Line) -> Line:
+        return [each for piece in pieces for each in ((_GAP, ""), piece)][1:]
 
     if any(column.title for column in widths):
-        yield line([(_aligned(plain(c.title), c, size), "muted") for c, size in widths.items()])
+        yield spaced([(_aligned(plain(c.title), c, size), "muted") for c, size in widths.items()])
     for index, row in enumerate(table.rows):
-        yield line(
+        yield spaced(
             [
                 (
                     _aligned(cells[c][index], c, size, bool(c.keeps_end and c.keeps_end(row))),
@@ -104,7 +119,3 @@ def _aligned(text: str, column: Column[Any], width: int, keeps_end: bool = False
     if keeps_end:
         return "…" + set_cell_size(text[::-1], width - 1)[::-1]
     return set_cell_size(text, width - 1) + "…"
-
-
-def _style(tone: str) -> str:
-    return " ".join(_STYLES.get(word, "") for word in tone.split())

@@ -3,13 +3,16 @@
 import operator
 import re
 import shlex
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, overload
 
+from slimtui.engines.lazy import lazy
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.scope import Scope, day_start
-from slimtui.stores.model import Progress, Result, Store, no_progress
+from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 from slimtui.stores.search import results_containing
 
 if TYPE_CHECKING:
@@ -36,6 +39,47 @@ _NAMES: Mapping[str, Callable[["Prediction"], str]] = {
     "type": lambda p: p.result.text_stats.content_type,
     "outcome": lambda p: p.outcome,
 }
+
+
+class LargestResults(Sequence[Result]):
+    """A store's results, largest first. Its length and its first need only one session built."""
+
+    def __init__(self, store: Store, tool: str | None = None, most: int | None = None) -> None:
+        self._tool = tool and tool.casefold()
+        self._sizes = [
+            (session, size)
+            for session in store.sessions
+            for name, size in session.sizes_by_tool.items()
+            if self._is_wanted(name)
+        ]
+        self._length = min(sum(size[0] for _session, size in self._sizes), most or sys.maxsize)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self[:])
+
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Result]: ...
+    def __getitem__(self, index: int | slice) -> Result | list[Result]:
+        if self._length == 1 or (self._length and index in (0, slice(1), slice(0, 1))):
+            session, _size = max(self._sizes, key=lambda each: each[1][1])
+            return self._of([session])[:1][index]
+        return self._all[index]
+
+    @lazy
+    def _all(self) -> list[Result]:
+        return self._of(dict.fromkeys(session for session, _size in self._sizes))[: self._length]
+
+    def _of(self, sessions: Iterable[Session]) -> list[Result]:
+        results = (r for session in sessions for r in session.results if not r.inherited)
+        return largest_first([result for result in results if self._is_wanted(result.call.tool)])
+
+    def _is_wanted(self, tool: str) -> bool:
+        return self._tool is None or tool.casefold() == self._tool
 
 
 class Selection(NamedTuple):
@@ -80,24 +124,30 @@ def largest_first(results: Sequence[Result]) -> list[Result]:
 
 def select(store: Store, tool: str | None, count: int | None) -> Selection:
     """All results; the `count` largest of `tool`; or, for `list`, of each tool."""
-    results = largest_first(store.results)
     if tool is None:
-        return Selection("", results)
-    by_tool: dict[str, list[Result]] = {}
-    for result in results:
-        by_tool.setdefault(result.call.tool.casefold(), []).append(result)
+        return Selection("", store.results if store.is_plain_text else LargestResults(store))
+    counts: Counter[str] = Counter()
+    for session in store.sessions:
+        counts.update({name: size[0] for name, size in session.sizes_by_tool.items()})
     if tool == EACH_TOOL:
-        largest = [result for same in by_tool.values() for result in same[: count or 1]]
+        largest = [
+            r
+            for name in dict.fromkeys(map(str.casefold, counts))
+            for r in LargestResults(store, name, count or 1)
+        ]
         return Selection(_("each tool's largest"), largest_first(largest))
-    name = tool.casefold()
-    # Codex has no tool named bash or read, but calls that count as one.
-    found = by_tool.get(name) or [result for result in results if result.origin.tool == name]
-    if not found:
-        present = ", ".join(f"{same[0].call.tool} ({len(same)})" for same in by_tool.values())
+    found: Sequence[Result] = LargestResults(store, tool, count)
+    total = sum(number for name, number in counts.items() if name.casefold() == tool.casefold())
+    if not total:
+        # Codex has no tool named bash or read, but calls that count as one.
+        found = largest_first([r for r in store.results if r.origin.tool == tool.casefold()])
+        total, found = len(found), found[:count]
+    if not total:
+        present = ", ".join(f"{name} ({number})" for name, number in counts.most_common())
         message = _("{store} has no result of {tool}. Its tools: {tools}")
         raise SlimtuiError(message.format(store=store.label, tool=tool, tools=present or _("none")))
-    title = _("{tool}, largest {count} of {total}") if count and count < len(found) else "{tool}"
-    return Selection(title.format(tool=tool, count=count, total=len(found)), found[:count])
+    title = _("{tool}, largest {count} of {total}") if count and count < total else "{tool}"
+    return Selection(title.format(tool=tool, count=count, total=total), found)
 
 
 def within(scope: Scope, results: Iterable[Result], store: Store) -> list[Result]:

@@ -192,11 +192,11 @@ class Ledger:
         rows = sorted(self.audit.costliest(most), key=lambda p: -p.money_sent)
         return Table(_("The results that cost most"), columns, rows)
 
-    def top_lists(self) -> Iterator[Table[Any]]:
+    def top_lists(self, results: int = COSTLIEST) -> Iterator[Table[Any]]:
         """What cost most, each worked out only when it is wanted."""
         yield self.breakdown_table("tool")
         yield self.breakdown_table("session")
-        yield self.costliest_table()
+        yield self.costliest_table(results)
 
     def details(self) -> list[Part]:
         """Every table, the most telling first."""

@@ -4,7 +4,7 @@ from operator import itemgetter
 from rich.cells import cell_len
 from rich.console import Console
 
-from slimtui.commands.printing import print_report
+from slimtui.commands.printing import print_report, report_text
 from slimtui.report.charts import Period, TimeChart
 from slimtui.report.table import Column, Table
 
@@ -16,9 +16,18 @@ COLUMNS = [
 
 
 def printed(part, width=80, most=None):
+    part = part.top(most) if most else part
+    lines = report_text([part], width).splitlines()
     console = Console(file=io.StringIO(), width=width)
-    print_report(console, [part], most)
-    return console.file.getvalue().splitlines()
+    print_report(console, [part])
+    assert [line.rstrip() for line in console.file.getvalue().splitlines()] == lines
+    return lines
+
+
+def test_a_terminal_gets_only_the_further_parts_that_fit():
+    console = Console(file=io.StringIO(), width=10, height=6)
+    print_report(console, ["wrapped in two"], if_room=["fits", "too\nlong", "late"])
+    assert console.file.getvalue().split() == ["wrapped", "in", "two", "fits"]
 
 
 def test_a_long_table_is_cut_to_its_top_and_loses_its_zero_columns():

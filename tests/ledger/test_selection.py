@@ -4,7 +4,7 @@ from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.auditor import Auditor
-from slimtui.ledger.selection import parse_filter
+from slimtui.ledger.selection import parse_filter, select
 from tests.ledger.audits import settings
 
 
@@ -33,3 +33,14 @@ def test_a_filter_lets_through_what_it_says(text, test):
 def test_a_bad_filter_is_refused(text):
     with pytest.raises(SlimtuiError):
         parse_filter(text)
+
+
+@pytest.mark.parametrize("tool", [None, "pwsh", "READ", "edit"])
+@pytest.mark.parametrize("count", [None, 1, 3])
+def test_results_are_chosen_largest_first(tool, count):
+    store = open_store(DEMO)
+    own = [r for r in store.results if tool is None or r.call.tool == tool.lower()]
+    expected = sorted(own, key=lambda r: -r.text_stats.tokens)[: tool and count]
+    chosen = select(store, tool, count).results
+    assert (len(chosen), chosen[0], chosen[:1]) == (len(expected), expected[0], expected[:1])
+    assert list(chosen) == expected
