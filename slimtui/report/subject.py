@@ -48,7 +48,7 @@ class Subject(NamedTuple):
         result = self.result
         if result is None or result.time is None:
             return ""
-        return _("session {id} · step {step} · {time}").format(
+        return _("session {id} · request {step} · {time}").format(
             id=short_id(result.session_id), step=result.request + 1, time=moment(result.time)
         )
 

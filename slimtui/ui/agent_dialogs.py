@@ -53,16 +53,11 @@ class AgentDialogs:
         self._in_one_profile(self._preview_on)
 
     def _in_one_profile(self, then: Handler) -> None:
+        """The options that the user has not touched then follow the chosen profile."""
         state = self._controller.state
-
-        def go_on() -> None:
-            # The chosen profile has brought its own values for the options that were not touched.
-            self._controller.change_settings(state.settings)
-            then()
-
         if profiles := state.config.profiles_to_choose(state.settings.engine):
             title = _("Several profiles run this engine. Which one gets these settings?")
-            self._pick_profile(title, profiles, go_on)
+            self._pick_profile(title, profiles, then)
         else:
             then()
 

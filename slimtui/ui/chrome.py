@@ -52,9 +52,9 @@ class Header(Panel):
         source: Line = [
             (plain(state.config.source(state.settings.engine)), f"muted {AgentAction.PROFILE.link}")
         ]
-        if state.config.home and not state.store.is_demo:
+        if state.config.can_run_live and not state.store.is_demo:
             live = state.config.live_engine
-            word = _("on: {engine}").format(engine=live) if live else _("slimming is off")
+            word = _("slimtui is on: {engine}").format(engine=live) if live else _("slimtui is off")
             badges.append([(word, f"{'good' if live else 'muted'} {AgentAction.STATUS.link}")])
         room = width - width_of(left) - 2
         label = "" if state.store.is_demo else plain(state.store.label)

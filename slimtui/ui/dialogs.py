@@ -140,7 +140,7 @@ class Picker(Dialog):
 
 
 class Reader(TableView):
-    HAS_CURSOR = False
+    HAS_CURSOR = IS_COMPACT = False
 
 
 class Page(Dialog):

@@ -74,7 +74,7 @@ def load_keymap() -> Keymap:
 
 def parse_key(text: str) -> str:
     """A key as the help spells it, or as Textual does, in any case."""
-    from textual.keys import Keys, key_to_character
+    from textual.keys import Keys, format_key, key_to_character
 
     if len(text) == 1 and text.isprintable():
         return _SPELLINGS.get(text, text)
@@ -90,7 +90,7 @@ def parse_key(text: str) -> str:
     is_alt_letter = sorted(held) in (["alt"], ["alt", "shift"]) and len(last) == 1
     if key in {known.value for known in Keys} or (is_alt_letter and last.isalnum()):
         return key
-    if character := key_to_character(key):
+    if not held and len(character := key_to_character(key) or format_key(key)) == 1:
         return character
     message = _("{key} is no key that a terminal sends; write one like g, F10 or Ctrl+G")
     raise SlimtuiError(message.format(key=text))

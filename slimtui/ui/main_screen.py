@@ -74,6 +74,7 @@ class MainScreen(ActionScreen):
     def start_work(self, filter: Filter | None) -> None:
         """Call once the text is on the screen."""
         self._show_state()
+        self.inspector.fill_list()
         self.controller.start_audit()
         if filter:
             self.controller.change_filter(filter)
@@ -346,8 +347,7 @@ class MainScreen(ActionScreen):
     def _show_problems(self) -> None:
         from slimtui.ui.dialogs import Page
 
-        gaps = [f"{s.path}: {gap}" for s in self.state.store.sessions for gap in s.gaps]
-        parts = [*self.state.problems, *gaps] or [_("Everything was read.")]
+        parts = [*self.state.problems, *self.state.store.gaps] or [_("Everything was read.")]
         self.open_dialog(Page(self.keys, _("What could not be read"), parts))
 
     def _show_help(self) -> None:

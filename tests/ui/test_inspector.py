@@ -7,6 +7,7 @@ from slimtui.engines import ENGINE_NAMES
 from tests.awkward import awkward_home, is_inert
 from tests.engines.texts import service_log
 from tests.ui.driving import running
+from tests.ui.shop import CAUSE
 
 COUNTERS = ("recoveryBypassed", "recoveryUnverified", "payloadLinesPreserved")
 
@@ -140,3 +141,41 @@ async def test_awkward_text_stays_text_and_in_its_columns(tmp_path, keys):
         await ui.press(keys)
         assert is_inert(ui.screen)
         assert {cell_len(row) for row in ui.rows} == {120}
+
+
+async def test_the_strip_leads_with_the_share_of_the_bill_and_keeps_the_findings_at_80(shop):
+    async with running("--engine", "token-slimmer", size=(80, 24)) as ui:
+        totals, strip = ui.state.audit.totals, "\n".join(ui.rows[-4:-1])
+        assert f"saves {totals.bill_share:.1%} of the bill" in ui.rows[-4]
+        assert f"blind edits {totals.blindEdits} · other findings {totals.otherFindings}" in strip
+        assert "hidden tokens" in strip
+
+
+async def test_no_limit_is_the_highest_budget(shop):
+    async with running("bash", "1") as ui:
+        highest = ui.state.engine.budgets[0].stops[-1]
+        values = []
+        for key in "+-+":
+            await ui.press(key)
+            values.append(ui.state.settings["maxResultTokens"])
+        assert values == [0, highest, 0]
+
+
+async def test_a_word_in_any_result_is_found_and_opened_at_its_match(shop):
+    async with running("read", "1") as ui:
+        await ui.press("\\")
+        await ui.answer("text:POOL")
+        assert [row.call.subject for row in ui.inspector.results.rows] == ["cat logs/service.log"]
+        assert ui.cursor_text == CAUSE
+
+
+@pytest.mark.parametrize("tab", ["f2", "f3", "f4", "f6"])
+async def test_a_filter_with_no_match_says_so_and_clears_the_pane(shop, tab):
+    async with running() as ui:
+        await ui.press(f"{tab} \\")
+        await ui.answer("text:nowhere")
+        assert "No result matches text:nowhere" in ui.screen
+        assert "ORIGINAL" not in ui.screen
+        assert "INFO" not in ui.screen
+        await ui.press("escape f2")
+        assert "ORIGINAL" in ui.screen

@@ -1,9 +1,15 @@
+import re
+import shutil
+from pathlib import Path
+
 import pytest
 
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
 from slimtui.i18n import use_language
 from slimtui.ui.actions import ACTIONS
+from slimtui.ui.keymap import Keymap, load_keymap, parse_key
+from slimtui.ui.preferences import Preferences
 from slimtui.ui.themes import load_palette, theme_files
 from tests.ui.driving import running
 
@@ -70,3 +76,50 @@ async def test_chinese_keeps_the_counters_names():
     use_language("zh_CN")
     async with running("pwsh", "1") as ui:
         assert all(word in ui.screen for word in ("原文", "账本", "recoveryBypassed"))
+
+
+async def test_flags_hold_for_one_run_only():
+    async with running("pwsh", "1", "--ascii", "--theme", "light") as ui:
+        await ui.press("w")
+        assert "│" not in ui.screen
+    assert Preferences.load() == Preferences(wrap=True)
+
+
+async def test_keys_may_be_spelled_as_the_help_spells_them():
+    write_config("keys.toml", 'search = "Ctrl+G"\nhelp = "F10"\n')
+    async with running("pwsh", "1") as ui:
+        await ui.press("f10")
+        assert "Help" in ui.screen
+        await ui.press("escape ctrl+g")
+        assert "Search this result" in ui.screen
+
+
+def test_every_label_in_the_help_can_be_typed_into_keys_toml():
+    for action in ACTIONS.values():
+        assert [parse_key(label) for label in Keymap().labels(action)] == action.default_keys
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [("Shift+g", "G"), ("Shift+Ctrl+Left", "ctrl+shift+left"), ("Alt+X", "alt+x"), ("slash", "/")],
+)
+def test_other_spellings_of_keys(text, key):
+    assert parse_key(text) == key
+
+
+@pytest.mark.parametrize("key", ["Ctrl+Gee", "F99", "Hyper+x", "gg", "ctrl+i", "Ctrl+", "Ctrl+/"])
+def test_a_key_that_cannot_work_is_named(key):
+    write_config("keys.toml", f'search = "f12 {key}"\n')
+    with pytest.raises(SlimtuiError, match=rf"keys\.toml: search: {re.escape(key)} "):
+        load_keymap()
+
+
+async def test_the_config_folder_of_0_1_0_opens(shop):
+    shutil.copytree(Path(__file__).parents[1] / "data" / "config-0.1.0", user_folder("config"))
+    async with running("read") as ui:
+        assert ui.state.preferences == Preferences("mine", "single", wrap=True, show_list=False)
+        await ui.press("- ctrl+right + . ]")
+        assert ui.state.settings == ui.state.configured
+        assert ui.style_of("@ ").color == load_palette("light")["referenced"].color
+        await ui.press("?")
+        assert "Ctrl+G" in ui.screen

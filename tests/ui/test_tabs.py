@@ -1,21 +1,19 @@
 import html
-import random
+import json
 import shutil
+import threading
 
 import pytest
 
-from slimtui.agents.homes import DEMO
-from slimtui.ui.actions import ACTIONS, AppAction
+from slimtui.engines import ENGINE_NAMES
+from slimtui.ledger import tuning
+from slimtui.ledger.tuning import pair_of
+from slimtui.ui.actions import AppAction
 from tests.agents.dsh_homes import INSERT, make_home, override
 from tests.awkward import awkward_home
 from tests.ledger.audits import chatter
 from tests.stores.dsh_log import DshLog
 from tests.ui.driving import running
-
-
-@pytest.fixture
-def home(tmp_path):
-    return shutil.copytree(DEMO, tmp_path / "home")
 
 
 async def test_one_key_leads_from_a_blind_edit_to_its_lines():
@@ -34,37 +32,108 @@ async def test_one_key_leads_from_a_blind_edit_to_its_lines():
 async def test_a_row_of_the_ledger_opens_its_results():
     async with running() as ui:
         await ui.press("f3")
-        assert all(word in ui.screen for word in ("of the bill", "Spent", "Next: slimtui"))
+        assert all(word in ui.screen for word in ("of the bill", "Spent", "Next: "))
         await ui.press("right right")
         group = ui.main.tab.table.row
         await ui.press("enter")
         assert {row.call.tool for row in ui.inspector.results.rows} == {group.name}
 
 
-async def test_from_start_to_a_written_recommendation_and_back(home):
-    config = home / "profiles/demo/cordis.patch.yml"
-    before = config.read_bytes()
-    async with running("--home", home) as ui:
-        await ui.press("f5 r a")
-        chosen = ui.state.settings
-        assert chosen != ui.state.configured
-        assert config.read_bytes() == before
+@pytest.mark.parametrize(
+    ("page", "words", "opened"),
+    [
+        (0, ("of the bill", "a month", "Spent by day", "Next: press I"), "Read"),
+        (1, ("What slimming saves", "references", "hiddenTokens"), "Read"),
+        (2, ("By tool", "By session"), "Bash"),
+        (3, ("cost most", "cat logs/service.log"), None),
+        (4, ("claude-opus-4-6",), "Read"),
+    ],
+)
+async def test_the_ledgers_pages(shop, page, words, opened):
+    async with running() as ui:
+        await ui.press("f3" + " ]" * page)
+        assert [word for word in words if word not in ui.screen] == []
+        row = ui.main.tab.table.row
         await ui.press("enter")
-        assert ui.state.configured == chosen
-        assert ui.state.audit.totals.blindEdits == 0
-        await ui.press("U enter")
-        assert config.read_bytes() == before
+        assert ui.main.tab is ui.inspector
+        assert ui.subject.kind == opened or ui.subject.result is row.result
 
 
-async def test_apply_refuses_a_file_that_changed_under_the_diff(home):
-    config = home / "profiles/demo/cordis.patch.yml"
-    async with running("--home", home) as ui:
-        await ui.press("+ a")
-        edited = config.read_bytes() + b"# mine\n"
-        config.write_bytes(edited)
+async def test_the_plugin_page_shows_its_event_log_and_an_event_opens_its_result(tmp_path):
+    make_home(tmp_path)
+    log = DshLog()
+    log.step("\n".join(chatter()), call_id="first", command="make")
+    log.step("\n".join(chatter(900)), call_id="second", command="make all")
+    log.save(tmp_path)
+    event = {"at": "2026-09-21T10:00:00Z", "surface": "tool-result", "tool": "bash"}
+    event |= {"callId": "first", "tokensIn": 98765, "tokensOut": 1234}
+    (tmp_path / "token-slimmer-stats.json.log").write_text(f"{json.dumps(event)}\n{{torn\n")
+    async with running("--home", tmp_path) as ui:
+        await ui.press("f3 [ [")
+        assert "tokensIn=98765" in ui.screen
+        assert "1 records could not be read" in ui.screen
+        await ui.press("G enter")
+        assert ui.subject.name == "make"
+
+
+async def test_the_snapshots_page_opens_an_original():
+    async with running() as ui:
+        await ui.press("f3 [")
+        assert "intact" in ui.screen
+        snapshot = ui.main.tab.table.row.snapshot
         await ui.press("enter")
-        assert config.read_bytes() == edited
-        assert "changed" in ui.notices[-1]
+        assert ui.comparison.painter.text.lines == "\n".join(snapshot.load().values()).split("\n")
+
+
+async def test_tune_compares_the_engines_and_a_row_takes_one(shop):
+    async with running("--engine", "token-slimmer") as ui:
+        await ui.press("f5 tab")
+        rows = ui.main.tab.table.rows
+        assert {point.settings.engine for point in rows} == set(ENGINE_NAMES)
+        assert all(word in ui.screen for word in ("of the bill", "hidden"))
+        await ui.press("G enter")
+        assert ui.state.settings == rows[-1].settings
+
+
+async def test_the_curves_of_an_engine_with_context_follow_the_budgets(shop):
+    async with running() as ui:
+        await ui.press("f5 left down left")
+        pair = pair_of(ui.state.settings)
+        assert 0 not in pair
+        assert all(len(ui.main.tab.swept.curve(budget, pair)) > 3 for budget in (0, 1))
+
+
+async def test_tune_keeps_a_recommendation_that_came_while_it_was_hidden(shop, monkeypatch):
+    released, sweep = threading.Event(), tuning.sweep
+    monkeypatch.setattr(tuning, "sweep", lambda *given: released.wait(30) and sweep(*given))
+    async with running("--engine", "token-slimmer") as ui:
+        await ui.pilot.press("f5", "f2")
+        released.set()
+        await ui.settle()
+        await ui.press("f5")
+        assert "saves the most" in ui.screen
+        assert "The configured" in ui.screen
+
+
+async def test_the_session_that_grew_largest_comes_first_and_opens_at_its_peak(shop):
+    async with running() as ui:
+        await ui.press("f6")
+        tab = ui.main.tab
+        assert [row.session.id for row in tab.table.rows] == ["discount", "taxrates"]
+        await ui.press("enter")
+        assert tab.step == tab.timeline.peak.number < len(tab.timeline.steps)
+        assert all(words in ui.screen for words in ("compacted once", "What filled it"))
+        await ui.press("escape down")
+        assert tab.timeline.session.id == "taxrates"
+
+
+async def test_a_click_on_a_column_sorts_the_sessions(shop):
+    async with running() as ui:
+        await ui.press("f6")
+        await ui.click("compactions")
+        await ui.press("S")
+        assert "compactions↑" in ui.screen
+        assert [row.compactions for row in ui.main.tab.table.rows] == [0, 1]
 
 
 async def test_a_is_compared_with_b():
@@ -91,7 +160,7 @@ async def test_reasoning_opens_beside_its_cut(tmp_path):
         await ui.press("f6 ] ] ] enter")
         assert ui.subject.kind == "reasoning"
         assert ui.comparison.painter.slimmed.changed
-        assert "first sent at step" in ui.screen
+        assert "first sent in request" in ui.screen
 
 
 async def test_a_tab_that_was_hidden_shows_what_changed_meanwhile():
@@ -129,22 +198,3 @@ async def test_export_writes_the_comparison(tmp_path):
         await ui.answer(str(tmp_path / "page.html"))
         page = (tmp_path / "page.html").read_text(encoding="utf-8")
         assert html.escape(ui.subject.name) in page
-
-
-@pytest.mark.parametrize(
-    ("store", "size"), [("awkward", (80, 24)), ("demo", (140, 35)), ("empty", (30, 8))]
-)
-async def test_no_run_of_keys_breaks_the_app(tmp_path, monkeypatch, store, size):
-    monkeypatch.chdir(tmp_path)
-    home = tmp_path / "home"
-    make_home(home)
-    homes = {"awkward": lambda: awkward_home(home), "demo": lambda: DEMO, "empty": lambda: home}
-    keys = [a.default_keys[0] for a in ACTIONS.values() if a.id not in ("quit", "palette")]
-    chance = random.Random(store)
-    async with running("--home", homes[store](), size=size) as ui:
-        for key in chance.sample(keys, len(keys)):
-            await ui.press(key)
-            if ui.app.screen is not ui.main:
-                await ui.press("escape")
-        assert ui.app.is_running
-        assert len(ui.rows) == size[1]

@@ -45,6 +45,7 @@ def draw_subject(
         share=percent(1 - stats["tokensOut"] / max(stats["tokensIn"], 1)),
         count=count(stats["omittedLines"]),
     )
+    steps = ", ".join(f"{key} {count(n)}" for key, n in slimmed.saved_by_step.items() if n > 0)
     is_plain = not (stats["budgetExceeded"] or stats["payloadGuard"]) and slimmed.verdict.budget
     groups: list[Line] = [
         [(explain_budget(slimmed), "")],
@@ -63,7 +64,7 @@ def draw_subject(
             for remark in [slimmed.verdict.remark]
             if remark
         ],
-        [(saved, "good")] * slimmed.changed,
+        [(saved, "good"), (f" ({steps})" * bool(steps), "muted")] * slimmed.changed,
         *([(remark, "warning")] for remark in subject.remarks()),
     ]
     return [first, *([(" ", ""), *line] for line in wrap(joined(groups), width - 1))]

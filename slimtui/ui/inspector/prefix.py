@@ -34,7 +34,7 @@ class SharedPrefix(NamedTuple):
 def find_shared_prefix(text: NumberedText) -> SharedPrefix | None:
     places = range(0, len(text), -(-len(text) // LINES_SAMPLED) or 1)
     lines = [line for i in places if (line := plain(text.body(i)[: 2 * LONGEST_PREFIX]).rstrip())]
-    if len(lines) < FEWEST_LINES:
+    if len(set(lines)) < FEWEST_LINES:
         return None
     pieces = _shared_pieces(lines)
     while pieces and not _is_worth_folding(pieces[-1]):

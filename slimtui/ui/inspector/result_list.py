@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from textual.content import Content
 
 from slimtui.i18n import _
-from slimtui.ledger.selection import Selection
+from slimtui.ledger.selection import Selection, within
 from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, plain, short_count, short_id
@@ -35,7 +35,9 @@ class ResultList(TableView):
         is_new = self._listed_for != (selection, state.scope, state.filter.text)
         if is_new:
             self._listed_for = selection, state.scope, state.filter.text
-            self._listed = _filtered(selection.results, state)
+            self._listed = selection.results
+            if state.filter.text:
+                self._listed = within(state.scope, selection.results, state.store)
             size = _("results: {count}").format(count=count(len(self._listed)))
             caption = " · ".join(filter(None, (selection.title, state.filter.text, size)))
             self.border_title = Content(plain(caption))
@@ -47,14 +49,6 @@ class ResultList(TableView):
         key = wanted and wanted.key
         places = (place for place, row in enumerate(self.rows if key else ()) if row.key == key)
         self.place_cursor(next(places, 0 if is_new else None))
-
-
-def _filtered(results: Sequence[Result], state: AppState) -> Sequence[Result]:
-    if not state.filter.text:
-        return results
-    scope = state.scope
-    ids = {session.id for session in state.store.sessions if scope.has_session(session)}
-    return [result for result in results if result.session_id in ids and scope.has_result(result)]
 
 
 def _columns(state: AppState) -> list[Column[Result]]:
@@ -89,7 +83,7 @@ def _columns(state: AppState) -> list[Column[Result]]:
             keeps_end=is_about_a_file,
         ),
         extra(_("type"), predicted(lambda p: p.result.text_stats.content_type, "")),
-        extra(_("outcome"), predicted(lambda p: p.outcome, "")),
+        extra(_("outcome"), predicted(_outcome, "")),
         extra(_("session"), lambda row: short_id(row.session_id)),
     ]
 
@@ -98,6 +92,12 @@ def _short_tool(result: Result) -> str:
     """A long name, as of an MCP tool, would take the room of every row's call."""
     tool = result.call.tool
     return tool if len(tool) <= WIDEST_TOOL else f"…{tool[1 - WIDEST_TOOL :]}"
+
+
+def _outcome(prediction: "Prediction") -> str:
+    from slimtui.report.ledger import OUTCOME_NAMES
+
+    return _(OUTCOME_NAMES[prediction.outcome])
 
 
 def _saving(share: float | None) -> str:

@@ -29,6 +29,7 @@ from slimtui.ui.state import AppState
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.tab import Tab, agent_hint
 
+LIST_PATIENCE = 0.005
 WIDTH_FOR_LIST = 134
 """From here on there is room for the list beside two sides of text."""
 
@@ -37,6 +38,7 @@ class InspectTab(Tab):
     def __init__(self, state: AppState, jobs: Jobs, selection: Selection) -> None:
         super().__init__(state, jobs)
         self.selection = selection
+        self._unbuilt: Selection | None = selection
         self.results = ResultList()
         self.viewer = Viewer(state, jobs, self._subject_of(selection.results[:1]))
         self._is_list_focused = False
@@ -47,7 +49,19 @@ class InspectTab(Tab):
         yield from (self.results, self.viewer)
 
     def on_mount(self) -> None:
-        self._show_list()
+        self._lay_out()
+
+    def fill_list(self) -> None:
+        """The first frame has only the text: a large store's results take long to build."""
+        first = self.selection
+
+        def done(results: list[Result]) -> None:
+            if self.selection is first:
+                self.selection = Selection(first.title, results)
+            self._unbuilt = None
+            self._show_list()
+
+        self.jobs.start("list", lambda _progress: list(first.results), done, LIST_PATIENCE)
 
     def on_resize(self) -> None:
         self._lay_out()
@@ -206,7 +220,8 @@ class InspectTab(Tab):
         self.take_focus()
 
     def _show_list(self) -> None:
-        self.results.show_results(self.selection, self.state, self.viewer.subject.result)
+        if self.selection is not self._unbuilt or self.state.filter.text:
+            self.results.show_results(self.selection, self.state, self.viewer.subject.result)
         self._lay_out()
 
     def _lay_out(self) -> None:

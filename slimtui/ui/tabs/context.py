@@ -12,7 +12,7 @@ from slimtui.i18n import N_, _
 from slimtui.ledger.context import Timeline
 from slimtui.ledger.fillers import Filler
 from slimtui.ledger.selection import Selection
-from slimtui.ledger.whatif import WhatIf, lever_settings
+from slimtui.ledger.whatif import WhatIf, what_if_settings
 from slimtui.ledger.whatif_cache import Rewrite
 from slimtui.report.context import entry_name
 from slimtui.report.sessions import SessionRow, session_rows
@@ -235,7 +235,7 @@ class ContextTab(PagedTab):
         if entry.kind is EntryKind.REASONING:
 
             def cut(settings: Settings) -> CutReasoning:
-                return CutReasoning("\n".join(blocks), lever_settings(workspace, settings)[1])
+                return CutReasoning("\n".join(blocks), what_if_settings(workspace, settings)[1])
 
             subject = subject._replace(slim=cut)
         self.send(InspectSubject(subject))

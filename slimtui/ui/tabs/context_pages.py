@@ -7,7 +7,7 @@ from typing import Any
 from slimtui.i18n import _
 from slimtui.ledger.context import Timeline
 from slimtui.ledger.context_options import AUDIT, row_settings
-from slimtui.ledger.whatif import lever_settings, what_ifs
+from slimtui.ledger.whatif import what_if_settings, what_ifs
 from slimtui.report import advice, context, whatif
 from slimtui.report.bill import tools_table
 from slimtui.report.charts import Sentence
@@ -46,13 +46,13 @@ def request(
 def what_if(
     state: AppState, timeline: Timeline, chosen: str, provider_cached: bool, progress: Progress
 ) -> list[Part]:
-    selective, slimmer = lever_settings(state.workspace, state.settings)
+    selective, slimmer = what_if_settings(state.workspace, state.settings)
     billing = state.auditor().billing
     found = what_ifs([timeline.session], selective, slimmer, billing, provider_cached, progress)
     shown = next(each for each in found if each.name == chosen)
     details = _filled(whatif.rewrites_table(shown, billing.prices), whatif.cuts_table(shown))
     return [
-        whatif.levers_table(found, billing.prices, provider_cached),
+        whatif.what_ifs_table(found, billing.prices, provider_cached),
         *(details or [whatif.why_idle(shown, selective, slimmer)]),
     ]
 

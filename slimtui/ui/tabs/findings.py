@@ -10,6 +10,7 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.figures import Totals
 from slimtui.ledger.findings import Finding, Kind
+from slimtui.report.charts import Sentence
 from slimtui.report.findings import CAVEAT, KIND_NAMES, call_name, findings_table, sentence
 from slimtui.report.strip import PENDING
 from slimtui.report.subject import is_read, result_subject
@@ -80,9 +81,12 @@ class FindingsTab(PagedTab):
         state, kind = self.state, self._kind
 
         def build(progress: Progress) -> Sequence[ViewPart]:
-            findings = [
-                f for f in state.audit_in_scope(progress).findings if kind in (None, f.kind)
-            ]
+            audit = state.audit_in_scope(progress)
+            findings = [finding for finding in audit.findings if kind in (None, finding.kind)]
+            if not (findings or audit.totals.hiddenTokens):
+                return [
+                    [Sentence(_("These settings hide nothing, so nothing was missed."), "good")]
+                ]
             if not findings:
                 return [_("These settings give no finding here.")]
             return [findings_table(findings, is_brief=True)]
@@ -141,6 +145,6 @@ def _later_side(finding: Finding) -> list[Line]:
     changes = later.call.changes() if later.call.changes else []
     aimed_at = next((c.old_text for c in changes if needed in c.old_text), needed).split("\n")
     start = next((i for i, text in enumerate(aimed_at) if needed in text), 0)
-    title = _("step {step}: {call}").format(step=later.request + 1, call=call_name(later))
+    title = _("request {step}: {call}").format(step=later.request + 1, call=call_name(later))
     shown = aimed_at[start : start + LINES_SHOWN]
     return [[(plain(title), "title")], *([(plain(text[:LONGEST_SHOWN]), "")] for text in shown)]

@@ -20,17 +20,32 @@ from slimtui.report.subject import Subject, text_subject
 from slimtui.report.summary import summary
 from slimtui.report.table import Part, Table
 from slimtui.stores.model import Progress
-from slimtui.ui.actions import AppAction, SettingsAction, Shared, SortAction
+from slimtui.ui.actions import AgentAction, AppAction, SettingsAction, Shared, SortAction
 from slimtui.ui.messages import InspectResults, InspectSubject
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.tab import agent_hint
 
+_ACTION_OF_COMMAND = {
+    "on": AgentAction.ON,
+    "apply": AgentAction.APPLY,
+    "status": AgentAction.STATUS,
+    "tune": AppAction.TAB_TUNE,
+    "context": AppAction.TAB_CONTEXT,
+}
+
 
 def _summary(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
     gaps = [Sentence(gap, "muted") for gap in Ledger(audit).gaps()]
-    return [*summary(audit, next_step(audit, state.workspace)), gaps]
+    step = next_step(audit, state.workspace)
+    words = _("Next: {command}").format(command=step.command)
+    if action := _ACTION_OF_COMMAND.get(step.command.split()[1]):
+        words = _("Next: press {key}, or run {command}")
+        words = words.format(key=state.keys.label(action), command=step.command)
+    # The next step moves up, so that a short terminal shows it too.
+    answer, *figures, _next_step = summary(audit, step)
+    return [answer, [Sentence(words, "strong accent")], *figures, gaps]
 
 
 def _savings(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:

@@ -16,6 +16,7 @@ from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, merged, stack_cell
 from slimtui.ui.widgets.panel import Panel, clamp
 
 WIDEST_STEP = 10
+LONGEST_NAME = 40
 _PIECES: dict[str, Piece] = {
     "fixed": ("▓", "rest"),
     "results": ("█", "results"),
@@ -23,7 +24,8 @@ _PIECES: dict[str, Piece] = {
     "rest": ("░", "rest"),
     "unexplained": ("·", "muted"),
 }
-_SLIMMED: Piece = ("━", "strong good")
+_SAVED: Piece = ("▞", "good")
+_ADDED: Piece = ("+", "warning")
 _COMPACTION: Piece = ("◆", "bad")
 _CHOSEN: Piece = ("▲", "strong warning")
 
@@ -60,12 +62,9 @@ class SessionChart(Panel):
         place = _("request {step} of {steps}: {tokens} tokens").format(
             step=self._step, steps=len(steps), tokens=count(steps[self._step - 1].size)
         )
-        return [
-            spread(title, [_CHOSEN, (f" {place} ", "warning")], width),
-            *self._bars[1],
-            _draw_ruler(steps, self._step - 1, width),
-            _legend(steps, bool(self._predicted), width),
-        ]
+        chart = [*self._bars[1], _draw_ruler(steps, self._step - 1, width)]
+        heading = spread(title, [_CHOSEN, (f" {place} ", "warning")], width)
+        return [heading, *chart, _legend(chart, width)]
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         if self._timeline:
@@ -86,18 +85,21 @@ def _draw_bars(
     """A column that stands for several steps shows the largest."""
     peaks = [max(span, key=lambda index: steps[index].size) for span in _columns(len(steps), width)]
     top = max(1, *(step.size for step in steps), *predicted)
-    scale, pieces = height / top, list(_PIECES.values())
-    heights = {i: [getattr(steps[i], part) * scale for part in _PIECES] for i in peaks}
+    scale, pieces = height / top, [*_PIECES.values(), _SAVED, _ADDED]
 
-    def cell(index: int, level: int) -> Piece:
-        # The line takes the top cell of the bar that it stands for, so it never floats above it.
-        if predicted and level == max(round(predicted[index] * scale) - 1, 0):
-            return _SLIMMED
-        return stack_cell(heights[index], pieces, level)
+    def heights(index: int) -> list[float]:
+        """What slimming would save moves from the results to the top, so the bar keeps its size."""
+        step = steps[index]
+        change = predicted[index] - step.size if predicted else 0
+        saved = clamp(-change, 0, step.results)
+        parts = step._replace(results=step.results - saved)
+        sizes = [*(getattr(parts, part) for part in _PIECES), saved, max(change, 0)]
+        return [size * scale for size in sizes]
 
+    bars = list(map(heights, peaks))
     ticks = {height - 1: top, height // 2 - 1: top * (height // 2) / height}
     return [
-        [*axis(ticks.get(level)), *merged([cell(index, level) for index in peaks])]
+        [*axis(ticks.get(level)), *merged([stack_cell(bar, pieces, level) for bar in bars])]
         for level in reversed(range(height))
     ]
 
@@ -115,15 +117,21 @@ def _draw_ruler(steps: Sequence[Step], current: int, width: int) -> Line:
     return [*axis(0), *merged(cells)]
 
 
-def _legend(steps: Sequence[Step], has_prediction: bool, width: int) -> Line:
-    """Only what the chart shows. Where room is short, the smallest parts go first."""
-    sums = {part: sum(getattr(step, part) for step in steps) for part in _PIECES}
-    parts = [part for part, size in sums.items() if size > 0]
-    marks = [(_SLIMMED, _("when slimmed"))] * has_prediction
-    marks += [(_COMPACTION, _("compaction"))] * any(step.compactions for step in steps)
-    while True:
-        keys = [*((_PIECES[part], _(STEP_PARTS[part])) for part in parts), *marks]
-        line = joined(([key, (f" {name}", "muted")] for key, name in keys), ("  ", ""))
-        if width_of(line) < width or not parts:
-            return fit([(" ", ""), *line], width)
-        parts.remove(min(parts, key=sums.__getitem__))
+def _legend(chart: Sequence[Line], width: int) -> Line:
+    """Only what the chart shows. Where room is short, the longest names are cut."""
+    drawn = {(glyph, roles) for line in chart for text, roles in line for glyph in set(text)}
+    names = {piece: _(STEP_PARTS[part]) for part, piece in _PIECES.items()}
+    names |= {
+        _SAVED: _("would be saved"),
+        _ADDED: _("would be added"),
+        _COMPACTION: _("compaction"),
+    }
+    keys = [(piece, [(f" {name}", "muted")]) for piece, name in names.items() if piece in drawn]
+    line: Line = []
+    for most in range(LONGEST_NAME, 0, -1):
+        line = joined(
+            ([key, *fit(name, min(width_of(name), most))] for key, name in keys), ("  ", "")
+        )
+        if width_of(line) < width:
+            break
+    return [(" ", ""), *line]

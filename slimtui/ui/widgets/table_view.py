@@ -28,6 +28,8 @@ class Sort(NamedTuple):
 class TableView(Scroller):
     HAS_CURSOR = True
     IS_SORTABLE = True
+    IS_COMPACT = True
+    """Whether the blank lines between parts go in a short terminal."""
 
     @dataclass
     class Chosen(Message):
@@ -212,7 +214,7 @@ class TableView(Scroller):
             return
         self._laid_out_for, self._blocks = width, []
         for place, part in enumerate(self._parts):
-            if self._blocks and part:
+            if self._blocks and part and not (self.is_cramped and self.IS_COMPACT):
                 self._blocks.append([[]])
             if isinstance(part, Table):
                 self._blocks.append(paragraph(part.title, width, "title") if part.title else [])
