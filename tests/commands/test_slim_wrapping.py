@@ -63,6 +63,13 @@ def test_a_prompt_is_shown_while_the_command_waits_and_gets_no_marker(store):
     assert (out.strip(), err, list_snapshots(store)) == (b"hello 7", b"", [])
 
 
+@posix
+def test_a_command_that_closes_its_output_and_goes_on_is_shown_too():
+    with start("--", "sh", "-c", "echo ready; exec >/dev/null 2>&1; read answer") as run:
+        assert read_until(run, "\n") == "ready\n"
+        assert run.communicate(b"\n") == (b"", b"")
+
+
 @pytest.mark.parametrize("engine", ["focus", "token-slimmer"])
 def test_the_opening_comes_early_and_the_markers_still_name_the_snapshots_lines(log, engine):
     with start("--engine", engine, "-b", 1000, *prints_and_waits(log)) as run:

@@ -74,7 +74,7 @@ class Child:
     def output(self) -> Iterator[bytes]:
         """Chunks as they come, and an empty one whenever there has been none for a moment.
 
-        It ends with the pipe, or soon after the command if that left a server holding the pipe.
+        It ends with the command, or soon after if that left a server holding the pipe.
         """
         patience, late_bytes = PATIENCE_SECONDS, 0
         while patience > 0 and late_bytes < _MOST_LATE_BYTES:
@@ -82,6 +82,7 @@ class Child:
             with suppress(Empty):
                 chunk = self._chunks.get(timeout=POLL_SECONDS)
             if chunk == b"":
+                yield from self._ticks_until_exit()
                 return
             if not self.is_running:
                 patience -= monotonic() - asked
@@ -119,6 +120,14 @@ class Child:
             yield
         finally:
             self._signals_stop = False
+
+    def _ticks_until_exit(self) -> Iterator[bytes]:
+        """A command may close its output and go on, and what it has printed must not wait."""
+        while self.is_running:
+            try:
+                self._process.wait(POLL_SECONDS)
+            except subprocess.TimeoutExpired:
+                yield b""
 
     def _read(self) -> None:
         descriptor = self._pipe.fileno()
