@@ -160,6 +160,3 @@ def _was_warm(session: Session, index: int) -> bool:
     """Whether the log shows that, pause or not, most of the last prompt came from the cache."""
     hit, before = session.requests[index].usage.hit, session.requests[index - 1].usage
     return bool(hit and 2 * hit > (before.hit or 0) + (before.miss or 0))
-
-
-lever_settings = what_if_settings

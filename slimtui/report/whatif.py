@@ -186,6 +186,3 @@ def _net_column(prices: Prices) -> Column[Any]:
         return "" if not row.net else "good" if row.net > 0 else "bad"
 
     return Column(_("net"), lambda row: row.net, show, tone=tone)
-
-
-levers_table = what_ifs_table
