@@ -63,9 +63,11 @@ class Agent:
         return Path(os.path.expanduser(self.named_home() or f"~/{self.home_name}"))
 
     def claim(self, folder: "Path") -> Claim:
+        from glob import iglob
+
         if not os.path.isdir(folder):
             return Claim.NONE
-        if any(folder.glob(self.own_logs)):
+        if any(iglob(self.own_logs, root_dir=folder)):
             return Claim.BY_LOGS
         if folder.name == self.home_name or folder.resolve() == self.usual_home().resolve():
             return Claim.BY_PLACE
@@ -73,9 +75,6 @@ class Agent:
             return Claim.BY_FILES
         has_folder = any(os.path.isdir(folder / name) for name in self.log_folders)
         return Claim.POSSIBLE if has_folder else Claim.NONE
-
-    def is_home(self, folder: "Path") -> bool:
-        return self.claim(folder) != Claim.NONE
 
     def log_roots(self, home: "Path") -> "list[Path]":
         return [home / name for name in self.log_folders]

@@ -62,20 +62,24 @@ def owner_of(folder: Path) -> Agent | None:
 
 def home_of(place: Path) -> Path | None:
     """The home that `place` is, or in whose log folders it lies."""
-    if is_home(place):
-        return place
+    return _owned_home(place)[1]
+
+
+def _owned_home(place: Path) -> tuple[Agent, Path] | tuple[None, None]:
+    if owner := owner_of(place):
+        return owner, place
     for folder in [place, *place.parents][:MAX_DEPTH]:
         owner = owner_of(folder.parent) if folder.name in _LOG_FOLDERS else None
         if owner and folder.name in owner.log_folders:
-            return folder.parent
-    return None
+            return owner, folder.parent
+    return None, None
 
 
 def find_home(home: Path | None) -> tuple[Agent, Path] | None:
     """The agent's home that `--home` means, or the user's own. No log is read."""
     if place := named_place(home):
-        found = home_of(place)
-        return (agent, found) if found and (agent := owner_of(found)) else None
+        agent, found = _owned_home(place)
+        return (agent, found) if agent and found else None
     present = _usual_homes()
     return next((each for each in present if survey(each[1]).logs), next(iter(present), None))
 
@@ -104,8 +108,7 @@ def holds_logs(store: Store, path: Path) -> bool:
 
 
 def survey(place: Path) -> Layout:
-    home = home_of(place)
-    owner = owner_of(home) if home else None
+    owner, home = _owned_home(place)
     own_roots = owner.log_roots(home) if owner and home else []
     problems: list[str] = []
     roots = [place]

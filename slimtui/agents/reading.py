@@ -1,19 +1,16 @@
 """Bringing the indexes of a store's logs up to date, on several cores if there is much to read."""
 
-import sys
 import zlib
-from contextlib import suppress
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
-import slimtui
 from slimtui.agents import all_agents
 from slimtui.agents.homes import skipped
 from slimtui.decoding import chosen_encoding, use_encoding
 from slimtui.errors import SlimtuiError
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
+from slimtui.stores.files import code_stamp
 from slimtui.stores.model import Progress
 from slimtui.stores.records import Stamp
 from slimtui.stores.workers import helpers_running
@@ -21,10 +18,7 @@ from slimtui.stores.workers import helpers_running
 BYTES_PER_WORKER = 8 * 2**20
 """About what this process reads while another one starts."""
 COMPRESSION = 5
-_INDEXING_CODE = (
-    *("stores/*.py", "stores/logs/*.py", "tokens/features.py", "recovery/locations.py"),
-    *("engines/*.py", "engines/*/markers.py", "engines/*/__init__.py", "decoding.py"),
-)
+_INDEXING_CODE = ("agents", "decoding.py", "engines", "recovery", "stores", "tokens")
 
 
 class Logs(NamedTuple):
@@ -34,24 +28,12 @@ class Logs(NamedTuple):
 
 
 def log_reading() -> LogReading:
-    version = zlib.crc32(str(chosen_encoding()).encode(), code_version())
+    version = zlib.crc32(str(chosen_encoding()).encode(), code_stamp(*_INDEXING_CODE))
     return LogReading(Cache(), version, _readers)
 
 
 def _readers() -> list[type]:
     return [agent.reader() for agent in all_agents()]
-
-
-@cache
-def code_version() -> int:
-    """Changes with any code that an index depends on, in a checkout too."""
-    package = Path(slimtui.__file__).parent
-    patterns = [*_INDEXING_CODE, *(f"agents/{agent.name}/*.py" for agent in all_agents())]
-    checksum = zlib.crc32(f"{slimtui.__version__} {sys.version_info[:2]}".encode())
-    for file in sorted(str(file) for pattern in patterns for file in package.glob(pattern)):
-        with suppress(OSError), open(file, "rb") as code:
-            checksum = zlib.crc32(code.read(), checksum)
-    return checksum
 
 
 def read_logs(

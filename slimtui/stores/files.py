@@ -2,10 +2,14 @@
 
 import marshal
 import os
+import sys
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
+import slimtui
 from slimtui.atomic import AnyPath, write_atomically
 from slimtui.stores.records import Source, Stamp
 
@@ -57,6 +61,22 @@ def scan(folder: AnyPath) -> list[os.DirEntry[str]]:
             return list(entries)
     except OSError:
         return []
+
+
+@cache
+def code_stamp(*names: str) -> int:
+    """Changes with any of slimtui's code in these of its files and folders, in a checkout too."""
+    package = os.path.dirname(slimtui.__file__)
+    stamps = [stamp for entry in scan(package) if entry.name in names for stamp in _stamps(entry)]
+    return zlib.crc32(ascii((slimtui.__version__, sys.version_info[:2], sorted(stamps))).encode())
+
+
+def _stamps(entry: os.DirEntry[str]) -> Iterator[tuple[str, int, int]]:
+    if not entry.is_dir():
+        yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
+    elif entry.name != "__pycache__":
+        for inner in scan(entry.path):
+            yield from _stamps(inner)
 
 
 def remove(path: AnyPath) -> None:

@@ -33,7 +33,7 @@ def lineages(indexes: list[LogIndex], supplements: list[LogIndex]) -> list[Linea
         if may_copy and not replies.keys().isdisjoint(index.request_ids):
             copied = {i: replies[r] for i, r in enumerate(index.request_ids) if r in replies}
         if may_copy or session_id in parents:
-            own = {*index.request_ids, *index.other_ids} - {""}
+            own = {*index.request_ids[index.seed.requests :], *index.other_ids} - {""}
             replies.update(dict.fromkeys(own.difference(replies), session_id))
         requests = frozenset((*range(index.seed.requests), *copied))
         found[session_id] = Lineage(session_id, requests, logs.owners(session_id, copied), [])

@@ -188,3 +188,14 @@ def test_quoted_markers_are_not_slimmed_text(tmp_path):
     log.step(envelope("/srv/shop/a.md", [marker]), "read", file_path="a.md")
     results = read(log, tmp_path).results
     assert [(r.original, r.slimmed_by) for r in results] == [(Original.LOGGED, None)] * 2
+
+
+def test_relative_paths_follow_the_working_directory(tmp_path):
+    log = DshLog()
+    log.step("x", "read", file_path="a.py")
+    log.event("working-directory/change", {"cwd": "/srv/barn"})
+    log.step("x", "read", file_path="a.py")
+    assert [r.call.path for r in read(log, tmp_path).results] == [
+        "/srv/shop/a.py",
+        "/srv/barn/a.py",
+    ]

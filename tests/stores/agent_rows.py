@@ -2,6 +2,7 @@
 
 import json
 
+from slimtui.agents.opening import open_store
 from tests.stores.dsh_log import as_lines
 
 
@@ -9,6 +10,10 @@ def save(path, rows):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(as_lines(rows))
     return path
+
+
+def read(folder, *rows):
+    return open_store(save(folder / "log.jsonl", rows)).sessions[0]
 
 
 def claude(kind, content, second=0, message=(), **fields):

@@ -79,6 +79,16 @@ def test_a_log_that_was_saved_again_reads_the_same(tmp_path, codec, line_end):
     assert everything(open_store(tmp_path)) == expected
 
 
+def test_glued_and_torn_rows_cost_no_others(tmp_path):
+    first, second, third = (as_lines(claude_step(f"m{n}", f"c{n}", f"错误 {n}")) for n in range(3))
+    torn = second[: second.index("误".encode()) + 1]
+    glued = first.replace(b"\n", b"") + b"\n"
+    (tmp_path / "a.jsonl").write_bytes(glued + torn + first + b"\0\0" + third)
+    store = open_store(tmp_path)
+    assert texts(store) == ["错误 0", "错误 0", "错误 2"]
+    assert any("could not be read" in gap and gap.endswith(": 1") for gap in store.gaps)
+
+
 def test_hard_text_and_rows(tmp_path):
     deep = "[" * 100_000 + "]" * 100_000
     outputs = ["half \ud83d 字", "a\u2028b\x85c\0", "x" * 3_000_000, deep]

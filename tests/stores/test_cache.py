@@ -82,7 +82,7 @@ def test_a_cache_that_is_deleted_or_unwritable_stops_nothing(tmp_path, monkeypat
 def test_other_code_does_not_use_the_cache(monkeypatch):
     open_store(DATA / "dsh/v0")
     old = {file for file in cached_files() if file.suffix == ".texts"}
-    monkeypatch.setattr(store_reading, "code_version", lambda: 1)
+    monkeypatch.setattr(store_reading, "code_stamp", lambda *names: 1)
     open_store(DATA / "dsh/v0")
     assert old and old.isdisjoint(cached_files())
 

@@ -32,7 +32,7 @@ _BOOKKEEPING = {
     *_STRAY_ROWS,
     *("agent-color", "agent-name", "agent-setting", "api-request-blob", "api-request-route"),
     *("atis-latch", "attribution-snapshot", "bridge-session", "call-started", "cost-state"),
-    *("frame-link", "last-prompt", "mode", "permission-mode", "pr-link", "queue-operation"),
+    *("frame-link", "last-prompt", "mode", "permission-mode", "pr-link"),
     *("relocated", "tag", "tools-used", "worktree-state"),
 }
 _OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "parentLastUuid")
@@ -114,6 +114,9 @@ class ClaudeReader(ChainBuilder):
             self._add_shape(row, text_blocks(shape.get("system")), as_rows(shape.get("tools")))
         elif kind == "api-request":
             self.shape = as_text(row.get("shapeHash")) or self.shape
+        elif kind == "queue-operation":
+            # A fork's own first prompt is queued before it copies the older rows.
+            self.set_time(self.time or as_time(row.get("timestamp")))
         elif kind == "fork-context-ref":
             self._take_history(as_text(row["parentSessionId"]), as_text(row["parentLastUuid"]))
         elif kind not in _BOOKKEEPING:

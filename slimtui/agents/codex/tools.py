@@ -15,7 +15,7 @@ SCRIPT_TOOLS = ("exec", "wait")
 _SHELL_TOOLS = {"shell", "shell_command", "exec_command", "local_shell", "container.exec"}
 _EXIT = r"(?m)^(?:Exit code:|Process exited with code) (-?\d+)$"
 _LITERAL = re.compile(
-    r"""(?P<key>\b(?:cmd|command|workdir)["']?\s*:\s*)?"""
+    r"""(?:["']?\b(?P<key>cmd|command|workdir)["']?\s*:\s*)?"""
     r"""(?P<text>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`)"""
 )
 _MAX_SCRIPT_CHARS = 200_000
@@ -115,10 +115,10 @@ def _of_script(script: str, folder: str, succeeded: bool) -> list[Meaning]:
     """Where no events are logged, the commands and patches that stand in the script as literals."""
     calls: list[Row] = []
     for match in _LITERAL.finditer(script[:_MAX_SCRIPT_CHARS]):
-        key, text = match["key"] or "", match["text"]
-        if key.startswith("workdir") and calls:
+        key, text = match["key"], match["text"]
+        if key == "workdir" and calls:
             calls[-1]["workdir"] = _unescaped(text)
-        elif key.startswith("c") and "${" not in text:
+        elif key in ("cmd", "command") and "${" not in text:
             calls.append({"cmd": _unescaped(text)})
         elif "*** Begin Patch" in text[:20]:
             calls.append({"patch": _unescaped(text)})

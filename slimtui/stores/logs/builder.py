@@ -199,6 +199,7 @@ class SessionBuilder:
         results = self.context.result_count
         self.seed = Seed(len(self.requests), results, entries, len(self.compactions))
         self.side_requests.clear()
+        self.other_ids.clear()
 
     def inherit(self, rows: Iterable[Row | None]) -> None:
         """Replay a parent's rows that this log only refers to. Their faults are the parent's."""
