@@ -41,7 +41,7 @@ _SENTENCES = {
     Kind.DROPPED_FAILURE: N_("Hidden lines that look like a failure: {count}."),
     Kind.DROPPED_HUNK: N_("Hidden lines that a diff adds or removes: {count}."),
     Kind.STALE_REFERENCE: N_(
-        "A reference points at the result of request {step}, which left the context before this one."
+        "A reference points at the result of request {step}, which left the context first."
     ),
     Kind.WRONG_MARKER: N_(
         "A marker names lines {needed}, but in the saved original they start at {line}."

@@ -124,9 +124,8 @@ def test_other_prices_and_other_code_are_never_answered_from_the_cache(
     log.reply(usage=(110, 7000, 5))
     usual = auditor_of(tmp_path, log).audit(settings()).totals
     table = tmp_path / "prices.toml"
-    table.write_text(
-        'currency = "USD"\ndate = "2027-01-01"\n[models."deepseek-v4-flash"]\nhit = 5\nmiss = 50\noutput = 9'
-    )
+    rates = '[models."deepseek*"]\nhit = 5\nmiss = 50\noutput = 9'
+    table.write_text(f'currency = "USD"\ndate = "2027-01-01"\n{rates}')
     slimmed.clear()
     dear = Auditor(open_store(tmp_path), prices=load_prices(table)).audit(settings()).totals
     assert slimmed == []
