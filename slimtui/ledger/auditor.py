@@ -189,7 +189,7 @@ class Auditor:
         missing = [part for part in parts if part not in found]
         if missing:
             done, total = 0, sum(part.session.result_count for part in missing)
-            with self._workers(missing, batch, scope), collector_paused():
+            with self._workers(missing, batch, scope):
                 for part in missing:
                     pause = partial(progress, done, total)
                     pause()

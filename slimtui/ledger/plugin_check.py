@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from slimtui.agents import agent_of
 from slimtui.agents.configuration import Configuration
 from slimtui.engines.settings import Settings
-from slimtui.engines.token_slimmer import ENGINE as PLUGIN
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.audit import Audit
 from slimtui.ledger.auditor import Auditor
@@ -48,25 +47,28 @@ def check_plugin(
     if not agent_of(auditor.store).hosts_plugins:
         return PluginCheck()
     from slimtui.agents.dsh.plugin_records import read_plugin_records
+    from slimtui.engines.token_slimmer import ENGINE
     from slimtui.recovery.snapshots import parse_time
 
-    configured = config.settings_over(PLUGIN.defaults(), lenient=True)
+    configured = config.settings_over(ENGINE.defaults(), lenient=True)
     records = read_plugin_records(config.home, configured)
     slimmed = (p.result for p in audit.predictions) if audit.totals.recorded_results else ()
     results = [
         result
         for result in slimmed
-        if result.slimmed_by == PLUGIN.name
+        if result.slimmed_by == ENGINE.name
         and result.original is Original.SNAPSHOT
         and not result.approximate
     ]
     profiles = list(dict.fromkeys(_profiles(configured, config))) if results else []
+    started = records.started or 0
+    since = [r for r in auditor.store.results if (r.time or 0) >= started] if records.stats else []
     return PluginCheck(
         len(results),
         list(_differences(auditor, results, profiles, records.activations, progress)),
         records.started,
         records.stats or None,
-        _logged_stats(auditor.store.results, records.started or 0) if records.stats else None,
+        _logged_stats(since, ENGINE.name) if records.stats else None,
         [Event(parse_time(event.get("at")), event) for event in records.events],
         records.problems,
     )
@@ -101,9 +103,8 @@ def _differences(
             yield Difference(result, sizes[0])
 
 
-def _logged_stats(results: Sequence[Result], started: float) -> dict[str, int]:
-    since = [result for result in results if (result.time or 0) >= started]
-    slimmed = [result for result in since if result.slimmed_by == PLUGIN.name]
+def _logged_stats(since: Sequence[Result], engine: str) -> dict[str, int]:
+    slimmed = [result for result in since if result.slimmed_by == engine]
     reads = [result.recovery_read for result in since]
     return {
         "resultsSeen": len(since) - reads.count(RecoveryRead.VERIFIED),
@@ -119,4 +120,4 @@ def _profiles(configured: Settings, config: Configuration) -> Iterator[Settings]
     yield configured
     for profile in config.profiles:
         with suppress(SlimtuiError):
-            yield config.with_profile(profile).settings(PLUGIN.name)
+            yield config.with_profile(profile).settings(configured.engine)

@@ -221,10 +221,10 @@ def test_an_error_message_that_a_diff_adds_is_a_hunk_and_no_failure(tmp_path):
 
 @pytest.mark.parametrize(("hidden", "count"), [((0, 1), 1), ((1, 2), 1), ((2, 4), 0), ((4, 5), 1)])
 def test_the_output_that_a_failure_quotes_is_no_dropped_failure(hidden, count):
-    report = ["--- FAIL: TestCart (0.01s)", "    cart_test.go:9: wrong output:"]
+    report = ["--- FAIL: TestCart (0.01s)", "    cart_test.go:9: got this:"]
     report += [
         "        Opening the cart",
-        "        Closing the cart",
+        "    env.go:7: closed",
         "    cart_test.go:20: want 2",
     ]
     assert len(list(FailuresAndHunks("\n".join(report)).dropped(Ranges([hidden])))) == count

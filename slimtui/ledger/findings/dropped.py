@@ -7,13 +7,14 @@ from slimtui.engines.failure_rules import DETAIL, FRAME
 from slimtui.engines.failures import find_incidents
 from slimtui.engines.plain import without_colours
 from slimtui.engines.ranges import Ranges
-from slimtui.ledger.findings import Evidence, Kind
+from slimtui.ledger.findings import SHOWN_LENGTH, Evidence, Kind
 
 MOST_DROPPED = 50
 """Of each kind in one result. Any more are listed with the last."""
 _TELLING = re.compile(r"[^\W_]")
-_EXPLAINS = re.compile(rf"{FRAME}|{DETAIL}|.{{0,200}}?\w\.\w{{1,5}}[:(]\d")
-"""A frame, a detail such as `expected: 3`, or any line that names a place in a file."""
+_EXPLAINS = re.compile(f"{FRAME}|{DETAIL}")
+_NAMES_A_PLACE = re.compile(r"\w\.\w{1,5}[:(]\d")
+_COMPLAINS = re.compile(r"(?i)error|fail|exception|assert|mismatch|expect|\b(?:want|got|should)\b")
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 
 
@@ -49,7 +50,7 @@ class FailuresAndHunks:
             line
             for failure in self._failures
             for line in failure
-            if line in heads or line - 1 in heads or _EXPLAINS.match(without_colours(lines[line]))
+            if line in heads or _explains(lines[line], follows_head=line - 1 in heads)
         }
         """The rest of a failure's report is mostly the output that it quotes."""
 
@@ -71,6 +72,14 @@ class FailuresAndHunks:
         dropped = list(filter(None, hidden))
         rest = [line for group in dropped[MOST_DROPPED - 1 :] for line in group]
         return [*dropped[: MOST_DROPPED - 1], rest] if rest else dropped
+
+
+def _explains(line: str, follows_head: bool) -> bool:
+    """Whether a line under a failure is its message or trace. A test's log names places too."""
+    line = without_colours(line[:SHOWN_LENGTH])
+    if _EXPLAINS.match(line):
+        return True
+    return bool(_COMPLAINS.search(line)) if _NAMES_A_PLACE.search(line) else follows_head
 
 
 def _hunks(text: str) -> Iterator[list[int]]:
