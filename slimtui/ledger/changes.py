@@ -13,7 +13,7 @@ from slimtui.engines.result import Fate, Slimmed, Span
 from slimtui.engines.settings import Settings
 from slimtui.ledger.figures import Outcome
 from slimtui.ledger.findings import Evidence, Kind
-from slimtui.ledger.lines import contents, line_tokens
+from slimtui.ledger.lines import contents, line_sizes
 from slimtui.ledger.rows import Sizes
 from slimtui.recovery.base import saves_snapshots
 from slimtui.runtime import Bypass, SlimResult
@@ -102,9 +102,10 @@ def _losses(slimmed: Slimmed, blocks: Sequence[str], points_at_snapshot: bool) -
         if cut := _shortened_lines(span, lines):
             shortened += cut
             outputs += span.output
-            before = sum(map(line_tokens, lines[span.start : span.stop]))
-            lost = before - sum(map(line_tokens, span.output))
-            lost_tokens += max(min(lost, sum(line_tokens(lines[line]) for line in cut)), 0)
+            sizes = line_sizes("\n".join(lines[span.start : span.stop]))
+            lost = sum(sizes) - sum(line_sizes("\n".join(span.output)))
+            # A marker can be longer than what it stands for.
+            lost_tokens += max(min(lost, sum(sizes[line - span.start] for line in cut)), 1)
     return Losses(
         lines_with(Fate.OMITTED, spans),
         Ranges((line, line + 1) for line in shortened),

@@ -77,7 +77,10 @@ class _Pass:
 
     def _changes_of(self, place: int) -> Changes:
         if (found := self._changes.get(place)) is None:
-            found = self._changes[place] = list(self._find_changes(place))
+            sets: dict[Change, SettingsSet] = {}
+            for chosen, change in self._find_changes(place):
+                sets[change] = sets.get(change, 0) | chosen
+            found = self._changes[place] = [(chosen, change) for change, chosen in sets.items()]
         return found
 
     def _find_changes(self, place: int) -> Iterator[tuple[SettingsSet, Change]]:

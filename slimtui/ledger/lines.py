@@ -4,7 +4,7 @@ import re
 from array import array
 
 from slimtui.engines.lazy import lazy
-from slimtui.engines.measure import UNITS_PER_TOKEN, tokens
+from slimtui.engines.measure import UNITS_PER_TOKEN, weigh
 from slimtui.engines.plain import plain_text
 
 # A read's line number, or a search hit's path and number.
@@ -16,9 +16,12 @@ def contents(text: str) -> list[str]:
     return list(map(str.strip, _PLACE.sub("\n", f"\n{plain_text(text)}").split("\n")[1:]))
 
 
-def line_tokens(line: str) -> int:
-    """Rounded to the nearest, so that the lines of a text add up to about its estimate."""
-    return round((len(line) + 1) / UNITS_PER_TOKEN) if line.isascii() else tokens(line)
+def line_sizes(text: str) -> list[int]:
+    """Each line's tokens, rounded to the nearest so that they add up to about the text's."""
+    lines = text.split("\n")
+    if weigh(text)[0]:
+        return [round(wide + (other + 1) / UNITS_PER_TOKEN) for wide, other in map(weigh, lines)]
+    return [round((length + 1) / UNITS_PER_TOKEN) for length in map(len, lines)]
 
 
 class Lines:
@@ -35,7 +38,7 @@ class Lines:
 
     @lazy
     def sizes(self) -> "array[int]":
-        return array("q", map(line_tokens, self.text.split("\n")))
+        return array("q", line_sizes(self.text))
 
     def holding(self, part: str) -> list[tuple[int, str]]:
         """The number and text of each line that has `part`."""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from slimtui.engines.base import Analysis
+from slimtui.engines.context import CallDetails
 from slimtui.engines.lazy import lazy
 from slimtui.engines.settings import Settings
 from slimtui.ledger.changes import Change
@@ -32,9 +33,13 @@ class LoadedResult(Lines):
         return FailuresAndHunks(self.text)
 
     @lazy
+    def details(self) -> CallDetails:
+        return self.result.details()
+
+    @lazy
     def call_lines(self) -> Lines:
         """What the model wrote in the call."""
-        changes = self.result.call.changes() if self.result.call.changes else ()
+        changes = self.details.changes
         texts = (text for change in changes for text in (change.old_text, change.new_text))
         return Lines("\n".join([self.result.origin.command, *texts]), is_output=False)
 

@@ -1,12 +1,13 @@
 """What the model would receive for each result of a store, by the function that runs live."""
 
 from bisect import bisect_right
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Hashable
+from functools import lru_cache, partial
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from slimtui.engines import get_engine
+from slimtui.engines.base import Analysis
 from slimtui.engines.context import CallDetails, Context, Exchange
 from slimtui.engines.lazy import lazy
 from slimtui.engines.settings import Settings
@@ -23,6 +24,8 @@ from slimtui.runtime import SlimResult, slim_result
 from slimtui.stores.model import Original, Result, Session, Store
 from slimtui.stores.replay import results_in_context
 
+REPLAY_WEIGHT = 3
+"""A replay takes this many times the memory of its texts."""
 CHANGES_KEPT = 48
 """For each result: enough for every stop of a budget and every trial of an option."""
 _WHY_WHOLE = {
@@ -45,6 +48,12 @@ class Job:
         """Called between results. It may raise to cancel the work."""
         self.steps: dict[tuple[Result, Settings], dict[Result, _Step]] = {}
         """The replays that it has used, which a long session would push out of `Loaded`."""
+        # Replays under several settings agree in most of their steps, and share that work.
+        self.analyses: dict[tuple[Result, tuple[Exchange, ...]], Analysis] = {}
+        self.exchanges: dict[tuple[Result, tuple[str, ...]], Exchange] = {}
+        self.equal_steps: dict[tuple[Analysis, Exchange, Hashable], _Step] = {}
+        self.changes: dict[int, Change] = {}
+        """By the id of a step."""
 
 
 class StoreReplay:
@@ -108,6 +117,7 @@ class SessionReplay:
         self.session = session
         self.loaded = store.loaded
         self._store = store
+        self._location = lru_cache(maxsize=32)(partial(snapshot_location, store.store, session))
 
     @lazy
     def lifetimes(self) -> Lifetimes:
@@ -150,19 +160,22 @@ class SessionReplay:
 
     def change(self, place: int, settings: Settings, job: Job) -> Change:
         replay, place = self._first_holder(place)
-        result = replay.session.results[place]
-        loaded = self.loaded.result(result)
-        # Only what depends on nothing but the text and the settings stays with the text.
-        is_kept = not (
-            get_engine(settings.engine).uses_context or replay.finds_no_room(place, settings)
-        )
-        if not is_kept or (change := loaded.changes.get(settings)) is None:
-            served = replay.serve(place, settings, job)
-            features = replay.lifetimes.features(place)
-            change = Change(served, loaded.blocks, features, settings)
-            if is_kept:
-                kept = loaded.changes if len(loaded.changes) < CHANGES_KEPT else {}
-                loaded.changes = kept | {settings: change}
+        loaded = self.loaded.result(replay.session.results[place])
+
+        def change_of(served: SlimResult) -> Change:
+            return Change(served, loaded.blocks, replay.lifetimes.features(place), settings)
+
+        if get_engine(settings.engine).uses_context:
+            step = replay._step(place, settings, job)
+            return job.changes.get(id(step)) or job.changes.setdefault(
+                id(step), change_of(step.served)
+            )
+        if replay.finds_no_room(place, settings):
+            return change_of(replay.serve_alone(place, settings, is_full=True))
+        if (change := loaded.changes.get(settings)) is None:
+            change = change_of(replay.serve_alone(place, settings))
+            kept = loaded.changes if len(loaded.changes) < CHANGES_KEPT else {}
+            loaded.changes = kept | {settings: change}
         return change
 
     def may_fill_quota(self, settings: Settings) -> bool:
@@ -190,24 +203,28 @@ class SessionReplay:
             analysis = get_engine(settings.engine).analyse(loaded.blocks, result.origin)
             loaded.analyses[settings.engine] = analysis
         context = Context(CallDetails(call.id, call.signature, call.subject, call.path))
-        return self._serve(result, settings, context, is_full)
+        return self._serve(result, settings, context, loaded.analyses[settings.engine], is_full)
 
     def _serve(
-        self, result: Result, settings: Settings, context: Context, is_full: bool = False
+        self,
+        result: Result,
+        settings: Settings,
+        context: Context,
+        analysis: Analysis,
+        is_full: bool,
     ) -> SlimResult:
         loaded = self.loaded.result(result)
         if recorded_outcome(result) is not Outcome.UNCHANGED:
             why = _(_WHY_WHOLE.get(result.original, _READS_SNAPSHOT))
             return SlimResult(Whole(loaded.blocks, result.text_stats.content_type, why))
-        location = snapshot_location(self._store.store, self.session, settings)
         notes = result.logged_notes if result.slimmed_by == settings.engine else ()
         return slim_result(
             loaded.blocks,
             result.origin,
             settings,
             context,
-            SimulatedRecovery(location, notes, is_full),
-            analysis=loaded.analyses.get(settings.engine),
+            SimulatedRecovery(self._location(settings), notes, is_full),
+            analysis=analysis,
             is_repeat=result in self.repeats,
         )
 
@@ -226,17 +243,17 @@ class SessionReplay:
         results, starts = self.session.results, self._fresh_starts
         after = bisect_right(starts, place)
         start, stop = starts[after - 1], starts[after] if after < len(starts) else len(results)
-        key, tokens = (
-            (results[start], settings),
-            self._tokens_before[stop] - self._tokens_before[start],
-        )
+        key = results[start], settings
         if (steps := job.steps.get(key)) is None:
-            steps = job.steps[key] = self.loaded.get(key, tokens, dict)
+            tokens = self._tokens_before[stop] - self._tokens_before[start]
+            steps = job.steps[key] = self.loaded.get(key, REPLAY_WEIGHT * tokens, dict)
         if results[place] not in steps:
             for result, standing in islice(results_in_context(self.session), start, stop):
                 if result not in steps:
                     job.pause()
-                    earlier = [steps[e.result].exchange for e in standing if e.result in steps]
+                    earlier = tuple(
+                        [steps[e.result].exchange for e in standing if e.result in steps]
+                    )
                     steps[result] = self._take_step(result, settings, earlier, job)
         return steps[results[place]]
 
@@ -245,11 +262,20 @@ class SessionReplay:
         return list(accumulate((r.text_stats.tokens for r in self.session.results), initial=0))
 
     def _take_step(
-        self, result: Result, settings: Settings, earlier: list[Exchange], job: Job
+        self, result: Result, settings: Settings, earlier: tuple[Exchange, ...], job: Job
     ) -> _Step:
         if first := self._store.first_holder(result):
             holder, place = first
             return holder._step(place, settings, job)
-        details = result.details()
-        served = self._serve(result, settings, Context(details, earlier))
-        return _Step(served, Exchange(result.origin, details, served.slimmed.blocks))
+        loaded = self.loaded.result(result)
+        context = Context(loaded.details, earlier)
+        if (analysis := job.analyses.get((result, earlier))) is None:
+            analysis = get_engine(settings.engine).analyse(loaded.blocks, result.origin, context)
+            job.analyses[result, earlier] = analysis
+        served = self._serve(result, settings, context, analysis, is_full=False)
+        blocks = served.slimmed.blocks
+        exchange = job.exchanges.setdefault(
+            (result, tuple(blocks)), Exchange(result.origin, loaded.details, blocks)
+        )
+        counters = served.bypass, *served.slimmed.stats.values()
+        return job.equal_steps.setdefault((analysis, exchange, counters), _Step(served, exchange))

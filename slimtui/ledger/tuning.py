@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from slimtui.agents.configuration import Configuration
 from slimtui.engines import all_engines, get_engine
-from slimtui.engines.base import BudgetOption, Engine
+from slimtui.engines.base import Engine
 from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
@@ -21,8 +21,8 @@ from slimtui.stores.model import Progress, no_progress
 Pair = tuple[int, int]
 MOST_PAIRS = 64
 NO_LIMIT = 0
-_REPLAYED_STOPS = slice(2, None, 4)
-"""Where results depend on each other, each pair costs a replay of the store, so few are tried."""
+WORTH_HIDING = 1.05
+"""Settings that hide nothing are left only for a saving this many times as large."""
 
 
 class Goal(NamedTuple):
@@ -116,8 +116,8 @@ def sweep(
     engine, current = get_engine(settings.engine), pair_of(settings)
     tried = [*(pairs or engine.presets), current, pair_of(configured)]
     if not pairs:
-        tried += [(value, current[1]) for value in _stops(engine, engine.budgets[0])]
-        tried += [(current[0], value) for value in _stops(engine, engine.budgets[1])]
+        tried += [(value, current[1]) for value in _stops(engine, 0)]
+        tried += [(current[0], value) for value in _stops(engine, 1)]
     first, second = (sorted({pair[i] for pair in tried}, key=_looseness) for i in range(2))
     grid = [
         with_pair(settings, pair)
@@ -129,8 +129,11 @@ def sweep(
     return Sweep((first, second), points, Point(configured, as_configured))
 
 
-def _stops(engine: Engine, budget: BudgetOption) -> Sequence[int]:
-    stops = budget.stops[_REPLAYED_STOPS] if engine.uses_context else budget.stops
+def _stops(engine: Engine, budget: int) -> Sequence[int]:
+    # Where results depend on each other, each pair costs a replay of the store.
+    if engine.uses_context:
+        return [preset[budget] for preset in engine.presets]
+    stops = engine.budgets[budget].stops
     return stops if engine.plugin_row else (*stops, NO_LIMIT)
 
 
@@ -155,7 +158,10 @@ def recommend(swept: Sweep, goal: Goal, engines: Sequence[Point] = ()) -> Recomm
         # The target is asked for outright, so it comes first; then the least harm that reaches it.
         return short, 0, too_blind, totals.findings, totals.sentTokensSaved, moved, *gentleness
 
-    best = min(swept.points.values(), key=rank)
+    best, configured = min(swept.points.values(), key=rank), swept.configured
+    starts_to_hide = best.totals.hiddenTokens and not configured.totals.hiddenTokens
+    if goal.target is None and starts_to_hide and gain(best) < WORTH_HIDING * gain(configured):
+        best = configured
     better = [point for point in engines if _beats(point, best, swept)]
     return Recommendation(best, not any(rank(best)[:2]), max(better, key=gain, default=None))
 

@@ -66,7 +66,9 @@ def reason_sentences(
         words = _("{other} beats every budget of {engine}: it {effect}.")
         names = {"other": better.settings.engine, "engine": point.settings.engine}
         sentences.append(words.format(**names, effect=_effect(better.totals, bill)))
-    if goal.target is None:
+    if goal.target is None and point == configured and not point.totals.hiddenTokens:
+        opening = _("Keep {pair}: no budget saves much more without added findings.")
+    elif goal.target is None:
         opening = (
             _("{pair} saves the most with {blind_limit} and no added findings.")
             if advice.met

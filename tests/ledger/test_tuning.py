@@ -68,6 +68,13 @@ def test_fewer_findings_of_one_kind_make_up_for_no_other():
     assert tuning.recommend(sweep_of(now, more), Goal()).point == now
 
 
+@pytest.mark.parametrize(("saved", "is_worth_it"), [(51, False), (60, True)])
+def test_settings_that_hide_nothing_are_not_left_for_a_trifle(saved, is_worth_it):
+    now, cutting = point("once", 50, 0, (0, 0)), point("once", saved, 1, (8000, 0))
+    advice = tuning.recommend(sweep_of(now, cutting), Goal())
+    assert (advice.point, advice.met) == (cutting if is_worth_it else now, True)
+
+
 @pytest.mark.parametrize(
     ("other", "is_better"),
     [

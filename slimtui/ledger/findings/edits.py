@@ -1,10 +1,11 @@
 """Which earlier read each edit rested on."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import line_number, without_line_numbers
 from slimtui.stores.model import Result, Session
 
@@ -25,20 +26,14 @@ class EditAfterRead(NamedTuple):
 def find_edits(session: Session, is_wanted: Callable[[int], bool]) -> Iterator[EditAfterRead]:
     """Results are named by their place in the session."""
     reads: dict[str, list[int]] = {}
-    load = lru_cache(maxsize=16)(lambda place: _readings(session.results[place]))
+    load = lru_cache(maxsize=16)(lambda place: _Read(session.results[place]))
     for place, result in enumerate(session.results):
         if result.call.changes and not result.inherited and is_wanted(place):
             for number, (path, old_text) in enumerate(old_texts(result)):
-                forms = (old_text, escaped(old_text))
-                found = (
-                    EditAfterRead(place, number, read, text.count("\n", 0, at), form != old_text)
-                    for read in reversed(reads.get(path, []) if old_text.strip() else [])
-                    for form in forms
-                    for text in load(read)
-                    if (at := text.find(form)) >= 0
-                )
-                if edit := next(found, None):
-                    yield edit
+                for read in reversed(reads.get(path, []) if old_text.strip() else []):
+                    if found := load(read).find(old_text):
+                        yield EditAfterRead(place, number, read, *found)
+                        break
         for path in result.call.reads:
             reads.setdefault(path, []).append(place)
 
@@ -54,8 +49,36 @@ def escaped(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
-def _readings(read: Result) -> Iterable[str]:
-    """The file's text, if the read numbered its lines, and then the read as it is."""
-    text = "\n".join(read.text.load()).replace("\r\n", "\n")
-    is_numbered = any(line_number(line) for line in text[:20_000].split("\n", 8)[:8])
-    return (without_line_numbers(text), text) if is_numbered else (text,)
+class _Read:
+    def __init__(self, read: Result) -> None:
+        self._text = "\n".join(read.text.load()).replace("\r\n", "\n")
+
+    def find(self, old_text: str) -> tuple[int, bool] | None:
+        """The line at which `old_text` starts, and whether it is escaped."""
+        if (line := self._find_among_numbers(old_text)) is not None:
+            return line, False
+        for form in (old_text, escaped(old_text)):
+            if (at := self._text.find(form)) >= 0:
+                return self._text.count("\n", 0, at), form != old_text
+        return None
+
+    def _find_among_numbers(self, old_text: str) -> int | None:
+        """Only the lines that could hold it lose their numbers, which is much of the cost."""
+        old_lines = old_text.split("\n")
+        longest = max(old_lines, key=len)
+        first = self._text.find(longest)
+        if first < 0 or not self._is_numbered:
+            return None
+        above = old_lines.index(longest)
+        start = max(self._text.count("\n", 0, first) - above, 0)
+        stop = self._text.count("\n", 0, self._text.rfind(longest)) - above + len(old_lines)
+        text = without_line_numbers("\n".join(self._lines[start:stop]))
+        return start + text.count("\n", 0, at) if (at := text.find(old_text)) >= 0 else None
+
+    @lazy
+    def _lines(self) -> list[str]:
+        return self._text.split("\n")
+
+    @lazy
+    def _is_numbered(self) -> bool:
+        return any(map(line_number, self._lines[:8]))
