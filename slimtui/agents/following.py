@@ -1,0 +1,67 @@
+"""Following a store as the agent works, without walking its folders while nothing happens."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from slimtui.agents.opening import refresh
+from slimtui.stores.model import Progress, Store, no_progress
+
+WALK_SECONDS = 20
+"""Network drives report no changes, so the folders are still walked this often."""
+
+
+class StoreFollower:
+    def __init__(self) -> None:
+        self._folders: list[Path] = []
+        self._changes: Iterator[object] = iter(())
+        self._walk_due = 0.0
+        self._lock = threading.Lock()
+
+    def refresh(self, store: Store, progress: Progress = no_progress) -> Store:
+        """As `opening.refresh`, but a change may only show at the next call."""
+        with self._lock:
+            folders = _folders_of(store)
+            if folders != self._folders:
+                self._folders, self._changes = folders, _watch(folders)
+            if next(self._changes, True):
+                self._walk_due = 0
+            if time.monotonic() >= self._walk_due:
+                store = refresh(store, progress)
+                self._walk_due = time.monotonic() + WALK_SECONDS
+            return store
+
+
+def _folders_of(store: Store) -> list[Path]:
+    """Empty for a single log, which is as quick to look at as to watch."""
+    if store.place is None or not store.place.is_dir():
+        return []
+    within = tuple(os.path.join(root, "") for root in store.log_roots)
+    others = (root for root in store.snapshot_roots if not str(root).startswith(within))
+    return list(filter(os.path.isdir, (*store.log_roots, *others)))
+
+
+def _watch(folders: list[Path]) -> Iterator[object]:
+    """For each look, whether anything has changed. It ends if the system will not tell."""
+    if not folders:
+        return
+    from watchfiles import watch
+
+    looks = watch(
+        *folders,
+        watch_filter=None,
+        debounce=1,
+        step=1,
+        rust_timeout=1,
+        yield_on_timeout=True,
+        force_polling=False,
+    )
+    try:
+        # The first look starts the watch, so it knows nothing of what came before.
+        next(looks)
+        yield True
+        yield from looks
+    except (OSError, RuntimeError):
+        return
