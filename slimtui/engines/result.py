@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
+from slimtui.engines.context import Exchange
+
 MAX_HEAT = 8
 
 
@@ -106,6 +108,8 @@ class Slimmed(ABC):
     stats: Stats
     is_lossless = False
     """True only if every original line is in the output or stands in the context."""
+    exchange: Exchange | None = None
+    """Set by `slimtui.slim`, so that the result can be in a later one's context."""
 
     @property
     def text(self) -> str:

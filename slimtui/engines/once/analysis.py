@@ -10,10 +10,9 @@ from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.envelopes import reports_failure
 from slimtui.engines.once.gaps import Gap, find_gaps, with_way_back
 from slimtui.engines.once.options import MIN_SAVED, Steps, steps_in
-from slimtui.engines.once.reading import read_output
 from slimtui.engines.once.repeating import asks_again
 from slimtui.engines.once.result import ASKED_AGAIN, LITTLE_TO_GAIN, OnceSlimmed
-from slimtui.engines.once.writing import Written, as_a_quotation, as_it_is, write
+from slimtui.engines.once.writing import Written, as_it_is, write
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
@@ -63,7 +62,7 @@ class _Draft:
         budget = budget_for(origin, settings)
         is_over_budget = 0 < budget < slimmed.stats["tokensOut"]
         if (slimmed.changed or is_over_budget) and self._is_asked_again:
-            return OnceSlimmed(list(map(_unchanged, blocks)), origin, settings, ASKED_AGAIN)
+            return OnceSlimmed(list(map(as_it_is, blocks)), origin, settings, ASKED_AGAIN)
         if is_over_budget:
             return self._cutter.cut(budget, slimmed.stats["tokensOut"], settings, notes)
         return slimmed
@@ -74,8 +73,7 @@ class _Draft:
 
     @lazy
     def _is_asked_again(self) -> bool:
-        runs = [run for block in self._blocks for run in block.numbered_runs]
-        return asks_again(self._call.origin, self._call.context, runs)
+        return asks_again(self._call, self._blocks)
 
     @lazy
     def _cutter(self) -> "Cutter":
@@ -88,13 +86,9 @@ class _Draft:
             written = write(block, with_way_back(gaps, self._call, note))
             if block.tokens - written.tokens >= least_saving:
                 return written
-        return _unchanged(block)
+        return as_it_is(block)
 
 
 def _is_tiny(block: Block) -> bool:
     is_short = len(block.lines) < _FEWEST_LINES and len(block.original) < _FEWEST_CHARACTERS
     return is_short and not block.removed
-
-
-def _unchanged(block: Block) -> Written:
-    return as_a_quotation(block) if read_output(block.original) else as_it_is(block)

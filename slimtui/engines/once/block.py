@@ -7,7 +7,7 @@ from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import notice_lines, unwrap
-from slimtui.engines.once.layout import Part, parts_of
+from slimtui.engines.once.layout import Part, is_search, parts_of
 from slimtui.engines.once.options import COLOUR_CODES, REDRAWS, Steps
 from slimtui.engines.once.sources import file_of
 from slimtui.engines.once.terminal import without_colour_codes, without_progress_frames
@@ -76,7 +76,8 @@ class Block:
         if self.steps.colour_codes:
             text = self._after(COLOUR_CODES, text, without_colour_codes(text, origin.command))
         # Only a shell's output was meant for a terminal. Elsewhere a carriage return may be data.
-        if self.steps.redraws and origin.tool in ("bash", "pwsh"):
+        is_drawn = "\r" in text and origin.tool in ("bash", "pwsh") and not is_search(origin)
+        if self.steps.redraws and is_drawn:
             text = self._after(REDRAWS, text, without_progress_frames(text))
         return text
 

@@ -9,6 +9,7 @@ from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block
 from slimtui.engines.once.layout import SEPARATORS, Part
 from slimtui.engines.once.options import COMMON_PREFIXES, SEARCH_HITS
+from slimtui.engines.ranges import Ranges
 
 # In characters, as are the other sizes here.
 _MARKER_COST = 8
@@ -24,8 +25,8 @@ class Group(NamedTuple):
     folder: str
 
 
-def groups_of_hits(parts: Sequence[Part]) -> Iterator[Group]:
-    """Each stretch of hits that grouping makes shorter."""
+def groups_of_hits(parts: Sequence[Part], numbered_gaps: Ranges) -> Iterator[Group]:
+    """Each stretch of hits that grouping makes shorter, or that a marker needs grouped."""
     for in_search, stretch in groupby(parts, lambda part: bool(part.path) or _separates(part)):
         if in_search and (hits := [part for part in stretch if part.path]):
             paths = [path for path, _parts in groupby(part.path for part in hits)]
@@ -34,7 +35,8 @@ def groups_of_hits(parts: Sequence[Part]) -> Iterator[Group]:
                 folder = ""
             before = sum((len(part.path) + 1) * len(part.lines) for part in hits)
             added = [markers.hits(0, folder), *(markers.heading(p[len(folder) :]) for p in paths)]
-            if before > sum(len(words) + _MARKER_COST for words in added):
+            after = sum(len(words) + _MARKER_COST for words in added)
+            if before > after or numbered_gaps.touches(hits[0].start, hits[-1].stop):
                 yield Group(hits[0].start, hits[-1].stop, folder)
 
 

@@ -81,6 +81,12 @@ def split_row(line: str) -> tuple[int, str, str] | None:
     return (int(row[1]), row[2], line[row.end() :]) if row else None
 
 
+def without_number(line: str) -> str:
+    """For a line that is known to have a read's number, or that of a line near a hit."""
+    number = re.match(f"{_NUMBERS_OF_A_READ}|[0-9]+{NEARBY}", line)
+    return line[number.end() :] if number else line
+
+
 def _numbering(origin: Origin) -> str | None:
     """A column of numbers that a command prints may be data, unless the command asked for it."""
     if origin.command and origin.tool in ("bash", "pwsh", "read"):

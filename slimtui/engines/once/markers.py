@@ -12,7 +12,8 @@ OPENING, CLOSING = "«", "»"
 REPEAT_HINT = "repeat this call to see them"
 
 _NUMBER = "[0-9]{1,10}"
-_NAME = "[^;]+"
+_LONGEST_NAME = 255
+_NAME = f"[^;]{{1,{_LONGEST_NAME}}}"
 _SUBJECT_LENGTH = 40
 
 RUN = rf"lines (?P<first>{_NUMBER})-(?P<last>{_NUMBER}) follow(?P<numbered> with their numbers)?"
@@ -67,7 +68,8 @@ def bracket(words: str, depth: int) -> str:
 
 
 def file_name(path: str) -> str:
-    return _one_phrase(path[max(path.rfind("/"), path.rfind("\\")) + 1 :]) or "the file"
+    name = path[max(path.rfind("/"), path.rfind("\\")) + 1 :]
+    return _one_phrase(name[:_LONGEST_NAME]) or "the file"
 
 
 def run(first: int, count: int, keeps_numbers: bool) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from slimtui.engines.once import markers
-from slimtui.engines.once.layout import NEARBY, SEPARATORS, Part, split_row
+from slimtui.engines.once.layout import NEARBY, SEPARATORS, Part, split_row, without_number
 from slimtui.engines.once.markers import Address, Place
 
 
@@ -128,7 +128,7 @@ class _Reader:
         if position < self._run_stop:
             lines = self._lines[start : min(stop, start + self._run_stop - position)]
             if self._keeps_numbers:
-                return Part(position, lines)
+                lines = list(map(without_number, lines))
             number = position + self._number_offset
             return Part(position, lines, number, NEARBY * in_hits, self._path * in_hits)
         if position < self._prefix_stop:

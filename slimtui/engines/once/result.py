@@ -162,9 +162,8 @@ class OnceSlimmed(Slimmed):
             if line < count:
                 if block.wrapping or line in block.notices:
                     return Reason.ENVELOPE, N_("the agent's own notices stay as they are")
-                if block.call.has_failed or (
-                    not block.call.shows_a_program and line in block.failures
-                ):
+                call = block.call
+                if call.has_failed or (not call.shows_a_program and line in block.failures):
                     return Reason.FAILURE, N_("a failure is always shown")
                 break
             line -= count

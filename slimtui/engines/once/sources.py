@@ -1,5 +1,6 @@
 """The lines that stand in the context word for word: all that a reference may point at."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from slimtui.engines.context import CallDetails, Context, Exchange, Origin
 from slimtui.engines.lazy import lazy
 from slimtui.engines.once.envelopes import unwrap
 from slimtui.engines.once.layout import Part, is_search, parts_of
-from slimtui.engines.once.markers import Address, Place, file_name
+from slimtui.engines.once.markers import OPENING, Address, Place, file_name
 from slimtui.engines.once.reading import Absent, read_output, spelled_out
 from slimtui.engines.result import Target
 
@@ -55,33 +56,47 @@ class Source(NamedTuple):
         return Target(self.call.id, start, stop, self.place.kind in ("edit", "write"))
 
 
+class FileUse(NamedTuple):
+    """A read of a file, or one change to it."""
+
+    kind: str
+    name: str
+    path: str
+    change: int = 0
+
+
 class ExchangeIndex:
-    """What one exchange shows. Each part is worked out when a result first needs it."""
+    """What one exchange shows. Most of it is worked out only when a result needs it."""
 
     def __init__(self, origin: Origin, call: CallDetails, blocks: Sequence[str]) -> None:
-        self._origin, self._call, self._blocks = origin, call, blocks
-
-    @lazy
-    def files(self) -> list[tuple[str, str, int | None]]:
-        """What it did to which file's name, the last first, with the index of each change."""
-        changes = self._call.changes
-        if self._call.path and not changes:
-            return [("read", file_name(self._call.path), None)]
-        return [
-            ("edit" if change.old_text else "write", file_name(change.path), index)
-            for index, change in reversed(list(enumerate(changes)))
-        ]
+        self.call = call
+        self._origin, self._blocks = origin, blocks
+        self.files = [
+            FileUse("edit" if old_text else "write", file_name(path), path, index)
+            for index, (path, old_text, _new_text) in enumerate(call.changes)
+        ][::-1]
+        """The last first."""
+        if call.path and blocks and not call.changes:
+            self.files = [FileUse("read", file_name(call.path), call.path)]
 
     @lazy
     def may_be_search(self) -> bool:
-        return is_search(self._origin) or not self._origin.command
+        return not self.files and (not self._origin.command or is_search(self._origin))
+
+    @lazy
+    def text(self) -> str:
+        return "\n".join([unwrap(block)[0] for block in self._blocks])
 
     @lazy
     def lines(self) -> frozenset[str]:
         """As they were served or written, which is quick to learn and spares most reading."""
-        written = [change.new_text for change in self._call.changes]
-        texts = written or [unwrap(block)[0] for block in self._blocks]
-        return frozenset("\n".join(texts).split("\n"))
+        if self._origin.tool == "read" and OPENING not in self.text:
+            return frozenset(line for passage in self.shown for line in passage.lines)
+        written = [change.new_text for change in self.call.changes]
+        return frozenset(("\n".join(written) if written else self.text).split("\n"))
+
+    def passages(self, use: FileUse) -> list[Passage]:
+        return self.shown if use.kind == "read" else [self._written[use.change]]
 
     @lazy
     def _outputs(self) -> list[tuple[Sequence[Part | Absent], bool]]:
@@ -98,6 +113,11 @@ class ExchangeIndex:
         return [item for item in items if isinstance(item, Absent) and (item.place or item.back)]
 
     @lazy
+    def line_count(self) -> int:
+        """Of the original."""
+        return sum(output[-1].stop for output, _is_escaped in self._outputs)
+
+    @lazy
     def shown(self) -> list[Passage]:
         passages: list[Passage] = []
         offset = 0
@@ -112,11 +132,11 @@ class ExchangeIndex:
         return _without_clashes(passages)
 
     @lazy
-    def written(self) -> list[Passage]:
+    def _written(self) -> list[Passage]:
         """The new text of each change. Positions run on from one change to the next."""
         passages = []
         start = 0
-        for change in self._call.changes:
+        for change in self.call.changes:
             passages.append(Passage(change.new_text.split("\n"), Address(1, True), start))
             start += len(passages[-1].lines)
         return passages
@@ -153,47 +173,40 @@ def file_of(call: CallDetails) -> str | None:
 def sources_of_file(context: Context, path: str) -> Iterator[Source]:
     """The lines of one file that the context shows, the latest first."""
     name = file_name(path)
-    for place, exchange, change in _places(context, name):
-        call = exchange.call
-        if change is not None:
-            if call.changes[change].path == path:
-                yield Source(index_of(exchange).written[change], place, call)
-        elif call.path == path:
-            yield from (Source(passage, place, call) for passage in index_of(exchange).shown)
-        elif not call.path and index_of(exchange).may_be_search:
-            if any(name in block for block in exchange.blocks):
-                hits = (each for each in index_of(exchange).shown if _is_file(each.path, path))
-                yield from (Source(each, place._replace(name=name), call) for each in hits)
+    counts: Counter[str] = Counter()
+    for back, index in enumerate(_latest_first(context)):
+        call = index.call
+        if index.may_be_search and name in index.text:
+            hits = (passage for passage in index.shown if _is_file(passage.path, path))
+            yield from (Source(each, Place("result", back, each.name), call) for each in hits)
+        for use in index.files:
+            if use.name == name:
+                counts[use.kind] += 1
+                if use.path == path:
+                    place = Place(use.kind, counts[use.kind], name)
+                    yield from (Source(passage, place, call) for passage in index.passages(use))
 
 
 def sources_with(context: Context, lines: set[str] | None) -> Iterator[Source]:
     """What the context shows, the latest first: all, or what has enough of `lines` to matter."""
-    for place, exchange, change in _places(context, None):
-        index = index_of(exchange)
-        if lines is not None:
-            common = lines & index.lines
-            if not common or sum(map(len, common)) < _FEWEST_COMMON_CHARACTERS:
-                continue
-        for passage in index.shown if change is None else [index.written[change]]:
-            named = place._replace(name=passage.name) if place.kind == "result" else place
-            yield Source(passage, named, exchange.call)
-
-
-def _places(context: Context, name: str | None) -> Iterator[tuple[Place, Exchange, int | None]]:
-    """Each result, and each change by its index, as a marker names it. The latest comes first.
-
-    With a `name`, reads and changes of files with other names are left out.
-    """
     counts: dict[tuple[str, str], int] = {}
-    exchanges = [Exchange(Origin(), context.call, ()), *reversed(context.earlier)]
-    for back, exchange in enumerate(exchanges):
-        files = index_of(exchange).files
-        if back and not files:
-            yield Place("result", back, ""), exchange, None
-        for kind, file, change in files:
-            if name in (None, file) and (back or change is not None):
-                count = counts[kind, file] = counts.get((kind, file), 0) + 1
-                yield Place(kind, count, file), exchange, change
+    for back, index in enumerate(_latest_first(context)):
+        call = index.call
+        matters = lines is None or sum(map(len, lines & index.lines)) >= _FEWEST_COMMON_CHARACTERS
+        if matters and not index.files:
+            yield from (
+                Source(each, Place("result", back, each.name), call) for each in index.shown
+            )
+        for use in index.files:
+            count = counts[use[:2]] = counts.get(use[:2], 0) + 1
+            if matters:
+                place = Place(use.kind, count, use.name)
+                yield from (Source(passage, place, call) for passage in index.passages(use))
+
+
+def _latest_first(context: Context) -> list[ExchangeIndex]:
+    """The first stands for the call itself, whose edit or write its result may echo."""
+    return [ExchangeIndex(Origin(), context.call, ()), *map(index_of, reversed(context.earlier))]
 
 
 def _is_file(spelled: str, path: str) -> bool:

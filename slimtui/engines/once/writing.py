@@ -9,7 +9,15 @@ from slimtui.engines.once.block import Block
 from slimtui.engines.once.gaps import Gap
 from slimtui.engines.once.grouping import Group, common_prefixes, groups_of_hits
 from slimtui.engines.once.layout import MATCH, Part
-from slimtui.engines.once.options import COLOUR_CODES, LINE_NUMBERS, REDRAWS, SEARCH_HITS
+from slimtui.engines.once.options import (
+    COLOUR_CODES,
+    LINE_NUMBERS,
+    REDRAWS,
+    REFERENCES,
+    SEARCH_HITS,
+)
+from slimtui.engines.once.reading import read_output
+from slimtui.engines.ranges import Ranges
 
 # With fewer lines, their numbers cost less than the marker that would replace them.
 _SHORTEST_BARE_RUN = 5
@@ -38,21 +46,18 @@ class Written(NamedTuple):
 def write(block: Block, gaps: Sequence[Gap]) -> Written:
     """`gaps` are in order, and one with a numbered address lies within one part."""
     depth = markers.depth_for(block.text)
-    if depth > _DEEPEST_BRACKETS:
-        return as_it_is(block)
-    return _joined(block, _Writer(block, gaps, depth).pieces())
+    pieces = _Writer(block, gaps, depth).pieces() if depth <= _DEEPEST_BRACKETS else []
+    return _joined(block, pieces) if any(piece.step for piece in pieces) else as_it_is(block)
 
 
 def as_it_is(block: Block) -> Written:
+    """A text that is itself `once`'s output gets one marker, or it would be read back as such."""
     lines = block.original.split("\n") if block.removed else block.lines
-    return Written(block, [Piece(0, len(lines), lines)], block.served, block.tokens)
-
-
-def as_a_quotation(block: Block) -> Written:
-    """For a text that is itself `once`'s output, and would otherwise be read back as such."""
-    (whole,) = as_it_is(block).pieces
+    whole = Piece(0, len(lines), lines)
+    if not read_output(block.original):
+        return Written(block, [whole], block.served, block.tokens)
     marker = markers.bracket(markers.remark(whole.stop, ()), markers.depth_for(block.original))
-    return _joined(block, [Piece(0, 0, (marker,)), whole])
+    return _joined(block, [Piece(0, 0, (marker,), REFERENCES), whole])
 
 
 def _joined(block: Block, pieces: list[Piece]) -> Written:
@@ -72,9 +77,10 @@ class _Writer:
         self._path = ""
 
     def pieces(self) -> list[Piece]:
-        groups = (
-            list(groups_of_hits(self._block.parts))[::-1] if self._block.steps.search_hits else []
-        )
+        parts = self._block.parts
+        may_group = self._block.steps.search_hits and any(part.path for part in parts)
+        gaps = (gap[:2] for gap in self._inner_gaps)
+        groups = list(groups_of_hits(parts, Ranges(gaps)))[::-1] if may_group else []
         for item in self._items():
             if isinstance(item, Gap):
                 self._add_gap(item)
@@ -111,8 +117,8 @@ class _Writer:
         printed = self._block.lines[part.start : part.stop]
         if part.number is None:
             self._add_output(part)
-        elif self._needs_run(part, bool(part.path)):
-            self._add_run(part, printed, bool(part.path))
+        elif not part.path and self._needs_run(part):
+            self._add_run(part, printed, LINE_NUMBERS)
         else:
             self._add_lines(part.start, printed, "")
 
@@ -137,23 +143,21 @@ class _Writer:
             self._path = part.path
             heading = markers.heading(part.path[len(group.folder) :])
             self._add_marker(part.start, heading, SEARCH_HITS)
-        if self._needs_run(part, False):
-            self._add_run(part, part.rows(with_path=False), False)
+        if self._needs_run(part):
+            self._add_run(part, part.rows(with_path=False), SEARCH_HITS)
         else:
             self._add_lines(part.start, part.rows(with_path=False), SEARCH_HITS)
 
-    def _needs_run(self, part: Part, keeps_numbers: bool) -> bool:
-        has_gap = bool(self._inner_gaps) and self._inner_gaps[-1].start < part.stop
-        return has_gap or (not keeps_numbers and self._drops_numbers(part))
-
-    def _drops_numbers(self, part: Part) -> bool:
+    def _needs_run(self, part: Part) -> bool:
+        if self._inner_gaps and self._inner_gaps[-1].start < part.stop:
+            return True
         is_long = len(part.lines) >= _SHORTEST_BARE_RUN
         return self._block.steps.line_numbers and is_long and part.role != MATCH
 
-    def _add_run(self, part: Part, numbered: Sequence[str], keeps_numbers: bool) -> None:
-        keeps_numbers = keeps_numbers or not self._block.steps.line_numbers
-        is_grouped = bool(part.path) and part.start < self._group.stop
-        step = SEARCH_HITS if is_grouped else "" if keeps_numbers else LINE_NUMBERS
+    def _add_run(self, part: Part, numbered: Sequence[str], step: str) -> None:
+        keeps_numbers = not self._block.steps.line_numbers
+        if keeps_numbers and step == LINE_NUMBERS:
+            step = ""
         words = markers.run(part.number or 0, len(part.lines), keeps_numbers)
         self._add_marker(part.start, words, step or self._inner_gaps[-1].step)
         gaps = self._inner_gaps
