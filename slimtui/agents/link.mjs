@@ -87,7 +87,7 @@ export function createLink() {
     try {
       const answer = await exchange(host, request, history)
       timeouts = 0
-      if (answer.restart) stop(host)
+      if (answer.restart || (await child)?.answersOnce) stop(host)
       if (answer.fault) await report(host, new Fault(...answer.fault))
       return answer
     } catch (error) {
@@ -116,6 +116,9 @@ export function createLink() {
       return queue
     },
     report,
-    stop,
+    close(host) {
+      pausedUntil = Infinity
+      stop(host)
+    },
   }
 }

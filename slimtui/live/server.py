@@ -60,7 +60,7 @@ class Server:
         live, settings = self._settings()
         handlers: dict[str, Callable[[], Answer]] = {
             "start": lambda: self._start(live, settings),
-            "result": lambda: self._slim(request, conversation, settings),
+            "result": lambda: self._take_result(request, conversation, settings),
             "step": lambda: self._drop_old_results(request, conversation, live, settings),
             "audit": lambda: self._audit(request, conversation, live),
         }
@@ -103,9 +103,17 @@ class Server:
 
         return {"auditTool": audit_tool(_options(live, AUDIT))}
 
-    def _slim(self, request: Request, conversation: Conversation, settings: Settings) -> Answer:
+    def _take_result(
+        self, request: Request, conversation: Conversation, settings: Settings
+    ) -> Answer:
         if others := self._host.other_slimmers(request):
             raise _Fault("plugins", ", ".join(others))
+        answer = self._slim(request, conversation, settings)
+        with suppress(OSError):
+            (self._folder / live_files.HEARTBEAT_FILE).touch(0o600)
+        return answer
+
+    def _slim(self, request: Request, conversation: Conversation, settings: Settings) -> Answer:
         blocks, call_id = request["texts"], request["call"]
         if not blocks or self._host.must_pass(request):
             return {}
@@ -119,8 +127,6 @@ class Server:
         result = slim_result(blocks, origin, settings, context, recovery)
         if result.save_error:
             raise _Fault("saving", result.save_error)
-        with suppress(OSError):
-            (self._folder / live_files.HEARTBEAT_FILE).touch(0o600)
         if result.slimmed.changed and _is_sendable(result.slimmed.blocks, blocks):
             return {"texts": list(result.slimmed.blocks)}
         return {}

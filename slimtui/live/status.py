@@ -1,5 +1,6 @@
 """Whether slimtui is on and really working in an agent, and what the logs have recorded since."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from slimtui.ledger.scope import Scope
 from slimtui.report.charts import Sentence
 from slimtui.report.table import Column, Part, Table
 from slimtui.report.words import count, moment, percent
-from slimtui.stores.model import Progress, no_progress
+from slimtui.stores.model import Progress, Session, no_progress
 
 FEW_CALLS = 300
 """Below this, a rate per hundred is mostly chance."""
@@ -141,8 +142,13 @@ class Status(NamedTuple):
         }
 
     def _headline(self) -> Sentence:
-        if self.is_working:
+        if self.is_working and self.health.latest_call:
             return Sentence(_("slimtui is on and working."), "strong good")
+        if self.is_working:
+            ready = _(
+                "slimtui is on, and no result has come yet. Restart the agent if it is running."
+            )
+            return Sentence(ready, "strong")
         if self.health.is_on:
             return Sentence(_("slimtui is on, but not working."), "strong bad")
         if self.can_run_live:
@@ -162,11 +168,26 @@ def read_status(
     status = Status(health, settings, config.can_run_live)
     if auditor is None or health.since is None:
         return status
+    if status.is_working and _was_passed_by(health, auditor.store.sessions):
+        problem = _(
+            "The agent has run since, and has not called slimtui. "
+            "It may be too old, or its plugins may be switched off."
+        )
+        status = status._replace(health=health._replace(problems=(problem,)))
     # The recorded figures are the same under any settings.
     any_settings = settings or get_engine(LIVE_DEFAULT).defaults()
     audit = auditor.audit(any_settings, Scope(since=health.since), progress)
     before, after = conduct_around(auditor.store.sessions, health.since, progress)
     return status._replace(record=Record(audit, before, after))
+
+
+def _was_passed_by(health: Health, sessions: Iterable[Session]) -> bool:
+    """Whether a session with results began after slimtui last heard from the agent."""
+    # Some file systems keep times only to two seconds.
+    latest_call = (health.latest_call or 0) + 2
+    heard = max(health.since or 0, latest_call, health.latest_error_time or 0)
+    later = (session for session in sessions if (session.started or 0) > heard)
+    return health.is_for_every_session and any(session.result_count for session in later)
 
 
 def _rate(per_hundred: float | None) -> str:

@@ -179,6 +179,23 @@ def test_claude_code_resumes_forks_rewinds_and_clears(agent):
     assert reads_whole(steps=("/clear", "Go on."))
 
 
+@only("claude")
+def test_reminders_that_an_older_model_gets_inside_results_change_no_prediction(agent):
+    agent.on()
+    cart = agent.file("cart.py", source("cart"))
+    older = ("--approve", "--", "--model", "claude-sonnet-4-5")
+    steps = agent.read(cart), agent.shell("cat cart.py")
+    agent.run(*steps, agent.shell("echo"), flags=older)
+    (log,) = agent.home.glob("projects/*/*.jsonl")
+    run = agent.run(agent.read(cart, limit=121), flags=(*older, "--resume", log.stem))
+    assert "<system-reminder>" in run.texts[-1]
+    assert not is_whole(run.texts[-1])
+    predicted = predictions(agent)
+    for result in run.results:
+        text = result["text"].partition("<system-reminder>")[0]
+        assert predicted[result["id"]]["slimmed"].strip() == text.strip()
+
+
 @only("claude", "dsh")
 def test_two_agents_at_once(agent):
     agent.on()
@@ -222,11 +239,11 @@ def test_a_long_failure_keeps_its_ending_and_no_result_grows(agent):
 
 
 @only("dsh")
-def test_a_cut_list_of_matches_is_left_for_dsh_to_save(agent):
+def test_a_cut_list_of_matches_is_still_saved_by_dsh(agent):
     agent.on(*BUDGET)
     agent.file("cart.py", source("cart", 800))
     (text,) = agent.run(agent.call("grep", pattern="cart")).texts
-    assert text.count("Line ") == 250
+    assert text.startswith("Found 250 of 800 matches")
     assert "stored at" in text
 
 

@@ -125,20 +125,12 @@ class ClaudeConfiguration(LiveConfiguration):
         if others := _slimming_plugins(settings):
             yield self.other_slimmers_problem(others)
 
-    def ran_since(self, moment: float) -> bool:
-        from datetime import UTC, datetime
-
-        stamp = f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%M:%S}~".encode()
-        start, end = self._ends_of_latest_log()
-        began = re.search(rb'"timestamp":"([^"]+)"', start)
-        return bool(began and began[1] > stamp and b'"type":"tool_result"' in end)
-
     def _parsed(self, files: SeenFiles) -> dict[str, Any]:
         text = files.text(self._user_settings)
         return {} if text is None else parse_json_object(text, self._user_settings)
 
     def _obstacles(self, settings: dict[str, Any]) -> Iterator[str]:
-        found = _VERSION.findall(self._ends_of_latest_log()[1])
+        found = _VERSION.findall(self._end_of_latest_log())
         if found and (version := tuple(map(int, found[-1]))) < OLDEST_VERSION:
             problem = _(
                 "The latest session ran on Claude Code {version}, which is too old: "
@@ -153,15 +145,14 @@ class ClaudeConfiguration(LiveConfiguration):
             problem = _("{key} in {file} stops Claude Code from loading slimtui.")
             yield problem.format(key=key, file=self._user_settings)
 
-    def _ends_of_latest_log(self) -> tuple[bytes, bytes]:
+    def _end_of_latest_log(self) -> bytes:
         with suppress(OSError, ValueError):
             logs = self.home.glob("projects/*/*.jsonl")
             latest = max(logs, key=lambda log: log.stat().st_mtime)
             with latest.open("rb") as file:
-                start = file.read(_LOG_END_BYTES)
                 file.seek(max(0, latest.stat().st_size - _LOG_END_BYTES))
-                return start, file.read()
-        return b"", b""
+                return file.read()
+        return b""
 
 
 def _section(settings: dict[str, Any], key: str) -> dict[str, Any]:

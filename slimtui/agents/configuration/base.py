@@ -23,6 +23,7 @@ class Health(NamedTuple):
     latest_call: float | None = None
     latest_error: str = ""
     latest_error_time: float | None = None
+    is_for_every_session: bool = True
 
 
 class Configuration:

@@ -63,9 +63,9 @@ class LiveConfiguration(Configuration, ABC):
     def agent_problems(self) -> Iterator[str]:
         """What in the agent or its settings stops the shim from working."""
 
-    def ran_since(self, moment: float) -> bool:
-        """Whether a session that began after `moment` surely had a result for the shim."""
-        return False
+    @property
+    def is_for_every_session(self) -> bool:
+        return True
 
     def other_slimmers_problem(self, names: Sequence[str]) -> str:
         problem = _("{names} is enabled and slims results too. slimtui on disables it.")
@@ -188,20 +188,17 @@ class LiveConfiguration(Configuration, ABC):
             last_call = (self.folder / live_files.HEARTBEAT_FILE).stat().st_mtime
         fault = latest_fault(self.folder)
         problems = [*self._own_problems(), *self.agent_problems()]
-        notes = []
         if not problems and fault and fault.kind != "size" and fault.time > (last_call or 0):
             problems.append(_("The latest call failed: {cause}").format(cause=fault.describe()))
-        elif not problems and not fault and since and self.ran_since(max(since, last_call or 0)):
-            problems.append(
-                _(
-                    "The agent has run since, and has not called slimtui. It may be too old, or "
-                    "its plugins may be switched off."
-                )
-            )
-        elif not problems and not last_call:
-            notes.append(_("No result has come yet. Restart the agent if it is running."))
-        error = (fault.describe(), fault.time) if fault else ("", None)
-        return Health(True, tuple(problems), tuple(notes), since, last_call, *error)
+        return Health(
+            is_on=True,
+            problems=tuple(problems),
+            since=since,
+            latest_call=last_call,
+            latest_error=fault.describe() if fault else "",
+            latest_error_time=fault.time if fault else None,
+            is_for_every_session=self.is_for_every_session,
+        )
 
     @cached_property
     def _live(self) -> LiveSettings | SlimtuiError | None:

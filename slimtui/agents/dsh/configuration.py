@@ -52,6 +52,10 @@ class DshConfiguration(LiveConfiguration):
         return self.cordis.runs(LIVE_ID)
 
     @property
+    def is_for_every_session(self) -> bool:
+        return self._profiles_to_mount() == [None]
+
+    @property
     def shim_folder(self) -> Path:
         return self.folder
 

@@ -145,7 +145,7 @@ export async function apply(ctx) {
 
   const report = error => link.report(host, error)
   try {
-    ctx.effect(() => () => link.stop(host))
+    ctx.effect(() => () => link.close(host))
     ctx.on('tools/post-execute', async (exec, result, next) => {
       const decision = await next()
       return slim(exec, result, decision).catch(error => report(error).then(() => decision))
