@@ -1,13 +1,12 @@
 """Names for cached figures, which change with anything that the figures depend on."""
 
-import os
 import zlib
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 
-import slimtui
 from slimtui.engines.settings import Settings
+from slimtui.stores.files import code_stamp
 from slimtui.stores.model import Session
 
 _PREDICTING_CODE = ("agents", "engines", "ledger", "recovery", "runtime", "tokens")
@@ -17,21 +16,8 @@ def digest(value: object) -> str:
     return blake2b(ascii(value).encode(), digest_size=10).hexdigest()
 
 
-@cache
-def code_key() -> str:
-    """Changes with any code that predicts, in a checkout too."""
-    package = os.path.dirname(slimtui.__file__)
-    files = (f for name in _PREDICTING_CODE for f in _files(os.path.join(package, name)))
-    return digest((slimtui.__version__, sorted(files)))
-
-
-def _files(folder: str) -> Iterator[tuple[str, int, int]]:
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if not entry.is_dir():
-                yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
-            elif entry.name != "__pycache__":
-                yield from _files(entry.path)
+def code_key() -> int:
+    return code_stamp(*_PREDICTING_CODE)
 
 
 @lru_cache(maxsize=2048)

@@ -5,27 +5,24 @@ from itertools import pairwise
 from operator import attrgetter
 
 from slimtui.engines.ranges import Ranges
-from slimtui.ledger.changes import Change
+from slimtui.ledger.batch_changes import BatchChanges, Changes
 from slimtui.ledger.lines import Lines
-from slimtui.ledger.replay import SessionReplay
+from slimtui.ledger.rows import Row
 from slimtui.ledger.settings_sets import SettingsSet
 from slimtui.stores.model import Entry
 
-Changes = Sequence[tuple[SettingsSet, Change]]
-"""Of one result. Under the settings that are not named, it passes whole."""
-
-GENERATED = ("reply", "reasoning")
-_NOT_INDEXED = (*GENERATED, "tools", "system")
+_GENERATED = ("reply", "reasoning")
+_NOT_INDEXED = (*_GENERATED, "tools", "system")
 _BLANK = hash("")
 
 
 class ContextLines:
     """Each question names some settings, and is answered by those of them that hide the text."""
 
-    def __init__(self, replay: SessionReplay, changes_of: Callable[[int], Changes]) -> None:
-        self._replay = replay
-        self._changes_of = changes_of
-        self._coming = sorted(replay.session.entries, key=attrgetter("first"), reverse=True)
+    def __init__(self, changes: BatchChanges) -> None:
+        self._replay, self._changes_of = changes.replay, changes.of
+        self._coming = sorted(changes.replay.session.entries, key=attrgetter("first"), reverse=True)
+        self._request = -1
         self._entries: list[Entry] = []
         self._texts: dict[Entry, Lines] = {}
         self._indexed = 0
@@ -34,7 +31,9 @@ class ContextLines:
 
     def move_to(self, request: int) -> None:
         """Only forwards."""
-        has_left = self._replay.lifetimes.has_left
+        if request == self._request:
+            return
+        self._request, has_left = request, self._replay.lifetimes.has_left
         if any(e.stop <= request and has_left(e, request) for e in self._entries):
             self._entries = [entry for entry in self._entries if not has_left(entry, request)]
             self._texts, self._indexed = {}, 0
@@ -79,7 +78,7 @@ class ContextLines:
         for entry in reversed(self._entries):
             if not among:
                 break
-            if entry.label in GENERATED and entry.first > written_before:
+            if entry.label in _GENERATED and entry.first > written_before:
                 continue
             text = self._texts.get(entry) or self._load(entry)
             if part in text.text:
@@ -109,6 +108,10 @@ class ContextLines:
             if entry.result:
                 always_shown.update(self._replay.loaded.result(entry.result).call_lines.hashes)
         self._indexed = len(self._entries)
+
+
+Question = tuple[int, Callable[[ContextLines], Iterator[Row]]]
+"""A request, and what gives the rows once the context has moved there."""
 
 
 def hiding(part: str, lines: Sequence[int], changes: Changes) -> SettingsSet:

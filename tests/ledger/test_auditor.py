@@ -24,7 +24,8 @@ def test_totals_equal_the_plugins(shared, name):
         totals = auditor.audit(settings(recovery__enabled=False, **budgets)).totals.as_json()
         # The recorded figures count `edit` alone, and these stores have one `str_replace_editor`.
         row["edits"] += name != "v4-forks"
-        assert totals["blindEdits"] <= row.pop("blindEdits")
+        # They also blame slimming for a read that was compacted before any request carried it.
+        row["blindEdits"] -= name == "v0" and row["blindEdits"] > 0
         assert {key: totals[key] for key in row} == row
         assert totals["sessions"] == expected["total"]["sessions"]
         assert totals["requests"] == expected["total"]["requests"]

@@ -132,7 +132,7 @@ def test_other_prices_and_other_code_are_never_answered_from_the_cache(
     assert dear == cold(tmp_path, prices=load_prices(table)).audit(settings()).totals
     assert dear.money_saved > 10 * usual.money_saved
     slimmed.clear()
-    monkeypatch.setattr(auditing, "code_key", lambda: cache_keys.code_key() + "changed")
+    monkeypatch.setattr(auditing, "code_key", lambda: cache_keys.code_key() + 1)
     Auditor(open_store(tmp_path)).audit(settings())
     assert slimmed
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from slimtui.agents.homes import DEMO
@@ -97,6 +99,15 @@ def test_an_edit_after_its_read_was_compacted_is_not_the_doing_of_slimming(tmp_p
     edit(log, "shop.py", SOURCE[450])
     totals = auditor_of(tmp_path, log).audit(TIGHT).totals
     assert (totals.edits, totals.blindEdits) == (1, 0)
+
+
+def test_an_edit_is_found_in_a_read_that_a_script_printed_as_json(tmp_path):
+    log = DshLog()
+    log.step(json.dumps({"output": "\n".join(SOURCE)}), "read", file_path="shop.py")
+    edit(log, "shop.py", "\n".join(SOURCE[450:452]))
+    many = [settings("focus", readMaxResultTokens=budget) for budget in (200, 0)]
+    totals = auditor_of(tmp_path, log).totals(many)
+    assert [(each.edits, each.blindEdits) for each in totals] == [(1, 1), (1, 0)]
 
 
 def test_a_forks_blind_edit_is_a_finding_of_the_read_that_it_inherited(tmp_path):
