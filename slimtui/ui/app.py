@@ -11,7 +11,7 @@ from dataclasses import replace
 from rich.segment import Segment
 from textual import constants, events
 from textual.app import App
-from textual.filter import LineFilter, Monochrome, NoColor
+from textual.filter import LineFilter, NoColor
 from textual.theme import Theme
 from textual.widget import Widget
 
@@ -83,11 +83,16 @@ class SlimtuiApp(App[None], inherit_bindings=False):
         return self.main
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        # Textual answers NO_COLOR with greys, which are colours too.
-        filters = [_NO_COLOR if type(f) is Monochrome else f for f in super().get_line_filters()]
+        # Textual answers NO_COLOR with greys, which are colours too, and would replace the
+        # terminal's own colours where a theme names them.
+        filters: list[LineFilter] = [_NO_COLOR] if self.no_color else []
         return [*filters, _ASCII] if self.main.state.preferences.ascii else filters
 
     def on_ready(self) -> None:
+        if not gc.isenabled():
+            # Start-up ran without the collector, whose first pass would now hold up a key.
+            gc.freeze()
+            gc.enable()
         self.main.start_work(self._filter)
 
     async def on_event(self, event: events.Event) -> None:
@@ -144,7 +149,6 @@ def run_app(app: SlimtuiApp) -> int:
             signal.signal(getattr(signal, name), leave)
     # Background work then yields to a key within a millisecond, not five.
     sys.setswitchinterval(0.001)
-    gc.freeze()
     app.run(loop=loop)
     if app.failure:
         raise app.failure

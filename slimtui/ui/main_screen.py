@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.widget import Widget
 
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.base import BudgetOption
@@ -35,7 +35,14 @@ if TYPE_CHECKING:
 FOLLOW_INTERVAL = 1.5
 
 
+class Body(Widget):
+    """The tab in view, with the options beside it."""
+
+    BLANK = True
+
+
 class MainScreen(ActionScreen):
+    BLANK = True
     AUTO_FOCUS = "#comparison"
 
     def __init__(self, state: AppState, selection: Selection) -> None:
@@ -47,7 +54,7 @@ class MainScreen(ActionScreen):
         self._tabs: dict[AppAction, Tab] = {self.tab_id: self.inspector}
         self._options: OptionsPanel | None = None
         self._theme_name = state.preferences.theme
-        self._body = Container(self.inspector, id="body")
+        self._body = Body(self.inspector, id="body")
         self._header, self._strip, self._hints = (
             Header(state),
             TotalsStrip(state),

@@ -13,30 +13,30 @@ from slimtui.ui.actions import Action
 from slimtui.ui.preferences import Preferences
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Perform(Message):
     """As if the action's key had been pressed."""
 
     action: Action
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Notice(Message):
     text: str
     severity: SeverityLevel = "information"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Failed(Message):
     error: Exception
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Copy(Message):
     text: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Ask(Message):
     """For a line of text. The prompt stays open while `accept` raises `SlimtuiError`."""
 
@@ -46,34 +46,34 @@ class Ask(Message):
     help: str = ""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ChangeSettings(Message):
     settings: Settings
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SwitchEngine(Message):
     name: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ChangePreferences(Message):
     preferences: Preferences
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class InspectResults(Message):
     selection: Selection
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class InspectSubject(Message):
     subject: Subject
     lines: Sequence[int] = ()
     """Those to go to."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class InspectCounter(Message):
     """The results behind one of the totals."""
 

@@ -41,7 +41,7 @@ class LazyAuditor:
             return self._latest
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class AppState:
     workspace: Workspace
     auditor: LazyAuditor

@@ -26,7 +26,7 @@ _ORIGINAL_ROLES = {Fate.OMITTED: "omitted", Fate.REFERENCED: "referenced_text"}
 _OUTPUT_ROLES = {Fate.REFERENCED: "referenced", Fate.REWRITTEN: "rewritten"}
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class Painter:
     text: NumberedText
     prefix: SharedPrefix | None = None

@@ -41,7 +41,7 @@ ADVICE_DELAY = 0.06
 class Viewer(Component):
     DEFAULT_CLASSES = "framed"
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class ReferenceOpened(Message):
         subject: Subject
         line: int

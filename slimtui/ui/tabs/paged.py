@@ -27,7 +27,7 @@ PATIENCE = 0.015
 
 
 class PageBar(Panel):
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Chosen(Message):
         page: int
 

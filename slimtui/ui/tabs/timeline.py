@@ -31,7 +31,7 @@ _CHOSEN: Piece = ("▲", "strong warning")
 
 
 class SessionChart(Panel):
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class StepChosen(Message):
         step: int
 

@@ -11,6 +11,7 @@ from slimtui.ui.widgets.panel import Component
 
 class Tab(Component):
     DEFAULT_CLASSES = "tab"
+    BLANK = True
 
     def __init__(self, state: AppState, jobs: Jobs) -> None:
         super().__init__()

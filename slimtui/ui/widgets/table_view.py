@@ -31,7 +31,7 @@ class TableView(Scroller):
     IS_COMPACT = True
     """Whether the blank lines between parts go in a short terminal."""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Chosen(Message):
         """Enter or a double click on a row."""
 
