@@ -24,6 +24,7 @@ SIGNS = {
     Reason.SCORE: Sign("*", "good", N_("kept as one of the most telling lines")),
     Reason.ENVELOPE: Sign("=", "muted", N_("kept as the agent's own notice")),
     Reason.WHOLE: Sign(" ", "", N_("kept with the whole result")),
+    Reason.NEW: Sign(" ", "", N_("kept because it is new to the model")),
     Reason.REDUCED: Sign("%", "rewritten", N_("rewritten in a shorter form, or cut")),
     Reason.SEEN: Sign("@", "referenced", N_("left out because the model has it already")),
     Reason.NO_ROOM: Sign("-", "muted", N_("dropped for lack of room")),
@@ -36,11 +37,12 @@ _FATES = {
     Fate.REWRITTEN: N_("Line {line} rewritten: {rule}"),
     Fate.REFERENCED: N_("Line {line} left out: {rule}"),
 }
-_REASON_OF_FATE = {Fate.REWRITTEN: Reason.REDUCED, Fate.REFERENCED: Reason.SEEN}
+FATE_SIGNS = {Fate.REWRITTEN: SIGNS[Reason.REDUCED], Fate.REFERENCED: SIGNS[Reason.SEEN]}
+"""Such lines have one sign, whatever the rule."""
 
 
 def sign_of(report: LineReport) -> Sign:
-    return SIGNS[_REASON_OF_FATE.get(report.fate, report.reason)]
+    return FATE_SIGNS.get(report.fate) or SIGNS[report.reason]
 
 
 def explain_line(slimmed: Slimmed, line: int, number: int | None = None) -> tuple[str, str]:

@@ -119,7 +119,7 @@ class AgentDialogs:
             Choice(name, partial(choose, name), _("shown now") * (name == config.profile))
             for name in names
         ]
-        self._screen.open_dialog(Picker(self._screen.keys, title, choices))
+        self._screen.open_dialog(Picker(title, choices))
 
     def _offer(
         self,

@@ -21,7 +21,6 @@ from slimtui.ui.glyphs import to_ascii
 from slimtui.ui.keymap import load_keymap
 from slimtui.ui.main_screen import MainScreen
 from slimtui.ui.preferences import Preferences
-from slimtui.ui.screen import ActionScreen
 from slimtui.ui.state import AppState, LazyAuditor
 from slimtui.ui.textual_theme import PaletteTheme
 from slimtui.ui.themes import starting_palette
@@ -100,32 +99,40 @@ class SlimtuiApp(App[None], inherit_bindings=False):
             await self.catch_up()
             if isinstance(event, events.Key) and self._answer(event):
                 return
+            if isinstance(event, events.MouseEvent) and self._is_beside_dialog(event):
+                return
         await super().on_event(event)
 
     async def catch_up(self) -> None:
         """Wait until earlier input has had all its effects.
 
         Over SSH, events come in bursts. Textual would hand the next one to a dialog that is not yet
-        composed, or already dismissed.
+        composed, or already closed.
         """
         deadline = time.monotonic() + LONGEST_CATCH_UP
         while time.monotonic() < deadline and any(
             widget.message_queue_size or not widget.is_mounted
-            for screen in self.screen_stack
-            for widget in screen.walk_children(Widget, with_self=True)
+            for widget in self.main.walk_children(Widget, with_self=True)
         ):
             await asyncio.sleep(0)
 
     def _answer(self, event: events.Key) -> bool:
-        screen, jobs = self.screen, self.main.jobs
-        if not isinstance(screen, ActionScreen):
-            return False
-        if handler := screen.key_handler(_key_name(event)):
+        main = self.main
+        if handler := main.key_handler(_key_name(event)):
             self.app_focus = True
-            jobs.pause()
-            screen.attempt(handler)
-            screen.call_after_refresh(jobs.resume)
+            main.jobs.pause()
+            main.attempt(handler)
+            main.call_after_refresh(main.jobs.resume)
         return handler is not None
+
+    def _is_beside_dialog(self, event: events.MouseEvent) -> bool:
+        """Nothing beneath a dialog takes the mouse, and a click there closes it."""
+        dialog = self.main.dialog
+        if dialog is None or dialog.region.contains_point(event.screen_offset):
+            return False
+        if isinstance(event, events.MouseUp):
+            dialog.close()
+        return True
 
     def _fatal_error(self) -> None:
         # Textual has no public hook here, and would print every local: the user's private text.
@@ -150,6 +157,8 @@ def run_app(app: SlimtuiApp) -> int:
     # Background work then yields to a key within a millisecond, not five.
     sys.setswitchinterval(0.001)
     app.run(loop=loop)
+    # Python's last collections would otherwise spend seconds on the ledger's objects.
+    gc.freeze()
     if app.failure:
         raise app.failure
     return app.return_code or 0

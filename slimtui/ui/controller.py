@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING
 
 from slimtui.agents.configuration import Configuration
+from slimtui.agents.following import StoreFollower
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.scope import Scope
@@ -34,6 +36,7 @@ class Controller:
         self._by_engine: dict[str, Settings] = {}
         self._audit_seconds = 1.0
         self._filter = state.filter
+        self._follower = StoreFollower()
 
     def change_settings(self, settings: Settings) -> None:
         previous = self.state.settings
@@ -102,7 +105,9 @@ class Controller:
 
         def show_predictions(predictions: "dict[Result, Prediction]") -> None:
             self._publish(replace(self.state, predictions=predictions))
-            self._jobs.start_idle("ahead", lambda progress: _look_ahead(state, progress))
+            # For an engine that uses the context, each guess would cost a replay of the store.
+            if not state.engine.uses_context:
+                self._jobs.start_idle("ahead", partial(_look_ahead, state))
 
         self._jobs.cancel("ahead")
         self._jobs.cancel("predictions")
@@ -111,12 +116,10 @@ class Controller:
 
     def reload(self) -> None:
         """Take up what the agent has logged, and what was edited in the config, since last time."""
-        from slimtui.agents.opening import refresh
-
-        store, config = self.state.store, self.state.config
+        store, config, follower = self.state.store, self.state.config, self._follower
 
         def work(progress: Progress) -> tuple[Store, Configuration | SlimtuiError]:
-            fresh = refresh(store, progress)
+            fresh = follower.refresh(store, progress)
             try:
                 return fresh, config.reload() if config.changed_on_disk() else config
             except SlimtuiError as error:
@@ -174,5 +177,5 @@ def _look_ahead(state: AppState, progress: Progress) -> None:
 
     engine, settings = state.engine, state.settings
     near = [step_budget(settings, budget, way) for way, budget in product((-1, 1), engine.budgets)]
-    for each in (*near, *(with_pair(settings, pair) for pair in engine.presets)):
-        state.auditor().totals([each], progress=progress)
+    presets = [with_pair(settings, pair) for pair in engine.presets]
+    state.auditor().totals([*near, *presets], progress=progress)

@@ -1,16 +1,13 @@
-"""Screens that lie over the app: a line to type in, a list to pick from, and a page to read."""
+"""What lies over the tabs: a line to type in, a list to pick from, and a page to read."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
 from textual.fuzzy import FuzzySearch
-from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from slimtui.errors import SlimtuiError
@@ -20,8 +17,8 @@ from slimtui.report.words import plain
 from slimtui.ui.actions import Action, AppAction, Handler, Move, Shared
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.lines import Line, paragraph
-from slimtui.ui.messages import Ask
-from slimtui.ui.screen import ActionScreen
+from slimtui.ui.messages import Ask, Copy
+from slimtui.ui.widgets.dialog import Dialog
 from slimtui.ui.widgets.hints import Hint, Hints
 from slimtui.ui.widgets.panel import Note
 from slimtui.ui.widgets.table_view import TableView, ViewPart
@@ -44,32 +41,14 @@ class Field(Input):
         self.cursor_blink = False
 
 
-class Dialog(ActionScreen, ModalScreen[None]):
-    """Nothing happens in it once it is closed, whatever events are still on their way."""
-
-    def close(self, then: Handler | None = None) -> None:
-        if self.app.screen is self:
-            self.dismiss()
-            if then:
-                self.attempt(then)
-
-    def on_mount(self) -> None:
-        for field in self.query(Field):
-            self.set_focus(field)
-
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
-            self.close()
-
-
 class Prompt(Dialog):
-    def __init__(self, keys: Keymap, question: Ask) -> None:
-        super().__init__(keys)
+    def __init__(self, question: Ask) -> None:
+        super().__init__()
         self._question, self._error = question, ""
         self._heading, self._field = Note(self._draw_heading), Field(question.value)
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self._heading, self._field, classes="dialog")
+        yield from (self._heading, self._field)
 
     def key_handler(self, key: str) -> Handler | None:
         return {"enter": self._submit, "escape": self.close}.get(key)
@@ -105,15 +84,15 @@ class Picker(Dialog):
         "enter": Shared.OPEN,
     }
 
-    def __init__(self, keys: Keymap, title: str, choices: Sequence[Choice]) -> None:
-        super().__init__(keys)
+    def __init__(self, title: str, choices: Sequence[Choice]) -> None:
+        super().__init__()
         self._title, self._choices = title, choices
         self._list, self._search = ChoiceList(), FuzzySearch()
         self._narrow("")
 
     def compose(self) -> ComposeResult:
         heading = Note(lambda width: paragraph(self._title, width, "title"))
-        yield Vertical(heading, Field(), self._list, classes="dialog")
+        yield from (heading, Field(), self._list)
 
     def key_handler(self, key: str) -> Handler | None:
         if key in self._MOVES:
@@ -156,7 +135,8 @@ class Page(Dialog):
         snippet: str = "",
         numbered: Sequence[Handler] = (),
     ) -> None:
-        super().__init__(keys)
+        super().__init__()
+        self._keys = keys
         self._title, self._confirm, self._snippet = title, confirm, snippet
         self._numbered = {str(number): each for number, each in enumerate(numbered, 1)}
         self._reader = Reader()
@@ -166,9 +146,7 @@ class Page(Dialog):
         self._reader.show(parts)
 
     def key_handler(self, key: str) -> Handler | None:
-        if key in self._numbered:
-            return partial(self.close, self._numbered[key])
-        return super().key_handler(key)
+        return partial(self.close, self._numbered[key]) if key in self._numbered else None
 
     def compose(self) -> ComposeResult:
         hints = [
@@ -178,13 +156,13 @@ class Page(Dialog):
             Hint(_("cancel") if self._confirm else _("close"), AppAction.BACK),
         ]
         heading = Note(lambda width: paragraph(f" {self._title}\n", width, "title"))
-        yield Vertical(heading, self._reader, Hints(self.keys, hints), classes="dialog")
+        yield from (heading, self._reader, Hints(self._keys, hints))
 
     def handler(self, action: Action) -> Handler | None:
         if action is Shared.OPEN:
             return partial(self.close, self._confirm.handler if self._confirm else None)
         if action is Shared.COPY and self._snippet:
-            return partial(self.copy, self._snippet)
+            return partial(self.send, Copy(self._snippet))
         if action in (AppAction.BACK, AppAction.QUIT, AppAction.HELP):
             return self.close
         return self._reader.handler(action)

@@ -22,13 +22,15 @@ def sign_table() -> Table[tuple[str, str, str]]:
     rows = [(sign.glyph, sign.tone, _(sign.meaning)) for sign in SIGNS.values() if sign.tone]
     rows += [
         ("▁▄█", "warning", _("importance, from least to most")),
+        ("…", "marker", _("a start that most lines share, folded away")),
+        ("▸", "good", _("before the number: the reference that led here stands for it")),
         ("!", "bad", _("a finding concerns this line")),
         (
             "+ -",
             "good",
             _("before the number: the last change, or B against A, added or dropped it"),
         ),
-        ("█▒░", "muted", _("in the minimap: kept, partly kept, omitted")),
+        ("█▒░", "muted", _("in the strip at the right edge: kept, partly kept, omitted")),
     ]
     columns: list[Column[tuple[str, str, str]]] = [
         Column(_("sign"), lambda row: row[0], tone=lambda row: row[1]),

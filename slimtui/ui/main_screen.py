@@ -88,7 +88,7 @@ class MainScreen(ActionScreen):
         if self.state.store.reopen:
             self.set_interval(FOLLOW_INTERVAL, self.controller.reload)
 
-    def handler(self, action: Action) -> Handler | None:
+    def own_handler(self, action: Action) -> Handler | None:
         if isinstance(action, SettingsAction):
             return self._settings_handler(action)
         if isinstance(action, AgentAction):
@@ -167,7 +167,7 @@ class MainScreen(ActionScreen):
     def on_ask(self, message: messages.Ask) -> None:
         from slimtui.ui.dialogs import Prompt
 
-        self.open_dialog(Prompt(self.keys, message))
+        self.open_dialog(Prompt(message))
 
     def on_change_settings(self, message: messages.ChangeSettings) -> None:
         self.attempt(partial(self.controller.change_settings, message.settings))
@@ -366,7 +366,7 @@ class MainScreen(ActionScreen):
     def _show_palette(self) -> None:
         from slimtui.ui.dialogs import Picker
 
-        self.open_dialog(Picker(self.keys, _("Search for a command…"), list(self._commands())))
+        self.open_dialog(Picker(_("Search for a command…"), list(self._commands())))
 
     def _commands(self) -> "Iterator[Choice]":
         """Every action that applies here, and then the choices that have no key of their own."""

@@ -1,10 +1,11 @@
-"""What the main screen and the dialogs share: keys, notices, and failures that end nothing."""
+"""The base of the main screen: keys, dialogs, notices, and failures that end nothing."""
 
 import os
 from functools import partial
 
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
+from textual.widget import Widget
 
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
@@ -12,6 +13,7 @@ from slimtui.report.words import count, plain_lines
 from slimtui.ui import messages
 from slimtui.ui.actions import Action, Handler
 from slimtui.ui.keymap import Keymap
+from slimtui.ui.widgets.dialog import Dialog
 
 LONGEST_NOTICE = 2000
 
@@ -20,12 +22,22 @@ class ActionScreen(Screen[None], inherit_bindings=False):
     def __init__(self, keys: Keymap) -> None:
         super().__init__()
         self.keys = keys
+        self.dialog: Dialog | None = None
+        self._focused_before: Widget | None = None
+
+    def own_handler(self, action: Action) -> Handler | None:
+        raise NotImplementedError
 
     def handler(self, action: Action) -> Handler | None:
         """What the action does here and now, if anything."""
-        return None
+        return self.dialog.handler(action) if self.dialog else self.own_handler(action)
 
     def key_handler(self, key: str) -> Handler | None:
+        if self.dialog:
+            # A job's answer may have moved the focus beneath it.
+            self.dialog.take_focus()
+            if handler := self.dialog.key_handler(key):
+                return handler
         return next(filter(None, map(self.handler, self.keys.actions(key))), None)
 
     def attempt(self, handler: Handler) -> None:
@@ -46,19 +58,23 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         text = plain_lines(message[:LONGEST_NOTICE])
         self.app.notify(text, severity=severity, timeout=3 + len(text) / 25, markup=False)
 
-    def copy(self, text: str) -> None:
-        from slimtui.ui.clipboard import copy
-
-        copy(self.app, text)
-        self.show_notice(_("Copied {count} characters.").format(count=count(len(text))))
-
-    def open_dialog(self, dialog: "ActionScreen") -> None:
+    def open_dialog(self, dialog: Dialog) -> None:
         # A job's answer can come when another dialog has opened.
-        if self.app.screen is self:
-            self.app.push_screen(dialog)
+        if self.dialog is None:
+            self.dialog, self._focused_before = dialog, self.focused
+            self.mount(dialog)
+
+    def on_dialog_closed(self, message: Dialog.Closed) -> None:
+        if message.dialog is self.dialog:
+            self.dialog = None
+            if message.dialog.has_focus_within:
+                self.set_focus(self._focused_before)
+            message.dialog.remove()
+            if message.then:
+                self.attempt(message.then)
 
     def on_perform(self, message: messages.Perform) -> None:
-        if self.app.screen is self and (handler := self.handler(message.action)):
+        if handler := self.handler(message.action):
             self.attempt(handler)
 
     def on_notice(self, message: messages.Notice) -> None:
@@ -68,7 +84,10 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         self.show_error(message.error)
 
     def on_copy(self, message: messages.Copy) -> None:
-        self.copy(message.text)
+        from slimtui.ui.clipboard import copy
+
+        copy(self.app, message.text)
+        self.show_notice(_("Copied {count} characters.").format(count=count(len(message.text))))
 
 
 def _raise(error: Exception) -> None:

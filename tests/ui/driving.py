@@ -41,6 +41,13 @@ class Driver:
             await asyncio.sleep(0.005)
         await self.pilot.pause(0)
 
+    async def follow_until(self, condition):
+        """The system tells of a changed file a little later."""
+        async with asyncio.timeout(30):
+            while not condition():
+                self.main.controller.reload()
+                await self.settle()
+
     async def burst(self, *inputs):
         """Keys, or mouse events, all at once as they come over SSH."""
         for each in inputs:

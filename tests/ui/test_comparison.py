@@ -3,7 +3,8 @@
 import pytest
 
 from slimtui.commands.main import main
-from slimtui.engines.result import Fate
+from slimtui.engines.result import Fate, Reason
+from slimtui.report.signs import SIGNS
 from slimtui.ui.inspector.numbering import NumberedText
 from slimtui.ui.inspector.prefix import find_shared_prefix
 from slimtui.ui.themes import load_palette, theme_files
@@ -176,3 +177,7 @@ def test_an_odd_line_keeps_its_whole_text():
     prefix = find_shared_prefix(NumberedText([*HITS, "Access is denied"]))
     assert prefix.text == f"{PATH}:#:2026-03-09T08:"
     assert not prefix.folds("Access is denied")
+
+
+def test_every_reason_has_a_sign():
+    assert set(SIGNS) == set(Reason)

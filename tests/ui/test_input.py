@@ -18,13 +18,13 @@ from tests.ui.shop import CAUSE, shop_home
 async def test_enter_twice_in_the_search(shop):
     async with running() as ui:
         await ui.burst("/", *"Refused", "enter", "enter")
-        assert (ui.app.screen, ui.cursor_text) == (ui.main, CAUSE)
+        assert (ui.main.dialog, ui.cursor_text) == (None, CAUSE)
 
 
 async def test_enter_twice_in_the_filter(shop):
     async with running() as ui:
         await ui.burst("\\", *"tool:read", "enter", "enter")
-        assert (ui.app.screen, ui.state.filter.text) == (ui.main, "tool:read")
+        assert (ui.main.dialog, ui.state.filter.text) == (None, "tool:read")
 
 
 async def test_editing_keys_keep_their_place_among_the_letters(shop):
@@ -39,15 +39,16 @@ async def test_a_key_just_after_the_palette_opens(shop, key):
         await ui.burst("ctrl+p", key)
         assert "Search for a command" in ui.screen
         await ui.burst("escape", "escape")
-        assert ui.app.screen_stack == [ui.main]
+        assert ui.main.dialog is None
 
 
 @pytest.mark.parametrize("key", ["ctrl+p", "/", "?"])
 async def test_a_double_click_outside_a_dialog_closes_it_once(shop, key):
     async with running() as ui:
         await ui.press(key)
+        assert ui.main.dialog
         await ui.burst(*click_at(1, 20), *click_at(1, 20))
-        assert ui.app.screen_stack == [ui.main]
+        assert ui.main.dialog is None
 
 
 async def test_keys_after_a_change_of_tab_go_to_the_new_tab(shop):
@@ -75,7 +76,7 @@ async def test_no_run_of_input_breaks_the_app(tmp_path, monkeypatch, make, size,
         for start in range(0, len(steps), at_once):
             chosen = steps[start : start + at_once]
             await ui.burst(*(e for step in chosen for e in [*step, *["escape"] * (at_once > 1)]))
-            if ui.app.screen is not ui.main:
+            if ui.main.dialog:
                 await ui.press("escape")
         assert ui.app.is_running
         assert len(ui.rows) == size[1]

@@ -181,15 +181,11 @@ async def test_new_results_and_an_edited_config_appear(tmp_path):
         log.step("ok", command="second")
         log.save(tmp_path)
         config.write_text(INSERT + override("{maxResultTokens: 700}"))
-        ui.main.controller.reload()
-        await ui.settle()
-        assert "second" in ui.screen
+        await ui.follow_until(lambda: "second" in ui.screen)
         assert ui.state.audit.totals.results == 2
         assert ui.state.settings.changes() == {"maxResultTokens": 700, "readMaxResultTokens": 6000}
         shutil.rmtree(tmp_path / "sessions")
-        ui.main.controller.reload()
-        await ui.settle()
-        assert ui.state.audit.totals.results == 0
+        await ui.follow_until(lambda: ui.state.audit.totals.results == 0)
 
 
 async def test_export_writes_the_comparison(tmp_path):

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from slimtui.engines.ranges import Ranges
-from slimtui.engines.result import Reason
-from slimtui.report.signs import SIGNS
+from slimtui.engines.result import Fate
+from slimtui.report.signs import FATE_SIGNS
 from slimtui.ui.lines import Line
 
 WIDTH = 4
@@ -36,7 +36,7 @@ def draw_minimap(
         elif omitted.touches(start, stop):
             fate = ("▒", "muted") if next(omitted.gaps(start, stop), None) else ("░", "faint")
         elif referenced.touches(start, stop):
-            fate = (SIGNS[Reason.SEEN].glyph, "referenced")
+            fate = (FATE_SIGNS[Fate.REFERENCED].glyph, "referenced")
         else:
             fate = ("█", "muted")
         seen = max(start, in_view.start) < min(stop, in_view.stop)

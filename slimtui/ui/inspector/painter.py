@@ -8,7 +8,7 @@ from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.i18n import _
 from slimtui.report.rows import Row
-from slimtui.report.signs import HEAT_BARS, sign_of
+from slimtui.report.signs import FATE_SIGNS, HEAT_BARS, sign_of
 from slimtui.report.words import count, plain
 from slimtui.ui.actions import Shared, TextAction
 from slimtui.ui.inspector.numbering import NumberedText
@@ -131,7 +131,9 @@ class Painter:
             label = _("⋯ {count} more lines").format(count=count(row.lines))
             roles = f"{_OUTPUT_ROLES.get(row.span.fate, 'marker')} {Shared.OPEN.link}"
             return [fit([*gutter, ("  ", ""), (label, roles)], width)]
-        sign = sign_of(self.slimmed.explain(start)) if self.slimmed else None
+        sign = FATE_SIGNS.get(row.span.fate)
+        if self.slimmed and not sign:
+            sign = sign_of(self.slimmed.explain(start))
         gutter.append((f"{sign.glyph} ", sign.tone) if sign else ("  ", ""))
         roles = _ORIGINAL_ROLES.get(row.span.fate, "")
         if is_flagged and row.span.fate is Fate.OMITTED:

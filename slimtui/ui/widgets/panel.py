@@ -11,7 +11,7 @@ from textual.widget import Widget
 
 from slimtui.ui.actions import ACTIONS, Action, Handler, Move
 from slimtui.ui.lines import Line, cut, link_at, segments
-from slimtui.ui.messages import Perform
+from slimtui.ui.messages import Failed, Perform
 from slimtui.ui.textual_theme import palette_of
 
 ROOMY_HEIGHT = 30
@@ -42,12 +42,19 @@ class Panel(Component):
         self._lines: list[Line] = []
         self._strips: dict[int, Strip] = {}
         self._drawn_for: object = None
+        self._is_redraw_due = False
 
     def draw(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
     def redraw(self) -> None:
-        """Draw again, and repaint only the lines that differ."""
+        """Draw again soon: once, however often one key asks for it."""
+        if not self._is_redraw_due:
+            self._is_redraw_due = self.call_later(self.redraw_now)
+
+    def redraw_now(self) -> None:
+        """Only the lines that differ are repainted."""
+        self._is_redraw_due = False
         before = self._lines
         if not self._drawn_for or self._drawn_for != self._conditions():
             # A hidden panel has no size, and would get its old lines back with the old size.
@@ -70,10 +77,10 @@ class Panel(Component):
         return self._strips[y]
 
     def on_focus(self) -> None:
-        self.call_later(self.redraw)
+        self.redraw()
 
     def on_blur(self) -> None:
-        self.call_later(self.redraw)
+        self.redraw()
 
     def on_click(self, event: events.Click) -> None:
         at = event.get_content_offset(self)
@@ -98,7 +105,11 @@ class Panel(Component):
 
     def _draw_all(self) -> list[Line]:
         width, height = self.size
-        lines = self.draw(width, height)[:height] if width and height else []
+        try:
+            lines = self.draw(width, height)[:height] if width and height else []
+        except Exception as error:
+            lines = []
+            self.send(Failed(error))
         return lines + [[] for _ in range(height - len(lines))]
 
 
@@ -119,8 +130,8 @@ class Note(Panel):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._drawing(width))
 
-    def redraw(self) -> None:
-        super().redraw()
+    def redraw_now(self) -> None:
+        super().redraw_now()
         width, height = self.size
         # While it is hidden it has no width, and would come back with its old height.
         if self.styles.is_auto_height and (not width or len(self._drawing(width)) != height):

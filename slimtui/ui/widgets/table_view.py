@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from textual.message import Message
@@ -184,9 +185,10 @@ class TableView(Scroller):
         title = sort.title + ("↓" if sort.is_falling else "↑")
         columns[index] = replace(columns[index], title=title, optional=False)
         if sort != self.given_order:
-            known = [row for row in rows if value_of(row) is not None]
-            unknown = [row for row in rows if value_of(row) is None]
-            rows = sorted(known, key=value_of, reverse=sort.is_falling) + unknown
+            pairs = list(zip(map(value_of, rows), rows, strict=True))
+            known = [pair for pair in pairs if pair[0] is not None]
+            known.sort(key=itemgetter(0), reverse=sort.is_falling)
+            rows = [row for _value, row in known] + [row for value, row in pairs if value is None]
         return replace(part, columns=columns, rows=rows)
 
     def _table_at_cursor(self) -> tuple[int, Table[Any], int] | None:
