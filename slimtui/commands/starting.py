@@ -1,5 +1,6 @@
 """Starting the app from a command."""
 
+import gc
 import os
 import sys
 
@@ -18,6 +19,8 @@ def open_app(
     theme: str | None = None,
     is_ascii: bool = False,
 ) -> int:
+    # Until its first frame the app only makes objects; it starts the collector again itself.
+    gc.disable()
     # The kitty keyboard protocol garbles what an input method commits.
     os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
     from slimtui.ui.app import SlimtuiApp, run_app
