@@ -20,6 +20,8 @@ from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session,
 from slimtui.stores.tracing import StoreSnapshots
 from slimtui.stores.workers import MAX_WORKERS
 
+_MAX_FORK_DEPTH = 100
+
 
 class _Opened(NamedTuple):
     """What a `Store` was made from."""
@@ -130,12 +132,17 @@ def _distinct(logs: Logs, problems: list[str]) -> list[CachedLog]:
             if (first := found.setdefault(identity, log)) is not log:
                 cause = _("it is a copy of {path}").format(path=first.path)
                 problems.append(homes.skipped(log.path, SlimtuiError(cause)))
-    return sorted(found.values(), key=_age)
+    parents = {log.index.facts["id"]: log.index.facts.get("parent_id") for log in found.values()}
+    return sorted(found.values(), key=partial(_age, parents))
 
 
-def _age(log: CachedLog) -> tuple[float, bool, float, str]:
+def _age(parents: dict[str, str | None], log: CachedLog) -> tuple[float, int, float, str]:
+    """A fork may have its parent's starting time."""
     facts = log.index.facts
-    return facts.get("started") or 0, bool(facts.get("parent_id")), facts["ended"] or 0, log.path
+    parent, depth = facts.get("parent_id"), 0
+    while parent and depth < _MAX_FORK_DEPTH:
+        parent, depth = parents.get(parent), depth + 1
+    return facts.get("started") or 0, depth, facts["ended"] or 0, log.path
 
 
 def _shortened(place: Path) -> str:

@@ -1,12 +1,11 @@
 """Bringing the indexes of a store's logs up to date, on several cores if there is much to read."""
 
 import zlib
-from functools import partial
 from typing import NamedTuple
 
 from slimtui.agents import all_agents
 from slimtui.agents.homes import skipped
-from slimtui.decoding import chosen_encoding, use_encoding
+from slimtui.decoding import chosen_encoding
 from slimtui.errors import SlimtuiError
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
@@ -58,8 +57,7 @@ def read_logs(
 
     unread = [path for path in stale if path not in before.read]
     work = sum(stamps[p][0] * (1 if p.endswith(".jsonl") else COMPRESSION) for p in unread[1:])
-    job = partial(_read_in_worker, reading, chosen_encoding())
-    with helpers_running(job, unread, min(most, work // BYTES_PER_WORKER)):
+    with helpers_running(reading.open, unread, min(most, work // BYTES_PER_WORKER)):
         for path in stale:
             log, stamp = before.read.get(path), stamps[path]
             try:
@@ -71,8 +69,3 @@ def read_logs(
             done += stamp[0]
             advance(0)
     return logs
-
-
-def _read_in_worker(reading: LogReading, encoding: str | None, path: str) -> None:
-    use_encoding(encoding)
-    reading.open(path)

@@ -132,6 +132,15 @@ def test_a_rewind_and_a_return_to_the_abandoned_branch(tmp_path):
     assert [carried(session, n).count("result") for n in range(5)] == [0, 1, 1, 2, 0]
 
 
+@pytest.mark.parametrize(
+    "root", [{"type": "attachment", "rendered": [{"content": "Hook"}]}, claude_reply("m0")]
+)
+def test_a_row_without_a_parent_starts_a_new_chain(tmp_path, root):
+    session = read(tmp_path, *chain(*turn("a")), *chain(root, *turn("b"), start=9))
+    unlinked = read(tmp_path, *({**row, "parentUuid": None} for row in turn("a") + turn("b")))
+    assert (contexts(session), contexts(unlinked)) == ([[], []], [[], ["a"]])
+
+
 def test_parallel_results_and_stale_parents_drop_nothing(tmp_path):
     (call_a, result_a), (call_b, result_b) = (claude_step("m1", c, c) for c in "ab")
     session = read(

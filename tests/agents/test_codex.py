@@ -246,3 +246,22 @@ def test_forks_that_refer_to_each_other_end(tmp_path):
 def test_an_unknown_item_is_a_gap(tmp_path):
     session = read(tmp_path, HEADER, codex("response_item", type="hologram"), codex("weather"))
     assert (len(session.gaps), session.skipped_rows) == (1, 2)
+
+
+def test_copied_usage_counts_once_down_a_line_of_forks(tmp_path):
+    call, output = codex_step("a", "a")
+    own = [call, record("r1", 1), output, codex_usage(1), record("packing", 50)]
+    save(tmp_path / "3.jsonl", [codex("session_meta", id="A"), *own])
+    copied = [record("r1", 1), codex_usage(1), record("packing", 50)]
+    task = codex("response_item", type="agent_message", content=[{"text": "Look"}])
+    for name, parent, number in (("B", "A", 2), ("C", "B", 3)):
+        header = codex("session_meta", id=name, forked_from_id=parent)
+        rows = [header, *copied, task, *codex_step(name, name), codex_usage(number)]
+        save(tmp_path / f"{4 - number}.jsonl", rows)
+        copied += [codex_says("user", "More"), codex_usage(number)]
+    billed = [(*s.requests, *s.side_requests) for s in open_store(tmp_path).sessions]
+    assert [[r.usage[:3] for r in each] for each in billed] == [
+        [(0, 1, None), (0, 50, None)],
+        [(60, 40, 2)],
+        [(60, 40, 3)],
+    ]

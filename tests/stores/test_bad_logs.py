@@ -70,7 +70,7 @@ def test_a_corrupt_log_is_named_and_the_rest_load(tmp_path, monkeypatch, damage,
     assert str(bad) in problem and cause in problem
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_log_that_was_saved_again_reads_the_same(tmp_path, codec, line_end):
     path = sample().save(tmp_path, compressed=False)

@@ -13,6 +13,7 @@ class ChainBuilder(SessionBuilder):
 
     def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
         super().__init__(texts, path, rows_of)
+        self.is_linked = False
         self.row_steps: dict[str, int] = {}
         self.row_places: dict[str, tuple[int, int]] = {}
         """The first place of a row's nodes, and the one after their last."""
@@ -25,23 +26,27 @@ class ChainBuilder(SessionBuilder):
         start, stop = self.row_places.get(as_text(uuid), (0, 0))
         return self.context.between(start, stop - 2)
 
+    def _starts_chain(self, row: Row) -> bool:
+        """Some tools write logs in which no row has a parent, and there it means nothing."""
+        parent = row.get("parentUuid", "")
+        self.is_linked |= bool(parent)
+        return parent is None and self.is_linked
+
     def _follow(self, row: Row, may_branch: bool) -> None:
         """Go to the step of the row's parent. Results and notices often name an earlier one."""
-        parent, context = row.get("parentUuid", ""), self.context
-        if parent is None and may_branch and context.places:
-            context.restart()
+        parent, step = as_text(row.get("parentUuid")), self.context.step
+        if self._starts_chain(row):
+            self.context.restart()
         else:
-            step = context.step
-            if parent:
-                step = self.row_steps.setdefault(as_text(parent), step)
-            if step == context.step or (not may_branch and context.leads_here(step)):
+            step = self.row_steps.setdefault(parent, step) if parent else step
+            if step == self.context.step or (not may_branch and self.context.leads_here(step)):
                 return
             self.go_to(step)
         self.least_size = 0
 
     def _note_row(self, uuid: str, row: Row) -> None:
         """A row that is not sent. Its parent may be stale, so only having none counts."""
-        is_root = row.get("parentUuid", "") is None and bool(self.context.places)
+        is_root = self._starts_chain(row)
         self.row_steps[uuid] = self.context.new_step(NO_STEP) if is_root else self._step_after(row)
 
     def _step_after(self, row: Row) -> int:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from slimtui.agents.claude import session_folder, tools
 from slimtui.agents.claude.chain import ChainBuilder
 from slimtui.agents.claude.rows import ClaudeRow
-from slimtui.agents.claude.usage import counts_of, is_fast, prompt_size, reply_id, samplings
+from slimtui.agents.claude.usage import (
+    counts_of,
+    given_id,
+    is_fast,
+    prompt_size,
+    reply_id,
+    samplings,
+)
 from slimtui.i18n import N_
 from slimtui.stores.logs.builder import (
     NO_PARENT,
@@ -129,6 +136,7 @@ class ClaudeReader(ChainBuilder):
         """A forked subagent begins with its session's rows, up to the one that it names."""
         self.inherit(self._rows_until(f"{session_folder(self.path)}.jsonl", last_uuid))
         self.facts.update(is_subagent=True, parent_id=parent)
+        self.is_linked = False
         for inherited in ("title", "started"):
             self.facts.pop(inherited, None)
 
@@ -240,7 +248,7 @@ class ClaudeReader(ChainBuilder):
         self.open_reply = None
         results = [block for block in as_rows(content) if block.get("type") == "tool_result"]
         is_summary = row.get("isCompactSummary") is True
-        if not (is_summary and row.get("parentUuid") is None):
+        if row.get("parentUuid") or not (is_summary or results):
             self._follow(row, may_branch=not results)
         for block in results:
             call_id, given = as_text(block.get("tool_use_id")), block.get("content")
@@ -262,14 +270,13 @@ class ClaudeReader(ChainBuilder):
         model = as_text(message.get("model"))
         # Claude Code writes its own error notices as replies, and no request stands behind them.
         if model == "<synthetic>":
-            if row.get("parentUuid") is not None:
-                self._follow(row, may_branch=False)
+            self._follow(row, may_branch=False)
             return
         self.model = model or self.model
         usage = as_row(message.get("usage"))
         if "supersedesUuids" in row:
             self._retract(row["supersedesUuids"])
-        given = as_text(message.get("id")) or as_text(row.get("requestId"))
+        given = given_id(row)
         if given != self.open_reply or usage != self.open_usage:
             self._count(row, given, usage)
         self.open_reply, self.open_usage = given, usage
@@ -310,9 +317,8 @@ class ClaudeReader(ChainBuilder):
     def _begin_request(self, row: Row, size: int, request_id: str) -> None:
         # Thinking may leave the context unannounced, and its estimate runs low.
         has_shrunk = 0 < size < self.least_size - 2 * self.reasoning_tokens - _UNEXPLAINED_TOKENS
-        if row.get("parentUuid") is not None:
-            # A parent can be stale, so a reply only drops history if its prompt shows that.
-            self._follow(row, may_branch=0 < size < self.least_size)
+        # A parent can be stale, so a reply only drops history if its prompt shows that.
+        self._follow(row, may_branch=0 < size < self.least_size)
         if has_shrunk and self.least_size:
             self.note_gap(SHRANK)
         edits = as_rows(as_row(row["message"].get("context_management")).get("applied_edits"))

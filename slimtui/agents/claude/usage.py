@@ -57,8 +57,12 @@ def is_fast(usage: Row) -> bool:
     return usage.get("speed") == "fast"
 
 
+def given_id(row: Row) -> str:
+    return f"{as_text(row['message'].get('id'))} {as_text(row.get('requestId'))}".strip()
+
+
 def reply_id(row: Row, is_reused: bool = False) -> str:
     """The same for a reply and for its copy in another log. A relay's ids need the time too."""
-    given = f"{as_text(row['message'].get('id'))} {as_text(row.get('requestId'))}".strip()
+    given = given_id(row)
     is_unique = len(given) >= _SHORTEST_UNIQUE_ID and not is_reused
     return given if is_unique or not given else f"{given} {as_text(row.get('timestamp'))}"

@@ -242,6 +242,8 @@ class CodexReader(RequestBuilder):
             self.in_reply = self.awaits_usage = self.has_record = False
             self.open_calls = {id_: c for id_, c in self.open_calls.items() if not _is_script(c)}
             self.actions, self.said = [], None
+        # Usage with no items before a message is a fork's copy, and no reply will join it.
+        self.in_reply &= self.has_items
         if label:
             place = self.context.append(self.message(label, content))
             self.instruction_places += [place] * (label == "instructions")

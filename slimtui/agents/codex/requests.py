@@ -61,7 +61,7 @@ class RequestBuilder(SessionBuilder):
             self.records_follow_items = True
             self._report(usage, response, model)
         elif self.records_follow_items and not is_counted:
-            self.add_side_request("other", usage, model, response)
+            self.add_side_request("other", usage, model, _side_id(response))
         elif not is_counted:
             self._report(usage, response, model)
         self.other_ids.append(response)
@@ -99,9 +99,9 @@ class RequestBuilder(SessionBuilder):
 
     def _take_compaction_request(self, response: str, summary: str) -> Counts | None:
         """The request that wrote the summary is logged as any other is."""
-        if response in self.side_requests:
-            record = SideRecord._make(self.side_requests[response])
-            self.add_side_request("compaction", record.usage, record.model, response)
+        if found := self.side_requests.get(_side_id(response)):
+            record = SideRecord._make(found)
+            self.add_side_request("compaction", record.usage, record.model, record.id)
             return record.usage
         said, self.said = self.said, None
         wrote_it = said is not None and (said in summary if said else not self.has_items)
@@ -110,9 +110,12 @@ class RequestBuilder(SessionBuilder):
         _time, _turn, model, usage, _fast = self.requests.pop()
         request_id = self.request_ids.pop()
         self.context.take_back_request()
-        self.other_ids = [each for each in self.other_ids if each != request_id]
-        self.add_side_request("compaction", usage, model, request_id)
+        self.add_side_request("compaction", usage, model, _side_id(request_id))
         return usage
+
+
+def _side_id(request_id: str) -> str:
+    return request_id and f"side {request_id}"
 
 
 def _usage(usage: Row) -> Counts:

@@ -28,6 +28,7 @@ _POWERSHELL_VALUE_FLAGS = (
 _SELECT = re.compile(
     r"(?i)select(?:-object)?(?: -(?:first|last|skip|skiplast|index) \S+)+|out-string"
 )
+_READER = re.compile(rf"(?i)\b(?:sed|{'|'.join((*_VALUE_FLAGS, *_GET_CONTENT))}) ")
 _CHANGE_FOLDER = ("cd", "set-location", "pushd")
 
 
@@ -38,7 +39,7 @@ class FilesRead(NamedTuple):
 
 
 def files_read(command: str, folder: str) -> FilesRead:
-    if len(command) > _MAX_COMMAND_CHARS or "<<" in command:
+    if len(command) > _MAX_COMMAND_CHARS or "<<" in command or not _READER.search(command):
         return FilesRead((), False)
     paths: list[str] = []
     is_all = True

@@ -3,6 +3,7 @@
 import re
 
 from slimtui.agents.dsh import tools
+from slimtui.agents.dsh.rows import DshRow
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images_in
@@ -35,6 +36,7 @@ _SPILL_NOTICE_CHARS = 2000
 class DshReader(SessionBuilder):
     agent = "dsh"
     interpret = staticmethod(tools.interpret)
+    row_type = DshRow
     frames_end_with_rows = True
 
     def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:

@@ -55,6 +55,7 @@ class ContextReplay:
         """Each step's parent and places."""
         self.step = 0
         self.returns = 0
+        self.last_stop = 0
         self.standing: dict[str, list[int]] = {}
 
     def state(self) -> dict[str, Any]:
@@ -151,9 +152,8 @@ class ContextReplay:
             if self.entries[start + _FIRST] <= self.request_count:
                 break
             self.entries[start + _FIRST] = self.request_count
-        stops = self.entries[_STOP::ENTRY_WIDTH]
-        if max(stops, default=0) > self.request_count:
-            clamped = (min(stop, self.request_count) for stop in stops)
+        if self.last_stop > self.request_count:
+            clamped = (min(stop, self.request_count) for stop in self.entries[_STOP::ENTRY_WIDTH])
             self.entries[_STOP::ENTRY_WIDTH] = array(ENTRY_TYPE, clamped)
 
     def _paths(self, target: int) -> tuple[list[int], list[int]]:
@@ -187,7 +187,7 @@ class ContextReplay:
         self.nodes[place] = start, len(entries)
 
     def _close(self, place: int) -> int:
-        removed = 0
+        removed, self.last_stop = 0, self.request_count
         for start in range(*self.nodes[place], ENTRY_WIDTH):
             self.entries[start + _STOP] = self.request_count
             self.entries[start + _UNTIL] = self.result_count

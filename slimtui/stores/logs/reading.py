@@ -83,7 +83,9 @@ class _Pass:
             self._start(next(kind for kind in self._readers if kind.agent == before.agent), before)
         lines = LogLines(file, size, (before and before.position) or (0, 0))
         for batch in lines:
-            self._feed(self._parse(batch))
+            # Until a reader is known, no field can be passed over.
+            for some in [batch] if self._reader else batch.split(b"\n"):
+                self._feed(self._parse(some))
             advance(file.tell())
         if lines.split_frame and self._reader and self._reader.frames_end_with_rows:
             raise SlimtuiError(_("it is corrupt: a complete frame ends in the middle of a line"))

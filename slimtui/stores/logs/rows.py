@@ -10,6 +10,8 @@ import msgspec
 from slimtui.stores.logs.values import Row
 
 _SPACE = re.compile(r"[\s\0\ufeff]*")
+_WIDE_STARTS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b'{\0"\0', b'\0{\0"')
+"""How a log in UTF-16 or UTF-32 begins."""
 _encode = msgspec.json.Encoder().encode
 _next_value = json.JSONDecoder().raw_decode
 
@@ -45,11 +47,12 @@ def to_json(value: object) -> str:
 
 def _parse_unusual(line: bytes) -> list[Row | None]:
     """Rows glued together, odd types, and the lone surrogates that Node writes."""
+    if line.startswith(_WIDE_STARTS):
+        raise NotUtf8
     try:
         return _rows_in(line.decode())
     except UnicodeDecodeError:
-        has_mark = line.startswith((b"\xff\xfe", b"\xfe\xff"))
-        if has_mark or None not in _rows_in(line.decode(errors="replace")):
+        if None not in _rows_in(line.decode(errors="replace")):
             raise NotUtf8 from None
         return [None]
 
