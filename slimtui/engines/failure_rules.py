@@ -52,8 +52,8 @@ RULES = (
     Rule("crash", " Killed ", r"\d Killed  "),
     Rule(
         "crash",
-        "SIGSEGV|SIGABRT|SIGBUS|SIGKILL|SIGILL|SIGFPE",
-        r"(?:[Ss]ignal|[Rr]eceived|by|with)\b.{0,20}SIG",
+        "SIG",
+        r"(?:[Ss]ignal|[Rr]eceived|by|with)\b.{0,20}SIG(?:SEGV|ABRT|BUS|KILL|ILL|FPE)",
     ),
     Rule("test", "FAIL", r"FAIL(?<![\w./$-]....)(?<!::....)(?:ED|URES?)?(?![\w/=-]|\.\w|\W+0\b)"),
     Rule("test", "not ok ", r"^ *not ok \d(?!.*# (?:TODO|SKIP))"),
@@ -106,6 +106,7 @@ RULES = (
         "Error\n|Exception\n",
         r"(?:^|by: |\d: |^\s+(?:[a-z]+\.){2}|\) \[[\w-]*\], )[\w.$]*[a-z](?:Error|Exception)$",
     ),
+    Rule("exception", "    Message ", r"^ +Message +: \S"),
     Rule("exception", "\nCaused by:|\nKeyboardInterrupt|FullyQualifiedErrorId|+ CategoryInfo "),
     Rule(
         "error",
@@ -143,7 +144,7 @@ RULES = (
     ),
     Rule(
         "error",
-        "\nGet-|\nSet-|\nNew-|\nRemove-|\nInvoke-|\nImport-|\nWrite-|-Item|\nConvert|\nInvalid"
+        "\nGet-|\nSet-|-Item|\nNew-|\nInvoke-|\nImport-|Write-Error|\nInvalid"
         "|\nException: |\nException calling",
         r"^(?:[A-Z][A-Za-z]+-[A-Z]\w+ ?|Invalid(?:Operation|Argument|Data)|Exception): \S"
         r"|^Exception calling \"",
@@ -201,7 +202,8 @@ _IN_A_SENTENCE = (
     r"(?:ERROR|FATAL|CRITICAL|FAIL|FAILURE)\b"
 )
 ROUTINE = {
-    "exit": r"(?i)\b(?:if|when|or|means|is) exit|exit (?:code )?\d+ (?:is|means|and|blocks)\b",
+    "exit": r"^\| .* \|$|\b(?:[a-z]+,? ){8}.*\. [A-Z]"
+    r"|(?i:\b(?:if|when|or|means|is) exit|exit (?:code )?\d+ (?:is|means|and|blocks)\b)",
     "error": rf"ERROR SUMMARY: 0 |WARN(?:ING)?, ERROR|{_IN_A_SENTENCE}",
     "refusal": _DEBUG_LEVEL + r"|^Unable to find image .* locally$",
     "failed": _DEBUG_LEVEL,

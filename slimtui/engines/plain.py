@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from slimtui.engines.fast_bytes import Searchable
 
@@ -19,6 +19,16 @@ _STAMP = r"\n\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,18}Z(?: |(?=\r?\n))"
 # `gh run view --log` puts the job and the step before the stamp.
 _JOB_AND_STEP = r"\n[^\t\n]{1,200}\t[^\t\n]{1,200}\t(?=\ufeff?\d{4}-\d\d-\d\dT)"
 _LINE_NUMBER = r" {0,9}([0-9]{1,9})(?:: |\t|→|  |:\r?$)"
+
+# Most phrases that are searched for hold one of these, and few lines do. Searching only those lines
+# halves the time. A phrase that holds none is found just the same.
+_STEMS = (
+    b"fail|err|not |n't |ception|exit|fatal|expected|assert|trace|denied|connect|unable|invalid"
+    b"|kill|abort|panic|no |\ne| be |warn|sig|\n#|: e|: f|\xe2|\xe4|\xe5|\xe6|\xe7|\xe9"
+).split(b"|")
+_SMALL_TEXT = 30_000
+_Needle = tuple[bytes, bool]
+"""What to search for, and whether its case counts."""
 
 compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 """For a pattern that is tried on many lines, where `re`'s own look-up would take longest."""
@@ -73,6 +83,41 @@ def lines_at(text: str, places: Iterable[int]) -> Iterator[int]:
         yield line
 
 
+def lines_holding(find: Callable[..., int], needle: bytes, ends: Sequence[int]) -> Iterator[int]:
+    """The lines in which `find` finds `needle`, given where each line ends."""
+    at, line = find(needle), 0
+    while at >= 0:
+        line = bisect_right(ends, at, line)
+        yield line
+        at = find(needle, ends[line])
+
+
+class _Index:
+    """Lines as UTF-8 between two line feeds, as they are and in lower case."""
+
+    def __init__(self, exact: bytes, ends: Sequence[int]) -> None:
+        self.exact = exact
+        self.folded = exact.lower()
+        self.ends = ends
+        self.finders = Searchable(self.folded).find, Searchable(exact).find
+
+    def lines_with(self, needles: Iterable[_Needle]) -> set[int]:
+        found: set[int] = set()
+        for needle, is_exact in needles:
+            find = self.finders[is_exact]
+            if find(needle) >= 0:
+                found.update(lines_holding(find, needle, self.ends))
+        return found
+
+    def each_line_with(self, needle: bytes) -> Iterator[int]:
+        return lines_holding(self.finders[False], needle, self.ends)
+
+    def only(self, lines: Sequence[int]) -> "_Index":
+        exact, ends = self.exact, self.ends
+        rows = [exact[ends[line - 1] if line else 0 : ends[line]] for line in lines]
+        return _Index(b"".join([*rows, b"\n"]), array("q", accumulate(map(len, rows))))
+
+
 class LineFinder:
     """A text indexed for many searches, each of which costs little more than its hits.
 
@@ -82,29 +127,33 @@ class LineFinder:
     def __init__(self, text: str, lines: Sequence[str] = ()) -> None:
         """`lines` spares splitting `text` again."""
         lines = lines or text.split("\n")
-        self.sizes = [len(line) + 1 for line in lines]
+        self.sizes = sizes = [len(line) + 1 for line in lines]
         """Each whole line's length, with its line feed."""
-        if is_clipped := max(self.sizes) > 2 * LONG_LINE:
+        if is_clipped := max(sizes) > 2 * LONG_LINE:
             lines = [line[:LONG_LINE] for line in lines]
             text = "\n".join(lines)
         self.lines: Sequence[str] = lines
         self._is_ascii = text.isascii()
-        self._exact = b"".join((b"\n", text.encode("utf-8", "surrogatepass"), b"\n"))
-        self.folded = self._exact.lower()
-        """In lower case, as UTF-8, between two line feeds."""
-        sizes = self.sizes
-        if is_clipped or not self._is_ascii:
-            rows = lines if self._is_ascii else self._exact.split(b"\n")[1:-1]
-            sizes = [len(row) + 1 for row in rows]
+        exact = b"".join((b"\n", text.encode("utf-8", "surrogatepass"), b"\n"))
+        if not self._is_ascii:
+            sizes = [
+                len(line if line.isascii() else line.encode("utf-8", "surrogatepass")) + 1
+                for line in lines
+            ]
+        elif is_clipped:
+            sizes = [len(line) + 1 for line in lines]
         self.ends = array("q", accumulate(sizes))
-        """Where each line ends in the index."""
+        """Where each line ends in `folded`."""
+        self._index = _Index(exact, self.ends)
+        self.folded = self._index.folded
+        """In lower case, as UTF-8, between two line feeds."""
+        self._by_stem: dict[bytes, tuple[Sequence[int], _Index | None]] = {}
 
     def has(self, phrases: str) -> bool:
         """Whether `holding` would find a line."""
-        return any(
-            Searchable(self._exact if is_exact else self.folded).find(needle) >= 0
-            for needle, is_exact in _needles(phrases, self._is_ascii)
-        )
+        finders = self._index.finders
+        needles = _needles(phrases, self._is_ascii)
+        return any(finders[is_exact](needle) >= 0 for needle, is_exact in needles)
 
     def holding(self, phrases: str) -> list[int]:
         """The lines with any of `phrases`, which `|` separates, in no order.
@@ -112,20 +161,39 @@ class LineFinder:
         A phrase's case counts only if it has a capital. A line feed at its start or end stands
         for the start or end of the line.
         """
-        ends = self.ends
-        finders = Searchable(self.folded).find, Searchable(self._exact).find
-        found = set()
-        for needle, is_exact in _needles(phrases, self._is_ascii):
-            find = finders[is_exact]
-            at = find(needle)
-            while at >= 0:
-                line = bisect_right(ends, at)
-                found.add(line)
-                at = find(needle, ends[line])
+        if len(self.folded) < _SMALL_TEXT:
+            return list(self._index.lines_with(_needles(phrases, self._is_ascii)))
+        found: set[int] = set()
+        for stem, needles in _needles_by_stem(phrases, self._is_ascii):
+            numbers, index = self._by_stem.get(stem) or self._narrow(stem)
+            if index is self._index:
+                found |= index.lines_with(needles)
+            elif index:
+                found.update(map(numbers.__getitem__, index.lines_with(needles)))
         return list(found)
+
+    def _narrow(self, stem: bytes) -> tuple[Sequence[int], _Index | None]:
+        """The lines with a stem, as a text of their own; or the whole text, if they are many."""
+        whole = self._index
+        narrowed: tuple[Sequence[int], _Index | None] = (), whole
+        most = len(self.lines) // 8 + 8
+        if stem and len(numbers := list(islice(whole.each_line_with(stem), most))) < most:
+            narrowed = numbers, whole.only(numbers) if numbers else None
+        self._by_stem[stem] = narrowed
+        return narrowed
 
 
 @cache
-def _needles(phrases: str, ascii_only: bool) -> list[tuple[bytes, bool]]:
+def _needles(phrases: str, ascii_only: bool) -> list[_Needle]:
     needles = phrases.encode().split(b"|")
     return [(each, each != each.lower()) for each in needles if each.isascii() or not ascii_only]
+
+
+@cache
+def _needles_by_stem(phrases: str, ascii_only: bool) -> list[tuple[bytes, list[_Needle]]]:
+    by_stem: dict[bytes, list[_Needle]] = {}
+    for needle in _needles(phrases, ascii_only):
+        folded = needle[0].lower()
+        stem = next((stem for stem in _STEMS if stem in folded), b"")
+        by_stem.setdefault(stem, []).append(needle)
+    return list(by_stem.items())

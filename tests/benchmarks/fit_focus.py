@@ -1,49 +1,68 @@
 """Fit the weights with which focus ranks a command's output. Needs numpy.
 
     python -m tests.benchmarks.fit_focus            # cross-validate by project
-    python -m tests.benchmarks.fit_focus --write    # and rewrite engines/focus/weights.py
+    python -m tests.benchmarks.fit_focus --held-out # score the projects that are set aside
+    python -m tests.benchmarks.fit_focus --write    # fit to all, and rewrite focus/weights.py
 
 The fit climbs a smoothed form of the figure that matters: the share of a log's marked lines that
 score above the point at which the budget runs out.
+
+The failure rules know these logs' words better than they will know a new project's. So each log
+is also fitted and scored *blind*, with the rules switched off on and around its marked lines.
 """
 
 import sys
+import zlib
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
+from unittest import mock
 
 import numpy as np
 
 from slimtui.engines.failures import find_failures
-from slimtui.engines.focus import output, weights
+from slimtui.engines.focus import choose_ranking, output, weights
+from slimtui.engines.focus.failure_order import order_failures
 from slimtui.engines.focus.ranking import Ranking
-from slimtui.engines.focus.repeats import Failures, order_failures
-from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.measure import tokens
 from tests.benchmarks import evidence
 
-FOLDS = 5
-EPOCHS = 14
+FOLDS = 3
+EPOCHS = 10
 BATCH = 8
 STEP = 0.04
 PULL_TO_START = 0.002
 SMALL_SET_WEIGHT = 3
+BLIND_WEIGHT = 0.5
 # Where the fit starts, and what it falls back on for a sign that these logs seldom show.
 START_MARKS = {
-    "failing command": (4.0, 2.0, 0.0),
+    "failing command": (4.0, 1.0, 0.0),
     "job": (5.0, 0.0, 0.0),
-    "failure": (2.0, 2.5, 2.0),
-    "trouble": (0.7, 0.3, 0.2),
+    "failure": (1.0, 2.0, 1.5),
+    "failure of that command": (0.0, 1.0, 1.0),
+    "first report of that command": (1.0, 0.3, 0.3),
+    "trace": (2.0, 1.0, 1.0),
+    "alarm": (0.7, 1.0, 0.5),
+    "comparison": (0.7, 1.0, 0.5),
+    "trouble": (0.7, 0.5, 0.3),
+    "location": (0.7, 0.7, 0.3),
     "totals": (0.7, 0.1, 0.1),
+    "working": (-1.0, 0.0, 0.0),
 }
 START_MEASURES = {
-    "base": -3.0,
-    "distance from the end": -0.5,
-    "length": -0.3,
+    "base": -2.5,
+    "before the first step": -2.5,
+    "first failed step": 0.0,
+    "before a step": -2.0,
+    "later failed step": -0.5,
+    "after the last step": -2.0,
+    "distance from the step's end": -0.5,
+    "length": -0.7,
     "common form": -0.3,
-    "indented": 0.0,
-    "said again later": -1.0,
+    "indented": 0.5,
+    "blank": 0.0,
+    "said again later": -1.5,
 }
 HEADER = '''"""Written by tests/benchmarks/fit_focus.py, from logs that other people marked.
 
@@ -58,19 +77,22 @@ CiDiff (labri-progress/cidiff; Apache-2.0).
 class Log:
     """One labelled log as arrays."""
 
-    def __init__(self, name, case):
+    def __init__(self, name, case, is_blind):
         self.set, self.case, self.project = name, case, case["group"].lower()
+        self.is_blind = is_blind
         block = TextBlock(case["text"], is_read=False)
         finder = block.content()
-        similar = SimilarLines(finder)
-        failures = Failures(finder, find_failures(finder), similar)
         self.size = len(finder.lines)
-        self.marks = output.marks(finder, failures, block.red_lines())
+        found = self.find_failures(finder)
+        signs = choose_ranking.read_signs(Ranking(self.size), finder, "text", found, block)
+        self.marks = dict(signs.marks())
         units = [dict.fromkeys(START_MEASURES, 0.0) | {each: 1.0} for each in START_MEASURES]
-        self.measures = np.array([output.place_points(finder, unit) for unit in units])
-        self.measures += [output.form_points(finder, similar, unit) for unit in units]
+        self.measures = np.array([signs.place_points(unit) for unit in units], "f")
+        self.measures += [signs.form_points(unit) for unit in units]
         self.costs = np.array([tokens(block.tidied(line)[0]) + 1 for line in range(self.size)])
-        self.floors, self.ceilings = (self._ordered(failures, score) for score in (-99.0, 99.0))
+        self.floors, self.ceilings = (
+            self._ordered(signs.failures, score) for score in (-99.0, 99.0)
+        )
         wanted = Counter(evidence.marked_lines(case))
         copies = defaultdict(list)
         for line, text in enumerate(map(evidence.shown, block.lines[: self.size])):
@@ -79,10 +101,17 @@ class Log:
         self.copies = list(map(np.array, copies.values()))
         self.worth = np.array([wanted[text] for text in copies]) / wanted.total()
 
+    def find_failures(self, finder):
+        found = find_failures(finder)
+        if not self.is_blind or len(finder.lines) != self.size:
+            return found
+        near = {line + step for line in self.case["evidence_lines"] for step in range(-5, 6)}
+        return [each for each in found if each.head not in near or each.kind == "exit"]
+
     def _ordered(self, failures, score):
         """The bounds that the ordering of failures puts on any score."""
         ranking = Ranking(self.size)
-        ranking.add("", [score] * self.size)
+        ranking.start_with_one("", [score] * self.size)
         order_failures(ranking, failures)
         return np.array(ranking.scores)
 
@@ -137,6 +166,7 @@ def weight_gradient(log, flat, budget):
     )
     by_mark = np.array([np.bincount(log.mark, g[log.marked], len(marks)) for g in by_line]).T
     scale = 1 if log.set == "logchunks" else SMALL_SET_WEIGHT
+    scale *= BLIND_WEIGHT if log.is_blind else 1
     return scale * np.append(by_mark, log.measures @ gradient)
 
 
@@ -169,14 +199,27 @@ def fit(logs, names):
 
 def recalls(log):
     """From the real engine, under the weights fitted last."""
-    return [evidence.recall(log.case, text) for text in evidence.outputs("focus", log.case["text"])]
+    with mock.patch.object(choose_ranking, "find_failures", log.find_failures):
+        texts = evidence.outputs("focus", log.case["text"])
+    return [evidence.recall(log.case, text) for text in texts]
 
 
-def report(title, logs, rows):
+def report(title, rows):
     for name in evidence.SETS:
-        columns = zip(*(rows[log] for log in logs if log.set == name), strict=True)
-        figures = [f"{b}: {mean(c):.3f}" for b, c in zip(evidence.BUDGETS, columns, strict=True)]
-        print(f"{title:16} {name:10}", *figures, sep="  ")
+        for is_blind in (False, True):
+            chosen = [
+                row for log, row in rows.items() if (log.set, log.is_blind) == (name, is_blind)
+            ]
+            columns = zip(evidence.BUDGETS, zip(*chosen, strict=True), strict=True)
+            figures = [f"{budget}: {mean(column):.3f}" for budget, column in columns]
+            print(
+                f"{title:16} {name:10} {len(chosen):4} {'blind' * is_blind:5}", *figures, sep="  "
+            )
+
+
+def is_held_out(project):
+    """A quarter or so of the projects. Whoever changes a rule should not look at their logs."""
+    return zlib.crc32(project.encode()) % 3 == 0
 
 
 def write_weights():
@@ -188,21 +231,26 @@ def write_weights():
 
 
 def main():
-    logs = [Log(name, case) for name in evidence.SETS for case in evidence.labelled_logs(name)]
+    cases = [(name, case) for name in evidence.SETS for case in evidence.labelled_logs(name)]
+    logs = [Log(name, case, is_blind) for name, case in cases for is_blind in (False, True)]
     names = sorted({name for log in logs for name in log.marks})
     for log in logs:
         log.index_marks(names)
-    projects = sorted({log.project for log in logs})
-    unseen = {}
-    for fold in range(FOLDS):
-        held_out = set(projects[fold::FOLDS])
-        fit([log for log in logs if log.project not in held_out], names)
-        unseen |= {log: recalls(log) for log in logs if log.project in held_out}
-    report("cross-validated", logs, unseen)
-    fit(logs, names)
-    report("in sample", logs, {log: recalls(log) for log in logs})
+    seen = [log for log in logs if not is_held_out(log.project)]
     if "--write" in sys.argv:
+        fit(logs, names)
         write_weights()
+    elif "--held-out" in sys.argv:
+        fit(seen, names)
+        report("held out", {log: recalls(log) for log in logs if is_held_out(log.project)})
+    else:
+        projects = sorted({log.project for log in seen})
+        rows = {}
+        for fold in range(FOLDS):
+            unseen = set(projects[fold::FOLDS])
+            fit([log for log in seen if log.project not in unseen], names)
+            rows |= {log: recalls(log) for log in seen if log.project in unseen}
+        report("cross-validated", rows)
 
 
 if __name__ == "__main__":

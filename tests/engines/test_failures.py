@@ -112,6 +112,8 @@ HARMLESS = [
     "    {:error, reason} -> {:error, reason}",
     "## Error handling",
     "### [CRITICAL] Race in the lock file",
+    "| Stop | Exit code only | Exit code 2 stops the action |",
+    "You must choose one approach for each of the hooks. Exit code 2 ignores JSON.",
     "Expected: FAIL with a missing name",
     "The new test should FAIL at first.",
     "It prints `fatal: no remote` and stops.",

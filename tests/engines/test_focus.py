@@ -75,8 +75,8 @@ def noise(kind, count=900):
     ]
 
 
-def slim(lines, budget=2000, **arguments):
-    options = {"maxResultTokens": budget, "readMaxResultTokens": budget}
+def slim(lines, budget=2000, keep=(), **arguments):
+    options = {"maxResultTokens": budget, "readMaxResultTokens": budget, "keepLines": keep}
     return slimtui.slim("\n".join(lines) + "\n", options=options, **arguments)
 
 
@@ -241,14 +241,19 @@ def test_colours_redraws_and_collector_stamps_go_only_when_over_budget():
     assert "\x1b" in slim(lines, 400, tool="read").text
 
 
-def test_a_line_that_can_never_fit_is_described():
-    result = slim(["ValueError: the cart holds " + "one more thing, " * 2000, *noise("build")])
-    assert "line 1 has about 8896 tokens and begins: ValueError: the cart holds one" in result.text
+def test_a_line_that_can_never_fit_is_shortened():
+    line = "ValueError: the cart holds " + "one more thing, " * 2000
+    first, marker, *_ = kept([line, *noise("build")])
+    assert first.startswith("ValueError: the cart holds one")
+    assert marker == f"⟪… line 1 shortened from {len(line)} characters⟫"
     assert 1500 < tokens(slim(["这是很长的一行。" * 2000]).text) <= 2000
 
 
 def test_records_parted_by_carriage_returns_are_not_redraws():
-    assert slim(["\r".join(noise("tsv"))]).text.startswith("⟪… line 1 omitted; line 1 has")
+    records = noise("tsv")
+    records[200] = records[200].replace("healthy", "draining")
+    output = slim(["\r".join(records)]).text
+    assert all(records[place] in output for place in (0, 200, -1))
 
 
 def test_the_note_is_named_once_and_nothing_is_claimed_without_one():

@@ -16,7 +16,9 @@ from tests.benchmarks.evidence import shown
 
 ENGINE = get_engine("focus")
 NOTE = "full original: /store/1/block-0.txt — read it with offset=N to resume; 9 lines saved"
-MARKER = re.compile(r"⟪… (file )?lines? (\d+)(?:-(\d+))? omitted[;⟫]")
+MARKER = re.compile(
+    r"⟪… (file )?lines? (\d+)(?:-(\d+))? (omitted|shortened from \d+ characters)[;⟫]"
+)
 PLAIN = [
     "INFO served /cart/{n} in {n}ms",
     "ERROR retry {n} failed",
@@ -95,8 +97,8 @@ def test_spans_account_for_every_line_in_order():
             rebuilt += span.output or lines[span.start : span.stop]
             reached = span.stop
             omitted += (span.stop - span.start) * (span.fate == Fate.OMITTED)
-            if span.fate == Fate.REWRITTEN:
-                assert shown(span.output[0]) == shown(lines[span.start])
+            if span.fate == Fate.REWRITTEN and not span.claim:
+                assert shown(span.output[-1]) == shown(lines[span.start])
         assert rebuilt == result.text.split("\n")
         assert (reached, omitted) == (len(lines), result.stats["omittedLines"])
 
@@ -108,6 +110,8 @@ def put_back(slimmed, original):
     restored = []
     for line in slimmed.split("\n"):
         if marker := MARKER.match(line):
+            if marker[4] != "omitted":
+                restored.pop()
             named = range(int(marker[2]), int(marker[3] or marker[2]) + 1)
             restored += [numbered[n] if marker[1] else lines[n - 1] for n in named]
         else:
@@ -122,7 +126,7 @@ def test_putting_the_named_ranges_back_gives_the_original():
 
 def test_what_lines_lose_is_said_once():
     for _blocks, _budget, result in cases(120, PLAIN + DRESSED):
-        rewritten = any(span.fate == Fate.REWRITTEN for span in result.spans)
+        rewritten = any(span.fate == Fate.REWRITTEN and not span.claim for span in result.spans)
         assert len(re.findall(r"\w dropped[;⟫]", result.text)) == rewritten
 
 
@@ -134,7 +138,9 @@ def test_every_line_has_heat_and_an_explanation_that_adds_up():
             if span.stop > span.start:
                 report = result.explain(span.start)
                 assert report.fate == span.fate
-                assert (report.reason == Reason.NO_ROOM) == (span.fate == Fate.OMITTED)
+                assert (report.reason in (Reason.NO_ROOM, Reason.NOISE)) == (
+                    span.fate == Fate.OMITTED
+                )
                 assert report.score == sum(points for _name, points in report.parts)
 
 

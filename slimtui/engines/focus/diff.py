@@ -1,110 +1,178 @@
-"""Rank a diff: file names and whole hunks, shared among the files, before any context."""
+"""Rank a diff or a git log: the outline of commits and files, then whole hunks, then context."""
 
 import re
-from collections.abc import Sequence
-from itertools import accumulate
+from array import array
+from collections.abc import Iterator, Sequence
 from math import log2
 from typing import NamedTuple
 
 from slimtui.engines.failures import find_failures
-from slimtui.engines.focus.ranking import MARKER_SIZE, Ranking, fading
-from slimtui.engines.focus.repeats import lift_failures
-from slimtui.engines.plain import LineFinder
+from slimtui.engines.focus.danger import added_secrets, dangers
+from slimtui.engines.focus.failure_order import lift_failures
+from slimtui.engines.focus.line_kinds import Kind
+from slimtui.engines.focus.ranking import MARKER_SIZE, Points, Ranking, fading, in_turn
+from slimtui.engines.focus.structure import Sections
+from slimtui.engines.plain import LineFinder, compiled
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
+_DANGER = 16.0
+_OUTLINE = 13.0
 _CHANGE = 10.0
 _CONTEXT = -3.0
 _LONGEST_PIECE = 30
+_COMMIT = r"(?:commit|From) [0-9a-f]{7,64}\b|changeset: +\d+:|r\d+ \| "
+_SHORT_COMMIT = r"[0-9a-f]{7,40} \S"
+_COMMIT_FIELD = r"(?:\w+: +(?!\[PATCH)\S|\s*$)"
 _GENERATED = r"(?:\.lock|lock\.(?:json|yaml)|go\.sum|\.min\.\w+|\.snap|\.map|\.svg)\b"
-_ROUTINE_HEADERS = ("index ", "--- ", "+++ ", "similarity ", "\\ ")
-
-
-def is_diff(finder: LineFinder) -> bool:
-    """Whether hunks make up much of the text; a log may quote a small one."""
-    hunks = finder.holding("\n@@ -|\n@@@ -")
-    return bool(hunks) and 2 * len(_parse(finder.lines)[1]) < len(finder.lines)
+_ROUTINE_HEADERS = ("index ", "--- ", "+++ ", "similarity ", "\\ ", "=====")
 
 
 class _File(NamedTuple):
-    headers: list[int]
     is_generated: bool
-    pieces: list[list[int]]
+    pieces: "list[array[int]]"
     """Each hunk's header and changed lines, a long hunk in several parts."""
 
 
-def rank_diff(finder: LineFinder) -> Ranking:
-    sizes = finder.sizes
-    files, prose = _parse(finder.lines)
-    ranking = Ranking(len(sizes))
-    changes = _change_points(files, sizes)
-    headers: dict[int, float] = {}
-    spent = 0
-    for file in files:
-        own = _CHANGE + fading(spent)
-        first_change = changes[file.pieces[0][0]] if file.pieces else own
-        headers |= dict.fromkeys(file.headers, max(own, first_change))
-        spent += sum(sizes[line] + MARKER_SIZE for line in file.headers)
-    prose_spent = accumulate(sizes[line] for line in prose)
-    around = {
-        line: _CHANGE + 3 * fading(size) for line, size in zip(prose, prose_spent, strict=True)
-    }
-    ranking.add(N_("closeness to a change"), _closeness(len(sizes), sorted(changes)))
-    ranking.lift(N_("file header"), headers, Reason.STRUCTURE)
-    ranking.lift(N_("changed line or hunk header"), changes, Reason.STRUCTURE)
-    ranking.lift(N_("text around the diff"), around, Reason.CONTEXT)
-    if prose:
-        lift_failures(ranking, [each for each in find_failures(finder) if each.head in around])
+class _Diff:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.files = [_File(False, [])]
+        self.commits: list[int] = []
+        self.headers: list[int] = []
+        self.hunks: list[int] = []
+        self.prose = array("i")
+        """The lines that are no part of a diff, such as a commit's message."""
+        self.parents: dict[int, Sequence[int]] = {}
+        self._parse(lines)
+
+    def _parse(self, lines: Sequence[str]) -> None:
+        in_hunk = in_header = False
+        commit: Sequence[int] = ()
+        file: Sequence[int] = ()
+        pieces = self.files[0].pieces
+        for index, line in enumerate(lines):
+            first = line[:1]
+            is_pair = first == "-" and (
+                line.startswith("--- ") and "".join(lines[index + 1 : index + 2])[:4] == "+++ "
+            )
+            if in_hunk and first in "+-" and first and not is_pair:
+                if len(pieces[-1]) == _LONGEST_PIECE:
+                    pieces.append(array("i"))
+                pieces[-1].append(index)
+            elif in_hunk and first in " \\":
+                continue
+            elif line.startswith(("diff ", "Index: ")) or (is_pair and not in_header):
+                header = index + is_pair
+                self.files.append(_File(bool(re.search(_GENERATED, line)), pieces := []))
+                self.headers.append(header)
+                self.parents[header] = [*commit, index]
+                file, in_hunk, in_header = [header], False, True
+            elif line.startswith("@@"):
+                pieces.append(array("i", [index]))
+                self.hunks.append(index)
+                self.parents[index] = file
+                in_hunk, in_header = True, False
+            elif first not in " " and _starts_commit(lines, index):
+                self.commits.append(index)
+                self.parents[index] = file = ()
+                commit, in_hunk = [index], False
+            elif not line.startswith(_ROUTINE_HEADERS):
+                if in_hunk:
+                    self.parents[index] = ()
+                in_hunk = False
+                self.prose.append(index)
+
+
+def _starts_commit(lines: Sequence[str], index: int) -> bool:
+    if compiled(_COMMIT).match(lines[index]):
+        return True
+    is_above_diff = index + 1 < len(lines) and lines[index + 1].startswith("diff ")
+    return is_above_diff and bool(compiled(_SHORT_COMMIT).match(lines[index]))
+
+
+def rank_diff(finder: LineFinder, is_sure: bool) -> Ranking | None:
+    """None unless hunks or commits make up much of the text; a log may quote a small diff."""
+    lines, sizes = finder.lines, finder.sizes
+    is_sure = is_sure or (bool(re.match(_COMMIT, lines[0])) and finder.has("\nAuthor: |\nuser: "))
+    if not (is_sure or finder.has("\n@@ -|\n@@@ -")):
+        return None
+    diff = _Diff(lines)
+    if not is_sure and 2 * len(diff.prose) >= len(lines):
+        return None
+    ranking = Ranking(len(lines))
+    ranking.is_file_text = True
+    ranking.structure = Sections(diff.parents)
+    for kind, found in (
+        (Kind.COMMIT, diff.commits),
+        (Kind.FILE, diff.headers),
+        (Kind.HUNK, diff.hunks),
+    ):
+        ranking.kinds.mark(kind, found)
+    changes = (line for file in diff.files for piece in file.pieces for line in piece)
+    ranking.start_with_one(N_("closeness to a change"), _closeness(len(lines), array("i", changes)))
+    alarming = [
+        line
+        for line in dangers(finder)
+        if not lines[line].startswith("-") and _is_news(lines[line], line in diff.prose)
+    ]
+    risks = in_turn(added_secrets(finder) if diff.hunks else (), sizes, _DANGER)
+    ranking.lift(N_("adds what looks like a credential"), risks, Reason.SCORE)
+    ranking.lift(N_("warns of a loss or a break"), in_turn(alarming, sizes, _DANGER), Reason.SCORE)
+    subjects = list(_subjects(lines, diff.commits))
+    # Without files, a commit says nothing until its subject is there.
+    outline = [*diff.commits, *diff.headers, *subjects] if diff.headers else subjects
+    ranking.lift(N_("outline"), in_turn(outline, sizes, _OUTLINE, pace=0.1), Reason.STRUCTURE)
+    ranking.lift(
+        N_("changed line or hunk header"), _change_points(diff.files, sizes), Reason.STRUCTURE
+    )
+    ranking.lift(N_("text around the diff"), _prose_points(diff.prose, sizes), Reason.CONTEXT)
+    if diff.prose and not diff.commits:
+        prose = set(diff.prose)
+        if len(prose) > len(diff.headers):
+            lift_failures(ranking, finder, [x for x in find_failures(finder) if x.head in prose])
     return ranking
 
 
-def _parse(lines: Sequence[str]) -> tuple[list[_File], list[int]]:
-    """The files, and the lines that are no part of a diff, such as a commit's message."""
-    files = [_File([], False, [])]
-    prose = []
-    in_hunk = in_header = False
-    for index, line in enumerate(lines):
-        is_git_header = line.startswith("diff ")
-        is_pair = line.startswith("--- ") and "".join(lines[index + 1 : index + 2]).startswith(
-            "+++ "
-        )
-        if is_git_header or (is_pair and not in_header):
-            headers = [index] if is_git_header else [index, index + 1]
-            files.append(_File(headers, bool(re.search(_GENERATED, line)), []))
-            in_hunk, in_header = False, True
-        elif line.startswith("@@"):
-            files[-1].pieces.append([index])
-            in_hunk, in_header = True, False
-        elif in_hunk and line.startswith(("+", "-")):
-            if len(files[-1].pieces[-1]) == _LONGEST_PIECE:
-                files[-1].pieces.append([])
-            files[-1].pieces[-1].append(index)
-        elif not (in_hunk and line[:1] in " \\") and not line.startswith(_ROUTINE_HEADERS):
-            in_hunk = False
-            prose.append(index)
-    return files, prose
+def _is_news(line: str, is_prose: bool) -> bool:
+    """A message's warning is; of changed lines, only one that shouts it or drops data."""
+    return is_prose or (line[:1] == "+" and bool(re.search(r"BREAKING|(?i:drop |truncate )", line)))
 
 
-def _change_points(files: Sequence[_File], sizes: Sequence[int]) -> dict[int, float]:
+def _subjects(lines: Sequence[str], commits: Sequence[int]) -> Iterator[int]:
+    for commit in commits:
+        below = range(commit + 1, min(commit + 10, len(lines)))
+        yield next((i for i in below if not compiled(_COMMIT_FIELD).match(lines[i])), commit)
+
+
+def _prose_points(prose: Sequence[int], sizes: Sequence[int]) -> Points:
+    spent = 0
+    for line in prose:
+        spent += sizes[line]
+        yield line, _CHANGE + 3 * fading(spent)
+
+
+def _change_points(files: Sequence[_File], sizes: Sequence[int]) -> Points:
     """The files take turns: next comes a piece of the one of which least is shown."""
     turns = []
     for file in files:
         shown = 0
         for piece in file.pieces:
-            size = sum(sizes[line] for line in piece)
+            size = sum(map(sizes.__getitem__, piece))
             turns.append((file.is_generated, shown, piece, size))
             shown += size * (len(piece) > 1)
-    points: dict[int, float] = {}
     spent = 0
     for is_generated, _shown, piece, size in sorted(turns):
-        points |= dict.fromkeys(piece, _CHANGE + fading(spent) - 3 * is_generated)
+        points = _CHANGE + fading(spent) - 3 * is_generated
+        yield from ((line, points) for line in piece)
         spent += size + MARKER_SIZE
-    return points
 
 
-def _closeness(count: int, changes: list[int]) -> list[float]:
+def _closeness(count: int, changes: Sequence[int]) -> list[float]:
     points = [_CONTEXT] * count
-    for before, after in zip([-count, *changes], [*changes, 2 * count], strict=True):
-        for line in range(max(before + 1, 0), min(after, count)):
-            points[line] -= log2(min(line - before, after - line))
+    before = -count
+    for after in (*changes, 2 * count):
+        if after > before + 1:
+            for line in range(max(before + 1, 0), min(after, count)):
+                points[line] -= log2(min(line - before, after - line))
+        before = after
     return points

@@ -1,67 +1,138 @@
-"""Rank data, search hits or a run that did not fail: its two ends, and whatever stands out."""
+"""Rank data, search hits or a run that did not fail: both ends, an outline, and what stands out."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from math import log2
 
 from slimtui.engines.failures import is_passing
+from slimtui.engines.focus.columns import sample_of
+from slimtui.engines.focus.danger import removals
+from slimtui.engines.focus.failure_order import Failures, lines_of, order_failures
+from slimtui.engines.focus.line_kinds import Kind
+from slimtui.engines.focus.odd_lines import lift_odd_lines, odd_file_names
 from slimtui.engines.focus.output import CUES
-from slimtui.engines.focus.ranking import Ranking, lift_ends, lift_odd_lines
-from slimtui.engines.focus.repeats import Failures, lines_of, order_failures
+from slimtui.engines.focus.ranking import Ranking, at, in_turn, lift_ends
 from slimtui.engines.focus.similar import SimilarLines
-from slimtui.engines.plain import LineFinder
+from slimtui.engines.focus.structure import BLANK, FOLDER
+from slimtui.engines.plain import LineFinder, compiled
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
-_HIT = r"(?:[A-Za-z]:)?[^:\s]+(?=:\d+:)"
 _FAILURE = 12.0
+_OUTLINE = -0.6
 _MOST_HINTS = 12
+_HIT = r"(?:[A-Za-z]:)?[^:\s]+(?=:\d+:)|(?:[A-Za-z]:)?[^:\s]*/[^:\s]+\.\w+(?=:[^:])"
+_PATH = r"(?:[A-Za-z]:)?[^\s:]*[/\\][^\s:]*$"
+_TITLE = rf"{FOLDER}|==> | *# \S+ (?:will|must) |(?:[A-Z]:)?[\w./\\@-]+\.\w+$"
+_NAMES_AND_NUMBERS = r"`[^`]*`|'[^']*'|‘[^’]*’|\"[^\"]*\"|\S*[\d/\\]\S*"
 # A log ends with its news and data begins with its best; of other text, who knows.
 _DISTANCE_WEIGHTS = {"log": (3, 1), "text": (1, 1)}
 
 
 def rank_listing(
-    finder: LineFinder, failures: Failures, similar: SimilarLines, kind: str
-) -> Ranking:
-    lines, ends = finder.lines, finder.ends
-    ranking = Ranking(len(lines))
+    ranking: Ranking,
+    failures: Failures,
+    similar: SimilarLines,
+    indents: bytes,
+    kind: str,
+    warnings: Sequence[int],
+    working: Sequence[int],
+) -> None:
+    finder = failures.finder
+    lines, sizes = finder.lines, finder.sizes
+    ranking.start_with_one(N_("closeness to either end"), _closeness(finder.ends, kind))
+    ranking.skip(N_("only shows progress"), (i for i in working if 2 <= i < len(lines) - 5))
+    outline = _outline(ranking, lines, indents)
+    ranking.lift(N_("outline"), in_turn(outline, sizes, _OUTLINE, pace=0.1), Reason.STRUCTURE)
+    if kind in _DISTANCE_WEIGHTS and not _mostly(_HIT, lines):
+        hints = in_turn(_hints(finder, similar, ranking, warnings), sizes, -1.0, pace=0.5)
+        ranking.lift(N_("sounds like trouble"), hints, Reason.SCORE)
+    if not _mostly(_HIT, lines):
+        steps = in_turn(removals(finder), sizes, 0.0, pace=0.3)
+        ranking.lift(N_("removes or replaces something"), steps, Reason.SCORE)
+    ranking.add_some(N_("failure"), at(_FAILURE, lines_of(failures.all)))
+    order_failures(ranking, failures)
+    lift_odd_lines(ranking, finder, similar)
+    names = in_turn(odd_file_names(lines), sizes, 2.0)
+    ranking.lift(N_("odd among like lines"), names, Reason.OUTLIER)
+    lift_ends(ranking, lines, opening=2, closing=2)
+    around = range(-4, 5) if similar.has_fields else range(-1, 2)
+    nearby = {i + step: -1.5 - abs(step) / 10 for i in similar.strangest(8) for step in around}
+    nearby = {line: points for line, points in nearby.items() if not working}
+    nearby |= {i: -1.0 for _, head, stop in failures.distinct[-8:] for i in (head - 1, stop)}
+    inside = ((line, points) for line, points in nearby.items() if 0 <= line < len(lines))
+    ranking.lift(N_("next to a line that matters"), inside, Reason.CONTEXT)
+
+
+def _closeness(ends: Sequence[int], kind: str) -> list[float]:
     head, tail = _DISTANCE_WEIGHTS.get(kind, (1, 3))
     total = ends[-1]
-    distances = [
-        head * end if head * end < tail * (total - end) else tail * (total - end) for end in ends
+    turn = total * tail // (head + tail)
+    return [
+        2 - 0.5 * log2(20 + (head * end if end < turn else tail * (total - end))) for end in ends
     ]
-    ranking.add(N_("closeness to either end"), [2 - 0.5 * log2(20 + far) for far in distances])
-    if kind == "search":
-        ranking.lift(N_("first hit in its file"), _first_hits(lines), Reason.STRUCTURE)
-    elif kind in _DISTANCE_WEIGHTS:
-        hints = _hints(finder, similar)
-        ranking.lift(N_("its own words"), hints, Reason.SCORE)
-    strange = similar.strangest(8)
-    around = range(-4, 5) if kind == "json" else range(-1, 2)
-    nearby = {i + step: -1.5 - abs(step) / 10 for i in strange for step in around if step}
-    nearby |= {i: -1.0 for _, head, stop in failures.distinct[-8:] for i in (head - 1, stop)}
-    ranking.add_some(N_("failure"), dict.fromkeys(lines_of(failures.all), _FAILURE))
-    order_failures(ranking, failures)
-    lift_odd_lines(ranking, lines, similar)
-    lift_ends(ranking, lines, opening=2, closing=2)
-    inside = {line: points for line, points in nearby.items() if 0 <= line < len(lines)}
-    ranking.lift(N_("next to a line that matters"), inside, Reason.CONTEXT)
-    return ranking
 
 
-def _hints(finder: LineFinder, similar: SimilarLines) -> dict[int, float]:
-    """The last few lines that sound like trouble, though none is surely a failure."""
-    sounding = sorted(finder.holding(f"{CUES['trouble']}|{CUES['warning']}"))
-    unusual = {finder.lines[line]: line for line in sounding if not similar.routine[line]}
-    latest = [line for line in sorted(unusual.values())[::-1] if not is_passing(finder.lines[line])]
-    return {line: -2.2 - rank / 10 for rank, line in enumerate(latest[:_MOST_HINTS])}
+def _mostly(pattern: str, lines: Sequence[str]) -> bool:
+    sample = sample_of(lines)
+    return 2 * len(list(filter(compiled(pattern).match, sample))) > len(sample)
 
 
-def _first_hits(lines: Sequence[str]) -> dict[int, float]:
-    """Which files match says more than a file's tenth match does."""
-    match = re.compile(_HIT).match
+def _hints(
+    finder: LineFinder, similar: SimilarLines, ranking: Ranking, warnings: Sequence[int]
+) -> list[int]:
+    """One warning of each wording, rarest first; then the last lines that sound bad."""
+    lines = finder.lines
+    wordings = defaultdict(list)
+    for line in warnings:
+        wordings[compiled(_NAMES_AND_NUMBERS).sub("", lines[line]).strip()].append(line)
+    sounding = finder.holding(f"{CUES['alarm']}|{CUES['trouble']}|warn")
+    unusual = {
+        lines[line]: line
+        for line in sorted(sounding)
+        if not similar.routine[line] and ranking.kinds.codes[line] != Kind.WARNING
+    }
+    latest = [line for line in sorted(unusual.values())[::-1] if not is_passing(lines[line])]
+    return [alike[0] for alike in sorted(wordings.values(), key=len)] + latest[:_MOST_HINTS]
+
+
+def _outline(ranking: Ranking, lines: Sequence[str], indents: bytes) -> Iterable[int]:
+    """Which files match, or which folders there are, says more than a tenth line about one."""
+    if _mostly(_HIT, lines):
+        codes = ranking.kinds.codes
+        hits = [hit[0] if hit else "" for hit in map(compiled(_HIT).match, lines)]
+        ranking.kinds.mark(Kind.HIT, (i for i, path in enumerate(hits) if path and not codes[i]))
+        return _firsts(hits).values()
+    if _mostly(_PATH, lines):
+        ranking.kinds.mark(Kind.PATH, (line for line, text in enumerate(lines) if text))
+        folders = _firsts(line[: max(line.rfind("/"), line.rfind("\\")) + 1] for line in lines)
+        return _spread_over_tree(folders)
+    if _mostly(r"[│| \xa0]*(?:[├└]──|[|`+\\]--)", lines):
+        depths = [len(line) - len(line.lstrip("│|├└─`+\\- \xa0")) for line in lines]
+        folders_at = [line for line in range(len(lines) - 1) if depths[line] < depths[line + 1]]
+        return sorted(folders_at, key=depths.__getitem__)
+    starts = (match.end() for match in re.finditer(b"%c+|^" % BLANK, indents))
+    titles = [i for i in starts if i < len(lines) and compiled(_TITLE).match(lines[i].rstrip())]
+    return titles if len(titles) > 2 else ()
+
+
+def _firsts(names: Iterable[str]) -> dict[str, int]:
     firsts: dict[str, int] = {}
-    for index, line in enumerate(lines):
-        if hit := match(line):
-            firsts.setdefault(hit[0], index)
-    return {line: -1 - 0.3 * log2(1 + rank) for rank, line in enumerate(firsts.values())}
+    for line, name in enumerate(names):
+        if name not in firsts:
+            firsts[name] = line
+    firsts.pop("", None)
+    return firsts
+
+
+def _spread_over_tree(folders: dict[str, int]) -> Iterator[int]:
+    """First the folders that open a new branch near the root, so that no branch goes unseen."""
+    seen: set[tuple[str, ...]] = set()
+    branches = []
+    for folder, line in folders.items():
+        parts = tuple(re.split(r"[/\\]", folder))
+        new = [parts[:depth] for depth in range(1, len(parts) + 1) if parts[:depth] not in seen]
+        seen.update(new)
+        branches.append((len(new[0]) if new else len(parts), line))
+    return (line for _depth, line in sorted(branches))

@@ -3,11 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from slimtui.engines.measure import weigh
-
 OPENING = "⟪…"
-_UNBROKEN = bytes(range(0x21, 0x7F)).decode()
-_OPAQUE = r"(?<![!-~])[!-~]{80}|[\x00-\x08\x0b-\x1f]"
 
 _MARKER = (
     r"⟪… (?P<file>file )?lines? (?P<first>\d{1,15})(?:-(?P<last>\d{1,15}))? "
@@ -84,13 +80,3 @@ def has_own_marker(block: str) -> bool:
             elif expected == index + 1 or (index - 3 < expected <= index and "redraws" in line):
                 return True
     return False
-
-
-def long_line(number: int, tokens: int, opening: str) -> str:
-    """Describe a line that no choice could fit. Words are quoted; opaque data is never in part."""
-    said = f"line {number} has about {tokens} tokens"
-    words = re.split(_OPAQUE, opening, maxsplit=1)[0]
-    if words == opening:
-        words = words.rstrip(_UNBROKEN)
-    breaks = words.count(" ") + weigh(words)[0]
-    return f"{said} and begins: {words.rstrip()} …" if 10 * breaks > len(words) else said

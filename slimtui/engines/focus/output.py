@@ -4,134 +4,193 @@ A line scores for its place, its form and its own marks. A mark also pulls up th
 and before it, less with each line, which is why whole regions survive.
 """
 
-from collections.abc import Container, Mapping, Sequence
-from itertools import compress, count
+import re
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, count, islice
 from math import log2
+from operator import add
 
+from slimtui.engines.fast_bytes import Searchable, translate
 from slimtui.engines.focus import weights
-from slimtui.engines.focus.ranking import DISTINCT, Ranking, lift_ends, lift_odd_lines
-from slimtui.engines.focus.repeats import Failures, lines_of, order_failures
+from slimtui.engines.focus.failure_order import Failures, lines_of, order_failures
+from slimtui.engines.focus.odd_lines import lift_odd_lines
+from slimtui.engines.focus.ranking import DISTINCT, Ranking, lift_ends
 from slimtui.engines.focus.similar import SimilarLines
-from slimtui.engines.plain import LineFinder
+from slimtui.engines.focus.steps import Step
+from slimtui.engines.focus.structure import BLANK
+from slimtui.engines.lazy import lazy
+from slimtui.engines.plain import lines_holding
 from slimtui.i18n import N_
 
 FADE = 0.9
 """The share of a mark's pull that is left one line further on."""
 
 _FEW_FAILURES = 12
+_CONTEXT = 2
+_CLOSING = 5
+_WINDOW = 8192
 # The words of toolchains and CI services, never those of one project.
 CUES = {
-    "trouble": " error| fail|exception|assert|expected|cannot|can't|could not|couldn't|unable to"
-    "|does not|did not|invalid|illegal|unknown |undefined|unsupported|incorrect|wrong|missing"
-    "|not found|unavailable|denied|refused|timed out|must |mismatch",
-    "warning": "warning|warn |警告",
-    "location": ".py:|.js:|.ts:|.tsx:|.rb:|.go:|.rs:|.c:|.h:|.cpp:|.hpp:|.java:|.kt:|.scala:|.php:"
-    "|.swift:|.cs:|.ex:|.exs:|.hs:|.md:|, line | at line | on line |^\n|^~",
-    "command": "\n$ |\n##[group]Run ",
+    "alarm": " error| fail|\nerror|\nfail|exception|fatal",
+    "comparison": "assert|expected|actual|mismatch|differ|should ",
+    "trouble": "cannot |can't |could not |couldn't |unable to|does not |did not |invalid|unknown "
+    "|undefined|wrong|missing|not found|denied|timed out|must ",
     "job": "\nComplete job name: ",
-    "annotation": "\n##[error]",
-    "cleanup": "\nPost job cleanup|\n[command]",
-    "totals": " passed,| passed in| failed,| tests,| examples,|tests run|\ntests:|test result:",
+    "totals": " passed,| failed,| tests,| examples,|tests run",
 }
+_CLASSES = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz123456789", b"a" * 26 + b"0" * 9)
+_LOCATIONS = [b"." + b"a" * length + b":0" for length in range(1, 6)]
 
 
-def rank_output(
-    finder: LineFinder, failures: Failures, similar: SimilarLines, red: Sequence[int]
-) -> Ranking:
-    lines = finder.lines
-    own: dict[int, float] = {}
-    ahead, behind = [0.0] * len(lines), [0.0] * len(lines)
-    for name, marked in marks(finder, failures, red).items():
-        points, after, before = weights.MARKS.get(name, (0.0, 0.0, 0.0))
-        for line in marked:
-            own[line] = own.get(line, 0.0) + points
-            ahead[line] += after
-            behind[line] += before
-    ranking = Ranking(len(lines))
-    ranking.add(N_("closeness to the end"), place_points(finder, weights.MEASURES))
-    ranking.add(N_("brevity and novelty"), form_points(finder, similar, weights.MEASURES))
-    ranking.add(N_("follows a sign of failure"), _spread(ahead))
-    ranking.add(N_("leads up to a sign of failure"), _spread(behind[::-1])[::-1])
-    ranking.add_some(N_("stands alone"), _scrap_points(ranking.scores, own))
-    ranking.add_some(N_("its own words"), own)
+class Signs:
+    """What the weights are applied to."""
+
+    def __init__(
+        self,
+        failures: Failures,
+        similar: SimilarLines,
+        indents: bytes,
+        known: Mapping[str, Sequence[int]],
+    ) -> None:
+        """`known` has the marks that were found already."""
+        self.finder = failures.finder
+        self.failures = failures
+        self.similar = similar
+        self.indents = indents
+        self.known = known
+        self.steps = failures.steps
+
+    @lazy
+    def located(self) -> Sequence[int]:
+        """The lines that name a place in a file, such as `cart.py:12`."""
+        find, ends = Searchable(translate(self.finder.folded, _CLASSES)).find, self.finder.ends
+        return array("i", {line for each in _LOCATIONS for line in lines_holding(find, each, ends)})
+
+    def marks(self) -> Iterator[tuple[str, Sequence[int]]]:
+        """For each thing that only some lines have, those lines."""
+        finder, failures, step = self.finder, self.failures, self.steps[0]
+        yield from self.known.items()
+        working = set(self.known["working"])
+        for name, phrases in CUES.items():
+            yield name, [line for line in finder.holding(phrases) if line not in working]
+        yield "location", self.located
+        yield "exit", [head for kind, head, _stop in failures.all if kind == "exit"]
+        yield "test", [head for kind, head, _stop in failures.all if kind in ("test", "assertion")]
+        heads = failures.groups.heads
+        in_step = [head for head in heads if step.start <= head < step.stop]
+        yield "failure", heads
+        yield "one of few failures", in_step if len(in_step) <= _FEW_FAILURES else []
+        yield "failing command", [step.start] * step.has_command
+        yield "failure of that command", in_step
+        yield "first failure of that command", in_step[:1]
+        reports = (x for x in failures.distinct if x.stop - x.head > 2 and x.head >= step.start)
+        yield "first report of that command", list(lines_of(islice(reports, 1)))
+        yield "end of a failed step", [each.stop - 1 for each in self.steps]
+        traces = (line for _, head, stop in failures.all for line in range(head + 1, stop))
+        yield "trace", array("i", traces)
+        yield "repeat", array("i", lines_of(failures.repeats))
+
+    # The next two are linear in `weight`, which is how the fitting script takes them apart.
+
+    def place_points(self, weight: Mapping[str, float]) -> list[float]:
+        ends = self.finder.ends
+        points: list[float] = []
+        for start, stop, name in _regions(self.steps, len(ends)):
+            if start < stop:
+                slope = weight["distance from the step's end"] if "failed" in name else 0.0
+                base, total = weight["base"] + weight[name] - 12 * slope, ends[stop - 1] + 200
+                if slope:
+                    points += [base + slope * log2(total - end) for end in ends[start:stop]]
+                else:
+                    # Elsewhere, only a slight lean towards the step keeps the kept lines together.
+                    lean = weight["base"] and (1e-4 if "before" in name else -1e-4)
+                    points += [base + lean * (line - stop) for line in range(start, stop)]
+        return points
+
+    def form_points(self, weight: Mapping[str, float]) -> list[float]:
+        lines, sizes, counts = self.finder.lines, self.finder.sizes, self.similar.form_counts
+        by_size = {size: weight["length"] * (log2(size + 20) - 6) for size in set(sizes)}
+        by_count = {count: weight["common form"] * log2(count) / 2 for count in set(counts)}
+        again = weight["said again later"]
+        by_indent = [again] + [again + weight["indented"]] * (BLANK - 1) + [again + weight["blank"]]
+        points = [
+            by_size[size] + by_count[count] + by_indent[indent]
+            for size, count, indent in zip(sizes, counts, self.indents, strict=True)
+        ]
+        for start in range(0, len(lines), _WINDOW):
+            for last in dict(zip(lines[start : start + _WINDOW], count(start))).values():
+                points[last] -= again
+        return points
+
+
+def _regions(steps: Sequence[Step], lines: int) -> Iterator[tuple[int, int, str]]:
+    reached = 0
+    for number, step in enumerate(steps):
+        yield reached, step.start, "before a step" if number else "before the first step"
+        yield step.start, step.stop, "later failed step" if number else "first failed step"
+        reached = step.stop
+    yield reached, lines, "after the last step"
+
+
+def rank_output(ranking: Ranking, signs: Signs) -> None:
+    finder, failures, similar = signs.finder, signs.failures, signs.similar
+    _add_weighted_signs(ranking, signs)
+    size = len(finder.lines)
+    near = bytearray(size + _CONTEXT)
+    for _kind, head, stop in failures.all:
+        start = max(head - _CONTEXT, 0)
+        near[start : stop + _CONTEXT] = b"\1" * (stop + _CONTEXT - start)
+    ranking.skip(N_("only shows progress"), (i for i in signs.known["working"] if not near[i]))
     order_failures(ranking, failures)
     if similar.routine_share:
-        failing = set(lines_of(failures.all))
-        routine = [
-            line for line in compress(range(len(lines)), similar.routine) if line not in failing
-        ]
-        ranking.cap(N_("one of many like lines"), routine, DISTINCT - 0.02)
-    lift_odd_lines(ranking, lines, similar)
-    lift_ends(ranking, lines, opening=int(similar.routine_share > 0.5), closing=1)
-    return ranking
+        routine = array("i", compress(range(size), similar.routine))
+        plain = (line for line in routine if not near[line] or failures.groups.around(line) is None)
+        ranking.cap(N_("one of many like lines"), plain, DISTINCT - 0.02)
+        # In a CI log, the failures that were found may not be the ones that failed the job.
+        if failures.groups.count and not signs.steps[0].has_command:
+            # A linter's lines are all alike too, but each tells of another place.
+            for line in (*signs.known["warning"], *signs.located):
+                near[line] = near[line] or "_test.go:" not in finder.lines[line]
+            far = (line for line in routine if not near[line] and line < size - _CLOSING)
+            ranking.skip(N_("one of many like lines"), far)
+    lift_odd_lines(ranking, finder, similar)
+    lift_ends(ranking, finder.lines, opening=int(similar.routine_share > 0.5), closing=1)
 
 
-def marks(finder: LineFinder, failures: Failures, red: Sequence[int]) -> dict[str, Sequence[int]]:
-    """For each thing that only some lines have, those lines."""
-    cues = {name: finder.holding(phrases) for name, phrases in CUES.items()}
-    kinds: dict[str, list[int]] = {}
-    for kind, head, _stop in failures.all:
-        kinds.setdefault(f"{kind} failure", []).append(head)
-    heads = [failure.head for failure in failures.all]
-    exits = kinds.get("exit failure", [])
-    ending = min(cues["annotation"] or exits or [len(finder.lines)])
-    command = max((line for line in cues["command"] if line < ending), default=-1)
-    in_step = [head for head in heads if command < head <= ending]
-    return {
-        **cues,
-        **kinds,
-        "failure": heads,
-        "first failure": heads[:1],
-        "one of few failures": heads if len(heads) <= _FEW_FAILURES else [],
-        "failing command": [command] * (command >= 0),
-        "failure of that command": in_step,
-        "first failure of that command": in_step[:1],
-        "first exit": exits[:1],
-        "last exit": exits[-1:],
-        "trace": [line for _, head, stop in failures.all for line in range(head + 1, stop)],
-        "repeat": lines_of(failures.repeats),
-        "red": red,
+def _add_weighted_signs(ranking: Ranking, signs: Signs) -> None:
+    size = len(signs.finder.lines)
+    own, ahead, behind = (array("d", bytes(8 * size)) for _ in range(3))
+    for name, marked in signs.marks():
+        points, after, before = weights.MARKS.get(name, (0.0, 0.0, 0.0))
+        for line in marked:
+            own[line] += points
+            ahead[line] += after
+            behind[line] += before
+    parts = {
+        N_("place in the failed step"): array("f", signs.place_points(weights.MEASURES)),
+        N_("short, new lines count more"): array("f", signs.form_points(weights.MEASURES)),
+        N_("follows a sign of failure"): array("f", _spread(ahead)),
+        N_("leads up to a sign of failure"): array("f", _spread(behind[::-1]))[::-1],
     }
+    del ahead, behind
+    sums = [a + b + c + d for a, b, c, d in zip(*parts.values(), strict=True)]
+    # A line kept without a neighbour costs a marker too, so it scores no more than they do.
+    # A blank line is worth only as much as the lesser of them.
+    lone = array("f", bytes(4 * size))
+    for blank in re.finditer(b"%c" % BLANK, signs.indents[1:-1]):
+        line = blank.end()
+        lone[line] = min(sums[line - 1] - sums[line], sums[line + 1] - sums[line], 0.0)
+        sums[line] += lone[line]
+    for line, before, score, after in zip(count(1), sums, islice(sums, 1, None), sums[2:]):
+        if before < score > after and not own[line]:
+            lone[line] = (before if before > after else after) - score
+            sums[line] += lone[line]
+    parts |= {N_("would need a marker of its own"): lone, N_("its own words"): own}
+    ranking.start_with(parts, map(add, sums, own))
 
 
-# The next two are linear in `weight`, which is how the fitting script takes them apart.
-
-
-def place_points(finder: LineFinder, weight: Mapping[str, float]) -> list[float]:
-    total, slope = finder.ends[-1] + 200, weight["distance from the end"]
-    base = weight["base"] - 12 * slope
-    return [base + slope * log2(total - end) for end in finder.ends]
-
-
-def form_points(
-    finder: LineFinder, similar: SimilarLines, weight: Mapping[str, float]
-) -> list[float]:
-    lines = finder.lines
-    by_size = {size: weight["length"] * (log2(size + 20) - 6) for size in set(finder.sizes)}
-    by_skeleton = {
-        skeleton: weight["common form"] * log2(count) / 2
-        for skeleton, count in similar.skeleton_counts.items()
-    }
-    indented, again = weight["indented"], weight["said again later"]
-    points = [
-        by_size[size] + by_skeleton[skeleton] + (again + indented if line[:1] in " \t" else again)
-        for line, size, skeleton in zip(lines, finder.sizes, similar.skeletons, strict=True)
-    ]
-    for last in dict(zip(lines, range(len(lines)), strict=True)).values():
-        points[last] -= again
-    return points
-
-
-def _spread(pulls: list[float]) -> list[float]:
+def _spread(pulls: Sequence[float]) -> list[float]:
     """For each line, the strongest pull that reaches it from itself or an earlier line."""
-    level = 0.0
-    return [level := pull if pull > level * FADE else level * FADE for pull in pulls]
-
-
-def _scrap_points(scores: Sequence[float], marked: Container[int]) -> dict[int, float]:
-    """A line kept without a neighbour costs a marker too, so it scores no more than they do."""
-    return {
-        line: (before if before > after else after) - score
-        for line, before, score, after in zip(count(1), scores, scores[1:], scores[2:])
-        if before < score > after and line not in marked
-    }
+    level, fade = 0.0, FADE
+    return [level := pull if pull > (faded := level * fade) else faded for pull in pulls]

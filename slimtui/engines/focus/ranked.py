@@ -1,19 +1,25 @@
 """All blocks' lines in one order of merit, with what each costs."""
 
+from array import array
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from slimtui.engines.focus import markers
-from slimtui.engines.focus.ranking import ENVELOPE, Ranking
+from slimtui.engines.focus.long_line import LongLine
+from slimtui.engines.focus.ranking import ENVELOPE, SKIPPED, Ranking
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import weigh
+from slimtui.engines.plain import LONG_LINE
+from slimtui.engines.steering import matching_lines
 
 # Costs are in eighteenths of a token, in which a narrow character (1 / 3.6) is a whole number.
 TOKEN = 18
 CHARACTER = 5
 _HEAT_STEPS = (-7.0, -5.5, -4.0, -2.0, 0.0, 2.0, 4.0, 7.0)
+_FIRST_SORTED = 1500
+_MOST_SHORT_FORMS = 500
 
 
 def cost_of(line: str) -> int:
@@ -23,7 +29,7 @@ def cost_of(line: str) -> int:
 
 
 class RankedLines:
-    """Lines are counted through all the blocks."""
+    """Lines are counted through all the blocks. What a selection asks is kept for the next."""
 
     def __init__(
         self, blocks: Sequence[TextBlock], rankings: Sequence[Ranking], lines: list[str]
@@ -32,22 +38,85 @@ class RankedLines:
         self.rankings = rankings
         self.starts = [0, *accumulate(len(block.lines) for block in blocks)]
         self.lines = lines
-        self.scores: list[float] = []
-        self.failure_heads: set[int] = set()
+        self.scores = array("d")
+        self._reasons = bytearray()
         for block, ranking in zip(blocks, rankings, strict=True):
-            self.scores += [ENVELOPE] * block.body.start
-            self.failure_heads.update(len(self.scores) + each.head for each in ranking.failures)
-            self.scores += ranking.scores
-            self.scores += [ENVELOPE] * (len(block.lines) - block.body.stop)
-        self.order = sorted(range(len(self.lines)), key=self.scores.__getitem__, reverse=True)
+            above, below = block.body.start, len(block.lines) - block.body.stop
+            self.scores += array("d", [ENVELOPE] * above) + ranking.scores
+            self.scores += array("d", [ENVELOPE] * below)
+            self._reasons += bytes(above) + ranking.reasons + bytes(below)
+        self.failure_count = sum(ranking.failures.count for ranking in rankings)
         self.tidied: dict[int, tuple[str, tuple[str, ...]]] = {}
         """The lines met so far that go out changed, and what each lost."""
         self._tidy_costs: dict[int, int] = {}
+        self._needs: dict[int, Sequence[int]] = {}
+        self._wanted: dict[tuple[str, ...], list[int]] = {}
+        self._long_lines: dict[int, LongLine] = {}
+        self._short_forms: dict[tuple[int, int], str | None] = {}
 
     def locate(self, line: int) -> tuple[int, int]:
         """The block of a line, and its place there."""
         block = bisect_right(self.starts, line) - 1
         return block, line - self.starts[block]
+
+    def in_body(self, line: int) -> tuple[Ranking, int] | None:
+        """The ranking of a line and its place there, unless it is part of an envelope."""
+        block, place = self.locate(line)
+        body = self.blocks[block].body
+        return (self.rankings[block], place - body.start) if place in body else None
+
+    def best_first(self) -> Iterator[int]:
+        """The lines worth keeping. Few budgets reach far, so the rest is sorted only on demand."""
+        yield from self._best
+        yield from self._rest
+
+    @lazy
+    def _threshold(self) -> float:
+        step = len(self.scores) // 256 | 1
+        sample = sorted(self.scores[::step], reverse=True)
+        return sample[min(_FIRST_SORTED // step + 1, len(sample) - 1)]
+
+    @lazy
+    def _best(self) -> Sequence[int]:
+        threshold = self._threshold
+        return self._sorted([i for i, score in enumerate(self.scores) if score > threshold])
+
+    @lazy
+    def _rest(self) -> Sequence[int]:
+        threshold, pairs = self._threshold, enumerate(zip(self.scores, self._reasons, strict=True))
+        return self._sorted([i for i, (x, reason) in pairs if x <= threshold and reason != SKIPPED])
+
+    def _sorted(self, lines: list[int]) -> Sequence[int]:
+        lines.sort(key=self.scores.__getitem__, reverse=True)
+        reasons = self._reasons
+        return array("i", [line for line in lines if reasons[line] != SKIPPED])
+
+    def needs(self, line: int) -> Sequence[int]:
+        needs = self._needs.get(line)
+        if needs is None:
+            needs = ()
+            if found := self.in_body(line):
+                ranking, place = found
+                needs = [other + line - place for other in ranking.structure.needs(place)]
+            self._needs[line] = needs
+        return needs
+
+    def wanted(self, patterns: tuple[str, ...]) -> list[int]:
+        """The lines that match the user's patterns, as a terminal shows them."""
+        if patterns not in self._wanted:
+            self._wanted[patterns] = [
+                start + block.body.start + line
+                for start, block in zip(self.starts, self.blocks, strict=False)
+                if patterns and block.body
+                for line in matching_lines(patterns, block.content_lines())
+            ]
+        return self._wanted[patterns]
+
+    def is_blank(self, line: int) -> bool:
+        """As a terminal shows it. One in an envelope does not count."""
+        if self.tidy_cost(line) > 20 * CHARACTER or self.scores[line] >= ENVELOPE:
+            return False
+        return not (self.tidied[line][0] if line in self.tidied else self.lines[line]).strip()
 
     def raw_cost(self, line: int) -> int:
         return cost_of(self.lines[line])
@@ -63,6 +132,26 @@ class RankedLines:
                     text = tidied[0]
             cost = self._tidy_costs[line] = cost_of(text)
         return cost
+
+    def short_form(self, line: int, room: int) -> str | None:
+        """What can stand for a long line within `room`."""
+        if (line, room) in self._short_forms:
+            return self._short_forms[line, room]
+        if line not in self._long_lines:
+            # Positions in a short form are those of the original, so tidying must not move them.
+            self._long_lines[line] = LongLine(self.lines[line])
+        text = self._long_lines[line].within(room // CHARACTER, lambda text: cost_of(text) <= room)
+        if len(self._short_forms) < _MOST_SHORT_FORMS:
+            self._short_forms[line, room] = text
+        return text
+
+    @lazy
+    def size(self) -> int:
+        return sum(len(block.text) for block in self.blocks)
+
+    @lazy
+    def long_lines(self) -> int:
+        return sum(length > LONG_LINE for length in map(len, self.lines))
 
     @lazy
     def heat(self) -> bytes:

@@ -1,12 +1,16 @@
-"""Line scores, built up from named parts so that each can be explained."""
+"""Line scores, built up from named parts so that each can be explained.
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+Whatever has an entry for each line is an array: a list of floats takes four times the memory.
+"""
+
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from math import log2
-from operator import add
 
-from slimtui.engines.failures import Failure
-from slimtui.engines.focus.similar import SimilarLines
+from slimtui.engines.focus.failure_groups import FailureGroups
+from slimtui.engines.focus.line_kinds import LineKinds
+from slimtui.engines.focus.structure import Structure
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
@@ -18,51 +22,94 @@ DISTINCT = 0.0
 
 MARKER_SIZE = 30
 """About how many characters it costs to keep a line apart from the others."""
+LONGEST_LIFTED = 400
+"""A longer line, such as a payload, must not crowd out others merely for its place or form."""
 
-_FEW_ODD_LINES = 16
-_MOST_ODD_LINES = 300
-# A longer line, such as a payload, must not crowd out others merely for its place or form.
-_LONGEST_LIFTED = 400
+REASONS = (Reason.SCORE, *(reason for reason in Reason if reason != Reason.SCORE))
+SKIPPED = REASONS.index(Reason.NOISE)
+_SKIPPED_SCORE = -6.0
+
+Points = Iterable[tuple[int, float]]
 
 
 class Ranking:
     def __init__(self, count: int) -> None:
-        self.scores = [0.0] * count
-        self.reasons: dict[int, Reason] = {}
-        self.failures: Sequence[Failure] = ()
-        self._parts: list[tuple[str, Sequence[float] | Mapping[int, float]]] = []
+        self.scores = array("d", bytes(8 * count))
+        self.reasons = bytearray(count)
+        """Each line's place in `REASONS`."""
+        self.kinds = LineKinds(count)
+        self.structure = Structure()
+        self.failures = FailureGroups()
+        self.is_file_text = False
+        """Whether the agent may copy from the lines, so that they are shortened only if huge."""
+        self._parts: list[tuple[str, array[int] | None, array[float]]] = []
 
-    def add(self, name: str, points: Sequence[float]) -> None:
-        """Add a part that every line has."""
-        self.scores = list(map(add, self.scores, points)) if self._parts else list(points)
-        self._parts.append((name, points))
+    def start_with(self, parts: Mapping[str, "array[float]"], sums: Iterable[float]) -> None:
+        """Begin with the parts that every line has."""
+        self.scores = array("d", sums)
+        self._parts += [(name, None, points) for name, points in parts.items()]
 
-    def add_some(self, name: str, points: Mapping[int, float]) -> None:
+    def start_with_one(self, name: str, points: list[float]) -> None:
+        part = array("d", points)
+        self.start_with({name: part}, part)
+
+    def add_some(self, name: str, points: Points) -> None:
         scores = self.scores
-        for line, value in points.items():
+        lines, values = array("i"), array("f")
+        for line, value in points:
             scores[line] += value
-        self._parts.append((name, points))
+            lines.append(line)
+            values.append(value)
+        self._parts.append((name, lines, values))
 
-    def lift(self, name: str, floors: Mapping[int, float], reason: Reason) -> None:
+    def lift(self, name: str, floors: Points, reason: Reason) -> None:
         """Bring lines up to their floors. The first reason given for a line stands."""
-        scores = self.scores
-        self.add_some(name, {i: low - scores[i] for i, low in floors.items() if low > scores[i]})
-        self.reasons = dict.fromkeys(floors, reason) | self.reasons
+        scores, reasons, code = self.scores, self.reasons, REASONS.index(reason)
+
+        def gains() -> Iterator[tuple[int, float]]:
+            for line, floor in floors:
+                if reasons[line] in (0, SKIPPED):
+                    reasons[line] = code
+                if floor > scores[line]:
+                    yield line, floor - scores[line]
+
+        self.add_some(name, gains())
 
     def cap(self, name: str, lines: Iterable[int], ceiling: float) -> None:
         """Bring lines below `ceiling`, keeping their order among themselves."""
         scores = self.scores
-        high = [line for line in lines if scores[line] > ceiling - 0.01]
+        high = (line for line in lines if scores[line] > ceiling - 0.01)
         self.add_some(
-            name, {i: ceiling - 0.01 / (1.01 + scores[i] - ceiling) - scores[i] for i in high}
+            name, ((i, ceiling - 0.01 / (1.01 + scores[i] - ceiling) - scores[i]) for i in high)
         )
+
+    def skip(self, name: str, lines: Iterable[int]) -> None:
+        """Leave lines out even where there is room, unless a later `lift` finds merit in them."""
+        scores, reasons = self.scores, self.reasons
+        skipped = array("i", lines)
+        losses = array("f", [min(_SKIPPED_SCORE - scores[line], 0.0) for line in skipped])
+        for line, loss in zip(skipped, losses, strict=True):
+            scores[line] += loss
+            reasons[line] = SKIPPED
+        self._parts.append((name, skipped, losses))
 
     def parts(self, line: int) -> dict[str, float]:
         totals: dict[str, float] = {}
-        for name, points in self._parts:
-            value = points.get(line, 0.0) if isinstance(points, Mapping) else points[line]
+        for name, lines, values in self._parts:
+            value = values[line] if lines is None else sum(_values_of(line, lines, values))
             totals[name] = totals.get(name, 0.0) + value
         return totals
+
+
+def _values_of(line: int, lines: "array[int]", values: "array[float]") -> Iterator[float]:
+    place = -1
+    for _ in range(lines.count(line)):
+        place = lines.index(line, place + 1)
+        yield values[place]
+
+
+def at(points: float, lines: Iterable[int]) -> Points:
+    return zip(lines, repeat(points))
 
 
 def fading(size: float) -> float:
@@ -73,26 +120,12 @@ def fading(size: float) -> float:
     return -log2(1 + size / 400)
 
 
-def lift_odd_lines(ranking: Ranking, lines: Sequence[str], similar: SimilarLines) -> None:
-    """In a text of like lines, those that differ are what a reader looks for."""
-    strangest = similar.strangest(_FEW_ODD_LINES // 2)
-    floors = dict.fromkeys(strangest, DISTINCT - 0.015)
-    if similar.routine_share >= 0.75:
-        odd = [
-            i
-            for i in similar.unlike(_MOST_ODD_LINES)
-            if 0 < len(lines[i].strip()) < _LONGEST_LIFTED
-        ]
-        spent = accumulate(len(lines[line]) + MARKER_SIZE for line in odd)
-        floors = {line: fading(size) / 2 for line, size in zip(odd, spent, strict=True)}
-        if len(odd) <= _FEW_ODD_LINES:
-            floors = dict.fromkeys(odd, ESSENTIAL - 1)
-        else:
-            floors |= dict.fromkeys(strangest, DISTINCT + 0.3)
-    for _kind, head, _stop in ranking.failures:
-        if ranking.scores[head] < DISTINCT:
-            floors.pop(head, None)
-    ranking.lift(N_("odd among like lines"), floors, Reason.OUTLIER)
+def in_turn(lines: Iterable[int], sizes: Sequence[int], top: float, pace: float = 1.0) -> Points:
+    """Points that fade from `top` as `lines` use up room."""
+    spent = 0
+    for line in lines:
+        yield line, top + pace * fading(spent)
+        spent += min(sizes[line], LONGEST_LIFTED) + MARKER_SIZE
 
 
 def lift_ends(ranking: Ranking, lines: Sequence[str], opening: int, closing: int) -> None:
@@ -100,14 +133,10 @@ def lift_ends(ranking: Ranking, lines: Sequence[str], opening: int, closing: int
     near = range(len(lines))
     first = [line for line in near[:10] if lines[line].strip()][:opening]
     last = [line for line in near[:-11:-1] if lines[line].strip()][:closing]
-    failing = {failure.head for failure in ranking.failures}
     for name, chosen, reason in (
         (N_("opening line"), first, Reason.OPENING),
         (N_("closing line"), last, Reason.CLOSING),
     ):
-        floors = {
-            line: ESSENTIAL - 2
-            for line in chosen
-            if line not in failing and len(lines[line]) < _LONGEST_LIFTED
-        }
-        ranking.lift(name, floors, reason)
+        short = [line for line in chosen if len(lines[line]) < LONGEST_LIFTED]
+        plain = [line for line in short if not ranking.failures.starts_at(line)]
+        ranking.lift(name, at(ESSENTIAL - 2, plain), reason)

@@ -4,12 +4,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from slimtui.engines.focus.ranked import RankedLines
-from slimtui.engines.focus.ranking import ENVELOPE
+from slimtui.engines.focus.ranking import ENVELOPE, REASONS
 from slimtui.engines.focus.scoring import ScoredResult
-from slimtui.engines.focus.selection import Selection
+from slimtui.engines.focus.writing import CutText
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.engines.settings import Settings
+from slimtui.engines.steering import KEEP_LINES
 from slimtui.i18n import N_, _
 
 _POINTS = 100
@@ -34,12 +35,16 @@ class FocusSlimmed(Slimmed):
         self._budget = budget
         self._forced_type = settings.content_type
         self.changed = 0 < budget < scored.tokens
-        self._selection = Selection(self._ranked, budget, notes) if self.changed else None
-        self.blocks = self._selection.blocks if self._selection else list(scored.texts)
+        self._wanted = self._ranked.wanted(settings[KEEP_LINES]) if self.changed else []
+        self._cut = CutText(self._ranked, budget, notes, self._wanted) if self.changed else None
+        self.blocks = self._cut.blocks if self._cut else list(scored.texts)
+        omitted = (
+            [span for span in self._cut.spans if span.fate == Fate.OMITTED] if self._cut else []
+        )
         self.stats = {
             "tokensIn": scored.tokens,
             "tokensOut": sum(map(tokens, self.blocks)) if self.changed else scored.tokens,
-            "omittedLines": len(self.lines) - len(self._selection.kept) if self._selection else 0,
+            "omittedLines": sum(span.stop - span.start for span in omitted),
             "budgetExceeded": False,
             "payloadLinesPreserved": 0,
             "payloadGuard": False,
@@ -55,9 +60,7 @@ class FocusSlimmed(Slimmed):
 
     @property
     def spans(self) -> Sequence[Span]:
-        return (
-            self._selection.spans if self._selection else [Span(Fate.KEPT, 0, len(self.lines), 0)]
-        )
+        return self._cut.spans if self._cut else [Span(Fate.KEPT, 0, len(self.lines), 0)]
 
     @property
     def verdict(self) -> Verdict:
@@ -72,14 +75,11 @@ class FocusSlimmed(Slimmed):
         return self._ranked.heat
 
     def explain(self, line: int) -> LineReport:
-        ranked = self._ranked
-        block, place = ranked.locate(line)
-        body, ranking = ranked.blocks[block].body, ranked.rankings[block]
-        if place in body:
-            parts = ranking.parts(place - body.start)
-            reason = ranking.reasons.get(place - body.start, Reason.SCORE)
+        if found := self._ranked.in_body(line):
+            ranking, place = found
+            parts, reason = ranking.parts(place), REASONS[ranking.reasons[place]]
         else:
-            parts, reason = {N_("envelope"): ENVELOPE}, Reason.ENVELOPE
+            parts, reason = {N_("frames the content"): ENVELOPE}, Reason.ENVELOPE
         fate = self.spans[bisect_right(self.spans, line, key=lambda span: span.start) - 1].fate
         reason, rule = self._rule(line, fate, reason)
         points = [(_(name), float(round(_POINTS * value))) for name, value in parts.items()]
@@ -87,16 +87,22 @@ class FocusSlimmed(Slimmed):
         return LineReport(fate, reason, _(rule), sum(value for _name, value in shown), tuple(shown))
 
     def _rule(self, line: int, fate: Fate, merit: Reason) -> tuple[Reason, str]:
-        if not self._selection:
-            return Reason.WHOLE, _KEPT_RULES[Reason.WHOLE] if self._budget else N_(
-                "there is no budget"
-            )
-        if fate == Fate.OMITTED:
+        if not self._cut:
+            rule = _KEPT_RULES[Reason.WHOLE] if self._budget else N_("there is no budget")
+            return Reason.WHOLE, rule
+        selection = self._cut.selection
+        if fate == Fate.OMITTED or not selection:
+            if merit == Reason.NOISE:
+                return merit, N_("it is routine, and is left out even where there is room")
             if tokens(self.lines[line]) > self._budget // 2:
-                return Reason.NO_ROOM, N_(
-                    "it is too long for the room that was left, and lines are not cut"
-                )
+                return Reason.NO_ROOM, N_("it is too long for the room that was left")
             return Reason.NO_ROOM, N_("lines with higher scores took the budget")
-        if line in self._selection.fillers:
+        if line in selection.short_forms:
+            return Reason.REDUCED, N_("it is very long, so only its most telling parts stay")
+        if line in self._wanted:
+            return Reason.SCORE, N_("it matches one of your keepLines patterns")
+        if line in selection.fillers:
             return Reason.CONTEXT, N_("it is shorter than the marker that would replace it")
-        return merit, _KEPT_RULES[merit]
+        if line in selection.companions and merit in (Reason.SCORE, Reason.NOISE):
+            return Reason.STRUCTURE, N_("a kept line would mislead without it")
+        return merit, _KEPT_RULES.get(merit, _KEPT_RULES[Reason.SCORE])

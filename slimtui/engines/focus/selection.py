@@ -1,200 +1,174 @@
-"""Fit a ranked text to a budget. The work here follows the lines kept, not the lines there are."""
+"""Choose the lines that fit a room. The work follows the lines kept, not the lines there are."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
-from slimtui.engines.focus import markers
 from slimtui.engines.focus.ranked import CHARACTER, TOKEN, RankedLines, cost_of
-from slimtui.engines.measure import tokens
-from slimtui.engines.result import Fate, Span
+from slimtui.engines.focus.ranking import ENVELOPE
 
-# A line dearer than this share of the budget is passed over when it does not fit; a cheaper one
+# A line dearer than this share of the room is passed over when it does not fit; a cheaper one
 # ends the choice, so that nothing is shown in place of something better.
 _LARGE_SHARE = 16
 _MOST_PASSED_OVER = 200
-_MOST_DESCRIBED = 8
 _FILL_AGAIN_AFTER = 8
-_FAILURE_QUOTE = 60 * TOKEN
+_ALWAYS_WHOLE = 120 * TOKEN
+_SMALLEST_SHORT_FORM = 24 * TOKEN
+_SHORTENED_MARKER = 12 * TOKEN
+"""What the marker under a shortened line may cost beyond an omission's."""
 
 
-class Style(NamedTuple):
-    """How much the markers can afford to say."""
-
-    notes: Mapping[int, str]
-    """The recovery notes to name, by block."""
-    has_remarks: bool
+class Run(NamedTuple):
+    block: int
+    start: int
+    stop: int
+    is_kept: bool
 
 
 class Selection:
-    """The lines that fit a budget, and the text that they and their markers make."""
-
-    def __init__(self, ranked: RankedLines, budget: int, notes: Sequence[str | None]) -> None:
+    def __init__(
+        self, ranked: RankedLines, room: int, cost: Callable[[int], int], wanted: Sequence[int]
+    ) -> None:
+        """`wanted` are the lines that the user's patterns match."""
         self._ranked = ranked
+        self._whole_room = self.room = room
+        self._whole_cost = cost
+        self._edges = set(ranked.starts)
+        self._wanted = set(wanted)
         self.kept: set[int] = set()
         self.fillers: set[int] = set()
         """Lines kept because a marker would have cost more than they do."""
-        self._described: dict[int, str] = {}
-        self.blocks: list[str] = []
-        self.spans: list[Span] = []
-        for style, room in self._styles(budget, notes):
-            if room >= 0:
-                self._choose(room, ranked.tidy_cost if style.has_remarks else ranked.raw_cost)
-                self._write(style)
-                return
-        self._omit_everything(budget)
+        self.companions: set[int] = set()
+        """Lines kept because another would mislead without them."""
+        self.short_forms: dict[int, str] = {}
+        self._choose(wanted)
 
-    def _styles(self, budget: int, notes: Sequence[str | None]) -> Iterator[tuple[Style, int]]:
-        """The styles from the fullest down, each with the room that it leaves for lines."""
-        ranked = self._ranked
-        # Each block starts as one omission, and its tokens are rounded up on their own.
-        room = TOKEN * budget - len(ranked.blocks) * (ranked.marker_cost + TOKEN)
-        remarks = markers.remarks(len(ranked.failure_heads), 0, ranked.may_drop)
-        room_with_remarks = room - (cost_of(markers.notice(remarks)) if remarks else 0)
-        given = {block: note for block, note in enumerate(notes) if note}
-        costs = {block: cost_of(f"; {note}") for block, note in given.items()}
-        if 2 * sum(costs.values()) < room_with_remarks:
-            yield Style(given, True), room_with_remarks - sum(costs.values())
-        if given:
-            largest = max(given, key=lambda block: len(ranked.blocks[block].text))
-            yield Style({largest: given[largest]}, True), room_with_remarks - costs[largest]
-        yield Style({}, True), room_with_remarks
-        yield Style({}, False), room
-
-    def _choose(self, room: int, cost: Callable[[int], int]) -> None:
-        ranked, kept = self._ranked, self.kept
-        marker, edges = ranked.marker_cost, set(ranked.starts)
-
-        def price_of(line: int) -> int:
-            """A line splits its omission in two, shortens it or closes it."""
-            if line in kept:
-                return 0
-            opens_above = line - 1 not in kept and line not in edges
-            opens_below = line + 1 not in kept and line + 1 not in edges
-            return cost(line) + marker * (opens_above + opens_below - 1)
-
-        whole_room = room
-        passed_over: list[int] = []
-        next_filling = 0
-        for line in ranked.order:
-            price = price_of(line)
-            if room < price < whole_room and len(kept) > next_filling:
-                room += self._fill_small_gaps(cost)
-                next_filling = len(kept) + _FILL_AGAIN_AFTER
-                price = price_of(line)
-            if price <= room:
-                kept.add(line)
-                room -= price
-                continue
-            if price <= whole_room // _LARGE_SHARE or len(passed_over) == _MOST_PASSED_OVER:
-                break
-            passed_over.append(line)
-            if price > whole_room and line in ranked.failure_heads:
-                room -= self._describe(line, cost(line), min(room, _FAILURE_QUOTE))
-        room += self._fill_small_gaps(cost)
-        giants = [line for line in passed_over if cost(line) > whole_room][:_MOST_DESCRIBED]
-        for line in giants:
-            if line not in self._described:
-                self._describe(line, cost(line), room // len(giants))
-
-    def _describe(self, line: int, size: int, room: int) -> int:
-        """Say what a line that can never fit is, within `room`. Returns the cost."""
-        ranked = self._ranked
-        block, place = ranked.locate(line)
-        number, _last = ranked.blocks[block].file_lines(place, place + 1) or (place + 1, 0)
-        text = ranked.tidied[line][0] if line in ranked.tidied else ranked.lines[line]
-        length = room // CHARACTER
-        while length > 0:
-            said = markers.long_line(number, size // TOKEN, text[:length])
-            if (price := cost_of(f"; {said}")) <= room:
-                self._described[line] = said
-                return price
-            length = min(length * room // price, length - 20)
-        return 0
-
-    def _fill_small_gaps(self, cost: Callable[[int], int]) -> int:
-        """Keep each run of lines that is cheaper than its marker. Returns what that saves."""
-        marker = self._ranked.marker_cost
-        saved = 0
-        for _block, start, stop, is_kept in self._runs():
-            if not is_kept and stop - start <= 4:
-                gain = marker - sum(map(cost, range(start, stop)))
-                if gain >= 0:
-                    saved += gain
-                    self.kept.update(range(start, stop))
-                    self.fillers.update(range(start, stop))
-        return saved
-
-    def _runs(self) -> list[tuple[int, int, int, bool]]:
-        """Each run of kept or omitted lines: its block, start, stop and whether it is kept."""
+    def runs(self) -> list[Run]:
         kept, starts = self.kept, self._ranked.starts
         turns = kept.symmetric_difference([line + 1 for line in kept])
-        edges = sorted(turns.union(starts))
         return [
-            (bisect_right(starts, start) - 1, start, stop, start in kept)
-            for start, stop in pairwise(edges)
+            Run(bisect_right(starts, start) - 1, start, stop, start in kept)
+            for start, stop in pairwise(sorted(turns.union(starts)))
         ]
 
-    def _write(self, style: Style) -> None:
-        ranked = self._ranked
-        rewritten = (
-            sorted(filter(ranked.tidied.__contains__, self.kept)) if style.has_remarks else []
-        )
-        lost = {name for line in rewritten for name in ranked.tidied[line][1]}
-        left_out = len(ranked.failure_heads) - len(self.kept & ranked.failure_heads)
-        dropped = [name for name in ranked.may_drop if name in lost]
-        remarks = markers.remarks(left_out, 0, dropped) if style.has_remarks else []
-        notes = dict(style.notes)
-        outputs: list[list[str]] = [[] for _ in ranked.blocks]
-        described = sorted(self._described.items())
-        runs = self._runs()
-        at = 0
-        if rewritten and all(is_kept for *_, is_kept in runs):
-            said = markers.notice([*remarks, *notes.values()])
-            self.spans.append(Span(Fate.KEPT, 0, 0, 0, (said,)))
-            outputs[0].append(said)
-            at = 1
-        for block, start, stop, is_kept in runs:
-            if is_kept:
-                changed = rewritten[bisect_left(rewritten, start) : bisect_left(rewritten, stop)]
-                spans = list(self._kept_spans(start, stop, at, changed))
-            else:
-                giants = [said for line, said in described if start <= line < stop]
-                note = [notes.pop(block)] if block in notes else []
-                spans = [self._omission(block, start, stop, at, [*remarks, *giants, *note])]
-                remarks = []
-            for span in spans:
-                outputs[block] += span.output or ranked.lines[span.start : span.stop]
-            self.spans += spans
-            at += stop - start if is_kept else 1
-        self.blocks = ["\n".join(output) for output in outputs]
+    def _choose(self, wanted: Sequence[int]) -> None:
+        ranked, kept = self._ranked, self.kept
+        if wanted:
+            envelope = takewhile(lambda line: ranked.scores[line] >= ENVELOPE, ranked.best_first())
+            self._take_all(chain(envelope, wanted), alone=True)
+            self._take_all([need for line in sorted(kept) for need in ranked.needs(line)])
+        self._take_all(ranked.best_first())
+        self._fill_small_gaps()
+        self._lengthen_short_forms()
 
-    def _kept_spans(self, start: int, stop: int, at: int, changed: list[int]) -> Iterator[Span]:
-        shift = at - start
-        for line in changed:
-            if line > start:
-                yield Span(Fate.KEPT, start, line, start + shift)
-            yield Span(
-                Fate.REWRITTEN, line, line + 1, line + shift, (self._ranked.tidied[line][0],)
-            )
-            start = line + 1
-        if start < stop:
-            yield Span(Fate.KEPT, start, stop, start + shift)
+    def _take_all(self, lines: Iterable[int], alone: bool = False) -> None:
+        kept, is_blank = self.kept, self._ranked.is_blank
+        passed_over = next_filling = 0
+        for line in lines:
+            # A blank line is not worth a marker, and a small gap is filled anyway.
+            if line in kept or (is_blank(line) and line - 1 not in kept):
+                continue
+            together = [line] if alone else self._with_companions(line)
+            price = self._take(together)
+            if price and len(kept) > next_filling:
+                self._fill_small_gaps()
+                next_filling = len(kept) + _FILL_AGAIN_AFTER
+                price = self._take(together)
+            if price > self._whole_room // 2 and len(together) > 1:
+                price = self._take([line])
+            if price:
+                is_small = self._whole_cost(line) <= self._whole_room // _LARGE_SHARE
+                if is_small or passed_over == _MOST_PASSED_OVER:
+                    return
+                passed_over += 1
 
-    def _omission(self, block: int, start: int, stop: int, at: int, remarks: list[str]) -> Span:
-        offset = self._ranked.starts[block]
-        of_file = self._ranked.blocks[block].file_lines(start - offset, stop - offset)
-        claim = of_file or (start - offset + 1, stop - offset)
-        marker = markers.omission(*claim, bool(of_file), remarks)
-        return Span(Fate.OMITTED, start, stop, at, (marker,), claim, bool(of_file))
+    def _with_companions(self, line: int) -> list[int]:
+        needs, kept = self._ranked.needs, self.kept
+        together = [line]
+        for member in together:
+            for other in needs(member):
+                if other not in kept and other not in together:
+                    together.append(other)
+        return together
 
-    def _omit_everything(self, budget: int) -> None:
-        starts = self._ranked.starts
-        spare = budget - tokens("\n" * (len(starts) - 2))
-        said = next((text for text in markers.last_resort(starts[-1]) if tokens(text) <= spare), "")
-        self.blocks = [said] + [""] * (len(starts) - 2)
-        self.spans = [
-            Span(Fate.OMITTED, starts[block], starts[block + 1], block, (text,))
-            for block, text in enumerate(self.blocks)
-        ]
+    def _take(self, lines: Sequence[int]) -> int:
+        """Keep all of `lines` and return 0, or none of them and return the price."""
+        kept, edges, marker = self.kept, self._edges, self._ranked.marker_cost
+        price = 0
+        added = []
+        short_forms = {}
+        for line in lines:
+            if line not in kept:
+                # A line splits its omission in two, shortens it or closes it.
+                opens_above = line - 1 not in kept and line not in edges
+                opens_below = line + 1 not in kept and line + 1 not in edges
+                price += marker * (opens_above + opens_below - 1)
+                cost = self._whole_cost(line)
+                is_long = cost > _ALWAYS_WHOLE or cost > self._whole_room
+                if is_long and (text := self._shortened(line, cost, self.room - price)):
+                    short_forms[line] = text
+                    cost = self._short_cost(text)
+                price += cost
+                kept.add(line)
+                added.append(line)
+        if price > self.room:
+            kept.difference_update(added)
+            return max(price, 1)
+        self.room -= price
+        self.short_forms |= short_forms
+        self.companions.update(lines[1:])
+        return 0
+
+    def _short_cost(self, text: str) -> int:
+        return cost_of(text) + self._ranked.marker_cost + _SHORTENED_MARKER
+
+    def _shortened(self, line: int, cost: int, room: int) -> str | None:
+        """A long line gets a share of the room at first, and later what the others leave."""
+        ranked, whole = self._ranked, self._whole_room
+        found = ranked.in_body(line)
+        if not found or (line in self._wanted and cost <= room):
+            return None
+        ranking, place = found
+        if ranking.is_file_text:
+            share, longest = whole // 8, whole // 2
+        else:
+            is_failure = ranking.failures.starts_at(place) and ranking.failures.count <= 8
+            share = longest = whole // (4 if is_failure else min(max(ranked.long_lines, 4), 10))
+        if cost <= min(max(longest, _ALWAYS_WHOLE * 3 // 2), whole) and (
+            cost <= room or ranking.is_file_text
+        ):
+            return None
+        size = len(ranked.lines[line])
+        beside = whole - CHARACTER * (ranked.size - size + 2)
+        share = max(share, _ALWAYS_WHOLE, whole * size // ranked.size * 2 // 3, beside)
+        length = min(share, room, cost) - self._short_cost("")
+        return ranked.short_form(line, length) if length >= _SMALLEST_SHORT_FORM else None
+
+    def _lengthen_short_forms(self) -> None:
+        """Share out the room that is left, the smallest line first: it may need less."""
+        waiting = sorted(self.short_forms, key=self._whole_cost, reverse=True)
+        while waiting:
+            line = waiting.pop()
+            spent = self._short_cost(self.short_forms[line])
+            room = spent + self.room // (len(waiting) + 1)
+            if self._whole_cost(line) <= room:
+                del self.short_forms[line]
+                self.room += spent - self._whole_cost(line)
+            elif room > spent * 5 // 4 and (
+                text := self._ranked.short_form(line, room - self._short_cost(""))
+            ):
+                self.short_forms[line] = text
+                self.room += spent - self._short_cost(text)
+
+    def _fill_small_gaps(self) -> None:
+        """Keep each run of lines that is cheaper than its marker."""
+        marker, kept = self._ranked.marker_cost, self.kept
+        for _block, start, stop, is_kept in self.runs():
+            if not is_kept and stop - start <= 4:
+                gap = range(start, stop)
+                gain = marker - sum(map(self._whole_cost, gap))
+                if gain >= 0:
+                    self.room += gain
+                    kept.update(gap)
+                    self.fillers.update(gap)

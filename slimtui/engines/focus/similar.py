@@ -1,45 +1,71 @@
 """Group lines that have one form, and find the values that stand out within a group.
 
 Lines have one form when they have the same separators and the same number of fields between them.
+In a text of `key: value` lines, they have one form when they have the same key.
 """
 
+import re
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest, nsmallest
 from itertools import pairwise
 
-from slimtui.engines.plain import LineFinder
+from slimtui.engines.focus.columns import (
+    MOST_CATEGORIES,
+    is_repetitive,
+    outliers,
+    rare_pairs,
+    rare_values,
+    sample_of,
+)
+from slimtui.engines.focus.structure import TABLE_HEADER
+from slimtui.engines.plain import LineFinder, compiled
 
 _SEPARATORS = b",;:=\"'|()[]{}<>"
 _DIGITS = b"0123456789"
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _NOT_SEPARATORS = bytes(set(range(256)) - set(_SEPARATORS + b"\n"))
 _NOT_NUMERIC = bytes(set(range(256)) - set(_DIGITS + b".- "))
+_FIELD = r'[ \t]*+(?:- |[~+] )?("?[A-Za-z_$@][\w.$@/-]*"?) *[:=](?: |$)|[ \t]*+(?:[][{}]+,?|---|)$'
 
 _MOSTLY = 0.7
 _SMALLEST_GROUP = 16
-# A huge group is compared a part at a time, so that its fields are never all in memory.
+# A long text is compared a part at a time, so that its fields are never all in memory.
 _WINDOW = 2048
-_SAMPLE = 24
+_SAMPLE = 96
 
 
 class SimilarLines:
-    def __init__(self, finder: LineFinder) -> None:
-        count = len(finder.lines)
+    def __init__(self, finder: LineFinder, has_failures: bool) -> None:
+        lines = finder.lines
+        count = len(lines)
         self.routine = bytearray(count)
         """For each line, whether it is one of many alike with nothing to set it apart."""
         self.rare: dict[int, float] = {}
         """Lines with a value that their column seldom has, and how surprising it is."""
         self.outliers: dict[int, float] = {}
         """Lines with a number far from its column's others, and how far."""
-        self.skeletons = finder.folded.translate(None, _NOT_SEPARATORS).split(b"\n")[1:-1]
-        self.skeleton_counts = Counter(self.skeletons)
+        self.form_counts = array("H")
+        """For each line, how many nearby have the same separators."""
+        self.first_of_key: dict[bytes, int] = {}
+        sample = sample_of(lines, _SAMPLE)
+        self.has_fields = _are_fields(sample)
         # Where most lines are unlike each other, no line is odd for being different.
-        if self._is_mostly_alike(finder):
-            for is_usual, members, fields in self._groups(finder):
-                if self._compare(members, fields) or is_usual:
-                    for line in members:
-                        self.routine[line] = True
+        is_mostly_alike = not self.has_fields and _are_alike(sample, has_failures)
+        is_table = not self.has_fields and any(map(compiled(TABLE_HEADER).match, lines[:4]))
+        windows = -(-count // _WINDOW)
+        for start, stop in pairwise(count * n // windows for n in range(windows + 1)):
+            text = finder.folded[finder.ends[start - 1] + 1 if start else 1 : finder.ends[stop - 1]]
+            skeletons = text.translate(None, _NOT_SEPARATORS).split(b"\n")
+            counts = Counter(skeletons)
+            self.form_counts.fromlist(list(map(counts.__getitem__, skeletons)))
+            if self.has_fields:
+                self._compare_fields(start, text)
+            elif is_mostly_alike:
+                self._compare_forms(start, text, skeletons, counts)
+            if is_table and self.routine.count(True, start, stop) < 0.95 * (stop - start):
+                self._compare_first_columns(start, text)
         for line in (*self.rare, *self.outliers):
             self.routine[line] = False
         self.routine_share = self.routine.count(True) / count
@@ -56,106 +82,151 @@ class SimilarLines:
         padded = b"\1" + self.routine + b"\1"
         return nsmallest(
             limit,
-            [line for line, is_routine in enumerate(self.routine) if not is_routine],
+            (match.start() for match in re.finditer(b"\0", self.routine)),
             lambda line: (
                 not (padded[line] and padded[line + 2]),
-                1 if line in self.rare else self.skeleton_counts[self.skeletons[line]],
+                1 if line in self.rare or line in self.outliers else self.form_counts[line],
             ),
         )
 
-    def _is_mostly_alike(self, finder: LineFinder) -> bool:
-        count = len(self.skeletons)
-        sample = range(0, count, count // (4 * _SAMPLE) | 1)
-        forms = Counter((self.skeletons[line], len(finder.lines[line].split())) for line in sample)
-        return sum(size for size in forms.values() if size > 2) > _MOSTLY * len(sample)
-
-    def _groups(self, finder: LineFinder) -> Iterator[tuple[bool, list[int], list[bytes]]]:
-        """Each large group of one form: whether it sets the tone, its lines and their fields."""
-        count = len(self.skeletons)
-        smallest = max(_SMALLEST_GROUP, count // 80)
-        common: dict[bytes, list[int]] = {
-            skeleton: [] for skeleton, size in self.skeleton_counts.items() if size >= smallest
-        }
-        for line, skeleton in enumerate(self.skeletons):
+    def _compare_forms(
+        self, start: int, text: bytes, skeletons: list[bytes], counts: Mapping[bytes, int]
+    ) -> None:
+        smallest = max(_SMALLEST_GROUP, len(skeletons) // 80)
+        common: dict[bytes, list[int]] = {key: [] for key in counts if counts[key] >= smallest}
+        for line, skeleton in enumerate(skeletons):
             if skeleton in common:
                 common[skeleton].append(line)
-        spaced = finder.folded.translate(_TO_SPACES).split(b"\n")[1:]
+        spaced = text.translate(_TO_SPACES).split(b"\n")
         for skeleton, lines in common.items():
-            by_width = defaultdict(list)
-            for line in lines:
-                by_width[len(spaced[line].split())].append(line)
-            for width, group in by_width.items():
-                if (width or skeleton) and len(group) >= smallest:
-                    windows = -(-len(group) // _WINDOW)
-                    for start, stop in pairwise(
-                        len(group) * n // windows for n in range(windows + 1)
-                    ):
-                        members = group[start:stop]
-                        fields = b" ".join(map(spaced.__getitem__, members)).split()
-                        yield 4 * len(lines) > count, members, fields
+            for group, columns in _tables(lines, spaced, smallest):
+                members = [line + start for line in group] if start else group
+                sets_the_tone = 4 * len(lines) > len(skeletons)
+                if (self._compare(members, columns) or sets_the_tone) if columns else skeleton:
+                    for line in members:
+                        self.routine[line] = True
 
-    def _compare(self, members: Sequence[int], fields: Sequence[bytes]) -> bool:
-        """Note what stands out in each column. False if no column has anything in common."""
-        width = len(fields) // len(members)
-        steady = [self._compare_column(members, fields[at::width]) for at in range(width)]
-        if width == 2 and steady[0]:
-            self._compare_by_key(members, fields[::2], fields[1::2])
-        return any(steady) or not width
+    def _compare_first_columns(self, start: int, text: bytes) -> None:
+        """A table's last column may be free text, which gives its rows many forms."""
+        rows = [line.split() for line in text.translate(_TO_SPACES).split(b"\n")]
+        widths = sorted(filter(None, map(len, rows)))
+        width = widths[len(widths) // 8] if widths else 0
+        members = [line for line, row in enumerate(rows, start) if len(row) >= width]
+        if width > 1 and len(members) >= _SMALLEST_GROUP:
+            self._compare(members, list(zip(*[rows[n - start] for n in members], strict=False)))
 
-    def _compare_by_key(
-        self, members: Sequence[int], keys: Sequence[bytes], values: Sequence[bytes]
+    def _compare_fields(self, start: int, text: bytes) -> None:
+        separator = b":" if text.count(b":") >= text.count(b" = ") else b" = "
+        fields = [line.rstrip(b", ").partition(separator) for line in text.split(b"\n")]
+        groups: dict[bytes, list[int]] = defaultdict(list)
+        for line, (key, is_field, _value) in enumerate(fields, start):
+            groups[key if is_field else b""].append(line)
+        for key, members in groups.items():
+            if len(self.first_of_key) < _WINDOW:
+                self.first_of_key.setdefault(key, members[0])
+            if len(members) >= _SMALLEST_GROUP and key:
+                values = [fields[line - start][2].strip().replace(b" ", b"_") for line in members]
+                self._compare_column(members, values, [])
+            if len(members) > 3:
+                for line in members:
+                    self.routine[line] = True
+        self._compare_records(start, fields, groups)
+
+    def _compare_records(
+        self, start: int, fields: Sequence[tuple[bytes, ...]], groups: Mapping[bytes, list[int]]
     ) -> None:
-        """In `key: value` lines, a value is only to be compared with those of the same key."""
-        by_key = defaultdict(list)
-        for position, key in enumerate(keys):
-            by_key[key].append(position)
-        for positions in by_key.values():
-            if _SMALLEST_GROUP <= len(positions) < len(keys):
-                self._compare_column(
-                    [members[at] for at in positions], [values[at] for at in positions]
-                )
+        """Keys that stand equally often are taken for the columns of one table."""
+        tables = defaultdict(list)
+        for key, members in groups.items():
+            if key and len(members) >= _SMALLEST_GROUP:
+                tables[len(members)].append(members)
+        for keys in tables.values():
+            columns = [[fields[line - start][2] for line in members] for members in keys]
+            self._note(self.rare, keys[-1], rare_pairs(columns))
 
-    def _compare_column(self, members: Sequence[int], column: Sequence[bytes]) -> bool:
-        sample = column[:: len(column) // _SAMPLE | 1]
-        if _is_repetitive(sample):
-            self._note_rare(members, column)
-            return True
-        wording = b" ".join(sample).translate(None, _DIGITS).split(b" ")
-        if not _is_repetitive(wording):
+    def _compare(self, members: Sequence[int], columns: Sequence[Sequence[bytes]]) -> bool:
+        """Note what stands out in each column. False if no column has anything in common."""
+        steady = False
+        categories: list[Sequence[bytes]] = []
+        for column in columns:
+            if column[0] == column[-1] and column.count(column[0]) == len(column):
+                steady = True
+            else:
+                steady |= self._compare_column(members, column, categories)
+        self._note(self.rare, members, rare_pairs(categories))
+        return steady
+
+    def _compare_column(
+        self, members: Sequence[int], column: Sequence[bytes], categories: list[Sequence[bytes]]
+    ) -> bool:
+        """Adds the column to `categories` if a few values fill it."""
+        sample = sample_of(column)
+        distinct = len(set(sample))
+        if has_few_values := 2 * distinct <= len(sample):
+            self._note(self.rare, members, rare_values(column))
+            if 1 < distinct <= MOST_CATEGORIES:
+                categories.append(column)
+            if distinct < 4:
+                return True
+        joined_sample = b" ".join(sample)
+        if not is_repetitive(wordings := joined_sample.translate(None, _DIGITS).split(b" ")):
             return False
-        joined = b" ".join(column)
-        self._note_rare(members, joined.translate(None, _DIGITS).split(b" "))
-        if usual := _numbers(b" ".join(sample)):
-            self._note_outliers(members, _numbers(joined), sorted(usual))
+        if not has_few_values:
+            wording = b" ".join(column).translate(None, _DIGITS) + b" "
+            if wording != (wordings[0] + b" ") * len(column):
+                self._note(self.rare, members, rare_values(wording.split(b" ")[:-1]))
+        usual = _numbers(joined_sample)
+        # Numbers that only rise are a counter or a clock.
+        if usual != sorted(usual) and (numbers := _numbers(b" ".join(column))):
+            self._note(self.outliers, members, outliers(numbers))
         return True
 
-    def _note_rare(self, members: Sequence[int], column: Sequence[bytes]) -> None:
-        if column[0] == column[-1] and column.count(column[0]) == len(column):
+    @staticmethod
+    def _note(notes: dict[int, float], members: Sequence[int], found: Mapping[int, float]) -> None:
+        for place, surprise in found.items():
+            notes[members[place]] = max(surprise, notes.get(members[place], 0.0))
+
+
+def _tables(
+    lines: list[int], spaced: Sequence[bytes], smallest: int
+) -> Iterator[tuple[list[int], list[list[bytes]]]]:
+    """The lines by their number of fields, each large group with its columns."""
+    if len({len(spaced[line].split()) for line in lines[:: len(lines) // 8]}) == 1:
+        # One split serves if all are as wide as the sample, which the line ends then show.
+        fields = b" \0 ".join(map(spaced.__getitem__, lines)).split()
+        step = len(spaced[lines[0]].split()) + 1
+        ends = fields[step - 1 :: step]
+        if len(fields) + 1 == step * len(lines) and ends.count(b"\0") == len(ends):
+            yield lines, [fields[column::step] for column in range(step - 1)]
             return
-        counts = Counter(column)
-        seldom = max(1, len(column) // 150)
-        rare = {value for value, count in counts.items() if count <= seldom}
-        if 0 < len(rare) <= max(1, min(len(column) // 60, 2 * (len(counts) - len(rare)) + 2)):
-            for line, value in zip(members, column, strict=True):
-                if value in rare:
-                    self.rare[line] = len(column) / counts[value] / len(counts)
-
-    def _note_outliers(
-        self, members: Sequence[int], numbers: list[float], usual: list[float]
-    ) -> None:
-        low, middle, high = (usual[len(usual) * tenth // 10] for tenth in (1, 5, 8))
-        reach = 4 * max(high - low, abs(middle) / 50) or 1
-        if numbers and (max(numbers) > high + reach or min(numbers) < low - reach):
-            far = {
-                line: abs(number - middle) / reach
-                for line, number in zip(members, numbers, strict=True)
-                if not low - reach <= number <= high + reach
-            }
-            self.outliers.update({line: far[line] for line in nlargest(4, far, far.__getitem__)})
+    by_width = defaultdict(list)
+    for line in lines:
+        by_width[len(spaced[line].split())].append(line)
+    for width, group in by_width.items():
+        if len(group) >= smallest:
+            fields = b" ".join(map(spaced.__getitem__, group)).split()
+            yield group, [fields[column::width] for column in range(width)]
 
 
-def _is_repetitive(sample: Sequence[bytes]) -> bool:
-    return 2 * len(set(sample)) <= len(sample)
+def skeleton_of(line: bytes) -> bytes:
+    return line.translate(None, _NOT_SEPARATORS)
+
+
+def _are_alike(sample: Sequence[str], has_failures: bool) -> bool:
+    """Beside failures, oddness counts only in a text that a few forms fill."""
+    rows = "\n".join(sample).encode("utf-8", "surrogatepass")
+    widths = (len(line.split()) for line in sample)
+    forms = Counter(zip(skeleton_of(rows).split(b"\n"), widths, strict=True))
+    smallest = max(len(sample) // 8, 3) if has_failures else 3
+    return sum(size for size in forms.values() if size >= smallest) > _MOSTLY * len(sample)
+
+
+def _are_fields(sample: Sequence[str]) -> bool:
+    matches = list(filter(None, map(compiled(_FIELD).match, sample)))
+    keys = Counter(match[1] for match in matches if match[1])
+    return len(matches) > _MOSTLY * len(sample) and 0 < 3 * max(keys.values(), default=0) < 2 * len(
+        sample
+    )
 
 
 def _numbers(fields: bytes) -> list[float]:

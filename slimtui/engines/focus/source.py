@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 
 from slimtui.engines.failures import Failure
-from slimtui.engines.focus.ranking import MARKER_SIZE, Ranking, fading
-from slimtui.engines.focus.repeats import lift_failures
+from slimtui.engines.focus.danger import dangers
+from slimtui.engines.focus.failure_order import lift_failures
+from slimtui.engines.focus.line_kinds import Kind
+from slimtui.engines.focus.ranking import Ranking, fading, in_turn
+from slimtui.engines.focus.structure import Sections
 from slimtui.engines.plain import LineFinder, lines_at
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
@@ -42,21 +45,36 @@ def _lines_matching(pattern: str, text: str) -> list[int]:
 def rank_source(finder: LineFinder, outline: list[int], failures: Sequence[Failure]) -> Ranking:
     lines, ends = finder.lines, finder.ends
     ranking = Ranking(len(lines))
+    ranking.is_file_text = True
+    ranking.structure = Sections(_nesting(lines, outline))
+    is_document = bool(outline) and lines[outline[0]].startswith("#")
+    ranking.kinds.mark(Kind.DEFINITION, () if is_document else outline)
     points: list[float] = []
     starts = sorted({0, *outline})
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
         points += [_BODY + fading(ends[start])] * (stop - start)
-    ranking.add(N_("closeness to the start"), points)
-    floors = {}
-    spent = 0
+    ranking.start_with_one(N_("closeness to the start"), points)
     # A signature that many classes share is shown once.
     firsts = {lines[line]: line for line in reversed(outline)}.values()
-    for line in sorted(firsts, key=lambda line: (_depth(lines[line]), line)):
-        spent += len(lines[line]) + MARKER_SIZE
-        floors[line] = _OUTLINE + fading(spent)
-    ranking.lift(N_("outline"), floors, Reason.STRUCTURE)
-    lift_failures(ranking, failures)
+    outer_first = sorted(firsts, key=lambda line: (_depth(lines[line]), line))
+    ranking.lift(N_("outline"), in_turn(outer_first, finder.sizes, _OUTLINE), Reason.STRUCTURE)
+    if is_document:
+        notes = in_turn(dangers(finder), finder.sizes, _OUTLINE + 1)
+        ranking.lift(N_("warns of a loss or a break"), notes, Reason.SCORE)
+    lift_failures(ranking, finder, failures)
     return ranking
+
+
+def _nesting(lines: Sequence[str], outline: Sequence[int]) -> dict[int, Sequence[int]]:
+    """Each definition or heading, with the one that it stands in."""
+    parents: dict[int, Sequence[int]] = {}
+    around: list[int] = []
+    for line in outline:
+        while around and _depth(lines[around[-1]]) >= _depth(lines[line]):
+            around.pop()
+        parents[line] = around[-1:]
+        around.append(line)
+    return parents
 
 
 def _depth(line: str) -> int:

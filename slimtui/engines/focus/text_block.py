@@ -2,6 +2,7 @@
 
 import re
 
+from slimtui.engines.failures import find_failures
 from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import (
     LineFinder,
@@ -18,6 +19,8 @@ from slimtui.engines.plain import (
 _ENVELOPE_LINES = 30
 # A stamp this fine was put there by a log collector. A program's own stamps are kept.
 _COLLECTOR_STAMP = r"\ufeff?[\d-]{10}T[\d:]{8}\.\d{6,9}Z "
+_BAR = b"0123456789#=>.- "
+_MOST_HIDDEN = 3
 _RED = r"\[(?:\d\d?;){0,3}(?:31|91|41)(?:;\d\d?)?m"
 
 
@@ -39,12 +42,44 @@ class TextBlock:
 
     def content(self) -> LineFinder:
         """What the body says, for ranking."""
-        body = self.lines[self.body.start : self.body.stop]
+        lines = self.content_lines()
+        return LineFinder("\n".join(lines), lines)
+
+    def content_lines(self) -> list[str]:
+        """The body without line numbers, colours and the like. An error that was drawn over
+        stands in place of what covered it."""
+        lines = self.lines[self.body.start : self.body.stop]
         if self.is_numbered:
-            return LineFinder(plain_text(without_line_numbers("\n".join(body))))
-        text = self.text.removesuffix("\n")
-        plain = plain_text(text)
-        return LineFinder(plain, body if plain == text else ())
+            return plain_text(without_line_numbers("\n".join(lines))).split("\n")
+        plain = plain_text(self.text)
+        if plain != self.text:
+            lines = plain.split("\n")[: self.body.stop]
+            for line, errors in self._hidden_errors.items():
+                lines[line] = errors[0]
+        return lines
+
+    @lazy
+    def _hidden_errors(self) -> dict[int, list[str]]:
+        """By line, the failures that a carriage return drew over."""
+        if "redraws" not in self.droppable:
+            return {}
+        covered: dict[bytes, tuple[int, str]] = {}
+        for index, line in enumerate(self.lines):
+            if line.find("\r", 0, -1) >= 0:
+                *earlier, last = without_colours(line).rstrip().split("\r")
+                for text in earlier:
+                    if len(text) > 5 and text.strip() not in last:
+                        wording = text.encode("utf-8", "surrogatepass").translate(None, _BAR)
+                        covered.setdefault(wording, (index, text))
+        if not covered:
+            return {}
+        places = list(covered.values())
+        errors: dict[int, list[str]] = {}
+        for failure in find_failures(LineFinder("\n".join(text for _line, text in places))):
+            index, text = places[failure.head]
+            if failure.kind != "summary" and len(errors.setdefault(index, [])) < _MOST_HIDDEN:
+                errors[index].append(without_stamps(text).rstrip())
+        return errors
 
     def red_lines(self) -> list[int]:
         """The lines of the body that a terminal shows in red, at least in part."""
@@ -69,7 +104,10 @@ class TextBlock:
         return 2 * sum(bool(re.match(_COLLECTOR_STAMP, line)) for line in sample) > len(sample) > 2
 
     def tidied(self, index: int) -> tuple[str, tuple[str, ...]]:
-        """A line without what only a terminal or a log collector needs, and what it lost."""
+        """A line without what only a terminal or a log collector needs, and what it lost.
+
+        An error that was drawn over comes first, on a line of its own.
+        """
         line = self.lines[index]
         dropped: tuple[str, ...] = ()
         if "\x1b" in line and (bare := without_colours(line)) != line:
@@ -78,6 +116,8 @@ class TextBlock:
             line, dropped = last, (*dropped, "redraws")
         if self._is_stamped and (unstamped := without_stamps(line)) != line:
             line, dropped = unstamped, (*dropped, "timestamps")
+        if errors := self._hidden_errors.get(index):
+            line = "\n".join([*errors, line])
         return line, dropped
 
     @lazy

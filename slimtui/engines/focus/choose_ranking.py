@@ -1,0 +1,125 @@
+"""Choose the ranking that suits a block."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+from slimtui.engines.content_type import content_type
+from slimtui.engines.failures import Failure, find_failures
+from slimtui.engines.focus.danger import by_severity, dangers
+from slimtui.engines.focus.diff import rank_diff
+from slimtui.engines.focus.failure_order import Failures
+from slimtui.engines.focus.json_lines import are_records, lift_fields, lift_records
+from slimtui.engines.focus.line_kinds import Kind, mark_output
+from slimtui.engines.focus.listing import rank_listing
+from slimtui.engines.focus.output import Signs, rank_output
+from slimtui.engines.focus.ranking import Ranking, at, in_turn
+from slimtui.engines.focus.similar import SimilarLines
+from slimtui.engines.focus.source import outline_of, rank_source
+from slimtui.engines.focus.structure import BLANK, Layout, indents_of
+from slimtui.engines.focus.text_block import TextBlock
+from slimtui.engines.plain import LineFinder, compiled
+from slimtui.engines.result import Reason
+from slimtui.i18n import N_
+
+_SAMPLE_LINES = 60
+_DANGER = 7.0
+_QUIET_LEVEL = r"(?i).{0,60}\b(?:info|debug|trace|verbose)\b"
+
+
+def rank_block(block: TextBlock, forced: str | None) -> Ranking:
+    if not block.body:
+        return Ranking(0)
+    finder = block.content()
+    lines = finder.lines
+    if forced in ("diff", None) and (ranking := rank_diff(finder, is_sure=bool(forced))):
+        return ranking
+    kind = forced or _kind_of("\n".join(lines[:_SAMPLE_LINES]))
+    found = find_failures(finder)
+    if forced == "code" or (not forced and _is_source(block, lines, kind, len(found))):
+        return rank_source(finder, outline_of(lines, block.path), () if block.is_read else found)
+    ranking = rank_output_or_data(finder, kind, found, block)
+    ranking.is_file_text = block.is_read and kind == "text"
+    return ranking
+
+
+def rank_output_or_data(
+    finder: LineFinder,
+    kind: str,
+    found: Sequence[Failure] | None = None,
+    block: TextBlock | None = None,
+) -> Ranking:
+    lines = finder.lines
+    ranking = Ranking(len(lines))
+    signs = read_signs(
+        ranking, finder, kind, find_failures(finder) if found is None else found, block
+    )
+    failures, similar, indents = signs.failures, signs.similar, signs.indents
+    is_data = kind in ("json", "table", "search") and len(failures.all) < 3
+    if is_data or not failures.all:
+        warnings, working = signs.known["warning"], signs.known["working"]
+        rank_listing(ranking, failures, similar, indents, kind, warnings, working)
+    else:
+        rank_output(ranking, signs)
+    if block and are_records(lines):
+        lift_records(ranking, finder, block.content_lines())
+    elif similar.has_fields or kind == "json":
+        lift_fields(ranking, finder, similar, indents, kind == "json")
+    is_failed_job = signs.steps[0].has_command and failures.all
+    if block and kind != "search" and not is_failed_job:
+        _lift_dangers(ranking, finder, indents)
+    ranking.structure = Layout(finder, indents, ranking.kinds, ranking.failures)
+    return ranking
+
+
+def read_signs(
+    ranking: Ranking,
+    finder: LineFinder,
+    kind: str,
+    found: Sequence[Failure],
+    block: TextBlock | None,
+) -> Signs:
+    similar = SimilarLines(finder, has_failures=bool(found) and kind != "table")
+    warnings, working = mark_output(ranking.kinds, finder)
+    if block and block.is_read:
+        working = []
+    elif kind == "log" and similar.routine_share > 0.5:
+        is_quiet = compiled(_QUIET_LEVEL).match
+        if 2 * sum(map(bool, map(is_quiet, finder.lines[:_SAMPLE_LINES]))) > _SAMPLE_LINES:
+            quiet = set(finder.holding("info|debug|trace|verbose"))
+            working = [i for i in compress(range(len(finder.lines)), similar.routine) if i in quiet]
+            ranking.kinds.mark(Kind.ROUTINE, working)
+    known = {"warning": warnings, "working": working, "red": block.red_lines() if block else []}
+    return Signs(Failures(finder, found, similar.rare), similar, indents_of(finder.lines), known)
+
+
+def _lift_dangers(ranking: Ranking, finder: LineFinder, indents: bytes) -> None:
+    sizes = finder.sizes
+    found = dangers(finder)
+    ranking.lift(N_("warns of a loss or a break"), in_turn(found, sizes, _DANGER), Reason.SCORE)
+    levels = by_severity(finder)
+    for lines, top, pace in zip(levels, (_DANGER, -0.4), (1.0, 0.3), strict=False):
+        ranking.lift(N_("high severity"), in_turn(lines, sizes, top, pace), Reason.SCORE)
+    # A finding is often a short paragraph, of which only one line has the telling word.
+    for line in [*found, *(levels[0] if levels else ())][:_SAMPLE_LINES]:
+        start, stop = indents.rfind(BLANK, 0, line) + 1, indents.find(BLANK, line)
+        if 0 < stop - start <= 10:
+            ranking.lift(
+                N_("next to a line that matters"), at(-0.3, range(start, stop)), Reason.CONTEXT
+            )
+
+
+def _kind_of(opening: str) -> str:
+    # The start of an array of objects is no valid JSON, so `content_type` would not know it.
+    is_array = opening.startswith("[") and opening[1:].lstrip().startswith("{")
+    return "json" if is_array else content_type(opening)
+
+
+def _is_source(block: TextBlock, lines: Sequence[str], kind: str, failures: int) -> bool:
+    """Whether the text is a program or a document. A failing run may quote some of either."""
+    if kind in ("log", "search", "json"):
+        return False
+    if block.is_read:
+        outline = len(outline_of(lines, block.path))
+        return outline > max(failures, len(lines) / 200) or (kind == "code" and failures < 3)
+    sample = lines[:: len(lines) // (5 * _SAMPLE_LINES) + 1]
+    return failures < 3 and len(outline_of(sample)) > max(4 * failures, len(sample) / 60)

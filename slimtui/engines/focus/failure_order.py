@@ -1,0 +1,156 @@
+"""Rank failures: each message before any trace, and each distinct failure before any repeat."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain
+
+from slimtui.engines.failures import Failure, is_frame
+from slimtui.engines.focus.failure_groups import FailureGroups
+from slimtui.engines.focus.line_kinds import Kind
+from slimtui.engines.focus.ranking import DISTINCT, ESSENTIAL, Ranking, at, in_turn
+from slimtui.engines.focus.similar import skeleton_of
+from slimtui.engines.focus.steps import failed_steps
+from slimtui.engines.plain import LineFinder, compiled
+from slimtui.engines.result import Reason
+from slimtui.i18n import N_
+
+_HEADS = 6.0
+_LONG_TRACE = 12
+_MOST_MESSAGES = 12
+_LIBRARY_SOURCE = 1.0
+_REPEAT = -2.0
+_TRACE_FADE = 0.04
+"""What each line of a trace scores less than the line above it."""
+
+_REPORTS = ("test", "traceback")
+_MESSAGES = ("assertion", "exception")
+_ALIKE_FAILURES = 12
+_PYTEST_PLACE = r"\S+\.py:\d+:"
+_LIBRARY = r"site-packages|dist-packages|[/\\][Ll]ib[/\\](?:python|\w+[/\\.])"
+
+
+class Failures:
+    """A text's failures, sorted into those that say something new and those that do not."""
+
+    def __init__(self, finder: LineFinder, found: Sequence[Failure], rare: Container[int]) -> None:
+        self.all = found
+        self.finder = finder
+        self.groups = FailureGroups(found, finder.lines)
+        self.steps = failed_steps(finder, found)
+        self.distinct: list[Failure] = []
+        self.alike: list[Failure] = []
+        """In new words, but in a form that many distinct failures have already."""
+        self.repeats: list[Failure] = []
+        """In the words of another, but for its numbers."""
+        # Of equal failures, the first one from the failed command on is the distinct one.
+        turn = bisect_left(self.groups.heads, self.steps[0].start)
+        sorts = list(self._sort(chain(found[turn:], found[:turn]), rare))
+        previous = Failure("", -1, -1)
+        back = len(found) - turn
+        for failure, sort in zip(found, sorts[back:] + sorts[:back], strict=True):
+            # A distinct test or trace is incomplete without its message, however usual that is.
+            concludes = failure.head == previous.stop and failure.kind in _MESSAGES
+            if concludes and previous.kind in _REPORTS and self.distinct[-1:] == [previous]:
+                sort = self.distinct
+            sort.append(failure)
+            previous = failure
+
+    def _sort(self, found: Iterable[Failure], rare: Container[int]) -> Iterator[list[Failure]]:
+        lines = self.finder.lines
+        seen: set[int] = set()
+        forms: Counter[tuple[bytes, int]] = Counter()
+        for _kind, head, stop in found:
+            opening = "\n".join(lines[head : min(stop, head + 8)]).encode("utf-8", "surrogatepass")
+            wording = hash(opening.translate(None, b"0123456789"))
+            if wording in seen:
+                yield self.repeats
+                continue
+            seen.add(wording)
+            form = skeleton_of(opening.partition(b"\n")[0]), len(opening.split())
+            forms[form] += 1
+            is_alike = forms[form] > _ALIKE_FAILURES and head not in rare
+            yield self.alike if is_alike else self.distinct
+
+
+def lines_of(failures: Iterable[Failure]) -> Iterator[int]:
+    return (line for _kind, head, stop in failures for line in range(head, stop))
+
+
+def order_failures(ranking: Ranking, failures: Failures) -> None:
+    ranking.failures = failures.groups
+    ranking.kinds.mark(Kind.FAILURE, failures.groups.heads)
+    scores, lines, sizes = ranking.scores, failures.finder.lines, failures.finder.sizes
+    heads = _heads_by_merit(failures, scores)
+    traces = (
+        (line, max(top - _TRACE_FADE * (line - head), _REPEAT))
+        for _kind, head, stop in chain(failures.distinct, failures.alike)
+        for top in [max(scores[head], DISTINCT + 0.5)]
+        for line in range(head, stop)
+    )
+    ranking.lift(N_("distinct failure"), traces, Reason.FAILURE)
+    ranking.lift(N_("distinct failure"), in_turn(heads, sizes, _HEADS), Reason.FAILURE)
+    long = [each for each in failures.distinct if each.stop - each.head > _LONG_TRACE]
+    for _kind, head, stop in long:
+        if is_frame(lines[head + _LONG_TRACE // 2]) and is_frame(lines[stop - 2]):
+            ranking.kinds.mark(
+                Kind.FRAME, filter(lambda i: is_frame(lines[i]), range(head + 1, stop))
+            )
+    if long:
+        above = max(max(scores[head:stop]) for _kind, head, stop in long) + 1
+        messages = in_turn(heads[:_MOST_MESSAGES], sizes, above, pace=0.2)
+        ranking.lift(N_("a message comes before any trace"), messages, Reason.FAILURE)
+    ranking.cap(N_("one of many like failures"), lines_of(failures.alike), DISTINCT + 0.02)
+    ranking.lift(N_("repeats a failure"), at(_REPEAT, lines_of(failures.repeats)), Reason.FAILURE)
+    ranking.cap(N_("repeats a failure"), lines_of(failures.repeats), DISTINCT)
+    reports = [each for each in failures.all if lines[each.head].startswith("___")]
+    sources = [_library_source(lines, report) for report in reports]
+    ranking.cap(N_("a library's source"), chain(*sources[1:]), _LIBRARY_SOURCE)
+    ranking.skip(N_("a library's source"), _docstrings(lines, chain(*sources)))
+
+
+def _heads_by_merit(failures: Failures, scores: Sequence[float]) -> list[int]:
+    """One line for each thing that failed, its message if it has one; then the other lines."""
+    groups = failures.groups
+    group_of = dict(zip(groups.heads, groups.groups, strict=True))
+    first: dict[int, Failure] = {}
+    for failure in failures.distinct:
+        group = group_of[failure.head]
+        known = first.setdefault(group if group >= 0 else -1 - failure.head, failure)
+        if known.kind in _REPORTS and failure.kind not in _REPORTS:
+            first[group] = failure
+    leading = {failure.head for failure in first.values()}
+    heads = [failure.head for failure in failures.distinct]
+    return sorted(heads, key=lambda head: (head not in leading, -scores[head]))
+
+
+def _library_source(lines: Sequence[str], report: Failure) -> list[int]:
+    """pytest prints each function down to its failing line, and names the file after that."""
+    found: list[int] = []
+    source: list[int] = []
+    for line in range(report.head + 1, min(report.stop + 40, len(lines))):
+        text = lines[line]
+        if text.startswith("    ") and line < report.stop:
+            source.append(line)
+        elif compiled(_PYTEST_PLACE).match(text):
+            if compiled(_LIBRARY).search(text) and ": in " not in text:
+                found += source
+            source = []
+            if line >= report.stop:
+                break
+    return found
+
+
+def _docstrings(lines: Sequence[str], source: Iterable[int]) -> Iterator[int]:
+    is_inside = False
+    for line in source:
+        quotes = lines[line].count('"""')
+        if is_inside or quotes:
+            yield line
+        is_inside ^= quotes == 1
+
+
+def lift_failures(ranking: Ranking, finder: LineFinder, failures: Sequence[Failure]) -> None:
+    """Put first the few failures that came with a file or a diff."""
+    ranking.failures = FailureGroups(failures, finder.lines)
+    ranking.lift(N_("failure"), at(ESSENTIAL - 4, lines_of(failures)), Reason.FAILURE)

@@ -1,0 +1,44 @@
+"""Find the steps of a CI log that failed. Their place says more than any of their words."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from slimtui.engines.failures import Failure
+from slimtui.engines.plain import LineFinder, compiled
+
+_COMMANDS = "\n$ |\n##[group]Run "
+_VERDICTS = '\n##[error]|\nThe command "|\nERROR: Job failed|\nExited with code'
+_NAMED_COMMAND = r'The command "(?:eval )?(.{1,30})'
+_BAD_VERDICT = r"(?!The command )|.*(?:exited with [1-9]|failed)"
+
+
+class Step(NamedTuple):
+    start: int
+    """Its command, or 0 if the text shows none."""
+    stop: int
+    has_command: bool
+
+
+def failed_steps(finder: LineFinder, failures: Sequence[Failure]) -> list[Step]:
+    """In order. A text that is no CI log is one step, which ends with its last exit code."""
+    lines = finder.lines
+    commands = sorted(finder.holding(_COMMANDS))
+    verdicts = [
+        i for i in sorted(finder.holding(_VERDICTS)) if compiled(_BAD_VERDICT).match(lines[i])
+    ]
+    exits = [failure.head for failure in failures if failure.kind == "exit"]
+    steps: list[Step] = []
+    for end in verdicts or exits[-1:] or [len(lines) - 1]:
+        count = bisect_left(commands, end)
+        earlier = commands[max(count - 50, 0) : count][::-1]
+        start = earlier[0] if earlier else 0
+        # A script may echo commands of its own, but the verdict names the step's.
+        if named := compiled(_NAMED_COMMAND).match(lines[end]):
+            opening = "$ " + named[1].partition('"')[0].strip()
+            start = next((line for line in earlier if lines[line].startswith(opening)), start)
+        if steps and start < steps[-1].stop:
+            steps[-1] = steps[-1]._replace(stop=end + 1)
+        else:
+            steps.append(Step(start, end + 1, bool(earlier)))
+    return steps
