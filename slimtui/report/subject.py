@@ -34,10 +34,7 @@ class Subject(NamedTuple):
         """Where the text came from, if that matters."""
         result = self.result
         return [
-            *(
-                [_("original from its snapshot")]
-                * bool(result and result.original is Original.SNAPSHOT)
-            ),
+            *([_("saved original")] * bool(result and result.original is Original.SNAPSHOT)),
             *(
                 [_("approximate: the agent had cut it already")]
                 * bool(result and result.approximate)

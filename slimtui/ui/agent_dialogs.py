@@ -4,21 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from slimtui.agents.configuration import Configuration, Plan
+from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
 from slimtui.report.charts import Sentence
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import AgentAction, Handler
 from slimtui.ui.controller import Controller
-from slimtui.ui.dialogs import Choice, Page, Picker
+from slimtui.ui.dialogs import Choice, Content, Page, Picker
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.lines import Line, split
 from slimtui.ui.screen import ActionScreen
 from slimtui.ui.widgets.panel import Drawing
 from slimtui.ui.widgets.table_view import ViewPart
 
-PLAN_PATIENCE = 1.0
-"""Long, so that an Enter typed ahead meets the plan and not the tab beneath."""
+PATIENCE = 0.02
 _DIFF_ROLES = {"+": "good", "-": "bad", "@": "accent"}
 
 
@@ -33,7 +33,7 @@ class AgentDialogs:
             case AgentAction.UNDO_APPLY:
                 return partial(self._offer, _("Undo the last apply"), lambda c: c.plan_undo())
             case AgentAction.ON:
-                return self._switch_on
+                return partial(self._in_one_profile, self._offer_on)
             case AgentAction.OFF:
                 return partial(self._offer, _("Switch slimming off"), lambda c: c.plan_off())
             case AgentAction.STATUS:
@@ -44,13 +44,48 @@ class AgentDialogs:
     def _apply(self) -> None:
         """Where nothing runs this engine yet, the way to apply it is to switch it on."""
         state = self._controller.state
-        if state.config.can_apply(state.settings.engine) or state.store.is_demo:
-            self._in_one_profile(self._offer_apply)
-        else:
-            self._switch_on()
+        can_apply = state.config.can_apply(state.settings.engine) or not state.config.can_run_live
+        self._in_one_profile(self._offer_apply if can_apply else self._offer_on)
 
-    def _switch_on(self) -> None:
-        self._in_one_profile(self._preview_on)
+    def _offer_apply(self) -> None:
+        settings = self._controller.state.settings
+        title = _("Apply these settings")
+        self._offer(title, lambda config: config.plan_apply(settings), AgentAction.UNDO_APPLY)
+
+    def _offer_on(self) -> None:
+        state, page = self._controller.state, self._open(_("Switch slimming on"))
+
+        def plan_with(answers: Mapping[str, bool]) -> None:
+            def work(progress: Progress) -> Content:
+                from slimtui.live.preview import saving_preview
+
+                preview = saving_preview(state.auditor(), state.settings, progress)
+                plan = state.config.reload().plan_on(state.settings, answers)
+                content = self._content(plan, AgentAction.OFF)
+                return content._replace(
+                    parts=[*preview, *content.parts],
+                    numbered=[
+                        partial(plan_with, {**answers, question.key: not question.answer})
+                        for question in plan.questions
+                    ],
+                )
+
+            self._fill(page, work)
+
+        plan_with({})
+
+    def _show_status(self) -> None:
+        state = self._controller.state
+
+        def work(progress: Progress) -> Content:
+            from slimtui.live.status import read_status
+
+            config = state.config.reload()
+            parts = read_status(config, state.auditor(), progress).parts()
+            words = _("{key} switches it on.").format(key=state.keys.label(AgentAction.ON))
+            return Content([*parts, words * (config.can_run_live and not config.is_on)])
+
+        self._fill(self._open(_("Status")), work)
 
     def _in_one_profile(self, then: Handler) -> None:
         """The options that the user has not touched then follow the chosen profile."""
@@ -60,46 +95,6 @@ class AgentDialogs:
             self._pick_profile(title, profiles, then)
         else:
             then()
-
-    def _offer_apply(self) -> None:
-        settings = self._controller.state.settings
-        self._offer(
-            _("Apply these settings"),
-            lambda config: config.plan_apply(settings),
-            undo=AgentAction.UNDO_APPLY,
-        )
-
-    def _preview_on(self) -> None:
-        state = self._controller.state
-
-        def work(progress: Progress) -> Sequence[ViewPart]:
-            from slimtui.live.preview import saving_preview
-
-            return saving_preview(state.auditor(), state.settings, progress)
-
-        self._jobs.start("plan", work, partial(self._offer_on, {}), PLAN_PATIENCE)
-
-    def _offer_on(self, answers: Mapping[str, bool], preview: Sequence[ViewPart]) -> None:
-        settings = self._controller.state.settings
-        self._offer(
-            _("Switch slimming on"),
-            lambda config: config.plan_on(settings, answers),
-            undo=AgentAction.OFF,
-            preview=preview,
-            answer=lambda key, yes: self._offer_on({**answers, key: yes}, preview),
-        )
-
-    def _show_status(self) -> None:
-        state = self._controller.state
-
-        def work(progress: Progress) -> Sequence[ViewPart]:
-            from slimtui.live.status import read_status
-
-            return read_status(state.config.reload(), state.auditor(), progress).parts()
-
-        page = Page(self._screen.keys, _("Status"), [_("Working it out…")])
-        self._screen.open_dialog(page)
-        self._jobs.start("status", work, page.show)
 
     def _choose_profile(self) -> None:
         if profiles := self._controller.state.config.profiles:
@@ -122,32 +117,39 @@ class AgentDialogs:
         self._screen.open_dialog(Picker(title, choices))
 
     def _offer(
-        self,
-        title: str,
-        make: Callable[[Configuration], Plan],
-        undo: AgentAction | None = None,
-        preview: Sequence[ViewPart] = (),
-        answer: Callable[[str, bool], object] = lambda _key, _yes: None,
+        self, title: str, make: Callable[[Configuration], Plan], undo: AgentAction | None = None
     ) -> None:
-        config, keys = self._controller.state.config, self._screen.keys
+        config = self._controller.state.config
+        self._fill(self._open(title), lambda _progress: self._content(make(config.reload()), undo))
 
-        def show(plan: Plan) -> None:
-            confirm = Choice(_("write"), partial(self._write, plan, undo))
-            toggles = [partial(answer, each.key, not each.answer) for each in plan.questions]
-            parts = [*preview, *_plan_parts(plan)]
-            self._screen.open_dialog(
-                Page(keys, title, parts, confirm if plan.can_write else None, plan.snippet, toggles)
-            )
+    def _open(self, title: str) -> Page:
+        page = Page(self._screen.keys, title)
+        self._screen.open_dialog(page)
+        return page
 
-        self._jobs.start("plan", lambda _progress: make(config.reload()), show, PLAN_PATIENCE)
+    def _fill(self, page: Page, work: Callable[[Progress], Content]) -> None:
+        """The old content goes first, so that Enter never confirms a plan that is outdated."""
+
+        def work_or_explain(progress: Progress) -> Content:
+            try:
+                return work(progress)
+            except (SlimtuiError, OSError) as error:
+                return Content([[Sentence(describe(error), "bad")]])
+
+        page.show(None)
+        self._jobs.start("page", work_or_explain, page.show, PATIENCE)
+
+    def _content(self, plan: Plan, undo: AgentAction | None) -> Content:
+        confirm = Choice(_("write"), partial(self._write, plan, undo))
+        return Content(_plan_parts(plan), confirm if plan.can_write else None, plan.snippet)
 
     def _write(self, plan: Plan, undo: AgentAction | None) -> None:
         plan.write()
         self._controller.use_config(self._controller.state.config.reload())
-        way_back = (
-            _("{key} takes it back.").format(key=self._screen.keys.label(undo)) if undo else ""
-        )
-        self._screen.show_notice(f"{plan.outcome} {way_back}".rstrip())
+        words = [plan.outcome]
+        if undo:
+            words.append(_("{key} takes it back.").format(key=self._screen.keys.label(undo)))
+        self._screen.show_notice(" ".join(words))
 
 
 def _plan_parts(plan: Plan) -> list[ViewPart]:

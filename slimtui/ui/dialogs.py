@@ -122,47 +122,51 @@ class Reader(TableView):
     HAS_CURSOR = IS_COMPACT = False
 
 
+class Content(NamedTuple):
+    parts: Sequence[ViewPart]
+    confirm: Choice | None = None
+    """What Enter agrees to."""
+    snippet: str = ""
+    """What can be copied."""
+    numbered: Sequence[Handler] = ()
+    """What the digits do."""
+
+
 class Page(Dialog):
-    """Something to read. Enter agrees to `confirm`, the `snippet` can be copied, and a digit
-    closes the page for one of the `numbered` handlers."""
+    """Something to read or to confirm. Enter does nothing until the content is there."""
 
-    def __init__(
-        self,
-        keys: Keymap,
-        title: str,
-        parts: Sequence[ViewPart],
-        confirm: Choice | None = None,
-        snippet: str = "",
-        numbered: Sequence[Handler] = (),
-    ) -> None:
+    def __init__(self, keys: Keymap, title: str, content: Content | None = None) -> None:
         super().__init__()
-        self._keys = keys
-        self._title, self._confirm, self._snippet = title, confirm, snippet
-        self._numbered = {str(number): each for number, each in enumerate(numbered, 1)}
-        self._reader = Reader()
-        self.show(parts)
-
-    def show(self, parts: Sequence[ViewPart]) -> None:
-        self._reader.show(parts)
-
-    def key_handler(self, key: str) -> Handler | None:
-        return partial(self.close, self._numbered[key]) if key in self._numbered else None
+        self._title = title
+        self._reader, self._hints = Reader(), Hints(keys)
+        self.show(content)
 
     def compose(self) -> ComposeResult:
+        yield Note(lambda width: paragraph(f" {self._title}\n", width, "title"))
+        yield from (self._reader, self._hints)
+
+    def show(self, content: Content | None) -> None:
+        self._content = content
+        parts, confirm, snippet, _numbered = content or Content([_("Working it out…")])
+        self._reader.show(parts)
         hints = [
-            *([Hint(self._confirm.title, Shared.OPEN)] if self._confirm else []),
-            *([Hint(_("copy the snippet"), Shared.COPY)] if self._snippet else []),
+            *([Hint(confirm.title, Shared.OPEN)] if confirm else []),
+            *([Hint(_("copy the snippet"), Shared.COPY)] if snippet else []),
             Hint(_("scroll"), Move.UP, Move.DOWN),
-            Hint(_("cancel") if self._confirm else _("close"), AppAction.BACK),
+            Hint(_("cancel") if confirm else _("close"), AppAction.BACK),
         ]
-        heading = Note(lambda width: paragraph(f" {self._title}\n", width, "title"))
-        yield from (heading, self._reader, Hints(self._keys, hints))
+        self._hints.show(hints, None)
+
+    def key_handler(self, key: str) -> Handler | None:
+        numbered = self._content.numbered if self._content else ()
+        return {str(number): each for number, each in enumerate(numbered, 1)}.get(key)
 
     def handler(self, action: Action) -> Handler | None:
-        if action is Shared.OPEN:
-            return partial(self.close, self._confirm.handler if self._confirm else None)
-        if action is Shared.COPY and self._snippet:
-            return partial(self.send, Copy(self._snippet))
+        content = self._content
+        if action is Shared.OPEN and content:
+            return partial(self.close, content.confirm.handler if content.confirm else None)
+        if action is Shared.COPY and content and content.snippet:
+            return partial(self.send, Copy(content.snippet))
         if action in (AppAction.BACK, AppAction.QUIT, AppAction.HELP):
             return self.close
         return self._reader.handler(action)

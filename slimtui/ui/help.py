@@ -1,11 +1,21 @@
 """The help page, made from the list of actions."""
 
+from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from slimtui.i18n import _
 from slimtui.report.signs import SIGNS
 from slimtui.report.table import Column, Table
-from slimtui.ui.actions import GROUPS, Action
+from slimtui.ui.actions import (
+    GROUPS,
+    Action,
+    AgentAction,
+    AppAction,
+    InspectAction,
+    LineAction,
+    Shared,
+)
 from slimtui.ui.keymap import Keymap
 
 
@@ -41,3 +51,38 @@ def sign_table() -> Table[tuple[str, str, str]]:
 
 def help_parts(keys: Keymap) -> list[Table[Any]]:
     return [*key_tables(keys), sign_table()]
+
+
+def help_page(keys: Keymap) -> list[Table[Any]]:
+    """The common tasks come before the reference, and a few words after it."""
+    tasks: list[tuple[Sequence[Action], str]] = [
+        ([AppAction.TAB_LEDGER], _("See what slimming would save, and what it would hide")),
+        ([AgentAction.ON], _("Switch it on in your agent; it shows the change and asks first")),
+        ([AppAction.TAB_CONTEXT, Shared.OPEN], _("Find the session that grew largest, and why")),
+        ([AppAction.FILTER], _("Find a result by a word in it: type text:WORD")),
+        (
+            [InspectAction.NEXT_FINDING, LineAction.KEEP_LINE],
+            _("Go to a dropped line that mattered, and bring it back"),
+        ),
+    ]
+    words = {
+        _("budget"): _("The most tokens that one result may keep. File reads have their own."),
+        _("hidden"): _("Left out, and nowhere else in what the model has."),
+        _("reference"): _("A short note in place of lines that the model has already."),
+        _("finding"): _("A sign that a hidden line mattered."),
+        _("blind edit"): _("An edit to lines that the model would not have seen."),
+    }
+    steps = [("  ".join(map(keys.label, actions)), text) for actions, text in tasks]
+    return [
+        _pairs(_("Common tasks"), steps),
+        *help_parts(keys),
+        _pairs(_("Words"), list(words.items())),
+    ]
+
+
+def _pairs(title: str, rows: Sequence[tuple[str, str]]) -> Table[tuple[str, str]]:
+    columns: list[Column[tuple[str, str]]] = [
+        Column("", itemgetter(0), tone=lambda _row: "accent"),
+        Column("", itemgetter(1), stretch=True),
+    ]
+    return Table(title, columns, rows)

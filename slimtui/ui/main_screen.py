@@ -115,7 +115,7 @@ class MainScreen(ActionScreen):
             case SettingsAction.PRESET_3:
                 return partial(self._take_preset, 2)
             case SettingsAction.PRESET_4:
-                return partial(self._take_preset, 3)
+                return partial(self._take_preset, -1)
             case SettingsAction.OPTIONS:
                 return self._toggle_options
             case SettingsAction.ENGINE:
@@ -215,7 +215,7 @@ class MainScreen(ActionScreen):
             Hint(_("help"), AppAction.HELP),
             Hint(_("quit"), AppAction.QUIT),
         ]
-        self._hints.show(hints, min(progress.values(), default=None))
+        self._hints.show([] if self.dialog else hints, min(progress.values(), default=None))
 
     def _show_tab(self, tab_id: AppAction, can_return: bool = False) -> None:
         if tab_id not in self._tabs:
@@ -352,16 +352,16 @@ class MainScreen(ActionScreen):
         AgentDialogs(self, self.controller, self.jobs).handler(action)()
 
     def _show_problems(self) -> None:
-        from slimtui.ui.dialogs import Page
+        from slimtui.ui.dialogs import Content, Page
 
         parts = [*self.state.problems, *self.state.store.gaps] or [_("Everything was read.")]
-        self.open_dialog(Page(self.keys, _("What could not be read"), parts))
+        self.open_dialog(Page(self.keys, _("What could not be read"), Content(parts)))
 
     def _show_help(self) -> None:
-        from slimtui.ui.dialogs import Page
-        from slimtui.ui.help import help_parts
+        from slimtui.ui.dialogs import Content, Page
+        from slimtui.ui.help import help_page
 
-        self.open_dialog(Page(self.keys, _("Help"), help_parts(self.keys)))
+        self.open_dialog(Page(self.keys, _("Help"), Content(help_page(self.keys))))
 
     def _show_palette(self) -> None:
         from slimtui.ui.dialogs import Picker

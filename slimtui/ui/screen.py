@@ -63,6 +63,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         if self.dialog is None:
             self.dialog, self._focused_before = dialog, self.focused
             self.mount(dialog)
+            self.post_message(messages.ViewChanged())
 
     def on_dialog_closed(self, message: Dialog.Closed) -> None:
         if message.dialog is self.dialog:
@@ -70,6 +71,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
             if message.dialog.has_focus_within:
                 self.set_focus(self._focused_before)
             message.dialog.remove()
+            self.post_message(messages.ViewChanged())
             if message.then:
                 self.attempt(message.then)
 

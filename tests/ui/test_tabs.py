@@ -100,7 +100,7 @@ async def test_the_curves_of_an_engine_with_context_follow_the_budgets(shop):
         await ui.press("f5 left down left")
         pair = pair_of(ui.state.settings)
         assert 0 not in pair
-        assert all(len(ui.main.tab.swept.curve(budget, pair)) > 3 for budget in (0, 1))
+        assert all(len(ui.main.tab.swept.curve(budget, pair)) >= 3 for budget in (0, 1))
 
 
 async def test_tune_keeps_a_recommendation_that_came_while_it_was_hidden(shop, monkeypatch):

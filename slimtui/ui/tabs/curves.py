@@ -98,7 +98,7 @@ def _draw_curve(
     above = height - 3 - below
     current = next(point.totals for point in points if point.pair == marks.current)
     top = max(_saving(point.totals) for point in points) or 1
-    most = max(point.totals.otherFindings for point in points) or 1
+    most = max(point.totals.otherFindings for point in points)
 
     def row(edge: Line, cells: Sequence[Line]) -> Line:
         pieces = (
@@ -117,7 +117,7 @@ def _draw_curve(
         blind, other, size = point.totals.blindEdits, point.totals.otherFindings, max(slot - 1, 1)
         if not level:
             return [(_figure(blind, size), "alarm" if blind else "faint")]
-        depth = other / most * (below - 1) - (level - 1)
+        depth = other / max(most, 1) * (below - 1) - (level - 1)
         return [(("▒" if depth > 0.5 else "▔" if depth > 0 else " ") * size, "muted")]
 
     def marked(point: Point) -> Line:
@@ -126,7 +126,7 @@ def _draw_curve(
             (sign, roles)
             for (sign, _name), roles, pair in signs
             if pair[budget] == point.pair[budget]
-        ][::-1]
+        ]
 
     title: Line = [
         (f" {label} {budget_text(marks.current[budget])} ", "selected" if is_active else "title"),
@@ -145,7 +145,7 @@ def _draw_curve(
         ),
         fit([*axis(0), _values([point.pair[budget] for point in points], slot)], width),
         *(
-            row(axis(most if y == below - 1 else None), [harms(p, y) for p in points])
+            row(axis(most if most and y == below - 1 else None), [harms(p, y) for p in points])
             for y in range(below)
         ),
         row(cut([], 0, AXIS_WIDTH), [marked(point) for point in points]),

@@ -72,7 +72,7 @@ class TuneTab(PagedTab):
             Hint(_("other curve"), Move.UP, Move.DOWN),
         ]
         return [
-            Hint(_("take the recommendation"), TuneAction.RECOMMENDED),
+            Hint(_("recommended"), TuneAction.RECOMMENDED),
             agent_hint(self.state),
             *([Hint(_("take the row"), Shared.OPEN)] if is_on_table else on_curves),
             Hint(_("page"), PageAction.PREVIOUS_PAGE, PageAction.NEXT_PAGE),
