@@ -2,9 +2,11 @@
 
 Run as `python -m tests.benchmarks.stores [HOME...]`, on Linux or macOS. Without a home it makes a
 usual store, one ten times as large, and a Codex log of 1 GB. Each figure is from a new process
-that has loaded Textual, as the app has, and is also given as a multiple of that import.
+that has loaded Textual, as the app has, and is also given as a multiple of that import. The
+workers and the pausing of the collector are each switched off once, to show what they bring.
 """
 
+import gc
 import json
 import os
 import random
@@ -25,18 +27,30 @@ def timed(work):
     return value, time.perf_counter() - start
 
 
-def measure(home):
+def measure(home, without):
     _, textual = timed(lambda: import_module("textual.app"))
+    if without == "workers":
+        import_module("slimtui.stores.workers").MAX_WORKERS = 0
+    elif without == "pausing":
+        gc.disable = lambda: None
     store, opening = timed(lambda: import_module("slimtui.agents.opening").open_store(home))
     _, replay = timed(lambda: [session.entries for session in store.sessions])
-    _, poll = timed(lambda: import_module("slimtui.agents.opening").refresh(store))
+    search = import_module("slimtui.stores.search").results_containing
+    _, searching = timed(lambda: search(store.sessions, "no such text"))
+    _, walk = timed(lambda: import_module("slimtui.agents.opening").refresh(store))
+    follower = import_module("slimtui.agents.following").StoreFollower()
+    follower.refresh(store)
+    start = time.process_time()
+    follower.refresh(store)
+    look = time.process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    print(json.dumps([opening, opening / textual, replay, poll, megabytes, len(store.results)]))
+    times = [1e3 * each for each in (opening, replay, searching, walk, look)]
+    print(json.dumps([*times, opening / textual, megabytes, len(store.results)]))
 
 
-def run(home, cache):
-    command = [sys.executable, "-m", __spec__.name, "--measure", str(home)]
+def run(home, cache, without=""):
+    command = [sys.executable, "-m", __spec__.name, "--measure", str(home), without]
     environment = {**os.environ, "SLIMTUI_CACHE_DIR": str(cache)}
     return json.loads(subprocess.run(command, env=environment, capture_output=True).stdout)
 
@@ -74,15 +88,17 @@ def make_codex_log(path, size):
 
 
 def report(home, scratch, rounds):
-    caches = [Path(tempfile.mkdtemp(dir=scratch)) for _ in range(rounds)]
-    cold = min(run(home, cache) for cache in caches)
-    warm = min(run(home, cache) for cache in caches)
-    for name, (opening, ratio, replay, poll, megabytes, results) in ("cold", cold), ("warm", warm):
-        print(
-            f"{home.name:14} {name}  {results:7,} results  open {opening * 1e3:7.0f} ms"
-            f" ({ratio:5.2f} x Textual's import)  replay {replay * 1e3:4.0f} ms"
-            f"  poll {poll * 1e3:5.1f} ms  peak {megabytes:4.0f} MB"
-        )
+    for without in ("", "workers", "pausing") if rounds > 1 else ("",):
+        caches = [Path(tempfile.mkdtemp(dir=scratch)) for _ in range(rounds)]
+        for name in ("cold", "warm"):
+            best = min(run(home, cache, without) for cache in caches)
+            opening, replay, search, walk, look, ratio, megabytes, results = best
+            print(
+                f"{home.name:11} {name} {without and 'no ' + without:10} {results:7,} results"
+                f"  open {opening:6.0f} ms ({ratio:5.2f} x Textual's import)"
+                f"  replay {replay:4.0f} ms  search {search:4.0f} ms  walk {walk:5.1f} ms"
+                f"  idle look {look:4.1f} ms  peak {megabytes:4.0f} MB"
+            )
 
 
 def main(homes):
@@ -100,6 +116,6 @@ def main(homes):
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--measure"]:
-        measure(Path(sys.argv[2]))
+        measure(Path(sys.argv[2]), sys.argv[3])
     else:
         main(list(map(Path, sys.argv[1:])))

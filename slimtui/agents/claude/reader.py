@@ -15,14 +15,14 @@ from slimtui.agents.claude.usage import (
 )
 from slimtui.i18n import N_
 from slimtui.stores.logs.builder import (
-    NO_PARENT,
     NO_USAGE,
     UNKNOWN_MESSAGE,
     RowsOf,
     images_in,
 )
 from slimtui.stores.logs.context import Part, weight
-from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, as_time, text_blocks
+from slimtui.stores.logs.rows import as_time
+from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, text_blocks
 from slimtui.stores.texts import TextWriter
 
 SHRANK = N_(
@@ -141,14 +141,12 @@ class ClaudeReader(ChainBuilder):
             self.facts.pop(inherited, None)
 
     def _rows_until(self, path: str, last_uuid: str) -> Iterator[Row | None]:
-        for row in self.rows_of(path) or ():
+        for row in self.rows_of(path):
             yield row
             if row and row.get("uuid") == last_uuid:
                 return
-        # The row may not have been written yet.
-        self.rows_of(None)
         self.context.restart()
-        self.note_gap(NO_PARENT)
+        self.miss_parent()
 
     def _add_shape(self, row: Row, system: list[str], offered: list[Row]) -> None:
         """The system prompt and tools, which the next reply's request had."""

@@ -6,7 +6,6 @@ from slimtui.agents.codex.requests import CALLS, RequestBuilder
 from slimtui.agents.codex.rollouts import find_rollout
 from slimtui.agents.codex.tools import SCRIPT_TOOLS, command_of, interpret, unwrap
 from slimtui.stores.logs.builder import (
-    NO_PARENT,
     UNKNOWN_MESSAGE,
     OpenCall,
     RowsOf,
@@ -14,7 +13,8 @@ from slimtui.stores.logs.builder import (
 )
 from slimtui.stores.logs.calls import Meaning, signature
 from slimtui.stores.logs.context import Part, weight
-from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, as_time, text_blocks
+from slimtui.stores.logs.rows import as_time
+from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
 from slimtui.stores.texts import TextWriter
 
 _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
@@ -122,13 +122,21 @@ class CodexReader(RequestBuilder):
 
     def _inherit(self, thread_id: str, end: int) -> None:
         """Replay the parent's rows before the ordinal `end`, which the fork only refers to."""
-        rows = self.rows_of(find_rollout(thread_id, self.path))
-        if rows is None:
-            self.note_gap(NO_PARENT)
-            return
         own_time = self.time
-        self.inherit(_before(rows, end))
+        self.inherit(self._rows_before(find_rollout(thread_id, self.path), end))
         self.time, self.in_reply, self.awaits_usage = own_time, False, False
+
+    def _rows_before(self, path: str | None, end: int) -> Iterator[Row | None]:
+        """With the header in any case, since that may refer further back."""
+        ordinal = -1
+        for number, row in enumerate(self.rows_of(path)):
+            given = as_count(as_row(row).get("ordinal"))
+            ordinal = ordinal + 1 if given is None else given
+            if number and ordinal >= end:
+                return
+            yield row
+        if ordinal + 1 < end:
+            self.miss_parent()
 
     def _event(self, row: Row, event: Row) -> None:
         kind, item = event.get("type"), as_row(event.get("item")) or event
@@ -277,17 +285,6 @@ class CodexReader(RequestBuilder):
                 is_others = words not in script and any(words in other for other in others)
                 (self.actions if is_others else own).append(action)
         return interpret(tool, arguments, folder, blocks, failed, own)
-
-
-def _before(rows: Iterator[Row | None], end: int) -> Iterator[Row | None]:
-    """The header, which may refer further back, and the rows before the ordinal `end`."""
-    ordinal = -1
-    for number, row in enumerate(rows):
-        given = as_count(as_row(row).get("ordinal"))
-        ordinal = ordinal + 1 if given is None else given
-        if number and ordinal >= end:
-            return
-        yield row
 
 
 def _is_script(calls: list[OpenCall]) -> bool:

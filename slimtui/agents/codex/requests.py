@@ -2,7 +2,8 @@
 
 from slimtui.stores.logs.builder import NO_PARENT, NO_USAGE, RowsOf, SessionBuilder
 from slimtui.stores.logs.calls import signature
-from slimtui.stores.logs.values import Row, as_count, as_row, as_text, as_time
+from slimtui.stores.logs.rows import as_time
+from slimtui.stores.logs.values import Row, as_count, as_row, as_text
 from slimtui.stores.records import Counts, SideRecord
 from slimtui.stores.texts import TextWriter
 

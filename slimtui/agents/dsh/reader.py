@@ -8,7 +8,8 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images_in
 from slimtui.stores.logs.context import Part, weight
-from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, as_time, text_blocks
+from slimtui.stores.logs.rows import as_time
+from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
 from slimtui.stores.records import Counts
 from slimtui.stores.texts import TextWriter
 

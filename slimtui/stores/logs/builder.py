@@ -42,7 +42,9 @@ UNREADABLE = N_("rows that could not be read, so that results or requests may be
 UNKNOWN_MESSAGE = N_("messages of an unknown kind, which the context may lack: {count}")
 NO_CALL = N_("results without their call: {count}")
 TOO_MANY_RETURNS = N_("returns to an earlier branch that were not followed: {count}")
-NO_PARENT = N_("forks whose parent's log is missing, so that their context lacks it: {count}")
+NO_PARENT = N_(
+    "forks whose parent's log is missing or cut short, so that their context lacks it: {count}"
+)
 NO_USAGE: Counts = (None, None, None, 0, 0, 0)
 
 _BATCH_RESULTS = 1000
@@ -57,7 +59,8 @@ _NOT_STATE = ("texts", "path", "rows_of", "context", "seed", "requests", *_IN_IN
 
 OpenCall = tuple[str, str, int, Row | None]
 """Its tool, its arguments as text, its request, and the arguments if they came as an object."""
-RowsOf = Callable[[str | None], Iterator[Row | None] | None]
+RowsOf = Callable[[str | None], Iterator[Row | None]]
+"""Gives the rows of another log. None says that one is still wanted."""
 
 
 class SessionBuilder:
@@ -208,6 +211,11 @@ class SessionBuilder:
         self.mark_inherited()
         self.gaps = gaps | {gap: n for gap, n in self.gaps.items() if gap == NO_PARENT}
         self.facts["skipped_rows"] = skipped
+
+    def miss_parent(self) -> None:
+        """Its rows may yet be written, so this log is read again next time."""
+        self.rows_of(None)
+        self.gaps[NO_PARENT] = 1
 
     def go_to(self, step: int) -> None:
         if self.context.go_to(step) is None:

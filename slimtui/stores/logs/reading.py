@@ -126,8 +126,8 @@ class _Pass:
             return
         self._start(kind, None).feed([row, *self._leading])
 
-    def _rows_of(self, path: str | None) -> Iterator[Row | None] | None:
-        """The rows of another log, which this one then depends on; None if it cannot be had."""
+    def _rows_of(self, path: str | None) -> Iterator[Row | None]:
+        """The rows of another log, which this one then depends on."""
         try:
             is_new = path and all(path != source.path for source in self._sources)
             source = source_of(path) if path and is_new else _NOT_FOUND
@@ -135,13 +135,14 @@ class _Pass:
             source = _NOT_FOUND
         self._sources.append(source)
         self._announce(self._sources)
-        return self._rows(source) if source.path else None
+        return self._rows(source) if source.path else iter(())
 
     def _rows(self, source: Source) -> Iterator[Row | None]:
         try:
             with open(source.path, "rb") as file:
-                for batch in LogLines(file, source.stamp[0], (0, 0)):
+                for batch in (lines := LogLines(file, source.stamp[0], (0, 0))):
                     yield from self._parse(batch)
+                yield from filter(None, self._parse(lines.rest))
         except (OSError, SlimtuiError, NotUtf8):
             yield None
 

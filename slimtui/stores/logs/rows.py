@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -12,6 +13,7 @@ from slimtui.stores.logs.values import Row
 _SPACE = re.compile(r"[\s\0\ufeff]*")
 _WIDE_STARTS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b'{\0"\0', b'\0{\0"')
 """How a log in UTF-16 or UTF-32 begins."""
+_YEAR_3000 = 32_503_680_000
 _encode = msgspec.json.Encoder().encode
 _next_value = json.JSONDecoder().raw_decode
 
@@ -36,6 +38,17 @@ def row_parser(row_type: Any = Row) -> Callable[[bytes], list[Row | None]]:
         return [row for line in lines.split(b"\n") for row in parse(line)]
 
     return parse
+
+
+def as_time(value: object) -> float | None:
+    """Seconds since the epoch, from milliseconds or an ISO date."""
+    if isinstance(value, str):
+        try:
+            seconds = datetime.fromisoformat(value).timestamp()
+        except (ValueError, OverflowError, OSError):
+            return None
+        return seconds if 0 < seconds < _YEAR_3000 else None
+    return value / 1000 if isinstance(value, int | float) and 0 < value < _YEAR_3000 * 1e3 else None
 
 
 def to_json(value: object) -> str:

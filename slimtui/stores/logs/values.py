@@ -1,12 +1,9 @@
 """JSON from a log. No format here is a promised interface, so no value's type is trusted."""
 
 import json
-from datetime import datetime
 from typing import Any
 
 Row = dict[str, Any]
-
-_YEAR_3000 = 32_503_680_000
 
 
 def parse_object(source: str) -> Row | None:
@@ -34,17 +31,6 @@ def as_count(value: object) -> int | None:
     if type(value) is float and value.is_integer():
         value = int(value)
     return value if type(value) is int and 0 <= value < 2**53 else None
-
-
-def as_time(value: object) -> float | None:
-    """Seconds since the epoch, from milliseconds or an ISO date."""
-    if isinstance(value, str):
-        try:
-            seconds = datetime.fromisoformat(value).timestamp()
-        except (ValueError, OverflowError, OSError):
-            return None
-        return seconds if 0 < seconds < _YEAR_3000 else None
-    return value / 1000 if isinstance(value, int | float) and 0 < value < _YEAR_3000 * 1e3 else None
 
 
 def text_blocks(content: object) -> list[str]:
