@@ -8,6 +8,7 @@ import json
 import os
 import random
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -25,9 +26,15 @@ class Empty(App):
         yield Static("ready now")
 Empty().run()
 """
+WITHOUT = {
+    "pausing jobs": "from slimtui.ui.jobs import Jobs; Jobs.pause = lambda self: None",
+    "the short switch interval": "sys.setswitchinterval = lambda seconds: None",
+    "the collector switched off": "import gc; gc.disable = gc.freeze = lambda: None",
+}
+"""Code that takes one speed trick out."""
 QUIET_MS = 700
-TEXT_SHOWN = r"\b1 .{2,4}\S{4}"
-"""The first line's number, its gutter and some of its text."""
+TEXT_SHOWN = r"ORIGINAL[\s\S]*?\b\d+ .{2,4}\S{4}"
+"""A line's number, its gutter and some of its text."""
 FUNCTION_KEYS = {
     "ledger": "\x1bOR",
     "findings": "\x1bOS",
@@ -35,10 +42,10 @@ FUNCTION_KEYS = {
     "context": "\x1b[17~",
 }
 TAB_SHOWN = {
-    "ledger": "What slimming saves",
-    "findings": "hidden line",
+    "ledger": "Next: ",
+    "findings": "hidden line|hide nothing",
     "tune": "saves the most",
-    "context": "Largest entries",
+    "context": "peak tokens",
 }
 
 
@@ -64,7 +71,7 @@ def write_log(path, lines):
 
 
 def report(name, milliseconds, base, base_name):
-    print(f"{name:44} {milliseconds:8.1f} ms {milliseconds / base:6.2f} x {base_name}", flush=True)
+    print(f"{name:56} {milliseconds:8.1f} ms {milliseconds / base:6.2f} x {base_name}", flush=True)
 
 
 def files(scratch, empty):
@@ -74,7 +81,7 @@ def files(scratch, empty):
         shown = pty(command, "GET /cart/0 ")["first frame ms"]
         report(f"first frame, {size:,} lines", shown, empty, "an empty app")
     keys = ["+:4", "-:4", "z", "down:20", "pagedown:3"]
-    small, large = (pty(c, r"slimmed 1/1", keys, runs=3) for c in commands.values())
+    small, large = (pty(c, "slimmed 1/1", keys, runs=3) for c in commands.values())
     for key in ("down", "pagedown", "+", "-"):
         figure = f"{key}: settled ms"
         report(f"{key} at 100,000 lines", large[figure], small[figure], "at 300 lines")
@@ -82,7 +89,7 @@ def files(scratch, empty):
 
 def store(home, scratch, empty, times):
     runs = 3 if times == 1 else 1
-    command = [SLIMTUI, "inspect", "pwsh", "1", "--home", home]
+    command = [SLIMTUI, "--home", home]
     cold = []
     for _ in range(runs):
         os.environ["SLIMTUI_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
@@ -96,16 +103,42 @@ def store(home, scratch, empty, times):
     idle = pty(command, totals, ["down:3", "-:2", "1"], runs=runs, quiet=QUIET_MS * times)
     report(f"{home.name}: first totals", idle["first frame ms"], empty, "an empty app")
     report(f"{home.name}: down while busy", busy, idle["down: first byte ms"], "when idle")
+    others = pty(command, totals, [".:5", "?", "escape", "/"], runs=runs)
+    for key, name in ((".", "the next result"), ("?", "the help"), ("/", "a prompt")):
+        answer = others[f"{key}: first byte ms"]
+        report(f"{home.name}: {name}", answer, idle["down: first byte ms"], "down")
     for key, name in (("-", "the next budget"), ("1", "a far preset")):
         answer, settled = idle[f"{key}: first byte ms"], idle[f"{key}: settled ms"]
         report(f"{home.name}: totals under {name}", settled, answer, "the key's first answer")
     keys = [f"{key}={TAB_SHOWN[tab]}" for tab, key in FUNCTION_KEYS.items()]
-    tabs = pty(command, totals, [*keys[:3], "right:4", keys[3]], runs=runs)
+    tabs = pty(command, totals, [*keys[:3], "left:2", keys[3]], runs=runs)
     for tab, key in FUNCTION_KEYS.items():
         report(f"{home.name}: {tab} tab", tabs[f"{key}: settled ms"], empty, "an empty app")
-    moved = tabs["right: settled ms"]
+    moved = tabs["left: settled ms"]
     report(f"{home.name}: along the curve", moved, idle["-: settled ms"], "a budget key")
     print(f"{home.name}: peak memory after every tab {tabs['peak MB']:.0f} MB")
+
+
+def tricks(home):
+    """Each trick stays only while the app is slower without it."""
+
+    def command(code):
+        main = "from slimtui.commands.main import main; main()"
+        return [sys.executable, "-c", f"import sys; {code}; {main}", "--home", home]
+
+    def page_while_busy(code):
+        # A budget that no run has cached keeps the app busy.
+        budgets = (f"--set=maxResultTokens={n}" for n in random.sample(range(500, 1500), 5))
+        runs = [pty([*command(code), b], "working", ["pagedown:10"], 1, 0, 30) for b in budgets]
+        return statistics.median(run["pagedown: first byte ms"] for run in runs)
+
+    def first_frame(code):
+        return pty(command(code), TEXT_SHOWN)["first frame ms"]
+
+    for name, code in WITHOUT.items():
+        measure = first_frame if "gc" in code else page_while_busy
+        figure = measure.__name__.replace("_", " ")
+        report(f"{figure}, without {name}", measure(code), measure("pass"), "with it")
 
 
 def main(homes):
@@ -119,6 +152,7 @@ def main(homes):
         files(scratch, empty)
         for home, times in zip(homes, (1, 10), strict=False):
             store(home, scratch, empty, times)
+        tricks(homes[0])
 
 
 if __name__ == "__main__":

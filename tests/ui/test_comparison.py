@@ -60,6 +60,7 @@ async def test_lines_like_this_can_always_be_kept(shop):
         await ui.press("g ]")
         line = ui.cursor_text
         assert fate(ui) is Fate.OMITTED
+        assert "M always keep  B own budget" in ui.rows[-1]
         await ui.press("M")
         assert "latency" in ui.app.screen.query_one("Input").value
         await ui.answer("(")
@@ -74,6 +75,7 @@ async def test_a_command_gets_a_budget_of_its_own_or_none(shop):
         await ui.answer("none")
         assert ui.state.settings["commandBudgets"] == ("cat=none",)
         assert not ui.comparison.painter.slimmed.changed
+        assert "a budget of its own" in ui.screen
         await ui.press("B")
         await ui.answer("")
         assert ui.state.settings == ui.state.configured

@@ -27,7 +27,11 @@ _FATE_TONES = {
 
 
 def draw_subject(
-    subject: Subject, slimmed: Slimmed | None, pinned: Slimmed | None, width: int
+    subject: Subject,
+    slimmed: Slimmed | None,
+    pinned: Slimmed | None,
+    width: int,
+    remarks: Sequence[str] = (),
 ) -> list[Line]:
     kind: Line = [(f" {plain(subject.kind)} ", "key")]
     title: Line = [*kind, (plain(subject.name), "strong")]
@@ -65,7 +69,7 @@ def draw_subject(
             if remark
         ],
         [(saved, "good"), (f" ({steps})" * bool(steps), "muted")] * slimmed.changed,
-        *([(remark, "warning")] for remark in subject.remarks()),
+        *([(remark, "warning")] for remark in (*subject.remarks(), *remarks)),
     ]
     return [first, *([(" ", ""), *line] for line in wrap(joined(groups), width - 1))]
 

@@ -72,7 +72,7 @@ class Painter:
 
     def paint(self, row: Row, width: int) -> list[Line]:
         if not self.two_sides:
-            return ([] if self._is_same(row) else self._output(row, width)) + self._original(
+            return ([] if self.is_same(row) else self._output(row, width)) + self._original(
                 row, width
             )
         left_width, right_width = self._halves(width)
@@ -105,7 +105,7 @@ class Painter:
         right = (width - len(DIVIDER[0]) - SIGN_CELLS) // 2
         return width - len(DIVIDER[0]) - right, right
 
-    def _is_same(self, row: Row) -> bool:
+    def is_same(self, row: Row) -> bool:
         """Whether the model gets the row's line as it is, with or without its number."""
         if row.lines != 1 or row.output_line is None:
             return False
@@ -152,7 +152,7 @@ class Painter:
         gutter = [self._number(number)]
         if not self.two_sides:
             gutter = [self._number(None), (" " * SIGN_CELLS, "")]
-        if self._is_same(row):
+        if self.is_same(row):
             change_roles = self._change(row.line, row.line + 1)[1]
             return self._beside(gutter, self._original_text(row.line, ""), width, change_roles)
         is_added = row.span.start == row.span.stop

@@ -37,10 +37,6 @@ def budget_question(
     return Ask(title, accept, "" if own is None else str(own or "none"), help)
 
 
-def has_own_budget(settings: Settings, origin: Origin) -> bool:
-    return steering.can_steer(settings) and steering.own_budget(origin, settings) is not None
-
-
 def _check(settings: Settings) -> None:
     if not steering.can_steer(settings):
         names = ", ".join(e.name for e in all_engines() if steering.can_steer(e.defaults()))

@@ -136,6 +136,7 @@ class InspectTab(Tab):
             ]
         return [
             *[Hint(_("back to the reference"), AppAction.BACK)] * bool(self._references),
+            *self.viewer.hints(),
             budget,
             Hint(_("list"), AppAction.NEXT_PANE),
             Hint(_("finding"), InspectAction.NEXT_FINDING),

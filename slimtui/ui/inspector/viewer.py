@@ -12,6 +12,7 @@ from textual.message import Message
 from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.engines.settings import Settings
+from slimtui.engines.steering import can_steer, own_budget
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.report.subject import Subject, result_subject, text_subject
@@ -20,10 +21,12 @@ from slimtui.ui.actions import Action, Handler, LineAction, Shared
 from slimtui.ui.inspector.captions import draw_explanation, draw_subject
 from slimtui.ui.inspector.navigation import NavigableComparison
 from slimtui.ui.inspector.numbering import NumberedText
+from slimtui.ui.inspector.steering import budget_question, keep_question
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.lines import Line
-from slimtui.ui.messages import ChangeSettings, Notice
+from slimtui.ui.messages import ChangeSettings, Notice, ViewChanged
 from slimtui.ui.state import AppState
+from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Component, Note
 
 if TYPE_CHECKING:
@@ -54,6 +57,7 @@ class Viewer(Component):
         self._title = Note(self._draw_title, "subject")
         self._explanation = Note(self._draw_explanation, "explanation")
         self.comparison = NavigableComparison(state.preferences, jobs)
+        self._was_on_dropped_line = False
         self.open(subject)
 
     def compose(self) -> ComposeResult:
@@ -108,9 +112,30 @@ class Viewer(Component):
             case LineAction.OWN_BUDGET:
                 return self._ask_budget
 
+    def hints(self) -> list[Hint]:
+        """For the line under the cursor."""
+        if not (
+            self._is_on_dropped_line and self.subject.result and can_steer(self._state.settings)
+        ):
+            return []
+        return [
+            Hint(_("always keep"), LineAction.ALWAYS_KEEP),
+            Hint(_("own budget"), LineAction.OWN_BUDGET),
+        ]
+
+    @property
+    def _is_on_dropped_line(self) -> bool:
+        """Omitted, or cut short."""
+        row = self.comparison.row
+        is_cut = row.span.fate is Fate.REWRITTEN and not self.comparison.painter.is_same(row)
+        return is_cut or row.span.fate is Fate.OMITTED
+
     def on_comparison_moved(self) -> None:
-        is_dropped = self.comparison.row.span.fate in (Fate.OMITTED, Fate.REWRITTEN)
+        is_dropped = self._is_on_dropped_line
         wanted = self.comparison.line, self.comparison.painter.slimmed
+        if is_dropped != self._was_on_dropped_line:
+            self._was_on_dropped_line = is_dropped
+            self.send(ViewChanged())
         if wanted != self._advised_for:
             self._advised_for, self._advice = wanted, ""
             self._jobs.cancel("advice")
@@ -145,6 +170,8 @@ class Viewer(Component):
     def _take_keeper(self, keeper: "Keeper | None") -> None:
         if keeper:
             self._change(keeper.settings)
+        elif self.comparison.row.span.fate is Fate.OMITTED and can_steer(self._state.settings):
+            self._ask_pattern()
         elif self.comparison.row.span.fate is Fate.OMITTED:
             self.send(Notice(_("No budget and no engine would keep this line.")))
         else:
@@ -154,14 +181,10 @@ class Viewer(Component):
         self.send(ChangeSettings(settings))
 
     def _ask_pattern(self) -> None:
-        from slimtui.ui.inspector.steering import keep_question
-
         line = self.comparison.painter.text.lines[self.comparison.line]
         self.send(keep_question(self._state.settings, line, self._change))
 
     def _ask_budget(self) -> None:
-        from slimtui.ui.inspector.steering import budget_question
-
         if result := self.subject.result:
             self.send(budget_question(self._state.settings, result.origin, self._change))
 
@@ -245,7 +268,12 @@ class Viewer(Component):
         self._opens_at_finding = False
 
     def _draw_title(self, width: int) -> list[Line]:
-        return draw_subject(self.subject, self.comparison.painter.slimmed, self._pinned, width)
+        result, settings, remarks = self.subject.result, self._state.settings, []
+        if result and can_steer(settings) and own_budget(result.origin, settings) is not None:
+            words = _("it has a budget of its own, which {key} changes")
+            remarks.append(words.format(key=self._state.keys.label(LineAction.OWN_BUDGET)))
+        slimmed = self.comparison.painter.slimmed
+        return draw_subject(self.subject, slimmed, self._pinned, width, remarks)
 
     def _draw_explanation(self, width: int) -> list[Line]:
         painter = self.comparison.painter
