@@ -40,7 +40,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     agent, config = changing.open_configuration(args)
-    settings = _settings(config, args)
+    # The profiles of a home share its live settings.
+    whole_home = agent.configuration(config.home) if args.profile else config
+    settings = _settings(whole_home if whole_home.is_on else config, args)
     answers = dict.fromkeys(args.accepted, True) | dict.fromkeys(args.declined, False)
     plan = config.plan_on(settings, answers)
     facts = changing.facts_of(agent, config) | {"engine": settings.engine, "preview": None}

@@ -10,15 +10,18 @@ from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.audit import Audit
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.before_after import Conduct, conduct_around
+from slimtui.ledger.figures import Totals
+from slimtui.ledger.money import Bill
 from slimtui.ledger.scope import Scope
 from slimtui.report.charts import Sentence
 from slimtui.report.table import Column, Part, Table
 from slimtui.report.words import count, moment, percent
 from slimtui.stores.model import Progress, Session, no_progress
 
+BILL_STEP_SECONDS = 900
+"""A bill has one time for each quarter hour, and the one in which `on` ran must count."""
 FEW_CALLS = 300
 """Below this, a rate per hundred is mostly chance."""
 
@@ -26,20 +29,21 @@ FEW_CALLS = 300
 class Record(NamedTuple):
     """What the logs show since slimtui was switched on."""
 
-    audit: Audit
+    totals: Totals
+    bill: Bill
     before: Conduct
     after: Conduct
 
     @property
     def money(self) -> float | None:
-        return self.audit.totals.money_recorded if self.audit.bill.total is not None else None
+        return self.totals.money_recorded if self.bill.total is not None else None
 
     @property
     def share_of_bill(self) -> float | None:
-        return self.audit.bill.share(self.money or 0, already_saved=self.money or 0)
+        return self.bill.share(self.money or 0, already_saved=self.money or 0)
 
     def parts(self) -> list[Part]:
-        totals, bill = self.audit.totals, self.audit.bill
+        totals, bill = self.totals, self.bill
         if not totals.results:
             return [_("The logs hold no tool result since then.")]
         recorded, sentences = totals.recorded, []
@@ -63,15 +67,15 @@ class Record(NamedTuple):
         return [[*sentences, Sentence(slimmed), Sentence(fetched)], self._comparison()]
 
     def as_json(self) -> dict[str, Any]:
-        recorded, share = self.audit.totals.recorded, self.share_of_bill
+        recorded, share = self.totals.recorded, self.share_of_bill
         return {
             "recorded": {
-                "results": self.audit.totals.results,
+                "results": self.totals.results,
                 **recorded._asdict(),
                 "tokensSaved": recorded.tokensIn - recorded.tokensOut,
                 "sentTokensSaved": recorded.sentTokensIn - recorded.sentTokensOut,
                 "moneySaved": self.money,
-                "currency": self.audit.bill.prices.currency,
+                "currency": self.bill.prices.currency,
                 "savedPercentOfBill": None if share is None else round(100 * share, 2),
                 "fetchedAgain": self.after.fetches,
                 "linesFetchedAgain": self.after.fetched_lines,
@@ -177,8 +181,9 @@ def read_status(
     # The recorded figures are the same under any settings.
     any_settings = settings or get_engine(LIVE_DEFAULT).defaults()
     audit = auditor.audit(any_settings, Scope(since=health.since), progress)
+    bill = auditor.billing.bill(audit.sessions, Scope(since=health.since - BILL_STEP_SECONDS))
     before, after = conduct_around(auditor.store.sessions, health.since, progress)
-    return status._replace(record=Record(audit, before, after))
+    return status._replace(record=Record(audit.totals, bill, before, after))
 
 
 def _was_passed_by(health: Health, sessions: Iterable[Session]) -> bool:

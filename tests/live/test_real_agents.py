@@ -10,7 +10,7 @@ import pytest
 from tests.live.agents import Claude, only, source
 
 FIRST = "return value * 30 + len('cart number 30')"
-NOISY = "python3 -c \"[print(f'step {n} of the build is done in {n % 7} ms') for n in range(600)]\""
+NOISY = "seq -f 'step %g of the build is done in 5 ms' 600"
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAA"
     "DUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -64,7 +64,7 @@ def test_from_on_to_off(agent):
     status = agent.json("status")
     assert (status["working"], status["latestError"]) == (True, None)
     assert status["recorded"]["tokensSaved"] > len(first) / 5
-    assert status["recorded"]["moneySaved"] > 0
+    assert status["recorded"]["moneySaved"] > 0 < status["recorded"]["savedPercentOfBill"]
     assert agent.json("ledger")["totals"]["missingOriginals"] == 0
 
     agent.json("off", "--yes")

@@ -88,9 +88,8 @@ def test_off_and_status_find_the_agent_that_it_is_on_in(user_home, capsys):
 def test_off_leaves_the_rows_that_were_there(home, run, text, keeps_backup):
     make_home(home, "[]", text)
     before = contents(home)
-    rows = load(home).cordis.entries.find("slimtui")
     run("on", "--yes")
-    assert (rows, load(home).is_on) == (None, True)
+    assert load(home).is_on
     if not keeps_backup:
         next(home.glob("*.bak")).unlink()
     run("off", "--yes")
@@ -98,7 +97,7 @@ def test_off_leaves_the_rows_that_were_there(home, run, text, keeps_backup):
     if keeps_backup:
         assert contents(home) == before
     else:
-        assert (home / "cordis.patch.yml").read_bytes().split() in (text.split(), text.split()[:3])
+        assert (home / "cordis.patch.yml").read_bytes() == text
 
 
 def test_a_slimming_plugin_is_disabled_where_a_row_reaches_it(home, run):
@@ -123,6 +122,19 @@ def test_a_plugins_engine_starts_from_the_plugins_settings(home, run):
     run("on", "--yes", "--engine", "token-slimmer", "--set", "readMaxResultTokens=900")
     options = {"maxResultTokens": 700, "readMaxResultTokens": 900}
     assert run("status", "--json")["options"] == options
+
+
+def test_a_second_profile_joins_the_first_with_its_settings(home, run):
+    for profile in ("web", "sdk", "acp"):
+        make_home(home, "[]\n", profile=profile)
+    before = contents(home)
+    run("on", "--yes", "--profile", "sdk", "--engine", "focus", "--set", "maxResultTokens=700")
+    run("on", "--yes", "--profile", "acp")
+    engines = [load(home, profile).live_engine for profile in ("web", "sdk", "acp", None)]
+    assert engines == [None, "focus", "focus", "focus"]
+    assert run("status", "--json")["options"] == {"maxResultTokens": 700}
+    run("off", "--yes")
+    assert contents(home) == before
 
 
 def test_a_plugin_that_no_row_can_reach_stops_on(home, run):
@@ -204,7 +216,12 @@ def test_status_names_an_old_shim_and_a_moved_home(home, run, capsys):
     run("on", "--yes")
     since = run("status", "--json")["since"]
     (home / "slimtui" / "link.mjs").write_text("// older")
-    assert "another version" in run("status")
+    status = run("status", "--json")
+    assert status["working"]
+    assert "another version" in status["notes"][0]
+    launch = home / "slimtui" / "launch.json"
+    launch.write_text(json.dumps(json.loads(launch.read_bytes()) | {"protocol": 0}))
+    assert "another version" in run("status", "--json")["problems"][0]
     run("on", "--yes")
     assert run("status", "--json")["since"] == since
     main(["status", "--home", str(home.rename(home.with_name("moved")))])
@@ -263,6 +280,14 @@ def test_settings_that_need_or_allow_no_change_stay(home, run, text):
     assert run("on", "--yes", "--json", agent="claude")["questions"] == []
     run("off", "--yes", agent="claude")
     assert contents(home) == before
+
+
+def test_a_diff_shows_no_key(home, run):
+    (home / "settings.json").write_text('{"env":{"ANTHROPIC_AUTH_TOKEN":"sk-1", "A_KEY": "sk-2"}}')
+    diff = run("on", "--dry-run", "--json", agent="claude")["diff"]
+    assert ("BASH_MAX" in diff, "sk-" in diff) == (True, False)
+    (home / "cordis.patch.yml").write_text("- id: llm\n  config:\n    apiKey: sk-3\n")
+    assert "apiKey: …" in run("on", "--dry-run")
 
 
 def test_another_plugin_of_the_same_name_is_left_alone(home, run):

@@ -67,6 +67,7 @@ def launch_settings(agent_name: str, folder: Path, inherits_environment: bool) -
         kept = [f"{name}={os.environ[name]}" for name in ["LD_LIBRARY_PATH"] if name in os.environ]
         command = ["/usr/bin/env", "-i", *kept, *command]
     return {
+        "protocol": PROTOCOL,
         "command": command,
         "python": str(python),
         "home": str(folder.parent),
@@ -82,7 +83,7 @@ def try_launch(launch: dict[str, Any]) -> Fault | None:
     """Start the process and have it answer once. It writes nothing."""
     import subprocess
 
-    request = json.dumps({"kind": "ping", "protocol": PROTOCOL}) + "\n"
+    request = json.dumps({"kind": "ping", "protocol": launch["protocol"]}) + "\n"
     try:
         done = subprocess.run(
             launch["command"],

@@ -24,6 +24,13 @@ from slimtui.recovery.base import saves_snapshots
 
 LEAST_FREE_BYTES = 1 << 20
 
+_RECORD: dict[str, Any] = {
+    "since": int | float,
+    "answers": dict,
+    "marks": dict,
+    "foundFolders": list,
+}
+
 
 class LiveConfiguration(Configuration, ABC):
     home: Path
@@ -133,7 +140,7 @@ class LiveConfiguration(Configuration, ABC):
     def plan_on(self, settings: Settings, answers: Mapping[str, bool] | None = None) -> Plan:
         launch = self._launch()
         plan = Plan(tuple(self._changes(settings)), outcome=_("slimtui is on already."))
-        live = self._live if isinstance(self._live, LiveSettings) else LiveSettings("", {})
+        live = self._stored if isinstance(self._stored, LiveSettings) else LiveSettings("", {})
         live = live.with_settings(settings)._replace(engine=settings.engine)
         try:
             files = self._user_files_without_slimtui()
@@ -181,8 +188,6 @@ class LiveConfiguration(Configuration, ABC):
     def health(self) -> Health:
         if not self.is_on:
             return Health()
-        since = self._record.get("since")
-        since = since if isinstance(since, int | float) else None
         last_call = None
         with suppress(OSError):
             last_call = (self.folder / live_files.HEARTBEAT_FILE).stat().st_mtime
@@ -193,18 +198,22 @@ class LiveConfiguration(Configuration, ABC):
         return Health(
             is_on=True,
             problems=tuple(problems),
-            since=since,
+            notes=() if problems else tuple(self._shim_notes()),
+            since=self._record.get("since"),
             latest_call=last_call,
             latest_error=fault.describe() if fault else "",
             latest_error_time=fault.time if fault else None,
             is_for_every_session=self.is_for_every_session,
         )
 
-    @cached_property
+    @property
     def _live(self) -> LiveSettings | SlimtuiError | None:
-        """The live settings, or why they cannot be read; None while slimtui is off."""
-        if not self.is_on:
-            return None
+        """None while slimtui is off."""
+        return self._stored if self.is_on else None
+
+    @cached_property
+    def _stored(self) -> LiveSettings | SlimtuiError:
+        """The home's live settings, or why they cannot be read."""
         try:
             return LiveSettings.parse(self.seen[self.settings_file], self.settings_file)
         except SlimtuiError as error:
@@ -218,9 +227,12 @@ class LiveConfiguration(Configuration, ABC):
     def _record(self) -> dict[str, Any]:
         """What `on` noted for `off` and `status`. Both work without it, as far as they can."""
         try:
-            return parse_json_object(self.seen.text(self._record_file) or "{}", self._record_file)
+            saved = parse_json_object(self.seen.text(self._record_file) or "{}", self._record_file)
         except SlimtuiError:
             return {}
+        return {
+            key: saved[key] for key, kind in _RECORD.items() if isinstance(saved.get(key), kind)
+        }
 
     def _found_folders(self) -> list[str]:
         """The folders around the shim's that were there before `on`, and so are the user's."""
@@ -244,15 +256,15 @@ class LiveConfiguration(Configuration, ABC):
 
     def _edits_to_install(self, installation: Installation, launch: dict[str, Any]) -> list[Edit]:
         record = {
-            "since": self._record.get("since") if self.is_on else None,
+            "since": self._record.get("since") or time.time(),
             "answers": {question.key: question.answer for question in installation.questions},
             "marks": installation.files.marks,
             "foundFolders": self._found_folders(),
         }
-        record["since"] = record["since"] or time.time()
         own = {self._record_file: encode_json(record), **self._program_files(launch)}
+        earlier, live = self.seen[self.settings_file], installation.live.encode()
         edits = [
-            Edit(self.settings_file, self.seen[self.settings_file], installation.live.encode()),
+            Edit(self.settings_file, earlier, live, "apply" if earlier else None, is_shown=False),
             *(Edit(path, self.seen[path], data, is_shown=False) for path, data in own.items()),
             *installation.files.edits_to_install(),
         ]
@@ -288,6 +300,12 @@ class LiveConfiguration(Configuration, ABC):
         if shutil.disk_usage(self.home).free < LEAST_FREE_BYTES:
             yield _("The disk is full, so no original can be saved and nothing is slimmed.")
 
+    def _shim_notes(self) -> Iterator[str]:
+        files = self._program_files({})
+        del files[self.shim_folder / live_files.LAUNCH_FILE]
+        if SeenFiles(files).have_changed():
+            yield _("The installed shim is from another version of slimtui. slimtui on updates it.")
+
     def _shim_problems(self) -> Iterator[str]:
         path = self.shim_folder / live_files.LAUNCH_FILE
         installed = SeenFiles()
@@ -302,8 +320,6 @@ class LiveConfiguration(Configuration, ABC):
                 problem = _("It was installed for {folder}").format(folder=home)
             elif any(installed[file] is None for file in files):
                 problem = _("Files are missing from {folder}").format(folder=self.shim_folder)
-            elif any(installed[file] != data for file, data in files.items() if file != path):
-                problem = _("The installed shim is from another version of slimtui")
             elif fault := try_launch(launch):
                 problem = fault.describe()
         except (SlimtuiError, LookupError, TypeError):

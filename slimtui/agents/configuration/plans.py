@@ -21,6 +21,11 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_SECRET = re.compile(
+    r"""((?:key|token|secret|password|headers|authorization)["']?[ \t]*:[ \t]*)"""
+    r"""("(?:[^"\\]|\\.)*"|'[^']*'|[^\s,}]+)""",
+    re.IGNORECASE,
+)
 _DEMO = Path(__file__).resolve().parents[2] / "demo"
 
 
@@ -48,7 +53,7 @@ class Edit(NamedTuple):
     """None removes the file."""
     backup: BackupKind | None = None
     is_shown: bool = True
-    """False for slimtui's own program files, which are listed and left out of the diff."""
+    """False for slimtui's own files, which are listed and left out of the diff."""
     backed_up: bytes | None = None
     """What the backup holds, if not `old`."""
 
@@ -77,7 +82,8 @@ class Edit(NamedTuple):
             for data in (self.old, self.new)
         )
         lines = difflib.unified_diff(old, new, name, name, lineterm="")
-        return "".join(f"{line}\n" for line in lines)
+        # The lines around a change can hold an API key, and a diff may reach a model.
+        return "".join(_SECRET.sub(r"\1…", line) + "\n" for line in lines)
 
 
 class Plan(NamedTuple):

@@ -11,6 +11,7 @@ from slimtui.agents.dsh.cordis.render import Renderer
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _ONLY_COMMENT = re.compile(r"[ \t]*,?[ \t]*(?:#[^\r\n]*)?(?![^\r\n])")
+_FIRST_LINES_COMMENT = re.compile(r"- \w+:(?: [\w-]+)?([ \t]+#[^\r\n]*)(?=[\r\n]+ )")
 _COMMA = re.compile(r"(?:\s|#[^\r\n]*+)*+,")
 _DASH = re.compile(r"(?:^|(?<=\r))( *)-(?=\s|\Z)", re.MULTILINE)
 
@@ -71,9 +72,13 @@ class Editor:
             return
         index = int(address[0])
         start, end = self._opening(root, index), root.children[index].end
+        # `append_row` moves the comment of a `[]` to the first line of its row.
+        comment = found[1] if (found := _FIRST_LINES_COMMENT.match(self.text, start)) else ""
         if len(root.children) == 1:
             # dsh will not start on a file without a list.
-            self._splice(start, end, "[]")
+            self._splice(start, end, f"[]{comment}")
+        elif comment:
+            self._splice(start, end, comment.lstrip())
         elif self._line_start(start):
             self._remove((), index)
         else:
