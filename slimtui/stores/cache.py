@@ -64,7 +64,7 @@ class CacheFolder:
 
     def is_backed_by(self, sources: list[Source]) -> bool:
         """Whether these files still hold what was read. One that has grown is checked just once."""
-        changed = [source for source in sources if not is_unchanged(source)]
+        changed = [source for source in sources if source.path and not is_unchanged(source)]
         if not changed:
             return True
         state = plain_sources(changed), _stamps([source.path for source in changed])

@@ -28,7 +28,7 @@ Advance = Callable[[int], None]
 """Told the offset that reading has reached."""
 
 
-def _ignore(offset: int) -> None:
+def _ignore(_news: object) -> None:
     pass
 
 
@@ -50,12 +50,24 @@ class LogReading(NamedTuple):
     def open(self, path: str, advance: Advance = _ignore) -> "CachedLog":
         """The log as it is now. Every old byte of one that has changed is checked."""
         log = self.recall(path)
-        if log and log.is_current():
+        if log is None:
+            return self.read_anew(path, advance)
+        if log.is_current():
             return log
-        sources = log and log.folder.sources()
-        if log and sources == log.index.sources and all(map(still_holds, log.index.sources)):
+        sources = log.index.sources
+        if not log.index.has_all_sources:
+            if is_unchanged(sources[0]) and self._sources_now(sources[0]) == sources:
+                return log
+        elif sources == log.folder.sources() and all(map(still_holds, sources)):
             return log.read_on(advance, is_verified=True)
         return self.read_anew(path, advance)
+
+    def _sources_now(self, own: Source) -> list[Source]:
+        """Only reading a log tells whether the one that it refers to has turned up."""
+        from slimtui.stores.logs.reading import read_log
+
+        texts = TextWriter(os.devnull, None)
+        return read_log([own], self.readers(), texts, None, _ignore, _ignore).sources
 
     def read_anew(self, path: str, advance: Advance = _ignore) -> "CachedLog":
         folder, source = self.cache.folder(path), source_of(path)
@@ -100,11 +112,11 @@ class CachedLog:
 
     def is_current(self) -> bool:
         own, *others = self.index.sources
-        return is_unchanged(own) and self.folder.is_backed_by(others)
+        return is_unchanged(own) and self.index.has_all_sources and self.folder.is_backed_by(others)
 
     def is_as_followed(self, stamp: Stamp) -> bool:
         """Whether the log has this stamp, and no log that it refers to is still being sought."""
-        return stamp == self.index.stamp and all(source.path for source in self.index.sources)
+        return stamp == self.index.stamp and self.index.has_all_sources
 
     def is_kept(self) -> bool:
         """False once its folder has been emptied, which another process may do."""
@@ -117,9 +129,11 @@ class CachedLog:
         checks the rest.
         """
         index = self.index
-        own, *others = index.sources
-        if not all(source.path for source in others):
-            return self._reading.read_anew(self.path, advance)
+        own = index.sources[0]
+        was_kept = any(isinstance(where, int) for _first, where, *_rest in index.chunks[:1])
+        if not index.has_all_sources or (was_kept and not self.is_kept()):
+            log = self._reading.open(self.path, advance)
+            return self if log.index == index else log
         size, *_times, inode = own.stamp
         if stamp[0] > size > TAIL_BYTES and stamp[3] == inode:
             if _tail_checksum(own) == index.tail_checksum:
@@ -161,9 +175,8 @@ class CachedLog:
                 if not all(still_holds(source) for source in damaged.sources if source.path):
                     raise self._gone()
                 other = self._reading.recall(self.path)
-                if not (
-                    other and other.is_current() and other.index.text_file != damaged.text_file
-                ):
+                is_new = other and other.index.text_file != damaged.text_file
+                if not (other and is_new and other.is_current()):
                     other = self._reading.read_anew(self.path)
             except (OSError, SlimtuiError):
                 raise self._gone() from None

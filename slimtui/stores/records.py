@@ -23,6 +23,7 @@ class Source(NamedTuple):
     """A file as it was when it was read."""
 
     path: str
+    """Empty for a log that was looked for in vain."""
     stamp: Stamp
     checksum: int
     """Of all its bytes."""
@@ -139,6 +140,10 @@ class LogIndex(NamedTuple):
     @property
     def stamp(self) -> Stamp:
         return self.sources[0].stamp
+
+    @property
+    def has_all_sources(self) -> bool:
+        return all(source.path for source in self.sources)
 
     def results(self) -> Iterator[tuple[Any, ...]]:
         """Each has the fields of a `ResultRecord`."""

@@ -75,16 +75,19 @@ def _work() -> None:
     import pickle
 
     function, jobs = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # On Windows, loading an extension would wait for a read of the standard input to end.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_exit_with_parent, args=(pipe,), daemon=True).start()
     for job in jobs:
         with suppress(OSError, SlimtuiError), collector_paused():
             function(job)
     os._exit(0)
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(pipe: int) -> None:
     """The pipe closes however the parent ends."""
-    os.read(0, 1)
+    os.read(pipe, 1)
     os._exit(0)
 
 

@@ -232,6 +232,10 @@ def test_a_fork_by_reference_has_its_parents_history_up_to_the_cut(tmp_path):
     store = open_store(tmp_path)
     assert [len(session.results) for session in store.sessions] == [1, 2]
     assert "parent's log is missing" in store.gaps[0]
+    store.sessions[0].cache.save("sum", 1)
+    assert open_store(tmp_path).sessions[0].cache.load("sum") == 1
+    rollout("A", 0, *turn("a", 1))
+    assert not open_store(tmp_path).gaps
 
 
 def test_forks_that_refer_to_each_other_end(tmp_path):

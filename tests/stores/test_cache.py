@@ -178,10 +178,14 @@ def test_no_text_outlives_its_log_in_any_stores_cache(tmp_path, monkeypatch, cha
     if change == "deleted":
         path.unlink()
     elif change == "redacted and grown":
-        refresh(store)
+        store = refresh(store)
     with suppress(SlimtuiError):
         open_store(tmp_path / next_home)
     assert not is_cached("hunter2")
+    if change == "redacted and grown":
+        log.step("still more")
+        path.write_bytes(log.encoded(False).replace(b"hunter2", b"*******"))
+        assert "*******" in texts(refresh(store)) and not is_cached("hunter2")
 
 
 def test_derived_values_go_with_the_snapshot_that_they_quote(tmp_path):

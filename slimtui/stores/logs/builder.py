@@ -43,7 +43,7 @@ UNKNOWN_MESSAGE = N_("messages of an unknown kind, which the context may lack: {
 NO_CALL = N_("results without their call: {count}")
 TOO_MANY_RETURNS = N_("returns to an earlier branch that were not followed: {count}")
 NO_PARENT = N_(
-    "forks whose parent's log is missing or cut short, so that their context lacks it: {count}"
+    "forks whose parent's log is missing or cut short, so that they lack history: {count}"
 )
 NO_USAGE: Counts = (None, None, None, 0, 0, 0)
 

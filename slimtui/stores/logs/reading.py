@@ -19,7 +19,6 @@ MAX_LEADING_ROWS = 1000
 """A file whose first rows are no agent's is not read further."""
 MAX_RESAVED_BYTES = 512 * 2**20
 _NOT_FOUND = Source("", (0, 0, 0, 0), 0)
-"""Stands for a log that was looked for in vain. It never holds, so the search is repeated."""
 
 
 def read_log(
