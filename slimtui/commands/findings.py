@@ -52,10 +52,11 @@ def _parts(audit: Audit, findings: list[Finding], is_full: bool) -> list[Part]:
     if not findings:
         none = _("None of that kind.") if audit.findings else _("There are no findings.")
         return [*parts, [Sentence(none, "good")]]
-    table = report.findings_table(
-        findings if is_full else report.examples(findings, EXAMPLES_SHOWN)
-    )
+    if is_full:
+        return [*parts, report.findings_table(findings)]
+    table = report.findings_table(report.examples(findings, EXAMPLES_SHOWN), is_brief=True)
+    notes = [_(report.CAVEAT)]
     if more := len(findings) - len(table.rows):
-        note = _("{count} more; --full lists all, and --kind one kind.").format(count=count(more))
-        table = replace(table, note=f"{note}\n{table.note}")
-    return [*parts, table]
+        words = _("{count} more; --full lists all, and --kind one kind.")
+        notes.insert(0, words.format(count=count(more)))
+    return [*parts, replace(table, note="\n".join(notes))]

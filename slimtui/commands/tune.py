@@ -80,7 +80,7 @@ def run(args: Namespace) -> int:
             ],
             *_budget_tables(swept, advice, current, pairs, bill, is_full=args.most is None),
         ]
-        value = _budgets_json(swept, advice, current, pairs, " ".join(reasons))
+        value = _budgets_json(swept, advice, current, pairs, tune.reason(advice, swept, goal, bill))
         if engines:
             parts.append(tune.settings_table("", engines, bill=bill))
             value["engines"] = {point.settings.engine: tune.point_json(point) for point in engines}

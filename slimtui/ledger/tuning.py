@@ -60,7 +60,7 @@ class Recommendation(NamedTuple):
     met: bool
     """False if no pair reaches the goal, and this one comes nearest."""
     better_engine: Point | None = None
-    """One that saves more and hides no more, where any pair that saves as much hides more."""
+    """One that saves more and harms no more, where any pair that saves as much hides more."""
 
 
 class Trial(NamedTuple):
@@ -179,13 +179,12 @@ def gain(point: Point) -> float:
 
 
 def _beats(other: Point, best: Point, swept: Sweep) -> bool:
-    hidden = other.totals.hiddenTokens
+    hidden, added = other.totals.hiddenTokens, added_findings(other.totals, best.totals)
     as_gainful = (point for point in swept.points.values() if gain(point) >= gain(other))
     return (
         other.settings.engine != best.settings.engine
         and gain(other) > gain(best)
-        and hidden <= best.totals.hiddenTokens
-        and other.totals.blindEdits <= best.totals.blindEdits
+        and (not added or (hidden <= best.totals.hiddenTokens and Kind.BLIND_EDIT not in added))
         and all(point.totals.hiddenTokens > hidden for point in as_gainful)
     )
 

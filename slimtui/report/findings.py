@@ -8,7 +8,7 @@ from typing import Any
 from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Totals
 from slimtui.ledger.findings import Finding, Kind
-from slimtui.report.paths import is_about_a_file, short_subject
+from slimtui.report.paths import from_project, is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, plain, short_id
 from slimtui.stores.model import Result
@@ -49,7 +49,7 @@ _SENTENCES = {
     Kind.FETCHED_AGAIN: N_("Recorded: request {step} fetched this again, for {cost} sent tokens."),
 }
 CAVEAT = N_("A finding is evidence that something useful was hidden, not proof of a failure.")
-_BRIEF_SUBJECT = 22
+_BRIEF_SUBJECT = 18
 
 
 def call_name(result: Result) -> str:
@@ -102,7 +102,7 @@ def kinds_table(totals: Totals) -> Table[Kind]:
 
 
 def findings_table(findings: Sequence[Finding], is_brief: bool = False) -> Table[Finding]:
-    """`is_brief` suits a list that has the chosen row's details beneath it."""
+    """`is_brief` leaves all the room to the hidden line."""
     columns: list[Column[Finding]] = [
         Column(_("kind"), lambda f: _(KIND_NAMES[f.kind]), tone=lambda f: _tone(f.kind)),
         Column(_("result"), lambda f: _brief_name(f.result)),
@@ -156,8 +156,9 @@ def _brief_name(result: Result) -> str:
 
 
 def _gist(finding: Finding) -> str:
-    """The hidden line without its padding and the rules around a title."""
-    words = plain(finding.hidden).split()
+    """The hidden line as a terminal left it, without its padding and the rules around a title."""
+    line = plain(finding.hidden.rstrip().rpartition("\r")[2])
+    words = from_project(line, finding.result.project).split()
     return " ".join(word for word in words if len(word) < 4 or word.strip("_=-"))
 
 

@@ -54,12 +54,17 @@ def settings_name(settings: Settings, other: Settings) -> str:
 
 def reason(advice: Recommendation, swept: Sweep, goal: Goal, bill: Bill | None = None) -> str:
     """The recommendation in a few sentences. With `bill`, they give money too."""
-    return " ".join(reason_sentences(advice, swept, goal, bill))
+    sentences, configured = reason_sentences(advice, swept, goal, bill), swept.configured
+    if advice.point.settings != configured.settings:
+        words, was = _("The configured {pair} {effect}."), _effect(configured.totals, bill)
+        sentences.append(words.format(pair=pair_name(configured.pair), effect=was))
+    return " ".join(sentences)
 
 
 def reason_sentences(
     advice: Recommendation, swept: Sweep, goal: Goal, bill: Bill | None = None
 ) -> list[str]:
+    """The same without the configured settings, for a screen that has them in a table."""
     point, configured = advice.point, swept.configured
     sentences = []
     if better := advice.better_engine:
@@ -89,10 +94,6 @@ def reason_sentences(
         )
     )
     sentences.append(_("It {effect}.").format(effect=_effect(point.totals, bill)))
-    if point.settings != configured.settings:
-        words = _("The configured {pair} {effect}.")
-        was = _effect(configured.totals, bill)
-        sentences.append(words.format(pair=pair_name(configured.pair), effect=was))
     return sentences
 
 
@@ -112,11 +113,12 @@ def saving_and_hiding(totals: Totals, bill: Bill | None = None) -> str:
 
 def _effect(totals: Totals, bill: Bill | None) -> str:
     found = [f"{_(KIND_NAMES[k])} {count(n)}" for k in PREDICTED_KINDS if (n := totals.count_of(k))]
-    return saving_and_hiding(totals, bill) + (f" ({', '.join(found)})" if found else "")
+    words = _("{effect} (findings: {findings})") if found else "{effect}"
+    return words.format(effect=saving_and_hiding(totals, bill), findings=", ".join(found))
 
 
 def keeper_sentence(keeper: Keeper | None, settings: Settings) -> str:
-    """The answer to "What would keep this line?" """
+    """What would keep a dropped line."""
     if keeper is None:
         return _("No budget or engine would keep this line.")
     if keeper.budget:
@@ -149,23 +151,26 @@ def caveats(swept: Sweep) -> list[str]:
 def points_table(
     title: str, points: Sequence[Point], marks: Marks, bill: Bill | None = None
 ) -> Table[Point]:
-    def marked(point: Point) -> str:
-        return " ".join(
-            f"{sign} {_(name)}"
-            for (sign, name), pair in zip(MARKS, shown, strict=True)
-            if pair == point.pair
-        )
+    # Settings that are in force are current too, which needs no second mark.
+    pairs = (*marks[:2], None if marks.current == marks.configured else marks.current)
+    shown = [(mark, pair) for mark, pair in zip(MARKS, pairs, strict=True) if pair]
 
-    shown = (*marks[:2], None if marks.current == marks.configured else marks.current)
+    def name(point: Point) -> str:
+        signs = "".join(sign for (sign, _name), pair in shown if pair == point.pair)
+        return f"{pair_name(point.pair)} {signs}".rstrip()
+
     budgets = get_engine(points[0].settings.engine).budgets
     columns: list[Column[Point]] = [
         Column(
-            "/".join(_(budget.label) for budget in budgets), lambda point: pair_name(point.pair)
+            "/".join(_(budget.label) for budget in budgets),
+            name,
+            tone=lambda point: "accent" * (point.pair == marks.recommended),
         ),
         *_outcome_columns(bill),
-        Column("", marked, stretch=True, tone=lambda _point: "accent"),
     ]
-    return Table(title, columns, points)
+    listed = {point.pair for point in points}
+    legend = (f"{sign} {_(name)}" for (sign, name), pair in shown if pair in listed)
+    return Table(title, columns, points, "  ".join(legend))
 
 
 def trials_table(trials: Sequence[Trial], current: Totals) -> Table[Trial]:

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 from slimtui.agents.opening import open_store
+from slimtui.engines.plain import without_redraws
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
 from slimtui.report.findings import call_name
@@ -30,7 +31,12 @@ def show(title, findings, chance):
     for finding in chance.sample(distinct, min(SAMPLE, len(distinct))):
         later = call_name(finding.later)[-70:] if finding.later else ""
         needed = "" if finding.kind is Kind.BLIND_EDIT else finding.needed[:40]
-        fields = (call_name(finding.result)[-40:], finding.hidden[:110], needed, later)
+        fields = (
+            call_name(finding.result)[-40:],
+            without_redraws(finding.hidden)[:110],
+            needed,
+            later,
+        )
         print(*(" ".join(plain(field).split()) for field in fields), sep=" | ")
 
 

@@ -8,6 +8,8 @@ from slimtui.engines.ranges import Ranges
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
 from slimtui.ledger.findings.dropped import FailuresAndHunks
+from slimtui.ledger.findings.fetches import find_fetches
+from slimtui.ledger.lifetimes import Lifetimes
 from tests.ledger.audits import auditor_of, chatter, compact, edit, fork_of, read, settings, write
 from tests.stores.dsh_log import DshLog, envelope
 
@@ -257,3 +259,14 @@ def test_a_second_fetch_is_recorded_whatever_the_settings():
     assert tight == off != []
     assert all(f.result.slimmed_by and f.later.request > f.result.request for f in tight)
     assert any(f.cost > f.later.logged_tokens for f in tight)
+
+
+@pytest.mark.parametrize(("served", "count"), [((900, 50), 0), ((900, 900), 0), ((50, 900), 1)])
+def test_after_once_only_a_repeat_that_gets_more_is_a_fetch(tmp_path, served, count):
+    log = DshLog()
+    for _twice in served:
+        read(log, "shop.py", SOURCE)
+    [session] = auditor_of(tmp_path, log).store.sessions
+    for result, tokens in zip(session.results, served, strict=True):
+        result.slimmed_by, result.logged_tokens = "once", tokens
+    assert len(list(find_fetches(session, Lifetimes(session)))) == count

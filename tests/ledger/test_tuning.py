@@ -80,7 +80,9 @@ def test_settings_that_hide_nothing_are_not_left_for_a_trifle(saved, is_worth_it
     [
         (point("once", 5, 0), True),
         (point("once", 2, 0), False),
-        (point("once", 5, 11), False),
+        (point("once", 9, 11), True),
+        (point("once", 9, 11, droppedHunks=1), False),
+        (point("once", 9, 0, staleReferences=1), True),
         (point("once", 5, 8), False),
         (point("once", 9, 8), True),
         (point("once", 9, 0, blindEdits=1), False),

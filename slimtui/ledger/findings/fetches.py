@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 
+from slimtui.engines import get_engine
+from slimtui.ledger.lifetimes import Lifetimes
 from slimtui.stores.model import Result, Session
 
 
-def find_fetches(session: Session) -> Iterator[tuple[Result, Result]]:
+def find_fetches(session: Session, lifetimes: Lifetimes) -> Iterator[tuple[Result, Result]]:
     """Each slimmed result with a later one that fetched it again."""
     by_call: dict[str, Result] = {}
     by_signature: dict[str, Result] = {}
     for result in session.results:
         call = result.call
         first = by_call.get(result.recovers or "") or by_signature.get(call.signature)
-        # A repeat whose output differs was asked because something had changed.
-        if first and not result.inherited and (result.recovers or _same_output(first, result)):
+        first = None if result.inherited else first
+        if first and (result.recovers or _repeats_for_more(first, result, lifetimes)):
             yield first, result
         if call.changes:
             by_signature.clear()
@@ -22,5 +24,13 @@ def find_fetches(session: Session) -> Iterator[tuple[Result, Result]]:
             by_call[call.id] = by_signature[call.signature] = result
 
 
-def _same_output(first: Result, second: Result) -> bool:
-    return first.text_stats.lines == second.text_stats.lines
+def _repeats_for_more(first: Result, second: Result, lifetimes: Lifetimes) -> bool:
+    """A repeat whose output differs was asked because something had changed."""
+    if not get_engine(first.slimmed_by or "").uses_context:
+        return first.text_stats.lines == second.text_stats.lines
+    # Such an engine changes most results and hides none, so only a repeat that got more counts.
+    return (
+        first.text_stats == second.text_stats
+        and second.logged_tokens > first.logged_tokens
+        and lifetimes.is_carried(lifetimes.place_of[first], second.request)
+    )
