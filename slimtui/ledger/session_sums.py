@@ -50,8 +50,7 @@ class SessionSums:
         """By the place of the result that was fetched again."""
         place_of = self._lifetimes.place_of
         found: dict[int, list[Finding]] = {}
-        is_slimmed = any(result.slimmed_by for result in self._results)
-        for first, again in find_fetches(self._session, self._lifetimes) if is_slimmed else ():
+        for first, again in find_fetches(self._session):
             cost = again.logged_tokens * self._sends[place_of[again]]
             finding = Finding(Kind.FETCHED_AGAIN, first, (), "", again, again.call.subject, cost)
             found.setdefault(place_of[first], []).append(finding)

@@ -9,7 +9,6 @@ from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
 from slimtui.ledger.findings.dropped import FailuresAndHunks
 from slimtui.ledger.findings.fetches import find_fetches
-from slimtui.ledger.lifetimes import Lifetimes
 from tests.ledger.audits import auditor_of, chatter, compact, edit, fork_of, read, settings, write
 from tests.stores.dsh_log import DshLog, envelope
 
@@ -269,4 +268,4 @@ def test_after_once_only_a_repeat_that_gets_more_is_a_fetch(tmp_path, served, co
     [session] = auditor_of(tmp_path, log).store.sessions
     for result, tokens in zip(session.results, served, strict=True):
         result.slimmed_by, result.logged_tokens = "once", tokens
-    assert len(list(find_fetches(session, Lifetimes(session)))) == count
+    assert len(list(find_fetches(session))) == count

@@ -7,8 +7,11 @@ from slimtui.ledger.lifetimes import Lifetimes
 from slimtui.stores.model import Result, Session
 
 
-def find_fetches(session: Session, lifetimes: Lifetimes) -> Iterator[tuple[Result, Result]]:
+def find_fetches(session: Session) -> Iterator[tuple[Result, Result]]:
     """Each slimmed result with a later one that fetched it again."""
+    if not any(result.slimmed_by for result in session.results):
+        return
+    lifetimes = Lifetimes(session)
     by_call: dict[str, Result] = {}
     by_signature: dict[str, Result] = {}
     for result in session.results:
