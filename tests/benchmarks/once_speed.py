@@ -3,10 +3,8 @@
 python -m tests.benchmarks.once_speed [HOME]
 """
 
-import statistics
-import subprocess
+import re
 import sys
-import time
 from pathlib import Path
 
 from slimtui.agents.opening import open_store
@@ -60,28 +58,27 @@ def growth():
             print(f"  {form}, {shape}: {times[1] / times[0]:.1f} times ({times[1]:.2f} s)")
 
 
-def one_call():
-    """Run in a process of its own, as a live call is: imports, patterns and indexing all count."""
-    kind = sys.argv[2]
-    files = [program(400, seed) for seed in range(60)]
-    served = [f"«lines 1-400 follow»\n{chr(10).join(lines)}" for lines in files]
-    earlier = [
-        Exchange(READ, CallDetails(str(n), path=f"/w/{n}.py" if n else PATH), [text])
-        for n, text in enumerate(served)
-    ]
-    text, origin = (tabs(files[0]), READ) if kind == "read" else ("\n".join(program(400, 99)), BASH)
-    for name in [name for name in sys.modules if name.startswith("slimtui.engines.once.")]:
-        del sys.modules[name]
-    start = time.process_time()
-    slim(text, origin, earlier)
-    print(time.process_time() - start)
-
-
 def first_calls():
-    for kind in ("read", "output"):
-        command = [sys.executable, "-m", __spec__.name, "--one-call", kind]
-        times = [float(subprocess.check_output(command)) for _ in range(7)]
-        print(f"a first {kind} with 1 MB of context: {statistics.median(times) * 1000:.1f} ms")
+    """In Claude Code each call has a process of its own, so nothing is indexed yet."""
+    files = [program(400, seed) for seed in range(60)]
+    served = [slim(tabs(lines), READ, []).text for lines in files]
+    yardstick = seconds(lambda: [len(re.findall(r"\w+", text)) for text in served])
+    new = {"read": (tabs(files[0]), READ), "output": ("\n".join(program(400, 99)), BASH)}
+    for kind, (text, origin) in new.items():
+
+        def call(text=text, origin=origin):
+            calls = (CallDetails(str(n), path=f"/w/{n}.py" if n else PATH) for n in range(60))
+            slim(
+                text,
+                origin,
+                [Exchange(READ, *each) for each in zip(calls, zip(served), strict=True)],
+            )
+
+        cost = seconds(call)
+        print(
+            f"a {kind} with 1 MB of new context: {cost / yardstick:.2f} times a search of that"
+            f" context for words ({cost * 1000:.1f} ms)"
+        )
 
 
 def whole_store(home):
@@ -109,10 +106,7 @@ def whole_store(home):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--one-call"]:
-        one_call()
-    else:
-        first_calls()
-        if sys.argv[1:]:
-            whole_store(Path(sys.argv[1]))
-        growth()
+    first_calls()
+    if sys.argv[1:]:
+        whole_store(Path(sys.argv[1]))
+    growth()

@@ -14,6 +14,7 @@ ONCE = get_engine("once")
 REMINDER = (
     "\n\n<system-reminder>\n" + "Mind what you read, and say so. " * 9 + "\n</system-reminder>\n"
 )
+NUMBERED = re.compile(r"(?:> | *)(?:(.+)[:-])?(\d+)(?:→|\t|: ?|-|  )")
 WORDS = ["cart", "stock", "price", "ledger", "tenant", "refund", "coupon", "库存", "region"]
 
 
@@ -64,9 +65,9 @@ def code_mode(output, code=0):
 
 
 def grep(path, lines, matches, around=0):
-    shown = sorted({n for m in matches for n in range(m - around, m + around + 1)})
+    shown = {n for m in matches for n in range(m - around, m + around + 1)}
     rows = []
-    for n in (n for n in shown if 1 <= n <= len(lines)):
+    for n in (n for n in sorted(shown) if 1 <= n <= len(lines)):
         if around and rows and n - 1 not in shown:
             rows.append("--")
         role = ":" if n in matches else "-"
@@ -161,16 +162,17 @@ def check_rebuilding(blocks, slimmed, context):
 
 
 def _is_rebuilt(original, line):
-    if line.text is None:
-        return False
+    if line.text is None or line == (original, None, ""):
+        return line.text is not None
     if line.number is None:
         frames = _plain(original).rstrip("\r").split("\r")
         is_redrawn = len(frames) > 1 and line.text.rstrip("\r").endswith(frames[-1])
-        return line.text in (original, _plain(original)) or is_redrawn
-    for form in (original, _plain(original)):
-        before = form.removesuffix(line.text)
-        numbered = re.fullmatch(rf"(?:> | *)(?:(.+)[:-])?{line.number}(?:→|\t|: ?|-|  )", before)
-        if form.endswith(line.text) and numbered:
-            path = numbered[1] or ""
-            return path == line.path or path.endswith(line.path) or line.path.endswith(path)
-    return False
+        return line.text == _plain(original) or is_redrawn
+    form = original if original.endswith(line.text) else _plain(original)
+    before = NUMBERED.fullmatch(form.removesuffix(line.text))
+    if not before or not form.endswith(line.text):
+        return False
+    paths = sorted((before[1] or "", line.path), key=len)
+    return (
+        int(before[2]) == line.number and paths[1].endswith(paths[0]) and all(paths) == any(paths)
+    )
