@@ -21,6 +21,8 @@ _MOST_TRIES = 6
 _CLOSE_ENOUGH = 0.94
 _AIM = 0.97
 _REMARKS_OF_AN_OMISSION = r"⟪… (?:file |all \d+ )?lines?(?: \d+(?:-\d+)?)? omitted(.*)⟫"
+# `focus` tidies the lines that it keeps, but here they stay as the steps left them.
+_REMARK_ON_TIDYING = r"; (?:colour codes|redraws|timestamps)[a-z, ]* dropped"
 
 
 class Cutter:
@@ -100,11 +102,12 @@ class Cutter:
             yield Gap(span.start, span.stop, first, span.fate, self._step, words, shown=span.output)
             return
         said = re.fullmatch(_REMARKS_OF_AN_OMISSION, span.output[0]) if span.output else None
+        remarks = re.sub(_REMARK_ON_TIDYING, "", said[1]) if said else ""
         for part, start, stop in stretches:
             first = address_in(part, start)
-            words = markers.omission(first, stop - start, said[1] if said else "")
+            words = markers.omission(first, stop - start, remarks)
             yield Gap(start, stop, first, Fate.OMITTED, self._step, words)
-            said = None
+            remarks = ""
 
 
 def _without_gaps(block: Block, gaps: Sequence[Gap]) -> str:

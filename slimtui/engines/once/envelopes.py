@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from slimtui.engines.context import Origin
-from slimtui.engines.plain import lines_at
 
 _FILE_TOOLS = ("read", "edit", "write", "grep", "glob")
 _EXIT_CODE = r"(?:Exit code:? |\[exit code: |Process exited with code )"
 _FAILED = rf'\n(?:{_EXIT_CODE}-?[1-9]|Script failed|<tool_use_error>)|"exit_code": ?-?[1-9]'
 _NOTICE = (
     rf"\n(?:{_EXIT_CODE}|Wall time|Chunk ID: |Original token count: |Total output lines: "
-    r"|Output:\r?\n|Process running with |Script (?:completed|failed|running)"
+    r"|Output:(?=\r?\n)|Process running with |Script (?:completed|failed|running)"
     r"|Warning: truncated|Shell cwd was reset|Command (?:running in|timed out)|agentId: "
     r"|Output too large|Preview \(first|Found \d+ |File sandbox: "
     r"|The file .* has been updated|Here's the (?:content|result) of "
@@ -21,7 +20,7 @@ _NOTICE = (
     r"|\[(?:stderr\]|\.\.\.|output truncated|Showing results|timed out|killed|sandbox|Request )"
     r"|\((?:Omitted \d|Showing |Results are truncated|End of file|Output capped|Full \w+ result)"
     r"|\.\.\. \[\d+ \w+ truncated)"
-    r"|…\d+ \w+ truncated…"
+    r"|…\d+ \w+ truncated…|<response clipped>"
 )
 _JSON_OUTPUT = r'\{[^\n]{0,400}?"output": ?"'
 
@@ -51,15 +50,22 @@ def unwrap(block: str) -> tuple[str, Wrapping | None]:
 
 def reports_failure(origin: Origin, blocks: Sequence[str]) -> bool:
     """Whether the host says that the call failed: by a flag, or at either end of a block."""
-    if origin.is_error or origin.tool in _FILE_TOOLS:
+    if origin.is_error or (origin.tool in _FILE_TOOLS and not origin.command):
         return origin.is_error
     return any(re.search(_FAILED, f"\n{block[:500]}\n{block[-200:]}") for block in blocks)
 
 
+def may_be_clipped(text: str) -> bool:
+    """Whether the host may have put a notice inside a line, where it cut the text."""
+    return " truncated…" in text or "<response clipped>" in text
+
+
 def notice_lines(lines: Sequence[str]) -> set[int]:
+    from slimtui.engines.plain import lines_at
+
     text = "\n".join(["", *lines, ""])
-    found = set(lines_at(text, (match.end() - 2 for match in re.finditer(_NOTICE, text))))
-    notices = {line - 1 for line in found}
+    places = (match.start() + 1 for match in re.finditer(_NOTICE, text))
+    notices = {line - 1 for line in lines_at(text, places)}
     if "<system-reminder>" in text:
         is_open = False
         for index, line in enumerate(lines):

@@ -11,6 +11,7 @@ from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block, Call
+from slimtui.engines.once.envelopes import may_be_clipped
 from slimtui.engines.once.layout import NEARBY, Part
 from slimtui.engines.once.markers import Address
 from slimtui.engines.once.matching import Match, Matcher, RepeatFinder, seeds_among
@@ -227,9 +228,13 @@ class _GapFinder:
         return source.call is self._call.context.call
 
     def _always_shown(self, part: Part) -> Ranges:
-        if part.role or self._call.shows_a_program:
-            return self._block.notices if part.number is None else _NO_LINES
-        return self._failures_and_notices
+        if not (part.role or self._call.shows_a_program):
+            return self._failures_and_notices
+        return self._block.notices if part.number is None or self._may_be_clipped else _NO_LINES
+
+    @lazy
+    def _may_be_clipped(self) -> bool:
+        return may_be_clipped(self._block.text)
 
     @lazy
     def _failures_and_notices(self) -> Ranges:

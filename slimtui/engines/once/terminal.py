@@ -3,8 +3,6 @@
 import re
 from itertools import pairwise
 
-from slimtui.engines.plain import without_colours
-
 # Where colour is all that tells old words from new ones.
 _MEANINGFUL_COLOUR = r"--color-words|--word-diff[= ]color"
 _PROGRESS = r"\d ?%|\d ?/ ?\d|[━─█▏▎▍▌▋▊▉■░▒▓⠀-⣿]|[#=]{3}|\d ?[kKMG]i?B\b"
@@ -12,11 +10,11 @@ _UNITS = r"(?<![^\W\d])[kKMG]?i?B\b|[\W\d_]+"
 
 
 def without_colour_codes(text: str, command: str) -> str:
-    return (
-        text
-        if "\x1b" not in text or re.search(_MEANINGFUL_COLOUR, command)
-        else without_colours(text)
-    )
+    if "\x1b" not in text or re.search(_MEANINGFUL_COLOUR, command):
+        return text
+    from slimtui.engines.plain import without_colours
+
+    return without_colours(text)
 
 
 def without_progress_frames(text: str) -> str:

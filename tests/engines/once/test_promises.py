@@ -17,6 +17,7 @@ from tests.awkward import LINES as AWKWARD_LINES
 from tests.engines.once.sessions import (
     ONCE,
     REMINDER,
+    WORDS,
     Session,
     arrows,
     check_rebuilding,
@@ -156,6 +157,13 @@ def test_a_hosts_notice_among_seen_lines_stays(notice):
     assert f"\n{notice}\n" in slimmed.text
 
 
+def test_a_notice_inside_a_reads_last_line_stays():
+    session = Session()
+    text = tabs([*LINES, "def<response clipped><NOTE>Only a part is shown.</NOTE>"])
+    session.read(text)
+    assert session.read(text).text.endswith("Only a part is shown.</NOTE>")
+
+
 @pytest.mark.parametrize("text", ["", "ok", arrows(LINES[:6]), "\x1b[1mok\x1b[0m", "«line 7»\nx"])
 def test_a_result_with_little_to_gain_passes_byte_for_byte(text):
     slimmed = Session().call(text, "bash" if "\x1b" in text else "read")
@@ -222,6 +230,14 @@ def test_a_budget_is_spent_on_what_the_model_lacks():
     assert slimmed.stats["omittedLines"] == sum(span.stop - span.start for span in omitted)
     assert all(f"{span.start + 1}" in span.output[0] for span in omitted)
     assert slimmed.saved_by_step["readMaxResultTokens"] > 1000
+
+
+def test_a_cut_keeps_what_focus_says_of_it_and_the_exit_code():
+    failures = [f"ERROR job {n} failed: {word} is locked" for n, word in enumerate(WORDS * 40)]
+    text = "\n".join([*failures, "[exit code: 1]"])
+    slimmed = Session(maxResultTokens=150).call(text)
+    assert "failures left out in all" in markers_in(slimmed.text)[0]
+    assert slimmed.text.endswith("\n[exit code: 1]")
 
 
 _ODD_LINES = [
