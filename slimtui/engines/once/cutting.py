@@ -17,10 +17,10 @@ from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Slimmed, Span
 from slimtui.engines.settings import Settings
 
-_MOST_TRIES = 6
+_MOST_TRIES = 7
 _CLOSE_ENOUGH = 0.94
 _AIM = 0.97
-_REMARKS_OF_AN_OMISSION = r"⟪… (?:file |all \d+ )?lines?(?: \d+(?:-\d+)?)? omitted(.*)⟫"
+_FOCUS_MARKER = r"⟪… (?:file |all \d+ )?lines?(?: \d+(?:-\d+)?)? (?:omitted|shortened)(.*)⟫"
 # `focus` tidies the lines that it keeps, but here they stay as the steps left them.
 _REMARK_ON_TIDYING = r"; (?:colour codes|redraws|timestamps)[a-z, ]* dropped"
 
@@ -47,20 +47,24 @@ class Cutter:
         """
         origin = self._call.origin
         best = None
-        room = budget * self._tokens // uncut
+        # A room that fits and one that does not, each with the size that it gives.
+        low, high = (0, 0), (self._tokens, uncut)
         for _try in range(_MOST_TRIES):
-            choice = self._focus.cut(max(1, min(room, self._tokens - 1)), settings)
+            share = (_AIM * budget - low[1]) / (high[1] - low[1])
+            room = max(low[0] + 1, int(low[0] + share * (high[0] - low[0])))
+            if room >= high[0]:
+                break
+            choice = self._focus.cut(room, settings)
             written = [self._write(index, choice.spans, note) for index, note in enumerate(notes)]
             size = sum(each.tokens for each in written)
-            if size <= budget:
-                if best and size <= best.stats["tokensOut"]:
-                    break
-                best = OnceSlimmed(written, origin, settings, "", choice)
-                if size >= _CLOSE_ENOUGH * budget:
-                    break
-            else:
-                room = min(room, choice.stats["tokensOut"])
-            room = int(room * _AIM * budget / size)
+            if size > budget:
+                high = (room, size)
+                continue
+            # `focus` leaves room unused when it has nothing more worth saying.
+            is_all = size == low[1]
+            best, low = OnceSlimmed(written, origin, settings, "", choice), (room, size)
+            if is_all or size >= _CLOSE_ENOUGH * budget:
+                break
         if best:
             return best
         # The markers alone are over the budget, so there is no room for references.
@@ -96,13 +100,13 @@ class Cutter:
             for start, stop in protected.gaps(span.start, span.stop)
             for stretch in _by_numbering(block.numbered_runs, start, stop)
         ]
-        if span.fate is Fate.REWRITTEN and [each[1:] for each in stretches] == [span[1:3]]:
-            first = address_in(stretches[0][0], span.start)
-            words = markers.shortening(first, span.stop - span.start, len(span.output))
-            yield Gap(span.start, span.stop, first, span.fate, self._step, words, shown=span.output)
-            return
-        said = re.fullmatch(_REMARKS_OF_AN_OMISSION, span.output[0]) if span.output else None
+        said = re.fullmatch(_FOCUS_MARKER, span.output[-1]) if span.output else None
         remarks = re.sub(_REMARK_ON_TIDYING, "", said[1]) if said else ""
+        if stretches and span.fate is Fate.REWRITTEN and span.stop == span.start + 1:
+            first = address_in(stretches[0][0], span.start)
+            words, shown = markers.shortening(first, remarks), span.output[:1]
+            yield Gap(span.start, span.stop, first, span.fate, self._step, words, shown=shown)
+            return
         for part, start, stop in stretches:
             first = address_in(part, start)
             words = markers.omission(first, stop - start, remarks)

@@ -27,7 +27,7 @@ GAP = (
     r"(?:(?P<equal> repeat the line above, \d+ more times)"
     rf"| repeat (?:output )?lines (?P<above>{_NUMBER})-\d+"
     r"|(?P<omitted> omitted.*)"
-    rf"| shortened to the next (?P<shortened>{_NUMBER}).*"
+    r"|(?P<shortened> follows, shortened.*)"
     r"| (?:unchanged since"
     rf"|(?:is|are) (?P<of_output>output )?lines? (?P<source>{_NUMBER})(?:-\d+)? of)"
     rf" (?:your (?:(?P<nth>{_NUMBER})\w\w )?last (?P<kind>read|edit|write)"
@@ -110,8 +110,8 @@ def omission(first: Address, count: int, remarks: str) -> str:
     return f"{_lines(first, count)} omitted{remarks}"
 
 
-def shortening(first: Address, count: int, shown: int) -> str:
-    return f"{_lines(first, count)} shortened to the next {shown}"
+def shortening(line: Address, remarks: str) -> str:
+    return f"{_lines(line, 1)} follows, shortened{remarks}"
 
 
 def reference(

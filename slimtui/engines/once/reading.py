@@ -96,8 +96,8 @@ class _Reader:
         self._keeps_numbers = False
         self._folder = self._path = self._prefix = ""
         self._stated_total: int | None = None
-        self._shortened = 0
-        """How many of the next lines are no original's."""
+        self._shortened = False
+        """Whether the next line is only what a budget left of one."""
 
     def read(self, marker_lines: list[int], depth: int) -> Iterator[Part | Absent]:
         done = 0
@@ -114,7 +114,7 @@ class _Reader:
 
     def _shown(self, start: int, stop: int) -> Iterator[Part]:
         start += self._shortened
-        self._shortened = 0
+        self._shortened = False
         _expect(start <= stop)
         while start < stop:
             part = self._next_part(start, stop)
@@ -188,7 +188,7 @@ class _Reader:
             _expect(0 < back <= start)
             return absent._replace(back=back)
         if gap["shortened"]:
-            self._shortened = int(gap["shortened"])
+            self._shortened = True
         elif not gap["omitted"]:
             source = Address(int(gap["source"]), not gap["of_output"]) if gap["source"] else first
             return absent._replace(place=markers.place_in(gap), source=source)

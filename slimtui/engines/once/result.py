@@ -131,7 +131,8 @@ class OnceSlimmed(Slimmed):
 
     @property
     def verdict(self) -> Verdict:
-        remark = "" if self.changed or not self._why_whole else _(self._why_whole)
+        is_whole = not self.changed or self._why_whole == ASKED_AGAIN
+        remark = _(self._why_whole) if is_whole and self._why_whole else ""
         budget = budget_for(self._origin, self._settings)
         return Verdict(self._ranked.verdict.content_type, None, budget or None, remark)
 

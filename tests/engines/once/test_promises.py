@@ -1,5 +1,6 @@
 """What `once` promises, case by case and as seeded properties."""
 
+import json
 import random
 import tarfile
 
@@ -17,7 +18,6 @@ from tests.awkward import LINES as AWKWARD_LINES
 from tests.engines.once.sessions import (
     ONCE,
     REMINDER,
-    WORDS,
     Session,
     arrows,
     check_rebuilding,
@@ -233,11 +233,18 @@ def test_a_budget_is_spent_on_what_the_model_lacks():
 
 
 def test_a_cut_keeps_what_focus_says_of_it_and_the_exit_code():
-    failures = [f"ERROR job {n} failed: {word} is locked" for n, word in enumerate(WORDS * 40)]
-    text = "\n".join([*failures, "[exit code: 1]"])
-    slimmed = Session(maxResultTokens=150).call(text)
-    assert "failures left out in all" in markers_in(slimmed.text)[0]
-    assert slimmed.text.endswith("\n[exit code: 1]")
+    passes = [f"tests/test_cart.py::test_{n} PASSED" for n in range(400)]
+    slimmed = Session(maxResultTokens=150).call("\n".join([*passes, *TRACE[-1:], "[exit code: 1]"]))
+    assert markers_in(slimmed.text)[0].endswith(" passing tests»")
+    assert slimmed.text.endswith(f"\n{TRACE[-1]}\n[exit code: 1]")
+
+
+def test_a_line_that_a_budget_shortened_is_never_referred_to():
+    session = Session(maxResultTokens=200)
+    line = json.dumps([{"id": n, "state": "open"} for n in range(900)])
+    marker, left = session.call(line, command="gh api issues", note=NOTE).text.split("\n")
+    assert marker == f"«output line 1 follows, shortened from {len(line)} characters; {NOTE}»"
+    assert session.call(left, command="echo").text == left
 
 
 _ODD_LINES = [
@@ -309,7 +316,8 @@ def random_session(seed):
     for _ in range(25):
         slimmed = _random_call(session, files, rng)
         references += len(references_in(slimmed))
-        assert not budget or not slimmed.changed or slimmed.stats["tokensOut"] <= budget
+        if budget and slimmed.stats["tokensOut"] > budget:
+            assert "asked again" in slimmed.verdict.remark
         assert not slimmed.is_lossless or slimmed.changed == ONCE.recognise(slimmed.blocks)
         slimmed.explain(rng.randrange(len(slimmed.lines)))
         if rng.random() < 0.1:
