@@ -11,6 +11,7 @@ from slimtui.ledger.prices import Prices, show_money
 from slimtui.ledger.prompts import Split
 
 DAYS_A_MONTH = 30
+_LARGE_TOTAL = 10
 _SECONDS_A_DAY = 86_400
 _REQUESTS, _WITHOUT_USAGE, _WITHOUT_RATE = range(3)
 _TOKENS, _MONEY, _SPLIT, _SPLIT_MONEY = (slice(start, start + 5) for start in range(3, 23, 5))
@@ -147,6 +148,9 @@ class Bill:
         return max((max(times) - min(times)) / _SECONDS_A_DAY, 1)
 
     def money(self, amount: float | None) -> str:
+        """Beside a large total, fractions of a cent would only be noise."""
+        if amount and 0 < amount < 1 and (self.total or 0) >= _LARGE_TOTAL:
+            return f"{'<' * (amount < 0.005)}{self.currency}{max(amount, 0.01):.2f}"
         return self.prices.money(amount if self.is_known else None)
 
     def share(self, saving: float, already_saved: float = 0) -> float | None:
