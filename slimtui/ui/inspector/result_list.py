@@ -1,6 +1,8 @@
 """The list of results: sorted, filtered, and marked with what the settings do to each."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from textual.content import Content
@@ -10,7 +12,8 @@ from slimtui.ledger.selection import Selection, within
 from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, plain, short_count, short_id
-from slimtui.stores.model import Result
+from slimtui.stores.model import Progress, Result
+from slimtui.ui.jobs import Jobs
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.table_view import Sort, TableView
 
@@ -18,17 +21,21 @@ if TYPE_CHECKING:
     from slimtui.ledger.figures import Prediction
 
 WIDEST_TOOL = 10
+EARLY_SECONDS = 0.15
 
 
 class ResultList(TableView):
     DEFAULT_CLASSES = "framed"
 
-    def __init__(self) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__("results", gap=1)
         self.sort = self.given_order = Sort(0, _("size"), is_falling=True)
+        self._jobs = jobs
         self._listed_for: object = None
         self._listed: Sequence[Result] = ()
-        self._predictions: object = None
+        self._predicted_for: object = None
+        self._early: dict[Result, Prediction] = {}
+        """For rows in view, while the whole store's predictions are still to come."""
 
     def show_results(self, selection: Selection, state: AppState, wanted: Result | None) -> None:
         """The cursor goes to `wanted` if that is among the rows, else to the first."""
@@ -41,19 +48,51 @@ class ResultList(TableView):
             size = _("results: {count}").format(count=count(len(self._listed)))
             caption = " · ".join(filter(None, (selection.title, state.filter.text, size)))
             self.border_title = Content(plain(caption))
-        if is_new or state.predictions is not self._predictions:
-            self._predictions = state.predictions
-            self.show([Table("", _columns(state), self._listed)])
+        if is_new or state.predictions is not self._predicted_for:
+            self._predicted_for = state.predictions
+            self._jobs.cancel("rows")
+            self._show_table(state)
         elif wanted is self.row:
             return
         key = wanted and wanted.key
         places = (place for place, row in enumerate(self.rows if key else ()) if row.key == key)
         self.place_cursor(next(places, 0 if is_new else None))
+        self.predict_rows_in_view(state)
+
+    def predict_rows_in_view(self, state: AppState) -> None:
+        """A few at a time, so that the first figures come soon."""
+        height = self.app.size.height
+        near = self.rows[max(self.cursor - height, 0) : self.cursor + height]
+        missing = [] if state.predictions else [row for row in near if row not in self._early]
+
+        def work(progress: Progress) -> "dict[Result, Prediction]":
+            found: dict[Result, Prediction] = {}
+            stop = time.monotonic() + EARLY_SECONDS
+            for result in takewhile(lambda _row: not found or time.monotonic() < stop, missing):
+                progress(0, 1)
+                found[result] = state.auditor().predict(result, state.settings)
+            return found
+
+        def done(found: "dict[Result, Prediction]") -> None:
+            self._early |= found
+            self._show_table(state)
+            self.predict_rows_in_view(state)
+
+        if missing and not state.store.is_plain_text:
+            self._jobs.start("rows", work, done)
+        else:
+            self._jobs.cancel("rows")
+
+    def _show_table(self, state: AppState) -> None:
+        columns = _columns(state.predictions or self._early, state.store.is_plain_text)
+        self.show([Table("", columns, self._listed)])
 
 
-def _columns(state: AppState) -> list[Column[Result]]:
+def _columns(
+    predictions: "Mapping[Result, Prediction]", is_plain_text: bool
+) -> list[Column[Result]]:
     def predicted(read: "Callable[[Prediction], Any]", pending: object) -> Callable[[Result], Any]:
-        return lambda row: read(p) if (p := state.predictions.get(row)) else pending
+        return lambda row: read(p) if (p := predictions.get(row)) else pending
 
     def tone(name: str) -> Callable[[Result], str]:
         return lambda _row: name
@@ -68,7 +107,7 @@ def _columns(state: AppState) -> list[Column[Result]]:
     measured_later = predicted(lambda p: p.tokens_in, 0)
     return [
         Column(_("tool"), _short_tool, tone=tone("accent")),
-        Column(_("size"), measured_later if state.store.is_plain_text else size, short_count),
+        Column(_("size"), measured_later if is_plain_text else size, short_count),
         Column(_("saving"), predicted(lambda p: p.saving, None), _saving, tone=tone("good")),
         Column(
             "!",

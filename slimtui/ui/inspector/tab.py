@@ -39,7 +39,7 @@ class InspectTab(Tab):
         super().__init__(state, jobs)
         self.selection = selection
         self._unbuilt: Selection | None = selection
-        self.results = ResultList()
+        self.results = ResultList(jobs)
         self.viewer = Viewer(state, jobs, self._subject_of(selection.results[:1]))
         self._is_list_focused = False
         self._references: list[tuple[Subject, int]] = []
@@ -182,6 +182,7 @@ class InspectTab(Tab):
         if self.results.row not in (None, self.viewer.subject.result):
             self._open_row()
             self.viewer.show(self.state)
+            self.results.predict_rows_in_view(self.state)
 
     def on_table_view_chosen(self) -> None:
         self.on_table_view_moved()

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 SLIM_PATIENCE = 0.025
 DETAIL_PATIENCE = 0.005
+LONG_TEXT_LINES = 5000
 ADVICE_DELAY = 0.06
 """A cursor that only passes over a line starts no search for what would keep it."""
 
@@ -147,6 +148,7 @@ class Viewer(Component):
         self, done: "Callable[[Keeper | None], None]", name: str = "keeper", delay: float = 0
     ) -> None:
         state, result, line = self._state, self.subject.result, self.comparison.line
+        is_long = len(self.comparison.painter.text) > LONG_TEXT_LINES
         if result is None:
             return
 
@@ -156,8 +158,11 @@ class Viewer(Component):
 
             time.sleep(delay)
             progress(0, 1)
-            others = engine_settings(state.settings, state.config)
-            return what_would_keep(state.auditor(), result, line, state.settings, others)
+            find = partial(what_would_keep, state.auditor(), result, line, state.settings)
+            # Trying the other engines on a long text is slow, so there a budget is answer enough.
+            return (find() if is_long else None) or find(
+                engine_settings(state.settings, state.config)
+            )
 
         self._jobs.start(name, work, done, 0 if delay else SLIM_PATIENCE)
 
