@@ -39,7 +39,7 @@ class SettingsAction(Action):
     PRESET_4 = "4", N_("Preset 4, the tightest")
     OPTIONS = "o f7", N_("Show or hide all options")
     ENGINE = "m f8", N_("Switch engine")
-    INTENT = "i", N_("Switch analysis intent")
+    INTENT = "i", N_("Switch analysis intent, which doubles the budgets")
     UNDO = "u ctrl+z", N_("Undo the last change of settings")
     RESET = "0", N_("Reset to the configured settings")
     PIN = "p", N_("Pin the settings as A, or unpin")

@@ -104,7 +104,9 @@ class Controller:
             )
 
         def show_predictions(predictions: "dict[Result, Prediction]") -> None:
-            self._publish(replace(self.state, predictions=predictions))
+            self._publish(
+                replace(self.state, predictions=predictions, predicted_for=state.settings)
+            )
             # For an engine that uses the context, each guess would cost a replay of the store.
             if not state.engine.uses_context:
                 self._jobs.start_idle("ahead", partial(_look_ahead, state))

@@ -57,6 +57,8 @@ class AppState:
     audit: "Audit | None" = None
     """Of the whole store. It lags behind `settings` while the next one is worked out."""
     predictions: "Mapping[Result, Prediction]" = field(default_factory=dict)
+    predicted_for: Settings | None = None
+    """The settings of `predictions`, which lag in the same way."""
     config_problem: str = ""
 
     @property

@@ -33,7 +33,8 @@ class ResultList(TableView):
         self._jobs = jobs
         self._listed_for: object = None
         self._listed: Sequence[Result] = ()
-        self._predicted_for: object = None
+        self._predictions: object = None
+        self._settings: object = None
         self._early: dict[Result, Prediction] = {}
         """For rows in view, while the whole store's predictions are still to come."""
 
@@ -48,9 +49,10 @@ class ResultList(TableView):
             size = _("results: {count}").format(count=count(len(self._listed)))
             caption = " · ".join(filter(None, (selection.title, state.filter.text, size)))
             self.border_title = Content(plain(caption))
-        if is_new or state.predictions is not self._predicted_for:
-            self._predicted_for = state.predictions
-            self._jobs.cancel("rows")
+        if is_new or state.predictions is not self._predictions or state.settings != self._settings:
+            if state.settings != self._settings:
+                self._early = {}
+            self._predictions, self._settings = state.predictions, state.settings
             self._show_table(state)
         elif wanted is self.row:
             return
@@ -63,7 +65,8 @@ class ResultList(TableView):
         """A few at a time, so that the first figures come soon."""
         height = self.app.size.height
         near = self.rows[max(self.cursor - height, 0) : self.cursor + height]
-        missing = [] if state.predictions else [row for row in near if row not in self._early]
+        is_current = state.predicted_for == state.settings
+        missing = [] if is_current else [row for row in near if row not in self._early]
 
         def work(progress: Progress) -> "dict[Result, Prediction]":
             found: dict[Result, Prediction] = {}
@@ -84,15 +87,22 @@ class ResultList(TableView):
             self._jobs.cancel("rows")
 
     def _show_table(self, state: AppState) -> None:
-        columns = _columns(state.predictions or self._early, state.store.is_plain_text)
+        """Figures for earlier settings stay, dimmed, until the new ones have come."""
+        current = state.predictions if state.predicted_for == state.settings else self._early
+        columns = _columns(current, state.predictions, state.store.is_plain_text)
         self.show([Table("", columns, self._listed)])
 
 
 def _columns(
-    predictions: "Mapping[Result, Prediction]", is_plain_text: bool
+    current: "Mapping[Result, Prediction]",
+    earlier: "Mapping[Result, Prediction]",
+    is_plain_text: bool,
 ) -> list[Column[Result]]:
     def predicted(read: "Callable[[Prediction], Any]", pending: object) -> Callable[[Result], Any]:
-        return lambda row: read(p) if (p := predictions.get(row)) else pending
+        return lambda row: read(p) if (p := current.get(row) or earlier.get(row)) else pending
+
+    def once_current(name: str) -> Callable[[Result], str]:
+        return lambda row: name if row in current else "muted"
 
     def tone(name: str) -> Callable[[Result], str]:
         return lambda _row: name
@@ -108,12 +118,14 @@ def _columns(
     return [
         Column(_("tool"), _short_tool, tone=tone("accent")),
         Column(_("size"), measured_later if is_plain_text else size, short_count),
-        Column(_("saving"), predicted(lambda p: p.saving, None), _saving, tone=tone("good")),
+        Column(
+            _("saving"), predicted(lambda p: p.saving, None), _saving, tone=once_current("good")
+        ),
         Column(
             "!",
             predicted(lambda p: len(p.findings), 0),
             lambda number: str(number or ""),
-            tone=tone("bad strong"),
+            tone=once_current("bad strong"),
         ),
         Column(
             _("call"),
