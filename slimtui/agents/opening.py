@@ -13,7 +13,6 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
-from slimtui.stores.deferred import collector_paused
 from slimtui.stores.lineage import lineages
 from slimtui.stores.model import Progress, Store, no_progress
 from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session, describe_gaps
@@ -83,7 +82,6 @@ def _reopen(before: _Opened, progress: Progress) -> Store | None:
     return _read(before, layout, snapshots, progress, MAX_WORKERS)[0]
 
 
-@collector_paused()
 def _read(
     before: _Opened, layout: Layout, snapshots: StoreSnapshots, progress: Progress, workers: int
 ) -> tuple[Store, _Opened]:

@@ -14,7 +14,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TypeVar
 
 from slimtui.errors import SlimtuiError
-from slimtui.stores.deferred import collector_paused
 
 MAX_WORKERS = 3
 
@@ -80,7 +79,7 @@ def _work() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     threading.Thread(target=_exit_with_parent, args=(pipe,), daemon=True).start()
     for job in jobs:
-        with suppress(OSError, SlimtuiError), collector_paused():
+        with suppress(OSError, SlimtuiError):
             function(job)
     os._exit(0)
 
