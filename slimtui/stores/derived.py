@@ -9,7 +9,7 @@ from slimtui.stores.cache import DERIVED, CacheFolder, hashed
 from slimtui.stores.cached_log import CachedLog
 from slimtui.stores.files import load_checked, remove, save_checked, scan
 
-KEPT_VALUES = 64
+KEPT_VALUES = 256
 
 
 class DerivedValues:
