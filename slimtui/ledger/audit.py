@@ -10,11 +10,12 @@ from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch
-from slimtui.ledger.figures import NANOS, Group, Outcome, Prediction, Summary, Totals, add_up
+from slimtui.ledger.figures import NANOS, Group, Prediction, Summary, Totals, add_up
 from slimtui.ledger.findings import Finding
 from slimtui.ledger.money import Bill
+from slimtui.ledger.rows import restore_prediction
 from slimtui.ledger.scope import Scope
-from slimtui.ledger.session_audit import SessionAudit
+from slimtui.ledger.session_audit import SessionAudit, no_pause
 from slimtui.stores.model import Result
 
 _GROUPED_BY = {
@@ -106,8 +107,8 @@ class Audit:
             key=itemgetter(0),
         )
         found = [
-            Prediction(part.session.results[place], Outcome(outcome), *rest)
-            for _sent, part, (_sent, place, outcome, *rest) in best
+            restore_prediction(part.session.results, place, fields)
+            for _sent, part, (_sent, place, fields) in best
         ]
         found += (p._replace(findings=()) for p in self._merged(related))
         return nlargest(most, found, key=lambda p: p.tokens_in * p.sends)
@@ -118,7 +119,7 @@ class Audit:
         return self._merged(self._summaries)
 
     def _merged(self, parts: Iterable[SessionAudit]) -> list[Prediction]:
-        each = (p for part in parts for p in part.predictions(self._batch, lambda: None))
+        each = (p for part in parts for p in part.predictions(self._batch, no_pause))
         return merge_copies(p for p in each if self.scope.has_result(p.result))
 
     @lazy
@@ -153,7 +154,7 @@ class Audit:
 
     def _keys_behind(self, counter: str) -> Iterator[tuple[str, str]]:
         for part in self._summaries:
-            shares = part.by_result(self._batch, lambda: None)
+            shares = part.by_result(self._batch, no_pause)
             for result, totals in zip(part.session.results, shares, strict=True):
                 if getattr(totals, counter):
                     yield result.key

@@ -10,8 +10,11 @@ from slimtui.decoding import chosen_encoding, use_encoding
 from slimtui.engines import get_engine
 from slimtui.engines.lazy import lazy
 from slimtui.engines.options import Value
+from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Slimmed, Span
 from slimtui.engines.settings import Settings
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
 from slimtui.ledger.audit import Audit, merge_copies
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch, code_key, digest
@@ -20,7 +23,7 @@ from slimtui.ledger.findings import Finding
 from slimtui.ledger.locations import snapshot_home
 from slimtui.ledger.prices import Prices, load_prices
 from slimtui.ledger.scope import WHOLE_STORE, Scope
-from slimtui.ledger.session_audit import Pause, SessionAudit
+from slimtui.ledger.session_audit import Pause, SessionAudit, no_pause
 from slimtui.stores.deferred import collector_paused
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 
@@ -91,7 +94,7 @@ class Auditor:
 
         by_session: dict[SessionAudit, list[tuple[int, Result]]] = {}
         for result in results:
-            part, place = next(self._copies(result))
+            part, place = self._copies(result)[0]
             by_session.setdefault(part, []).append((place, result))
         done, total = 0, sum(map(len, by_session.values()))
         for part, members in by_session.items():
@@ -102,7 +105,7 @@ class Auditor:
 
     def predict(self, result: Result, settings: Settings) -> Prediction:
         batch = _batch_of((settings,))
-        copies = (part.predictions(batch, _go_on)[place] for part, place in self._copies(result))
+        copies = (part.predictions(batch, no_pause)[place] for part, place in self._copies(result))
         return merge_copies(copies)[0]
 
     def findings(self, result: Result, settings: Settings) -> list[Finding]:
@@ -110,16 +113,20 @@ class Auditor:
         fetches = (f for part, place in self._copies(result) for f in part.fetches().get(place, ()))
         return [*prediction.findings, *(f._replace(result=prediction.result) for f in fetches)]
 
-    def hides(self, result: Result, line: int, settings: Settings) -> bool:
-        """Whether a line of the original would be omitted or shortened."""
+    def lines_gone(
+        self, result: Result, settings: Settings, progress: Progress = no_progress
+    ) -> Ranges:
+        """The lines of the original that would be omitted or shortened."""
         from slimtui.ledger.replay import Job
 
-        part, place = next(self._copies(result))
-        return line in self.replay.of(part.session).change(place, settings, Job()).gone
+        part, place = self._copies(result)[0]
+        job = Job(partial(progress, 0, 1))
+        job.pause()
+        return self.replay.of(part.session).change(place, settings, job).gone
 
     def referenced_lines(self, result: Result, span: Span) -> ReferencedLines | None:
         """For a span of `slim(result, …)`. None if it is no reference."""
-        part, place = next(self._copies(result))
+        part, place = self._copies(result)[0]
         found = self.replay.of(part.session).lifetimes.target_of(place, span)
         if span.target is None or found is None:
             return None
@@ -209,12 +216,17 @@ class Auditor:
             self.worker_job(batch.settings, scope), ids, work // RESULTS_PER_WORKER
         )
 
-    def _copies(self, result: Result) -> Iterator[tuple[SessionAudit, int]]:
+    def _copies(self, result: Result) -> list[tuple[SessionAudit, int]]:
         """The sessions that hold a result, with its place in each. Its own comes first."""
         owner = [self._parts[result.session_id]] if result.session_id in self._parts else []
-        for part in (*owner, *self._heirs.get(result.session_id, ())):
-            if (place := self.replay.of(part.session).places.get(result.key)) is not None:
-                yield part, place
+        copies = [
+            (part, place)
+            for part in (*owner, *self._heirs.get(result.session_id, ()))
+            if (place := self.replay.of(part.session).places.get(result.key)) is not None
+        ]
+        if not copies:
+            raise SlimtuiError(_("this result is no longer in its session's log"))
+        return copies
 
     @lazy
     def _heirs(self) -> dict[str, list[SessionAudit]]:
@@ -226,6 +238,8 @@ class Auditor:
 
 
 class _Worker:
+    """Sent to another process, where it opens the same store."""
+
     def __init__(
         self,
         place: Path | None,
@@ -241,7 +255,8 @@ class _Worker:
         part = self._auditor._parts.get(session_id)
         if part and part.known_totals(self._batch, self._scope) is None:
             with collector_paused():
-                part.totals(self._batch, self._scope, _go_on)
+                part.totals(self._batch, self._scope, no_pause)
+                self._auditor.replay.loaded.clear()
 
     @lazy
     def _auditor(self) -> Auditor:
@@ -262,7 +277,3 @@ class _Worker:
 
 
 _batch_of = lru_cache(maxsize=64)(Batch)
-
-
-def _go_on() -> None:
-    """The pause of work that cannot be cancelled."""

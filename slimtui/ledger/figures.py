@@ -216,8 +216,8 @@ class Summary(NamedTuple):
     groups: dict[str, dict[str, tuple[int, ...]]]
     """Totals by breakdown and name."""
     saved_by_step: dict[str, int]
-    costliest: list[tuple[Any, ...]]
-    """Tokens times sends, the place of the result, and the other fields of its `Prediction`."""
+    costliest: list[tuple[int, int, tuple[Any, ...]]]
+    """Tokens times sends, the place of the result, and its prediction as the cache holds it."""
 
 
 def add_up(parts: Iterable[Sequence[int]]) -> Totals:

@@ -8,7 +8,7 @@ from slimtui.engines import get_engine
 from slimtui.engines.base import BudgetOption
 from slimtui.engines.settings import Settings
 from slimtui.ledger.auditor import Auditor
-from slimtui.stores.model import Result
+from slimtui.stores.model import Progress, Result, no_progress
 
 _PAST_THE_STOPS = (2, 4, 16, 64, 256, 1024)
 
@@ -22,18 +22,23 @@ class Keeper(NamedTuple):
 
 
 def what_would_keep(
-    auditor: Auditor, result: Result, line: int, settings: Settings, others: Sequence[Settings] = ()
+    auditor: Auditor,
+    result: Result,
+    line: int,
+    settings: Settings,
+    others: Sequence[Settings] = (),
+    progress: Progress = no_progress,
 ) -> Keeper | None:
     """None if the line is kept already, or if nothing would keep it."""
 
     def keeps(tried: Settings) -> bool:
-        return not auditor.hides(result, line, tried)
+        return line not in auditor.lines_gone(result, tried, progress)
 
     if keeps(settings):
         return None
     engines = [other for other in others if other.engine != settings.engine and keeps(other)]
     # Of engines that keep the line, the one that hides the least of the rest comes first.
-    engines.sort(key=lambda other: auditor.slim(result, other).stats["omittedLines"])
+    engines.sort(key=lambda other: len(auditor.lines_gone(result, other)))
     names = tuple(other.engine for other in engines)
     engine = get_engine(settings.engine)
     acting = engine.budget_option_for(result.origin)

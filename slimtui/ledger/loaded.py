@@ -63,6 +63,10 @@ class Loaded:
         value: T = held[0]
         return value
 
+    def clear(self) -> None:
+        with self._lock:
+            self._held.clear()
+
     def result(self, result: Result) -> LoadedResult:
         return self.get(result, result.text_stats.tokens, lambda: LoadedResult(result))
 

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable
 from functools import lru_cache, partial
 from itertools import accumulate, islice
-from typing import NamedTuple
 
 from slimtui.engines import get_engine
 from slimtui.engines.base import Analysis
@@ -35,9 +34,10 @@ _WHY_WHOLE = {
 _READS_SNAPSHOT = N_("left whole: it reads a snapshot")
 
 
-class _Step(NamedTuple):
-    served: SlimResult
-    exchange: Exchange
+class _Step:
+    def __init__(self, served: SlimResult, exchange: Exchange) -> None:
+        self.served, self.exchange = served, exchange
+        self.change: Change | None = None
 
 
 class Job:
@@ -52,8 +52,6 @@ class Job:
         self.analyses: dict[tuple[Result, tuple[Exchange, ...]], Analysis] = {}
         self.exchanges: dict[tuple[Result, tuple[str, ...]], Exchange] = {}
         self.equal_steps: dict[tuple[Analysis, Exchange, Hashable], _Step] = {}
-        self.changes: dict[int, Change] = {}
-        """By the id of a step."""
 
 
 class StoreReplay:
@@ -167,9 +165,8 @@ class SessionReplay:
 
         if get_engine(settings.engine).uses_context:
             step = replay._step(place, settings, job)
-            return job.changes.get(id(step)) or job.changes.setdefault(
-                id(step), change_of(step.served)
-            )
+            step.change = step.change or change_of(step.served)
+            return step.change
         if replay.finds_no_room(place, settings):
             return change_of(replay.serve_alone(place, settings, is_full=True))
         if (change := loaded.changes.get(settings)) is None:

@@ -3,14 +3,15 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from itertools import count
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch, code_key, digest, history_key
 from slimtui.ledger.figures import Prediction, Summary, Totals
 from slimtui.ledger.findings import Finding
-from slimtui.ledger.rows import Row
+from slimtui.ledger.rows import Row, restore_prediction
 from slimtui.ledger.scope import Scope
 from slimtui.stores.model import Session
 
@@ -20,8 +21,13 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Pause = Callable[[], None]
+"""Called between results. It may raise to cancel the work."""
 KEPT_IN_MEMORY = 24
 KEPT_BATCHES = 4
+
+
+def no_pause() -> None:
+    """The `Pause` of work that cannot be cancelled."""
 
 
 class StoreFacts(Protocol):
@@ -73,7 +79,14 @@ class SessionAudit:
     def predictions(self, batch: Batch, pause: Pause) -> list[Prediction]:
         """For a batch of one: each result's, with this session's sends and findings alone."""
         name = f"predictions {self._rows_name(batch)} {self._store.billing.key(self.session)}"
-        return self._held(name, lambda: self._sums().predictions(self.rows(batch, pause)))
+
+        def restore() -> list[Prediction]:
+            if (plain := self.session.cache.load(name)) is None:
+                plain = self._sums().predictions(self.rows(batch, pause))
+                self.session.cache.save(name, plain)
+            return list(map(partial(restore_prediction, self.session.results), count(), plain))
+
+        return self._held(name, restore)
 
     def by_result(self, batch: Batch, pause: Pause) -> list[Totals]:
         return self._sums().by_result(self.rows(batch, pause))

@@ -12,13 +12,12 @@ from slimtui.ledger.figures import (
     COSTLIEST,
     NANOS,
     Outcome,
-    Prediction,
     Summary,
     Totals,
     add_up,
     recorded_outcome,
 )
-from slimtui.ledger.findings import COUNTER_OF, Evidence, Finding, Kind
+from slimtui.ledger.findings import COUNTER_OF, Finding, Kind
 from slimtui.ledger.findings.fetches import find_fetches
 from slimtui.ledger.lifetimes import Lifetimes
 from slimtui.ledger.rows import Effect, Row, Sizes
@@ -87,11 +86,12 @@ class SessionSums:
             shares[place] = Totals._make(sums)
         return shares
 
-    def predictions(self, rows: Sequence[Row]) -> list[Prediction]:
-        findings: dict[int, list[Finding]] = {}
+    def predictions(self, rows: Sequence[Row]) -> list[tuple[Any, ...]]:
+        """For `restore_prediction`."""
+        findings: dict[int, list[tuple[Any, ...]]] = {}
         for _request, place, _chosen, effect, value in rows:
             if effect == Effect.FINDING:
-                findings.setdefault(place, []).append(self._finding(place, value))
+                findings.setdefault(place, []).append(value)
         sizes = _sizes_by_place(rows)
         return [
             self._prediction(place, sizes.get(place), share, findings.get(place, []))
@@ -105,7 +105,7 @@ class SessionSums:
         for place in places:
             result, changed = self._results[place], sizes.get(place)
             outcome = changed.outcome if changed else recorded_outcome(result).value
-            names = result.call.tool, result.text_stats.content_type, outcome, day_of(result.time)
+            names = result.call.tool, result.text_stats.content_type, outcome, _day_of(result.time)
             alike.setdefault(names, []).append(shares[place])
             for step, saved in changed.saved_by_step if changed else ():
                 steps[step] = steps.get(step, 0) + saved * self._sends[place]
@@ -116,16 +116,13 @@ class SessionSums:
             for names, cell in cells.items():
                 members_of.setdefault(names[position], []).append(cell)
             groups[breakdown] = {name: tuple(add_up(parts)) for name, parts in members_of.items()}
+        sent = nlargest(COSTLIEST, places, key=lambda place: shares[place].sentTokensIn)
         costliest = [
-            (place, self._prediction(place, sizes.get(place), shares[place], []))
-            for place in nlargest(COSTLIEST, places, key=lambda place: shares[place].sentTokensIn)
+            (shares[p].sentTokensIn, p, self._prediction(p, sizes.get(p), shares[p], []))
+            for p in sent
         ]
-        return Summary(
-            tuple(add_up([self._session_totals(places, scope), *cells.values()])),
-            groups,
-            steps,
-            [(p.tokens_in * p.sends, place, p.outcome.value, *p[2:]) for place, p in costliest],
-        )
+        totals = add_up([self._session_totals(places, scope), *cells.values()])
+        return Summary(tuple(totals), groups, steps, costliest)
 
     def _places(self, scope: Scope) -> dict[int, None]:
         return dict.fromkeys(
@@ -206,13 +203,12 @@ class SessionSums:
         )
 
     def _prediction(
-        self, place: int, sizes: Sizes | None, share: Totals, findings: list[Finding]
-    ) -> Prediction:
+        self, place: int, sizes: Sizes | None, share: Totals, findings: list[tuple[Any, ...]]
+    ) -> tuple[Any, ...]:
         result = self._results[place]
-        sizes = sizes or Sizes(recorded_outcome(result))
-        return Prediction(
-            result,
-            Outcome(sizes.outcome),
+        sizes = sizes or Sizes(recorded_outcome(result).value)
+        return (
+            sizes.outcome,
             result.text_stats.tokens,
             result.text_stats.tokens - sizes.tokens_saved,
             self._sends[place],
@@ -220,27 +216,21 @@ class SessionSums:
             sizes.preserved_lines,
             sizes.is_guarded,
             sizes.is_over_budget,
-            tuple(sorted(findings, key=finding_order)) if findings else (),
+            tuple(sorted(findings, key=_finding_order)) if findings else (),
             share.hiddenTokens,
             share.money_sent,
             share.money_saved,
             tokens_of(sizes.features_saved, self._costs.models[place]),
         )
 
-    def _finding(self, place: int, value: Sequence[Any]) -> Finding:
-        result, (*fields, text) = self._results[place], value
-        kind, lines, shown, later, needed = Evidence._make(fields)
-        needing = None if later is None else self._results[later]
-        return Finding(Kind(kind), result, lines, text, needing, needed, shown=shown)
 
-
-def finding_order(finding: Finding) -> tuple[Any, ...]:
+def _finding_order(value: tuple[Any, ...]) -> tuple[Any, ...]:
     """The same whichever other settings were predicted in the same pass."""
-    later = (finding.later.request, finding.later.key) if finding.later else ()
-    return list(Kind).index(finding.kind), later, finding.lines
+    kind, lines, _shown, later = value[:4]
+    return list(Kind).index(kind), later or 0, lines
 
 
-def day_of(time: float | None) -> str:
+def _day_of(time: float | None) -> str:
     """The local date; empty if it is unknown."""
     try:
         return "" if time is None else date.fromtimestamp(time).isoformat()

@@ -6,6 +6,7 @@ import pytest
 import slimtui
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store
+from slimtui.errors import SlimtuiError
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Outcome
 from slimtui.ledger.scope import Scope
@@ -152,6 +153,14 @@ def test_a_forks_sends_count_for_the_result_that_it_inherited(tmp_path):
     assert (audit.predictions[0].sends, audit.totals.results) == (3, 1)
     assert audit.totals.sentTokensSaved == 3 * audit.totals.tokensSaved
     assert audit.results_behind("resultsBounded") == audit.results_in("tool", "bash") == [result]
+
+
+def test_a_result_whose_log_is_gone_gets_a_message(tmp_path):
+    log = DshLog()
+    log.step(LONG, command="import")
+    [result] = auditor_of(tmp_path, log).store.results
+    with pytest.raises(SlimtuiError, match="no longer"):
+        Auditor(open_store(DEMO)).slim(result, settings())
 
 
 def test_breakdowns_and_scopes_add_up_to_the_whole():

@@ -1,5 +1,6 @@
 """A figure from the cache, from memory or from another process equals a cold one."""
 
+import pickle
 import random
 
 import pytest
@@ -14,7 +15,7 @@ from slimtui.ledger.prices import load_prices
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.tuning import with_pair
 from slimtui.stores.model import NoCache
-from tests.ledger.audits import auditor_of, chatter, fork_of, read, settings, source
+from tests.ledger.audits import auditor_of, chatter, fork_of, prune, read, settings, source
 from tests.ledger.random_sessions import RandomSession
 from tests.stores.dsh_log import DshLog
 
@@ -81,6 +82,18 @@ def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, engine, see
         assert figures(Auditor(open_store(tmp_path)), chosen, scope) == expected
 
 
+def test_a_reference_goes_stale_after_its_rows_were_kept(tmp_path):
+    log = DshLog()
+    target = read(log, "cart.py", source("cart"))
+    log.step("ok", command="true")
+    read(log, "cart.py", source("cart"))
+    counts = []
+    for step in (log.reply, lambda: prune(log, target), log.reply, log.reply):
+        step()
+        counts.append(auditor_of(tmp_path, log).audit(settings("once")).totals.staleReferences)
+    assert counts == [0, 0, 1, 1]
+
+
 def test_the_random_sessions_give_every_kind_of_finding(tmp_path):
     auditor = auditor_of(tmp_path, RandomSession(random.Random(1)).grow(60))
     many = [settings(maxResultTokens=300, readMaxResultTokens=400), settings("once")]
@@ -137,16 +150,21 @@ def test_other_prices_and_other_code_are_never_answered_from_the_cache(
     assert slimmed
 
 
-def test_a_fork_is_worked_out_again_when_its_parent_is_gone(tmp_path):
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_a_fork_is_worked_out_again_when_its_parent_is_deleted_or_redacted(tmp_path, is_deleted):
     log = DshLog()
     log.prompt("Go.")
-    for _twice in range(2):
-        read(log, "cart.py", source("cart"))
+    read(log, "cart.py", source("cart"))
+    log.step("ok", command="true")
+    read(log, "cart.py", source("cart"))
     fork = fork_of(log)
     read(fork, "cart.py", source("cart"))
     fork.reply()
     auditor_of(tmp_path, log, fork).audit(settings("once"))
-    log.save(tmp_path, compressed=False).unlink()
+    parent = log.save(tmp_path, compressed=False)
+    parent.write_bytes(parent.read_bytes().replace(b"price_of", b"redacted", 150))
+    if is_deleted:
+        parent.unlink()
     assert figures(Auditor(open_store(tmp_path)), settings("once")) == figures(
         cold(tmp_path), settings("once")
     )
@@ -156,7 +174,7 @@ def test_a_fork_is_worked_out_again_when_its_parent_is_gone(tmp_path):
 def test_what_a_worker_leaves_is_found(tmp_path, engine, slimmed):
     chosen = get_engine(engine).defaults().with_intent_and_type(True, "log")
     auditor = auditor_of(tmp_path, RandomSession(random.Random(3)).grow(10))
-    auditor.worker_job([chosen], WHOLE_STORE)("s1")
+    pickle.loads(pickle.dumps(auditor.worker_job([chosen], WHOLE_STORE)))("s1")
     slimmed.clear()
     totals = auditor.audit(chosen).totals
     assert slimmed == []
