@@ -76,7 +76,7 @@ def first_calls():
 
         cost = seconds(call)
         print(
-            f"a {kind} with 1 MB of new context: {cost / yardstick:.2f} times a search of that"
+            f"{kind}, with 1 MB of new context: {cost / yardstick:.2f} times a search of that"
             f" context for words ({cost * 1000:.1f} ms)"
         )
 

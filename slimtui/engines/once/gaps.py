@@ -61,9 +61,9 @@ def address_in(part: Part, position: int) -> Address:
 
 def find_gaps(block: Block) -> list[Gap]:
     """In order. One whose lines are named by their numbers lies within one part."""
-    gaps = _GapFinder(block).gaps()
     call = block.call
     needed = _LEAST_GAIN + (_HINT_SIZE if call.file or call.is_safe_to_repeat else _NOTE_SIZE)
+    gaps = _GapFinder(block, block.tokens >= needed + _SMALLEST_MARKER).gaps()
     for gap in gaps:
         if not gap.is_repeat:
             needed -= _size(block.lines[gap.start : gap.stop]) - tokens(gap.words)
@@ -86,7 +86,8 @@ def with_way_back(gaps: list[Gap], call: Call, note: str | None) -> list[Gap]:
 
 
 class _GapFinder:
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, can_pay_for_a_reference: bool) -> None:
+        self._looks_back = can_pay_for_a_reference
         self._block = block
         self._call = block.call
         self._steps = block.steps
@@ -120,7 +121,7 @@ class _GapFinder:
         if _size(part.lines) < _SMALLEST_MARKER + _LEAST_GAIN:
             return []
         may_refer = not self._call.has_failed
-        gaps = list(self._references(part)) if may_refer else []
+        gaps = list(self._references(part)) if may_refer and self._looks_back else []
         if self._steps.equal_lines:
             gaps += list(self._equal_lines(part, gaps))
         if may_refer and self._steps.repeated_blocks and len(part.lines) > 2 * _SHORTEST_REPEAT:

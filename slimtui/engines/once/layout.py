@@ -47,6 +47,8 @@ class Part(NamedTuple):
         return self.start + len(self.lines)
 
     def between(self, start: int, stop: int) -> "Part":
+        if stop - start == len(self.lines):
+            return self
         skipped = start - self.start
         number = None if self.number is None else self.number + skipped
         return Part(start, self.lines[skipped : stop - self.start], number, self.role, self.path)

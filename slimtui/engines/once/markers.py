@@ -5,9 +5,10 @@ than any in the text, so no line ever needs escaping.
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-# One token each in today's tokenizers, where the other engines' ⟪ and ⟫ cost three.
+# One token each in today's tokenizers, where the other engines' ⟪ and ⟫ cost about three.
 OPENING, CLOSING = "«", "»"
 REPEAT_HINT = "repeat this call to see them"
 
@@ -92,7 +93,7 @@ def common_prefix(count: int, prefix: str) -> str:
     return f'the next {count} lines each start with "{prefix}"'
 
 
-def remark(count: int, removed: tuple[str, ...]) -> str:
+def remark(count: int, removed: Sequence[str]) -> str:
     """With nothing removed, it says that the marks in the text are only quoted."""
     lines = "1 line follows" if count == 1 else f"{count} lines follow"
     return f"{lines}, without {' and '.join(removed)}" if removed else f"{lines} as they are"

@@ -61,9 +61,8 @@ def spelled_out(output: Sequence[Part | Absent], most_times: int | None = None) 
         elif item.back and (count := item.stop - item.start) <= spare:
             spare -= count
             is_numbered = item.number is not None
-            if lines := _lines_at(
-                shown, item.start - item.back, min(item.back, count), is_numbered
-            ):
+            lines = _lines_at(shown, item.start - item.back, min(item.back, count), is_numbered)
+            if lines:
                 path = item.path if is_numbered else ""
                 lines *= count // len(lines)
                 yield Part(item.start, lines, item.number, NEARBY if path else "", path)

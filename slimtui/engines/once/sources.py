@@ -142,10 +142,12 @@ class ExchangeIndex:
         return passages
 
     def _numbered(self, parts: list[Part]) -> Iterator[Part]:
+        has_run = any(part.number is not None for part in parts)
         for part in parts:
             if part.number is not None:
                 yield part
-            else:
+            # What a read with sparse numbers leaves unnumbered is its envelope.
+            elif not (has_run and self.call.path):
                 found = parts_of(part.lines, self._origin, part.start)
                 yield from (each for each in found if each.number is not None)
 

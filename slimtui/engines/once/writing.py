@@ -106,11 +106,7 @@ class _Writer:
                     yield gaps.pop()
                 else:
                     stop = min(part.stop, gaps[-1].start) if gaps else part.stop
-                    yield (
-                        part
-                        if (done, stop) == (part.start, part.stop)
-                        else part.between(done, stop)
-                    )
+                    yield part.between(done, stop)
                     done = stop
 
     def _add_part(self, part: Part) -> None:
@@ -189,9 +185,7 @@ class _Writer:
         top = next((stop for start, stop in block.notices if not start), 0)
         first = pieces[0]
         top = 0 if first.step or first.gap else min(top, first.stop, len(block.lines) - 1)
-        words = markers.remark(
-            len(block.lines) - top, tuple(map(_REMOVED.__getitem__, block.removed))
-        )
+        words = markers.remark(len(block.lines) - top, [_REMOVED[step] for step in block.removed])
         remark = Piece(top, top, (markers.bracket(words, self._depth),), next(iter(block.removed)))
         if top:
             halves = Piece(0, top, first.output[:top]), Piece(top, first.stop, first.output[top:])
