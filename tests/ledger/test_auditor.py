@@ -47,7 +47,7 @@ def test_shortcuts_never_change_a_total(engine):
     auditor = Auditor(store)
     budgets = slimtui.engines.get_engine(engine).budgets
     for _ in range(4):
-        values = {dial.key: chance.choice(dial.stops) for dial in budgets}
+        values = {budget.key: chance.choice(budget.stops) for budget in budgets}
         if engine != "noise-filter":
             values["recovery.enabled"] = False
         for prediction in auditor.audit(settings(engine).with_values(values)).predictions:
