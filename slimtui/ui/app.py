@@ -149,6 +149,8 @@ def run_app(app: SlimtuiApp) -> int:
     loop = asyncio.new_event_loop()
 
     def leave(number: int, _frame: object) -> None:
+        # A second signal ends the app even if it hangs.
+        signal.signal(number, signal.SIG_DFL)
         loop.call_soon_threadsafe(app.exit, None, 128 + number)
 
     for name in _ENDING_SIGNALS:

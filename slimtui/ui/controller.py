@@ -57,9 +57,8 @@ class Controller:
         self.change_settings(settings.with_intent_and_type(current.intent, current.content_type))
 
     def toggle_pin(self) -> None:
-        self._publish(
-            replace(self.state, pinned=None if self.state.pinned else self.state.settings)
-        )
+        pinned = None if self.state.pinned else self.state.settings
+        self._publish(replace(self.state, pinned=pinned))
 
     def change_filter(self, chosen: Filter) -> None:
         """The state gets it together with what it lets through, which may take a search."""
@@ -141,6 +140,8 @@ class Controller:
             now = self.state
             if now.workspace is not before.workspace or now.problems != before.problems:
                 self._adopt(now.settings)
+            if fresh is not store and self._filter.phrases:
+                self.change_filter(self._filter)
 
         if not self._jobs.is_running("reload"):
             self._jobs.start("reload", work, done)
@@ -166,7 +167,8 @@ class Controller:
         configured = self.state.config.settings(settings.engine)
         self._publish(replace(self.state, settings=settings, configured=configured))
         self.start_audit()
-        self.change_filter(self._filter)
+        if self._filter.tests:
+            self.change_filter(self._filter)
 
     def _publish(self, state: AppState) -> None:
         self.state = state

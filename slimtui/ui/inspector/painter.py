@@ -72,9 +72,8 @@ class Painter:
 
     def paint(self, row: Row, width: int) -> list[Line]:
         if not self.two_sides:
-            return ([] if self.is_same(row) else self._output(row, width)) + self._original(
-                row, width
-            )
+            output = [] if self.is_same(row) else self._output(row, width)
+            return output + self._original(row, width)
         left_width, right_width = self._halves(width)
         left, right = self._original(row, left_width), self._output(row, right_width)
         filler = [("╱" * right_width, "faint")] if not right else cut([], 0, right_width)

@@ -161,9 +161,8 @@ class InspectTab(Tab):
         if isinstance(action, InspectAction):
             return self._inspect_handler(action)
         is_for_list = self.screen.focused is self.results or isinstance(action, SortAction)
-        return (self.results.handler(action) if is_for_list else None) or self.viewer.handler(
-            action
-        )
+        own = self.results.handler(action) if is_for_list else None
+        return own or self.viewer.handler(action)
 
     def _inspect_handler(self, action: InspectAction) -> Handler:
         match action:
