@@ -10,6 +10,7 @@ from slimtui.engines.base import BudgetOption
 from slimtui.i18n import _
 from slimtui.ledger.selection import Selection, largest_first, select
 from slimtui.report.subject import Subject, result_subject, text_subject
+from slimtui.report.words import count
 from slimtui.stores.model import Result
 from slimtui.ui.actions import (
     Action,
@@ -60,11 +61,13 @@ class InspectTab(Tab):
                 self.selection = Selection(first.title, results)
             self._unbuilt = None
             self._show_list()
+            self.send(ViewChanged())
 
         self.jobs.start("list", lambda _progress: list(first.results), done, LIST_PATIENCE)
 
     def on_resize(self) -> None:
         self._lay_out()
+        self.send(ViewChanged())
 
     def show(self, state: AppState) -> None:
         before, self.state = self.state, state
@@ -134,8 +137,13 @@ class InspectTab(Tab):
                 budget,
                 Hint(_("text"), AppAction.NEXT_PANE),
             ]
+        place = _("result {number}/{count}").format(
+            number=self.results.cursor + 1, count=count(len(self.results.rows))
+        )
+        is_list_hidden = not self.results.display and len(self.results.rows) > 1
         return [
             *[Hint(_("back to the reference"), AppAction.BACK)] * bool(self._references),
+            *[Hint(place, InspectAction.NEXT_RESULT)] * is_list_hidden,
             *self.viewer.hints(),
             budget,
             Hint(_("list"), AppAction.NEXT_PANE),
