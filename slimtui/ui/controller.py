@@ -20,7 +20,7 @@ from slimtui.ui.preferences import Preferences, save_changes
 from slimtui.ui.state import AppState, LazyAuditor
 
 if TYPE_CHECKING:
-    from slimtui.ledger.auditor import Audit
+    from slimtui.ledger.audit import Audit
     from slimtui.ledger.figures import Prediction
 
 FILTER_PATIENCE = 0.02

@@ -19,7 +19,8 @@ from slimtui.ui.keymap import Keymap
 from slimtui.ui.preferences import Preferences
 
 if TYPE_CHECKING:
-    from slimtui.ledger.auditor import Audit, Auditor
+    from slimtui.ledger.audit import Audit
+    from slimtui.ledger.auditor import Auditor
     from slimtui.ledger.figures import Prediction
 
 

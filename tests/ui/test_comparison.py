@@ -183,3 +183,11 @@ def test_an_odd_line_keeps_its_whole_text():
 
 def test_every_reason_has_a_sign():
     assert set(SIGNS) == set(Reason)
+
+
+async def test_a_match_far_along_a_folded_line_is_in_view(tmp_path):
+    (tmp_path / "hits").write_text("\n".join([*HITS, f"{HITS[0]} {'and so on ' * 20}needle"]))
+    async with running("--file", tmp_path / "hits") as ui:
+        await ui.press("\\")
+        await ui.answer("text:needle")
+        assert "so on needle" in ui.screen

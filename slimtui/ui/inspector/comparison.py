@@ -51,6 +51,7 @@ class Comparison(Scroller):
         self._painted_for: object = None
         self._cursor = self._top = 0
         self._is_jumping = False
+        self._wanted_character: int | None = None
         self._in_view: list[int] = []
         """The row on each line of the screen."""
         self.line = 0
@@ -92,13 +93,17 @@ class Comparison(Scroller):
         self.redraw()
         self.send(self.Moved())
 
-    def shift_to(self, column: int) -> None:
-        """Scroll sideways, if that is needed to see a column."""
-        room = self.painter.text_width(self.size.width - minimap.WIDTH)
-        reach = room * max(self.painter.wrap_to, 1) - SIDEWAYS_STEP
-        if not self.painter.shift <= column < self.painter.shift + reach:
-            self.painter.shift = 0 if column < reach else column - room // 3
-            self.repaint()
+    def show_character(self, place: int) -> None:
+        """Scroll sideways, if that is needed to see this character of the cursor's line."""
+        self._wanted_character = place
+        self.repaint()
+
+    def _shift_to(self, place: int, width: int) -> None:
+        painter = self.painter
+        column, room = painter.column_of(self.line, place), painter.text_width(width)
+        reach = room * max(painter.wrap_to, 1) - SIDEWAYS_STEP
+        if not painter.shift <= column < painter.shift + reach:
+            painter.shift = 0 if column < reach else column - room // 3
 
     def toggle_fold(self) -> None:
         span = self.row.span
@@ -194,7 +199,10 @@ class Comparison(Scroller):
         heading = painter.heading(width)
         self._heading_height, height = len(heading), max(height - len(heading), 1)
         painter.wrap_to = max(height // 2, 1) if preferences.wrap else 0
-        conditions = (width, painter.two_sides, painter.wrap_to)
+        if self._wanted_character is not None:
+            self._shift_to(self._wanted_character, width)
+            self._wanted_character = None
+        conditions = (width, painter.two_sides, painter.wrap_to, painter.shift)
         if conditions != self._painted_for or len(self._painted) > 20 * height:
             self._painted_for, self._painted = conditions, {}
 

@@ -122,7 +122,7 @@ class NavigableComparison(Comparison):
         def go(found: tuple[int, int] | None) -> None:
             if found:
                 self.go_to(found[0], reveal=1)
-                self.shift_to(self.painter.column_of(*found))
+                self.show_character(found[1])
             elif not is_quiet:
                 self.send(Notice(_("No line of this result matches."), "warning"))
 

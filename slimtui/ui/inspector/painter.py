@@ -180,7 +180,9 @@ class Painter:
         return self._decorated([(plain(text[self.shift : self.shift + reach]), roles)])
 
     def _shifted(self, line: Line) -> Line:
-        return cut(line, self.shift, width_of(line) - self.shift) if self.shift else line
+        if not self.shift:
+            return line
+        return [("◂", "muted"), *cut(line, self.shift + 1, width_of(line) - self.shift - 1)]
 
     def _decorated(self, line: Line) -> Line:
         """With the search's matches marked, and the prefix folded where it holds none."""

@@ -160,9 +160,8 @@ class Viewer(Component):
             progress(0, 1)
             find = partial(what_would_keep, state.auditor(), result, line, state.settings)
             # Trying the other engines on a long text is slow, so there a budget is answer enough.
-            return (find() if is_long else None) or find(
-                engine_settings(state.settings, state.config)
-            )
+            others = engine_settings(state.settings, state.config)
+            return (find((), progress) if is_long else None) or find(others, progress)
 
         self._jobs.start(name, work, done, 0 if delay else SLIM_PATIENCE)
 

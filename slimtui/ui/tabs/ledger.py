@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from slimtui.i18n import N_, _
-from slimtui.ledger.auditor import Audit
+from slimtui.ledger.audit import Audit
 from slimtui.ledger.figures import Group, Prediction
 from slimtui.ledger.plugin_check import Difference, Event, check_plugin
 from slimtui.ledger.selection import Selection
