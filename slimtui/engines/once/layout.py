@@ -22,6 +22,7 @@ _NUMBERING_COMMAND = r"\b(?:nl|cat\s+(?:-\w*n|--number))"
 _SEARCH_COMMAND = r"(?i)\b(?:[efz]?grep|rg|ag|ack|findstr|select-string|sls)\b"
 _SELECT_STRING = r"(?i)\b(?:select-string|sls)\b"
 _ROW = r"([1-9][0-9]{0,8})([:-])"
+_FILE = r"[^\s:]{1,400}?\.\w{1,12}([:-])[0-9]+\1"
 _HIT = (
     r"((?:[A-Za-z]:[\\/])?[^\s:][^:\t]{0,400}?\.\w{1,12})([:-])([1-9][0-9]{0,8})\2"
     # A compiler's message has the same form, and stays as the compiler wrote it.
@@ -156,16 +157,19 @@ def _all_hits(lines: Sequence[str]) -> bool:
 
 
 def _search_parts(lines: Sequence[str], has_arrows: bool, start: int) -> list[Part]:
-    find_hit = re.compile(_HIT).match
+    find_hit, find_row, find_file = (re.compile(each).match for each in (_HIT, _ROW, _FILE))
     parts: list[Part] = []
     texts: list[str] = []
     last_path, last_role, last_number = "", "", -1
-    find_row = re.compile(_ROW).match
     for index, line in enumerate(lines, start):
         # With -Context, Select-String marks a match with `> ` and its neighbours with two spaces.
         arrow = line[:2] if has_arrows and line.startswith(("> ", "  ")) else ""
         path, role, number, text = "", "", -1, line
-        if row := None if arrow else find_row(line):
+        row = None if arrow else find_row(line)
+        # `1-intro.md:7:` names a file, unless the lines so far have had no path.
+        if row and row[2] == NEARBY and (last_path or not last_role):
+            row = None if find_file(line) else row
+        if row:
             number, role, text = int(row[1]), row[2], line[row.end() :]
         elif hit := find_hit(line, len(arrow)):
             path, role, number, text = hit[1], hit[2], int(hit[3]), line[hit.end() :]

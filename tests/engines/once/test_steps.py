@@ -177,6 +177,12 @@ def test_one_file_spelled_two_ways_has_one_heading():
     assert markers_in(Session().call("\n".join(rows), "grep").text)[1:] == [f"«in {FOLDER}a.py»"]
 
 
+def test_a_file_whose_name_starts_with_a_number_is_no_line_number():
+    names = [f"{n}-a-chapter-with-a-long-name.md" for n in range(1, 7)]
+    slimmed = Session().call("\n".join(grep(name, LINES, [1, 10, 19]) for name in names), "grep")
+    assert markers_in(slimmed.text)[1:] == [f"«in {name}»" for name in names]
+
+
 def test_select_string_is_a_search():
     path = "C:\\Users\\ada\\shop\\src\\orders\\a.py"
     rows = [f"{'>' if n == 5 else ' '} {path}:{n}:{LINES[n]}\r" for n in range(3, 8)]
