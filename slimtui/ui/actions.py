@@ -1,7 +1,7 @@
 """Every action and its keys. Routing, hints, help, the palette and the docs come from this list.
 
 Each group has one `match` that returns a handler for every member, so mypy reports an action that
-has none. `Shared` is the exception: its members mean something else in each pane.
+has none. The members of `Shared` mean something else in each pane, so others handle them too.
 """
 
 from collections.abc import Callable

@@ -121,5 +121,5 @@ async def test_the_config_folder_of_0_1_0_opens(shop):
         await ui.press("- ctrl+right + . ]")
         assert ui.state.settings == ui.state.configured
         assert ui.style_of("@ ").color == load_palette("light")["referenced"].color
-        await ui.press("?")
-        assert "Ctrl+G" in ui.screen
+        await ui.press("ctrl+g")
+        assert "Search this result" in ui.screen
