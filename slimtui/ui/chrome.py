@@ -96,7 +96,7 @@ class TotalsStrip(Panel):
             first = draw(figures.saving + figures.harms, width - width_of(settings) - 2)
             lines = [
                 spread(settings, first, width),
-                spread(draw(figures.counters, width - width_of(sizes) - 1, keep=3), sizes, width),
+                spread(draw(figures.counters, width - width_of(sizes) - 3, keep=3), sizes, width),
             ]
         else:
             lines = [

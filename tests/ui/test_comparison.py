@@ -90,7 +90,7 @@ async def test_an_engine_that_cannot_be_steered_names_those_that_can(shop):
 async def test_enter_follows_a_reference_and_escape_comes_back(shop):
     async with running("read") as ui:
         first_read = ui.subject.result
-        await ui.press(". ]")
+        await ui.press(".")
         second_read, line = ui.subject.result, ui.comparison.line
         text = ui.comparison.painter.text.body(line)
         assert fate(ui) is Fate.REFERENCED
@@ -104,7 +104,7 @@ async def test_enter_follows_a_reference_and_escape_comes_back(shop):
 
 async def test_a_reference_to_written_text_opens_that_text(shop):
     async with running("read") as ui:
-        await ui.press(". . ]")
+        await ui.press(". .")
         line = ui.comparison.line
         await ui.press("enter")
         assert (ui.subject.kind, ui.cursor_text) == ("Write", TAX[line])
@@ -118,7 +118,7 @@ def test_referenced_rewritten_and_omitted_lines_differ_in_every_theme(theme):
 
 async def test_referenced_and_rewritten_lines_have_their_own_signs_in_ascii(shop):
     async with running("read", "--ascii", size=(80, 24)) as ui:
-        await ui.press(". ]")
+        await ui.press(".")
         signs = {row[7] for row in ui.rows[3:17] if row[:6].strip().isdecimal()}
         assert signs == {"@", "%"}
 
@@ -191,3 +191,8 @@ async def test_a_match_far_along_a_folded_line_is_in_view(tmp_path):
         await ui.press("\\")
         await ui.answer("text:needle")
         assert "so on needle" in ui.screen
+
+
+async def test_a_marker_above_the_first_line_is_in_view(shop):
+    async with running("read", "1") as ui:
+        assert ui.comparison.painter.slimmed.text.split("\n")[0] in ui.screen

@@ -13,7 +13,7 @@ from tests.ui.driving import running
 PLUGIN = ("--engine", "token-slimmer")
 SCREENS = {
     "inspect": (PLUGIN, ""),
-    "references": ((), ". . ]"),
+    "references": ((), ". ."),
     "ledger": ((), "f3"),
     "findings": (PLUGIN, "f4"),
     "tune": (PLUGIN, "f5"),

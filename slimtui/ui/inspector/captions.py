@@ -49,7 +49,8 @@ def draw_subject(
         share=percent(1 - stats["tokensOut"] / max(stats["tokensIn"], 1)),
         count=count(stats["omittedLines"]),
     )
-    steps = ", ".join(f"{key} {count(n)}" for key, n in slimmed.saved_by_step.items() if n > 0)
+    referenced = sum(span.stop - span.start for span in slimmed.spans if span.target)
+    known = _("leaves out {count} lines that the model has").format(count=count(referenced))
     is_plain = not (stats["budgetExceeded"] or stats["payloadGuard"]) and slimmed.verdict.budget
     groups: list[Line] = [
         [(explain_budget(slimmed), "")],
@@ -68,7 +69,8 @@ def draw_subject(
             for remark in [slimmed.verdict.remark]
             if remark
         ],
-        [(saved, "good"), (f" ({steps})" * bool(steps), "muted")] * slimmed.changed,
+        [(saved, "good")] * slimmed.changed,
+        [(known, "referenced")] * bool(referenced),
         *([(remark, "warning")] for remark in (*subject.remarks(), *remarks)),
     ]
     return [first, *([(" ", ""), *line] for line in wrap(joined(groups), width - 1))]

@@ -252,8 +252,8 @@ class Comparison(Scroller):
         spans = sorted(self.spans, key=lambda span: span.at) if self.in_output_order else self.spans
         lost = self.painter.lost if len(self.painter.lost) <= MOST_LOST_SHOWN else Ranges()
         revealed = None if self.all_unfolded else self._revealed | lost | also_shown
-        below_top = self._cursor - self._top
+        below_top, is_at_start = self._cursor - self._top, not (self._top or self.line)
         self._rows, self._in_view = RowMap(spans, revealed), []
         self._cursor = self._rows.index_of(self.line)
-        self._top = self._cursor - below_top
+        self._top = 0 if is_at_start else self._cursor - below_top
         self.repaint()

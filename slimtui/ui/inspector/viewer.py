@@ -65,7 +65,7 @@ class Viewer(Component):
         yield from (self._title, self.comparison, self._explanation)
 
     def open(self, subject: Subject, lines: Sequence[int] = ()) -> None:
-        """Open it at `lines`, or else at its first finding. `show` then slims it."""
+        """Open it at `lines`, or else at its first finding or reference. `show` then slims it."""
         try:
             blocks = subject.load()
         except SlimtuiError as error:
@@ -76,7 +76,7 @@ class Viewer(Component):
         self.findings: Sequence[Finding] = ()
         self._pinned: Slimmed | None = None
         self._slimmed_for: object = None
-        self._opens_at_finding = not lines
+        self._is_untouched = not lines
         self._advised_for: object = None
         self._advice = ""
         for name in ("slim", "findings", "colours", "advice", "keeper", "reference"):
@@ -267,9 +267,12 @@ class Viewer(Component):
             self.findings = findings
             comparison.painter.flagged = Ranges((n, n + 1) for lines in placed for n in lines)
             comparison.repaint()
-        if self._opens_at_finding and placed and not (comparison.line or comparison.painter.query):
-            self.go_to(min(placed, key=lambda lines: lines[0]))
-        self._opens_at_finding = False
+        if self._is_untouched and not (comparison.line or comparison.painter.query):
+            if placed:
+                self.go_to(min(placed, key=lambda lines: lines[0]))
+            elif reference := next((span for span in comparison.spans if span.target), None):
+                comparison.go_to(reference.start)
+        self._is_untouched = False
 
     def _draw_title(self, width: int) -> list[Line]:
         result, settings, remarks = self.subject.result, self._state.settings, []

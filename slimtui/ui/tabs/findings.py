@@ -12,6 +12,7 @@ from slimtui.ledger.figures import Totals
 from slimtui.ledger.findings import Finding, Kind
 from slimtui.report.charts import Sentence
 from slimtui.report.findings import CAVEAT, KIND_NAMES, call_name, findings_table, sentence
+from slimtui.report.paths import from_project
 from slimtui.report.strip import PENDING
 from slimtui.report.subject import is_read, result_subject
 from slimtui.report.words import count, plain
@@ -128,7 +129,7 @@ def _hidden_side(finding: Finding) -> list[Line]:
     lines: list[Line] = [[(plain(call_name(finding.result)), "title")]]
     for index in [n for n in finding.lines if n >= (finding.shown or 0)][:LINES_SHOWN]:
         text = _text_of(finding.result)
-        body = plain(text.body(index)[:LONGEST_SHOWN])
+        body = plain(from_project(text.body(index)[:LONGEST_SHOWN], finding.result.project))
         lines.append([(f"{text.label(index):>5} ", "muted"), (body, "bad")])
     return lines
 

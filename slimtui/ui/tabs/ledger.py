@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from slimtui.agents import agent_of
 from slimtui.i18n import N_, _
 from slimtui.ledger.audit import Audit
 from slimtui.ledger.figures import Group, Prediction
@@ -69,8 +70,9 @@ def _bill(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
 
 
 def _plugin(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
-    parts = plugin_parts(check_plugin(state.auditor(), audit, state.config, progress))
-    return parts if any(parts) else [_("No slimming plugin has run in these sessions.")]
+    if not agent_of(state.store).hosts_plugins:
+        return [_("No slimming plugin has run in these sessions.")]
+    return plugin_parts(check_plugin(state.auditor(), audit, state.config, progress))
 
 
 def _snapshots(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:

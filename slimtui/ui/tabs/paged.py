@@ -164,5 +164,10 @@ class PagedTab(Tab):
 
 
 def _without_zero_columns(build: Builder, progress: Progress) -> list[ViewPart]:
-    parts = build(progress)
-    return [part.without_zero_columns() if isinstance(part, Table) else part for part in parts]
+    """A table that has nothing but zeros keeps them, since they are its answer."""
+    parts = list(build(progress))
+    for place, part in enumerate(parts):
+        if isinstance(part, Table):
+            shorter = part.without_zero_columns()
+            parts[place] = shorter if any(column.show for column in shorter.columns) else part
+    return parts

@@ -1,12 +1,12 @@
 """The chart of a session's context: what each request carried, in billed tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from textual.message import Message
 
-from slimtui.i18n import _
+from slimtui.i18n import N_, _
 from slimtui.ledger.context import Step, Timeline
 from slimtui.report.context import STEP_PARTS
 from slimtui.report.sessions import session_title
@@ -16,7 +16,6 @@ from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, merged, stack_cell
 from slimtui.ui.widgets.panel import Panel, clamp
 
 WIDEST_STEP = 10
-LONGEST_NAME = 40
 _PIECES: dict[str, Piece] = {
     "fixed": ("▓", "rest"),
     "results": ("█", "results"),
@@ -28,6 +27,16 @@ _SAVED: Piece = ("▞", "good")
 _ADDED: Piece = ("+", "warning")
 _COMPACTION: Piece = ("◆", "bad")
 _CHOSEN: Piece = ("▲", "strong warning")
+_SHORT_NAMES = {
+    _PIECES["fixed"]: N_("system"),
+    _PIECES["results"]: N_("results"),
+    _PIECES["reasoning"]: N_("reasoning"),
+    _PIECES["rest"]: N_("messages"),
+    _PIECES["unexplained"]: N_("unknown"),
+    _SAVED: N_("saving"),
+    _ADDED: N_("added"),
+    _COMPACTION: N_("compaction"),
+}
 
 
 class SessionChart(Panel):
@@ -118,20 +127,13 @@ def _draw_ruler(steps: Sequence[Step], current: int, width: int) -> Line:
 
 
 def _legend(chart: Sequence[Line], width: int) -> Line:
-    """Only what the chart shows. Where room is short, the longest names are cut."""
+    """Only what the chart shows, under short names where the full ones do not fit."""
     drawn = {(glyph, roles) for line in chart for text, roles in line for glyph in set(text)}
-    names = {piece: _(STEP_PARTS[part]) for part, piece in _PIECES.items()}
-    names |= {
-        _SAVED: _("would be saved"),
-        _ADDED: _("would be added"),
-        _COMPACTION: _("compaction"),
-    }
-    keys = [(piece, [(f" {name}", "muted")]) for piece, name in names.items() if piece in drawn]
-    line: Line = []
-    for most in range(LONGEST_NAME, 0, -1):
-        line = joined(
-            ([key, *fit(name, min(width_of(name), most))] for key, name in keys), ("  ", "")
-        )
-        if width_of(line) < width:
-            break
-    return [(" ", ""), *line]
+
+    def draw(names: Mapping[Piece, str]) -> Line:
+        keys = ([key, (f" {_(name)}", "muted")] for key, name in names.items() if key in drawn)
+        return [(" ", ""), *joined(keys, ("  ", ""))]
+
+    full = {piece: STEP_PARTS[part] for part, piece in _PIECES.items()}
+    line = draw(_SHORT_NAMES | full | {_SAVED: N_("would be saved"), _ADDED: N_("would be added")})
+    return line if width_of(line) <= width else fit(draw(_SHORT_NAMES), width)
