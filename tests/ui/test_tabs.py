@@ -111,8 +111,11 @@ async def test_tune_keeps_a_recommendation_that_came_while_it_was_hidden(shop, m
         released.set()
         await ui.settle()
         await ui.press("f5")
-        assert "saves the most" in ui.screen
-        assert "The configured" in ui.screen
+        after_hiding = ui.screen
+    async with running("--engine", "token-slimmer") as ui:
+        await ui.press("f5")
+        assert "r ★" in ui.screen
+        assert after_hiding == ui.screen
 
 
 async def test_the_session_that_grew_largest_comes_first_and_opens_at_its_peak(shop):
