@@ -5,9 +5,9 @@ The findings accuse an engine with these lines, so a rule that is in doubt says 
 """
 
 import re
-from bisect import bisect_left
+from array import array
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 from slimtui.engines.failure_rules import (
@@ -35,11 +35,28 @@ _LONGEST_JSON_MESSAGE = 300
 _MARKED = ("E  ", "E")
 
 
-class Failure(NamedTuple):
-    kind: str
-    head: int
-    stop: int
-    """The line after its trace or message."""
+class FailureList:
+    """A list that takes a tenth of the memory: a log may fail on each of a million lines."""
+
+    def __init__(self) -> None:
+        self.kinds: list[str] = []
+        self.heads = array("i")
+        self.stops = array("i")
+
+    def append(self, kind: str, head: int, stop: int) -> None:
+        self.kinds.append(kind)
+        self.heads.append(head)
+        self.stops.append(stop)
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def __iter__(self) -> Iterator[tuple[str, int, int]]:
+        """Each failure's kind, its head, and the line after its trace or message."""
+        return zip(self.kinds, self.heads, self.stops, strict=True)
+
+    def lines(self) -> Iterator[int]:
+        return chain.from_iterable(map(range, self.heads, self.stops))
 
 
 class Incident(NamedTuple):
@@ -70,30 +87,28 @@ def find_incidents(lines: Sequence[str]) -> list[Incident]:
     return incidents
 
 
-def find_failures(finder: LineFinder) -> list[Failure]:
+def find_failures(finder: LineFinder) -> FailureList:
     """The failures of a plain text, in order and without overlap."""
     lines = finder.lines
     kinds = _heads(finder)
     for head in _heads_of_traces(finder):
-        kinds.setdefault(head, "traceback")
-    if kinds:
-        _follow_test_verdicts(finder, kinds)
-    for head in list(_titles(lines, kinds)):
-        kinds[head] = "test"
+        kinds[head] = kinds[head] or "traceback"
+    _follow_test_verdicts(finder, kinds)
+    for title in _titles(finder, kinds):
+        kinds[title] = "test"
     stops = dict(_powershell_records(finder))
     for head, stop in stops.items():
-        for inner in range(head, stop):
-            kinds.pop(inner, None)
-        kinds[head] = "record"
-    return [
-        Failure(kinds[head], head, stops.get(head) or _end_of_block(lines, head, following))
-        for head, following in pairwise([*sorted(kinds), len(lines)])
-    ]
+        kinds[head:stop] = ["record"] + [""] * (stop - head - 1)
+    found = FailureList()
+    for head, following in pairwise(chain(compress(range(len(lines)), kinds), [len(lines)])):
+        found.append(kinds[head], head, stops.get(head) or _end_of_block(lines, head, following))
+    return found
 
 
-def _heads(finder: LineFinder) -> dict[int, str]:
+def _heads(finder: LineFinder) -> list[str]:
+    """For each line, the kind of failure that it opens, or nothing."""
     lines = finder.lines
-    kinds: dict[int, str] = {}
+    kinds = [""] * len(lines)
     for kind, phrases, pattern in RULES:
         if not (holding := finder.holding(phrases)):
             continue
@@ -101,7 +116,7 @@ def _heads(finder: LineFinder) -> dict[int, str]:
         for index in holding:
             line = lines[index].rstrip()
             # pytest marks each line of one message.
-            if index in kinds or (line[:3] == "E  " and index and lines[index - 1][:3] in _MARKED):
+            if kinds[index] or (line[:3] == "E  " and index and lines[index - 1][:3] in _MARKED):
                 continue
             match = search(line)
             if not match or (kind in ROUTINE and compiled(ROUTINE[kind]).search(line)):
@@ -134,7 +149,10 @@ def _only_mentions(line: str, at: int) -> bool:
 
 
 def is_passing(line: str) -> bool:
-    return bool(compiled(PASSING_START).match(line) or compiled(PASSING).search(line))
+    if compiled(PASSING_START).match(line):
+        return True
+    may_pass = "ED" in line or "XFAIL" in line or "..." in line
+    return may_pass and bool(compiled(PASSING).search(line))
 
 
 def _is_documentation(lines: Sequence[str], index: int) -> bool:
@@ -149,9 +167,8 @@ def _heads_of_traces(finder: LineFinder) -> Iterator[int]:
     """The line above each stack trace, whatever its words."""
     lines = finder.lines
     frames = finder.holding("\tat |  at |\tfrom ")
-    known = set(frames)
-    for index in frames:
-        first_of_several = index - 1 not in known and index + 1 in known
+    for before, index, after in zip(chain([-2], frames), frames, frames[1:], strict=False):
+        first_of_several = before + 1 < index == after - 1
         if index and first_of_several and is_frame(lines[index]) and is_frame(lines[index + 1]):
             yield index - 1 if lines[index - 1].strip() else index
     for index in finder.holding("    #0 |\nstack traceback:"):
@@ -159,39 +176,38 @@ def _heads_of_traces(finder: LineFinder) -> Iterator[int]:
             yield index - 1
 
 
-def _follow_test_verdicts(finder: LineFinder, kinds: dict[int, str]) -> None:
+def _follow_test_verdicts(finder: LineFinder, kinds: list[str]) -> None:
     """What a test prints is no failure if it passes.
 
     If it fails, its last message is probably the cause. That gets the kind `printed`, which is
     sure enough to keep the line, but not to accuse an engine that dropped it.
     """
     lines = finder.lines
-    if not finder.has("\n=== RUN |--- PASS: |\n[ RUN  "):
+    if not any(kinds) or not finder.has("\n=== RUN |--- PASS: |\n[ RUN  "):
         return
-    places = sorted(finder.holding("\n=== |--- PASS: |--- SKIP: |--- FAIL: |\n[ RUN  |\n[  "))
+    places = finder.holding("\n=== |--- PASS: |--- SKIP: |--- FAIL: |\n[ RUN  |\n[  ")
     events = [(at, event) for at in places if (event := compiled(TEST_EVENT).match(lines[at]))]
     passed = {event["name"] for _at, event in events if event["passes"]}
     failed = {event["name"] for _at, event in events if not (event["passes"] or event["starts"])}
-    heads = sorted(kinds)
     for (start, event), (stop, _next) in pairwise([*events, (len(lines), None)]):
         if not event or stop == start + 1:
             continue
         if event["name"] in failed:
             messages = [at for at in range(start + 1, stop) if "_test.go:" in lines[at][:200]]
             if messages and event["starts"]:
-                kinds.setdefault(messages[-1], "printed")
+                kinds[messages[-1]] = kinds[messages[-1]] or "printed"
         elif event["name"] in passed:
-            for head in heads[bisect_left(heads, start) : bisect_left(heads, stop)]:
+            for head in compress(range(start, stop), kinds[start:stop]):
                 is_its_own = event["starts"] or lines[head].startswith("    ")
                 if is_its_own and kinds[head] != "crash" and not lines[head].startswith("FAIL"):
-                    del kinds[head]
+                    kinds[head] = ""
 
 
 def _powershell_records(finder: LineFinder) -> Iterator[tuple[int, int]]:
     """Where each error record starts and stops. Its message may be in any words."""
     lines = finder.lines
     stop = 0
-    for place in sorted(finder.holding(" char:|所在位置|\nLine ")):
+    for place in finder.holding(" char:|所在位置|\nLine "):
         if place <= stop or not compiled(POWERSHELL_PLACE).match(lines[place]):
             continue
         # A long message is wrapped, and starts with the command's name.
@@ -203,11 +219,12 @@ def _powershell_records(finder: LineFinder) -> Iterator[tuple[int, int]]:
         yield head, stop
 
 
-def _titles(lines: Sequence[str], heads: dict[int, str]) -> Iterator[int]:
+def _titles(finder: LineFinder, kinds: Sequence[str]) -> Iterator[int]:
     """The numbered titles under which test runners list failures: `2) adds tax`."""
-    for head in heads:
+    lines = finder.lines
+    for head in array("i", compress(range(len(lines)), kinds)):
         for above in range(head - 1, max(head - 4, -1), -1):
-            if above in heads:
+            if kinds[above]:
                 break
             if ") " in lines[above][:12] and re.match(r" *\d+\) \S", lines[above]):
                 yield above

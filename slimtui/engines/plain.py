@@ -5,7 +5,8 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, islice
+from heapq import merge
+from itertools import accumulate, groupby, islice
 
 from slimtui.engines.fast_bytes import Searchable
 
@@ -24,9 +25,10 @@ _LINE_NUMBER = r" {0,9}([0-9]{1,9})(?:: |\t|→|  |:\r?$)"
 # halves the time. A phrase that holds none is found just the same.
 _STEMS = (
     b"fail|err|not |n't |ception|exit|fatal|expected|assert|trace|denied|connect|unable|invalid"
-    b"|kill|abort|panic|no |\ne| be |warn|sig|\n#|: e|: f|\xe2|\xe4|\xe5|\xe6|\xe7|\xe9"
+    b"|kill|abort|panic|no |\ne| be |warn|sig|drop |\n#|: e|: f|\xe2|\xe4|\xe5|\xe6|\xe7|\xe9"
 ).split(b"|")
-_SMALL_TEXT = 30_000
+_SMALL_TEXT = 20_000
+_FEW_LINES = 8000
 _Needle = tuple[bytes, bool]
 """What to search for, and whether its case counts."""
 
@@ -92,6 +94,16 @@ def lines_holding(find: Callable[..., int], needle: bytes, ends: Sequence[int]) 
         at = find(needle, ends[line])
 
 
+def in_order(runs: Sequence[Iterable[int]]) -> Sequence[int]:
+    """The lines of several rising runs, each once. A set of very many would take too much room."""
+    arrays = [array("i", run) for run in runs]
+    if len(arrays) == 1:
+        return arrays[0]
+    if sum(map(len, arrays)) < _FEW_LINES:
+        return sorted(set().union(*arrays))
+    return array("i", (line for line, _equal in groupby(merge(*arrays))))
+
+
 class _Index:
     """Lines as UTF-8 between two line feeds, as they are and in lower case."""
 
@@ -101,13 +113,10 @@ class _Index:
         self.ends = ends
         self.finders = Searchable(self.folded).find, Searchable(exact).find
 
-    def lines_with(self, needles: Iterable[_Needle]) -> set[int]:
-        found: set[int] = set()
+    def lines_with(self, needles: Iterable[_Needle]) -> Iterator[Iterator[int]]:
         for needle, is_exact in needles:
-            find = self.finders[is_exact]
-            if find(needle) >= 0:
-                found.update(lines_holding(find, needle, self.ends))
-        return found
+            if (find := self.finders[is_exact])(needle) >= 0:
+                yield lines_holding(find, needle, self.ends)
 
     def each_line_with(self, needle: bytes) -> Iterator[int]:
         return lines_holding(self.finders[False], needle, self.ends)
@@ -134,7 +143,8 @@ class LineFinder:
             text = "\n".join(lines)
         self.lines: Sequence[str] = lines
         self._is_ascii = text.isascii()
-        exact = b"".join((b"\n", text.encode("utf-8", "surrogatepass"), b"\n"))
+        exact = f"\n{text}\n".encode("utf-8", "surrogatepass")
+        del text
         if not self._is_ascii:
             sizes = [
                 len(line if line.isascii() else line.encode("utf-8", "surrogatepass")) + 1
@@ -155,29 +165,28 @@ class LineFinder:
         needles = _needles(phrases, self._is_ascii)
         return any(finders[is_exact](needle) >= 0 for needle, is_exact in needles)
 
-    def holding(self, phrases: str) -> list[int]:
-        """The lines with any of `phrases`, which `|` separates, in no order.
+    def holding(self, phrases: str) -> Sequence[int]:
+        """The lines with any of `phrases`, which `|` separates, in order.
 
         A phrase's case counts only if it has a capital. A line feed at its start or end stands
         for the start or end of the line.
         """
-        if len(self.folded) < _SMALL_TEXT:
-            return list(self._index.lines_with(_needles(phrases, self._is_ascii)))
-        found: set[int] = set()
+        found: list[Iterator[int]] = []
         for stem, needles in _needles_by_stem(phrases, self._is_ascii):
             numbers, index = self._by_stem.get(stem) or self._narrow(stem)
             if index is self._index:
-                found |= index.lines_with(needles)
+                found += index.lines_with(needles)
             elif index:
-                found.update(map(numbers.__getitem__, index.lines_with(needles)))
-        return list(found)
+                found += (map(numbers.__getitem__, each) for each in index.lines_with(needles))
+        return in_order(found) if found else ()
 
     def _narrow(self, stem: bytes) -> tuple[Sequence[int], _Index | None]:
         """The lines with a stem, as a text of their own; or the whole text, if they are many."""
         whole = self._index
         narrowed: tuple[Sequence[int], _Index | None] = (), whole
         most = len(self.lines) // 8 + 8
-        if stem and len(numbers := list(islice(whole.each_line_with(stem), most))) < most:
+        is_worth_it = stem and len(whole.folded) > _SMALL_TEXT
+        if is_worth_it and len(numbers := list(islice(whole.each_line_with(stem), most))) < most:
             narrowed = numbers, whole.only(numbers) if numbers else None
         self._by_stem[stem] = narrowed
         return narrowed

@@ -20,7 +20,7 @@ from unittest import mock
 
 import numpy as np
 
-from slimtui.engines.failures import find_failures
+from slimtui.engines.failures import FailureList, find_failures
 from slimtui.engines.focus import choose_ranking, output, weights
 from slimtui.engines.focus.failure_order import order_failures
 from slimtui.engines.focus.ranking import Ranking
@@ -85,7 +85,7 @@ class Log:
         self.size = len(finder.lines)
         found = self.find_failures(finder)
         signs = choose_ranking.read_signs(Ranking(self.size), finder, "text", found, block)
-        self.marks = dict(signs.marks())
+        self.marks = {name: list(lines) for name, lines in signs.marks()}
         units = [dict.fromkeys(START_MEASURES, 0.0) | {each: 1.0} for each in START_MEASURES]
         self.measures = np.array([signs.place_points(unit) for unit in units], "f")
         self.measures += [signs.form_points(unit) for unit in units]
@@ -106,7 +106,11 @@ class Log:
         if not self.is_blind or len(finder.lines) != self.size:
             return found
         near = {line + step for line in self.case["evidence_lines"] for step in range(-5, 6)}
-        return [each for each in found if each.head not in near or each.kind == "exit"]
+        known = FailureList()
+        for kind, head, stop in found:
+            if head not in near or kind == "exit":
+                known.append(kind, head, stop)
+        return known
 
     def _ordered(self, failures, score):
         """The bounds that the ordering of failures puts on any score."""

@@ -1,10 +1,10 @@
 """Choose the ranking that suits a block."""
 
+from array import array
 from collections.abc import Sequence
-from itertools import compress
 
 from slimtui.engines.content_type import content_type
-from slimtui.engines.failures import Failure, find_failures
+from slimtui.engines.failures import FailureList, find_failures
 from slimtui.engines.focus.danger import by_severity, dangers
 from slimtui.engines.focus.diff import rank_diff
 from slimtui.engines.focus.failure_order import Failures
@@ -36,7 +36,9 @@ def rank_block(block: TextBlock, forced: str | None) -> Ranking:
     kind = forced or _kind_of("\n".join(lines[:_SAMPLE_LINES]))
     found = find_failures(finder)
     if forced == "code" or (not forced and _is_source(block, lines, kind, len(found))):
-        return rank_source(finder, outline_of(lines, block.path), () if block.is_read else found)
+        return rank_source(
+            finder, outline_of(lines, block.path), FailureList() if block.is_read else found
+        )
     ranking = rank_output_or_data(finder, kind, found, block)
     ranking.is_file_text = block.is_read and kind == "text"
     return ranking
@@ -45,7 +47,7 @@ def rank_block(block: TextBlock, forced: str | None) -> Ranking:
 def rank_output_or_data(
     finder: LineFinder,
     kind: str,
-    found: Sequence[Failure] | None = None,
+    found: FailureList | None = None,
     block: TextBlock | None = None,
 ) -> Ranking:
     lines = finder.lines
@@ -75,7 +77,7 @@ def read_signs(
     ranking: Ranking,
     finder: LineFinder,
     kind: str,
-    found: Sequence[Failure],
+    found: FailureList,
     block: TextBlock | None,
 ) -> Signs:
     similar = SimilarLines(finder, has_failures=bool(found) and kind != "table")
@@ -85,8 +87,8 @@ def read_signs(
     elif kind == "log" and similar.routine_share > 0.5:
         is_quiet = compiled(_QUIET_LEVEL).match
         if 2 * sum(map(bool, map(is_quiet, finder.lines[:_SAMPLE_LINES]))) > _SAMPLE_LINES:
-            quiet = set(finder.holding("info|debug|trace|verbose"))
-            working = [i for i in compress(range(len(finder.lines)), similar.routine) if i in quiet]
+            quiet = finder.holding("info|debug|trace|verbose")
+            working = array("i", filter(similar.routine.__getitem__, quiet))
             ranking.kinds.mark(Kind.ROUTINE, working)
     known = {"warning": warnings, "working": working, "red": block.red_lines() if block else []}
     return Signs(Failures(finder, found, similar.rare), similar, indents_of(finder.lines), known)

@@ -9,9 +9,10 @@ from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.plain import LineFinder, compiled
 
 _LOSS_PHRASES = (
-    "destroy|replacement| be replaced| be deleted| be removed| be dropped| be recreated| be lost"
-    "| be permanently|drop "
-    "|truncate |delete from|data loss|irreversib| be undone|forced update|downgrad|[-] aws:"
+    " be destroyed| be replaced| be deleted| be removed| be dropped| be recreated| be lost"
+    "| be permanently| be downgraded| be undone|to destroy|Destroying|Downgrading |s replacement"
+    "|Replacement|drop table|drop column|drop database|drop schema|drop index|drop constraint"
+    "|truncate table|DELETE FROM|data loss|irreversib|forced update|[-] aws:"
     "|将被删除|将会删除|将被卸载|将被销毁|不可恢复|不可逆|数据丢失"
 )
 _LOSS = (
@@ -20,7 +21,7 @@ _LOSS = (
     r"|[1-9]\d* to destroy"
     r"|\bdrop (?:table|column|database|schema|index|constraint)\b|\btruncate table\b|data loss"
     r"|irreversibl|cannot be undone|forced update|\[-\] aws:|replacement\W+true)"
-    r"|DELETE FROM|TRUNCATE |Destroying\.\.\.|Downgrading |[一-鿿]"
+    r"|DELETE FROM|Destroying\.\.\.|Downgrading |[一-鿿]"
 )
 _BREAK_PHRASES = "breaking|incompatible|no longer |!: |不兼容|破坏性|重大变更"
 _BREAK = (
@@ -85,7 +86,7 @@ def by_severity(finder: LineFinder) -> list[list[int]]:
     if not (is_rated or finder.has("severity|vulnerab|CVE-|GHSA-|漏洞|风险")):
         return []
     levels = defaultdict(list)
-    for line in sorted(finder.holding("|".join(_SEVERITIES))):
+    for line in finder.holding("|".join(_SEVERITIES)):
         if match := compiled(rating).search(lines[line]):
             word = match[0].lower()
             levels[next(n for n, level in enumerate(_SEVERITIES) if word in level)].append(line)
@@ -103,7 +104,7 @@ def added_secrets(finder: LineFinder) -> list[int]:
 
 def _matching(finder: LineFinder, phrases: str, pattern: str) -> list[int]:
     lines = finder.lines
-    holding = sorted(finder.holding(phrases))
+    holding = finder.holding(phrases)
     return [i for i in holding if compiled(pattern).search(lines[i]) and not is_passing(lines[i])]
 
 

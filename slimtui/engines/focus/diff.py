@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import log2
 from typing import NamedTuple
 
-from slimtui.engines.failures import find_failures
+from slimtui.engines.failures import FailureList, find_failures
 from slimtui.engines.focus.danger import added_secrets, dangers
 from slimtui.engines.focus.failure_order import lift_failures
 from slimtui.engines.focus.line_kinds import Kind
@@ -23,6 +23,7 @@ _CONTEXT = -3.0
 _LONGEST_PIECE = 30
 _COMMIT = r"(?:commit|From) [0-9a-f]{7,64}\b|changeset: +\d+:|r\d+ \| "
 _SHORT_COMMIT = r"[0-9a-f]{7,40} \S"
+_COMMIT_INITIALS = "Fr0123456789abcdef"
 _COMMIT_FIELD = r"(?:\w+: +(?!\[PATCH)\S|\s*$)"
 _GENERATED = r"(?:\.lock|lock\.(?:json|yaml)|go\.sum|\.min\.\w+|\.snap|\.map|\.svg)\b"
 _ROUTINE_HEADERS = ("index ", "--- ", "+++ ", "similarity ", "\\ ", "=====")
@@ -52,27 +53,27 @@ class _Diff:
         pieces = self.files[0].pieces
         for index, line in enumerate(lines):
             first = line[:1]
-            is_pair = first == "-" and (
-                line.startswith("--- ") and "".join(lines[index + 1 : index + 2])[:4] == "+++ "
-            )
-            if in_hunk and first in "+-" and first and not is_pair:
+            if first in " \\" and (in_hunk or first != "\\"):
+                if not in_hunk:
+                    self.prose.append(index)
+                continue
+            is_pair = first == "-" and line[:4] == "--- " and _starts_with(lines, index + 1, "+++ ")
+            if in_hunk and first in "+-" and not is_pair:
                 if len(pieces[-1]) == _LONGEST_PIECE:
                     pieces.append(array("i"))
                 pieces[-1].append(index)
-            elif in_hunk and first in " \\":
-                continue
             elif line.startswith(("diff ", "Index: ")) or (is_pair and not in_header):
                 header = index + is_pair
                 self.files.append(_File(bool(re.search(_GENERATED, line)), pieces := []))
                 self.headers.append(header)
-                self.parents[header] = [*commit, index]
+                self.parents[header] = [*commit, index] if is_pair else commit
                 file, in_hunk, in_header = [header], False, True
             elif line.startswith("@@"):
                 pieces.append(array("i", [index]))
                 self.hunks.append(index)
                 self.parents[index] = file
                 in_hunk, in_header = True, False
-            elif first not in " " and _starts_commit(lines, index):
+            elif first in _COMMIT_INITIALS and _starts_commit(lines, index):
                 self.commits.append(index)
                 self.parents[index] = file = ()
                 commit, in_hunk = [index], False
@@ -83,10 +84,14 @@ class _Diff:
                 self.prose.append(index)
 
 
+def _starts_with(lines: Sequence[str], index: int, opening: str) -> bool:
+    return index < len(lines) and lines[index].startswith(opening)
+
+
 def _starts_commit(lines: Sequence[str], index: int) -> bool:
     if compiled(_COMMIT).match(lines[index]):
         return True
-    is_above_diff = index + 1 < len(lines) and lines[index + 1].startswith("diff ")
+    is_above_diff = _starts_with(lines, index + 1, "diff ")
     return is_above_diff and bool(compiled(_SHORT_COMMIT).match(lines[index]))
 
 
@@ -110,11 +115,8 @@ def rank_diff(finder: LineFinder, is_sure: bool) -> Ranking | None:
         ranking.kinds.mark(kind, found)
     changes = (line for file in diff.files for piece in file.pieces for line in piece)
     ranking.start_with_one(N_("closeness to a change"), _closeness(len(lines), array("i", changes)))
-    alarming = [
-        line
-        for line in dangers(finder)
-        if not lines[line].startswith("-") and _is_news(lines[line], line in diff.prose)
-    ]
+    prose = set(diff.prose)
+    alarming = [line for line in dangers(finder) if line in prose or _is_risky(lines[line])]
     risks = in_turn(added_secrets(finder) if diff.hunks else (), sizes, _DANGER)
     ranking.lift(N_("adds what looks like a credential"), risks, Reason.SCORE)
     ranking.lift(N_("warns of a loss or a break"), in_turn(alarming, sizes, _DANGER), Reason.SCORE)
@@ -126,16 +128,18 @@ def rank_diff(finder: LineFinder, is_sure: bool) -> Ranking | None:
         N_("changed line or hunk header"), _change_points(diff.files, sizes), Reason.STRUCTURE
     )
     ranking.lift(N_("text around the diff"), _prose_points(diff.prose, sizes), Reason.CONTEXT)
-    if diff.prose and not diff.commits:
-        prose = set(diff.prose)
-        if len(prose) > len(diff.headers):
-            lift_failures(ranking, finder, [x for x in find_failures(finder) if x.head in prose])
+    if len(prose) > len(diff.headers) and not diff.commits:
+        failures = FailureList()
+        for sort, head, stop in find_failures(finder):
+            if head in prose:
+                failures.append(sort, head, stop)
+        lift_failures(ranking, finder, failures)
     return ranking
 
 
-def _is_news(line: str, is_prose: bool) -> bool:
-    """A message's warning is; of changed lines, only one that shouts it or drops data."""
-    return is_prose or (line[:1] == "+" and bool(re.search(r"BREAKING|(?i:drop |truncate )", line)))
+def _is_risky(line: str) -> bool:
+    """Source speaks of breaks and losses all the time. This is an added line that makes one."""
+    return line[:1] == "+" and bool(re.search(r"BREAKING|(?i:drop |truncate )", line))
 
 
 def _subjects(lines: Sequence[str], commits: Sequence[int]) -> Iterator[int]:
@@ -148,7 +152,9 @@ def _prose_points(prose: Sequence[int], sizes: Sequence[int]) -> Points:
     spent = 0
     for line in prose:
         spent += sizes[line]
-        yield line, _CHANGE + 3 * fading(spent)
+        if (points := _CHANGE + 3 * fading(spent)) < 3 * _CONTEXT:
+            return
+        yield line, points
 
 
 def _change_points(files: Sequence[_File], sizes: Sequence[int]) -> Points:
@@ -169,6 +175,8 @@ def _change_points(files: Sequence[_File], sizes: Sequence[int]) -> Points:
 
 def _closeness(count: int, changes: Sequence[int]) -> list[float]:
     points = [_CONTEXT] * count
+    if not changes:
+        return points
     before = -count
     for after in (*changes, 2 * count):
         if after > before + 1:

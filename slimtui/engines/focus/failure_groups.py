@@ -3,8 +3,10 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import count
+from operator import eq
 
-from slimtui.engines.failures import Failure
+from slimtui.engines.failures import FailureList
 from slimtui.engines.plain import compiled
 
 _NOT_COUNTED = ("summary", "exit")
@@ -19,16 +21,14 @@ _LONGEST_GAP = 3
 class FailureGroups:
     """The failures of a text by their place in it, from 0."""
 
-    def __init__(self, found: Sequence[Failure] = (), lines: Sequence[str] = ()) -> None:
-        self.heads = array("i", [failure.head for failure in found])
-        self.stops = array("i", [failure.stop for failure in found])
+    def __init__(self, found: FailureList, lines: Sequence[str]) -> None:
+        self.kinds, self.heads, self.stops = found.kinds, found.heads, found.stops
         self.groups = array("i")
-        """Equal for failures that tell of one thing; -1 for a total, a banner or an exit code."""
+        """The first failure that tells of the same thing; -1 for a total or an exit code."""
         self.partners = array("i")
         """The line that a failure needs beside it: a message's test, a trace's message; or -1."""
-        self.records = {failure.head for failure in found if failure.kind == "record"}
         self._group(found, lines)
-        self.count = len(set(self.groups) - {-1})
+        self.count = sum(map(eq, self.groups, count()))
 
     def around(self, line: int) -> int | None:
         """The failure whose lines include `line`."""
@@ -47,35 +47,35 @@ class FailureGroups:
         shown = {self.groups[index] for index, line in places if self.heads[index] == line}
         return self.count - len(shown - {-1})
 
-    def _group(self, found: Sequence[Failure], lines: Sequence[str]) -> None:
+    def _group(self, found: FailureList, lines: Sequence[str]) -> None:
         groups, partners = self.groups, self.partners
         by_name: dict[str, int] = {}
         title = -1
-        previous = Failure("exit", -1, -1)
-        for index, failure in enumerate(found):
-            kind, head, stop = failure
-            is_near = head - previous.stop <= _LONGEST_GAP and bool(groups) and groups[-1] >= 0
+        last_kind, last_stop = "exit", -1
+        for index, (kind, head, stop) in enumerate(found):
+            is_close = head - last_stop <= _LONGEST_GAP
+            is_joinable = is_close and index > 0 and groups[-1] >= 0
             partner = -1
             if kind in _NOT_COUNTED:
                 group = title = -1
             elif kind == "test":
                 # Go prints a test's messages before its verdict.
-                follows = is_near and title < 0 and previous.kind in ("printed", "assertion")
+                follows = is_joinable and title < 0 and last_kind in ("printed", "assertion")
                 name = _test_name(lines[head])
                 group = by_name.setdefault(name, groups[-1] if follows else index) if name else -1
                 title = head
-            elif head - previous.stop <= _LONGEST_GAP and title >= 0:
-                group, partner = groups[-1] if is_near else index, title
+            elif is_close and title >= 0:
+                group, partner = groups[-1] if is_joinable else index, title
             else:
-                continues = previous.kind in ("traceback", "crash") and kind != previous.kind
+                continues = last_kind in ("traceback", "crash") and kind != last_kind
                 continues |= lines[head].startswith("Caused by")
-                group, title = groups[-1] if is_near and continues else index, -1
+                group, title = groups[-1] if is_joinable and continues else index, -1
             if kind == "traceback" and "Traceback (" in lines[head]:
-                is_named = index + 1 < len(found) and found[index + 1].head == stop
+                is_named = index + 1 < len(found) and found.heads[index + 1] == stop
                 partner = stop if is_named else stop - 1
             groups.append(group)
             partners.append(partner)
-            previous = failure
+            last_kind, last_stop = kind, stop
 
 
 def _test_name(line: str) -> str:

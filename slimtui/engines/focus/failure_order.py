@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 
-from slimtui.engines.failures import Failure, is_frame
+from slimtui.engines.failures import FailureList, is_frame
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.ranking import DISTINCT, ESSENTIAL, Ranking, at, in_turn
@@ -33,48 +33,43 @@ _LIBRARY = r"site-packages|dist-packages|[/\\][Ll]ib[/\\](?:python|\w+[/\\.])"
 class Failures:
     """A text's failures, sorted into those that say something new and those that do not."""
 
-    def __init__(self, finder: LineFinder, found: Sequence[Failure], rare: Container[int]) -> None:
+    def __init__(self, finder: LineFinder, found: FailureList, rare: Container[int]) -> None:
         self.all = found
         self.finder = finder
         self.groups = FailureGroups(found, finder.lines)
         self.steps = failed_steps(finder, found)
-        self.distinct: list[Failure] = []
-        self.alike: list[Failure] = []
+        self.distinct = FailureList()
+        self.alike = FailureList()
         """In new words, but in a form that many distinct failures have already."""
-        self.repeats: list[Failure] = []
+        self.repeats = FailureList()
         """In the words of another, but for its numbers."""
-        # Of equal failures, the first one from the failed command on is the distinct one.
-        turn = bisect_left(self.groups.heads, self.steps[0].start)
-        sorts = list(self._sort(chain(found[turn:], found[:turn]), rare))
-        previous = Failure("", -1, -1)
-        back = len(found) - turn
-        for failure, sort in zip(found, sorts[back:] + sorts[:back], strict=True):
+        last_kind, last_stop, last_sort = "", -1, self.repeats
+        for (kind, head, stop), sort in zip(found, self._sorts(rare), strict=True):
             # A distinct test or trace is incomplete without its message, however usual that is.
-            concludes = failure.head == previous.stop and failure.kind in _MESSAGES
-            if concludes and previous.kind in _REPORTS and self.distinct[-1:] == [previous]:
+            concludes = head == last_stop and kind in _MESSAGES and last_kind in _REPORTS
+            if concludes and last_sort is self.distinct:
                 sort = self.distinct
-            sort.append(failure)
-            previous = failure
+            sort.append(kind, head, stop)
+            last_kind, last_stop, last_sort = kind, stop, sort
 
-    def _sort(self, found: Iterable[Failure], rare: Container[int]) -> Iterator[list[Failure]]:
-        lines = self.finder.lines
-        seen: set[int] = set()
+    def _sorts(self, rare: Container[int]) -> list[FailureList]:
+        """Of equal failures, the first one from the failed command on is the distinct one."""
+        lines, heads, stops = self.finder.lines, self.all.heads, self.all.stops
+        sorts = [self.repeats] * len(heads)
+        seen: set[bytes] = set()
         forms: Counter[tuple[bytes, int]] = Counter()
-        for _kind, head, stop in found:
-            opening = "\n".join(lines[head : min(stop, head + 8)]).encode("utf-8", "surrogatepass")
-            wording = hash(opening.translate(None, b"0123456789"))
-            if wording in seen:
-                yield self.repeats
-                continue
-            seen.add(wording)
-            form = skeleton_of(opening.partition(b"\n")[0]), len(opening.split())
-            forms[form] += 1
-            is_alike = forms[form] > _ALIKE_FAILURES and head not in rare
-            yield self.alike if is_alike else self.distinct
-
-
-def lines_of(failures: Iterable[Failure]) -> Iterator[int]:
-    return (line for _kind, head, stop in failures for line in range(head, stop))
+        turn = bisect_left(heads, self.steps[0].start)
+        for index in chain(range(turn, len(heads)), range(turn)):
+            head = heads[index]
+            text = "\n".join(lines[head : min(stops[index], head + 8)])
+            wording = text.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
+            if wording not in seen:
+                seen.add(wording)
+                form = skeleton_of(wording.partition(b"\n")[0]), len(text.split())
+                forms[form] += 1
+                is_alike = forms[form] > _ALIKE_FAILURES and head not in rare
+                sorts[index] = self.alike if is_alike else self.distinct
+        return sorts
 
 
 def order_failures(ranking: Ranking, failures: Failures) -> None:
@@ -90,21 +85,21 @@ def order_failures(ranking: Ranking, failures: Failures) -> None:
     )
     ranking.lift(N_("distinct failure"), traces, Reason.FAILURE)
     ranking.lift(N_("distinct failure"), in_turn(heads, sizes, _HEADS), Reason.FAILURE)
-    long = [each for each in failures.distinct if each.stop - each.head > _LONG_TRACE]
-    for _kind, head, stop in long:
+    long = [(head, stop) for _, head, stop in failures.distinct if stop - head > _LONG_TRACE]
+    for head, stop in long:
         if is_frame(lines[head + _LONG_TRACE // 2]) and is_frame(lines[stop - 2]):
             ranking.kinds.mark(
                 Kind.FRAME, filter(lambda i: is_frame(lines[i]), range(head + 1, stop))
             )
     if long:
-        above = max(max(scores[head:stop]) for _kind, head, stop in long) + 1
+        above = max(max(scores[head:stop]) for head, stop in long) + 1
         messages = in_turn(heads[:_MOST_MESSAGES], sizes, above, pace=0.2)
         ranking.lift(N_("a message comes before any trace"), messages, Reason.FAILURE)
-    ranking.cap(N_("one of many like failures"), lines_of(failures.alike), DISTINCT + 0.02)
-    ranking.lift(N_("repeats a failure"), at(_REPEAT, lines_of(failures.repeats)), Reason.FAILURE)
-    ranking.cap(N_("repeats a failure"), lines_of(failures.repeats), DISTINCT)
-    reports = [each for each in failures.all if lines[each.head].startswith("___")]
-    sources = [_library_source(lines, report) for report in reports]
+    ranking.cap(N_("one of many like failures"), failures.alike.lines(), DISTINCT + 0.02)
+    ranking.lift(N_("repeats a failure"), at(_REPEAT, failures.repeats.lines()), Reason.FAILURE)
+    ranking.cap(N_("repeats a failure"), failures.repeats.lines(), DISTINCT)
+    reports = ((head, stop) for _, head, stop in failures.all if lines[head].startswith("___"))
+    sources = [_library_source(lines, *report) for report in reports]
     ranking.cap(N_("a library's source"), chain(*sources[1:]), _LIBRARY_SOURCE)
     ranking.skip(N_("a library's source"), _docstrings(lines, chain(*sources)))
 
@@ -112,31 +107,29 @@ def order_failures(ranking: Ranking, failures: Failures) -> None:
 def _heads_by_merit(failures: Failures, scores: Sequence[float]) -> list[int]:
     """One line for each thing that failed, its message if it has one; then the other lines."""
     groups = failures.groups
-    group_of = dict(zip(groups.heads, groups.groups, strict=True))
-    first: dict[int, Failure] = {}
-    for failure in failures.distinct:
-        group = group_of[failure.head]
-        known = first.setdefault(group if group >= 0 else -1 - failure.head, failure)
-        if known.kind in _REPORTS and failure.kind not in _REPORTS:
-            first[group] = failure
-    leading = {failure.head for failure in first.values()}
-    heads = [failure.head for failure in failures.distinct]
-    return sorted(heads, key=lambda head: (head not in leading, -scores[head]))
+    first: dict[int, tuple[str, int]] = {}
+    for kind, head, _stop in failures.distinct:
+        group = groups.groups[bisect_left(groups.heads, head)]
+        first_kind, _head = first.setdefault(group if group >= 0 else -1 - head, (kind, head))
+        if first_kind in _REPORTS and kind not in _REPORTS:
+            first[group] = kind, head
+    leading = {head for _kind, head in first.values()}
+    return sorted(failures.distinct.heads, key=lambda head: (head not in leading, -scores[head]))
 
 
-def _library_source(lines: Sequence[str], report: Failure) -> list[int]:
+def _library_source(lines: Sequence[str], head: int, stop: int) -> list[int]:
     """pytest prints each function down to its failing line, and names the file after that."""
     found: list[int] = []
     source: list[int] = []
-    for line in range(report.head + 1, min(report.stop + 40, len(lines))):
+    for line in range(head + 1, min(stop + 40, len(lines))):
         text = lines[line]
-        if text.startswith("    ") and line < report.stop:
+        if text.startswith("    ") and line < stop:
             source.append(line)
         elif compiled(_PYTEST_PLACE).match(text):
             if compiled(_LIBRARY).search(text) and ": in " not in text:
                 found += source
             source = []
-            if line >= report.stop:
+            if line >= stop:
                 break
     return found
 
@@ -150,7 +143,7 @@ def _docstrings(lines: Sequence[str], source: Iterable[int]) -> Iterator[int]:
         is_inside ^= quotes == 1
 
 
-def lift_failures(ranking: Ranking, finder: LineFinder, failures: Sequence[Failure]) -> None:
+def lift_failures(ranking: Ranking, finder: LineFinder, failures: FailureList) -> None:
     """Put first the few failures that came with a file or a diff."""
     ranking.failures = FailureGroups(failures, finder.lines)
-    ranking.lift(N_("failure"), at(ESSENTIAL - 4, lines_of(failures)), Reason.FAILURE)
+    ranking.lift(N_("failure"), at(ESSENTIAL - 4, failures.lines()), Reason.FAILURE)

@@ -67,7 +67,7 @@ def lift_fields(
 def _failing_fields(finder: LineFinder) -> Iterator[int]:
     """Each different one before the second of any."""
     alike = defaultdict(list)
-    for line in sorted(finder.holding(_FAILING_PHRASES)):
+    for line in finder.holding(_FAILING_PHRASES):
         alike[finder.lines[line]].append(line)
     failing = [
         (rank, line)

@@ -1,16 +1,19 @@
 """What kind of thing each line is, so that a marker can say what it stands for."""
 
 import re
+from array import array
 from collections import Counter
-from collections.abc import Iterable
-from enum import IntEnum
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.markers import counted
 from slimtui.engines.plain import LineFinder, compiled
 
 
-class Kind(IntEnum):
+class Kind:
+    """Plain numbers, since an enum's members are slow to look up."""
+
     OTHER = 0
     PASSING = 1
     PROGRESS = 2
@@ -67,11 +70,11 @@ class LineKinds:
         return bool(self._present - {Kind.FAILURE})
 
     def mark(self, kind: int, lines: Iterable[int]) -> None:
-        codes, code = self.codes, int(kind)
+        codes = self.codes
         for line in lines:
-            codes[line] = code
-        if code in codes:
-            self._present.add(code)
+            codes[line] = kind
+        if kind in codes:
+            self._present.add(kind)
 
     def mark_items(self, depth: int, lines: Iterable[int]) -> None:
         self.mark(Kind.ITEM + min(depth, _DEEPEST_ITEM), lines)
@@ -89,7 +92,7 @@ class LineKinds:
         return ", ".join(said[:2])
 
 
-def mark_output(kinds: LineKinds, finder: LineFinder) -> tuple[list[int], list[int]]:
+def mark_output(kinds: LineKinds, finder: LineFinder) -> tuple[Sequence[int], Sequence[int]]:
     """Mark a command's output. Returns its warnings, and the lines that only show it working."""
     lines = finder.lines
     sample = [line.rstrip() for line in sample_of(lines, _SAMPLE)]
@@ -97,14 +100,15 @@ def mark_output(kinds: LineKinds, finder: LineFinder) -> tuple[list[int], list[i
     at_start, at_end = compiled(_PASSING_START).match, compiled(_PASSING_END).search
     signs = (at_start(line) or at_end(line, max(len(line) - 60, 0)) for line in sample)
     passing = _like(finder, filter(None, signs))
-    warnings = sorted(finder.holding(_WARNING))
+    warnings = finder.holding(_WARNING)
     kinds.mark(Kind.PROGRESS, progress)
     kinds.mark(Kind.PASSING, passing)
     kinds.mark(Kind.WARNING, warnings)
-    return warnings, [line for line in progress + passing if kinds.codes[line] != Kind.WARNING]
+    codes = kinds.codes
+    return warnings, array("i", (i for i in chain(progress, passing) if codes[i] != Kind.WARNING))
 
 
-def _like(finder: LineFinder, matches: Iterable[re.Match[str]]) -> list[int]:
+def _like(finder: LineFinder, matches: Iterable[re.Match[str]]) -> Sequence[int]:
     """The lines with the words that a sample showed, which spares trying a pattern on each."""
     phrases: Counter[str] = Counter()
     for match in matches:
@@ -113,4 +117,4 @@ def _like(finder: LineFinder, matches: Iterable[re.Match[str]]) -> list[int]:
         is_last = stop == len(match.string) and not match[1].endswith("PASSED")
         phrases[before + match.string[start:stop].rstrip("0123456789") + "\n" * is_last] += 1
     found = [finder.holding(phrase) for phrase, count in phrases.items() if count > 1]
-    return [line for lines in found if len(lines) >= _FEWEST_ALIKE for line in lines]
+    return array("i", chain.from_iterable(x for x in found if len(x) >= _FEWEST_ALIKE))

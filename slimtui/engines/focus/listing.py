@@ -1,18 +1,20 @@
 """Rank data, search hits or a run that did not fail: both ends, an outline, and what stands out."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from math import log2
 
 from slimtui.engines.failures import is_passing
 from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.danger import removals
-from slimtui.engines.focus.failure_order import Failures, lines_of, order_failures
+from slimtui.engines.focus.failure_order import Failures, order_failures
 from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.odd_lines import lift_odd_lines, odd_file_names
 from slimtui.engines.focus.output import CUES
-from slimtui.engines.focus.ranking import Ranking, at, in_turn, lift_ends
+from slimtui.engines.focus.ranking import Ranking, at, in_turn, lift_ends, runs_towards
 from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.structure import BLANK, FOLDER
 from slimtui.engines.plain import LineFinder, compiled
@@ -51,7 +53,7 @@ def rank_listing(
     if not _mostly(_HIT, lines):
         steps = in_turn(removals(finder), sizes, 0.0, pace=0.3)
         ranking.lift(N_("removes or replaces something"), steps, Reason.SCORE)
-    ranking.add_some(N_("failure"), at(_FAILURE, lines_of(failures.all)))
+    ranking.add_some(N_("failure"), at(_FAILURE, failures.all.lines()))
     order_failures(ranking, failures)
     lift_odd_lines(ranking, finder, similar)
     names = in_turn(odd_file_names(lines), sizes, 2.0)
@@ -60,7 +62,7 @@ def rank_listing(
     around = range(-4, 5) if similar.has_fields else range(-1, 2)
     nearby = {i + step: -1.5 - abs(step) / 10 for i in similar.strangest(8) for step in around}
     nearby = {line: points for line, points in nearby.items() if not working}
-    nearby |= {i: -1.0 for _, head, stop in failures.distinct[-8:] for i in (head - 1, stop)}
+    nearby |= {i: -1.0 for _, head, stop in islice(failures.distinct, 8) for i in (head - 1, stop)}
     inside = ((line, points) for line, points in nearby.items() if 0 <= line < len(lines))
     ranking.lift(N_("next to a line that matters"), inside, Reason.CONTEXT)
 
@@ -68,10 +70,14 @@ def rank_listing(
 def _closeness(ends: Sequence[int], kind: str) -> list[float]:
     head, tail = _DISTANCE_WEIGHTS.get(kind, (1, 3))
     total = ends[-1]
-    turn = total * tail // (head + tail)
-    return [
-        2 - 0.5 * log2(20 + (head * end if end < turn else tail * (total - end))) for end in ends
-    ]
+    turn = bisect_left(ends, total * tail // (head + tail))
+    points: list[float] = []
+    for line, length in runs_towards(0, turn):
+        points += [2 - 0.5 * log2(20 + head * ends[turn - 1 - line])] * length
+    points.reverse()
+    for line, length in runs_towards(turn, len(ends)):
+        points += [2 - 0.5 * log2(20 + tail * (total - ends[line]))] * length
+    return points
 
 
 def _mostly(pattern: str, lines: Sequence[str]) -> bool:
@@ -90,7 +96,7 @@ def _hints(
     sounding = finder.holding(f"{CUES['alarm']}|{CUES['trouble']}|warn")
     unusual = {
         lines[line]: line
-        for line in sorted(sounding)
+        for line in sounding
         if not similar.routine[line] and ranking.kinds.codes[line] != Kind.WARNING
     }
     latest = [line for line in sorted(unusual.values())[::-1] if not is_passing(lines[line])]

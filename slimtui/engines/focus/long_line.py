@@ -141,7 +141,7 @@ def _best_first(pieces: list[str]) -> list[int]:
     chosen: Sequence[int] = range(len(pieces))
     if len(pieces) > _MOST_RANKED:
         third = _MOST_RANKED // 3
-        telling = sorted(LineFinder("\n".join(pieces), pieces).holding(_TELLING))
+        telling = LineFinder("\n".join(pieces), pieces).holding(_TELLING)
         step = len(telling) // third + 1
         chosen = sorted({*chosen[:third], *telling[::step], *chosen[-third:]})
         pieces = [pieces[piece] for piece in chosen]

@@ -6,21 +6,22 @@ and before it, less with each line, which is why whole regions survive.
 
 import re
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress, count, islice
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, count, filterfalse, islice
 from math import log2
 from operator import add
 
 from slimtui.engines.fast_bytes import Searchable, translate
 from slimtui.engines.focus import weights
-from slimtui.engines.focus.failure_order import Failures, lines_of, order_failures
+from slimtui.engines.focus.failure_order import Failures, order_failures
 from slimtui.engines.focus.odd_lines import lift_odd_lines
-from slimtui.engines.focus.ranking import DISTINCT, Ranking, lift_ends
+from slimtui.engines.focus.ranking import DISTINCT, Ranking, compact, lift_ends, runs_towards, zeros
 from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.steps import Step
 from slimtui.engines.focus.structure import BLANK
 from slimtui.engines.lazy import lazy
-from slimtui.engines.plain import lines_holding
+from slimtui.engines.plain import in_order, lines_holding
 from slimtui.i18n import N_
 
 FADE = 0.9
@@ -40,7 +41,7 @@ CUES = {
     "totals": " passed,| failed,| tests,| examples,|tests run",
 }
 _CLASSES = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz123456789", b"a" * 26 + b"0" * 9)
-_LOCATIONS = [b"." + b"a" * length + b":0" for length in range(1, 6)]
+_LOCATIONS = [b"." + b"a" * length + b":0" for length in range(1, 5)]
 
 
 class Signs:
@@ -65,31 +66,31 @@ class Signs:
     def located(self) -> Sequence[int]:
         """The lines that name a place in a file, such as `cart.py:12`."""
         find, ends = Searchable(translate(self.finder.folded, _CLASSES)).find, self.finder.ends
-        return array("i", {line for each in _LOCATIONS for line in lines_holding(find, each, ends)})
+        return in_order([lines_holding(find, each, ends) for each in _LOCATIONS])
 
-    def marks(self) -> Iterator[tuple[str, Sequence[int]]]:
+    def marks(self) -> Iterator[tuple[str, Iterable[int]]]:
         """For each thing that only some lines have, those lines."""
         finder, failures, step = self.finder, self.failures, self.steps[0]
         yield from self.known.items()
-        working = set(self.known["working"])
+        working = bytearray(len(finder.lines))
+        for line in self.known["working"]:
+            working[line] = True
         for name, phrases in CUES.items():
-            yield name, [line for line in finder.holding(phrases) if line not in working]
+            yield name, filterfalse(working.__getitem__, finder.holding(phrases))
         yield "location", self.located
-        yield "exit", [head for kind, head, _stop in failures.all if kind == "exit"]
-        yield "test", [head for kind, head, _stop in failures.all if kind in ("test", "assertion")]
-        heads = failures.groups.heads
-        in_step = [head for head in heads if step.start <= head < step.stop]
+        found = failures.all
+        yield "exit", (head for kind, head, _stop in found if kind == "exit")
+        yield "test", (head for kind, head, _stop in found if kind in ("test", "assertion"))
+        heads = found.heads
+        in_step = heads[bisect_left(heads, step.start) : bisect_left(heads, step.stop)]
         yield "failure", heads
         yield "one of few failures", in_step if len(in_step) <= _FEW_FAILURES else []
         yield "failing command", [step.start] * step.has_command
         yield "failure of that command", in_step
         yield "first failure of that command", in_step[:1]
-        reports = (x for x in failures.distinct if x.stop - x.head > 2 and x.head >= step.start)
-        yield "first report of that command", list(lines_of(islice(reports, 1)))
-        yield "end of a failed step", [each.stop - 1 for each in self.steps]
-        traces = (line for _, head, stop in failures.all for line in range(head + 1, stop))
-        yield "trace", array("i", traces)
-        yield "repeat", array("i", lines_of(failures.repeats))
+        reports = (range(head, stop) for _, head, stop in failures.distinct if head >= step.start)
+        yield "first report of that command", next((x for x in reports if len(x) > 2), ())
+        yield "trace", (line for _, head, stop in found for line in range(head + 1, stop))
 
     # The next two are linear in `weight`, which is how the fitting script takes them apart.
 
@@ -97,15 +98,13 @@ class Signs:
         ends = self.finder.ends
         points: list[float] = []
         for start, stop, name in _regions(self.steps, len(ends)):
-            if start < stop:
-                slope = weight["distance from the step's end"] if "failed" in name else 0.0
-                base, total = weight["base"] + weight[name] - 12 * slope, ends[stop - 1] + 200
-                if slope:
-                    points += [base + slope * log2(total - end) for end in ends[start:stop]]
-                else:
-                    # Elsewhere, only a slight lean towards the step keeps the kept lines together.
-                    lean = weight["base"] and (1e-4 if "before" in name else -1e-4)
-                    points += [base + lean * (line - stop) for line in range(start, stop)]
+            base = weight["base"] + weight[name]
+            if "failed" not in name:
+                points += [base] * (stop - start)
+                continue
+            slope, total = weight["distance from the step's end"], ends[stop - 1] + 200
+            for first, lines in runs_towards(start, stop):
+                points += [base + slope * (log2(total - ends[first]) - 12)] * lines
         return points
 
     def form_points(self, weight: Mapping[str, float]) -> list[float]:
@@ -160,7 +159,7 @@ def rank_output(ranking: Ranking, signs: Signs) -> None:
 
 def _add_weighted_signs(ranking: Ranking, signs: Signs) -> None:
     size = len(signs.finder.lines)
-    own, ahead, behind = (array("d", bytes(8 * size)) for _ in range(3))
+    own, ahead, behind = (zeros(size) for _ in range(3))
     for name, marked in signs.marks():
         points, after, before = weights.MARKS.get(name, (0.0, 0.0, 0.0))
         for line in marked:
@@ -168,29 +167,31 @@ def _add_weighted_signs(ranking: Ranking, signs: Signs) -> None:
             ahead[line] += after
             behind[line] += before
     parts = {
-        N_("place in the failed step"): array("f", signs.place_points(weights.MEASURES)),
-        N_("short, new lines count more"): array("f", signs.form_points(weights.MEASURES)),
-        N_("follows a sign of failure"): array("f", _spread(ahead)),
-        N_("leads up to a sign of failure"): array("f", _spread(behind[::-1]))[::-1],
+        N_("place in the failed step"): compact(signs.place_points(weights.MEASURES)),
+        N_("short, new lines count more"): compact(signs.form_points(weights.MEASURES)),
+        N_("follows a sign of failure"): compact(_spread(ahead)),
+        N_("leads up to a sign of failure"): compact(_spread(reversed(behind)))[::-1],
     }
     del ahead, behind
-    sums = [a + b + c + d for a, b, c, d in zip(*parts.values(), strict=True)]
+    sums = compact([a + b + c + d for a, b, c, d in zip(*parts.values(), strict=True)])
     # A line kept without a neighbour costs a marker too, so it scores no more than they do.
     # A blank line is worth only as much as the lesser of them.
-    lone = array("f", bytes(4 * size))
+    lone = zeros(size)
     for blank in re.finditer(b"%c" % BLANK, signs.indents[1:-1]):
         line = blank.end()
         lone[line] = min(sums[line - 1] - sums[line], sums[line + 1] - sums[line], 0.0)
         sums[line] += lone[line]
-    for line, before, score, after in zip(count(1), sums, islice(sums, 1, None), sums[2:]):
+    for line, before, score, after in zip(
+        count(1), sums, islice(sums, 1, None), islice(sums, 2, None)
+    ):
         if before < score > after and not own[line]:
             lone[line] = (before if before > after else after) - score
             sums[line] += lone[line]
     parts |= {N_("would need a marker of its own"): lone, N_("its own words"): own}
-    ranking.start_with(parts, map(add, sums, own))
+    ranking.start_with(parts, compact(list(map(add, sums, own))))
 
 
-def _spread(pulls: Sequence[float]) -> list[float]:
+def _spread(pulls: Iterable[float]) -> list[float]:
     """For each line, the strongest pull that reaches it from itself or an earlier line."""
     level, fade = 0.0, FADE
     return [level := pull if pull > (faded := level * fade) else faded for pull in pulls]

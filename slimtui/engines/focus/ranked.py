@@ -3,11 +3,12 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
+from math import inf
 
 from slimtui.engines.focus import markers
 from slimtui.engines.focus.long_line import LongLine
-from slimtui.engines.focus.ranking import ENVELOPE, SKIPPED, Ranking
+from slimtui.engines.focus.ranking import ENVELOPE, SKIPPED, Ranking, zeros
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import weigh
@@ -18,7 +19,7 @@ from slimtui.engines.steering import matching_lines
 TOKEN = 18
 CHARACTER = 5
 _HEAT_STEPS = (-7.0, -5.5, -4.0, -2.0, 0.0, 2.0, 4.0, 7.0)
-_FIRST_SORTED = 1500
+_FIRST_SORTED = 500
 _MOST_SHORT_FORMS = 500
 
 
@@ -38,17 +39,17 @@ class RankedLines:
         self.rankings = rankings
         self.starts = [0, *accumulate(len(block.lines) for block in blocks)]
         self.lines = lines
-        self.scores = array("d")
+        self.scores = zeros(len(lines))[:0]
         self._reasons = bytearray()
         for block, ranking in zip(blocks, rankings, strict=True):
             above, below = block.body.start, len(block.lines) - block.body.stop
-            self.scores += array("d", [ENVELOPE] * above) + ranking.scores
-            self.scores += array("d", [ENVELOPE] * below)
+            self.scores.extend(chain([ENVELOPE] * above, ranking.scores, [ENVELOPE] * below))
             self._reasons += bytes(above) + ranking.reasons + bytes(below)
         self.failure_count = sum(ranking.failures.count for ranking in rankings)
         self.tidied: dict[int, tuple[str, tuple[str, ...]]] = {}
         """The lines met so far that go out changed, and what each lost."""
         self._tidy_costs: dict[int, int] = {}
+        self._bands: dict[int, Sequence[int]] = {}
         self._needs: dict[int, Sequence[int]] = {}
         self._wanted: dict[tuple[str, ...], list[int]] = {}
         self._long_lines: dict[int, LongLine] = {}
@@ -61,35 +62,34 @@ class RankedLines:
 
     def in_body(self, line: int) -> tuple[Ranking, int] | None:
         """The ranking of a line and its place there, unless it is part of an envelope."""
-        block, place = self.locate(line)
-        body = self.blocks[block].body
+        block = bisect_right(self.starts, line) - 1
+        place, body = line - self.starts[block], self.blocks[block].body
         return (self.rankings[block], place - body.start) if place in body else None
 
     def best_first(self) -> Iterator[int]:
         """The lines worth keeping. Few budgets reach far, so the rest is sorted only on demand."""
-        yield from self._best
-        yield from self._rest
+        return chain.from_iterable(map(self._band, range(len(self._thresholds) - 1)))
 
     @lazy
-    def _threshold(self) -> float:
+    def _thresholds(self) -> list[float]:
+        """The scores that part the lines into bands, each several times as large as the last."""
         step = len(self.scores) // 256 | 1
         sample = sorted(self.scores[::step], reverse=True)
-        return sample[min(_FIRST_SORTED // step + 1, len(sample) - 1)]
+        places = (_FIRST_SORTED * 6**band // step for band in range(8))
+        return [inf, *(sample[place] for place in places if place < len(sample)), -inf]
 
-    @lazy
-    def _best(self) -> Sequence[int]:
-        threshold = self._threshold
-        return self._sorted([i for i, score in enumerate(self.scores) if score > threshold])
-
-    @lazy
-    def _rest(self) -> Sequence[int]:
-        threshold, pairs = self._threshold, enumerate(zip(self.scores, self._reasons, strict=True))
-        return self._sorted([i for i, (x, reason) in pairs if x <= threshold and reason != SKIPPED])
-
-    def _sorted(self, lines: list[int]) -> Sequence[int]:
-        lines.sort(key=self.scores.__getitem__, reverse=True)
-        reasons = self._reasons
-        return array("i", [line for line in lines if reasons[line] != SKIPPED])
+    def _band(self, band: int) -> Sequence[int]:
+        if band not in self._bands:
+            high, low = self._thresholds[band : band + 2]
+            reasons = self._reasons
+            lines = [
+                line
+                for line, score in enumerate(self.scores)
+                if low < score <= high and reasons[line] != SKIPPED
+            ]
+            lines.sort(key=self.scores.__getitem__, reverse=True)
+            self._bands[band] = array("i", lines)
+        return self._bands[band]
 
     def needs(self, line: int) -> Sequence[int]:
         needs = self._needs.get(line)
@@ -151,7 +151,7 @@ class RankedLines:
 
     @lazy
     def long_lines(self) -> int:
-        return sum(length > LONG_LINE for length in map(len, self.lines))
+        return sum(map(LONG_LINE.__lt__, map(len, self.lines)))
 
     @lazy
     def heat(self) -> bytes:

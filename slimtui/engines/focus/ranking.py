@@ -1,13 +1,12 @@
-"""Line scores, built up from named parts so that each can be explained.
-
-Whatever has an entry for each line is an array: a list of floats takes four times the memory.
-"""
+"""Line scores, built up from named parts so that each can be explained."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from math import log2
+from typing import TypeAlias
 
+from slimtui.engines.failures import FailureList
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import LineKinds
 from slimtui.engines.focus.structure import Structure
@@ -29,29 +28,31 @@ REASONS = (Reason.SCORE, *(reason for reason in Reason if reason != Reason.SCORE
 SKIPPED = REASONS.index(Reason.NOISE)
 _SKIPPED_SCORE = -6.0
 
+_LONGEST_LIST = 6000
+
+Numbers: TypeAlias = "list[float] | array[float]"
 Points = Iterable[tuple[int, float]]
 
 
 class Ranking:
     def __init__(self, count: int) -> None:
-        self.scores = array("d", bytes(8 * count))
+        self.scores: Numbers = []
         self.reasons = bytearray(count)
         """Each line's place in `REASONS`."""
         self.kinds = LineKinds(count)
         self.structure = Structure()
-        self.failures = FailureGroups()
+        self.failures = FailureGroups(FailureList(), ())
         self.is_file_text = False
         """Whether the agent may copy from the lines, so that they are shortened only if huge."""
-        self._parts: list[tuple[str, array[int] | None, array[float]]] = []
+        self._parts: list[tuple[str, array[int] | None, Sequence[float]]] = []
 
-    def start_with(self, parts: Mapping[str, "array[float]"], sums: Iterable[float]) -> None:
+    def start_with(self, parts: Mapping[str, Sequence[float]], sums: Numbers) -> None:
         """Begin with the parts that every line has."""
-        self.scores = array("d", sums)
+        self.scores = sums
         self._parts += [(name, None, points) for name, points in parts.items()]
 
     def start_with_one(self, name: str, points: list[float]) -> None:
-        part = array("d", points)
-        self.start_with({name: part}, part)
+        self.start_with({name: compact(points)}, compact(points)[:])
 
     def add_some(self, name: str, points: Points) -> None:
         scores = self.scores
@@ -101,11 +102,28 @@ class Ranking:
         return totals
 
 
-def _values_of(line: int, lines: "array[int]", values: "array[float]") -> Iterator[float]:
+def _values_of(line: int, lines: "array[int]", values: Sequence[float]) -> Iterator[float]:
     place = -1
     for _ in range(lines.count(line)):
         place = lines.index(line, place + 1)
         yield values[place]
+
+
+def compact(points: list[float]) -> Numbers:
+    """A list is quicker to use, but for a long text an array saves most of the memory."""
+    return points if len(points) <= _LONGEST_LIST else array("f", points)
+
+
+def zeros(count: int) -> Numbers:
+    return [0.0] * count if count <= _LONGEST_LIST else array("f", bytes(4 * count))
+
+
+def runs_towards(start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """Each run's first line and length. Far from `stop`, many lines may as well share a score."""
+    while start < stop:
+        length = (stop - start) // 64 + 1
+        yield start, length
+        start += length
 
 
 def at(points: float, lines: Iterable[int]) -> Points:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from slimtui.engines.failures import Failure
+from slimtui.engines.failures import FailureList
 from slimtui.engines.focus.danger import dangers
 from slimtui.engines.focus.failure_order import lift_failures
 from slimtui.engines.focus.line_kinds import Kind
@@ -42,7 +42,7 @@ def _lines_matching(pattern: str, text: str) -> list[int]:
     return list(lines_at(text, (match.start() for match in re.finditer(pattern, text))))
 
 
-def rank_source(finder: LineFinder, outline: list[int], failures: Sequence[Failure]) -> Ranking:
+def rank_source(finder: LineFinder, outline: list[int], failures: FailureList) -> Ranking:
     lines, ends = finder.lines, finder.ends
     ranking = Ranking(len(lines))
     ranking.is_file_text = True

@@ -1,10 +1,9 @@
 """Find the steps of a CI log that failed. Their place says more than any of their words."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from slimtui.engines.failures import Failure
+from slimtui.engines.failures import FailureList
 from slimtui.engines.plain import LineFinder, compiled
 
 _COMMANDS = "\n$ |\n##[group]Run "
@@ -20,14 +19,12 @@ class Step(NamedTuple):
     has_command: bool
 
 
-def failed_steps(finder: LineFinder, failures: Sequence[Failure]) -> list[Step]:
+def failed_steps(finder: LineFinder, failures: FailureList) -> list[Step]:
     """In order. A text that is no CI log is one step, which ends with its last exit code."""
     lines = finder.lines
-    commands = sorted(finder.holding(_COMMANDS))
-    verdicts = [
-        i for i in sorted(finder.holding(_VERDICTS)) if compiled(_BAD_VERDICT).match(lines[i])
-    ]
-    exits = [failure.head for failure in failures if failure.kind == "exit"]
+    commands = finder.holding(_COMMANDS)
+    verdicts = [i for i in finder.holding(_VERDICTS) if compiled(_BAD_VERDICT).match(lines[i])]
+    exits = [head for kind, head, _stop in failures if kind == "exit"]
     steps: list[Step] = []
     for end in verdicts or exits[-1:] or [len(lines) - 1]:
         count = bisect_left(commands, end)

@@ -108,8 +108,8 @@ class Layout(Structure):
 
     def _end_of_diagnostic(self, head: int) -> int:
         lines, failures = self._lines, self._failures
-        if head in failures.records:
-            return failures.stops[bisect_right(failures.heads, head) - 1]
+        if (index := failures.around(head)) is not None and failures.kinds[index] == "record":
+            return failures.stops[index]
         is_snippet, is_caret = compiled(_SNIPPET).match, compiled(_CARET).match
         if is_snippet(lines[head]):  # A row of a table.
             return head + 1

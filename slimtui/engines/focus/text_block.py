@@ -75,9 +75,11 @@ class TextBlock:
             return {}
         places = list(covered.values())
         errors: dict[int, list[str]] = {}
-        for failure in find_failures(LineFinder("\n".join(text for _line, text in places))):
-            index, text = places[failure.head]
-            if failure.kind != "summary" and len(errors.setdefault(index, [])) < _MOST_HIDDEN:
+        for kind, head, _stop in find_failures(
+            LineFinder("\n".join(text for _line, text in places))
+        ):
+            index, text = places[head]
+            if kind != "summary" and len(errors.setdefault(index, [])) < _MOST_HIDDEN:
                 errors[index].append(without_stamps(text).rstrip())
         return errors
 

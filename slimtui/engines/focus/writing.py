@@ -79,7 +79,7 @@ class CutText:
             nonlocal at
             lines = span.output or ranked.lines[span.start : span.stop]
             outputs[block] += lines
-            self.spans.append(span._replace(at=at))
+            self.spans.append(span)
             at += len(lines)
 
         def unsaid(block: int) -> list[str]:
@@ -94,19 +94,19 @@ class CutText:
                 said = [*descriptions.get(start, ()), *unsaid(block)]
                 claim, of_file = self._claim(block, start, stop)
                 marker = markers.omission(*claim, of_file, said)
-                add(block, Span(Fate.OMITTED, start, stop, 0, (marker,), claim, of_file))
+                add(block, Span(Fate.OMITTED, start, stop, at, (marker,), claim, of_file))
                 continue
             for line in changed[bisect_left(changed, start) : bisect_left(changed, stop)]:
                 if line > start:
-                    add(block, Span(Fate.KEPT, start, line, 0))
+                    add(block, Span(Fate.KEPT, start, line, at))
                 if line in short_forms:
-                    add(block, self._shortened(block, line, short_forms[line], unsaid(block)))
+                    add(block, self._shortened(block, line, at, short_forms[line], unsaid(block)))
                 else:
                     output = tuple(ranked.tidied[line][0].split("\n"))
-                    add(block, Span(Fate.REWRITTEN, line, line + 1, 0, output))
+                    add(block, Span(Fate.REWRITTEN, line, line + 1, at, output))
                 start = line + 1
             if start < stop:
-                add(block, Span(Fate.KEPT, start, stop, 0))
+                add(block, Span(Fate.KEPT, start, stop, at))
         self.blocks = ["\n".join(output) for output in outputs]
 
     def _remarks(self, kept: set[int], tidied: set[int]) -> list[str]:
@@ -144,10 +144,10 @@ class CutText:
         of_file = self._ranked.blocks[block].file_lines(start - offset, stop - offset)
         return of_file or (start - offset + 1, stop - offset), bool(of_file)
 
-    def _shortened(self, block: int, line: int, text: str, remarks: list[str]) -> Span:
+    def _shortened(self, block: int, line: int, at: int, text: str, remarks: list[str]) -> Span:
         claim, of_file = self._claim(block, line, line + 1)
         marker = markers.shortened(claim[0], of_file, len(self._ranked.lines[line]), remarks)
-        return Span(Fate.REWRITTEN, line, line + 1, 0, (text, marker), claim, of_file)
+        return Span(Fate.REWRITTEN, line, line + 1, at, (text, marker), claim, of_file)
 
     def _omit_everything(self, budget: int) -> None:
         starts = self._ranked.starts
