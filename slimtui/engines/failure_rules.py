@@ -198,13 +198,13 @@ PASSING = r"PASSED\b(?![:=] *\d)|SKIPPED\b(?![:=] *\d)|XFAIL\b|\.\.\. ?(?:ok|ign
 _DEBUG_LEVEL = r"^(?:(?![a-z]: ).){0,48}(?<![^\s\[])(?:DEBUG|TRACE)[\s\]:]"
 _ONLY_WARNINGS = r"problems? \(0 errors"
 _IN_A_SENTENCE = (
-    r"(?i:\b(?:the|an?|at|should|will|must|would)|^Expected:) "
-    r"(?:ERROR|FATAL|CRITICAL|FAIL|FAILURE)\b"
+    r" (?=[ECF][RA])(?:(?<=\b[Tt]he )|(?<=\b[Aa] )|(?<=\b[Aa][nt] )|(?<=ould )|(?<=will )"
+    r"|(?<=must )|(?<=^Expected: ))(?:ERROR|FATAL|CRITICAL|FAIL|FAILURE)\b"
 )
 ROUTINE = {
-    "exit": r"^\| .* \|$|\b(?:[a-z]+,? ){8}.*\. [A-Z]"
+    "exit": r"^\| .* \|$|^[ A-Z]*(?:[a-z]++,? ){8}.*\. [A-Z]"
     r"|(?i:\b(?:if|when|or|means|is) exit|exit (?:code )?\d+ (?:is|means|and|blocks)\b)",
-    "error": rf"ERROR SUMMARY: 0 |WARN(?:ING)?, ERROR|{_IN_A_SENTENCE}",
+    "error": rf" SUMMARY: 0 err| WARN(?:ING)?, ERROR|{_IN_A_SENTENCE}",
     "refusal": _DEBUG_LEVEL + r"|^Unable to find image .* locally$",
     "failed": _DEBUG_LEVEL,
     "summary": _ONLY_WARNINGS,

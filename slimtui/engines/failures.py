@@ -7,6 +7,7 @@ The findings accuse an engine with these lines, so a rule that is in doubt says 
 import re
 from array import array
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from slimtui.engines.failure_rules import (
     RULES,
     SOURCE,
     TEST_EVENT,
+    Rule,
 )
 from slimtui.engines.plain import (
     LineFinder,
@@ -32,6 +34,7 @@ from slimtui.engines.plain import (
 _LONGEST_MESSAGE = 30
 _LONGEST_TEST = 400
 _LONGEST_JSON_MESSAGE = 300
+_REMEMBERED_LINES = 1024
 _MARKED = ("E  ", "E")
 
 
@@ -72,7 +75,7 @@ def find_incidents(lines: Sequence[str]) -> list[Incident]:
     text = plain_text("\n".join(lines))
     if sum(line_number(line) is not None for line in lines[:20]) > len(lines[:20]) / 2:
         text = without_line_numbers(text)
-    finder = LineFinder(text)
+    finder = LineFinder(text.split("\n"))
     incidents: list[Incident] = []
     end = -1
     for kind, head, stop in find_failures(finder):
@@ -109,22 +112,28 @@ def _heads(finder: LineFinder) -> list[str]:
     """For each line, the kind of failure that it opens, or nothing."""
     lines = finder.lines
     kinds = [""] * len(lines)
-    for kind, phrases, pattern in RULES:
-        if not (holding := finder.holding(phrases)):
+    for rule in RULES:
+        if not (holding := finder.holding(rule.phrases)):
             continue
-        search = compiled(pattern).search
+        # Logs repeat themselves.
+        is_failure = lru_cache(_REMEMBERED_LINES)(partial(_follows_rule, rule))
         for index in holding:
-            line = lines[index].rstrip()
+            line = lines[index]
             # pytest marks each line of one message.
             if kinds[index] or (line[:3] == "E  " and index and lines[index - 1][:3] in _MARKED):
                 continue
-            match = search(line)
-            if not match or (kind in ROUTINE and compiled(ROUTINE[kind]).search(line)):
-                continue
-            at = match.end() - 1 if pattern else _place(phrases, line)
-            if not _only_mentions(line, at) and not _is_documentation(lines, index):
-                kinds[index] = kind
+            if is_failure(line) and not _is_documentation(lines, index):
+                kinds[index] = rule.kind
     return kinds
+
+
+def _follows_rule(rule: Rule, line: str) -> bool:
+    kind, phrases, pattern = rule
+    line = line.rstrip()
+    match = compiled(pattern).search(line)
+    if not match or (kind in ROUTINE and compiled(ROUTINE[kind]).search(line)):
+        return False
+    return not _only_mentions(line, match.end() - 1 if pattern else _place(phrases, line))
 
 
 def _place(phrases: str, line: str) -> int:

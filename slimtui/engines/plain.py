@@ -25,7 +25,8 @@ _LINE_NUMBER = r" {0,9}([0-9]{1,9})(?:: |\t|→|  |:\r?$)"
 # halves the time. A phrase that holds none is found just the same.
 _STEMS = (
     b"fail|err|not |n't |ception|exit|fatal|expected|assert|trace|denied|connect|unable|invalid"
-    b"|kill|abort|panic|no |\ne| be |warn|sig|drop |\n#|: e|: f|\xe2|\xe4|\xe5|\xe6|\xe7|\xe9"
+    b"|kill|abort|panic|no |\ne| be |warn|sig|drop |undefined|timed out|destroy|replacement"
+    b"|\n#|: e|: f|\xe2|\xe4|\xe5|\xe6|\xe7|\xe9"
 ).split(b"|")
 _SMALL_TEXT = 20_000
 _FEW_LINES = 8000
@@ -133,17 +134,15 @@ class LineFinder:
     Only the start of a very long line is indexed, which bounds the work that any line can cause.
     """
 
-    def __init__(self, text: str, lines: Sequence[str] = ()) -> None:
-        """`lines` spares splitting `text` again."""
-        lines = lines or text.split("\n")
+    def __init__(self, lines: Sequence[str]) -> None:
         self.sizes = sizes = [len(line) + 1 for line in lines]
         """Each whole line's length, with its line feed."""
         if is_clipped := max(sizes) > 2 * LONG_LINE:
             lines = [line[:LONG_LINE] for line in lines]
-            text = "\n".join(lines)
-        self.lines: Sequence[str] = lines
+        self.lines = lines
+        text = "\n".join(["", *lines, ""])
         self._is_ascii = text.isascii()
-        exact = f"\n{text}\n".encode("utf-8", "surrogatepass")
+        exact = text.encode("utf-8", "surrogatepass")
         del text
         if not self._is_ascii:
             sizes = [

@@ -1,11 +1,13 @@
-"""The speed of focus, as ratios of CPU time within one run.
+"""The speed of focus as ratios of CPU time within one run, and its memory.
 
 python -m tests.benchmarks.focus_speed
 """
 
+import json
 import random
 import re
 import time
+import tracemalloc
 
 import slimtui
 from slimtui.engines import get_engine
@@ -71,7 +73,29 @@ def growth():
         print(f"ten times the input, {name}: {times[1] / times[0]:.1f} times the time")
 
 
+def memory():
+    trace = (
+        'Traceback (most recent call last):\n  File "shop/api.py", line {0}, in post\n'
+        '    pay(order)\n  File "shop/pay.py", line 9, in pay\n    rate = table[zone]\n'
+        "KeyError: {0}\n"
+    )
+    shapes = {
+        "a log": service_log(50_000),
+        "tracebacks": "".join(map(trace.format, range(20_000))),
+        "one line of JSON": json.dumps([{"id": n, "state": "ready"} for n in range(100_000)]),
+        "short failures": "".join(f"ERROR job {n} failed\n" for n in range(100_000)),
+    }
+    for name, text in shapes.items():
+        tracemalloc.start()
+        slimtui.slim(text)
+        print(
+            f"memory, {name}: {tracemalloc.get_traced_memory()[1] / len(text):.1f} times the text"
+        )
+        tracemalloc.stop()
+
+
 if __name__ == "__main__":
     cold()
     reselect()
     growth()
+    memory()

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from slimtui.engines.content_type import content_type
 from slimtui.engines.failures import FailureList, find_failures
+from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.danger import by_severity, dangers
 from slimtui.engines.focus.diff import rank_diff
 from slimtui.engines.focus.failure_order import Failures
-from slimtui.engines.focus.json_lines import are_records, lift_fields, lift_records
 from slimtui.engines.focus.line_kinds import Kind, mark_output
 from slimtui.engines.focus.listing import rank_listing
 from slimtui.engines.focus.output import Signs, rank_output
@@ -62,10 +62,14 @@ def rank_output_or_data(
         rank_listing(ranking, failures, similar, indents, kind, warnings, working)
     else:
         rank_output(ranking, signs)
-    if block and are_records(lines):
-        lift_records(ranking, finder, block.content_lines())
-    elif similar.has_fields or kind == "json":
-        lift_fields(ranking, finder, similar, indents, kind == "json")
+    has_records = block and _are_records(lines)
+    if has_records or similar.has_fields or kind == "json":
+        from slimtui.engines.focus import json_lines
+
+        if block and has_records:
+            json_lines.lift_records(ranking, finder, block.content_lines())
+        else:
+            json_lines.lift_fields(ranking, finder, similar, indents, kind == "json")
     is_failed_job = signs.steps[0].has_command and failures.all
     if block and kind != "search" and not is_failed_job:
         _lift_dangers(ranking, finder, indents)
@@ -108,6 +112,12 @@ def _lift_dangers(ranking: Ranking, finder: LineFinder, indents: bytes) -> None:
             ranking.lift(
                 N_("next to a line that matters"), at(-0.3, range(start, stop)), Reason.CONTEXT
             )
+
+
+def _are_records(lines: Sequence[str]) -> bool:
+    """Whether most lines are a JSON object each."""
+    sample = sample_of(lines)
+    return 2 * sum(line.lstrip().startswith('{"') for line in sample) > len(sample)
 
 
 def _kind_of(opening: str) -> str:

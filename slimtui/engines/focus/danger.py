@@ -10,9 +10,10 @@ from slimtui.engines.plain import LineFinder, compiled
 
 _LOSS_PHRASES = (
     " be destroyed| be replaced| be deleted| be removed| be dropped| be recreated| be lost"
-    "| be permanently| be downgraded| be undone|to destroy|Destroying|Downgrading |s replacement"
-    "|Replacement|drop table|drop column|drop database|drop schema|drop index|drop constraint"
-    "|truncate table|DELETE FROM|data loss|irreversib|forced update|[-] aws:"
+    "| be permanently| be downgraded| be undone|to destroy|Destroying|Downgrading "
+    '|forces replacement|requires replacement|Replacement: |Replacement"|[-] aws:'
+    "|drop table|drop column|drop database|drop schema|drop index|drop constraint"
+    "|truncate table|DELETE FROM|data loss|irreversib|forced update"
     "|将被删除|将会删除|将被卸载|将被销毁|不可恢复|不可逆|数据丢失"
 )
 _LOSS = (

@@ -28,7 +28,7 @@ class FailureGroups:
         self.partners = array("i")
         """The line that a failure needs beside it: a message's test, a trace's message; or -1."""
         self._group(found, lines)
-        self.count = sum(map(eq, self.groups, count()))
+        self.count: int = sum(map(eq, self.groups, count()))
 
     def around(self, line: int) -> int | None:
         """The failure whose lines include `line`."""

@@ -17,7 +17,8 @@ from slimtui.i18n import N_
 
 _HEADS = 6.0
 _LONG_TRACE = 12
-_MOST_MESSAGES = 12
+_DEEP_FRAME = 20
+_FIRST_MESSAGES = 12
 _LIBRARY_SOURCE = 1.0
 _REPEAT = -2.0
 _TRACE_FADE = 0.04
@@ -85,16 +86,7 @@ def order_failures(ranking: Ranking, failures: Failures) -> None:
     )
     ranking.lift(N_("distinct failure"), traces, Reason.FAILURE)
     ranking.lift(N_("distinct failure"), in_turn(heads, sizes, _HEADS), Reason.FAILURE)
-    long = [(head, stop) for _, head, stop in failures.distinct if stop - head > _LONG_TRACE]
-    for head, stop in long:
-        if is_frame(lines[head + _LONG_TRACE // 2]) and is_frame(lines[stop - 2]):
-            ranking.kinds.mark(
-                Kind.FRAME, filter(lambda i: is_frame(lines[i]), range(head + 1, stop))
-            )
-    if long:
-        above = max(max(scores[head:stop]) for head, stop in long) + 1
-        messages = in_turn(heads[:_MOST_MESSAGES], sizes, above, pace=0.2)
-        ranking.lift(N_("a message comes before any trace"), messages, Reason.FAILURE)
+    _put_messages_first(ranking, failures, heads)
     ranking.cap(N_("one of many like failures"), failures.alike.lines(), DISTINCT + 0.02)
     ranking.lift(N_("repeats a failure"), at(_REPEAT, failures.repeats.lines()), Reason.FAILURE)
     ranking.cap(N_("repeats a failure"), failures.repeats.lines(), DISTINCT)
@@ -102,6 +94,25 @@ def order_failures(ranking: Ranking, failures: Failures) -> None:
     sources = [_library_source(lines, *report) for report in reports]
     ranking.cap(N_("a library's source"), chain(*sources[1:]), _LIBRARY_SOURCE)
     ranking.skip(N_("a library's source"), _docstrings(lines, chain(*sources)))
+
+
+def _put_messages_first(ranking: Ranking, failures: Failures, heads: Sequence[int]) -> None:
+    """The first messages come before any long trace, and all come before its deep frames."""
+    scores, lines, sizes = ranking.scores, failures.finder.lines, failures.finder.sizes
+    traces = [range(head, stop) for _, head, stop in failures.distinct if stop - head > _LONG_TRACE]
+    deep = []
+    for trace in traces:
+        if is_frame(lines[trace[_LONG_TRACE // 2]]):
+            frames = [line for line in trace[1:] if is_frame(lines[line])]
+            ranking.kinds.mark(Kind.FRAME, frames)
+            deep.append(max(map(scores.__getitem__, frames[_DEEP_FRAME:]), default=DISTINCT))
+    if traces:
+        top = max(max(scores[trace.start : trace.stop]) for trace in traces) + 1
+        floors = chain(
+            in_turn(heads[:_FIRST_MESSAGES], sizes, top, pace=0.2),
+            in_turn(heads, sizes, max(deep, default=DISTINCT) + 0.3, pace=0.05),
+        )
+        ranking.lift(N_("a message comes before any trace"), floors, Reason.FAILURE)
 
 
 def _heads_by_merit(failures: Failures, scores: Sequence[float]) -> list[int]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.json_text import parse_json
 from slimtui.engines.focus.json_values import Standouts, tells_of_failure
 from slimtui.engines.focus.ranking import Ranking, in_turn
@@ -20,12 +19,6 @@ _FAILING_PHRASES = (
     "|down|false|code|status|delete|destroy|replace|remove|失败|错误|异常"
 )
 _FIELD = r'[ \t-]*"?([\w.-]+)"? *[:=] +(.*?),? *$'
-
-
-def are_records(lines: Sequence[str]) -> bool:
-    """Whether most lines are a JSON object each."""
-    sample = sample_of(lines)
-    return 2 * sum(line.lstrip().startswith('{"') for line in sample) > len(sample)
 
 
 def lift_records(ranking: Ranking, finder: LineFinder, whole_lines: Sequence[str]) -> None:

@@ -27,7 +27,7 @@ _MOST_HINTS = 12
 _HIT = r"(?:[A-Za-z]:)?[^:\s]+(?=:\d+:)|(?:[A-Za-z]:)?[^:\s]*/[^:\s]+\.\w+(?=:[^:])"
 _PATH = r"(?:[A-Za-z]:)?[^\s:]*[/\\][^\s:]*$"
 _TITLE = rf"{FOLDER}|==> | *# \S+ (?:will|must) |(?:[A-Z]:)?[\w./\\@-]+\.\w+$"
-_NAMES_AND_NUMBERS = r"`[^`]*`|'[^']*'|‘[^’]*’|\"[^\"]*\"|\S*[\d/\\]\S*"
+_NAMES_AND_NUMBERS = r"`[^`]*`|'[^']*'|‘[^’]*’|\"[^\"]*\"|(?<!\S)[^\s\d/\\]*+\S++"
 # A log ends with its news and data begins with its best; of other text, who knows.
 _DISTANCE_WEIGHTS = {"log": (3, 1), "text": (1, 1)}
 

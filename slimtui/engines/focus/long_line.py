@@ -141,10 +141,10 @@ def _best_first(pieces: list[str]) -> list[int]:
     chosen: Sequence[int] = range(len(pieces))
     if len(pieces) > _MOST_RANKED:
         third = _MOST_RANKED // 3
-        telling = LineFinder("\n".join(pieces), pieces).holding(_TELLING)
+        telling = LineFinder(pieces).holding(_TELLING)
         step = len(telling) // third + 1
         chosen = sorted({*chosen[:third], *telling[::step], *chosen[-third:]})
         pieces = [pieces[piece] for piece in chosen]
-    scores = rank_output_or_data(LineFinder("\n".join(pieces), pieces), "text").scores
+    scores = rank_output_or_data(LineFinder(pieces), "text").scores
     scores[0] = max(scores) + 1
     return [chosen[n] for n in sorted(range(len(pieces)), key=scores.__getitem__, reverse=True)]

@@ -57,6 +57,8 @@ def odd_file_names(lines: Sequence[str]) -> list[int]:
         return []
     types = list(map(_file_type, lines))
     counts = Counter(types)
+    if len(counts) > len(lines) / 10 + _FEW:
+        return []
     rare = {
         kind
         for kind, count in counts.items()

@@ -5,15 +5,18 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from math import inf
+from typing import TYPE_CHECKING
 
 from slimtui.engines.focus import markers
-from slimtui.engines.focus.long_line import LongLine
 from slimtui.engines.focus.ranking import ENVELOPE, SKIPPED, Ranking, zeros
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import weigh
 from slimtui.engines.plain import LONG_LINE
 from slimtui.engines.steering import matching_lines
+
+if TYPE_CHECKING:
+    from slimtui.engines.focus.long_line import LongLine
 
 # Costs are in eighteenths of a token, in which a narrow character (1 / 3.6) is a whole number.
 TOKEN = 18
@@ -138,6 +141,9 @@ class RankedLines:
         if (line, room) in self._short_forms:
             return self._short_forms[line, room]
         if line not in self._long_lines:
+            # Most results have no long line, and `slim` would wait for the import of `json`.
+            from slimtui.engines.focus.long_line import LongLine
+
             # Positions in a short form are those of the original, so tidying must not move them.
             self._long_lines[line] = LongLine(self.lines[line])
         text = self._long_lines[line].within(room // CHARACTER, lambda text: cost_of(text) <= room)

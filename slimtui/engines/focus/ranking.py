@@ -10,6 +10,7 @@ from slimtui.engines.failures import FailureList
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import LineKinds
 from slimtui.engines.focus.structure import Structure
+from slimtui.engines.lazy import lazy
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
@@ -96,17 +97,24 @@ class Ranking:
 
     def parts(self, line: int) -> dict[str, float]:
         totals: dict[str, float] = {}
-        for name, lines, values in self._parts:
-            value = values[line] if lines is None else sum(_values_of(line, lines, values))
+        for name, points in self._parts_by_line:
+            value = points.get(line, 0.0) if isinstance(points, dict) else points[line]
             totals[name] = totals.get(name, 0.0) + value
         return totals
 
+    @lazy
+    def _parts_by_line(self) -> list[tuple[str, Sequence[float] | dict[int, float]]]:
+        return [
+            (name, values if lines is None else _summed(lines, values))
+            for name, lines, values in self._parts
+        ]
 
-def _values_of(line: int, lines: "array[int]", values: Sequence[float]) -> Iterator[float]:
-    place = -1
-    for _ in range(lines.count(line)):
-        place = lines.index(line, place + 1)
-        yield values[place]
+
+def _summed(lines: Sequence[int], values: Sequence[float]) -> dict[int, float]:
+    sums: dict[int, float] = {}
+    for line, value in zip(lines, values, strict=True):
+        sums[line] = sums.get(line, 0.0) + value
+    return sums
 
 
 def compact(points: list[float]) -> Numbers:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from slimtui.engines.focus.ranked import CHARACTER, TOKEN, RankedLines, cost_of
@@ -12,6 +12,7 @@ from slimtui.engines.focus.ranking import ENVELOPE
 # ends the choice, so that nothing is shown in place of something better.
 _LARGE_SHARE = 16
 _MOST_PASSED_OVER = 200
+_MOST_COMPANIONS = 80
 _FILL_AGAIN_AFTER = 8
 _ALWAYS_WHOLE = 120 * TOKEN
 _SMALLEST_SHORT_FORM = 24 * TOKEN
@@ -86,10 +87,13 @@ class Selection:
     def _with_companions(self, line: int) -> list[int]:
         needs, kept = self._ranked.needs, self.kept
         together = [line]
-        for member in together:
-            for other in needs(member):
-                if other not in kept and other not in together:
-                    together.append(other)
+        if needs(line):
+            seen = {line}
+            for member in islice(together, _MOST_COMPANIONS):
+                for other in needs(member):
+                    if other not in kept and other not in seen:
+                        seen.add(other)
+                        together.append(other)
         return together
 
     def _take(self, lines: Sequence[int]) -> int:

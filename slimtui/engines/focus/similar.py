@@ -222,6 +222,8 @@ def _are_alike(sample: Sequence[str], has_failures: bool) -> bool:
 
 
 def _are_fields(sample: Sequence[str]) -> bool:
+    if not any(map(compiled(_FIELD).match, filter(None, sample[-12:]))):
+        return False
     matches = list(filter(None, map(compiled(_FIELD).match, sample)))
     keys = Counter(match[1] for match in matches if match[1])
     return len(matches) > _MOSTLY * len(sample) and 0 < 3 * max(keys.values(), default=0) < 2 * len(

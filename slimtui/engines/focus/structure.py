@@ -26,9 +26,9 @@ _SNIPPET = (
 _SCOPE = r"\S+: In (?:\w+ )*(?:function|constructor|instantiation)|In file included"
 _RULE = r"[ |+│├┼]*[-=─]{3,}[-=─ |+:┼┤]*$"
 TABLE_HEADER = (
-    r" *(?:[A-Z%#][A-Za-z%/()_#.-]*(?: [A-Za-z()]+)?(?:  +|\t|$)){3,}"
-    r"|(?:[A-Z][A-Z%/()_-]+(?: [A-Z]+)?(?: +|$)){2,}$"
-    r"|(?:\"?[A-Za-z_ ]+\"?[,\t]){2,}\"?[A-Za-z_ ]+\"?$"
+    r" *+(?:[A-Z%#][A-Za-z%/()_#.-]*+(?: [A-Za-z()]++)?+(?:  ++|\t|$)){3}"
+    r"| *+(?:[A-Z][A-Z%/()_-]++(?: ++|$)){2,}+$"
+    r'|(?:"?[A-Za-z_ ]++"?[,\t]){2,}+"?[A-Za-z_ ]++"?$'
 )
 FOLDER = r"[\w./\\@~-][^\s:]*:$| *(?:Directory|目录): "
 _PARAGRAPH_HEADING = (
@@ -78,9 +78,9 @@ class Layout(Structure):
         self._diagnostics: dict[int, range] = {}
         self._paragraph_headings: dict[int, Sequence[int]] = {}
         is_section, is_rule = compiled(_SECTION).match, compiled(_RULE).match
-        self.sections = sorted(i for i in finder.holding(_SECTION_PHRASES) if is_section(lines[i]))
+        self._sections = [i for i in finder.holding(_SECTION_PHRASES) if is_section(lines[i])]
         rules = finder.holding("---|─┼─")
-        self._headers = sorted(i - 1 for i in rules if i and self._heads(i) and is_rule(lines[i]))
+        self._headers = [i - 1 for i in rules if i and self._heads(i) and is_rule(lines[i])]
 
     def needs(self, line: int) -> Sequence[int]:
         if self._indents[line] == BLANK:
@@ -142,12 +142,11 @@ class Layout(Structure):
         paragraph = self._indents.rfind(BLANK, 0, line) + 1
         if parent < paragraph < line or (parent < 0 and paragraph < line):
             yield from self._paragraph_heading(paragraph)
-            if (count := bisect_right(self._headers, line)) and self._headers[
-                count - 1
-            ] >= paragraph:
+            count = bisect_right(self._headers, line)
+            if count and self._headers[count - 1] >= paragraph:
                 yield self._headers[count - 1]
-        if parent < 0 and (count := bisect_right(self.sections, line)):
-            section = self.sections[count - 1]
+        if parent < 0 and (count := bisect_right(self._sections, line)):
+            section = self._sections[count - 1]
             if lines[section] == "---":
                 yield from self._identity(section)
             elif index is None or section >= paragraph:

@@ -42,20 +42,24 @@ class TextBlock:
 
     def content(self) -> LineFinder:
         """What the body says, for ranking."""
-        lines = self.content_lines()
-        return LineFinder("\n".join(lines), lines)
+        return LineFinder(self.content_lines())
 
     def content_lines(self) -> list[str]:
-        """The body without line numbers, colours and the like. An error that was drawn over
-        stands in place of what covered it."""
-        lines = self.lines[self.body.start : self.body.stop]
+        """The body without line numbers, colours and the like.
+
+        An error that was drawn over stands in place of what covered it.
+        """
         if self.is_numbered:
-            return plain_text(without_line_numbers("\n".join(lines))).split("\n")
+            body = "\n".join(self.lines[self.body.start : self.body.stop])
+            body = plain_text(without_line_numbers(body))
+            return body.split("\n")
         plain = plain_text(self.text)
-        if plain != self.text:
-            lines = plain.split("\n")[: self.body.stop]
-            for line, errors in self._hidden_errors.items():
-                lines[line] = errors[0]
+        if plain is self.text:
+            return self.lines[: self.body.stop]
+        lines = plain.split("\n")
+        del lines[self.body.stop :]
+        for line, errors in self._hidden_errors.items():
+            lines[line] = errors[0]
         return lines
 
     @lazy
@@ -75,9 +79,7 @@ class TextBlock:
             return {}
         places = list(covered.values())
         errors: dict[int, list[str]] = {}
-        for kind, head, _stop in find_failures(
-            LineFinder("\n".join(text for _line, text in places))
-        ):
+        for kind, head, _stop in find_failures(LineFinder([text for _line, text in places])):
             index, text = places[head]
             if kind != "summary" and len(errors.setdefault(index, [])) < _MOST_HIDDEN:
                 errors[index].append(without_stamps(text).rstrip())
