@@ -114,8 +114,9 @@ def test_output_that_is_only_quoted_is_ordinary_text(tmp_path, wrapped):
 
 
 def test_output_that_a_pipe_cut_is_not_given_the_whole_original(tmp_path, wrapped):
-    head = "".join(wrapped().splitlines(keepends=True)[:-9])
-    [result] = results(tmp_path, shell(head, "slim -- npm test | head -n -9"))
+    printed = wrapped()
+    head = printed[: printed.index("⟫\n") + 2]
+    [result] = results(tmp_path, shell(head, "slim -- npm test | head -n 2"))
     assert (result.original, result.text.load()) == (Original.MISSING, [head])
 
 
