@@ -44,6 +44,11 @@ class Analysis(ABC):
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         """Slim under `settings`. `notes` holds each block's recovery note, or is empty."""
 
+    def holds_in(self, context: Context, settings: Settings) -> bool:
+        """True only if, under `settings` with any budgets, it is also the analysis for `context`,
+        which has the same calls as its own but may have been served other texts."""
+        return False
+
 
 class Engine(ABC):
     name: str
