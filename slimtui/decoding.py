@@ -7,10 +7,11 @@ from typing import NamedTuple
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
-_UNICODE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_LEGACY_ENCODINGS = ("gb18030", "cp1252")
+_MULTIBYTE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030")
+_ENCODINGS = (*_MULTIBYTE, "cp1252")
 _LEAST_CONFIDENCE = 0.005
 _CONTROL_BYTES = bytes(range(1, 32))
+_ASCII_BYTES = bytes(range(128))
 _CHOSEN = "SLIMTUI_CHOSEN_ENCODING"
 """In the environment, so that worker processes have it too."""
 
@@ -75,11 +76,9 @@ def is_binary(data: bytes) -> bool:
 def _detect(data: bytes, name: str) -> str:
     import chardet
 
+    sample, encodings = _sample_and_encodings(data)
     guess = chardet.detect(
-        _sample(data),
-        include_encodings=_UNICODE_ENCODINGS + _LEGACY_ENCODINGS,
-        no_match_encoding=None,
-        compat_names=False,
+        sample, include_encodings=encodings, no_match_encoding=None, compat_names=False
     )
     codec, is_marked = guess["encoding"], guess["confidence"] == 1
     if (chosen := chosen_encoding()) and not (codec and is_marked):
@@ -96,10 +95,17 @@ def _detect(data: bytes, name: str) -> str:
     return codec.removesuffix("-sig")
 
 
-def _sample(data: bytes) -> bytes:
-    """The lines that are not ASCII: a few of them in a long log would not be noticed."""
+def _sample_and_encodings(data: bytes) -> tuple[bytes, tuple[str, ...]]:
+    """What to show chardet, and what to let it choose from."""
     if is_binary(data):
-        return data
-    lines = (line for line in data.split(b"\n") if not line.isascii())
-    # Colour codes would make a short text pass for binary.
-    return b"\n".join(line.translate(None, _CONTROL_BYTES) for line in lines)
+        return data, _ENCODINGS
+    # A few lines that are not ASCII would not be noticed in a long log. Colour codes would make a
+    # short text pass for binary.
+    lines = dict.fromkeys(line for line in data.split(b"\n") if not line.isascii())
+    sample = b"\n".join(line.translate(None, _CONTROL_BYTES) for line in lines)
+    # It rules UTF-8 out for one torn character, and any bytes can be read as Windows-1252.
+    mended = data.decode(errors="ignore").encode()
+    torn, whole = len(data) - len(mended), len(mended.translate(None, _ASCII_BYTES))
+    if whole > 4 * torn:
+        sample = sample.decode(errors="ignore").encode()
+    return sample, _MULTIBYTE if 2 * whole >= torn else _ENCODINGS

@@ -11,6 +11,7 @@ CHINESE = [
     "错误",
     "\x1b[31m连接失败\x1b[0m",
     "# 预算\r\nmaxResultTokens: 2000\r\n",
+    "测试 x\n" * 50,
     "ok\n" * 9000 + "连接被拒绝\n" + "ok\n" * 9000,
 ]
 AWKWARD = [
@@ -68,10 +69,16 @@ def choose():
 @pytest.mark.parametrize("line", ["订单已出库\n", "✓ passed\n", "café\n", "Größe überschritten\n"])
 def test_a_torn_character_never_garbles_the_rest(choose, line, count):
     data, text = (line.encode() * count + b"\xe8\xae\n") * 2, (line * count + "\ufffd\n") * 2
-    with suppress(SlimtuiError):
-        assert decode_text(data, "a") == text
+    assert decode_text(data, "a") == text
     choose("utf-8")
     assert decode_text(data, "a") == text
+
+
+@pytest.mark.parametrize("line", ["  ✓ adds an item to the cart", "José committed the change"])
+def test_a_little_damaged_utf8_is_not_taken_for_windows_1252(line):
+    data = f"{line}\n".encode() + b"warning: the value is \xe2\x80 unused\n"
+    with suppress(SlimtuiError):
+        assert line in decode_text(data, "a")
 
 
 @pytest.mark.parametrize(
