@@ -1,7 +1,5 @@
 """Recovery for the `slim` command, whose input may arrive bit by bit."""
 
-import os
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -11,13 +9,12 @@ from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.recovery.base import Limits, Recovery
-from slimtui.recovery.locations import INDEX, Location
+from slimtui.recovery.locations import Location
 
 if TYPE_CHECKING:
     from slimtui.recovery.writing import SnapshotWriter
 
 _COMMAND_CHARACTERS = 200
-_IDLE_SECONDS = 3600
 
 
 class CommandRecovery(Recovery):
@@ -78,17 +75,6 @@ class CommandRecovery(Recovery):
                 {"engine": self.engine, "command": self.command},
                 [{"encoding": codec, "numbered": numbered}],
             )
-
-    def expire_old_ones(self) -> None:
-        """For a run that may save nothing. It costs one `stat` unless the store has been idle."""
-        index = os.path.join(self.location.store, INDEX)
-        with suppress(OSError, SlimtuiError):
-            if time.time() - os.stat(index).st_mtime > _IDLE_SECONDS:
-                from slimtui.recovery.index import open_index
-
-                with open_index(self.location.store) as opened:
-                    opened.expire(None, self.limits.max_age_days)
-                os.utime(index)
 
     def discard(self) -> None:
         self._waiting.clear()

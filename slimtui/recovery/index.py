@@ -15,6 +15,7 @@ from slimtui.recovery.locations import INDEX
 
 LOCK_SECONDS = 10
 DAY_SECONDS = 86_400
+_VERSION = 2
 _SCHEMA = (
     "CREATE TABLE snapshots (folder TEXT, id TEXT, created REAL, size INTEGER, expires INTEGER,"
     " PRIMARY KEY (folder, id))",
@@ -25,7 +26,9 @@ _SCHEMA = (
     " UPDATE totals SET size = size + new.size WHERE expires = new.expires; END",
     "CREATE TRIGGER removed AFTER DELETE ON snapshots BEGIN"
     " UPDATE totals SET size = size - old.size WHERE expires = old.expires; END",
-    "PRAGMA user_version = 1",
+    "CREATE TABLE age_limit (days INTEGER)",
+    "INSERT INTO age_limit VALUES (0)",
+    f"PRAGMA user_version = {_VERSION}",
 )
 
 
@@ -35,7 +38,9 @@ class Index:
     def __init__(self, store: str, database: sqlite3.Connection) -> None:
         self._store = store
         self._run = database.execute
-        if not self._run("PRAGMA user_version").fetchone()[0]:
+        if self._run("PRAGMA user_version").fetchone()[0] != _VERSION:
+            for table in ("snapshots", "totals", "age_limit"):
+                self._run(f"DROP TABLE IF EXISTS {table}")
             for statement in _SCHEMA:
                 self._run(statement)
             self.recount()
@@ -62,17 +67,30 @@ class Index:
         query = "SELECT total(size) FROM snapshots WHERE folder = ?"
         return int(self._run(query, self._key(path)[:1]).fetchone()[0])
 
-    def expire(self, max_bytes: int | None, max_age_days: int, spare: str = "") -> None:
-        """Delete what is too old, then the oldest until the rest fit. Kept snapshots stay."""
-        cutoff = time.time() - max_age_days * DAY_SECONDS if max_age_days else 0
-        oldest = "SELECT folder, id, created FROM snapshots WHERE expires = 1 AND id != ?"
-        while row := self._run(f"{oldest} ORDER BY created LIMIT 1", (spare,)).fetchone():
-            if row[2] >= cutoff and (max_bytes is None or self.size(True) <= max_bytes):
-                return
-            from slimtui.recovery.removal import remove_expired
+    def set_age_limit(self, days: int) -> None:
+        """0 is none. It holds until the next save, for runs that do not know the settings."""
+        self._run("UPDATE age_limit SET days = ?", (days,))
 
-            remove_expired(self._path(*row[:2]))
-            self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", row[:2])
+    def expire(self, max_bytes: int | None, spare: str = "") -> None:
+        """Delete what is too old, then the oldest until the rest fit. Kept snapshots stay."""
+        days = self._run("SELECT days FROM age_limit").fetchone()[0]
+        cutoff = time.time() - days * DAY_SECONDS if days else 0
+        oldest = (
+            "SELECT folder, id, created FROM snapshots WHERE expires = 1 AND id != ?"
+            " ORDER BY created LIMIT 1 OFFSET ?"
+        )
+        in_use = 0
+        while row := self._run(oldest, (spare, in_use)).fetchone():
+            is_recent = row[2] >= cutoff
+            if is_recent and (max_bytes is None or self.size(True) <= max_bytes):
+                return
+            from slimtui.recovery.removal import is_being_written, remove_expired
+
+            if is_recent and is_being_written(self._path(*row[:2])):
+                in_use += 1
+            else:
+                remove_expired(self._path(*row[:2]))
+                self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", row[:2])
 
     def recount(self) -> None:
         """Take in what the store really holds: others may have saved or deleted there."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from slimtui.recovery.snapshots import open_snapshot
 
 _ID = rf"[0-9a-f]{{{SHORT_ID_DIGITS}}}|[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{4}}[0-9a-f]{{8}}"
 _OWN_FILE = r"block-\d+\.txt|served\.txt|\.manifest\.json\.[0-9a-f]{8}\.tmp"
+_ABANDONED_SECONDS = 600
 
 
 def has_snapshot_name(folder: str | Path) -> bool:
@@ -27,6 +29,16 @@ def remove_snapshot(folder: str | Path) -> None:
         os.rmdir(folder)
         if os.path.basename(os.path.dirname(parent)) == LIVE_FOLDER:
             os.rmdir(parent)
+
+
+def is_being_written(folder: str) -> bool:
+    """Deleting such a one would send its command's whole output to the model."""
+    snapshot = open_snapshot(Path(folder))
+    if snapshot.is_unfinished or snapshot.problem:
+        with suppress(OSError):
+            paths = [Path(folder), *Path(folder).iterdir()]
+            return time.time() - max(path.lstat().st_mtime for path in paths) < _ABANDONED_SECONDS
+    return False
 
 
 def remove_expired(folder: str) -> None:

@@ -121,7 +121,8 @@ class SnapshotWriter:
                 if used > self._refuses.size:
                     raise no_room(self._size, self._refuses.size)
                 max_bytes = max(max_bytes, DEFAULT_MAX_BYTES)
-            index.expire(max_bytes, max_age_days, spare=self._id)
+            index.set_age_limit(max_age_days)
+            index.expire(max_bytes, spare=self._id)
             if not self._blocks:
                 # Under the index's lock, so that a row without a folder is always a stale one.
                 os.makedirs(self._location.folder, 0o700, exist_ok=True)

@@ -194,7 +194,7 @@ def test_parallel_runs_each_keep_a_snapshot(log):
     [
         ("-b -1", "whole number"),
         ("--offset 3", "needs --restore"),
-        ("--restore 123 9-3", "whole number from 9"),
+        ("--restore 123 9-3", "not a range"),
         ("--restore 123 3-9 --limit 2", "one range"),
         ("--encoding nope", "no encoding nope"),
         ("--", "must follow"),

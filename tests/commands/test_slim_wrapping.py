@@ -184,3 +184,42 @@ def test_a_store_that_cannot_be_written_gives_the_whole_output(log):
     assert "--restore" not in early
     assert re.sub("⟪.*\n", "", early).encode() + out == LOG
     assert b"went out unchanged" in err
+
+
+@posix
+def test_the_command_starts_as_a_shell_would_start_it(tmp_path):
+    script = tmp_path / "no first line.sh"
+    script.write_text('cat "/dev/fd/$1"')
+    script.chmod(0o755)
+    reading, writing = os.pipe()
+    os.write(writing, b"inherited")
+    os.close(writing)
+    with open(reading, "rb"):
+        printed = subprocess.check_output([*SLIM, "--", script, str(reading)], pass_fds=[reading])
+    assert printed == b"inherited"
+
+
+def test_an_unfinished_line_that_was_shown_is_not_repeated(log):
+    rest = f"sys.stdout.buffer.write(b'done\\n' + open({str(log)!r}, 'rb').read())"
+    with start(*python(f"import sys; input('Building... '); {rest}")) as run:
+        read_until(run, "Building... ")
+        out, _err = run.communicate(b"\n")
+    assert out.startswith(b"done\n")
+    assert "⟪".encode() in out
+
+
+@posix
+def test_a_runaway_command_that_is_stopped_is_not_slimmed_at_length(store):
+    with start(*python("print('y\\n' * 600_000, end=''); input()")) as run:
+        read_until(run, "⟫\n")
+        eventually(lambda: [each.total_bytes for each in list_snapshots(store)] == [1_200_000])
+        run.terminate()
+        assert (run.wait(), run.stdout.read()) == (128 + signal.SIGTERM, b"")
+    assert list_snapshots(store)[0].total_bytes == 1_200_000
+
+
+@pytest.mark.parametrize("written", ["2-3", "lines 2-3", "2–3"])
+def test_a_range_is_taken_as_a_marker_writes_it(log, written):
+    saved = slim("--set", "recovery.enabled=true", log).stdout
+    snapshot_id = re.search(rb"--restore (\S+)", saved)[1].decode()
+    assert slim("--restore", snapshot_id, written).stdout == b"".join(LOG.splitlines(True)[1:3])

@@ -7,10 +7,14 @@ import time
 
 import pytest
 
+from slimtui.agents import all_agents
+from slimtui.commands.expiring import expire_snapshots
 from slimtui.errors import SlimtuiError
+from slimtui.recovery.base import Limits
 from slimtui.recovery.index import DAY_SECONDS
-from slimtui.recovery.locations import INDEX
+from slimtui.recovery.locations import INDEX, LIVE_FOLDER, Location
 from slimtui.recovery.snapshots import list_snapshots
+from slimtui.recovery.writing import SnapshotWriter
 from tests.recovery.saves import save
 
 
@@ -48,6 +52,36 @@ def test_they_expire_with_age(tmp_path, later, days, stays):
     later(31)
     save(tmp_path, kept=False, days=days)
     assert old.exists() == stays
+
+
+@pytest.mark.parametrize(("days", "stays"), [(30, False), (32, True), (0, True)])
+def test_any_command_expires_them_by_the_limit_of_the_last_save(tmp_path, later, days, stays):
+    store = tmp_path / LIVE_FOLDER
+    kept, unasked = save(store, days=days), save(store, kept=False, days=days)
+    later(31)
+    expire_snapshots(tmp_path)
+    assert (kept.exists(), unasked.exists()) == (True, stays)
+
+
+def test_without_a_home_they_expire_in_the_usual_homes_and_in_slims_store(later, user_home):
+    stores = [agent.usual_home() / LIVE_FOLDER for agent in all_agents()]
+    saved = [save(store, kept=False) for store in [*stores, user_home / "data/snapshots"]]
+    later(31)
+    expire_snapshots(None)
+    assert not any(folder.exists() for folder in saved)
+
+
+@pytest.mark.parametrize("is_published", [False, True])
+def test_one_that_is_being_written_is_not_pushed_out(tmp_path, is_published):
+    location = Location(str(tmp_path), str(tmp_path), "")
+    running = SnapshotWriter(location, location.new_id(), Limits(2500, 30))
+    running.append(bytes(1000))
+    if is_published:
+        running.publish_unfinished({})
+    finished = [save(tmp_path, bytes(1000), quota=2500, kept=False) for _ in range(3)]
+    running.finish({}, [{}])
+    assert [each.state() for each in list_snapshots(tmp_path)] == ["intact"] * 2
+    assert finished[-1].exists()
 
 
 def test_one_that_could_never_fit_pushes_none_out(tmp_path):
@@ -95,7 +129,7 @@ def test_expiry_deletes_only_a_snapshots_own_files(tmp_path, later):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-def test_what_a_killed_save_leaves_is_no_snapshot_and_expires(tmp_path):
+def test_what_a_killed_save_leaves_is_no_snapshot_and_expires(tmp_path, later):
     script = (
         "import os, sys; from tests.recovery.saves import save\n"
         "os.replace = lambda *_: os.kill(os.getpid(), 9)\n"
@@ -104,5 +138,6 @@ def test_what_a_killed_save_leaves_is_no_snapshot_and_expires(tmp_path):
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == -9
     assert list(tmp_path.rglob("block-0.txt"))
     assert list_snapshots(tmp_path) == []
+    later(0.01)
     folder = save(tmp_path, b"y" * 900, quota=1000, kept=False)
     assert [path for path in tmp_path.iterdir() if path.is_dir()] == [folder]

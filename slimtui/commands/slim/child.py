@@ -1,5 +1,6 @@
 """The command of `slim -- COMMAND`: run without a shell, its two streams read as one."""
 
+import errno
 import os
 import shutil
 import signal
@@ -22,6 +23,7 @@ PATIENCE_SECONDS = 0.5
 _CHUNK_BYTES = 2**16
 _MOST_LATE_BYTES = 4 * 2**20
 """More than the pipe and the queue can hold: what follows is not the command's own."""
+_SHELL = "/bin/sh"
 _CMD_SPECIALS = frozenset('"%!^&|<>\r\n')
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
@@ -47,9 +49,7 @@ class Child:
     def __init__(self, command: list[str]) -> None:
         arguments = for_windows(command) if os.name == "nt" else command
         try:
-            self._process = subprocess.Popen(
-                arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0
-            )
+            self._process = _start(arguments)
         except OSError as error:
             raise CannotRun(
                 _("cannot run {name}: {cause}").format(name=command[0], cause=error.strerror),
@@ -64,6 +64,7 @@ class Child:
                 self._handlers.callback(signal.signal, number, signal.signal(number, self._pass_on))
         self._chunks: Queue[bytes] = Queue(maxsize=16)
         self._is_unwanted = self._is_held = self._signals_stop = False
+        self.was_signalled = False
         self._reader = Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -145,8 +146,27 @@ class Child:
         if self._signals_stop:
             self._signals_stop = False
             raise Stopped(number)
+        self.was_signalled = True
         if not _came_from_keyboard(number):
             self._process.send_signal(number)
+
+
+def _start(arguments: list[str]) -> "subprocess.Popen[bytes]":
+    """As a shell does: descriptors such as that of `<(…)` stay open, and `#!` may be left out."""
+    # On Windows the open ones would include slim's own output, which a server would then hold.
+    is_windows = os.name == "nt"
+    try:
+        return subprocess.Popen(
+            arguments,
+            bufsize=0,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            close_fds=is_windows,
+        )
+    except OSError as error:
+        if is_windows or error.errno != errno.ENOEXEC or arguments[0] == _SHELL:
+            raise
+        return _start([_SHELL, "-c", 'exec "$0" "$@"', *arguments])
 
 
 def for_windows(command: list[str]) -> list[str]:

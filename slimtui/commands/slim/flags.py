@@ -1,5 +1,6 @@
 """The flags of the `slim` command."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from functools import partial
 from typing import NoReturn
@@ -99,7 +100,7 @@ def parse(arguments: list[str]) -> Namespace:
 def _settle_lines(args: Namespace) -> None:
     """Turn a marker's range, wherever it was given, into `offset` and `limit`."""
     ranges = [] if args.lines is None else [args.lines]
-    if args.restore is not None and args.path and args.path[0].isdigit():
+    if args.restore is not None and args.path and re.match(r"(lines? )?\d", args.path):
         ranges.append(_range(args.path))
         args.path = None
     if args.offset is not None and not args.offset.isdecimal():
@@ -114,10 +115,12 @@ def _settle_lines(args: Namespace) -> None:
 
 
 def _range(text: str) -> range:
-    """`12-98` or `12`, counted from 1."""
-    first, dash, last = text.partition("-")
-    start = _whole_number(1, first)
-    return range(start, (_whole_number(start, last) if dash else start) + 1)
+    """`12-98`, `lines 12-98` or `12`, counted from 1."""
+    match = re.fullmatch(r"(?:lines? )?(\d{1,15})(?:[-–](\d{1,15}))?", text)
+    first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+    if not 1 <= first <= last:
+        raise ArgumentTypeError(_("{text} is not a range such as 12-98").format(text=text))
+    return range(first, last + 1)
 
 
 def _whole_number(minimum: int, text: str) -> int:

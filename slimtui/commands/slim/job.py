@@ -200,6 +200,8 @@ class Job:
         result, text = self._fit(rest, room, shown.text.count("\n"), recovery)
         if result.save_error:
             return _failed(whole, result.save_error)
+        if line_break and text.startswith(unfinished := shown.text[start:]):
+            text, line_break = text[len(unfinished) :], ""
         if result.slimmed.changed or shown.marker:
             whole = whole._replace(data=encode(line_break + text))
         return whole._replace(slimmed=result.slimmed)

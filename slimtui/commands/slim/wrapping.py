@@ -11,11 +11,14 @@ from slimtui.commands.slim.job import Job, JobOutput, encode
 from slimtui.commands.slim.streams import notify, too_large, write
 from slimtui.decoding import is_binary
 from slimtui.i18n import _
+from slimtui.recovery.expiry import expire_if_idle
 
 SHOW_AFTER_SECONDS = 1.0
 SETTLE_SECONDS = 0.1
 """Output waits this long for the command to end, as it often does right after its last words."""
 _SLOW_TO_SLIM_BYTES = 2**16
+_MOST_AFTER_A_SIGNAL = (32 * 2**20, 500_000)
+"""Bytes and lines. More takes seconds to slim, and whoever sent the signal is waiting."""
 
 
 class WrappedCommand:
@@ -36,7 +39,10 @@ class WrappedCommand:
             return None
         self._child.wait()
         if self._recovery:
-            self._recovery.expire_old_ones()
+            expire_if_idle(self._recovery.location.store)
+        if self._child.was_signalled and not needs_figures and self._is_best_left_in_snapshot():
+            self._leave_early()
+            return None
         data, self._output = bytes(self._output), bytearray()
         try:
             with self._child.signals_stop():
@@ -86,6 +92,11 @@ class WrappedCommand:
         if self._recovery and len(self._output) > _SLOW_TO_SLIM_BYTES:
             self._recovery.flush()
         return True
+
+    def _is_best_left_in_snapshot(self) -> bool:
+        most_bytes, most_lines = _MOST_AFTER_A_SIGNAL
+        is_large = len(self._output) > most_bytes or self._output.count(b"\n") > most_lines
+        return is_large and self._recovery is not None and not self._recovery.error
 
     def _show_more(self, is_last: bool) -> bool:
         """False if the reader has left."""
