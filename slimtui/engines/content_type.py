@@ -2,6 +2,7 @@
 
 import re
 
+from slimtui.engines.fast_bytes import Searchable
 from slimtui.engines.measure import SPACE, ascii_view, units
 
 FACTORS = {
@@ -21,41 +22,41 @@ _SAMPLE_LINES = 200
 _DIFF_UNITS = 4000
 
 # These run over the trimmed lines of the sample, each with an LF before it.
-_LOG_LINE = rb"\n(?:\[?(?:%b|(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE|FATAL)\b)|\d\d:\d\d:\d\d\b)"
+_LEVEL = rb"(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE|FATAL)\b"
+_LOG_LINE = rb"\n(?:\[?+(?:%b|%b)|\d\d:\d\d:\d\d\b)" % (STAMP, _LEVEL)
 _CODE_OPENING = (
     rb"\n(?=[a-z#])(?:(?:import|export|from|package|namespace|using|#include|public|private"
     rb"|protected|internal|static|final|async|def|class|interface|struct|enum|func|fn|impl|trait"
     rb"|if|for|while|switch|try|catch|return|yield|await)\b"
     rb"|(?:function|const|let|var|type)[^\S\n]++\w).*+(?<![{};])"
 )
+_TABLE_ROWS = (rb"\|[^|\n]*+\|.*+", rb"\t[^\t\n]*+\t.*+")
 _JSON_TOKEN = (
     r'[ \t\n\r]*+(?:([][{}:,])|("(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+")'
     r"|(true|false|null|-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?)|[\s\S])"
 )
 
 
-def content_type(text: str) -> str:
-    """One of the keys of `FACTORS`."""
+def content_type(text: str, lines: list[bytes] | None = None) -> str:
+    """One of the keys of `FACTORS`. `lines` are those of its `ascii_view`, if they are at hand."""
     if _is_diff(text):
         return "diff"
-    head = ascii_view(_first_lines(text))
-    lines = head.split(b"\n")
+    lines = lines[:_SAMPLE_LINES] if lines else ascii_view(_first_lines(text)).split(b"\n")
     sample = list(filter(None, map(bytes.strip, lines)))
     trimmed = b"\n".join([b"", *sample, b""])
     size = len(sample)
-    if size >= 5 and len(re.findall(_LOG_LINE % STAMP, trimmed)) / size >= 0.5:
+    if size >= 5 and len(re.findall(_LOG_LINE, trimmed)) / size >= 0.5:
         return "log"
     if _is_hit(lines[0], rb":\d++:.") and sum(_is_hit(x, rb":\d++:") for x in lines[:5]) >= 2:
         return "search"
     if _is_json(text):
         return "json"
-    for rule in (b"|", b"\t"):
-        if size >= 4 and head.count(rule) >= size:
-            rows = sum(line.count(rule) >= 2 for line in lines if not line.isspace())
-            if rows / size >= 0.6:
-                return "table"
+    if size >= 4:
+        filled = b"\n".join([line for line in lines if not line.isspace()])
+        if any(len(re.findall(row, filled)) / size >= 0.6 for row in _TABLE_ROWS):
+            return "table"
     if size >= 3:
-        closed = trimmed.count(b"{\n") + trimmed.count(b"}\n") + trimmed.count(b";\n")
+        closed = sum(map(Searchable(trimmed).count, (b"{\n", b"}\n", b";\n")))
         if (closed + len(re.findall(_CODE_OPENING, trimmed))) / size >= 0.35:
             return "code"
     return "text"

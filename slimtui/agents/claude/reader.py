@@ -66,7 +66,8 @@ class ClaudeReader(ChainBuilder):
         super().__init__(texts, path, rows_of)
         self.is_supplement = path.endswith(".record")
         self.has_own_title = False
-        self.seen_rows: set[str] = set()
+        self.seen_rows: dict[str, None] = {}
+        """No set, which `marshal` would sort."""
         self.replies: dict[str, tuple[int, str]] = {}
         """By id, the latest such request, and what it is called if the id proves to be reused."""
         self.open_reply: str | None = None
@@ -93,7 +94,7 @@ class ClaudeReader(ChainBuilder):
         if len(uuid) == _UUID_CHARS:
             if uuid in self.seen_rows:
                 return True
-            self.seen_rows.add(uuid)
+            self.seen_rows[uuid] = None
         if kind == "progress":
             echoed = as_row(row.get("data")).get("message")
             if isinstance(echoed, dict):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from slimtui.engines.base import TextStats
 from slimtui.engines.content_type import STAMP
-from slimtui.engines.measure import SPACE, slabs, units
+from slimtui.engines.measure import SPACE, ascii_view, slabs, units
 from slimtui.engines.settings import Settings
 from slimtui.engines.text_stats import blank_runs
 from slimtui.engines.token_slimmer.lines import Lines
@@ -95,7 +95,7 @@ def untouched(source: Lines) -> Reduction:
 def reduce_lines(source: Lines, options: ReductionOptions, note: str | None) -> Reduction:
     if not (
         options.rewrites
-        or (options.most_blanks is not None and options.merges(*blank_runs(source.text)))
+        or (options.most_blanks is not None and options.merges(*blank_runs(ascii_view(source.text))))
         or (options.ceiling and source.longer_than(options.ceiling))
     ):
         return untouched(source)
