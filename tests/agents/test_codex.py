@@ -68,6 +68,9 @@ def test_codex_without_envelopes_or_usage(tmp_path):
         ("gc a.py | Select-Object -Skip 10 -First 20", "read", "/w/a.py"),
         ("(Get-Content a.py)[10..20]", "read", "/w/a.py"),
         ("Set-Location src; type a.py", "read", "/w/src/a.py"),
+        ('powershell.exe -NoProfile -Command "Get-Content a.py -Encoding utf8"', "read", "/w/a.py"),
+        ("/bin/bash -lc 'cd src && cat a.py'", "read", "/w/src/a.py"),
+        ("cmd /c type a.py", "read", "/w/a.py"),
         ("head -n 40 a.py 2>/dev/null", "read", "/w/a.py"),
         (["pwsh.exe", "-NoProfile", "-Command", "dir"], "pwsh", None),
         *(
@@ -78,6 +81,7 @@ def test_codex_without_envelopes_or_usage(tmp_path):
                 "cat a | wc",
                 "cat > a",
                 "cat -",
+                "bash -c 'cat a' | wc",
                 "sed -i 1d a",
                 'cat "$a"',
                 "gc a | Select-String x",

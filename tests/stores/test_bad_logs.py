@@ -89,6 +89,14 @@ def test_glued_and_torn_rows_cost_no_others(tmp_path):
     assert any("could not be read" in gap and gap.endswith(": 1") for gap in store.gaps)
 
 
+@pytest.mark.parametrize("torn", [b'{"a": "b', b'{"a": 1', b'{"a": 1,', b'{"a": "\xe9'])
+def test_a_row_on_the_line_of_a_torn_one_is_read(tmp_path, torn):
+    *before, result = claude_step("m", "c", "text")
+    (tmp_path / "a.jsonl").write_bytes(as_lines(before) + torn + as_lines([result]))
+    store = open_store(tmp_path)
+    assert (texts(store), store.sessions[0].skipped_rows) == (["text"], 1)
+
+
 def test_hard_text_and_rows(tmp_path):
     deep = "[" * 100_000 + "]" * 100_000
     outputs = ["half \ud83d 字", "a\u2028b\x85c\0", "x" * 3_000_000, deep]

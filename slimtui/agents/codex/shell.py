@@ -29,6 +29,10 @@ _SELECT = re.compile(
     r"(?i)select(?:-object)?(?: -(?:first|last|skip|skiplast|index) \S+)+|out-string"
 )
 _READER = re.compile(rf"(?i)\b(?:sed|{'|'.join((*_VALUE_FLAGS, *_GET_CONTENT))}) ")
+_INNER_SHELL = re.compile(
+    r"(?i)(?:[^\s;&|]*[\\/])?(?:pwsh|powershell|cmd|bash|zsh|sh)(?:\.exe)?(?: -\w+(?: \w+)?)*?"
+    r""" (?:-l?c|-command|/c) (?:'([^']+)'|"([^"]+)"|([^'"].*))\s*"""
+)
 _CHANGE_FOLDER = ("cd", "set-location", "pushd")
 
 
@@ -41,6 +45,8 @@ class FilesRead(NamedTuple):
 def files_read(command: str, folder: str) -> FilesRead:
     if len(command) > _MAX_COMMAND_CHARS or "<<" in command or not _READER.search(command):
         return FilesRead((), False)
+    if inner := _INNER_SHELL.fullmatch(command):
+        command = inner[1] or inner[2] or inner[3]
     paths: list[str] = []
     is_all = True
     for first, *filters in _pipelines(_SLICED.sub(r"\1", _NOISE.sub("", command))):

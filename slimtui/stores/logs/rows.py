@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from slimtui.stores.logs.values import Row
+from slimtui.stores.logs.values import Row, parse_object
 
 _SPACE = re.compile(r"[\s\0\ufeff]*")
 _WIDE_STARTS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b'{\0"\0', b'\0{\0"')
@@ -65,9 +65,9 @@ def _parse_unusual(line: bytes) -> list[Row | None]:
     try:
         return _rows_in(line.decode())
     except UnicodeDecodeError:
-        if None not in _rows_in(line.decode(errors="replace")):
+        if None not in (rows := _rows_in(line.decode(errors="replace"))):
             raise NotUtf8 from None
-        return [None]
+        return rows
 
 
 def _rows_in(text: str) -> list[Row | None]:
@@ -76,9 +76,18 @@ def _rows_in(text: str) -> list[Row | None]:
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
         try:
             value, end = _next_value(text, space.end())
+        except json.JSONDecodeError as error:
+            return [*rows, None, *_row_after_torn(text, error.pos)]
         except (ValueError, RecursionError):
             value = None
         if not isinstance(value, dict):
             return [*rows, None]
         rows.append(value)
     return rows
+
+
+def _row_after_torn(text: str, fault: int) -> list[Row]:
+    """A writer that was killed in a row begins its next on the same line, close to the `fault`."""
+    start = text.rfind('{"', max(fault - 2, 0), fault + 2)
+    row = parse_object(text[start:]) if start > 0 else None
+    return [row] if row else []
