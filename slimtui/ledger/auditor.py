@@ -16,7 +16,7 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.audit import Audit, merge_copies
-from slimtui.ledger.billing import Billing
+from slimtui.ledger.billing import Billing, has_cached_usage
 from slimtui.ledger.cache_keys import Batch, code_key, digest
 from slimtui.ledger.figures import Prediction, Totals, add_up
 from slimtui.ledger.findings import Finding
@@ -24,7 +24,6 @@ from slimtui.ledger.locations import snapshot_home
 from slimtui.ledger.prices import Prices, load_prices
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.session_audit import Pause, SessionAudit, no_pause
-from slimtui.stores.deferred import collector_paused
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 
 if TYPE_CHECKING:
@@ -51,10 +50,18 @@ class Auditor:
     """Safe to call from several threads."""
 
     def __init__(
-        self, store: Store, earlier: "Auditor | None" = None, prices: Prices | None = None
+        self,
+        store: Store,
+        earlier: "Auditor | None" = None,
+        prices: Prices | None = None,
+        keeps_texts: bool = True,
     ) -> None:
-        """`earlier`, of the same store before it grew, hands on the work that still holds."""
+        """`earlier`, of the same store before it grew, hands on the work that still holds.
+
+        A single pass over the store is quicker without `keeps_texts`, which speeds up later ones.
+        """
         self.store = store
+        self._keeps_texts = keeps_texts
         self._prices: Prices | None = prices or (earlier._prices if earlier else None)
         self._earlier_replay: StoreReplay | None = (
             vars(earlier).get("replay", earlier._earlier_replay) if earlier else None
@@ -192,7 +199,10 @@ class Auditor:
         work: Callable[[SessionAudit, Batch, Scope, Pause], T],
     ) -> dict[SessionAudit, T]:
         parts = [part for part in self._parts.values() if scope.has_session(part.session)]
-        found = {part: value for part in parts if (value := known(part, batch, scope)) is not None}
+        # `known` needs every session's usage. On first sight, the workers start in that time.
+        is_new = "billing" not in vars(self) and parts and not has_cached_usage(parts[0].session)
+        seen = [] if is_new else parts
+        found = {part: value for part in seen if (value := known(part, batch, scope)) is not None}
         missing = [part for part in parts if part not in found]
         if missing:
             done, total = 0, sum(part.session.result_count for part in missing)
@@ -202,7 +212,12 @@ class Auditor:
                     pause()
                     found[part] = known(part, batch, scope) or work(part, batch, scope, pause)
                     done += part.session.result_count
+                    self._release_texts()
         return {part: found[part] for part in parts}
+
+    def _release_texts(self) -> None:
+        if not self._keeps_texts:
+            self.replay.loaded.clear()
 
     def _workers(
         self, parts: list[SessionAudit], batch: Batch, scope: Scope
@@ -254,9 +269,8 @@ class _Worker:
     def __call__(self, session_id: str) -> None:
         part = self._auditor._parts.get(session_id)
         if part and part.known_totals(self._batch, self._scope) is None:
-            with collector_paused():
-                part.totals(self._batch, self._scope, no_pause)
-                self._auditor.replay.loaded.clear()
+            part.totals(self._batch, self._scope, no_pause)
+            self._auditor._release_texts()
 
     @lazy
     def _auditor(self) -> Auditor:
@@ -264,7 +278,7 @@ class _Worker:
 
         assert self._place is not None
         use_encoding(self._encoding)
-        return Auditor(reopen_in_worker(self._place), prices=self._prices)
+        return Auditor(reopen_in_worker(self._place), prices=self._prices, keeps_texts=False)
 
     @lazy
     def _batch(self) -> Batch:

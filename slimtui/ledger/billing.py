@@ -29,10 +29,16 @@ class SessionUsage(NamedTuple):
     """Those that replaced the context by a summary."""
 
 
+def has_cached_usage(session: Session) -> bool:
+    return session.cache.load(_usage_name()) is not None
+
+
+def _usage_name() -> str:
+    return f"usage {code_key()}"
+
+
 def session_usage(session: Session) -> SessionUsage:
-    """Cached, so that worker processes can do this part ahead of a `Billing`."""
-    name = f"usage {code_key()}"
-    if saved := session.cache.load(name):
+    if saved := session.cache.load(_usage_name()):
         return SessionUsage(*saved)
     tokens: Counter[str] = Counter()
     for requests in (session.requests, session.side_requests):
@@ -50,7 +56,7 @@ def session_usage(session: Session) -> SessionUsage:
         totals.index(peak) + 1 if totals else 0,
         sum(compaction.kind == "summary" for compaction in session.compactions),
     )
-    session.cache.save(name, tuple(usage))
+    session.cache.save(_usage_name(), tuple(usage))
     return usage
 
 

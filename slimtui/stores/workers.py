@@ -6,6 +6,7 @@ nothing. They are plain subprocesses because `multiprocessing` imports the main 
 needs a real `sys.stderr`, which a running Textual app has replaced.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -14,6 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TypeVar
 
 from slimtui.errors import SlimtuiError
+from slimtui.stores.deferred import collector_paused
 
 MAX_WORKERS = 3
 
@@ -46,7 +48,7 @@ def _start(function: Callable[[Job], object], jobs: Sequence[Job], stack: ExitSt
     import pickle
     import subprocess
 
-    message = pickle.dumps((function, jobs))
+    message = pickle.dumps((function, jobs, gc.get_threshold()))
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         bufsize=0,
@@ -73,7 +75,9 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
 def _work() -> None:
     import pickle
 
-    function, jobs = pickle.load(sys.stdin.buffer)
+    with collector_paused():
+        function, jobs, thresholds = pickle.load(sys.stdin.buffer)
+        gc.set_threshold(*thresholds)
     # On Windows, loading an extension would wait for a read of the standard input to end.
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -95,7 +95,9 @@ def untouched(source: Lines) -> Reduction:
 def reduce_lines(source: Lines, options: ReductionOptions, note: str | None) -> Reduction:
     if not (
         options.rewrites
-        or (options.most_blanks is not None and options.merges(*blank_runs(ascii_view(source.text))))
+        or (
+            options.most_blanks is not None and options.merges(*blank_runs(ascii_view(source.text)))
+        )
         or (options.ceiling and source.longer_than(options.ceiling))
     ):
         return untouched(source)
