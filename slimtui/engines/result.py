@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
 from slimtui.engines.context import Exchange
+from slimtui.engines.settings import Settings
 
 MAX_HEAT = 8
 
@@ -119,6 +120,15 @@ class Slimmed(ABC):
     def saved_by_step(self) -> Mapping[str, int]:
         """For an engine that works in steps, the tokens that each saved, by its option's key."""
         return {}
+
+    @property
+    def references(self) -> list[Span]:
+        """The spans that point at another result or call."""
+        return [span for span in self.spans if span.target and span.target.call_id]
+
+    def holds_under(self, settings: Settings) -> bool:
+        """True only if `settings`, its own with other budgets, would select the same lines."""
+        return False
 
     @property
     @abstractmethod

@@ -29,8 +29,6 @@ from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 if TYPE_CHECKING:
     from slimtui.ledger.replay import StoreReplay
 
-__all__ = ["Audit", "Auditor", "ReferencedLines"]
-
 T = TypeVar("T")
 RESULTS_PER_WORKER = 1500
 """About what this process slims while another one starts."""

@@ -9,7 +9,7 @@ from slimtui.engines.settings import Settings
 from slimtui.ledger.changes import Change
 from slimtui.ledger.findings import SHOWN_LENGTH, Evidence
 from slimtui.ledger.loaded import LoadedResult
-from slimtui.ledger.replay import Job, SessionReplay
+from slimtui.ledger.replay import Job, SessionReplay, without_budgets
 from slimtui.ledger.rows import Effect, Row
 from slimtui.ledger.settings_sets import SettingsSet
 
@@ -76,7 +76,7 @@ def _by_acting_values(
     idle = {key: value for key, value in defaults.items() if budget and key != budget.key}
     groups: dict[Settings, dict[Settings, SettingsSet]] = {}
     for place, settings in enumerate(many):
-        group = groups.setdefault(settings.with_values(defaults), {})
+        group = groups.setdefault(without_budgets(settings), {})
         acting = settings.with_values(idle)
         group[acting] = group.get(acting, 0) | 1 << place
     return [(_tightest(list(group), list(defaults)), group) for group in groups.values()]

@@ -48,23 +48,14 @@ class Change:
     ) -> None:
         """`blocks` and `features` are those of the original."""
         slimmed, engine = served.slimmed, get_engine(settings.engine)
-        self.sizes = _sizes(served, features)
-        self.losses = _NO_LOSSES
+        self.losses, self.gone = _NO_LOSSES, _NO_LOSSES.omitted
         if slimmed.changed and not slimmed.is_lossless:
             points_at_snapshot = engine.markers_name_snapshot_lines and saves_snapshots(settings)
             self.losses = _losses(slimmed, blocks, points_at_snapshot)
-        self.gone = self.losses.omitted | self.losses.shortened
-        self._referring = slimmed if slimmed.changed and engine.uses_context else None
-
-    @property
-    def is_nothing(self) -> bool:
-        return self.sizes == _UNCHANGED
-
-    @lazy
-    def references(self) -> list[Span]:
-        """Those that point at another result or call."""
-        spans = self._referring.spans if self._referring else ()
-        return [span for span in spans if span.target and span.target.call_id]
+            self.gone = self.losses.omitted | self.losses.shortened
+        self.sizes = _sizes(served, features, bool(self.gone))
+        self.is_nothing = self.sizes == _UNCHANGED
+        self.references = slimmed.references if slimmed.changed and engine.uses_context else []
 
     @lazy
     def not_shown(self) -> Ranges:
@@ -72,7 +63,7 @@ class Change:
         return self.gone | ((span.start, span.stop) for span in self.references)
 
 
-def _sizes(served: SlimResult, features: Features) -> Sizes:
+def _sizes(served: SlimResult, features: Features, loses_lines: bool) -> Sizes:
     slimmed = served.slimmed
     if served.bypass:
         return Sizes(_OUTCOME_OF[served.bypass].value)
@@ -87,6 +78,7 @@ def _sizes(served: SlimResult, features: Features) -> Sizes:
         stats["budgetExceeded"],
         tuple(map(sub, features, text_features(slimmed.blocks))) if slimmed.changed else (),
         tuple(slimmed.saved_by_step.items()) if slimmed.changed else (),
+        loses_lines,
     )
 
 

@@ -9,7 +9,7 @@ from slimtui.ledger.batch_changes import BatchChanges, Changes
 from slimtui.ledger.lines import Lines
 from slimtui.ledger.rows import Row
 from slimtui.ledger.settings_sets import SettingsSet
-from slimtui.stores.model import Entry
+from slimtui.stores.model import NEVER, Entry
 
 _GENERATED = ("reply", "reasoning")
 _NOT_INDEXED = (*_GENERATED, "tools", "system")
@@ -25,6 +25,8 @@ class ContextLines:
         self._request = -1
         self._entries: list[Entry] = []
         self._texts: dict[Entry, Lines] = {}
+        self._first_to_leave = NEVER
+        """The earliest request by which one of the entries may have left."""
         self._indexed = 0
         self._always_shown = {_BLANK}
         self._hidden_under: dict[int, SettingsSet] = {}
@@ -34,13 +36,15 @@ class ContextLines:
         if request == self._request:
             return
         self._request, has_left = request, self._replay.lifetimes.has_left
-        if any(e.stop <= request and has_left(e, request) for e in self._entries):
+        if request >= self._first_to_leave and any(has_left(e, request) for e in self._entries):
             self._entries = [entry for entry in self._entries if not has_left(entry, request)]
+            self._first_to_leave = min((entry.stop for entry in self._entries), default=NEVER)
             self._texts, self._indexed = {}, 0
             self._always_shown, self._hidden_under = {_BLANK}, {}
         while self._coming and self._coming[-1].first <= request:
             if not has_left(entry := self._coming.pop(), request):
                 self._entries.append(entry)
+                self._first_to_leave = min(self._first_to_leave, entry.stop)
 
     def hiding_line(self, line: str, among: SettingsSet) -> SettingsSet:
         """`line` is one of a file. A diff that adds it shows it too."""

@@ -6,6 +6,7 @@ grown keeps its rows, and only those of the new requests are worked out.
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -17,7 +18,7 @@ from slimtui.ledger.findings.edits import EditAfterRead
 from slimtui.ledger.findings.needs import ask_about_edits, ask_about_mentions
 from slimtui.ledger.findings.stale import stale_references
 from slimtui.ledger.replay import Job, SessionReplay
-from slimtui.ledger.rows import Effect, Row
+from slimtui.ledger.rows import Effect, Row, Sizes
 from slimtui.ledger.settings_sets import SettingsSet
 
 
@@ -26,25 +27,27 @@ def work_out(
     many: tuple[Settings, ...],
     edits: Sequence[tuple[Any, ...]],
     since: int,
+    old: Sequence[Row],
     job: Job,
 ) -> list[Row]:
-    """The rows from request `since` on. Each edit has a request before its own fields."""
+    """The rows from request `since` on, after the `old` ones. Each edit starts with a request."""
     changes = BatchChanges(replay, many, job)
     rows: list[Row] = []
     questions: list[Question] = []
     for place, arrival in enumerate(replay.lifetimes.arrivals):
         if arrival >= since:
-            rows += [
-                (arrival, place, s, Effect.SIZES, tuple(c.sizes)) for s, c in changes.of(place)
-            ]
-            if not changes.results[place].inherited:
+            found = changes.of(place)
+            rows += [(arrival, place, s, Effect.SIZES, tuple(c.sizes)) for s, c in found]
+            if found and not changes.results[place].inherited:
                 rows += _losses(changes, place, arrival)
-                if any(change.losses.omitted for _chosen, change in changes.of(place)):
+                if any(change.losses.omitted for _chosen, change in found):
                     questions.append((arrival, partial(_hidden_tokens, changes, place, arrival)))
         if changes.engine.uses_context:
             rows += stale_references(changes, place, since)
     questions += ask_about_edits(changes, [EditAfterRead(*e[1:]) for e in edits if e[0] >= since])
-    questions += ask_about_mentions(changes, since)
+    sizes = (row for row in chain(old, rows) if row[3] == Effect.SIZES)
+    losing = {row[1] for row in sizes if Sizes._make(row[4]).loses_lines}
+    questions += ask_about_mentions(changes, sorted(losing), since)
     context = ContextLines(changes)
     for request, answer in sorted(questions, key=itemgetter(0)):
         job.pause()

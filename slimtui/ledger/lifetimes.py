@@ -1,10 +1,12 @@
 """Which requests of a session carried each of its results."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
 
 from slimtui.engines.lazy import lazy
 from slimtui.engines.result import Span
 from slimtui.stores.model import Entry, Original, Session
+from slimtui.stores.replay import results_in_context
 from slimtui.tokens import Features, text_features
 
 
@@ -12,7 +14,7 @@ class Lifetimes:
     """Results are named by their place in `Session.results`."""
 
     def __init__(self, session: Session) -> None:
-        self._results = session.results
+        self._session, self._results = session, session.results
         self._request_count = len(session.requests)
         self.place_of = {result: place for place, result in enumerate(session.results)}
         self.entries: list[list[Entry]] = [[] for _result in session.results]
@@ -52,6 +54,38 @@ class Lifetimes:
                 bisect_left(changes, max(entry.first, since)) : bisect_left(changes, entry.stop)
             ]
         )
+
+    def stretch_of(self, place: int) -> range:
+        """The places around it between two times that the context held no earlier result."""
+        starts = self._fresh_starts
+        after = bisect_right(starts, place)
+        return range(starts[after - 1], starts[after])
+
+    @lazy
+    def _fresh_starts(self) -> list[int]:
+        """No result from before such a place comes back later. The last is the end of the log."""
+        stays = (max((e.results_until for e in each), default=0) for each in self.entries)
+        latest = accumulate(stays, max, initial=0)
+        starts = [place for place, until in enumerate(latest) if until <= place]
+        return [*starts, len(self._results)]
+
+    @lazy
+    def contexts(self) -> list[tuple[list[int], int]]:
+        """For each result, a list of places and how many of them were its context.
+
+        Results share one list for as long as the context only grows.
+        """
+        contexts = []
+        entries: list[Entry] = []
+        places: list[int] = []
+        for _result, standing in results_in_context(self._session):
+            if standing[: len(entries)] != entries:
+                entries, places = [], []
+            added = standing[len(entries) :]
+            entries += added
+            places += [self.place_of[entry.result] for entry in added if entry.result]
+            contexts.append((places, len(places)))
+        return contexts
 
     def target_of(self, place: int, reference: Span) -> int | None:
         """The result, or the result of the call, that a reference in this one points at."""

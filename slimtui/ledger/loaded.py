@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from slimtui.engines.base import Analysis
-from slimtui.engines.context import CallDetails
+from slimtui.engines.context import CallDetails, Exchange
 from slimtui.engines.lazy import lazy
 from slimtui.engines.settings import Settings
 from slimtui.ledger.changes import Change
@@ -35,6 +35,11 @@ class LoadedResult(Lines):
     @lazy
     def details(self) -> CallDetails:
         return self.result.details()
+
+    @lazy
+    def unchanged(self) -> Exchange:
+        """The same object under all the settings that leave it whole."""
+        return Exchange(self.result.origin, self.details, self.blocks)
 
     @lazy
     def call_lines(self) -> Lines:

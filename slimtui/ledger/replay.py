@@ -1,9 +1,8 @@
 """What the model would receive for each result of a store, by the function that runs live."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import lru_cache, partial
-from itertools import accumulate, islice
+from typing import NamedTuple
 
 from slimtui.engines import get_engine
 from slimtui.engines.base import Analysis
@@ -16,12 +15,11 @@ from slimtui.ledger.changes import Change
 from slimtui.ledger.figures import Outcome, recorded_outcome
 from slimtui.ledger.findings.mentions import Mentions
 from slimtui.ledger.lifetimes import Lifetimes
-from slimtui.ledger.loaded import Loaded
+from slimtui.ledger.loaded import Loaded, LoadedResult
 from slimtui.ledger.locations import snapshot_location
 from slimtui.recovery.base import SimulatedRecovery
 from slimtui.runtime import SlimResult, slim_result
 from slimtui.stores.model import Original, Result, Session, Store
-from slimtui.stores.replay import results_in_context
 
 REPLAY_WEIGHT = 3
 """A replay takes this many times the memory of its texts."""
@@ -34,24 +32,46 @@ _WHY_WHOLE = {
 _READS_SNAPSHOT = N_("left whole: it reads a snapshot")
 
 
-class _Step:
-    def __init__(self, served: SlimResult, exchange: Exchange) -> None:
-        self.served, self.exchange = served, exchange
-        self.change: Change | None = None
+class _Step(NamedTuple):
+    """One result in its context, under some settings."""
+
+    analysis: Analysis
+    served: SlimResult
+    exchange: Exchange
+    change: Change
+
+
+class _Progress:
+    """How far one job has replayed one stretch of a session under one settings."""
+
+    def __init__(self, start: int, settings: Settings, steps: dict[int, tuple[Exchange, Change]]):
+        self.next_place, self.settings = start, settings
+        self.without_budgets = without_budgets(settings)
+        self.steps = steps
+        """By place. Other jobs share them for as long as `Loaded` has room."""
+        self.places: list[int] = []
+        self.exchanges: list[Exchange] = []
+        """Of the first of `places`."""
 
 
 class Job:
     """One caller's work on one session."""
 
-    def __init__(self, pause: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, pause: Callable[[], None] = lambda: None, is_many: bool = False) -> None:
+        """`is_many`: it replays under several settings, which agree in most of their steps."""
         self.pause = pause
         """Called between results. It may raise to cancel the work."""
-        self.steps: dict[tuple[Result, Settings], dict[Result, _Step]] = {}
-        """The replays that it has used, which a long session would push out of `Loaded`."""
-        # Replays under several settings agree in most of their steps, and share that work.
-        self.analyses: dict[tuple[Result, tuple[Exchange, ...]], Analysis] = {}
-        self.exchanges: dict[tuple[Result, tuple[str, ...]], Exchange] = {}
-        self.equal_steps: dict[tuple[Analysis, Exchange, Hashable], _Step] = {}
+        self.is_many = is_many
+        self.progress: dict[tuple[Result, Settings], _Progress] = {}
+        self.steps: dict[tuple[Result, Settings], list[_Step]] = {}
+        """The different ones that a result has had, under settings that differ only in budgets."""
+        self.served_before: dict[Settings, dict[Result, list[str] | None]] = {}
+        """What an earlier run found the model to receive; None for the original."""
+
+
+def without_budgets(settings: Settings) -> Settings:
+    budgets = get_engine(settings.engine).budgets
+    return settings.with_values({b.key: settings.options[b.key].default for b in budgets})
 
 
 class StoreReplay:
@@ -153,27 +173,34 @@ class SessionReplay:
         """A fork's copy of a result is what its parent received."""
         replay, place = self._first_holder(place)
         if get_engine(settings.engine).uses_context:
-            return replay._step(place, settings, job).served
+            return replay._take_step(place, replay._progress_to(place, settings, job), job).served
         return replay.serve_alone(place, settings, replay.finds_no_room(place, settings))
 
     def change(self, place: int, settings: Settings, job: Job) -> Change:
         replay, place = self._first_holder(place)
-        loaded = self.loaded.result(replay.session.results[place])
-
-        def change_of(served: SlimResult) -> Change:
-            return Change(served, loaded.blocks, replay.lifetimes.features(place), settings)
-
         if get_engine(settings.engine).uses_context:
-            step = replay._step(place, settings, job)
-            step.change = step.change or change_of(step.served)
-            return step.change
+            progress = replay._progress_to(place, settings, job)
+            if step := progress.steps.get(place):
+                return step[1]
+            return replay._take_step(place, progress, job).change
+        loaded = self.loaded.result(replay.session.results[place])
         if replay.finds_no_room(place, settings):
-            return change_of(replay.serve_alone(place, settings, is_full=True))
+            served = replay.serve_alone(place, settings, is_full=True)
+            return Change(served, loaded.blocks, replay.lifetimes.features(place), settings)
         if (change := loaded.changes.get(settings)) is None:
-            change = change_of(replay.serve_alone(place, settings))
+            served = replay.serve_alone(place, settings)
+            change = Change(served, loaded.blocks, replay.lifetimes.features(place), settings)
             kept = loaded.changes if len(loaded.changes) < CHANGES_KEPT else {}
             loaded.changes = kept | {settings: change}
         return change
+
+    def served_text(self, place: int, settings: Settings, job: Job) -> list[str] | None:
+        """For `Job.served_before`."""
+        result = self.session.results[place]
+        if result in (before := job.served_before.get(settings, {})):
+            return before[result]
+        exchange = self._exchange(place, self._progress_to(place, settings, job), job)
+        return None if exchange is self.loaded.result(result).unchanged else list(exchange.blocks)
 
     def may_fill_quota(self, settings: Settings) -> bool:
         quota = get_engine(settings.engine).quota(settings)
@@ -200,17 +227,17 @@ class SessionReplay:
             analysis = get_engine(settings.engine).analyse(loaded.blocks, result.origin)
             loaded.analyses[settings.engine] = analysis
         context = Context(CallDetails(call.id, call.signature, call.subject, call.path))
-        return self._serve(result, settings, context, loaded.analyses[settings.engine], is_full)
+        return self._serve(loaded, settings, context, loaded.analyses[settings.engine], is_full)
 
     def _serve(
         self,
-        result: Result,
+        loaded: LoadedResult,
         settings: Settings,
         context: Context,
         analysis: Analysis,
         is_full: bool,
     ) -> SlimResult:
-        loaded = self.loaded.result(result)
+        result = loaded.result
         if recorded_outcome(result) is not Outcome.UNCHANGED:
             why = _(_WHY_WHOLE.get(result.original, _READS_SNAPSHOT))
             return SlimResult(Whole(loaded.blocks, result.text_stats.content_type, why))
@@ -228,51 +255,61 @@ class SessionReplay:
     def _first_holder(self, place: int) -> tuple["SessionReplay", int]:
         return self._store.first_holder(self.session.results[place]) or (self, place)
 
-    @lazy
-    def _fresh_starts(self) -> list[int]:
-        """The places at which the context holds no earlier result, and none comes back later."""
-        stays = (max((e.results_until for e in each), default=0) for each in self.lifetimes.entries)
-        latest = accumulate(stays, max, initial=0)
-        return [place for place, until in enumerate(latest) if until <= place]
+    def _progress_to(self, place: int, settings: Settings, job: Job) -> _Progress:
+        """Replay in order up to the result, from the last time that the context was empty."""
+        results, stretch = self.session.results, self.lifetimes.stretch_of(place)
+        key = results[stretch.start], settings
+        if (progress := job.progress.get(key)) is None:
+            weight = REPLAY_WEIGHT * sum(results[each].text_stats.tokens for each in stretch)
+            steps: dict[int, tuple[Exchange, Change]] = self.loaded.get(key, weight, dict)
+            progress = job.progress[key] = _Progress(stretch.start, settings, steps)
+        for earlier in range(progress.next_place, place):
+            if results[earlier] not in job.served_before.get(settings, ()):
+                self._exchange(earlier, progress, job)
+            progress.next_place = earlier + 1
+        return progress
 
-    def _step(self, place: int, settings: Settings, job: Job) -> _Step:
-        """Replay in order, from the last time that the context was empty."""
-        results, starts = self.session.results, self._fresh_starts
-        after = bisect_right(starts, place)
-        start, stop = starts[after - 1], starts[after] if after < len(starts) else len(results)
-        key = results[start], settings
-        if (steps := job.steps.get(key)) is None:
-            tokens = self._tokens_before[stop] - self._tokens_before[start]
-            steps = job.steps[key] = self.loaded.get(key, REPLAY_WEIGHT * tokens, dict)
-        if results[place] not in steps:
-            for result, standing in islice(results_in_context(self.session), start, stop):
-                if result not in steps:
-                    job.pause()
-                    earlier = tuple(
-                        [steps[e.result].exchange for e in standing if e.result in steps]
-                    )
-                    steps[result] = self._take_step(result, settings, earlier, job)
-        return steps[results[place]]
-
-    @lazy
-    def _tokens_before(self) -> list[int]:
-        return list(accumulate((r.text_stats.tokens for r in self.session.results), initial=0))
-
-    def _take_step(
-        self, result: Result, settings: Settings, earlier: tuple[Exchange, ...], job: Job
-    ) -> _Step:
-        if first := self._store.first_holder(result):
+    def _exchange(self, place: int, progress: _Progress, job: Job) -> Exchange:
+        """Of a result that the replay has reached."""
+        if step := progress.steps.get(place):
+            return step[0]
+        result, settings = self.session.results[place], progress.settings
+        if result in (before := job.served_before.get(settings, {})):
+            if blocks := before[result]:
+                return Exchange(result.origin, result.details(), blocks)
+        elif first := self._store.first_holder(result):
             holder, place = first
-            return holder._step(place, settings, job)
+            return holder._exchange(place, holder._progress_to(place, settings, job), job)
+        elif self.may_change(place, settings):
+            job.pause()
+            return self._take_step(place, progress, job).exchange
+        return self.loaded.result(result).unchanged
+
+    def _context(self, place: int, progress: _Progress, job: Job) -> list[Exchange]:
+        places, count = self.lifetimes.contexts[place]
+        if places is not progress.places:
+            progress.places, progress.exchanges = places, []
+        exchanges = progress.exchanges
+        exchanges += [self._exchange(p, progress, job) for p in places[len(exchanges) : count]]
+        return exchanges[:count]
+
+    def _take_step(self, place: int, progress: _Progress, job: Job) -> _Step:
+        result, settings = self.session.results[place], progress.settings
         loaded = self.loaded.result(result)
-        context = Context(loaded.details, earlier)
-        if (analysis := job.analyses.get((result, earlier))) is None:
-            analysis = get_engine(settings.engine).analyse(loaded.blocks, result.origin, context)
-            job.analyses[result, earlier] = analysis
-        served = self._serve(result, settings, context, analysis, is_full=False)
-        blocks = served.slimmed.blocks
-        exchange = job.exchanges.setdefault(
-            (result, tuple(blocks)), Exchange(result.origin, loaded.details, blocks)
-        )
-        counters = served.bypass, *served.slimmed.stats.values()
-        return job.equal_steps.setdefault((analysis, exchange, counters), _Step(served, exchange))
+        context = Context(loaded.details, self._context(place, progress, job))
+        others = job.steps.setdefault((result, progress.without_budgets), []) if job.is_many else []
+        analysis = next(
+            (o.analysis for o in others if o.analysis.holds_in(context, settings)), None
+        ) or get_engine(settings.engine).analyse(loaded.blocks, result.origin, context)
+        for step in others:
+            if step.analysis is analysis and step.served.slimmed.holds_under(settings):
+                break
+        else:
+            served = self._serve(loaded, settings, context, analysis, is_full=False)
+            blocks, known = served.slimmed.blocks, [loaded.unchanged, *(o.exchange for o in others)]
+            exchange = next((each for each in known if each.blocks == blocks), None)
+            exchange = exchange or Exchange(result.origin, loaded.details, blocks)
+            change = Change(served, loaded.blocks, self.lifetimes.features(place), settings)
+            others.append(step := _Step(analysis, served, exchange, change))
+        progress.steps.setdefault(place, (step.exchange, step.change))
+        return step

@@ -36,6 +36,7 @@ class Sizes(NamedTuple):
     is_over_budget: bool = False
     features_saved: tuple[int, ...] = ()
     saved_by_step: tuple[tuple[str, int], ...] = ()
+    loses_lines: bool = False
 
 
 def restore_prediction(results: Sequence[Result], place: int, fields: Sequence[Any]) -> Prediction:

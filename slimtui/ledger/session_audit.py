@@ -7,6 +7,7 @@ from functools import cache, partial
 from itertools import count
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from slimtui.engines import get_engine
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch, code_key, digest, history_key
 from slimtui.ledger.figures import Prediction, Summary, Totals
@@ -109,25 +110,33 @@ class SessionAudit:
                 if rows is not None:
                     return rows if keys == batch.keys else _narrowed(rows, keys, batch.keys)
 
-        def work(since: int) -> list[Row]:
-            from slimtui.ledger.effects import work_out
-            from slimtui.ledger.replay import Job
-
-            replay = self._store.replay.of(self.session)
-            return work_out(replay, batch.settings, self._edits(), since, Job(pause))
-
-        rows = self._extended(name, work)
+        rows = self._extended(name, partial(self._work_out, batch, pause))
         # The largest batches are the dearest to lose, and the newest is about to be used.
         kept = sorted(batches, key=lambda each: -len(each[1]))[: KEPT_BATCHES - 1]
         self.session.cache.save(self._batches_name(batch), [(name, batch.keys), *kept])
+        return rows
+
+    def _work_out(self, batch: Batch, pause: Pause, since: int, old: list[Row]) -> list[Row]:
+        from slimtui.ledger.effects import work_out
+        from slimtui.ledger.replay import Job
+        from slimtui.ledger.served_texts import ServedTexts
+
+        replay, job = self._store.replay.of(self.session), Job(pause, len(batch.keys) > 1)
+        served = ServedTexts(replay, batch, self._rows_name(batch), job)
+        uses_context = get_engine(batch.engine).uses_context and bool(self.session.results)
+        if uses_context and since:
+            served.restore(since, self._history(since))
+        rows = work_out(replay, batch.settings, self._edits(), since, old, job)
+        if uses_context:
+            served.save(self._history(len(self.session.requests)))
         return rows
 
     def _batches(self, batch: Batch) -> list[tuple[str, list[str]]]:
         """The name of some rows in the cache, each with the settings that they are about."""
         return self.session.cache.load(self._batches_name(batch)) or []
 
-    def _extended(self, name: str, work: Callable[[int], list[Any]]) -> list[Any]:
-        """Rows that start with a request. `work` gives those from a request on."""
+    def _extended(self, name: str, work: Callable[[int, list[Any]], list[Any]]) -> list[Any]:
+        """Rows that start with a request. `work` gives those from one on, given the older."""
         session = self.session
         if saved := session.cache.load(name):
             return list(saved[-1])
@@ -136,7 +145,7 @@ class SessionAudit:
             requests, history, old = earlier
             if requests <= len(session.requests) and history == self._history(requests):
                 since, rows = requests, [row for row in old if row[0] < requests]
-        rows += work(since)
+        rows += work(since, rows)
         session.cache.save(
             name, (len(session.requests), self._history(len(session.requests)), rows)
         )
@@ -148,11 +157,12 @@ class SessionAudit:
     def _edits(self) -> list[tuple[int, ...]]:
         """Each has a request, then the fields of an `EditAfterRead`."""
 
-        def work(since: int) -> list[tuple[int, ...]]:
+        def work(since: int, _old: object) -> list[tuple[int, ...]]:
             from slimtui.ledger.findings.edits import find_edits
 
-            arrivals = self._store.replay.of(self.session).lifetimes.arrivals
-            found = find_edits(self.session, lambda place: arrivals[place] >= since)
+            replay = self._store.replay.of(self.session)
+            arrivals = replay.lifetimes.arrivals
+            found = find_edits(self.session, replay.loaded, lambda place: arrivals[place] >= since)
             return [(arrivals[edit.edit], *edit) for edit in found]
 
         return self._held("edits", lambda: self._extended(f"edits {code_key()}", work))

@@ -8,7 +8,7 @@ import pytest
 from slimtui.agents.opening import open_store, refresh
 from slimtui.engines import ENGINE_NAMES, get_engine
 from slimtui.ledger import auditor as auditing
-from slimtui.ledger import cache_keys, replay
+from slimtui.ledger import cache_keys, replay, served_texts
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import PREDICTED_KINDS
 from slimtui.ledger.prices import load_prices
@@ -61,7 +61,8 @@ def slimmed(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("engine", ENGINE_NAMES)
-def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, engine, seed):
+def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, monkeypatch, engine, seed):
+    monkeypatch.setattr(served_texts, "LONGEST_REPLAYED", 2 * seed)
     chance = random.Random(f"{engine} {seed}")
     many = [with_pair(settings(engine), pair) for pair in PAIRS]
     sessions = [RandomSession(chance)]
@@ -127,6 +128,27 @@ def test_new_rows_cost_only_their_own_slimming(tmp_path, engine, is_followed, sl
     grown = Auditor(refresh(first.store), first) if is_followed else Auditor(open_store(tmp_path))
     assert grown.audit(chosen).totals.results == 11
     assert len(slimmed) <= 1
+
+
+def test_a_new_process_goes_on_from_a_long_session_s_served_texts(tmp_path, monkeypatch, slimmed):
+    monkeypatch.setattr(served_texts, "LONGEST_REPLAYED", 5)
+    log = DshLog()
+    for number in range(10):
+        read(log, f"{number % 4}.py", source(f"part{number % 4}"))
+    auditor_of(tmp_path, log).audit(settings("once"))
+    for number in range(3):
+        slimmed.clear()
+        read(log, f"{number}.py", source(f"part{number}", 310))
+        totals = auditor_of(tmp_path, log).audit(settings("once")).totals
+        # The last result of the run before had not been sent yet.
+        assert len(slimmed) == 2
+        assert totals == cold(tmp_path).audit(settings("once")).totals
+
+
+def test_budgets_that_cut_nothing_share_one_replay(tmp_path, slimmed):
+    auditor = auditor_of(tmp_path, RandomSession(random.Random(2)).grow(12))
+    auditor.totals([with_pair(settings("once"), (n, n)) for n in (0, 50_000, 90_000)])
+    assert 0 < len(slimmed) <= len(auditor.store.results)
 
 
 def test_other_prices_and_other_code_are_never_answered_from_the_cache(

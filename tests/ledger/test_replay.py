@@ -96,11 +96,12 @@ def test_the_context_holds_what_was_served_and_a_fork_has_its_parents(tmp_path, 
     assert reread.blocks == auditor.slim(again, ONCE).blocks != again.text.load()
 
 
-def test_asking_in_any_order_slims_each_result_once(tmp_path, contexts):
+def test_asking_in_any_order_replays_the_session_once(tmp_path, contexts):
     auditor = auditor_of(tmp_path, RandomSession(random.Random(4)).grow(40))
     for result in sorted(auditor.store.results, key=lambda r: -r.text_stats.tokens):
         auditor.slim(result, ONCE)
-    assert [len(times) for times in contexts.values()] == [1] * len(auditor.store.results)
+    # Once for the later results' context, and once when it is asked for.
+    assert {len(times) for times in contexts.values()} == {1, 2}
 
 
 def test_a_session_larger_than_the_memory_is_still_replayed_once(tmp_path, contexts):

@@ -1,14 +1,16 @@
 """Slim one result: the steps that lose nothing, then the budget, if there is one."""
 
 from collections.abc import Sequence
+from itertools import compress
+from operator import is_not
 from typing import TYPE_CHECKING
 
 from slimtui.engines.base import Analysis
-from slimtui.engines.context import Context, Origin
+from slimtui.engines.context import Context, Exchange, Origin
 from slimtui.engines.lazy import lazy
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.envelopes import reports_failure
-from slimtui.engines.once.gaps import Gap, find_gaps, with_way_back
+from slimtui.engines.once.gaps import Gap, find_gaps, may_draw_on, with_way_back
 from slimtui.engines.once.options import MIN_SAVED, Steps, steps_in
 from slimtui.engines.once.repeating import asks_again
 from slimtui.engines.once.result import ASKED_AGAIN, LITTLE_TO_GAIN, OnceSlimmed
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 # Below both, a text has no room for a marker, and there are many such texts.
 _FEWEST_LINES = 4
 _FEWEST_CHARACTERS = 300
+MOST_CALLS_BACK = 400
+"""A model could hardly follow a reference further, and a step's cost stops growing here."""
 
 
 class OnceAnalysis(Analysis):
@@ -30,15 +34,26 @@ class OnceAnalysis(Analysis):
         self._texts = list(blocks)
         self._origin = origin
         # The caller's list may grow before a selection needs it.
-        self._context = Context(context.call, tuple(context.earlier))
+        self._context = Context(context.call, context.earlier[-MOST_CALLS_BACK:])
         self._drafts: dict[Steps, _Draft] = {}
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
+        return self._draft(settings).select(settings, notes or [None] * len(self._texts))
+
+    def holds_in(self, context: Context, settings: Settings) -> bool:
+        own, other = self._context.earlier, context.earlier[-MOST_CALLS_BACK:]
+        if own == other:
+            return True
+        differ = list(map(is_not, own, other))
+        differing = [*compress(own, differ), *compress(other, differ)]
+        return self._draft(settings).holds_after(other, differing)
+
+    def _draft(self, settings: Settings) -> "_Draft":
         steps = steps_in(settings)
         if (draft := self._drafts.get(steps)) is None:
             blocks = [Block(text, self._call, steps) for text in self._texts]
             draft = self._drafts[steps] = _Draft(blocks, self._call)
-        return draft.select(settings, notes or [None] * len(self._texts))
+        return draft
 
     @lazy
     def _call(self) -> Call:
@@ -67,13 +82,20 @@ class _Draft:
             return self._cutter.cut(budget, slimmed.stats["tokensOut"], settings, notes)
         return slimmed
 
+    def holds_after(self, earlier: Sequence[Exchange], differing: Sequence[Exchange]) -> bool:
+        """`differing` has what is in only one of `earlier` and its own context."""
+        return (
+            not any(may_draw_on(block, differing) for block in self._blocks if not _is_tiny(block))
+            and asks_again(self._call, self._blocks, earlier) == self._is_asked_again
+        )
+
     @lazy
     def _gaps(self) -> list[list[Gap]]:
         return [[] if _is_tiny(block) else find_gaps(block) for block in self._blocks]
 
     @lazy
     def _is_asked_again(self) -> bool:
-        return asks_again(self._call, self._blocks)
+        return asks_again(self._call, self._blocks, self._call.context.earlier)
 
     @lazy
     def _cutter(self) -> "Cutter":

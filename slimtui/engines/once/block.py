@@ -1,6 +1,7 @@
 """One block of a result, tidied and divided into its parts."""
 
 import re
+from itertools import chain
 
 from slimtui.engines.context import Context, Origin
 from slimtui.engines.lazy import lazy
@@ -8,6 +9,7 @@ from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import notice_lines, unwrap
 from slimtui.engines.once.layout import Part, is_search, parts_of
+from slimtui.engines.once.matching import seeds_among
 from slimtui.engines.once.options import COLOUR_CODES, REDRAWS, Steps
 from slimtui.engines.once.sources import file_of
 from slimtui.engines.once.terminal import without_colour_codes, without_progress_frames
@@ -57,6 +59,14 @@ class Block:
     @lazy
     def numbered_runs(self) -> list[Part]:
         return [part for part in self.parts if part.number is not None and not part.role]
+
+    @lazy
+    def seeds(self) -> set[str]:
+        """The lines in each form in which an earlier result may show them."""
+        numbered = [part for part in self.parts if part.number is not None]
+        rows = [part.rows(with_path=False) for part in numbered if part.path]
+        printed = () if self.numbered_runs and self.call.shows_a_file else self.lines
+        return seeds_among(chain(printed, *rows, *(part.lines for part in numbered)))
 
     @lazy
     def notices(self) -> Ranges:

@@ -7,16 +7,17 @@ from itertools import chain
 from operator import eq
 from typing import NamedTuple
 
+from slimtui.engines.context import Exchange
 from slimtui.engines.lazy import lazy
-from slimtui.engines.measure import tokens
+from slimtui.engines.measure import UNITS_PER_TOKEN, tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.envelopes import may_be_clipped
 from slimtui.engines.once.layout import NEARBY, Part
 from slimtui.engines.once.markers import Address
-from slimtui.engines.once.matching import Match, Matcher, RepeatFinder, seeds_among
+from slimtui.engines.once.matching import Match, Matcher, RepeatFinder
 from slimtui.engines.once.options import EDIT_ECHOES, EQUAL_LINES, REFERENCES, REPEATED_BLOCKS
-from slimtui.engines.once.sources import Source, sources_of_file, sources_with
+from slimtui.engines.once.sources import Source, index_of, sources_of_file, sources_with
 from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Target
 
@@ -61,15 +62,33 @@ def address_in(part: Part, position: int) -> Address:
 
 def find_gaps(block: Block) -> list[Gap]:
     """In order. One whose lines are named by their numbers lies within one part."""
-    call = block.call
-    needed = _LEAST_GAIN + (_HINT_SIZE if call.file or call.is_safe_to_repeat else _NOTE_SIZE)
-    gaps = _GapFinder(block, block.tokens >= needed + _SMALLEST_MARKER).gaps()
+    needed, gaps = _needed_gain(block.call), _GapFinder(block).gaps()
     for gap in gaps:
         if not gap.is_repeat:
             needed -= _size(block.lines[gap.start : gap.stop]) - tokens(gap.words)
             if needed <= 0:
                 return gaps
     return [gap for gap in gaps if gap.is_repeat]
+
+
+def may_draw_on(block: Block, exchanges: Sequence[Exchange]) -> bool:
+    """False only if its gaps are the same whatever texts these exchanges were served."""
+    if not _can_pay_for_a_reference(block):
+        return False
+    indexes = (index_of(exchange) for exchange in exchanges if not exchange.call.changes)
+    if path := block.call.file:
+        name = block.call.file_name
+        return any(index.call.path == path or index.may_have_hits_in(name) for index in indexes)
+    return any(index.has_enough_of(block.seeds) for index in indexes)
+
+
+def _needed_gain(call: Call) -> int:
+    """What a block's references must save together."""
+    return _LEAST_GAIN + (_HINT_SIZE if call.file or call.is_safe_to_repeat else _NOTE_SIZE)
+
+
+def _can_pay_for_a_reference(block: Block) -> bool:
+    return block.tokens >= _needed_gain(block.call) + _SMALLEST_MARKER
 
 
 def with_way_back(gaps: list[Gap], call: Call, note: str | None) -> list[Gap]:
@@ -86,8 +105,8 @@ def with_way_back(gaps: list[Gap], call: Call, note: str | None) -> list[Gap]:
 
 
 class _GapFinder:
-    def __init__(self, block: Block, can_pay_for_a_reference: bool) -> None:
-        self._looks_back = can_pay_for_a_reference
+    def __init__(self, block: Block) -> None:
+        self._looks_back = _can_pay_for_a_reference(block)
         self._block = block
         self._call = block.call
         self._steps = block.steps
@@ -118,7 +137,7 @@ class _GapFinder:
         return gaps
 
     def _gaps_in(self, part: Part) -> list[Gap]:
-        if _size(part.lines) < _SMALLEST_MARKER + _LEAST_GAIN:
+        if _is_too_small(part.lines):
             return []
         may_refer = not self._call.has_failed
         gaps = list(self._references(part)) if may_refer and self._looks_back else []
@@ -207,23 +226,13 @@ class _GapFinder:
         if call.file:
             sources = sources_of_file(call.context, call.file)
         else:
-            sources = sources_with(call.context, self._seeds)
+            sources = sources_with(call.context, self._block.seeds)
         allowed = [
             source
             for source in (sources if steps.references or steps.edit_echoes else ())
             if (steps.edit_echoes if self._is_echo(source) else steps.references)
         ]
-        return Matcher(self._seeds if allowed else set(), allowed)
-
-    @lazy
-    def _seeds(self) -> set[str]:
-        """The lines in each form in which an earlier result may show them."""
-        block = self._block
-        numbered = [part for part in block.parts if part.number is not None]
-        rows = [part.rows(with_path=False) for part in numbered if part.path]
-        is_read = block.numbered_runs and self._call.shows_a_file
-        printed = () if is_read else block.lines
-        return seeds_among(chain(printed, *rows, *(part.lines for part in numbered)))
+        return Matcher(self._block.seeds if allowed else set(), allowed)
 
     def _is_echo(self, source: Source) -> bool:
         return source.call is self._call.context.call
@@ -244,6 +253,12 @@ class _GapFinder:
 
 def _size(lines: Sequence[str]) -> int:
     return tokens("\n".join(lines))
+
+
+def _is_too_small(lines: Sequence[str]) -> bool:
+    """For any marker. Its line ends alone make a long run large enough."""
+    least = _SMALLEST_MARKER + _LEAST_GAIN
+    return len(lines) <= least * UNITS_PER_TOKEN and _size(lines) < least
 
 
 def _opening(lines: Sequence[str]) -> int:

@@ -1,5 +1,6 @@
 """`once`'s options. Each step has one, under whose key its saving is reported."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from slimtui.engines.options import Option
@@ -92,5 +93,6 @@ _STEP_KEYS = (
 )
 
 
+@lru_cache(maxsize=64)
 def steps_in(settings: Settings) -> Steps:
     return Steps(*[settings[key] for key in _STEP_KEYS])

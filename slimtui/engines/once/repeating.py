@@ -12,25 +12,28 @@ _MOST_CALLS_BETWEEN = 8
 _SPARE_LINES = 10
 
 
-def asks_again(call: Call, blocks: Sequence[Block]) -> bool:
+def asks_again(call: Call, blocks: Sequence[Block], earlier: Sequence[Exchange]) -> bool:
     """Whether the call repeats one that has just had a reference, or reads just a marker's lines.
 
     An edit between the two gives another reason to look again, so it does not count then.
     """
     path = call.context.call.path
-    for exchange in call.context.earlier[: -_MOST_CALLS_BETWEEN - 2 : -1]:
-        if any(path in (None, change.path) for change in exchange.call.changes):
+    for exchange in earlier[: -_MOST_CALLS_BETWEEN - 2 : -1]:
+        changes = exchange.call.changes
+        if changes and any(path in (None, change.path) for change in changes):
             return False
+        if exchange.call.path != path:
+            continue
         if _is_same_call(call, blocks, exchange):
             return any(each.place for each in index_of(exchange).stand_ins)
-        if path and exchange.call.path == path and _fetches_a_gap(blocks, exchange):
+        if path and _fetches_a_gap(blocks, exchange):
             return True
     return False
 
 
 def _is_same_call(call: Call, blocks: Sequence[Block], exchange: Exchange) -> bool:
     origin, details = call.origin, call.context.call
-    if (origin[:2], details.path) != (exchange.origin[:2], exchange.call.path):
+    if origin[:2] != exchange.origin[:2]:
         return False
     # A shell call has a description too, which the agent may word anew.
     if origin.command and origin.tool in ("bash", "pwsh"):

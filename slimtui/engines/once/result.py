@@ -1,7 +1,7 @@
 """A slimmed result as the screens want it: spans, each step's saving, and each line's reason."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import eq
@@ -74,20 +74,32 @@ class OnceSlimmed(Slimmed):
     def saved_by_step(self) -> Mapping[str, int]:
         if not self.changed:
             return {}
-        characters: Counter[str] = Counter()
+        characters: defaultdict[str, int] = defaultdict(int)
         for block, pieces, text, _tokens in self._written:
             if text != block.served:
-                characters.update(block.removed)
+                for step, count in block.removed.items():
+                    characters[step] += count
                 for start, stop, output, step, _gap in pieces:
                     if step:
                         characters[step] += _length(block.lines[start:stop]) - _length(output)
         # Steps share the tokens as they share the characters. The largest takes up the rounding.
         total = self.stats["tokensIn"] - self.stats["tokensOut"]
-        scale = total / (characters.total() or 1)
+        scale = total / (sum(characters.values()) or 1)
         saved = {step: round(count * scale) for step, count in characters.items()}
-        for step, _count in characters.most_common(1):
-            saved[step] += total - sum(saved.values())
+        if saved:
+            saved[max(characters, key=characters.__getitem__)] += total - sum(saved.values())
         return saved
+
+    @property
+    def references(self) -> list[Span]:
+        gaps = (piece.gap for written in self._written for piece in written.pieces)
+        return super().references if any(gap and not gap.is_repeat for gap in gaps) else []
+
+    def holds_under(self, settings: Settings) -> bool:
+        budget = budget_for(self._origin, settings)
+        if self._why_whole == LITTLE_TO_GAIN:
+            return not 0 < budget < self.stats["tokensOut"]
+        return budget == budget_for(self._origin, self._settings)
 
     @lazy
     def _lines(self) -> list[str]:
@@ -172,7 +184,7 @@ class OnceSlimmed(Slimmed):
 
 
 def _length(lines: Sequence[str]) -> int:
-    return sum(map(len, lines)) + len(lines)
+    return len("".join(lines)) + len(lines)
 
 
 def _omitted_lines(written: Written) -> int:

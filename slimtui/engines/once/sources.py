@@ -95,6 +95,13 @@ class ExchangeIndex:
         written = [change.new_text for change in self.call.changes]
         return frozenset(("\n".join(written) if written else self.text).split("\n"))
 
+    def has_enough_of(self, lines: set[str]) -> bool:
+        common = lines & self.lines
+        return bool(common) and len("".join(common)) >= _FEWEST_COMMON_CHARACTERS
+
+    def may_have_hits_in(self, name: str) -> bool:
+        return self.may_be_search and name in self.text
+
     def passages(self, use: FileUse) -> list[Passage]:
         return self.shown if use.kind == "read" else [self._written[use.change]]
 
@@ -178,7 +185,7 @@ def sources_of_file(context: Context, path: str) -> Iterator[Source]:
     counts: Counter[str] = Counter()
     for back, index in enumerate(_latest_first(context)):
         call = index.call
-        if index.may_be_search and name in index.text:
+        if index.may_have_hits_in(name):
             hits = (passage for passage in index.shown if _is_file(passage.path, path))
             yield from (Source(each, Place("result", back, each.name), call) for each in hits)
         for use in index.files:
@@ -194,7 +201,7 @@ def sources_with(context: Context, lines: set[str] | None) -> Iterator[Source]:
     counts: dict[tuple[str, str], int] = {}
     for back, index in enumerate(_latest_first(context)):
         call = index.call
-        matters = lines is None or sum(map(len, lines & index.lines)) >= _FEWEST_COMMON_CHARACTERS
+        matters = lines is None or index.has_enough_of(lines)
         if matters and not index.files:
             yield from (
                 Source(each, Place("result", back, each.name), call) for each in index.shown

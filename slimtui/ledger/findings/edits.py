@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import line_number, without_line_numbers
-from slimtui.stores.model import Result, Session
+from slimtui.ledger.loaded import Loaded, LoadedResult
+from slimtui.stores.model import Session
 
 
 class EditAfterRead(NamedTuple):
@@ -23,13 +24,15 @@ class EditAfterRead(NamedTuple):
     """Whether it stands there as part of a JSON string, and so on one line."""
 
 
-def find_edits(session: Session, is_wanted: Callable[[int], bool]) -> Iterator[EditAfterRead]:
+def find_edits(
+    session: Session, loaded: Loaded, is_wanted: Callable[[int], bool]
+) -> Iterator[EditAfterRead]:
     """Results are named by their place in the session."""
     reads: dict[str, list[int]] = {}
-    load = lru_cache(maxsize=16)(lambda place: _Read(session.results[place]))
+    load = lru_cache(maxsize=16)(lambda place: _Read(loaded.result(session.results[place]).text))
     for place, result in enumerate(session.results):
         if result.call.changes and not result.inherited and is_wanted(place):
-            for number, (path, old_text) in enumerate(old_texts(result)):
+            for number, (path, old_text) in enumerate(old_texts(loaded.result(result))):
                 for read in reversed(reads.get(path, []) if old_text.strip() else []):
                     if found := load(read).find(old_text):
                         yield EditAfterRead(place, number, read, *found)
@@ -38,9 +41,9 @@ def find_edits(session: Session, is_wanted: Callable[[int], bool]) -> Iterator[E
             reads.setdefault(path, []).append(place)
 
 
-def old_texts(edit: Result) -> list[tuple[str, str]]:
+def old_texts(edit: LoadedResult) -> list[tuple[str, str]]:
     """The path and old text of each change."""
-    changes = edit.call.changes() if edit.call.changes else []
+    changes = edit.details.changes
     return [(change.path, change.old_text.replace("\r\n", "\n")) for change in changes]
 
 
@@ -50,8 +53,8 @@ def escaped(text: str) -> str:
 
 
 class _Read:
-    def __init__(self, read: Result) -> None:
-        self._text = "\n".join(read.text.load()).replace("\r\n", "\n")
+    def __init__(self, text: str) -> None:
+        self._text = text.replace("\r\n", "\n") if "\r" in text else text
 
     def find(self, old_text: str) -> tuple[int, bool] | None:
         """The line at which `old_text` starts, and whether it is escaped."""

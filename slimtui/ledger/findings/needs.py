@@ -44,7 +44,7 @@ def _blind_edit(
     changes: BatchChanges, edits: list[EditAfterRead], losing: Changes, context: ContextLines
 ) -> Iterator[Row]:
     later, read = edits[0].edit, edits[0].read
-    texts, needs = old_texts(changes.results[later]), []
+    texts, needs = old_texts(changes.text(later)), []
     for edit in edits:
         lines = texts[edit.change][1].split("\n")
         for offset, text in enumerate(lines):
@@ -76,9 +76,8 @@ def _hiding_line(
     return among
 
 
-def ask_about_mentions(changes: BatchChanges, since: int) -> Iterator[Question]:
-    """Of several results that hide a text, the latest is named."""
-    places = range(len(changes.results))
+def ask_about_mentions(changes: BatchChanges, places: list[int], since: int) -> Iterator[Question]:
+    """The results at `places` lose lines. Of several that hide a text, the latest is named."""
     sources = {mention: p for p in places for mention in _mentions_of(changes, p, since)}
     by_pair: dict[tuple[int, int], list[Mention]] = {}
     for mention, source in sorted(sources.items()):
@@ -90,24 +89,15 @@ def ask_about_mentions(changes: BatchChanges, since: int) -> Iterator[Question]:
 def _mentions_of(changes: BatchChanges, place: int, since: int) -> list[Mention]:
     """What new calls used of a result that loses lines."""
     lifetimes, results = changes.lifetimes, changes.results
-
-    def loses_lines() -> bool:
-        return any(change.gone for _chosen, change in changes.of(place))
-
-    # An old result is slimmed again only if a new call draws on it.
-    if lifetimes.arrivals[place] >= since:
-        is_worth_reading = loses_lines()
-    else:
-        is_worth_reading = any(entry.stop >= since for entry in lifetimes.entries[place])
-    if not is_worth_reading:
+    is_new = lifetimes.arrivals[place] >= since
+    if not (is_new or any(entry.stop >= since for entry in lifetimes.entries[place])):
         return []
-    mentions = [
+    return [
         mention
         for mention in changes.replay.mentions.drawing_on(results[place], changes.text(place).text)
         if lifetimes.arrivals[mention.later] >= since
         and lifetimes.is_carried(place, results[mention.later].request)
     ]
-    return mentions if mentions and loses_lines() else []
 
 
 def _used_later(
