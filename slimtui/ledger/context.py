@@ -68,27 +68,33 @@ class Timeline:
     def __init__(self, session: Session, billing: Billing | None = None) -> None:
         """Without `billing`, tokens are not scaled to the store's reported usage."""
         self.session = session
-        before: dict[int, list[Compaction]] = {}
+        before: dict[int, tuple[Compaction, ...]] = {}
         for compaction in session.compactions:
-            before.setdefault(compaction.request, []).append(compaction)
+            before[compaction.request] = *before.get(compaction.request, ()), compaction
         sizes = entry_sizes(session)
         self.steps: list[Step] = []
         self._scales: list[float] = []
         for index, prompt in enumerate(prompts(session, sizes, billing.scales if billing else {})):
             time, turn, _model, usage, _fast = session.requests[index]
-            fixed, results, reasoning, rest, unexplained = map(int, prompt.split)
-            parts = fixed, results, reasoning, rest, unexplained
-            compactions = tuple(before.get(index, ()))
-            self.steps.append(
-                Step(index + 1, turn, time, *parts, reported_size(usage), compactions)
+            fields = (
+                index + 1,
+                turn,
+                time,
+                *prompt.split,
+                reported_size(usage),
+                before.get(index, ()),
             )
+            self.steps.append(Step._make(fields))
             self._scales.append(prompt.scale)
         self._sizes = dict(zip(session.entries, sizes, strict=True))
-        tools = ((entry, size) for entry, size in self._sizes.items() if not is_on_surface(entry))
-        self._tools = carried_sums(tools, len(self.steps))
-        self._by_size = sorted(
-            filter(is_on_surface, session.entries), key=lambda e: -self._sizes[e]
+        surface: list[Entry] = []
+        tools: list[Entry] = []
+        for entry in session.entries:
+            (surface if is_on_surface(entry) else tools).append(entry)
+        self._tools = carried_sums(
+            ((entry, self._sizes[entry]) for entry in tools), len(self.steps)
         )
+        self._by_size = sorted(surface, key=self._sizes.__getitem__, reverse=True)
 
     @property
     def peak(self) -> Step:

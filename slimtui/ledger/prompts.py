@@ -101,29 +101,30 @@ def prompts(session: Session, sizes: list[float], scales: Mapping[str, float]) -
     parts = [PART_OF_LABEL.get(entry.label, REST) for entry in entries]
     has_whole_prefix = {"system", "tools"} <= {entry.label for entry in entries}
     sums = [0.0] * UNEXPLAINED
-    reasoning = _CarriedReasoning()
+    reasoning = _CarriedReasoning(entries, sizes)
     carried: list[int] = []
     unlogged_prefix: float | None = None
+    before: Request | None = None
     for index, (came, went) in enumerate(changes(session)):
-        request, before = requests[index], requests[index - 1] if index else None
+        request = requests[index]
         scale, reported = scales.get(request.model, 1.0), reported_size(request.usage)
-        for position in went:
-            sums[parts[position]] -= sizes[position]
-        for position in came:
-            sums[parts[position]] += sizes[position]
         if went:
+            for position in went:
+                sums[parts[position]] -= sizes[position]
             carried = [position for position in carried if entries[position].stop > index]
+            reasoning.expire(index)
         is_in_order = not (came and carried) or carried[-1] < came[0]
         carried += came
         if not is_in_order:
             carried.sort()
+        new_tokens = 0.0
+        for position in came:
+            sums[parts[position]] += sizes[position]
+            new_tokens += sizes[position]
 
-        new_tokens = sum([sizes[position] for position in came])
-        if went:
-            reasoning.expire(index)
-        unlogged = reasoning.add([(entries[p], scale * sizes[p]) for p in came], before)
-        if before and not went:
-            reasoning.drop_if_shrunk(before, request, scale * new_tokens + unlogged)
+        unlogged = reasoning.add(came, scale, before)
+        if before and reported and not went and request.turn != before.turn:
+            reasoning.drop_if_shrunk(before, reported, scale * new_tokens + unlogged)
         fixed = scale * sums[FIXED]
         content = [scale * sums[RESULTS], reasoning.tokens, scale * sums[REST]]
         if reported and unlogged_prefix is None:
@@ -132,6 +133,7 @@ def prompts(session: Session, sizes: list[float], scales: Mapping[str, float]) -
                 unlogged_prefix = min(unlogged_prefix, _PREFIX_MARGIN * fixed)
         split, share = _fit(fixed + (unlogged_prefix or 0), content, reported)
         yield Prompt(split, scale * share, carried, None if went or not index else new_tokens)
+        before = request
 
 
 def _fit(fixed: float, content: list[float], reported: int | None) -> tuple[Split, float]:
@@ -141,9 +143,9 @@ def _fit(fixed: float, content: list[float], reported: int | None) -> tuple[Spli
     """
     total = sum(content)
     size = round(fixed + total) if reported is None else reported
-    prefix = min(round(fixed), size)
-    share = min((size - prefix) / total, 1.0) if total > 0 else 1.0
-    results, reasoning = (max(int(amount * share), 0) for amount in content[:2])
+    prefix = size if fixed > size else round(fixed)
+    share = (size - prefix) / total if total > size - prefix else 1.0
+    results, reasoning = int(content[0] * share), int(content[1] * share)
     left = size - prefix - results - reasoning
     rest = left if share < 1 or reported is None else min(max(round(content[2]), 0), left)
     return Split(prefix, results, reasoning, rest, left - rest), share
@@ -152,16 +154,18 @@ def _fit(fixed: float, content: list[float], reported: int | None) -> tuple[Spli
 class _CarriedReasoning:
     """The reasoning that the prompt still has. Some models drop it when the user's turn comes."""
 
-    def __init__(self) -> None:
+    def __init__(self, entries: list[Entry], sizes: list[float]) -> None:
+        self._entries, self._sizes = entries, sizes
         self.tokens = 0.0
         self._pieces: list[tuple[int, float]] = []
         """The first request that no longer carries each, and its tokens."""
 
-    def add(self, came: list[tuple[Entry, float]], maker: Request | None) -> float:
+    def add(self, came: list[int], scale: float, maker: Request | None) -> float:
         """Returns the tokens of the reasoning that has no entry."""
         reply = logged = 0.0
         stop = 0
-        for entry, size in came:
+        for position in came:
+            entry, size = self._entries[position], scale * self._sizes[position]
             if entry.label == "reasoning":
                 self._pieces.append((entry.stop, size))
                 logged += size
@@ -177,9 +181,7 @@ class _CarriedReasoning:
         self._pieces = [piece for piece in self._pieces if piece[0] > request]
         self.tokens = sum(size for _stop, size in self._pieces)
 
-    def drop_if_shrunk(self, before: Request, request: Request, expected_growth: float) -> None:
-        if request.turn == before.turn:
-            return
-        earlier, size = reported_size(before.usage), reported_size(request.usage)
-        if earlier and size and size - earlier < expected_growth - self.tokens / 2:
+    def drop_if_shrunk(self, before: Request, size: int, expected_growth: float) -> None:
+        earlier = reported_size(before.usage)
+        if earlier and size - earlier < expected_growth - self.tokens / 2:
             self.tokens, self._pieces = 0.0, []
