@@ -14,7 +14,9 @@ from subprocess import PIPE
 import pytest
 
 from slimtui.commands import slim as command
+from slimtui.commands.slim.arguments import read_arguments
 from slimtui.commands.slim.child import CannotRun, for_windows
+from slimtui.commands.slim.flags import parse
 from slimtui.engines.measure import tokens
 from slimtui.recovery.snapshots import list_snapshots
 
@@ -62,6 +64,11 @@ def log(tmp_path):
     path = tmp_path / "build.log"
     path.write_bytes(LOG)
     return path
+
+
+@pytest.mark.parametrize("arguments", [[], ["a.log"], ["-"], ["--", "make", "-j", "--", "all"]])
+def test_a_run_without_flags_is_read_as_the_parser_would_read_it(arguments):
+    assert vars(read_arguments(arguments)) == vars(parse(arguments))
 
 
 def test_a_pipe_is_cut_to_its_budget_and_keeps_the_failure():

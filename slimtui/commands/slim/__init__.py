@@ -4,11 +4,10 @@ import gc
 import io
 import os
 import sys
-from argparse import Namespace
 from itertools import takewhile
 
 from slimtui.commands.language import choose_language
-from slimtui.commands.slim.flags import parse
+from slimtui.commands.slim.arguments import Arguments, read_arguments
 from slimtui.commands.slim.job import Job, JobOutput
 from slimtui.commands.slim.streams import cause_of, notify, read_input, read_past, too_large, write
 from slimtui.errors import SlimtuiError
@@ -28,7 +27,7 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         use_language(choose_language(_asked_language(arguments)))
-        return _run(parse(arguments))
+        return _run(read_arguments(arguments))
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
@@ -36,6 +35,10 @@ def main(argv: list[str] | None = None) -> int:
             raise
         notify(cause_of(error))
         return FAILED
+    finally:
+        if argv is None:
+            # Python would collect once more as it exits.
+            gc.freeze()
 
 
 def _asked_language(arguments: list[str]) -> str | None:
@@ -48,7 +51,7 @@ def _asked_language(arguments: list[str]) -> str | None:
     return None
 
 
-def _run(args: Namespace) -> int:
+def _run(args: Arguments) -> int:
     if args.restore is not None:
         from slimtui.commands.slim.restoring import restore
 
@@ -68,7 +71,7 @@ def _run(args: Namespace) -> int:
     return _print(job.slim_input(data), job, args)
 
 
-def _run_command(job: Job, args: Namespace) -> int:
+def _run_command(job: Job, args: Arguments) -> int:
     from slimtui.commands.slim.child import CannotRun, Child, Stopped
     from slimtui.commands.slim.wrapping import WrappedCommand
 
@@ -93,7 +96,7 @@ def _run_command(job: Job, args: Namespace) -> int:
     return status
 
 
-def _print(output: JobOutput, job: Job, args: Namespace) -> int:
+def _print(output: JobOutput, job: Job, args: Arguments) -> int:
     write(sys.stderr if args.json else sys.stdout, [output.data])
     if args.json:
         import json

@@ -69,7 +69,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def parse(arguments: list[str]) -> Namespace:
-    """The flags, with `command` holding all that follows `--` and `file` None for a pipe."""
     split = arguments.index("--") if "--" in arguments else len(arguments)
     parser = build_parser()
     args = parser.parse_args(arguments[:split])

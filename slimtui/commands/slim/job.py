@@ -2,9 +2,9 @@
 
 import os
 import re
-from argparse import Namespace
 from typing import TYPE_CHECKING, NamedTuple
 
+from slimtui.commands.slim.arguments import Arguments
 from slimtui.commands.slim.streams import cause_of
 from slimtui.decoding import decode, is_binary, use_encoding
 from slimtui.engines import get_engine
@@ -57,7 +57,7 @@ class JobOutput(NamedTuple):
 class Job:
     """Every flag is checked on creation, before any input is used up or any command is run."""
 
-    def __init__(self, args: Namespace) -> None:
+    def __init__(self, args: Arguments) -> None:
         use_encoding(args.encoding)
         self._args = args
         self._engine = get_engine(args.engine)

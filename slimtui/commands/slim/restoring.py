@@ -1,8 +1,8 @@
 """`slim --restore`: a snapshot's text, or the part of it that a marker names."""
 
-from argparse import Namespace
 from pathlib import Path
 
+from slimtui.commands.slim.arguments import Arguments
 from slimtui.commands.slim.streams import notify
 from slimtui.engines.envelope import has_read_envelope
 from slimtui.engines.plain import line_number
@@ -12,7 +12,7 @@ from slimtui.recovery.locations import command_location
 from slimtui.recovery.snapshots import SnapshotFile, find_snapshot
 
 
-def restore(args: Namespace) -> bytes:
+def restore(args: Arguments) -> bytes:
     snapshot = find_snapshot(Path(command_location(args.store).store), args.restore)
     if snapshot.problem:
         raise SlimtuiError(snapshot.problem)
