@@ -34,7 +34,7 @@ BATCH = 8
 STEP = 0.04
 PULL_TO_START = 0.002
 SMALL_SET_WEIGHT = 3
-BLIND_WEIGHT = 0.5
+BLIND_WEIGHT = 1.0
 # Where the fit starts, and what it falls back on for a sign that these logs seldom show.
 START_MARKS = {
     "failing command": (4.0, 1.0, 0.0),

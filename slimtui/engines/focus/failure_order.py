@@ -19,6 +19,7 @@ _HEADS = 6.0
 _LONG_TRACE = 12
 _DEEP_FRAME = 20
 _FIRST_MESSAGES = 12
+_FLOOD = 40
 _LIBRARY_SOURCE = 1.0
 _REPEAT = -2.0
 _TRACE_FADE = 0.04
@@ -107,9 +108,13 @@ def _put_messages_first(ranking: Ranking, failures: Failures, heads: Sequence[in
             ranking.kinds.mark(Kind.FRAME, frames)
             deep.append(max(map(scores.__getitem__, frames[_DEEP_FRAME:]), default=DISTINCT))
     if traces:
+        start, stop = failures.steps[0].start, failures.steps[-1].stop
+        heads = [head for head in heads if start <= head < stop]
         top = max(max(scores[trace.start : trace.stop]) for trace in traces) + 1
+        # Where far more failed than can be shown, one whole report says more than another message.
+        first = _FIRST_MESSAGES // (3 if failures.groups.count > _FLOOD else 1)
         floors = chain(
-            in_turn(heads[:_FIRST_MESSAGES], sizes, top, pace=0.2),
+            in_turn(heads[:first], sizes, top, pace=0.2),
             in_turn(heads, sizes, max(deep, default=DISTINCT) + 0.3, pace=0.05),
         )
         ranking.lift(N_("a message comes before any trace"), floors, Reason.FAILURE)

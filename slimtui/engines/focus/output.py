@@ -24,7 +24,7 @@ from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import in_order, lines_holding
 from slimtui.i18n import N_
 
-FADE = 0.9
+FADE = 0.93
 """The share of a mark's pull that is left one line further on."""
 
 _FEW_FAILURES = 12
