@@ -34,7 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     workspace = open_workspace(args)
-    audit = run_audit(Auditor(workspace.store), workspace, scope_of(args, workspace))
+    auditor = Auditor(workspace.store, keeps_texts=False)
+    audit = run_audit(auditor, workspace, scope_of(args, workspace))
     findings = [f for f in audit.findings if not args.kind or f.kind in args.kind]
     if args.json:
         print_json(list(map(report.finding_json, report.ranked(findings))), workspace)

@@ -4,7 +4,7 @@ It holds nothing that a running agent could not tell, so a replayed log gives th
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Origin(NamedTuple):
@@ -44,7 +44,7 @@ class Exchange:
         self.call = call
         self.blocks = blocks
         """As the model has them: slimmed, if they were."""
-        self.index: object = None
+        self.index: Any = None
         """Where an engine keeps what it has worked out of them."""
 
 

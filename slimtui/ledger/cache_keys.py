@@ -1,5 +1,6 @@
 """Names for cached figures, which change with anything that the figures depend on."""
 
+import marshal
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,6 +11,8 @@ from slimtui.stores.files import code_stamp
 from slimtui.stores.model import Session
 
 _PREDICTING_CODE = ("agents", "engines", "ledger", "recovery", "runtime", "tokens")
+_PLAIN_MARSHAL = 2
+"""The last format in which equal values always give equal bytes."""
 
 
 def digest(value: object) -> str:
@@ -42,9 +45,9 @@ def history_key(session: Session, requests: int) -> int:
     """
     carried = [
         (entry.label, entry.tokens, entry.first, min(entry.stop, requests), entry.inherited)
-        + ((r.key, r.original.value, r.recovery_read, r.logged_notes) if r else ())
+        + ((r.key, f"{r.original} {r.recovery_read}", r.logged_notes) if r else ())
         for entry in session.entries
         if entry.first < requests
         for r in [entry.result]
     ]
-    return zlib.crc32(ascii(carried).encode())
+    return zlib.crc32(marshal.dumps(carried, _PLAIN_MARSHAL))

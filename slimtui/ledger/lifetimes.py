@@ -46,7 +46,8 @@ class Lifetimes:
 
     def changes_outlived(self, place: int, since: int = 0) -> list[int]:
         """The requests that carried this result just after another left or came back."""
-        changes = self._changes
+        if not (changes := self._changes):
+            return []
         return sorted(
             request
             for entry in self.entries[place]

@@ -6,7 +6,7 @@ from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
 from slimtui.engines.budgets import TOKEN_BUDGETS
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.once.markers import OPENING
-from slimtui.engines.once.options import MIN_SAVED, OPTIONS
+from slimtui.engines.once.options import MIN_SAVED, OPTIONS, is_short
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
 
@@ -26,7 +26,9 @@ class Once(Engine):
         return OnceAnalysis(blocks, origin, context)
 
     def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
-        is_small: bool = text_stats.tokens <= settings[MIN_SAVED]
+        is_small: bool = text_stats.tokens <= settings[MIN_SAVED] or (
+            origin.tool in ("edit", "write") and is_short(text_stats.lines, text_stats.units)
+        )
         return is_small and not 0 < budget_for(origin, settings) < text_stats.tokens
 
     def budget_option_for(self, origin: Origin) -> BudgetOption:

@@ -11,7 +11,7 @@ from slimtui.engines.lazy import lazy
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.envelopes import reports_failure
 from slimtui.engines.once.gaps import Gap, find_gaps, may_draw_on, with_way_back
-from slimtui.engines.once.options import MIN_SAVED, Steps, steps_in
+from slimtui.engines.once.options import MIN_SAVED, Steps, is_short, steps_in
 from slimtui.engines.once.repeating import asks_again
 from slimtui.engines.once.result import ASKED_AGAIN, LITTLE_TO_GAIN, OnceSlimmed
 from slimtui.engines.once.writing import Written, as_it_is, write
@@ -22,9 +22,6 @@ from slimtui.engines.steering import budget_for
 if TYPE_CHECKING:
     from slimtui.engines.once.cutting import Cutter
 
-# Below both, a text has no room for a marker, and there are many such texts.
-_FEWEST_LINES = 4
-_FEWEST_CHARACTERS = 300
 MOST_CALLS_BACK = 400
 """A model could hardly follow a reference further, and a step's cost stops growing here."""
 
@@ -112,5 +109,4 @@ class _Draft:
 
 
 def _is_tiny(block: Block) -> bool:
-    is_short = len(block.lines) < _FEWEST_LINES and len(block.original) < _FEWEST_CHARACTERS
-    return is_short and not block.removed
+    return is_short(len(block.lines), len(block.original)) and not block.removed

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from operator import eq
 from typing import NamedTuple
 
 from slimtui.engines.context import Origin
@@ -61,6 +62,7 @@ class Part(NamedTuple):
         return [f"{path}{n}{role}{line}" for n, line in enumerate(self.lines, self.number or 0)]
 
 
+@lru_cache(maxsize=256)
 def is_search(origin: Origin) -> bool:
     return origin.tool == "grep" or bool(
         origin.command and re.search(_SEARCH_COMMAND, origin.command)
@@ -73,7 +75,7 @@ def parts_of(lines: Sequence[str], origin: Origin, start: int = 0) -> list[Part]
     done = 0
     for run in _numbered_runs(lines, origin):
         parts += _unnumbered_parts(lines[done : run.start], origin, start + done)
-        parts.append(run._replace(start=start + run.start))
+        parts.append(run._replace(start=start + run.start) if start else run)
         done = run.stop
     return parts + _unnumbered_parts(lines[done:], origin, start + done)
 
@@ -131,8 +133,9 @@ def _lines_numbered_like(match: re.Match[str], lines: Sequence[str], start: int)
         page = lines[start + len(texts) : start + len(texts) + len(prefixes)]
         if not page or not page[0].startswith(prefixes[0]):
             break
-        count = [*map(str.startswith, page, prefixes), False].index(False)
-        texts += map(str.removeprefix, page[:count], prefixes)
+        bare = list(map(str.removeprefix, page, prefixes))
+        count = [*map(eq, page, bare), True].index(True)
+        texts += bare[:count]
         number += count
     return texts
 

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count, repeat
+from operator import gt
 from typing import NamedTuple
 
 from slimtui.engines.once.sources import Source
@@ -43,11 +45,12 @@ class Matcher:
         """In order and without overlap. Each is the longest that its first unusual line gives."""
         found: list[Match] = []
         done = 0
-        for index, line in enumerate(lines if self._candidates else ()):
-            if index < done or line not in self._candidates:
+        are_seeds = map(self._candidates.__contains__, lines if self._candidates else ())
+        for index in compress(count(), are_seeds):
+            if index < done:
                 continue
             match = max(
-                (_run_through(lines, index, source) for source in self._candidates[line]),
+                (_run_through(lines, index, source) for source in self._candidates[lines[index]]),
                 key=lambda each: each.stop - each.start,
             )
             while found and found[-1].start >= match.start:
@@ -83,8 +86,9 @@ class RepeatFinder:
         self._lines = lines
         self._windows = list(map(hash, zip(*(lines[n:] for n in range(_WINDOW)), strict=False)))
         counts = Counter(self._windows)
-        windows = enumerate(self._windows if len(counts) < len(self._windows) else ())
-        self._recurring = [index for index, window in windows if counts[window] > 1]
+        are_recurring = map(gt, map(counts.__getitem__, self._windows), repeat(1))
+        has_any = len(counts) < len(self._windows)
+        self._recurring = list(compress(count(), are_recurring)) if has_any else []
         self._places: dict[int, list[int]] = {}
         self._is_shown = bytearray(len(lines))
 

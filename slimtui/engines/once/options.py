@@ -21,6 +21,10 @@ COMMON_PREFIXES = "commonPrefixes"
 ANCHOR_EVERY = "anchorEvery"
 MIN_SAVED = "minSavedTokens"
 
+# Below both, a text has no room for a marker, and there are many such texts.
+_FEWEST_LINES = 4
+_FEWEST_CHARACTERS = 300
+
 OPTIONS = (
     Option(
         "maxResultTokens",
@@ -91,6 +95,10 @@ _STEP_KEYS = (
     COMMON_PREFIXES,
     ANCHOR_EVERY,
 )
+
+
+def is_short(lines: int, characters: int) -> bool:
+    return lines < _FEWEST_LINES and characters < _FEWEST_CHARACTERS
 
 
 @lru_cache(maxsize=64)

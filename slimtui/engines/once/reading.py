@@ -33,13 +33,13 @@ def read_output(text: str) -> list[Part | Absent] | None:
 
     Each marker states a position or a count, so one that is only quoted does not add up.
     """
-    if not text.startswith(markers.OPENING) and f"\n{markers.OPENING}" not in text:
+    if markers.OPENING not in text or f"\n{markers.OPENING}" not in f"\n{text}":
         return None
     lines = text.split("\n")
     depths = {
         index: len(line) - len(line.lstrip(markers.OPENING))
         for index, line in enumerate(lines)
-        if line[:1] == markers.OPENING
+        if markers.OPENING in line and line[0] == markers.OPENING
     }
     depth = max(depths.values())
     try:

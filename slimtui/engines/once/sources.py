@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from slimtui.engines.context import CallDetails, Context, Exchange, Origin
@@ -168,8 +169,8 @@ class ExchangeIndex:
 
 
 def index_of(exchange: Exchange) -> ExchangeIndex:
-    if not isinstance(index := exchange.index, ExchangeIndex):
-        index = exchange.index = ExchangeIndex(exchange.origin, exchange.call, exchange.blocks)
+    index = exchange.index or ExchangeIndex(exchange.origin, exchange.call, exchange.blocks)
+    exchange.index = index
     return index
 
 
@@ -198,10 +199,11 @@ def sources_of_file(context: Context, path: str) -> Iterator[Source]:
 
 def sources_with(context: Context, lines: set[str] | None) -> Iterator[Source]:
     """What the context shows, the latest first: all, or what has enough of `lines` to matter."""
+    indexes = _latest_first(context)
+    mattering = [lines is None or index.has_enough_of(lines) for index in indexes]
     counts: dict[tuple[str, str], int] = {}
-    for back, index in enumerate(_latest_first(context)):
-        call = index.call
-        matters = lines is None or index.has_enough_of(lines)
+    for back, index in enumerate(indexes if any(mattering) else ()):
+        call, matters = index.call, mattering[back]
         if matters and not index.files:
             yield from (
                 Source(each, Place("result", back, each.name), call) for each in index.shown
@@ -215,9 +217,11 @@ def sources_with(context: Context, lines: set[str] | None) -> Iterator[Source]:
 
 def _latest_first(context: Context) -> list[ExchangeIndex]:
     """The first stands for the call itself, whose edit or write its result may echo."""
-    return [ExchangeIndex(Origin(), context.call, ()), *map(index_of, reversed(context.earlier))]
+    earlier = [exchange.index or index_of(exchange) for exchange in reversed(context.earlier)]
+    return [ExchangeIndex(Origin(), context.call, ()), *earlier]
 
 
+@lru_cache(maxsize=1024)
 def _is_file(spelled: str, path: str) -> bool:
     """Whether a search's spelling of a path, which may be relative, can be the file `path`."""
     tail, whole = (f"/{each}".replace("\\", "/").casefold() for each in (spelled, path))
