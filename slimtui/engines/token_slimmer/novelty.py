@@ -21,6 +21,8 @@ _ONLY_WORDS = bytes(
     byte if byte > 127 or byte == 10 or bytes([byte]).isalnum() else ord(" " if byte else "0")
     for byte in range(256)
 ).lower()
+_ASCII = bytes(range(128))
+_ONLY_ASCII_WORDS = _ONLY_WORDS[:128].ljust(256)
 
 
 class Novelty:
@@ -49,6 +51,10 @@ def _words(slab: str) -> bytes:
     text: bytes = translate(_mask_ids(slab.encode("utf-8", "surrogatepass")), _ZEROS)
     text = b"0".join(re.split(b"000*+", text))
     if not text.isascii():
+        # Most often the only others are signs, such as the arrow after each line's number.
+        others = text.translate(None, _ASCII).decode("utf-8", "surrogatepass")
+        if _drop_signs("".join(set(others))).isspace():
+            return bytes(translate(text, _ONLY_ASCII_WORDS))
         lines = text.split(b"\n")
         foreign = [index for index, line in enumerate(lines) if not line.isascii()]
         joined = b"\n".join([lines[index] for index in foreign]).decode("utf-8", "surrogatepass")
