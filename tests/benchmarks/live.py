@@ -2,8 +2,10 @@
 
     SLIMTUI_TEST_AGENTS=FOLDER python -m tests.benchmarks.live [--rounds N] [AGENT...]
 
-A call's time runs from the end of the mock model's reply to the arrival of the next request. The
-same script is played with slimtui off and on, in turns. The context first grows to 1 MB.
+A call's time runs from the end of the mock model's reply to the arrival of the next request. Once
+the context has grown to 1 MB, each timed call is made twice in the same session, in random order:
+through slimtui, and with the installed shim's handler returning at once. So both meet the same
+load.
 """
 
 import argparse
@@ -15,9 +17,19 @@ from statistics import median
 
 from tests.live.agents import AGENTS
 
-CALLS = 15
-CONTEXT_FILES, CONTEXT_FILE_LINES = 42, 400
+CALLS = 12
+CONTEXT_FILES, CONTEXT_FILE_LINES = 44, 400
 KINDS = ("tiny result", "first read, 8 KB", "read after a change, 8 KB")
+BYPASS = "not_for_slimtui"
+HANDLERS = {
+    "shim.mjs": (
+        "async function slim(exec, result, decision) {",
+        "result.content[0].text",
+        "decision",
+    ),
+    "register.js": ("async function slim($, link, row) {", "row.message.content[0].content", "row"),
+}
+"""For each shim: where its work starts, the result's text there, and the answer for no change."""
 
 
 def code(rng, lines):
@@ -27,30 +39,38 @@ def code(rng, lines):
     return "".join(f"    {name()} = {name()}({name()}, {name()})\n" for _ in range(lines))
 
 
-def script(agent):
-    """The steps, each with the kind of call that it times, if any."""
-    rng = random.Random(0)
+def add_bypass(agent):
+    for name, (start, text, unchanged) in HANDLERS.items():
+        if (shim := agent.launch_file.with_name(name)).exists():
+            before, after = shim.read_text(encoding="utf-8").split(start)
+            bypass = f"if ({text}.includes('{BYPASS}')) return {unchanged};"
+            shim.write_text(before + start + bypass + after, encoding="utf-8")
+
+
+def script(agent, rng):
+    """The steps, each with the kind of call that it times, if any, and whether it is slimmed."""
     for n in range(CONTEXT_FILES):
         yield None, agent.read(agent.file(f"context{n}.py", code(rng, CONTEXT_FILE_LINES)))
     for n in range(CALLS):
-        text = code(rng, 140)
-        path = agent.file(f"file{n}.py", text)
-        change = ["sed", "-i", "70s/$/ # changed/", path]
-        steps = agent.read(agent.file(f"tiny{n}.py", "pass\n")), agent.read(path)
-        yield from zip(KINDS, (*steps, agent.read(path) | {"before": change}), strict=True)
+        for is_on in rng.sample([False, True], 2):
+            heading = f"# {'through_slimtui' if is_on else BYPASS}\n"
+            tiny = agent.file(f"tiny{n}{is_on}.py", heading)
+            path = agent.file(f"file{n}{is_on}.py", heading + code(rng, 140))
+            change = {"before": ["sed", "-i", "70s/$/ # changed/", path]}
+            steps = agent.read(tiny), agent.read(path), agent.read(path) | change
+            yield from zip([(kind, is_on) for kind in KINDS], steps, strict=True)
 
 
-def time_calls(name, is_on, times):
+def time_calls(name, rng, times):
     with tempfile.TemporaryDirectory() as folder:
         agent = AGENTS[name](Path(folder), name)
-        if is_on:
-            agent.on()
-        kinds, steps = zip(*script(agent), strict=True)
+        agent.on()
+        add_bypass(agent)
+        kinds, steps = zip(*script(agent, rng), strict=True)
         # The prompt is reported small, or the agent would compact it.
         run = agent.run(*(step | {"tokens": 1000} for step in steps))
-        if is_on:
-            assert agent.json("status")["recorded"]["resultsBounded"] >= 2 * CALLS
-    assert sum(map(len, run.texts)) > 1_000_000
+        assert agent.json("status")["recorded"]["resultsBounded"] == CONTEXT_FILES + 2 * CALLS
+    assert sum(map(len, run.texts[:CONTEXT_FILES])) > 1_000_000
     requests = [request for request in run.requests if request.get("agent") != "side"]
     for kind, (before, after) in zip(kinds, pairwise(requests), strict=True):
         times.setdefault(kind, []).append(1000 * (after["time"] - before["answered"]))
@@ -63,14 +83,13 @@ def main():
     args = parser.parse_args()
     print(f"{'median ms':34}{'off':>8}{'on':>8}{'added':>8}{'ratio':>8}")
     for name in args.agents:
-        off, on = {}, {}
-        for _round in range(args.rounds):
-            time_calls(name, False, off)
-            time_calls(name, True, on)
-        for times in (off, on):
-            times["all"] = [time for kind in KINDS for time in times[kind]]
+        times = {}
+        for seed in range(args.rounds):
+            time_calls(name, random.Random(seed), times)
+        for is_on in (False, True):
+            times["all", is_on] = [time for kind in KINDS for time in times[kind, is_on]]
         for kind in (*KINDS, "all"):
-            a, b = median(off[kind]), median(on[kind])
+            a, b = median(times[kind, False]), median(times[kind, True])
             print(f"{name:8}{kind:26}{a:8.1f}{b:8.1f}{b - a:8.1f}{b / a:8.2f}")
 
 
