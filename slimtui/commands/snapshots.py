@@ -26,9 +26,9 @@ from slimtui.recovery.index import DAY_SECONDS
 from slimtui.recovery.locations import LIVE_FOLDER, command_location
 from slimtui.recovery.pruning import can_prune, prune
 from slimtui.recovery.snapshots import Snapshot, VerifiedSnapshot, verify_snapshots
-from slimtui.report.snapshots import command_snapshots_parts, snapshots_parts
+from slimtui.report.snapshots import amount, command_snapshots_parts, snapshots_parts
 from slimtui.report.table import Part
-from slimtui.report.words import count, plain_lines
+from slimtui.report.words import plain_lines
 
 EXAMPLES = """\
 slimtui snapshots
@@ -48,6 +48,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if not (args.older_than is None or args.older_than >= 0):
+        raise SlimtuiError(_("--older-than takes a number of days from 0"))
     command_store = Path(command_location(args.store).store)
     if args.store and not command_store.is_dir():
         raise SlimtuiError(_("there is no folder {path}").format(path=command_store))
@@ -60,7 +62,8 @@ def run(args: Namespace) -> int:
         of_agent = verify_snapshots(workspace.store.snapshot_roots if workspace else [], progress)
     of_agent, own = _chosen(of_agent, args), _chosen(own, args)
     if args.id and len(of_agent + own) != 1:
-        message = _("{count} snapshots have an id that starts with {id}")
+        several = _("{count} snapshots have an id that starts with {id}; give more of it")
+        message = several if of_agent or own else _("no snapshot has an id that starts with {id}")
         raise SlimtuiError(message.format(count=len(of_agent + own), id=args.id))
     if args.prune:
         is_demo = workspace is not None and workspace.store.is_demo
@@ -76,6 +79,8 @@ def run(args: Namespace) -> int:
             parts += snapshots_parts(of_agent, workspace.store)
         if own or not workspace:
             parts += command_snapshots_parts(own, command_store)
+        if of_agent or own:
+            parts.append(_("To print one: slimtui snapshots ID. To delete them: add --prune."))
         print_tables(*parts, most=args.most)
     return 0
 
@@ -107,16 +112,16 @@ def _prune(snapshots: list[Snapshot], stores: list[Path], args: Namespace) -> in
     if args.json:
         print_json({"deleted": [snapshot.id for snapshot in deleted], "bytes": size})
     else:
-        message = _("Deleted {count} snapshots, {size} bytes.")
-        print(message.format(count=count(len(deleted)), size=count(size)))
+        message = _("Deleted {amount}.") if deleted else _("Nothing was deleted.")
+        print(message.format(amount=amount(deleted)))
     return 1 if errors else 0
 
 
 def _confirm(snapshots: list[Snapshot]) -> bool:
     question = _(
-        "Delete {count} snapshots, {size} bytes? Agents can then no longer get those lines back, "
-        "and the ledger loses those originals."
-    ).format(count=count(len(snapshots)), size=count(sum(each.total_bytes for each in snapshots)))
+        "Delete {amount}? Agents can then no longer get those lines back, and the ledger loses "
+        "those originals."
+    ).format(amount=amount(snapshots))
     if not (sys.stdin and sys.stdin.isatty()):
         raise SlimtuiError(f"{question} " + _("There is no terminal to ask on; add --yes."))
     return ask_yes_or_no(question, False)

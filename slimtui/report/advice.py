@@ -57,8 +57,10 @@ def verdict(timeline: Timeline, options: Settings, bill: Bill | None = None) -> 
         )
     ]
     if summaries := kinds.count("summary"):
-        once, often = _("It was compacted once."), _("It was compacted {count} times.")
-        said.append(once if summaries == 1 else often.format(count=summaries))
+        few = {1: _("It was compacted once."), 2: _("It was compacted twice.")}
+        said.append(
+            few.get(summaries, _("It was compacted {count} times.")).format(count=summaries)
+        )
     elif kinds:
         said.append(
             _("The agent had to cut old results.")
@@ -66,7 +68,11 @@ def verdict(timeline: Timeline, options: Settings, bill: Bill | None = None) -> 
             else _("A compaction failed.")
         )
     elif full <= 100:
-        said.append(_("That is {share}% of {limit}.").format(share=full, limit=count(window)))
+        said.append(
+            _("That is {share}% of its {limit}-token window.").format(
+                share=full, limit=count(window)
+            )
+        )
     if bill and bill.in_own_currency[1]:
         said.append(_("It cost {money}.").format(money=bill.shown_total))
     is_tight = kinds or full >= NEARLY_FULL
@@ -148,7 +154,7 @@ def _about_results(timeline: Timeline, groups: list[Filler]) -> list[tuple[str, 
     peak, found = timeline.peak, []
     repeat = largest_repeat(timeline)
     if repeat and repeat.tokens >= _NOTABLE_SHARE * peak.size:
-        note = _("{call} stood in it {count} times, for {tokens} tokens in all.")
+        note = _("It held the result of {call} {count} times, {tokens} tokens in all.")
         name = result_name(repeat.result)[:_LONGEST_NAME]
         found.append(
             ("repeated", note.format(call=name, count=repeat.times, tokens=count(repeat.tokens)))

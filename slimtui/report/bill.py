@@ -173,7 +173,10 @@ def bill_warnings(bill: Bill) -> list[str]:
         total = count(sum(bill.unpriced.values()))
         found.append(note.format(count=total, models=models, path=prices.path or user_prices()))
     if bill.without_usage:
-        note = _("Requests whose log lacks some of their usage count only with the rest: {count}.")
+        note = _(
+            "Requests whose usage is missing from the log, in whole or in part, so that the bill "
+            "may be too low: {count}."
+        )
         found.append(note.format(count=count(bill.without_usage)))
     for currency, amount in bill.other_currencies.items():
         note = _("Another {money} was spent in a different currency, and is in no total or share.")
@@ -198,12 +201,13 @@ def _written_at_miss_rate(bill: Bill) -> list[str]:
 
 
 def price_note(bill: Bill) -> str:
+    """It goes into the HTML audit, which must not name a home folder."""
     prices = bill.prices
     source = (
         _("Prices of {date} from {path}, else list prices.").format(
-            date=plain(prices.date), path=prices.path
+            date=plain(prices.date), path=plain(prices.path.name)
         )
-        if prices.own
+        if prices.own and prices.path
         else _("API list prices as of {date}.").format(date=price_list().date)
     )
     return f"{source} {_('A subscription is not billed this way.')}"

@@ -131,12 +131,12 @@ def compaction_table(timeline: Timeline, audit: ContextAudit) -> Table[Compactio
             tone=lambda row: "warning" if row.kind == "failed" else "",
         ),
         Column(_("removed"), lambda row: timeline.billed_tokens(row)[0], count),
-        Column(_("put back"), lambda row: timeline.billed_tokens(row)[1], count),
-        Column(_("net"), net, count, tone=lambda row: "bad" * (net(row) < 0)),
+        Column(_("replaced by"), lambda row: timeline.billed_tokens(row)[1], count),
+        Column(_("freed"), net, count, tone=lambda row: "bad" * (net(row) < 0)),
     ]
-    note = _("In the whole session, {count} succeeded and removed {tokens} tokens net.").format(
-        count=audit.compaction_count, tokens=count(audit.compacted)
-    )
+    note = _(
+        "Successful compactions in the whole session: {count}. They freed {tokens} tokens."
+    ).format(count=audit.compaction_count, tokens=count(audit.compacted))
     return Table(_("Latest compactions"), columns, audit.compactions, note)
 
 

@@ -74,6 +74,7 @@ def overview(rows: Sequence[SessionRow]) -> list[Sentence]:
     largest, compacted, dearest = (
         max(rows, key=ORDERS[k]) for k in ("peak", "compactions", "cost")
     )
+    compacted_count = sum(row.compactions > 0 for row in rows)
 
     def say(message: str, row: SessionRow) -> Sentence:
         return Sentence(
@@ -81,16 +82,19 @@ def overview(rows: Sequence[SessionRow]) -> list[Sentence]:
                 id=plain(short_id(row.session.id)),
                 tokens=count(row.peak),
                 money=row.bill.money(row.bill.total),
-                sessions=count(sum(each.compactions > 0 for each in rows)),
+                sessions=count(compacted_count),
                 all=count(len(rows)),
             ),
             "strong",
         )
 
+    if len(rows) == 1:
+        return [say(_("The only session, {id}, grew to {tokens} tokens."), largest)]
     found = [say(_("Session {id} grew largest, to {tokens} tokens."), largest)]
-    if compacted.compactions:
-        message = _("{sessions} of {all} sessions had to be compacted, {id} most often.")
-        found.append(say(message, compacted))
+    if compacted_count:
+        one = _("Only session {id} had to be compacted.")
+        many = _("{sessions} of {all} sessions had to be compacted, {id} most often.")
+        found.append(say(one if compacted_count == 1 else many, compacted))
     if dearest.bill.total:
         found.append(say(_("Session {id} cost most: {money}."), dearest))
     return found

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from slimtui.i18n import N_, _
-from slimtui.recovery.snapshots import VerifiedSnapshot
+from slimtui.recovery.snapshots import Snapshot, VerifiedSnapshot
 from slimtui.report.findings import call_name
 from slimtui.report.table import Column, Part, Table
 from slimtui.report.words import count, moment, short_id
@@ -35,17 +35,28 @@ def command_snapshots_parts(rows: Sequence[VerifiedSnapshot], folder: Path) -> l
     command: Column[VerifiedSnapshot] = Column(
         _("command"), lambda row: row.snapshot.command, stretch=True
     )
-    note = _("They are in {path}, and slim --restore ID prints one.").format(path=folder)
+    note = _("The folder is {path}").format(path=folder)
     columns = [*_common_columns(), command]
-    return [Table(_("Saved by slim"), columns, rows[::-1], f"{_summary(rows)} {note}")]
+    return [Table(_("Saved by slim"), columns, rows[::-1], f"{_summary(rows)}\n{note}")]
 
 
 def _summary(rows: Sequence[VerifiedSnapshot]) -> str:
-    return _("{count} snapshots, {intact} intact, {size} bytes in all.").format(
-        count=count(len(rows)),
-        intact=count(sum(row.state == "intact" for row in rows)),
-        size=count(sum(row.snapshot.total_bytes for row in rows)),
-    )
+    said = [
+        _("Originals that were saved before slimming: {amount}.").format(
+            amount=amount([row.snapshot for row in rows])
+        )
+    ]
+    if damaged := sum(row.state != "intact" for row in rows):
+        note = _("Changed or missing, and so of no use: {count}.")
+        said.append(note.format(count=count(damaged)))
+    return " ".join(said)
+
+
+def amount(snapshots: Sequence[Snapshot]) -> str:
+    size = sum(each.total_bytes for each in snapshots)
+    one, many = _("1 snapshot of {size} bytes"), _("{count} snapshots, {size} bytes in all")
+    message = one if len(snapshots) == 1 else many
+    return message.format(count=count(len(snapshots)), size=count(size))
 
 
 def _common_columns() -> list[Column[VerifiedSnapshot]]:

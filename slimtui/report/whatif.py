@@ -45,7 +45,7 @@ def what_ifs_table(
         if provider_cached
         else _("They assume that the provider caches only what it was sent.")
     )
-    note = _("Estimates of alternatives: they add neither to each other nor to the ledger.")
+    note = _("These are estimates. Do not add them to each other or to the ledger's saving.")
     rates = (
         _("The price table has no rates for this model; add them in {file}").format(
             file=prices.path or user_prices()
@@ -54,17 +54,18 @@ def what_ifs_table(
         else _("The rates are those of {date}.").format(date=prices.date)
     )
     notes = f"{note} {assumption} {rates}\n{published_plugin_note()}"
-    return Table(_("What-ifs on history"), columns, what_ifs, notes)
+    return Table(_("What if old results or reasoning were removed"), columns, what_ifs, notes)
 
 
 def summary(what_ifs: Sequence[WhatIf], prices: Prices) -> str:
     """The best of them, in one sentence."""
     best = max(what_ifs, key=lambda what_if: what_if.net or 0)
     if not best.net or best.net < 0:
-        return _("What-ifs on history: dropping noise or cutting reasoning saves nothing (--full).")
-    found = _("What-ifs on history: the best, {name}, would save {money} (--full).").format(
-        name=what_if_name(best), money=prices.money(best.net)
-    )
+        return _("Removing old results or reasoning would have saved nothing; --full says why.")
+    found = _(
+        "Removing old results or reasoning would have saved at most {money} ({name}); "
+        "--full compares the ways."
+    ).format(name=what_if_name(best), money=prices.money(best.net))
     return found if best.name in STRATEGIES else f"{found} {published_plugin_note()}"
 
 

@@ -72,3 +72,10 @@ def test_pruning_can_be_narrowed_by_age_or_id(run, tmp_path, monkeypatch):
     assert (old.exists(), chosen.exists()) == (False, True)
     run(chosen.name[:12], "--store", tmp_path, "--prune", "--yes")
     assert [snapshot.folder for snapshot in list_snapshots(tmp_path)] == [other]
+
+
+def test_one_snapshot_is_counted_in_the_singular(run, tmp_path):
+    save(tmp_path)
+    assert "1 snapshot of 7 bytes" in run("--store", tmp_path)[1]
+    assert run("--store", tmp_path, "--prune", "--yes", "--older-than=-1")[0] == 1
+    assert "Deleted 1 snapshot of" in run("--store", tmp_path, "--prune", "--yes")[1]

@@ -86,6 +86,15 @@ def test_a_table_without_write_rates_says_what_it_assumes():
     assert not report.bill_warnings(bill_of(session_with((0, 9, 0)), prices=prices))
 
 
+def test_the_note_that_goes_into_the_audit_names_no_folder(tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        'date = 2027-01-02\ncurrency = "$"\n[models."*"]\nmiss = 2\n'
+    )
+    page = tmp_path / "audit.html"
+    assert main(["export", "--demo", "--prices", str(tmp_path / "mine.toml"), "-o", str(page)]) == 0
+    assert "from mine.toml" in page.read_text(encoding="utf-8")
+
+
 def test_a_result_costs_what_each_request_really_paid_for_it():
     session = session_with(
         (0, 5000, 0),

@@ -87,7 +87,7 @@ def test_the_advice_names_what_filled_the_session():
         in verdict(timeline, AUDIT)[0].text
     )
     said = " ".join(text for text, _tone in advice(timeline, AUDIT, predicted=[81_000] * 5))
-    for words in ("67% bash results", "npm test stood in it 3 times", "30,000 tokens of system"):
+    for words in ("67% bash results", "npm test 3 times", "30,000 tokens of system"):
         assert words in said
     assert "9,000 tokens (10.0%) off the peak" in said
 
