@@ -23,7 +23,7 @@ the letters. Tabs, counters, hints, column titles, curves and the minimap can be
 
 To remap keys, put `keys.toml` in the [config folder](themes.md#the-config-folder). Each line names
 an id and gives its keys, separated by spaces and spelled as on this page, in any case. A key that
-you assign is taken from the others.
+you assign is taken from the others. One that no terminal sends is named and passed over.
 
 ```toml
 budget_up = "ctrl+right +"

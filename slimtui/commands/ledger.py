@@ -49,7 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     prices = load_prices(args.prices)
     workspace = open_workspace(args)
-    auditor = Auditor(workspace.store, prices=prices)
+    auditor = Auditor(workspace.store, prices=prices, keeps_texts=False)
     audit = run_audit(auditor, workspace, scope_of(args, workspace))
     ledger = Ledger(audit)
     if args.csv and not args.json:

@@ -1,5 +1,6 @@
 """The `slimtui` command: choose the language and the subcommand, and report errors plainly."""
 
+import atexit
 import gc
 import io
 import os
@@ -10,6 +11,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from slimtui import __version__
+from slimtui.commands.expiring import expire_snapshots
 from slimtui.commands.language import choose_language
 from slimtui.decoding import use_encoding
 from slimtui.errors import SlimtuiError, describe
@@ -84,6 +86,8 @@ def main(argv: list[str] | None = None) -> int:
         return slim(arguments[1:])
     # Start-up makes many objects and frees almost none; the default threshold rescans them.
     gc.set_threshold(50_000, 20, 100)
+    # The collections at exit would spend up to seconds on the ledger's objects.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -114,6 +118,7 @@ def _dispatch(arguments: list[str]) -> int:
         arguments = ["inspect", *arguments]
     args = build_parser(arguments[:1]).parse_args(arguments)
     use_encoding(getattr(args, "encoding", None))
+    expire_snapshots(getattr(args, "home", None))
     status: int = args.run(args)
     return status
 

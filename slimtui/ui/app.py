@@ -159,8 +159,6 @@ def run_app(app: SlimtuiApp) -> int:
     # Background work then yields to a key within a millisecond, not five.
     sys.setswitchinterval(0.001)
     app.run(loop=loop)
-    # Python's last collections would otherwise spend seconds on the ledger's objects.
-    gc.freeze()
     if app.failure:
         raise app.failure
     return app.return_code or 0

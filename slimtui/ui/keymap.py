@@ -39,7 +39,11 @@ class Keymap:
     """A key is one character, or Textual's name for it. A key that the user gave to one action is
     taken from the others."""
 
-    def __init__(self, remapped: Mapping[Action, Sequence[str]] | None = None) -> None:
+    def __init__(
+        self, remapped: Mapping[Action, Sequence[str]] | None = None, problems: Sequence[str] = ()
+    ) -> None:
+        self.problems = problems
+        """Each key of keys.toml that cannot work, and why."""
         remapped = remapped or {}
         taken = {key for keys in remapped.values() for key in keys}
         self._keys = {
@@ -60,16 +64,22 @@ class Keymap:
 
 def load_keymap() -> Keymap:
     path = user_folder("config") / "keys.toml"
-    remapped = {}
+    remapped: dict[Action, list[str]] = {}
+    problems = []
     for name, keys in (read_toml(path) if path.exists() else {}).items():
         if name not in ACTIONS or not isinstance(keys, str):
             message = _("{path}: {action} must be an action's id, set to a string of keys")
             raise SlimtuiError(message.format(path=path, action=name))
-        try:
-            remapped[ACTIONS[name]] = [parse_key(key) for key in keys.split()]
-        except SlimtuiError as error:
-            raise SlimtuiError(f"{path}: {name}: {error}") from None
-    return Keymap(remapped)
+        usable = []
+        for key in keys.split():
+            try:
+                usable.append(parse_key(key))
+            except SlimtuiError as error:
+                problems.append(f"{path}: {name}: {error}")
+        # An action none of whose keys can work keeps its usual ones.
+        if usable or not keys.split():
+            remapped[ACTIONS[name]] = usable
+    return Keymap(remapped, problems)
 
 
 def parse_key(text: str) -> str:

@@ -85,6 +85,8 @@ class MainScreen(ActionScreen):
         self.controller.start_audit()
         if filter:
             self.controller.change_filter(filter)
+        if self.keys.problems:
+            self.show_notice("\n".join(self.keys.problems), "warning")
         if self.state.store.reopen:
             self.set_interval(FOLLOW_INTERVAL, self.controller.reload)
 

@@ -86,6 +86,5 @@ class AppState:
 
     @property
     def problems(self) -> list[str]:
-        return list(
-            filter(None, [self.config_problem, *self.config.warnings, *self.store.problems])
-        )
+        of_settings = [*filter(None, [self.config_problem]), *self.config.warnings]
+        return [*of_settings, *self.keys.problems, *self.store.problems]

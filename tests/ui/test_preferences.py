@@ -1,4 +1,3 @@
-import re
 import shutil
 from pathlib import Path
 
@@ -110,8 +109,18 @@ def test_other_spellings_of_keys(text, key):
 @pytest.mark.parametrize("key", ["Ctrl+Gee", "F99", "Hyper+x", "gg", "ctrl+i", "Ctrl+", "Ctrl+/"])
 def test_a_key_that_cannot_work_is_named(key):
     write_config("keys.toml", f'search = "f12 {key}"\n')
-    with pytest.raises(SlimtuiError, match=rf"keys\.toml: search: {re.escape(key)} "):
-        load_keymap()
+    keymap = load_keymap()
+    [problem] = keymap.problems
+    assert f"keys.toml: search: {key} " in problem
+    assert keymap.labels(ACTIONS["search"]) == ["F12"]
+
+
+async def test_a_key_that_cannot_work_stops_neither_the_app_nor_its_action():
+    write_config("keys.toml", 'help = "Ctrl+I"\n')
+    async with running("pwsh", "1") as ui:
+        assert "problems 1" in ui.screen
+        assert "Ctrl+I cannot work" in ui.state.problems[0]
+        assert ui.state.keys.labels(ACTIONS["help"]) == ["?", "F1"]
 
 
 async def test_the_config_folder_of_0_1_0_opens(shop):
