@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from functools import lru_cache
 
 from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import UNITS_PER_TOKEN, weigh
@@ -21,7 +22,12 @@ def line_sizes(text: str) -> list[int]:
     lines = text.split("\n")
     if weigh(text)[0]:
         return [round(wide + (other + 1) / UNITS_PER_TOKEN) for wide, other in map(weigh, lines)]
-    return [round((length + 1) / UNITS_PER_TOKEN) for length in map(len, lines)]
+    return list(map(_narrow_size, map(len, lines)))
+
+
+@lru_cache(maxsize=1024)
+def _narrow_size(length: int) -> int:
+    return round((length + 1) / UNITS_PER_TOKEN)
 
 
 class Lines:
@@ -34,7 +40,7 @@ class Lines:
     def hashes(self) -> "array[int]":
         """Of each line's content. They hold only within this process."""
         lines = contents(self.text) if self._is_output else map(str.strip, self.text.split("\n"))
-        return array("q", map(hash, lines))
+        return array("q", list(map(hash, lines)))
 
     @lazy
     def sizes(self) -> "array[int]":

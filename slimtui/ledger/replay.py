@@ -48,7 +48,7 @@ class _Progress:
         self.next_place, self.settings = start, settings
         self.without_budgets = without_budgets(settings)
         self.steps = steps
-        """By place. Other jobs share them for as long as `Loaded` has room."""
+        """By place. Jobs of one settings share them for as long as `Loaded` has room."""
         self.places: list[int] = []
         self.exchanges: list[Exchange] = []
         """Of the first of `places`."""
@@ -260,8 +260,11 @@ class SessionReplay:
         results, stretch = self.session.results, self.lifetimes.stretch_of(place)
         key = results[stretch.start], settings
         if (progress := job.progress.get(key)) is None:
-            weight = REPLAY_WEIGHT * sum(results[each].text_stats.tokens for each in stretch)
-            steps: dict[int, tuple[Exchange, Change]] = self.loaded.get(key, weight, dict)
+            steps: dict[int, tuple[Exchange, Change]] = {}
+            # So many replays would push out the texts, which the next engine needs again.
+            if not job.is_many:
+                weight = REPLAY_WEIGHT * sum(results[each].text_stats.tokens for each in stretch)
+                steps = self.loaded.get(key, weight, dict)
             progress = job.progress[key] = _Progress(stretch.start, settings, steps)
         for earlier in range(progress.next_place, place):
             if results[earlier] not in job.served_before.get(settings, ()):

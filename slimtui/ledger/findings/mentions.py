@@ -10,6 +10,8 @@ from slimtui.stores.model import Result, Session
 
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
+_DOT = ord(".")
+"""`in` finds a number among bytes several times as fast as it finds bytes."""
 _FILE_NAME = re.compile(
     rb"[\w-]{3,}(?:\.[\w-]+)*\.(?:py|[jt]sx?|[cm]js|json|ya?ml|toml|md|txt|log|csv|rs|go|java|kt|rb"
     rb"|php|cs|cpp|hpp|[ch]|sh|ps1|sql|html|css|xml|ini|exs?|swift|vue)"
@@ -79,7 +81,7 @@ class Mentions:
         return self._found[source]
 
     def _find(self, source: Result, text: str) -> Iterator[Mention]:
-        for word in _words(text).intersection(self._by_word) if self._by_word else ():
+        for word in self._by_word.keys() & _words(text) if self._by_word else ():
             for used, place in self._by_word[word].items():
                 if _may_draw_on(self._results[place], source) and (
                     used in text or used.replace("/", "\\") in text
@@ -94,14 +96,14 @@ def _may_draw_on(later: Result, source: Result) -> bool:
 
 
 def _is_distinctive(word: bytes) -> bool:
-    return bool(_FILE_NAME.fullmatch(word) if b"." in word else _DISTINCTIVE.match(word))
+    return bool(_FILE_NAME.fullmatch(word) if _DOT in word else _DISTINCTIVE.match(word))
 
 
 def _words(text: str) -> set[bytes]:
     """Runs of word characters, with their dots and without."""
     runs = set(text.encode("ascii", "replace").translate(_ONLY_WORDS).split())
-    dotted = [run for run in runs if b"." in run]
-    runs.update(b" ".join(dotted).replace(b".", b" ").split(), (run.strip(b".") for run in dotted))
+    dotted = [run for run in runs if _DOT in run]
+    runs.update(b" ".join(dotted).replace(b".", b" ").split(), [run.strip(b".") for run in dotted])
     return runs
 
 
