@@ -28,7 +28,7 @@ _STEMS = (
     b"|kill|abort|panic|no |\ne| be |warn|sig|drop |undefined|timed out|destroy|replacement"
     b"|\n#|: e|: f|\xe2|\xe4|\xe5|\xe6|\xe7|\xe9"
 ).split(b"|")
-_SMALL_TEXT = 20_000
+_SMALL_TEXT = 30_000
 _FEW_LINES = 8000
 _Needle = tuple[bytes, bool]
 """What to search for, and whether its case counts."""
@@ -114,14 +114,6 @@ class _Index:
         self.ends = ends
         self.finders = Searchable(self.folded).find, Searchable(exact).find
 
-    def lines_with(self, needles: Iterable[_Needle]) -> Iterator[Iterator[int]]:
-        for needle, is_exact in needles:
-            if (find := self.finders[is_exact])(needle) >= 0:
-                yield lines_holding(find, needle, self.ends)
-
-    def each_line_with(self, needle: bytes) -> Iterator[int]:
-        return lines_holding(self.finders[False], needle, self.ends)
-
     def only(self, lines: Sequence[int]) -> "_Index":
         exact, ends = self.exact, self.ends
         rows = [exact[ends[line - 1] if line else 0 : ends[line]] for line in lines]
@@ -156,6 +148,7 @@ class LineFinder:
         self._index = _Index(exact, self.ends)
         self.folded = self._index.folded
         """In lower case, as UTF-8, between two line feeds."""
+        self._is_long = len(exact) > _SMALL_TEXT
         self._by_stem: dict[bytes, tuple[Sequence[int], _Index | None]] = {}
 
     def has(self, phrases: str) -> bool:
@@ -171,12 +164,15 @@ class LineFinder:
         for the start or end of the line.
         """
         found: list[Iterator[int]] = []
-        for stem, needles in _needles_by_stem(phrases, self._is_ascii):
-            numbers, index = self._by_stem.get(stem) or self._narrow(stem)
-            if index is self._index:
-                found += index.lines_with(needles)
-            elif index:
-                found += (map(numbers.__getitem__, each) for each in index.lines_with(needles))
+        by_stem = self._by_stem
+        for stem, needles in _needles_by_stem(phrases, self._is_ascii, self._is_long):
+            numbers, index = by_stem.get(stem) or self._narrow(stem)
+            if index:
+                finders = index.finders
+                for needle, is_exact in needles:
+                    if finders[is_exact](needle) >= 0:
+                        lines = lines_holding(finders[is_exact], needle, index.ends)
+                        found.append(map(numbers.__getitem__, lines) if numbers else lines)
         return in_order(found) if found else ()
 
     def _narrow(self, stem: bytes) -> tuple[Sequence[int], _Index | None]:
@@ -184,8 +180,8 @@ class LineFinder:
         whole = self._index
         narrowed: tuple[Sequence[int], _Index | None] = (), whole
         most = len(self.lines) // 8 + 8
-        is_worth_it = stem and len(whole.folded) > _SMALL_TEXT
-        if is_worth_it and len(numbers := list(islice(whole.each_line_with(stem), most))) < most:
+        holders = lines_holding(whole.finders[False], stem, whole.ends)
+        if stem and len(numbers := list(islice(holders, most))) < most:
             narrowed = numbers, whole.only(numbers) if numbers else None
         self._by_stem[stem] = narrowed
         return narrowed
@@ -198,10 +194,12 @@ def _needles(phrases: str, ascii_only: bool) -> list[_Needle]:
 
 
 @cache
-def _needles_by_stem(phrases: str, ascii_only: bool) -> list[tuple[bytes, list[_Needle]]]:
+def _needles_by_stem(
+    phrases: str, ascii_only: bool, uses_stems: bool
+) -> list[tuple[bytes, list[_Needle]]]:
     by_stem: dict[bytes, list[_Needle]] = {}
     for needle in _needles(phrases, ascii_only):
         folded = needle[0].lower()
-        stem = next((stem for stem in _STEMS if stem in folded), b"")
+        stem = next((stem for stem in _STEMS if uses_stems and stem in folded), b"")
         by_stem.setdefault(stem, []).append(needle)
     return list(by_stem.items())

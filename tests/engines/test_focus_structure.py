@@ -329,3 +329,8 @@ def test_lines_that_match_a_pattern_come_first_and_the_ceiling_holds():
     output = slim(lines, 400, keep=["."]).text
     assert tokens(output) <= 400
     assert re.search(r"no room for \d+ lines matching keepLines", output)
+
+
+def test_a_failing_row_does_not_make_the_rest_of_a_table_routine():
+    rows = ["NAME  READY  STATUS", *filled("@  1/1  Running"), "till  0/1  CrashLoopBackOff"]
+    assert tokens(slim(rows, 1000).text) > 900

@@ -70,9 +70,10 @@ def rank_output_or_data(
             json_lines.lift_records(ranking, finder, block.content_lines())
         else:
             json_lines.lift_fields(ranking, finder, similar, indents, kind == "json")
-    is_failed_job = signs.steps[0].has_command and failures.all
-    if block and kind != "search" and not is_failed_job:
-        _lift_dangers(ranking, finder, indents)
+    if block and kind != "search":
+        # A CI job's set-up removes and replaces much, and none of it is why the job failed.
+        is_failed_job = bool(failures.all) and signs.steps[0].start > 0
+        _lift_dangers(ranking, finder, indents, [] if is_failed_job else dangers(finder))
     ranking.structure = Layout(finder, indents, ranking.kinds, ranking.failures)
     return ranking
 
@@ -98,9 +99,8 @@ def read_signs(
     return Signs(Failures(finder, found, similar.rare), similar, indents_of(finder.lines), known)
 
 
-def _lift_dangers(ranking: Ranking, finder: LineFinder, indents: bytes) -> None:
+def _lift_dangers(ranking: Ranking, finder: LineFinder, indents: bytes, found: list[int]) -> None:
     sizes = finder.sizes
-    found = dangers(finder)
     ranking.lift(N_("warns of a loss or a break"), in_turn(found, sizes, _DANGER), Reason.SCORE)
     levels = by_severity(finder)
     for lines, top, pace in zip(levels, (_DANGER, -0.4), (1.0, 0.3), strict=False):

@@ -84,7 +84,7 @@ def by_severity(finder: LineFinder) -> list[list[int]]:
     sample = sample_of(lines)
     words = "\n".join(sample).lower()
     is_rated = 4 * sum(map(words.count, "|".join(_SEVERITIES).split("|"))) >= len(sample)
-    if not (is_rated or finder.has("severity|vulnerab|CVE-|GHSA-|漏洞|风险")):
+    if not (is_rated or finder.has("severity|CVE-|GHSA-|漏洞|风险")):
         return []
     levels = defaultdict(list)
     for line in finder.holding("|".join(_SEVERITIES)):

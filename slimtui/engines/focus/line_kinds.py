@@ -46,7 +46,7 @@ _NOUNS = {
     Kind.PATH: ("path", 1),
 }
 _DEEPEST_ITEM = 60
-_SAMPLE = 48
+_SAMPLE = 40
 _FEWEST_ALIKE = 12
 _WARNING = "warning:|warning[|: warning |  warning  |[warn|npm warn |警告"
 _PASSING_START = r"[ \t]*([✓✔√] |ok |PASS |--- PASS: |PASSED |\[ +OK \]|\[\+\] |Passed )"

@@ -45,12 +45,13 @@ def rank_listing(
     lines, sizes = finder.lines, finder.sizes
     ranking.start_with_one(N_("closeness to either end"), _closeness(finder.ends, kind))
     ranking.skip(N_("only shows progress"), (i for i in working if 2 <= i < len(lines) - 5))
-    outline = _outline(ranking, lines, indents)
+    are_hits = _mostly(_HIT, lines)
+    outline = _first_hits(ranking, lines) if are_hits else _outline(ranking, lines, indents)
     ranking.lift(N_("outline"), in_turn(outline, sizes, _OUTLINE, pace=0.1), Reason.STRUCTURE)
-    if kind in _DISTANCE_WEIGHTS and not _mostly(_HIT, lines):
+    if kind in _DISTANCE_WEIGHTS and not are_hits:
         hints = in_turn(_hints(finder, similar, ranking, warnings), sizes, -1.0, pace=0.5)
         ranking.lift(N_("sounds like trouble"), hints, Reason.SCORE)
-    if not _mostly(_HIT, lines):
+    if not are_hits:
         steps = in_turn(removals(finder), sizes, 0.0, pace=0.3)
         ranking.lift(N_("removes or replaces something"), steps, Reason.SCORE)
     ranking.add_some(N_("failure"), at(_FAILURE, failures.all.lines()))
@@ -59,9 +60,9 @@ def rank_listing(
     names = in_turn(odd_file_names(lines), sizes, 2.0)
     ranking.lift(N_("odd among like lines"), names, Reason.OUTLIER)
     lift_ends(ranking, lines, opening=2, closing=2)
+    strangest = [] if working else similar.strangest(8)
     around = range(-4, 5) if similar.has_fields else range(-1, 2)
-    nearby = {i + step: -1.5 - abs(step) / 10 for i in similar.strangest(8) for step in around}
-    nearby = {line: points for line, points in nearby.items() if not working}
+    nearby = {i + step: -1.5 - abs(step) / 10 for i in strangest for step in around}
     nearby |= {i: -1.0 for _, head, stop in islice(failures.distinct, 8) for i in (head - 1, stop)}
     inside = ((line, points) for line, points in nearby.items() if 0 <= line < len(lines))
     ranking.lift(N_("next to a line that matters"), inside, Reason.CONTEXT)
@@ -103,13 +104,16 @@ def _hints(
     return [alike[0] for alike in sorted(wordings.values(), key=len)] + latest[:_MOST_HINTS]
 
 
+def _first_hits(ranking: Ranking, lines: Sequence[str]) -> Iterable[int]:
+    """Which files match says more than a file's tenth match does."""
+    codes = ranking.kinds.codes
+    hits = [hit[0] if hit else "" for hit in map(compiled(_HIT).match, lines)]
+    ranking.kinds.mark(Kind.HIT, (i for i, path in enumerate(hits) if path and not codes[i]))
+    return _firsts(hits).values()
+
+
 def _outline(ranking: Ranking, lines: Sequence[str], indents: bytes) -> Iterable[int]:
-    """Which files match, or which folders there are, says more than a tenth line about one."""
-    if _mostly(_HIT, lines):
-        codes = ranking.kinds.codes
-        hits = [hit[0] if hit else "" for hit in map(compiled(_HIT).match, lines)]
-        ranking.kinds.mark(Kind.HIT, (i for i, path in enumerate(hits) if path and not codes[i]))
-        return _firsts(hits).values()
+    """The folders of a listing, or the titles of its paragraphs."""
     if _mostly(_PATH, lines):
         ranking.kinds.mark(Kind.PATH, (line for line, text in enumerate(lines) if text))
         folders = _firsts(line[: max(line.rfind("/"), line.rfind("\\")) + 1] for line in lines)

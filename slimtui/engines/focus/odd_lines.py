@@ -43,17 +43,17 @@ def lift_odd_lines(ranking: Ranking, finder: LineFinder, similar: SimilarLines) 
         else:
             floors = dict(in_turn(odd, finder.sizes, -0.1, pace=0.5))
             floors |= dict.fromkeys(strangest, DISTINCT + 0.3)
-    is_repeat = ranking.failures.starts_at
-    kept = [(i, floor) for i, floor in floors.items() if not is_repeat(i) or ranking.scores[i] >= 0]
+    # A failure that scores below DISTINCT is a repeat, and stays behind the distinct ones.
+    is_failure = ranking.failures.starts_at
+    kept = [(i, x) for i, x in floors.items() if not is_failure(i) or ranking.scores[i] >= DISTINCT]
     ranking.lift(N_("odd among like lines"), kept, Reason.OUTLIER)
 
 
 def odd_file_names(lines: Sequence[str]) -> list[int]:
     """In a listing of files, the hidden ones and those of a rare type, the rarest first."""
     sample = sample_of(lines)
-    if 2 * sum(bool(compiled(_ENDS_IN_A_NAME).search(x.rstrip()[-12:])) for x in sample) < len(
-        sample
-    ):
+    names = [line for line in sample if compiled(_ENDS_IN_A_NAME).search(line.rstrip()[-12:])]
+    if 2 * len(names) < len(sample):
         return []
     types = list(map(_file_type, lines))
     counts = Counter(types)

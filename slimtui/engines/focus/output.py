@@ -146,8 +146,8 @@ def rank_output(ranking: Ranking, signs: Signs) -> None:
         routine = array("i", compress(range(size), similar.routine))
         plain = (line for line in routine if not near[line] or failures.groups.around(line) is None)
         ranking.cap(N_("one of many like lines"), plain, DISTINCT - 0.02)
-        # In a CI log, the failures that were found may not be the ones that failed the job.
-        if failures.groups.count and not signs.steps[0].has_command:
+        # A table's rows were asked for. In a CI log, what failed the job may not have been found.
+        if failures.groups.count and not (signs.steps[0].has_command or similar.is_table):
             # A linter's lines are all alike too, but each tells of another place.
             for line in (*signs.known["warning"], *signs.located):
                 near[line] = near[line] or "_test.go:" not in finder.lines[line]

@@ -13,6 +13,7 @@ from slimtui.engines.focus.ranking import ENVELOPE
 _LARGE_SHARE = 16
 _MOST_PASSED_OVER = 200
 _MOST_COMPANIONS = 80
+_LONGEST_FILLED = 4
 _FILL_AGAIN_AFTER = 8
 _ALWAYS_WHOLE = 120 * TOKEN
 _SMALLEST_SHORT_FORM = 24 * TOKEN
@@ -47,11 +48,14 @@ class Selection:
 
     def runs(self) -> list[Run]:
         kept, starts = self.kept, self._ranked.starts
-        turns = kept.symmetric_difference([line + 1 for line in kept])
         return [
             Run(bisect_right(starts, start) - 1, start, stop, start in kept)
-            for start, stop in pairwise(sorted(turns.union(starts)))
+            for start, stop in pairwise(self._turns())
         ]
+
+    def _turns(self) -> list[int]:
+        """Where a block, a run of kept lines or an omission starts."""
+        return sorted(self.kept ^ {line + 1 for line in self.kept} | self._edges)
 
     def _choose(self, wanted: Sequence[int]) -> None:
         ranked, kept = self._ranked, self.kept
@@ -139,9 +143,8 @@ class Selection:
         else:
             is_failure = ranking.failures.starts_at(place) and ranking.failures.count <= 8
             share = longest = whole // (4 if is_failure else min(max(ranked.long_lines, 4), 10))
-        if cost <= min(max(longest, _ALWAYS_WHOLE * 3 // 2), whole) and (
-            cost <= room or ranking.is_file_text
-        ):
+        is_short = cost <= min(max(longest, _ALWAYS_WHOLE * 3 // 2), whole)
+        if is_short and (cost <= room or ranking.is_file_text):
             return None
         size = len(ranked.lines[line])
         beside = whole - CHARACTER * (ranked.size - size + 2)
@@ -168,8 +171,8 @@ class Selection:
     def _fill_small_gaps(self) -> None:
         """Keep each run of lines that is cheaper than its marker."""
         marker, kept = self._ranked.marker_cost, self.kept
-        for _block, start, stop, is_kept in self.runs():
-            if not is_kept and stop - start <= 4:
+        for start, stop in pairwise(self._turns()):
+            if stop - start <= _LONGEST_FILLED and start not in kept:
                 gap = range(start, stop)
                 gain = marker - sum(map(self._whole_cost, gap))
                 if gain >= 0:

@@ -53,7 +53,7 @@ class SimilarLines:
         self.has_fields = _are_fields(sample)
         # Where most lines are unlike each other, no line is odd for being different.
         is_mostly_alike = not self.has_fields and _are_alike(sample, has_failures)
-        is_table = not self.has_fields and any(map(compiled(TABLE_HEADER).match, lines[:4]))
+        self.is_table = not self.has_fields and any(map(compiled(TABLE_HEADER).match, lines[:4]))
         windows = -(-count // _WINDOW)
         for start, stop in pairwise(count * n // windows for n in range(windows + 1)):
             text = finder.folded[finder.ends[start - 1] + 1 if start else 1 : finder.ends[stop - 1]]
@@ -64,7 +64,7 @@ class SimilarLines:
                 self._compare_fields(start, text)
             elif is_mostly_alike:
                 self._compare_forms(start, text, skeletons, counts)
-            if is_table and self.routine.count(True, start, stop) < 0.95 * (stop - start):
+            if self.is_table and self.routine.count(True, start, stop) < 0.95 * (stop - start):
                 self._compare_first_columns(start, text)
         for line in (*self.rare, *self.outliers):
             self.routine[line] = False
