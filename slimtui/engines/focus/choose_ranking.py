@@ -1,4 +1,4 @@
-"""Choose the ranking that suits a block."""
+"""Choose the ranking that suits a block. Rare ones are imported late, so `slim` starts sooner."""
 
 from array import array
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from slimtui.engines.content_type import content_type
 from slimtui.engines.failures import FailureList, find_failures
 from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.danger import by_severity, dangers
-from slimtui.engines.focus.diff import rank_diff
 from slimtui.engines.focus.failure_order import Failures
 from slimtui.engines.focus.line_kinds import Kind, mark_output
 from slimtui.engines.focus.listing import rank_listing
@@ -22,6 +21,8 @@ from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
 _SAMPLE_LINES = 60
+_COMMITS = ("commit ", "changeset:")
+_AUTHORS = "\nAuthor: |\nuser: "
 _DANGER = 7.0
 _QUIET_LEVEL = r"(?i).{0,60}\b(?:info|debug|trace|verbose)\b"
 
@@ -31,8 +32,12 @@ def rank_block(block: TextBlock, forced: str | None) -> Ranking:
         return Ranking(0)
     finder = block.content()
     lines = finder.lines
-    if forced in ("diff", None) and (ranking := rank_diff(finder, is_sure=bool(forced))):
-        return ranking
+    is_sure = forced == "diff" or (lines[0].startswith(_COMMITS) and finder.has(_AUTHORS))
+    if forced in ("diff", None) and (is_sure or finder.has("\n@@ -|\n@@@ -")):
+        from slimtui.engines.focus.diff import rank_diff
+
+        if ranking := rank_diff(finder, is_sure):
+            return ranking
     kind = forced or _kind_of("\n".join(lines[:_SAMPLE_LINES]))
     found = find_failures(finder)
     if forced == "code" or (not forced and _is_source(block, lines, kind, len(found))):

@@ -98,9 +98,6 @@ def _starts_commit(lines: Sequence[str], index: int) -> bool:
 def rank_diff(finder: LineFinder, is_sure: bool) -> Ranking | None:
     """None unless hunks or commits make up much of the text; a log may quote a small diff."""
     lines, sizes = finder.lines, finder.sizes
-    is_sure = is_sure or (bool(re.match(_COMMIT, lines[0])) and finder.has("\nAuthor: |\nuser: "))
-    if not (is_sure or finder.has("\n@@ -|\n@@@ -")):
-        return None
     diff = _Diff(lines)
     if not is_sure and 2 * len(diff.prose) >= len(lines):
         return None

@@ -77,10 +77,12 @@ class Layout(Structure):
         self._failures = failures
         self._diagnostics: dict[int, range] = {}
         self._paragraph_headings: dict[int, Sequence[int]] = {}
-        is_section, is_rule = compiled(_SECTION).match, compiled(_RULE).match
-        self._sections = [i for i in finder.holding(_SECTION_PHRASES) if is_section(lines[i])]
+        titles = finder.holding(_SECTION_PHRASES)
+        self._sections = [i for i in titles if compiled(_SECTION).match(lines[i])]
         rules = finder.holding("---|─┼─")
-        self._headers = [i - 1 for i in rules if i and self._heads(i) and is_rule(lines[i])]
+        self._headers = [
+            i - 1 for i in rules if i and self._heads(i) and compiled(_RULE).match(lines[i])
+        ]
 
     def needs(self, line: int) -> Sequence[int]:
         if self._indents[line] == BLANK:
