@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from slimtui.api import slim
     from slimtui.tokens import count_tokens
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["SlimtuiError", "count_tokens", "slim"]
 
 _MODULES = {"count_tokens": "slimtui.tokens", "slim": "slimtui.api"}
