@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache, partial
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.audit import Audit, merge_copies
-from slimtui.ledger.billing import Billing, has_cached_usage
+from slimtui.ledger.billing import Billing, has_cached_usage, session_usage
 from slimtui.ledger.cache_keys import Batch, code_key, digest
 from slimtui.ledger.figures import Prediction, Totals, add_up
 from slimtui.ledger.findings import Finding
@@ -276,7 +277,11 @@ class _Worker:
 
         assert self._place is not None
         use_encoding(self._encoding)
-        return Auditor(reopen_in_worker(self._place), prices=self._prices, keeps_texts=False)
+        store = reopen_in_worker(self._place)
+        # The parent sums these too, from the other end.
+        for session in takewhile(lambda each: not has_cached_usage(each), reversed(store.sessions)):
+            session_usage(session)
+        return Auditor(store, prices=self._prices, keeps_texts=False)
 
     @lazy
     def _batch(self) -> Batch:
