@@ -62,8 +62,12 @@ class Mentions:
         self._results = session.results
         self._by_word: dict[bytes, dict[str, int]] = {}
         seen: set[bytes] = set()
+        seen_pieces: set[str] = set()
         for place, result in enumerate(session.results):
-            arguments = " ".join(_argument_texts(result))
+            # Most of what stands between a call's spaces was in an earlier call too.
+            pieces = set(" ".join(_argument_texts(result)).split()) - seen_pieces
+            seen_pieces |= pieces
+            arguments = " ".join(pieces)
             fresh = _words(arguments) - seen
             seen |= fresh
             for word in fresh:
