@@ -48,7 +48,7 @@ class CacheFolder:
         self.path = path
 
     def file(self, name: str) -> str:
-        return os.path.join(self.path, name)
+        return f"{self.path}{os.sep}{name}"
 
     def sources(self) -> list[Source] | None:
         saved = load_checked(self.file(_SOURCES), _LAYOUT)

@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable
+from struct import Struct
 from typing import Any, NamedTuple
 
 from slimtui.stores.model import NEVER
@@ -12,6 +13,7 @@ _TOKENS, _FIRST, _STOP, _RESULT, _BEFORE, _UNTIL = map(
     ENTRY_FIELDS.index, ("tokens", "first", "stop", "result", "results_before", "results_until")
 )
 _LABEL_CODES = {label: code for code, label in enumerate(LABELS)}
+_pack_entry = Struct(f"{ENTRY_WIDTH}{ENTRY_TYPE}").pack
 _STANDING_PLACES = {"system": -4, "tools": -2}
 _FREE_RETURNS, _RETURNS_PER_NODE = 10_000, 10
 """How many nodes may come back into the context, lest switching to and fro fill the memory."""
@@ -182,8 +184,8 @@ class ContextReplay:
         entries, turn, first = self.entries, min(self.turn, NEVER), self.request_count
         start = len(entries)
         for label, tokens, text, result, features in parts:
-            row = [place, _LABEL_CODES[label], tokens, turn, first, -1, text, result]
-            entries.fromlist([*row, self.result_count, NEVER, *features])
+            row = place, _LABEL_CODES[label], tokens, turn, first, -1, text, result
+            entries.frombytes(_pack_entry(*row, self.result_count, NEVER, *features))
         self.nodes[place] = start, len(entries)
 
     def _close(self, place: int) -> int:

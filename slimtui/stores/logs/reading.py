@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import BinaryIO
 
 from slimtui.errors import SlimtuiError
@@ -18,6 +18,7 @@ from slimtui.stores.texts import TextWriter
 MAX_LEADING_ROWS = 1000
 """A file whose first rows are no agent's is not read further."""
 MAX_RESAVED_BYTES = 512 * 2**20
+_BATCH_BYTES = 2**16
 _NOT_FOUND = Source("", (0, 0, 0, 0), 0)
 
 
@@ -81,7 +82,7 @@ class _Pass:
         if before:
             self._start(next(kind for kind in self._readers if kind.agent == before.agent), before)
         lines = LogLines(file, size, (before and before.position) or (0, 0))
-        for batch in lines:
+        for batch in _joined(lines):
             # Until a reader is known, no field can be passed over.
             for some in [batch] if self._reader else batch.split(b"\n"):
                 self._feed(self._parse(some))
@@ -144,6 +145,18 @@ class _Pass:
                 yield from filter(None, self._parse(lines.rest))
         except (OSError, SlimtuiError, NotUtf8):
             yield None
+
+
+def _joined(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """dsh compresses each row on its own, and rows are parsed faster in bulk."""
+    batch: list[bytes] = []
+    size = 0
+    for piece in pieces:
+        batch.append(piece)
+        if (size := size + len(piece)) >= _BATCH_BYTES:
+            yield b"".join(batch)
+            batch, size = [], 0
+    yield b"".join(batch)
 
 
 def _not_a_log() -> SlimtuiError:
