@@ -69,12 +69,9 @@ class Audit:
     def _with_bill(self, breakdown: str, name: str, totals: Totals) -> Totals:
         if breakdown != "day":
             return totals._replace(nanos_billed=self.totals.nanos_billed)
-        billed = (self._daily_bills[name].total if name in self._daily_bills else 0) or 0
+        daily = self.bill.by_day()
+        billed = (daily[name].total if name in daily else 0) or 0
         return totals._replace(nanos_billed=round(billed * NANOS) + totals.recorded_nanos_saved)
-
-    @lazy
-    def _daily_bills(self) -> dict[str, Bill]:
-        return self.bill.by_day()
 
     @lazy
     def saved_by_step(self) -> dict[str, int]:

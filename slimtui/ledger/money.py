@@ -171,7 +171,11 @@ class Bill:
 
     def by_day(self) -> dict[str, "Bill"]:
         """By local date, as YYYY-MM-DD and rising. Requests without a time are left out."""
-        found = self._group(lambda item: _day(item.time))
+        return self._by_day
+
+    @lazy
+    def _by_day(self) -> dict[str, "Bill"]:
+        found = self._group(lambda item: day_of(item.time))
         return {day: found[day] for day in sorted(found) if day}
 
     @lazy
@@ -212,7 +216,8 @@ def add_columns(rows: Iterable[list[float]]) -> list[float]:
     return sums or [0] * _ESTIMATE.stop
 
 
-def _day(time: float | None) -> str:
+def day_of(time: float | None) -> str:
+    """The local date; empty if it is unknown."""
     try:
         return "" if time is None else date.fromtimestamp(time).isoformat()
     except (ValueError, OverflowError, OSError):

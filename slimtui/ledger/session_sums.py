@@ -1,7 +1,6 @@
 """From a session's rows to its totals and to the prediction for each result."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 from heapq import nlargest
 from operator import sub
 from typing import Any
@@ -20,6 +19,7 @@ from slimtui.ledger.figures import (
 from slimtui.ledger.findings import COUNTER_OF, Finding, Kind
 from slimtui.ledger.findings.fetches import find_fetches
 from slimtui.ledger.lifetimes import Lifetimes
+from slimtui.ledger.money import day_of
 from slimtui.ledger.rows import Effect, Row, Sizes
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.settings_sets import SettingsSet, members
@@ -105,7 +105,7 @@ class SessionSums:
         for place in places:
             result, changed = self._results[place], sizes.get(place)
             outcome = changed.outcome if changed else recorded_outcome(result).value
-            names = result.call.tool, result.text_stats.content_type, outcome, _day_of(result.time)
+            names = result.call.tool, result.text_stats.content_type, outcome, day_of(result.time)
             alike.setdefault(names, []).append(shares[place])
             for step, saved in changed.saved_by_step if changed else ():
                 steps[step] = steps.get(step, 0) + saved * self._sends[place]
@@ -228,14 +228,6 @@ def _finding_order(value: tuple[Any, ...]) -> tuple[Any, ...]:
     """The same whichever other settings were predicted in the same pass."""
     kind, lines, _shown, later = value[:4]
     return list(Kind).index(kind), later or 0, lines
-
-
-def _day_of(time: float | None) -> str:
-    """The local date; empty if it is unknown."""
-    try:
-        return "" if time is None else date.fromtimestamp(time).isoformat()
-    except (ValueError, OverflowError, OSError):
-        return ""
 
 
 def _sizes_by_place(rows: Iterable[Row]) -> dict[int, Sizes]:

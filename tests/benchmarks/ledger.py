@@ -1,6 +1,7 @@
 """The ledger's commands beside ccusage, which only adds up usage, and at two sizes of store.
 
     python -m tests.benchmarks.ledger ccusage CLAUDE_HOME PATH_OF_CCUSAGE
+    python -m tests.benchmarks.ledger long
     python -m tests.benchmarks.ledger pairs [STORE]
     python -m tests.benchmarks.ledger sizes [USUAL_STORE LARGE_STORE]
 
@@ -8,6 +9,7 @@ For Linux or macOS. Each figure is the best of a few new processes. ccusage (npm
 """
 
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -24,6 +26,7 @@ from slimtui.ledger.auditor import Auditor
 from tests.benchmarks.make_store import make_store
 from tests.conftest import SHARED
 from tests.ledger.audits import settings
+from tests.ledger.random_sessions import RandomSession
 
 ROUNDS = 3
 SLIMTUI = [sys.executable, "-m", "slimtui"]
@@ -123,6 +126,26 @@ def sixteen_pairs(scratch, home=SHARED / "data/dsh/v3"):
         print(f"{state}: ledger {ledger.seconds:.2f} s, 16 pairs {ratio:.2f} ledgers")
 
 
+def long_session(scratch):
+    """One session that never compacts: reads, edits and commands."""
+    session = RandomSession(chance := random.Random(0))
+    print("steps  once, cold s  after five more steps s")
+    for count in (500, 1000, 2000):
+        home, cache = (tempfile.mkdtemp(dir=scratch) for _ in range(2))
+        ledger = partial(
+            run, [*LEDGER, "--engine", "once", "--home", home], SLIMTUI_CACHE_DIR=cache
+        )
+        costs = []
+        for total in (count, count + 5):
+            while len(session.whole_results) < total:
+                chance.choice([session.read, session.run])()
+                if chance.random() < 0.3:
+                    session.edit()
+            session.log.save(Path(home), compressed=False)
+            costs.append(ledger().cpu_seconds)
+        print(f"{count:5} {costs[0]:13.2f} {costs[1]:24.2f}", flush=True)
+
+
 def new_budgets(home):
     """Seconds for the totals under budgets that the app had no time to look ahead to."""
     auditor = Auditor(open_store(home))
@@ -155,6 +178,7 @@ def main(name="sizes", *paths):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SLIMTUI_CACHE_DIR"] = tempfile.mkdtemp(dir=folder)
         benchmarks = {"ccusage": beside_ccusage, "pairs": sixteen_pairs, "sizes": two_sizes}
+        benchmarks["long"] = long_session
         benchmarks[name](Path(folder), *map(Path, paths))
 
 

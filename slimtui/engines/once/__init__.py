@@ -39,9 +39,10 @@ class Once(Engine):
         if not marked:
             return False
         from slimtui.engines.once.envelopes import unwrap
-        from slimtui.engines.once.reading import read_output
+        from slimtui.engines.once.reading import is_example, read_output
 
-        return any(read_output(unwrap(block)[0]) for block in marked)
+        texts = (unwrap(block)[0] for block in marked)
+        return any(read_output(text) and not is_example(text) for text in texts)
 
 
 ENGINE = Once()

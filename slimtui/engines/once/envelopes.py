@@ -9,7 +9,11 @@ from slimtui.engines.context import Origin
 
 _FILE_TOOLS = ("read", "edit", "write", "grep", "glob")
 _EXIT_CODE = r"(?:Exit code:? |\[exit code: |Process exited with code )"
-_FAILED = rf'\n(?:{_EXIT_CODE}-?[1-9]|Script failed|<tool_use_error>)|"exit_code": ?-?[1-9]'
+_FAILED = (
+    rf"\n(?:(?:{_EXIT_CODE}|<exit_code>)-?[1-9]|Script failed|<tool_use_error>"
+    r"|<status>(?:failed|killed)|\[(?:timed out|killed)|Command timed out)"
+    r'|"exit_code": ?-?[1-9]'
+)
 _NOTICE = (
     rf"\n(?:{_EXIT_CODE}|Wall time|Chunk ID: |Original token count: |Total output lines: "
     r"|Output:(?=\r?\n)|Process running with |Script (?:completed|failed|running)"
@@ -17,6 +21,7 @@ _NOTICE = (
     r"|Output too large|Preview \(first|Found \d+ |File sandbox: "
     r"|The file .* has been updated|Here's the (?:content|result) of "
     r"|</?(?:path|type|content|persisted-output|tool_use_error|usage|exit_code|status)>"
+    r"|<(?:retrieval_status|task_id|task_type)>"
     r"|\[(?:stderr\]|\.\.\.|output truncated|Showing results|timed out|killed|sandbox|Request )"
     r"|\((?:Omitted \d|Showing |Results are truncated|End of file|Output capped|Full \w+ result)"
     r"|\.\.\. \[\d+ \w+ truncated)"

@@ -23,9 +23,14 @@ _NUMBERING_COMMAND = r"\b(?:nl|cat\s+(?:-\w*n|--number))"
 _SEARCH_COMMAND = r"(?i)\b(?:[efz]?grep|rg|ag|ack|findstr|select-string|sls)\b"
 _SELECT_STRING = r"(?i)\b(?:select-string|sls)\b"
 _ROW = r"([1-9][0-9]{0,8})([:-])"
-_FILE = r"[^\s:]{1,400}?\.\w{1,12}([:-])[0-9]+\1"
+# An extension has a letter, or `pkg-1.2-3-x/a.c` and `10.0.0.1:80:` would be taken for hits.
+_EXTENSION = r"\.\d{0,3}[^\W\d][\w+]{0,11}(?:\.\d{1,3})?"
+_FILE = rf"[^\s:]{{1,400}}?{_EXTENSION}([:-])[0-9]+\1"
+_DRIVE = r"(?:(?:\\\\\?\\)?[A-Za-z]:[\\/])?"
+# `Makefile-12-cp a.txt-3-b` is a line near a hit in a file without an extension.
+_NO_EARLIER_NUMBER = r"(?![^\s:.]{1,400}?-[0-9]+-[^\s:/\\]{0,400}+\s)"
 _HIT = (
-    r"((?:[A-Za-z]:[\\/])?[^\s:][^:\t]{0,400}?\.\w{1,12})([:-])([1-9][0-9]{0,8})\2"
+    rf"{_NO_EARLIER_NUMBER}({_DRIVE}[^\s:][^:\t]{{0,400}}?{_EXTENSION})([:-])([1-9][0-9]{{0,8}})\2"
     # A compiler's message has the same form, and stays as the compiler wrote it.
     r"(?!(?:\d+:)? (?:error|warning|fatal)\b)"
 )

@@ -48,6 +48,16 @@ def read_output(text: str) -> list[Part | Absent] | None:
         return None
 
 
+def is_example(text: str) -> bool:
+    """Whether a document quotes a whole output in a code fence, so that its markers add up."""
+    before, _opening, rest = text.partition(f"\n{markers.OPENING}")
+    words = rest.partition("\n")[0].strip(f"{markers.OPENING}{markers.CLOSING}")
+    # The other markers state their position in the text, which a quotation would shift.
+    is_movable = any(re.fullmatch(each, words) for each in (markers.RUN, markers.HITS))
+    is_first = not text.startswith(markers.OPENING)
+    return is_movable and is_first and before.rpartition("\n")[2].startswith(("```", "~~~"))
+
+
 def spelled_out(output: Sequence[Part | Absent], most_times: int | None = None) -> Iterator[Part]:
     """The lines that a text holds by itself: those that it shows, and their repeats.
 

@@ -10,6 +10,7 @@ import slimtui
 from slimtui.agents.opening import open_store
 from slimtui.engines import recognise
 from slimtui.engines.context import CallDetails, Context, Exchange
+from slimtui.engines.once.analysis import MOST_CALLS_BACK
 from slimtui.engines.once.inverse import rebuild
 from slimtui.engines.result import Fate
 from slimtui.errors import SlimtuiError
@@ -50,6 +51,15 @@ def test_what_left_the_context_is_not_referred_to():
     session.edit("x", "y")
     del session.earlier[0]
     assert not references_in(session.read(tabs(LINES)))
+
+
+def test_a_reference_reaches_back_only_so_many_calls():
+    for between, is_referred_to in ((MOST_CALLS_BACK - 1, True), (MOST_CALLS_BACK, False)):
+        session = Session()
+        session.read(tabs(LINES))
+        for number in range(between):
+            session.call("ok", command=f"touch {number}")
+        assert bool(references_in(session.read(tabs(LINES)))) == is_referred_to
 
 
 def test_a_reference_points_past_other_references_at_the_text():
@@ -111,6 +121,9 @@ def test_a_commands_reference_names_its_snapshot_and_a_read_needs_none():
         lambda text: f"{text}\n[exit code: 2]",
         lambda text: codex(text, 2),
         lambda text: code_mode(text, 2),
+        lambda text: f"{text}\n[timed out after 5000ms]",
+        lambda text: f"{text}\n[killed by signal: SIGKILL]",
+        lambda text: f"<task_id>b1</task_id>\n\n<exit_code>1</exit_code>\n\n<output>\n{text}",
     ],
 )
 def test_a_failed_command_is_shown_again_in_full(failed):
@@ -194,6 +207,7 @@ def test_only_markers_that_add_up_are_recognised():
     assert not ONCE.recognise([tabs(served.split("\n"))])
     assert not ONCE.recognise([served.replace(f"{LINES[3]}\n", "")])
     assert not ONCE.recognise([served[:500]])
+    assert not ONCE.recognise([f"For example:\n```text\n{served}\n```"])
     assert not ONCE.recognise(["It wrote:\n«lines 2-120 unchanged since your last read»\nand more"])
     assert not ONCE.recognise(["«Bonjour», dit-elle.\n«Bonsoir»"])
 

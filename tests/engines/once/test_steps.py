@@ -183,6 +183,23 @@ def test_a_file_whose_name_starts_with_a_number_is_no_line_number():
     assert markers_in(slimmed.text)[1:] == [f"«in {name}»" for name in names]
 
 
+@pytest.mark.parametrize(
+    "path", ["lib/pkg-1.2-3-x/a.c", "\\\\?\\C:\\w\\a.cs", "w/a.c++", "logs/a.log.1"]
+)
+def test_a_heading_is_the_whole_path(path):
+    text = grep(path, program(200), range(3, 200, 10), around=1)
+    assert markers_in(Session().call(text, "grep").text)[1:] == [f"«in {path}»"]
+
+
+@pytest.mark.parametrize(
+    "line", ["10.0.0.200:{}: refused by the peer", "bin/deploy-{}-  echo see tools/a.py:10: there"]
+)
+def test_what_only_looks_like_a_hit_gets_no_heading(line):
+    odd = "\n".join(line.format(number) for number in range(1, 20))
+    hits = grep("src/shop/cart.py", program(200), range(3, 200, 10))
+    assert Session().call(f"{hits}\n{odd}", "grep").text.endswith(f"\n{odd}")
+
+
 def test_select_string_is_a_search():
     path = "C:\\Users\\ada\\shop\\src\\orders\\a.py"
     rows = [f"{'>' if n == 5 else ' '} {path}:{n}:{LINES[n]}\r" for n in range(3, 8)]
