@@ -35,11 +35,13 @@ class Matcher:
     def __init__(self, seeds: set[str], sources: Iterable[Source]) -> None:
         """A run is found if one of its lines is among `seeds`. Earlier sources win a tie."""
         self._candidates: dict[str, list[Source]] = {}
+        wanted = set(seeds)
         for source in sources:
-            for line in source.passage.first_places.keys() & seeds:
+            for line in source.passage.first_places.keys() & wanted:
                 candidates = self._candidates.setdefault(line, [])
-                if len(candidates) < _MOST_CANDIDATES:
-                    candidates.append(source)
+                candidates.append(source)
+                if len(candidates) == _MOST_CANDIDATES:
+                    wanted.remove(line)
 
     def matches(self, lines: Sequence[str]) -> list[Match]:
         """In order and without overlap. Each is the longest that its first unusual line gives."""
