@@ -52,6 +52,11 @@ def without_stamps(text: str) -> str:
     return re.sub(_STAMP, "\n", f"\n{text}")[1:]
 
 
+def without_digits(text: str) -> bytes:
+    """What two lines share if they differ only in their numbers."""
+    return text.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
+
+
 def plain_text(text: str) -> str:
     """The same lines with nothing but what they say."""
     text = without_colours(text)

@@ -14,7 +14,7 @@ from slimtui.engines.focus.output import Signs, rank_output
 from slimtui.engines.focus.ranking import Ranking, at, in_turn
 from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.source import outline_of, rank_source
-from slimtui.engines.focus.structure import BLANK, Layout, indents_of
+from slimtui.engines.focus.structure import Layout, indents_of, short_paragraph
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.plain import LineFinder, compiled
 from slimtui.engines.result import Reason
@@ -78,7 +78,7 @@ def rank_output_or_data(
     if block and kind != "search":
         # A CI job's set-up removes and replaces much, and none of it is why the job failed.
         is_failed_job = bool(failures.all) and signs.steps[0].start > 0
-        _lift_dangers(ranking, finder, indents, [] if is_failed_job else dangers(finder))
+        _lift_dangers(ranking, finder, [] if is_failed_job else dangers(finder))
     ranking.structure = Layout(finder, indents, ranking.kinds, ranking.failures)
     return ranking
 
@@ -104,7 +104,7 @@ def read_signs(
     return Signs(Failures(finder, found, similar.rare), similar, indents_of(finder.lines), known)
 
 
-def _lift_dangers(ranking: Ranking, finder: LineFinder, indents: bytes, found: list[int]) -> None:
+def _lift_dangers(ranking: Ranking, finder: LineFinder, found: list[int]) -> None:
     sizes = finder.sizes
     ranking.lift(N_("warns of a loss or a break"), in_turn(found, sizes, _DANGER), Reason.SCORE)
     levels = by_severity(finder)
@@ -112,11 +112,8 @@ def _lift_dangers(ranking: Ranking, finder: LineFinder, indents: bytes, found: l
         ranking.lift(N_("high severity"), in_turn(lines, sizes, top, pace), Reason.SCORE)
     # A finding is often a short paragraph, of which only one line has the telling word.
     for line in [*found, *(levels[0] if levels else ())][:_SAMPLE_LINES]:
-        start, stop = indents.rfind(BLANK, 0, line) + 1, indents.find(BLANK, line)
-        if 0 < stop - start <= 10:
-            ranking.lift(
-                N_("next to a line that matters"), at(-0.3, range(start, stop)), Reason.CONTEXT
-            )
+        if paragraph := short_paragraph(finder.lines, line):
+            ranking.lift(N_("next to a line that matters"), at(-0.3, paragraph), Reason.CONTEXT)
 
 
 def _are_records(lines: Sequence[str]) -> bool:

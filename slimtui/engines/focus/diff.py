@@ -21,10 +21,11 @@ _OUTLINE = 13.0
 _CHANGE = 10.0
 _CONTEXT = -3.0
 _LONGEST_PIECE = 30
+_MANY_FILES = 40
 _COMMIT = r"(?:commit|From) [0-9a-f]{7,64}\b|changeset: +\d+:|r\d+ \| "
 _SHORT_COMMIT = r"[0-9a-f]{7,40} \S"
 _COMMIT_INITIALS = "Fr0123456789abcdef"
-_COMMIT_FIELD = r"(?:\w+: +(?!\[PATCH)\S|\s*$)"
+_COMMIT_FIELD = r"(?!summary:)(?:\w+: +(?!\[PATCH)\S|\s*$)"
 _GENERATED = r"(?:\.lock|lock\.(?:json|yaml)|go\.sum|\.min\.\w+|\.snap|\.map|\.svg)\b"
 _ROUTINE_HEADERS = ("index ", "--- ", "+++ ", "similarity ", "\\ ", "=====")
 
@@ -45,6 +46,21 @@ class _Diff:
         """The lines that are no part of a diff, such as a commit's message."""
         self.parents: dict[int, Sequence[int]] = {}
         self._parse(lines)
+        if len(self.headers) > _MANY_FILES:
+            self._shorten_headers(lines)
+
+    def _shorten_headers(self, lines: Sequence[str]) -> None:
+        """Let `+++ b/path` head a file: it is half as long, and no marker parts it from a hunk."""
+        moved = {
+            header: header + 3
+            for header in self.headers
+            if _starts_with(lines, header + 3, "+++ b/") and lines[header + 1].startswith("index ")
+        }
+        self.headers = [moved.get(header, header) for header in self.headers]
+        self.parents = {
+            moved.get(line, line): [moved.get(need, need) for need in needs]
+            for line, needs in self.parents.items()
+        }
 
     def _parse(self, lines: Sequence[str]) -> None:
         in_hunk = in_header = False

@@ -1,5 +1,6 @@
 """Rank failures: each message before any trace, and each distinct failure before any repeat."""
 
+from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -7,11 +8,12 @@ from itertools import chain
 
 from slimtui.engines.failures import FailureList, is_frame
 from slimtui.engines.focus.failure_groups import FailureGroups
+from slimtui.engines.focus.floods import skip_floods
 from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.ranking import DISTINCT, ESSENTIAL, Ranking, at, in_turn
 from slimtui.engines.focus.similar import skeleton_of
 from slimtui.engines.focus.steps import failed_steps
-from slimtui.engines.plain import LineFinder, compiled
+from slimtui.engines.plain import LineFinder, compiled, without_digits
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
@@ -45,6 +47,9 @@ class Failures:
         """In new words, but in a form that many distinct failures have already."""
         self.repeats = FailureList()
         """In the words of another, but for its numbers."""
+        self.equals: dict[int, array[int]] = {}
+        """By the place in `all` of a failure that is repeated, the places of it and its repeats."""
+        self.rare = rare
         last_kind, last_stop, last_sort = "", -1, self.repeats
         for (kind, head, stop), sort in zip(found, self._sorts(rare), strict=True):
             # A distinct test or trace is incomplete without its message, however usual that is.
@@ -58,15 +63,18 @@ class Failures:
         """Of equal failures, the first one from the failed command on is the distinct one."""
         lines, heads, stops = self.finder.lines, self.all.heads, self.all.stops
         sorts = [self.repeats] * len(heads)
-        seen: set[bytes] = set()
+        firsts: dict[bytes, int] = {}
         forms: Counter[tuple[bytes, int]] = Counter()
         turn = bisect_left(heads, self.steps[0].start)
         for index in chain(range(turn, len(heads)), range(turn)):
             head = heads[index]
             text = "\n".join(lines[head : min(stops[index], head + 8)])
-            wording = text.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
-            if wording not in seen:
-                seen.add(wording)
+            wording = without_digits(text)
+            if (first := firsts.setdefault(wording, index)) != index:
+                if first not in self.equals:
+                    self.equals[first] = array("i", [first])
+                self.equals[first].append(index)
+            else:
                 form = skeleton_of(wording.partition(b"\n")[0]), len(text.split())
                 forms[form] += 1
                 is_alike = forms[form] > _ALIKE_FAILURES and head not in rare
@@ -91,6 +99,7 @@ def order_failures(ranking: Ranking, failures: Failures) -> None:
     ranking.cap(N_("one of many like failures"), failures.alike.lines(), DISTINCT + 0.02)
     ranking.lift(N_("repeats a failure"), at(_REPEAT, failures.repeats.lines()), Reason.FAILURE)
     ranking.cap(N_("repeats a failure"), failures.repeats.lines(), DISTINCT)
+    skip_floods(ranking, failures.finder, failures.equals.values(), failures.rare)
     reports = ((head, stop) for _, head, stop in failures.all if lines[head].startswith("___"))
     sources = [_library_source(lines, *report) for report in reports]
     ranking.cap(N_("a library's source"), chain(*sources[1:]), _LIBRARY_SOURCE)

@@ -27,6 +27,7 @@ class Kind:
     DEFINITION = 10
     HIT = 11
     PATH = 12
+    REPEAT = 13
     ITEM = 16
     """Of a JSON array. An indented item is this plus its depth."""
 
@@ -37,6 +38,7 @@ _NOUNS = {
     Kind.FILE: ("file", 10**5),
     Kind.HUNK: ("hunk", 10**3),
     Kind.DEFINITION: ("definition", 40),
+    Kind.REPEAT: ("repeated failure", 12),
     Kind.WARNING: ("warning", 6),
     Kind.PASSING: ("passing test", 2),
     Kind.PROGRESS: ("progress line", 1),
@@ -53,11 +55,13 @@ _PASSING_START = r"[ \t]*([✓✔√] |ok |PASS |--- PASS: |PASSED |\[ +OK \]|\[
 _PASSING_END = r"[ .]( Passed |PASSED(?= |$)|\.\. ?(?:ok|OK)$|= \.$|passed \(\d)"
 # A verb of progress opens the line, perhaps after a time, a counter or the program's name.
 _PROGRESS = (
-    r"(?:[\d:.,/TZ -]{8,30}|#\d+ [\d.]* ?|\[[^]]{1,24}\] |(?:npm|go:|--) |[0-9a-f]{12}: )? *"
+    r"(?:[\d:.,/TZ -]{8,30}|#\d+ [\d.]* ?|\[[^]]{1,24}\] |(?:npm|go:|--) |[0-9a-f]{12}: "
+    r"| +[-*•](?= (?:Download|Install|Lock|Fetch)ing ))? *"
     r"((?!Warning|Missing|Failing|Pending|Nothing|String|Breaking|Delet|Remov|Destroy|Dropp|Retry)"
     r"(?:[A-Z][a-z]{2,}ing|(?:download|check|compil|copy|load|extract|creat|add|build)ing:?"
     r"|Downloaded|Compiled|Installed|Fetched|Built|Loaded|loaded|Copied|Requirement already"
-    r"|http (?:fetch|cache)|=== (?:RUN|PAUSE|CONT)|\[ RUN|Start) |Get:|Hit:|正在)"
+    r"|http (?:fetch|cache)|=== (?:RUN|PAUSE|CONT)|\[ RUN|Start) |Get:|Hit:|正在"
+    r"|准备|已下载|获取[:：]|命中[:：])"
 )
 
 
@@ -88,6 +92,7 @@ class LineKinds:
             counted(counts[kind], noun)
             for kind, (noun, lines) in _NOUNS.items()
             if 3 * lines * counts.get(kind, 0) >= stop - start
+            and (kind != Kind.HUNK or counts[kind] > 1)
         ]
         return ", ".join(said[:2])
 

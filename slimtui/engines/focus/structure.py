@@ -18,6 +18,7 @@ _NO_HEADINGS = (Kind.PROGRESS, Kind.ROUTINE, Kind.PASSING)
 _LONGEST_HEADING = 300
 _LONGEST_DIAGNOSTIC = 40
 _LONGEST_RECORD = 14
+_LONGEST_PARAGRAPH = 10
 _CARET = r"[ \t]*\^[~^ -]*(?:$| SC\d)|[ \t]*~+\^*~* *$"
 _SNIPPET = (
     r"[ \t]*+(?:>? *\d* *[|│](?: |$)|\d+ [+~-] |--> |::: |= (?:note|help|warning)|\.\.\.$)"
@@ -36,8 +37,8 @@ _PARAGRAPH_HEADING = (
     r"|>> |\[[\w. \"-]+\]$|@@ "
 )
 _FIELD = r"[\w -]{1,40}: "
-_SECTION_PHRASES = "\n==> |\n*****|\n## |\n### |Directory: |目录: |\n---\n|\nFILE: "
-_SECTION = r"==> .* <==$|\*{5,} \w|#{2,3} \S| *(?:Directory|目录): |---$|FILE: "
+_SECTION_PHRASES = "\n==> |\n*****|***\n|\n## |\n### |Directory: |目录: |\n---\n|\nFILE: "
+_SECTION = r"==> .* <==$|\*{5,} \w|\w.* \*{3,}$|#{2,3} \S| *(?:Directory|目录): |---$|FILE: "
 _IDENTITY = (
     r"(?i)[ \t-]*\"?(?:kind|name|id|title|path|file(?:name|path)?|key|address)\"? ?: +[^{\[ ]"
 )
@@ -203,6 +204,19 @@ class Layout(Structure):
         """The fields that tell a record from its neighbours."""
         near = range(start + 1, min(start + _LONGEST_RECORD, len(self._lines)))
         return [line for line in near if compiled(_IDENTITY).match(self._lines[line])][:2]
+
+
+def short_paragraph(lines: Sequence[str], line: int) -> range:
+    """The lines around `line` up to a blank line or a rule on either side, if they are few."""
+
+    def is_edge(other: int) -> bool:
+        text = lines[other] if other >= 0 else ""
+        return not text.strip() or bool(compiled(_RULE).match(text))
+
+    above = range(line - 1, line - _LONGEST_PARAGRAPH - 1, -1)
+    start = next(filter(is_edge, above), above.stop) + 1
+    below = range(line + 1, min(start + _LONGEST_PARAGRAPH + 1, len(lines)))
+    return range(start, next(filter(is_edge, below), start))
 
 
 def indents_of(lines: Sequence[str]) -> bytes:

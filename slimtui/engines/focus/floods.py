@@ -1,0 +1,61 @@
+"""Leave out the middle of a flood of one failure: its hundredth time says nothing new."""
+
+from array import array
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from slimtui.engines.focus.failure_groups import FailureGroups
+from slimtui.engines.focus.line_kinds import Kind
+from slimtui.engines.focus.ranking import Ranking
+from slimtui.engines.plain import LineFinder, compiled, without_digits
+from slimtui.i18n import N_
+
+_FEWEST = 40
+# Fewer characters fit the default budget, and then the numbers may be worth reading.
+_SMALLEST = 7000
+_SHOWN_AT_EACH_END = 2
+_LONGEST_GAP = 8
+_PLACE = r"\.[A-Za-z]{1,5}(?::|\(|\", line )\d|^\s*\d+:\d+\s"
+
+
+def skip_floods(
+    ranking: Ranking, finder: LineFinder, equals: Iterable[Sequence[int]], rare: Container[int]
+) -> None:
+    """`equals` are sets of failures, by their places in the text, that differ only in digits."""
+    failures = ranking.failures
+    for equal in equals:
+        if len(equal) >= _FEWEST and _is_flood(failures, finder, equal):
+            middle = array("i", sorted(equal[_SHOWN_AT_EACH_END:-_SHOWN_AT_EACH_END]))
+            usual = array("i", (each for each in middle if failures.heads[each] not in rare))
+            ranking.kinds.mark(Kind.REPEAT, map(failures.heads.__getitem__, usual))
+            ranking.skip(N_("repeats a failure"), _lines_of(failures, finder.lines, usual))
+
+
+def _is_flood(failures: FailureGroups, finder: LineFinder, equal: Sequence[int]) -> bool:
+    """Not if the digits tell one test, or one place in a file, from another."""
+    first, last = equal[0], equal[-1]
+    head = failures.heads[first]
+    if failures.kinds[first] == "test" or 0 <= failures.partners[first] < head:
+        return False
+    places = {
+        match.string[match.start() :].split()[0]
+        for each in (first, equal[len(equal) // 2], last)
+        if (match := compiled(_PLACE).search(finder.lines[failures.heads[each]]))
+    }
+    size = sum(finder.sizes[head : failures.stops[first]])
+    return len(places) < 2 and size * len(equal) > _SMALLEST
+
+
+def _lines_of(failures: FailureGroups, lines: Sequence[str], flood: Sequence[int]) -> Iterator[int]:
+    """The failures' own lines, and those that recur between them."""
+    heads, stops = failures.heads, failures.stops
+    for each in flood:
+        yield from range(heads[each], stops[each])
+    seen: set[bytes] = set()
+    for each, following in pairwise(flood):
+        if 0 < heads[following] - stops[each] <= _LONGEST_GAP:
+            for line in range(stops[each], heads[following]):
+                wording = without_digits(lines[line])
+                if wording in seen and failures.around(line) is None:
+                    yield line
+                seen.add(wording)
