@@ -2,28 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import accumulate
+from itertools import accumulate, compress
 from operator import mul
 from typing import Any, NamedTuple
 
+from slimtui.ledger.misses import Misses, missed_size
 from slimtui.ledger.money import LineItem, PluginEstimate, ToolUse, Volume, add_columns
 from slimtui.ledger.price_list import Rates, tier_of
 from slimtui.ledger.prices import Prices
 from slimtui.ledger.prompts import (
     FIXED,
-    PART_OF_LABEL,
     REASONING,
     REST,
     RESULTS,
     UNEXPLAINED,
-    Prompt,
     Split,
     carried_sums,
     entry_sizes,
     prompts,
     reported_size,
 )
-from slimtui.stores.model import EntryKind, Request, Session, SideRequest, Usage
+from slimtui.stores.model import EntryKind, Request, Session, SideRequest
 from slimtui.tokens import tokens_of
 
 MILLION = 1e6
@@ -61,9 +60,8 @@ def session_figures(
 ) -> tuple[list[LineItem], list[ToolUse], SessionCosts]:
     requests, entries = session.requests, session.entries
     sizes = entry_sizes(session)
-    sums, pricer = _Sums(), _Pricer(prices)
+    sums, pricer, misses = _Sums(), _Pricer(prices), Misses(entries, sizes)
     if_hit: list[float] = []
-    beyond_hit = [0.0] * len(entries)
     once_more: list[float] = []
     usual_output = sum(r.usage.output or 0 for r in requests) / max(len(requests), 1)
     uses_cache = any(request.usage.hit for request in requests)
@@ -76,10 +74,9 @@ def session_figures(
         if priced.tokens.hit:
             if_hit.append(weight * priced.hit_rate)
             surcharge = weight * (priced.miss_rate - priced.hit_rate)
-            for position, share in _missed(prompt, sizes, request.usage, size_before):
-                beyond_hit[position] += share * surcharge
-                part = PART_OF_LABEL.get(entries[position].label, REST)
-                missed[part] += share * sizes[position] * prompt.scale
+            missed[:UNEXPLAINED] = misses.add(
+                prompt, missed_size(prompt, request.usage, size_before), surcharge
+            )
         else:
             if_hit.append(weight * priced.miss_rate)
         split = prompt.split if size is not None else Split(unexplained=priced.tokens.input)
@@ -95,7 +92,7 @@ def session_figures(
 
     so_far = list(accumulate(if_hit, initial=0.0))
     per_token = dict.fromkeys(session.results, 0.0)
-    for entry, surcharge in zip(entries, beyond_hit, strict=True):
+    for entry, surcharge in zip(entries, misses.surcharges(), strict=True):
         if entry.result and entry.first < entry.stop:
             per_token[entry.result] += so_far[entry.stop] - so_far[entry.first] + surcharge
     models = [request.model for request in requests] or [""]
@@ -120,7 +117,7 @@ class _Pricer:
 
     def __init__(self, prices: Prices) -> None:
         self._prices = prices
-        self._known: dict[tuple[Any, ...], tuple[str, Rates, Volume]] = {}
+        self._known: dict[tuple[Any, ...], tuple[str, list[bool], Volume]] = {}
 
     def price(self, request: Request | SideRequest) -> _Priced:
         usage, model = request.usage, request.model
@@ -132,9 +129,10 @@ class _Pricer:
         if key not in self._known:
             given = self._prices.rates_for(*key) or Rates()
             rates = Volume(*[(rate or 0) / MILLION for rate in given])
-            self._known[key] = self._prices.currency_of(model), given, rates
-        currency, given, rates = self._known[key]
-        money = Volume(*map(mul, tokens, rates))
+            is_unknown = [rate is None for rate in given]
+            self._known[key] = self._prices.currency_of(model), is_unknown, rates
+        currency, is_unknown, rates = self._known[key]
+        money = Volume._make(map(mul, tokens, rates))
         return _Priced(
             currency,
             tokens,
@@ -142,7 +140,7 @@ class _Pricer:
             rates.hit,
             money.miss / miss if miss else rates.plain,
             rates.output,
-            None in given and any(n and r is None for n, r in zip(tokens, given, strict=True)),
+            any(compress(tokens, is_unknown)),
         )
 
 
@@ -150,35 +148,16 @@ def _quarter_hour(time: float | None) -> float | None:
     return None if time is None else time - time % _QUARTER_HOUR
 
 
-def _missed(
-    prompt: Prompt, sizes: list[float], usage: Usage, size_before: int | None
-) -> list[tuple[int, float]]:
-    """The entries that were not read from the cache, each with the share of it that was not.
-
-    A cache holds a prefix, so the misses are the prompt's end.
-    """
-    if prompt.scale <= 0:
-        return []
-    left = (usage.miss or 0) / prompt.scale
-    if size_before and prompt.new_tokens is not None and (usage.hit or 0) <= size_before:
-        # All that is new missed, whatever the estimate makes of it, and so did what fell short.
-        left = prompt.new_tokens + (size_before - (usage.hit or 0)) / prompt.scale
-    found = []
-    for position in reversed(prompt.carried if usage.miss else ()):
-        if left <= 0:
-            break
-        found.append((position, left / sizes[position] if left < sizes[position] else 1.0))
-        left -= sizes[position]
-    return found
-
-
 def _split_money(split: Split, missed: list[float], priced: _Priced) -> list[float]:
     """The input's cost by part. Misses beyond the entries' go to the unexplained part first."""
     left = priced.tokens.miss
     for part in (RESULTS, REST, REASONING, FIXED):
-        missed[part] = min(missed[part], split[part], left)
-        left -= missed[part]
+        if missed[part]:
+            missed[part] = min(missed[part], split[part], left)
+            left -= missed[part]
     for part in (UNEXPLAINED, FIXED, REST, REASONING, RESULTS):
+        if not left:
+            break
         more = min(split[part] - missed[part], left)
         missed[part] += more
         left -= more

@@ -40,7 +40,7 @@ class Prompt(NamedTuple):
     scale: float
     """The billed tokens that one estimated token of a result stands for here."""
     carried: list[int]
-    """The indexes of its entries, in order. The list changes when the next prompt is made."""
+    """The indexes of its entries, in order. The next prompt adds to this list, or has a new one."""
     new_tokens: float | None
     """The estimate for what came since the request before; None if anything also went."""
 
@@ -113,10 +113,10 @@ def prompts(session: Session, sizes: list[float], scales: Mapping[str, float]) -
                 sums[parts[position]] -= sizes[position]
             carried = [position for position in carried if entries[position].stop > index]
             reasoning.expire(index)
-        is_in_order = not (came and carried) or carried[-1] < came[0]
-        carried += came
-        if not is_in_order:
-            carried.sort()
+        if came and carried and came[0] < carried[-1]:
+            carried = sorted(carried + came)
+        else:
+            carried += came
         new_tokens = 0.0
         for position in came:
             sums[parts[position]] += sizes[position]
