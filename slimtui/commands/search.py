@@ -37,7 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    text = " ".join(args.text)
+    # Under an ASCII locale, what was typed in UTF-8 arrives as surrogates.
+    text = " ".join(args.text).encode(errors="surrogateescape").decode(errors="replace")
     if not text.strip():
         raise SlimtuiError(_("give a text to search for"))
     workspace = open_workspace(args)

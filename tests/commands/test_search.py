@@ -30,7 +30,9 @@ def test_search_gives_the_results_that_hold_a_text_newest_first(run):
     assert (new["callId"], new["text"]) == ("new", "…" + "x" * 15 + " POOL EXHAUSTED")
 
 
-@pytest.mark.parametrize("arguments", [["连接池"], ["a.b"], ["Pool", "--case-sensitive"]])
+@pytest.mark.parametrize(
+    "arguments", [["连接池"], ["\udce6\udcb1\udca0"], ["a.b"], ["Pool", "--case-sensitive"]]
+)
 def test_the_text_is_taken_as_it_is(run, arguments):
     assert [row["callId"] for row in run("search", *arguments, "--json")] == ["old"]
 
