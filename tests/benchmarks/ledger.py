@@ -46,6 +46,7 @@ BESIDE_CCUSAGE = {
     "ledger, focus": [*SLIMTUI, "ledger", "--engine", "focus"],
     "ledger, the plugin": [*SLIMTUI, "ledger", "--engine", "token-slimmer"],
     "findings, the plugin": [*SLIMTUI, "findings", "--engine", "token-slimmer"],
+    "search": [*SLIMTUI, "search", "deadline"],
     "tune": [*SLIMTUI, "tune"],
     "tune, the plugin": [*SLIMTUI, "tune", "--engine", "token-slimmer"],
 }
