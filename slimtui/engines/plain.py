@@ -3,12 +3,12 @@
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from functools import cache
 from heapq import merge
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, groupby
 
-from slimtui.engines.fast_bytes import Searchable
+from slimtui.engines.fast_bytes import Searchable, translate
 
 LONG_LINE = 500
 
@@ -26,8 +26,10 @@ _LINE_NUMBER = r" {0,9}([0-9]{1,9})(?:: |\t|→|  |:\r?$)"
 _STEMS = (
     b"fail|err|not |n't |ception|exit|fatal|expected|assert|trace|denied|connect|unable|invalid"
     b"|kill|abort|panic|no |\ne| be |warn|sig|drop |undefined|timed out|destroy|replacement"
+    b"|***|(http |zero|return|[-] |econn|crit|emerg|sever|stack|terminat|\n@@|\n---|\n==|[ run"
     b"|\n#|: e|: f|\xe2|\xe4|\xe5|\xe6|\xe7|\xe9"
 ).split(b"|")
+_LOWER_CASE = bytes(range(256)).lower()
 _SMALL_TEXT = 30_000
 _FEW_LINES = 8000
 _Needle = tuple[bytes, bool]
@@ -91,23 +93,36 @@ def lines_at(text: str, places: Iterable[int]) -> Iterator[int]:
         yield line
 
 
-def lines_holding(find: Callable[..., int], needle: bytes, ends: Sequence[int]) -> Iterator[int]:
-    """The lines in which `find` finds `needle`, given where each line ends."""
-    at, line = find(needle), 0
-    while at >= 0:
-        line = bisect_right(ends, at, line)
-        yield line
-        at = find(needle, ends[line])
+def lines_holding(
+    find: Callable[..., int], needle: bytes, ends: Sequence[int], at: int = 0, most: int = -1
+) -> Sequence[int]:
+    """The first `most` lines in which `find` finds `needle` from `at` on, given where each ends."""
+    lines: MutableSequence[int] = [] if len(ends) < _FEW_LINES else array("i")
+    line = 0
+    while most and (at := find(needle, at)) >= 0:
+        if ends[line] <= at:
+            line += 1
+            # Hits come in runs, so the next line is tried before a search.
+            if ends[line] <= at:
+                line = bisect_right(ends, at, line)
+        lines.append(line)
+        at = ends[line]
+        most -= 1
+    return lines
 
 
-def in_order(runs: Sequence[Iterable[int]]) -> Sequence[int]:
+def in_order(runs: Sequence[Sequence[int]]) -> Sequence[int]:
     """The lines of several rising runs, each once. A set of very many would take too much room."""
-    arrays = [array("i", run) for run in runs]
-    if len(arrays) == 1:
-        return arrays[0]
-    if sum(map(len, arrays)) < _FEW_LINES:
-        return sorted(set().union(*arrays))
-    return array("i", (line for line, _equal in groupby(merge(*arrays))))
+    if len(runs) == 1:
+        return runs[0]
+    if sum(map(len, runs)) < _FEW_LINES:
+        return sorted(set().union(*runs))
+    return array("i", (line for line, _equal in groupby(merge(*runs))))
+
+
+def _running_totals(sizes: Sequence[int]) -> Sequence[int]:
+    """A list is quicker to make and to search, but takes five times the room."""
+    return list(accumulate(sizes)) if len(sizes) < _FEW_LINES else array("q", accumulate(sizes))
 
 
 class _Index:
@@ -115,14 +130,14 @@ class _Index:
 
     def __init__(self, exact: bytes, ends: Sequence[int]) -> None:
         self.exact = exact
-        self.folded = exact.lower()
+        self.folded = translate(exact, _LOWER_CASE)
         self.ends = ends
         self.finders = Searchable(self.folded).find, Searchable(exact).find
 
     def only(self, lines: Sequence[int]) -> "_Index":
         exact, ends = self.exact, self.ends
         rows = [exact[ends[line - 1] if line else 0 : ends[line]] for line in lines]
-        return _Index(b"".join([*rows, b"\n"]), array("q", accumulate(map(len, rows))))
+        return _Index(b"".join([*rows, b"\n"]), _running_totals(list(map(len, rows))))
 
 
 class LineFinder:
@@ -148,13 +163,13 @@ class LineFinder:
             ]
         elif is_clipped:
             sizes = [len(line) + 1 for line in lines]
-        self.ends = array("q", accumulate(sizes))
+        self.ends = _running_totals(sizes)
         """Where each line ends in `folded`."""
         self._index = _Index(exact, self.ends)
         self.folded = self._index.folded
         """In lower case, as UTF-8, between two line feeds."""
         self._is_long = len(exact) > _SMALL_TEXT
-        self._by_stem: dict[bytes, tuple[Sequence[int], _Index | None]] = {}
+        self._by_stem: dict[bytes, tuple[Sequence[int], _Index | None]] = {b"": ((), self._index)}
 
     def has(self, phrases: str) -> bool:
         """Whether `holding` would find a line."""
@@ -168,16 +183,18 @@ class LineFinder:
         A phrase's case counts only if it has a capital. A line feed at its start or end stands
         for the start or end of the line.
         """
-        found: list[Iterator[int]] = []
+        found: list[Sequence[int]] = []
         by_stem = self._by_stem
         for stem, needles in _needles_by_stem(phrases, self._is_ascii, self._is_long):
             numbers, index = by_stem.get(stem) or self._narrow(stem)
             if index:
                 finders = index.finders
                 for needle, is_exact in needles:
-                    if finders[is_exact](needle) >= 0:
-                        lines = lines_holding(finders[is_exact], needle, index.ends)
-                        found.append(map(numbers.__getitem__, lines) if numbers else lines)
+                    if numbers and needle == stem:
+                        found.append(numbers)
+                    elif (at := finders[is_exact](needle)) >= 0:
+                        lines = lines_holding(finders[is_exact], needle, index.ends, at)
+                        found.append([numbers[line] for line in lines] if numbers else lines)
         return in_order(found) if found else ()
 
     def _narrow(self, stem: bytes) -> tuple[Sequence[int], _Index | None]:
@@ -185,8 +202,8 @@ class LineFinder:
         whole = self._index
         narrowed: tuple[Sequence[int], _Index | None] = (), whole
         most = len(self.lines) // 8 + 8
-        holders = lines_holding(whole.finders[False], stem, whole.ends)
-        if stem and len(numbers := list(islice(holders, most))) < most:
+        numbers = lines_holding(whole.finders[False], stem, whole.ends, most=most)
+        if len(numbers) < most:
             narrowed = numbers, whole.only(numbers) if numbers else None
         self._by_stem[stem] = narrowed
         return narrowed

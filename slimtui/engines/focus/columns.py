@@ -1,11 +1,12 @@
 """What stands out in a column of values. Each function gives places with their surprise."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from heapq import nlargest
-from itertools import combinations
+from itertools import combinations, compress
 from math import gcd
-from typing import TypeVar
+from operator import itemgetter
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -37,26 +38,29 @@ def rare_values(column: Sequence[Hashable]) -> dict[int, float]:
     rare = {value for value, count in counts.items() if count <= seldom}
     if not 0 < len(rare) <= max(1, min(size // 20, 2 * (len(counts) - len(rare)) + 2)):
         return {}
-    return {
-        place: size / counts[value] / len(counts)
-        for place, value in enumerate(column)
-        if value in rare
-    }
+    places = compress(range(size), map(rare.__contains__, column))
+    return {place: size / counts[column[place]] / len(counts) for place in places}
 
 
 def rare_pairs(columns: Sequence[Sequence[Hashable]]) -> dict[int, float]:
     """Rows with two values that are each common, but that hardly ever go together."""
-    categories = [each for each in columns if 1 < len(set(sample_of(each))) <= MOST_CATEGORIES]
-    categories.sort(key=lambda column: len(set(sample_of(column))))
+    if len(columns) < 2:
+        return {}
+    sized = [(len(set(sample_of(column))), column) for column in columns]
+    sized.sort(key=itemgetter(0))
+    categories = [column for size, column in sized if 1 < size <= MOST_CATEGORIES][:_MOST_PAIRED]
     if len(categories) < 2:
         return {}
-    counted = [(column, Counter(column)) for column in categories[:_MOST_PAIRED]]
+    # One pass counts the rows; values and pairs are then counted over the few distinct ones.
+    rows = Counter(zip(*categories, strict=True))
+    size = len(categories[0])
     found: dict[int, float] = {}
-    for (left, left_counts), (right, right_counts) in combinations(counted, 2):
-        size = len(left)
+    for first, second in combinations(range(len(categories)), 2):
+        left, right = categories[first], categories[second]
+        left_counts, right_counts = _totals(rows, first), _totals(rows, second)
         surprises = {
             pair: surprise
-            for pair, count in Counter(zip(left, right, strict=True)).items()
+            for pair, count in _totals(rows, first, second).items()
             if count <= max(3, size // 100)
             and (surprise := left_counts[pair[0]] * right_counts[pair[1]] / size / count) >= 4
         }
@@ -64,6 +68,14 @@ def rare_pairs(columns: Sequence[Sequence[Hashable]]) -> dict[int, float]:
             pairs = enumerate(zip(left, right, strict=True))
             found |= {place: surprises[pair] for place, pair in pairs if pair in surprises}
     return found
+
+
+def _totals(rows: Mapping[tuple[Hashable, ...], int], *columns: int) -> dict[Any, int]:
+    """How many rows have each value of one column, or each tuple of the values of several."""
+    totals: dict[Any, int] = {}
+    for key, count in zip(map(itemgetter(*columns), rows), rows.values(), strict=True):
+        totals[key] = totals.get(key, 0) + count
+    return totals
 
 
 def outliers(numbers: Sequence[float]) -> dict[int, float]:

@@ -110,11 +110,16 @@ class Standouts:
     ) -> dict[int, float]:
         scores: dict[int, float] = {}
         categories = {}
+        optional: dict[str, list[int]] = {key: [] for key in fields if fields[key] < len(column)}
+        for place, value in enumerate(column if optional else ()):
+            for name in value:
+                if name in optional:
+                    optional[name].append(place)
         for name, count in fields.items():
             places: Sequence[int] = range(count)
             holders = column
-            if count < len(column):
-                places = [place for place, value in enumerate(column) if name in value]
+            if name in optional:
+                places = optional[name]
                 holders = [column[place] for place in places]
             values = list(map(itemgetter(name), holders))
             found = self._compare(values, name, depth + 1)

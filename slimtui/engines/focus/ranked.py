@@ -46,7 +46,8 @@ class RankedLines:
         self._reasons = bytearray()
         for block, ranking in zip(blocks, rankings, strict=True):
             above, below = block.body.start, len(block.lines) - block.body.stop
-            self.scores.extend(chain([ENVELOPE] * above, ranking.scores, [ENVELOPE] * below))
+            for part in ([ENVELOPE] * above, ranking.scores, [ENVELOPE] * below):
+                self.scores.extend(part)
             self._reasons += bytes(above) + ranking.reasons + bytes(below)
         self.failure_count = sum(ranking.failures.count for ranking in rankings)
         self.tidied: dict[int, tuple[str, tuple[str, ...]]] = {}
@@ -100,7 +101,9 @@ class RankedLines:
             needs = ()
             if found := self.in_body(line):
                 ranking, place = found
-                needs = [other + line - place for other in ranking.structure.needs(place)]
+                needs = ranking.structure.needs(place)
+                if needs and line != place:
+                    needs = [other + line - place for other in needs]
             self._needs[line] = needs
         return needs
 

@@ -67,15 +67,15 @@ class Ranking:
     def lift(self, name: str, floors: Points, reason: Reason) -> None:
         """Bring lines up to their floors. The first reason given for a line stands."""
         scores, reasons, code = self.scores, self.reasons, REASONS.index(reason)
-
-        def gains() -> Iterator[tuple[int, float]]:
-            for line, floor in floors:
-                if reasons[line] in (0, SKIPPED):
-                    reasons[line] = code
-                if floor > scores[line]:
-                    yield line, floor - scores[line]
-
-        self.add_some(name, gains())
+        lines, gains = array("i"), array("f")
+        for line, floor in floors:
+            if not reasons[line] or reasons[line] == SKIPPED:
+                reasons[line] = code
+            if (gain := floor - scores[line]) > 0:
+                scores[line] += gain
+                lines.append(line)
+                gains.append(gain)
+        self._parts.append((name, lines, gains))
 
     def cap(self, name: str, lines: Iterable[int], ceiling: float) -> None:
         """Bring lines below `ceiling`, keeping their order among themselves."""

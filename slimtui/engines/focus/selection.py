@@ -72,7 +72,7 @@ class Selection:
         passed_over = next_filling = 0
         for line in lines:
             # A blank line is not worth a marker, and a small gap is filled anyway.
-            if line in kept or (is_blank(line) and line - 1 not in kept):
+            if line in kept or (line - 1 not in kept and is_blank(line)):
                 continue
             together = [line] if alone else self._with_companions(line)
             price = self._take(together)
@@ -124,8 +124,10 @@ class Selection:
             kept.difference_update(added)
             return max(price, 1)
         self.room -= price
-        self.short_forms |= short_forms
-        self.companions.update(lines[1:])
+        if short_forms:
+            self.short_forms |= short_forms
+        if len(lines) > 1:
+            self.companions.update(lines[1:])
         return 0
 
     def _short_cost(self, text: str) -> int:

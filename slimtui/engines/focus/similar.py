@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest, nsmallest
 from itertools import pairwise
 
+from slimtui.engines.fast_bytes import translate
 from slimtui.engines.focus.columns import (
     MOST_CATEGORIES,
     is_repetitive,
@@ -20,6 +21,7 @@ from slimtui.engines.focus.columns import (
     sample_of,
 )
 from slimtui.engines.focus.structure import TABLE_HEADER
+from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import LineFinder, compiled
 
 _SEPARATORS = b",;:=\"'|()[]{}<>"
@@ -46,29 +48,40 @@ class SimilarLines:
         """Lines with a value that their column seldom has, and how surprising it is."""
         self.outliers: dict[int, float] = {}
         """Lines with a number far from its column's others, and how far."""
-        self.form_counts = array("H")
-        """For each line, how many nearby have the same separators."""
+        self._form_counts = array("H")
+        self._finder = finder
         self.first_of_key: dict[bytes, int] = {}
         sample = sample_of(lines, _SAMPLE)
         self.has_fields = _are_fields(sample)
         # Where most lines are unlike each other, no line is odd for being different.
         is_mostly_alike = not self.has_fields and _are_alike(sample, has_failures)
         self.is_table = not self.has_fields and any(map(compiled(TABLE_HEADER).match, lines[:4]))
-        windows = -(-count // _WINDOW)
-        for start, stop in pairwise(count * n // windows for n in range(windows + 1)):
-            text = finder.folded[finder.ends[start - 1] + 1 if start else 1 : finder.ends[stop - 1]]
-            skeletons = text.translate(None, _NOT_SEPARATORS).split(b"\n")
-            counts = Counter(skeletons)
-            self.form_counts.fromlist(list(map(counts.__getitem__, skeletons)))
+        is_compared = self.has_fields or is_mostly_alike or self.is_table
+        for start, stop, text in self._windows() if is_compared else ():
             if self.has_fields:
                 self._compare_fields(start, text)
             elif is_mostly_alike:
-                self._compare_forms(start, text, skeletons, counts)
+                self._compare_forms(start, text)
             if self.is_table and self.routine.count(True, start, stop) < 0.95 * (stop - start):
                 self._compare_first_columns(start, text)
         for line in (*self.rare, *self.outliers):
             self.routine[line] = False
         self.routine_share = self.routine.count(True) / count
+
+    @lazy
+    def form_counts(self) -> Sequence[int]:
+        """For each line, how many nearby have the same separators."""
+        if not self._form_counts:
+            for _start, _stop, text in self._windows():
+                skeletons = _skeletons(text)
+                self._form_counts.fromlist(list(map(Counter(skeletons).__getitem__, skeletons)))
+        return self._form_counts
+
+    def _windows(self) -> Iterator[tuple[int, int, bytes]]:
+        folded, ends = self._finder.folded, self._finder.ends
+        windows = -(-len(ends) // _WINDOW)
+        for start, stop in pairwise(len(ends) * n // windows for n in range(windows + 1)):
+            yield start, stop, folded[ends[start - 1] + 1 if start else 1 : ends[stop - 1]]
 
     def strangest(self, limit: int) -> list[int]:
         """The rarest values and the farthest numbers, `limit` at most."""
@@ -89,16 +102,17 @@ class SimilarLines:
             ),
         )
 
-    def _compare_forms(
-        self, start: int, text: bytes, skeletons: list[bytes], counts: Mapping[bytes, int]
-    ) -> None:
+    def _compare_forms(self, start: int, text: bytes) -> None:
+        skeletons = _skeletons(text)
         smallest = max(_SMALLEST_GROUP, len(skeletons) // 80)
-        common: dict[bytes, list[int]] = {key: [] for key in counts if counts[key] >= smallest}
+        forms = defaultdict(list)
         for line, skeleton in enumerate(skeletons):
-            if skeleton in common:
-                common[skeleton].append(line)
-        spaced = text.translate(_TO_SPACES).split(b"\n")
-        for skeleton, lines in common.items():
+            forms[skeleton].append(line)
+        self._form_counts.fromlist([len(forms[skeleton]) for skeleton in skeletons])
+        spaced = translate(text, _TO_SPACES).split(b"\n")
+        for skeleton, lines in forms.items():
+            if len(lines) < smallest:
+                continue
             for group, columns in _tables(lines, spaced, smallest):
                 members = [line + start for line in group] if start else group
                 sets_the_tone = 4 * len(lines) > len(skeletons)
@@ -108,7 +122,7 @@ class SimilarLines:
 
     def _compare_first_columns(self, start: int, text: bytes) -> None:
         """A table's last column may be free text, which gives its rows many forms."""
-        rows = [line.split() for line in text.translate(_TO_SPACES).split(b"\n")]
+        rows = [line.split() for line in translate(text, _TO_SPACES).split(b"\n")]
         widths = sorted(filter(None, map(len, rows)))
         width = widths[len(widths) // 8] if widths else 0
         members = [line for line, row in enumerate(rows, start) if len(row) >= width]
@@ -200,12 +214,18 @@ def _tables(
             yield lines, [fields[column::step] for column in range(step - 1)]
             return
     by_width = defaultdict(list)
+    fields_by_width: dict[int, list[bytes]] = defaultdict(list)
     for line in lines:
-        by_width[len(spaced[line].split())].append(line)
+        row = spaced[line].split()
+        by_width[len(row)].append(line)
+        fields_by_width[len(row)] += row
     for width, group in by_width.items():
         if len(group) >= smallest:
-            fields = b" ".join(map(spaced.__getitem__, group)).split()
-            yield group, [fields[column::width] for column in range(width)]
+            yield group, [fields_by_width[width][column::width] for column in range(width)]
+
+
+def _skeletons(text: bytes) -> list[bytes]:
+    return skeleton_of(text).split(b"\n")
 
 
 def skeleton_of(line: bytes) -> bytes:
@@ -235,6 +255,9 @@ def _numbers(fields: bytes) -> list[float]:
     """The number in each field, or a neighbour's if it has none; nothing if many have none."""
     digits = fields.translate(None, _NOT_NUMERIC).split(b" ")
     try:
+        if is_repetitive(digits[:_SAMPLE]):
+            numbers = {field: float(field) for field in set(digits)}
+            return list(map(numbers.__getitem__, digits))
         return list(map(float, digits))
     except ValueError:
         sound = [field.replace(b".", b"", 1).isdigit() for field in digits]

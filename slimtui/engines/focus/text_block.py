@@ -69,7 +69,7 @@ class TextBlock:
             return {}
         covered: dict[bytes, tuple[int, str]] = {}
         for index, line in enumerate(self.lines):
-            if line.find("\r", 0, -1) >= 0:
+            if "\r" in line and line.find("\r", 0, -1) >= 0:
                 *earlier, last = without_colours(line).rstrip().split("\r")
                 for text in earlier:
                     if len(text) > 5 and text.strip() not in last:
@@ -134,7 +134,7 @@ class TextBlock:
         may_redraw = "\r" in text and (len(self.body) > 1 or "%" in text[-200:])
         present = {
             "colour codes": "\x1b" in text,
-            "redraws": may_redraw and text.count("\r") > text.count("\r\n"),
+            "redraws": may_redraw and bool(re.search(r"\r(?!\n)", text)),
             "timestamps": self._is_stamped,
         }
         return tuple(name for name in present if present[name])
