@@ -149,6 +149,11 @@ RULES = (
         r"^(?:[A-Z][A-Za-z]+-[A-Z]\w+ ?|Invalid(?:Operation|Argument|Data)|Exception): \S"
         r"|^Exception calling \"",
     ),
+    Rule(
+        "error",
+        "エラー:|오류:|Fehler:|erreur|errore:| erro:|ошибка:",
+        r"\d: (?:\w+ ?)?(?:エラー|오류|Fehler|erreur|errore?|erro|ошибка)(?: fatale)?\s?: ",
+    ),
     Rule("error", "\ne: |\nE0|\nE1", r"^[Ee]: \S+ \S|^E\d{4} \d\d:"),
     Rule(
         "failed",

@@ -5,8 +5,9 @@ import random
 import pytest
 
 import slimtui
+from slimtui.engines.failures import find_incidents
 from slimtui.engines.measure import tokens
-from tests.engines.tool_outputs import OUTPUTS
+from tests.engines.tool_outputs import OUTPUTS, names
 
 # Its outline alone, with a marker after each file, is over the default budget.
 BUDGETS = {"diff_of_many_files": 2300}
@@ -29,6 +30,41 @@ def test_what_a_reader_must_see_stays(name):
 def test_failures_of_many_places_or_tests_are_no_flood(template):
     output = slimtui.slim("\n".join(map(template.format, range(900)))).text
     assert tokens(output) > 1800
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "--- {} ---",
+        "=== {} ===",
+        "> Task :{}:lint",
+        "> {}@1.0.0 build",
+        "[INFO] --- jar:3.3:jar (default) @ {} ---",
+        "Step 3/9 : RUN {}",
+        "make[1]: Entering directory '/src/{}'",
+        "::group::{}",
+        "# example.com/{}",
+        "【{}】",
+    ],
+)
+def test_a_failure_brings_the_title_of_its_step(title):
+    pick = random.Random(title)
+    steps = [
+        [title.format(step), *(f"linked {name}" for name in names(pick, 20))]
+        for step in names(pick, 60)
+    ]
+    steps[31][14] = "Error: checksum mismatch"
+    output = slimtui.slim("\n".join(line for step in steps for line in step)).text
+    assert steps[31][0] in output
+    assert steps[31][14] in output
+
+
+@pytest.mark.parametrize(
+    "word", ["エラー", "Fehler", "schwerwiegender Fehler", "erreur\xa0", "erreur fatale", "ошибка"]
+)
+def test_a_translated_compiler_error_is_a_failure(word):
+    assert find_incidents([f"cart.c:4:9: {word}: total"])
+    assert not find_incidents([f"cart.c:4:9: Anmerkung: kein {word} hier"])
 
 
 def test_a_rare_code_in_a_flood_stays():

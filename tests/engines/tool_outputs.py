@@ -272,6 +272,38 @@ def address_with_password_in_diff(pick):
     return ToolOutput([*head, "@@ -0,0 +1,701 @@", *plant(added, [secret])], [secret])
 
 
+@output
+def plan_with_signs_alone(pick):
+    rows = [f"  {pick.choices('+~-', [47, 47, 6])[0]} Storage/{name}" for name in names(pick, 700)]
+    return ToolOutput(["Resource changes:", *rows], [row for row in rows if row[2] == "-"])
+
+
+@output
+def status_letters(pick):
+    rows = [f"{pick.choices('MAD', [47, 47, 6])[0]}\tsrc/{name}.py" for name in names(pick, 900)]
+    return ToolOutput(rows, [row for row in rows if row[0] == "D"])
+
+
+@output
+def scan_with_scores_alone(pick):
+    scores = [pick.uniform(9, 9.9) if n % 15 == 7 else pick.uniform(2, 8.9) for n in range(600)]
+    rows = [
+        f"{name:28} CVE-2026-{pick.randrange(1000, 9999)} {score:.1f}"
+        for name, score in zip(names(pick, 600), scores, strict=True)
+    ]
+    return ToolOutput(["PACKAGE  ID  CVSS", *rows], [row for row in rows if row[-3] == "9"])
+
+
+@output
+def scan_as_json(pick):
+    findings = [
+        {"id": name, "severity": pick.choices(["LOW", "MEDIUM", "HIGH"], [48, 47, 5])[0]}
+        for name in names(pick, 600)
+    ]
+    worst = [each["id"] for each in findings if each["severity"] == "HIGH"]
+    return ToolOutput([json.dumps({"findings": findings})], worst)
+
+
 # Odd rows
 
 
@@ -380,6 +412,13 @@ def flood_of_one_trace(pick):
         lines += ["    at render (/app/view.js:14:9)", "    at handle (/app/server.js:88:3)"]
         lines += [f"[{n}] GET /items/{pick.randrange(999)} 500"]
     return ToolOutput(lines, lines[:3], 800)
+
+
+@output
+def flood_of_one_warning(pick):
+    lines = [f"2026-03-04 10:00:{n % 60:02} WARN pool is busy ({n})" for n in range(2000)]
+    other = "2026-03-04 10:00:20 INFO pool grew to 40 connections"
+    return ToolOutput(plant(lines, [other]), [lines[0], other, lines[-1]], 600)
 
 
 @output

@@ -8,6 +8,7 @@ from slimtui.engines.failures import FailureList, find_failures
 from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.danger import by_severity, dangers
 from slimtui.engines.focus.failure_order import Failures
+from slimtui.engines.focus.floods import repeated_lines
 from slimtui.engines.focus.line_kinds import Kind, mark_output
 from slimtui.engines.focus.listing import rank_listing
 from slimtui.engines.focus.output import Signs, rank_output
@@ -100,6 +101,9 @@ def read_signs(
             quiet = finder.holding("info|debug|trace|verbose")
             working = array("i", filter(similar.routine.__getitem__, quiet))
             ranking.kinds.mark(Kind.ROUTINE, working)
+    if not (working or found or (block and block.is_read)):
+        working = repeated_lines(finder.lines, similar.routine)
+        ranking.kinds.mark(Kind.ROUTINE, working)
     known = {"warning": warnings, "working": working, "red": block.red_lines() if block else []}
     return Signs(Failures(finder, found, similar.rare), similar, indents_of(finder.lines), known)
 

@@ -36,6 +36,9 @@ _REMOVAL = (
     r"(?i)(?<![\w./-])(?:delet(?:e|ed|ing)|remov(?:e|ed|ing)|replace[d]?|destroy(?:ed|ing)?|pruned?"
     r"|purg(?:e|ed|ing)?|overwrit\w+|uninstall\w*|terminat\w+)(?![\w/(-]|\.\w)|删除|替换"
 )
+# A plan or a status may mark its steps with a sign or a letter alone.
+_STEP_SIGN = r" *(?:\[?([+~-])\]? |([MAD])(?:\t| +(?=\S+$)))"
+_HIGH_SCORE = r"(?<![\w.-])(?:(9\.\d|10\.0)|[78]\.\d)(?![\w.-])"
 # From the worst down.
 _SEVERITIES = (
     "critical|blocker|severe|严重|危急|超危",
@@ -70,9 +73,17 @@ def dangers(finder: LineFinder) -> list[int]:
 
 def removals(finder: LineFinder) -> list[int]:
     """Steps that remove or replace something, in a text whose other steps do not."""
-    if 3 * len(finder.holding(_REMOVAL_PHRASES)) > len(finder.lines):
-        return []
-    return _matching(finder, _REMOVAL_PHRASES, _REMOVAL)
+    lines, sign_of = finder.lines, compiled(_STEP_SIGN).match
+    sample = sample_of(lines)
+    signs = [sign[1] or sign[2] for sign in map(sign_of, sample) if sign]
+    if 2 * sum(sign in "+~MA" for sign in signs) > len(sample):
+        steps = enumerate(map(sign_of, lines))
+        signed = [line for line, sign in steps if sign and (sign[1] or sign[2]) in "-D"]
+    else:
+        signed = []
+    if 3 * len(finder.holding(_REMOVAL_PHRASES)) > len(lines):
+        return signed
+    return list(dict.fromkeys(_matching(finder, _REMOVAL_PHRASES, _REMOVAL) + signed))
 
 
 def by_severity(finder: LineFinder) -> list[list[int]]:
@@ -92,8 +103,18 @@ def by_severity(finder: LineFinder) -> list[list[int]]:
             word = match[0].lower()
             levels[next(n for n, level in enumerate(_SEVERITIES) if word in level)].append(line)
     if sum(map(len, levels.values())) < _FEWEST_RATED:
-        return []
+        return _by_score(finder) if finder.has("cvss") else []
     return [levels[level] for level in sorted(levels)[: max(len(levels) - 1, 0 in levels)]]
+
+
+def _by_score(finder: LineFinder) -> list[list[int]]:
+    """The lines with a critical CVSS score, then those with a high one."""
+    critical: list[int] = []
+    high: list[int] = []
+    for line in finder.holding("cvss|CVE-|GHSA-"):
+        if scores := compiled(_HIGH_SCORE).findall(finder.lines[line]):
+            (critical if any(scores) else high).append(line)
+    return [level for level in (critical, high) if level]
 
 
 def added_secrets(finder: LineFinder) -> list[int]:

@@ -1,9 +1,11 @@
-"""Leave out the middle of a flood of one failure: its hundredth time says nothing new."""
+"""Leave out the middle of a flood of one failure or warning, which says nothing new."""
 
 from array import array
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
+from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.ranking import Ranking
@@ -16,6 +18,16 @@ _SMALLEST = 7000
 _SHOWN_AT_EACH_END = 2
 _LONGEST_GAP = 8
 _PLACE = r"\.[A-Za-z]{1,5}(?::|\(|\", line )\d|^\s*\d+:\d+\s"
+
+
+def repeated_lines(lines: Sequence[str], routine: Sequence[int]) -> Sequence[int]:
+    """The repeats of a warning that fills most of a text. Other lines' numbers may be the data."""
+    warnings = [line for line in sample_of(lines) if "warn" in line.lower() or "警告" in line]
+    for wording, count in Counter(map(without_digits, warnings)).most_common(1):
+        if 2 * count > len(sample_of(lines)) and not compiled(_PLACE).search(warnings[0]):
+            usual = compress(range(len(lines)), routine)
+            return array("i", (i for i in usual if without_digits(lines[i]) == wording))[1:]
+    return ()
 
 
 def skip_floods(

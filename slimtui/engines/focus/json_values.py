@@ -16,6 +16,7 @@ from slimtui.engines.focus.columns import (
 from slimtui.engines.plain import compiled
 
 FAILING = 10.0
+_SEVERE = 6.0
 ODD = 4.0
 
 _DEEPEST = 40
@@ -34,6 +35,8 @@ _TROUBLE_KEY = (
 )
 _SUCCESS_KEY = r"(?i)(?:is_?)?(?:ok|success(?:ful)?|succeeded|pass(?:ed)?|healthy|valid|ready)$"
 _CODE_KEY = r"(?i)(?:(exit|return)_?(?:code|status)|rc|(?:http_?)?status(?:_?code)?|code)$"
+_SEVERITY_KEY = r"(?i).*(?:severity|risk|等级|级别)"
+_HIGH = r"(?i)(?:high|major|important|blocker|severe|高危?|严重)$"
 _BAD_TEXT = r"(?:[\w.]*(?:Error|Exception)\b|(?i:error|fatal|panic):|FAIL|Traceback|错误|失败)"
 
 
@@ -160,6 +163,9 @@ def _compare_scalars(column: Sequence[Any], key: str) -> dict[int, float]:
             scores |= {place: ODD + 1 - 1 / (1 + by) for place, by in rare_values(column).items()}
         if kind in (int, float) and max(map(abs, column)) < 1e300:
             scores |= {place: ODD - 1 / (1 + by) for place, by in outliers(column).items()}
+    if kind is str and compiled(_SEVERITY_KEY).match(key):
+        high = set(filter(compiled(_HIGH).match, set(column)))
+        scores |= {place: _SEVERE for place, value in enumerate(column) if value in high}
     if kind is str and not (compiled(_STATE_KEY).match(key) or compiled(_TROUBLE_KEY).match(key)):
         failing = set(filter(compiled(_BAD_TEXT).match, set(column)))
     elif kind in (int, float) and not (

@@ -19,6 +19,7 @@ _LONGEST_HEADING = 300
 _LONGEST_DIAGNOSTIC = 40
 _LONGEST_RECORD = 14
 _LONGEST_PARAGRAPH = 10
+_FEW_FAILURES = 12
 _CARET = r"[ \t]*\^[~^ -]*(?:$| SC\d)|[ \t]*~+\^*~* *$"
 _SNIPPET = (
     r"[ \t]*+(?:>? *\d* *[|│](?: |$)|\d+ [+~-] |--> |::: |= (?:note|help|warning)|\.\.\.$)"
@@ -37,8 +38,15 @@ _PARAGRAPH_HEADING = (
     r"|>> |\[[\w. \"-]+\]$|@@ "
 )
 _FIELD = r"[\w -]{1,40}: "
-_SECTION_PHRASES = "\n==> |\n*****|***\n|\n## |\n### |Directory: |目录: |\n---\n|\nFILE: "
+_SECTION_PHRASES = (
+    "\n==> |\n*****|***\n|\n# |\n## |\n### |Directory: |目录: |\n---\n|\nFILE: | ---\n|\n=== |\n> "
+    "|\nStep |\n::group::|ing directory |\n【|\n▶ "
+)
 _SECTION = r"==> .* <==$|\*{5,} \w|\w.* \*{3,}$|#{2,3} \S| *(?:Directory|目录): |---$|FILE: "
+_BUILD_STEP = (
+    r"(?:\[\w+\] )?(---|===) \w.* \1$|> (?:Task :|\S+@\d)|Step \d+/\d|::group::|# [\w.-]+/\S+$"
+    r"|\S+: (?:Entering|Leaving) directory |【[^】]+】$|▶ "
+)
 _IDENTITY = (
     r"(?i)[ \t-]*\"?(?:kind|name|id|title|path|file(?:name|path)?|key|address)\"? ?: +[^{\[ ]"
 )
@@ -80,6 +88,9 @@ class Layout(Structure):
         self._paragraph_headings: dict[int, Sequence[int]] = {}
         titles = finder.holding(_SECTION_PHRASES)
         self._sections = [i for i in titles if compiled(_SECTION).match(lines[i])]
+        # Where much failed, the room is better spent on the failures than on naming their steps.
+        steps = titles if failures.count <= _FEW_FAILURES else ()
+        self._steps = [i for i in steps if compiled(_BUILD_STEP).match(lines[i])]
         rules = finder.holding("---|─┼─")
         self._headers = [
             i - 1 for i in rules if i and self._heads(i) and compiled(_RULE).match(lines[i])
@@ -154,6 +165,11 @@ class Layout(Structure):
                 yield from self._identity(section)
             elif index is None or section >= paragraph:
                 yield section
+        # Every line of a build is in some step, but only for a failure is it worth saying which.
+        if index is not None and (count := bisect_right(self._steps, line)):
+            step = self._steps[count - 1]
+            if step >= paragraph and ": Leaving " not in lines[step]:
+                yield step
 
     def _parent(self, line: int) -> int:
         """The nearest line above with less indentation, or -1."""
