@@ -38,11 +38,9 @@ _PARAGRAPH_HEADING = (
     r"|>> |\[[\w. \"-]+\]$|@@ "
 )
 _FIELD = r"[\w -]{1,40}: "
-_SECTION_PHRASES = (
-    "\n==> |\n*****|***\n|\n# |\n## |\n### |Directory: |目录: |\n---\n|\nFILE: | ---\n|\n=== |\n> "
-    "|\nStep |\n::group::|ing directory |\n【|\n▶ "
-)
+_SECTION_PHRASES = "\n==> |\n*****|***\n|\n## |\n### |Directory: |目录: |\n---\n|\nFILE: "
 _SECTION = r"==> .* <==$|\*{5,} \w|\w.* \*{3,}$|#{2,3} \S| *(?:Directory|目录): |---$|FILE: "
+_BUILD_STEP_PHRASES = " ---\n| ===\n|\n> |\nStep |\n::group::|\n# |ing directory |\n【|\n▶ "
 _BUILD_STEP = (
     r"(?:\[\w+\] )?(---|===) \w.* \1$|> (?:Task :|\S+@\d)|Step \d+/\d|::group::|# [\w.-]+/\S+$"
     r"|\S+: (?:Entering|Leaving) directory |【[^】]+】$|▶ "
@@ -89,7 +87,8 @@ class Layout(Structure):
         titles = finder.holding(_SECTION_PHRASES)
         self._sections = [i for i in titles if compiled(_SECTION).match(lines[i])]
         # Where much failed, the room is better spent on the failures than on naming their steps.
-        steps = titles if failures.count <= _FEW_FAILURES else ()
+        has_few_failures = failures.heads and failures.count <= _FEW_FAILURES
+        steps = finder.holding(_BUILD_STEP_PHRASES) if has_few_failures else ()
         self._steps = [i for i in steps if compiled(_BUILD_STEP).match(lines[i])]
         rules = finder.holding("---|─┼─")
         self._headers = [
