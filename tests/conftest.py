@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,9 @@ import pytest
 from slimtui.i18n import use_language
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# Run as a background job, the tests would hand an ignored Ctrl+C on to what they start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

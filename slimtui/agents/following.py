@@ -47,21 +47,21 @@ def _watch(folders: list[Path]) -> Iterator[object]:
     """For each look, whether anything has changed. It ends if the system will not tell."""
     if not folders:
         return
-    from watchfiles import watch
-
-    looks = watch(
-        *folders,
-        watch_filter=None,
-        debounce=1,
-        step=1,
-        rust_timeout=1,
-        yield_on_timeout=True,
-        force_polling=False,
-    )
     try:
+        from watchfiles import watch
+
+        looks = watch(
+            *folders,
+            watch_filter=None,
+            debounce=1,
+            step=1,
+            rust_timeout=1,
+            yield_on_timeout=True,
+            force_polling=False,
+        )
         # The first look starts the watch, so it knows nothing of what came before.
         next(looks)
         yield True
         yield from looks
-    except (OSError, RuntimeError):
+    except (ImportError, OSError, RuntimeError):
         return

@@ -47,7 +47,7 @@ class MainScreen(ActionScreen):
 
     def __init__(self, state: AppState, selection: Selection) -> None:
         super().__init__(state.keys)
-        self.jobs = Jobs(self.show_error, self._show_chrome)
+        self.jobs = Jobs(self.show_error, self._show_progress)
         self.controller = Controller(state, self.jobs, self._show_state)
         self.inspector = InspectTab(state, self.jobs, selection)
         self.tab_id = self._came_from = AppAction.TAB_INSPECT
@@ -206,6 +206,11 @@ class MainScreen(ActionScreen):
         if self._options:
             self._options.show(self.state)
         self._show_chrome()
+
+    def _show_progress(self) -> None:
+        # While the app closes, a job can report after its tab has gone.
+        if self.tab.is_attached:
+            self._show_chrome()
 
     def _show_chrome(self) -> None:
         progress = self.jobs.progress

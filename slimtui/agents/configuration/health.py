@@ -62,8 +62,9 @@ def launch_settings(agent_name: str, folder: Path, inherits_environment: bool) -
     # -E and -P keep PYTHONPATH and the current folder off the import path.
     command = [str(python), "-E", "-P", "-X", "utf8", "-m", "slimtui.live"]
     command += [agent_name, str(folder.parent)]
+    has_env = sys.platform != "win32" and os.path.isfile("/usr/bin/env")
     # env would take a path with `=` for a variable.
-    if inherits_environment and os.path.isfile("/usr/bin/env") and "=" not in command[0]:
+    if inherits_environment and has_env and "=" not in command[0]:
         kept = [f"{name}={os.environ[name]}" for name in ["LD_LIBRARY_PATH"] if name in os.environ]
         command = ["/usr/bin/env", "-i", *kept, *command]
     return {
