@@ -44,7 +44,7 @@ FUNCTION_KEYS = {
 TAB_SHOWN = {
     "ledger": "Next: ",
     "findings": "hidden line|hide nothing",
-    "tune": "saves the most",
+    "tune": "saves the most|saves much more",
     "context": "peak tokens",
 }
 
@@ -83,8 +83,9 @@ def files(scratch, empty):
     keys = ["+:4", "-:4", "z", "down:20", "pagedown:3"]
     small, large = (pty(c, "slimmed 1/1", keys, runs=3) for c in commands.values())
     for key in ("down", "pagedown", "+", "-"):
-        figure = f"{key}: settled ms"
-        report(f"{key} at 100,000 lines", large[figure], small[figure], "at 300 lines")
+        for figure in (f"{key}: first byte ms", f"{key}: settled ms"):
+            name = f"{figure.removesuffix(' ms')} at 100,000 lines"
+            report(name, large[figure], small[figure], "at 300 lines")
 
 
 def store(home, scratch, empty, times):
