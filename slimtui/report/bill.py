@@ -233,10 +233,6 @@ def token_error(bill: Bill) -> float | None:
     return sum(error * steps for error, steps in fits) / steps if steps else None
 
 
-def bill_notes(bill: Bill) -> list[str]:
-    return [*bill_warnings(bill), price_note(bill), error_note(bill)]
-
-
 def _some(names: list[str]) -> str:
     return plain(", ".join(name[:80] for name in names[:_MOST_NAMED])) + ", …" * (
         len(names) > _MOST_NAMED

@@ -53,19 +53,6 @@ def entry_name(entry: Entry) -> str:
     return _(_ENTRY_NAMES.get(entry.label, entry.label))
 
 
-def headline(session: Session, audit: ContextAudit) -> str:
-    return _(
-        "request {step} of {steps} · turn {turn} · {total} tokens, {pressure}% of {limit}"
-    ).format(
-        step=audit.step.number,
-        steps=len(session.requests),
-        turn=audit.step.turn,
-        total=count(audit.total),
-        limit=count(audit.limit),
-        pressure=audit.pressure,
-    )
-
-
 def makeup_table(session: Session, audit: ContextAudit, predicted: int) -> Table[tuple[str, int]]:
     """What one request carried. `predicted` is its size under the current settings."""
     step = audit.step
