@@ -21,7 +21,7 @@ _STYLES = {
     "accent": "cyan",
 }
 _GAP = "  "
-_ROOMY_TEXT = 24
+_ROOMY_TEXT = 36
 _NARROWEST_TEXT = 8
 
 

@@ -58,3 +58,9 @@ def test_a_chart_shows_every_period_that_has_anything():
         "██    ▁▁",
         "a       c",
     ]
+
+
+def test_an_optional_column_goes_before_a_label_is_cut():
+    columns = [*COLUMNS[:2], Column("", lambda _row: "█" * 24, optional=True)]
+    rows = [("input that the logs do not explain", 1, 0)]
+    assert printed(Table("", columns, rows), width=60)[1].split("  ")[0] == rows[0][0]
