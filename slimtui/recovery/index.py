@@ -126,7 +126,7 @@ def _connect(path: str, may_start_again: bool = True) -> sqlite3.Connection:
     # SQLite would create it readable by all. Closing any descriptor drops its locks, so look first.
     if not os.path.exists(path):
         os.close(open_private(path, os.O_CREAT))
-    database = sqlite3.connect(path, LOCK_SECONDS, isolation_level=None)
+    database = sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level=None)
     try:
         database.execute("PRAGMA synchronous = OFF")
         database.execute("BEGIN IMMEDIATE")
