@@ -4,6 +4,8 @@ import codecs
 import os
 from typing import NamedTuple
 
+lazy import chardet
+
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
@@ -35,7 +37,7 @@ def use_encoding(name: str | None) -> None:
     if name is not None:
         try:
             b"a".decode(name, "replace")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             message = _("there is no encoding {name}; try utf-8, gb18030 or cp1252")
             raise SlimtuiError(message.format(name=name)) from None
         os.environ[_CHOSEN] = codecs.lookup(name).name
@@ -74,8 +76,6 @@ def is_binary(data: bytes) -> bool:
 
 
 def _detect(data: bytes, name: str) -> str:
-    import chardet
-
     sample, encodings = _sample_and_encodings(data)
     guess = chardet.detect(
         sample, include_encodings=encodings, no_match_encoding=None, compat_names=False

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+lazy import gettext
 
 _translate: Callable[[str], str] = str
 
@@ -21,7 +22,5 @@ def use_language(language: str) -> None:
     if language == "en":
         _translate = str
         return
-    import gettext
-
     folder = os.path.join(os.path.dirname(__file__), "locale")
     _translate = gettext.translation("slimtui", folder, [language]).gettext

@@ -1,12 +1,9 @@
 """One folder for each agent: its homes, logs, tools and settings."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from slimtui.agents.base import Agent
-
-if TYPE_CHECKING:
-    from slimtui.stores.model import Store
+lazy from slimtui.stores.model import Store
 
 AGENT_NAMES = ("dsh", "claude", "codex")
 """In the order in which their homes are tried. The first also stands in for a plain text."""
@@ -21,5 +18,5 @@ def all_agents() -> list[Agent]:
     return list(map(get_agent, AGENT_NAMES))
 
 
-def agent_of(store: "Store") -> Agent:
+def agent_of(store: Store) -> Agent:
     return get_agent(AGENT_NAMES[0] if store.is_plain_text else store.agent)

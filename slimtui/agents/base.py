@@ -10,16 +10,15 @@ from collections.abc import Collection, Sequence
 from enum import IntEnum
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from glob import iglob
+lazy from pathlib import Path
 
 from slimtui.engines.context import CallDetails, Origin
 from slimtui.recovery.locations import Location, live_location
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from slimtui.agents.configuration import Configuration
-    from slimtui.stores.logs.builder import SessionBuilder
+lazy from slimtui.agents.configuration import Configuration
+lazy from slimtui.stores.logs.builder import SessionBuilder
+lazy from slimtui.stores.logs.calls import describe_call
 
 
 class Claim(IntEnum):
@@ -57,14 +56,10 @@ class Agent:
     def named_home(self) -> str:
         return os.environ.get(self.home_variable, "").strip()
 
-    def usual_home(self) -> "Path":
-        from pathlib import Path
-
+    def usual_home(self) -> Path:
         return Path(os.path.expanduser(self.named_home() or f"~/{self.home_name}"))
 
-    def claim(self, folder: "Path") -> Claim:
-        from glob import iglob
-
+    def claim(self, folder: Path) -> Claim:
         if not os.path.isdir(folder):
             return Claim.NONE
         if any(iglob(self.own_logs, root_dir=folder)):
@@ -76,7 +71,7 @@ class Agent:
         has_folder = any(os.path.isdir(folder / name) for name in self.log_folders)
         return Claim.POSSIBLE if has_folder else Claim.NONE
 
-    def log_roots(self, home: "Path") -> "list[Path]":
+    def log_roots(self, home: Path) -> list[Path]:
         return [home / name for name in self.log_folders]
 
     def current_logs(self, paths: list[str], is_own_root: bool) -> list[str]:
@@ -91,11 +86,11 @@ class Agent:
         """Where an engine that runs inside it saves originals."""
         return live_location(home, session_id)
 
-    def snapshot_roots(self, home: "Path | None", logs: Collection[str]) -> "list[Path]":
+    def snapshot_roots(self, home: Path | None, logs: Collection[str]) -> list[Path]:
         """The folders that may hold the originals of these logs, the usual one first."""
         return []
 
-    def reader(self) -> "type[SessionBuilder]":
+    def reader(self) -> type[SessionBuilder]:
         reader: type[SessionBuilder] = self._module("reader").READER
         return reader
 
@@ -109,12 +104,10 @@ class Agent:
         failed: bool,
     ) -> tuple[Origin, CallDetails]:
         """A call and its result as the engines see them, exactly as its log will be read."""
-        from slimtui.stores.logs.calls import describe_call
-
         interpret = self._module("tools").interpret
         return describe_call(interpret, call_id, tool, arguments, cwd, blocks, failed)[:2]
 
-    def configuration(self, home: "Path | None", profile: str | None = None) -> "Configuration":
+    def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
         """The settings in force in `home`, and the ways to change them."""
         configuration: Configuration = self._module("configuration").load(home, profile)
         return configuration

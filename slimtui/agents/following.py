@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy from watchfiles import watch
+
 from slimtui.agents.opening import refresh
 from slimtui.stores.model import Progress, Store, no_progress
 
@@ -48,8 +50,6 @@ def _watch(folders: list[Path]) -> Iterator[object]:
     if not folders:
         return
     try:
-        from watchfiles import watch
-
         looks = watch(
             *folders,
             watch_filter=None,
@@ -63,5 +63,5 @@ def _watch(folders: list[Path]) -> Iterator[object]:
         next(looks)
         yield True
         yield from looks
-    except (ImportError, OSError, RuntimeError):
+    except ImportError, OSError, RuntimeError:
         return

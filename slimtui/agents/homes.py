@@ -147,7 +147,7 @@ def _walk(folder: str, depth: int, problems: list[str], linked: set[str]) -> Ite
     try:
         with os.scandir(folder) as listing:
             entries = list(listing)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return
     except OSError as error:
         problems.append(skipped(folder, error))

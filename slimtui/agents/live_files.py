@@ -32,7 +32,7 @@ class LiveSettings(NamedTuple):
     """By engine, or by feature such as selective-context; keys are dotted."""
 
     @classmethod
-    def parse(cls, data: bytes | None, path: Path) -> "LiveSettings":
+    def parse(cls, data: bytes | None, path: Path) -> LiveSettings:
         if data is None:
             raise SlimtuiError(_("{file} is missing or damaged").format(file=path))
         saved = parse_json_object(decode_text(data, str(path)), path)
@@ -57,14 +57,14 @@ class LiveSettings(NamedTuple):
     def is_enabled(self, feature: str) -> bool:
         return self.options.get(feature, {}).get(ENABLED) is True
 
-    def with_settings(self, settings: Settings) -> "LiveSettings":
+    def with_settings(self, settings: Settings) -> LiveSettings:
         name = settings.engine
         values = {k: list(v) if isinstance(v, tuple) else v for k, v in settings.changes().items()}
         if ENABLED not in settings.options and self.is_enabled(name):
             values[ENABLED] = True
         return self._replace(options={**self.options, name: values})
 
-    def with_enabled(self, feature: str, is_enabled: bool) -> "LiveSettings":
+    def with_enabled(self, feature: str, is_enabled: bool) -> LiveSettings:
         values = {**self.options.get(feature, {}), ENABLED: is_enabled}
         return self._replace(options={**self.options, feature: values})
 

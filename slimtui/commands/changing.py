@@ -4,7 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
+
+lazy from rich.console import Console
 
 from slimtui.agents import AGENT_NAMES, all_agents, get_agent
 from slimtui.agents.base import Agent
@@ -16,9 +18,9 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
-
-if TYPE_CHECKING:
-    from slimtui.ledger.auditor import Auditor
+lazy from slimtui.agents.opening import open_store
+lazy from slimtui.ledger.auditor import Auditor
+lazy from slimtui.ledger.prices import load_prices
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _YES = ("y", "yes", "ｙ", "是")
@@ -67,12 +69,8 @@ def open_configuration(args: Namespace, prefers_on: bool = False) -> tuple[Agent
     raise SlimtuiError(problem.format(path=home, names="|".join(AGENT_NAMES)))
 
 
-def open_auditor(config: Configuration, args: Namespace, progress: Progress) -> "Auditor | None":
+def open_auditor(config: Configuration, args: Namespace, progress: Progress) -> Auditor | None:
     """Of the sessions in its home; None for a home that is still empty."""
-    from slimtui.agents.opening import open_store
-    from slimtui.ledger.auditor import Auditor
-    from slimtui.ledger.prices import load_prices
-
     if config.home is None or not is_home(config.home):
         return None
     return Auditor(open_store(config.home, progress), prices=load_prices(args.prices))
@@ -148,8 +146,6 @@ def _first_that_is_on(
 
 
 def _show(plan: Plan, stream: TextIO) -> None:
-    from rich.console import Console
-
     console = Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=True)
     if plan.refusal:
         groups = [[(line, "") for line in plan.snippet.split("\n")[:-1]]]

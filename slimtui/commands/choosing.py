@@ -10,6 +10,9 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.selection import Selection, select
 from slimtui.ledger.workspace import Workspace
+lazy from slimtui.agents.opening import tidy_cache
+lazy from slimtui.decoding import decode_text
+lazy from slimtui.stores.plain_text import open_text
 
 MAX_TEXT_BYTES = 256 * 2**20
 
@@ -39,9 +42,6 @@ def open_choice(args: Namespace) -> tuple[Workspace, Selection]:
     if args.file is None:
         workspace = open_workspace(args)
         return workspace, select(workspace.store, args.tool, args.count)
-    from slimtui.agents.opening import tidy_cache
-    from slimtui.stores.plain_text import open_text
-
     if args.tool:
         raise SlimtuiError(
             _("--file takes no TOOL; for a file as the agent reads it, add --kind read")
@@ -53,8 +53,6 @@ def open_choice(args: Namespace) -> tuple[Workspace, Selection]:
 
 
 def _read_text(path: str, name: str) -> str:
-    from slimtui.decoding import decode_text
-
     if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
         raise SlimtuiError(_("--file - reads a pipe, but nothing is piped in"))
     with (

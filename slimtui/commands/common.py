@@ -9,7 +9,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import csv
+
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bar
 
 from slimtui.agents import agent_of
 from slimtui.agents.homes import DEMO, home_of, named_place
@@ -20,9 +24,8 @@ from slimtui.ledger.workspace import Workspace, assign, parse_assignments
 from slimtui.report.table import Part, Table
 from slimtui.report.words import plain, plain_lines
 from slimtui.stores.model import Progress, Store
-
-if TYPE_CHECKING:
-    from rich.console import Console
+lazy from slimtui.agents.opening import open_store
+lazy from slimtui.commands.printing import print_report, report_text
 
 TOP_ROWS = 10
 PIPED_WIDTH = 160
@@ -92,8 +95,6 @@ def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
     """Open what the flags name, and warn of the logs that were skipped."""
     assignments = parse_assignments(args.set)
     if store is None:
-        from slimtui.agents.opening import open_store
-
         with progress_bar(_("Reading sessions")) as progress:
             store = open_store(args.home and args.home.expanduser(), progress)
     for problem in store.problems:
@@ -124,9 +125,6 @@ def progress_bar(label: str) -> Iterator[Progress]:
     def advance(done: int, total: int) -> None:
         nonlocal bar
         if bar is None and time.monotonic() > due:
-            from rich.console import Console
-            from rich.progress import Progress as Bar
-
             bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
             stack.enter_context(bar).add_task(label)
         if bar is not None:
@@ -146,10 +144,8 @@ def print_json(value: Any, workspace: Workspace | None = None) -> None:
     print(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
-def console() -> "Console":
+def console() -> Console:
     """A console that treats every string as text."""
-    from rich.console import Console
-
     width = None if sys.stdout.isatty() else _piped_width()
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
@@ -159,8 +155,6 @@ def print_tables(*parts: Part, most: int | None = None, if_room: Iterable[Part] 
 
     The parts in `if_room` follow as long as they do not push its start off a terminal's screen.
     """
-    from slimtui.commands.printing import print_report, report_text
-
     cut = [part.top(most) if isinstance(part, Table) else part for part in parts]
     if sys.stdout.isatty():
         print_report(console(), cut, if_room)
@@ -174,7 +168,6 @@ def _piped_width() -> int:
 
 def print_csv(table: Table[Any]) -> None:
     """Print raw values. Text that a spreadsheet would take for a formula gains an apostrophe."""
-    import csv
 
     def cell(value: object) -> object:
         if value is None or isinstance(value, int | float):

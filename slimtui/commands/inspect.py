@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from slimtui.commands import common
 from slimtui.commands.choosing import add_choice_arguments, open_choice
@@ -11,9 +11,16 @@ from slimtui.i18n import _
 from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, parse_filter, within
 from slimtui.ledger.workspace import Workspace
 from slimtui.stores.model import Result
-
-if TYPE_CHECKING:
-    from slimtui.ledger.auditor import Auditor
+lazy from slimtui.commands.audit import run_audit
+lazy from slimtui.ledger.auditor import Auditor
+lazy from slimtui.ledger.scope import WHOLE_STORE
+lazy from slimtui.report.findings import result_json
+lazy from slimtui.report.heading import heading
+lazy from slimtui.report.strip import strip_figures
+lazy from slimtui.report.subject import result_subject
+lazy from slimtui.ui.preferences import Preferences
+lazy from slimtui.ui.printing import print_comparison
+lazy from slimtui.ui.themes import load_palette
 
 EXAMPLES = """\
 slimtui inspect pwsh 1
@@ -52,7 +59,7 @@ def run(args: Namespace) -> int:
 
 
 def _passing(
-    selection: Selection, chosen: Filter | None, auditor: "Auditor", workspace: Workspace
+    selection: Selection, chosen: Filter | None, auditor: Auditor, workspace: Workspace
 ) -> Sequence[Result]:
     if chosen is None:
         return selection.results
@@ -64,9 +71,6 @@ def _passing(
 def _as_json(
     workspace: Workspace, selection: Selection, chosen: Filter | None
 ) -> list[dict[str, Any]]:
-    from slimtui.ledger.auditor import Auditor
-    from slimtui.report.findings import result_json
-
     auditor = Auditor(workspace.store)
     results = _passing(selection, chosen, auditor, workspace)
     with common.progress_bar(_("Slimming results")) as progress:
@@ -84,16 +88,6 @@ def _as_json(
 def _print(
     workspace: Workspace, selection: Selection, chosen: Filter | None, args: Namespace
 ) -> None:
-    from slimtui.commands.audit import run_audit
-    from slimtui.ledger.auditor import Auditor
-    from slimtui.ledger.scope import WHOLE_STORE
-    from slimtui.report.heading import heading
-    from slimtui.report.strip import strip_figures
-    from slimtui.report.subject import result_subject
-    from slimtui.ui.preferences import Preferences
-    from slimtui.ui.printing import print_comparison
-    from slimtui.ui.themes import load_palette
-
     auditor, settings, console = Auditor(workspace.store), workspace.settings, common.console()
     palette = load_palette(args.theme or "terminal")
     is_ascii = args.ascii or Preferences.load().ascii

@@ -2,6 +2,8 @@
 
 import os
 import sys
+lazy import ctypes
+lazy import locale
 
 from slimtui.errors import SlimtuiError
 
@@ -21,8 +23,5 @@ def _locale_name() -> str:
         if name := os.environ.get(variable):
             return name
     if sys.platform == "win32":
-        import ctypes
-        import locale
-
         return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
     return ""

@@ -17,6 +17,7 @@ from slimtui.decoding import use_encoding
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import N_, _, use_language
 from slimtui.report.words import plain_lines
+lazy from slimtui.commands.slim import main as slim
 
 COMMANDS = {
     "inspect": N_("open the app, with results beside their slimmed form (the default)"),
@@ -81,8 +82,6 @@ def build_parser(loaded: Collection[str] = COMMANDS) -> ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
     if arguments[:1] == ["slim"]:
-        from slimtui.commands.slim import main as slim
-
         return slim(arguments[1:])
     # Start-up makes many objects and frees almost none; the default threshold rescans them.
     gc.set_threshold(50_000, 20, 100)

@@ -17,6 +17,7 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.workspace import OTHER_ROWS, assign, parse_assignments
 from slimtui.report.words import plain
+lazy from slimtui.live.preview import saving_preview
 
 EXAMPLES = """\
 slimtui on
@@ -76,8 +77,6 @@ def _check_offered(accepted: list[str], plan: Plan, agent_title: str) -> None:
 
 def _preview(config: Configuration, settings: Settings, args: Namespace) -> object:
     """Print what it would have saved, or return it for `--json`."""
-    from slimtui.live.preview import saving_preview
-
     with progress_bar(_("Reading sessions")) as progress:
         auditor = changing.open_auditor(config, args, progress)
         if args.json:

@@ -1,16 +1,15 @@
 """A report in a terminal: one line for each row, so that a table can be read and searched."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.cells import cell_len, set_cell_size
+lazy from rich.console import Console
+lazy from rich.text import Text
 
 from slimtui.report.charts import Sentence, TimeChart
 from slimtui.report.table import Column, Part, Table
 from slimtui.report.words import plain
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 _STYLES = {
     "strong": "bold",
@@ -35,9 +34,8 @@ def report_text(parts: Iterable[Part], width: int) -> str:
     return "".join("".join(text for text, _tone in line).rstrip() + "\n" for line in lines[1:])
 
 
-def print_report(console: "Console", parts: Iterable[Part], if_room: Iterable[Part] = ()) -> None:
+def print_report(console: Console, parts: Iterable[Part], if_room: Iterable[Part] = ()) -> None:
     """The parts in `if_room` follow as long as they do not push the start off the screen."""
-    from rich.text import Text
 
     def wrapped(part: Part) -> Iterator[Text]:
         yield Text()

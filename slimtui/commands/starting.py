@@ -6,6 +6,7 @@ import sys
 
 from slimtui.ledger.selection import Filter, Selection
 from slimtui.ledger.workspace import Workspace
+lazy from slimtui.ui.app import SlimtuiApp, run_app
 
 
 def can_open_app() -> bool:
@@ -23,8 +24,6 @@ def open_app(
     gc.disable()
     # The kitty keyboard protocol garbles what an input method commits.
     os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
-    from slimtui.ui.app import SlimtuiApp, run_app
-
     return run_app(SlimtuiApp(workspace, selection, theme, is_ascii, chosen))
 
 

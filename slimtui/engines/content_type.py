@@ -1,8 +1,8 @@
 """The kind of a text, as the token-slimmer plugin judges it from the first lines."""
 
 import re
+lazy import json
 
-from slimtui.engines.fast_bytes import Searchable
 from slimtui.engines.measure import SPACE, ascii_view, units
 
 FACTORS = {
@@ -56,7 +56,7 @@ def content_type(text: str, lines: list[bytes] | None = None) -> str:
         if any(len(re.findall(row, filled)) / size >= 0.6 for row in _TABLE_ROWS):
             return "table"
     if size >= 3:
-        closed = sum(map(Searchable(trimmed).count, (b"{\n", b"}\n", b";\n")))
+        closed = sum(map(trimmed.count, (b"{\n", b"}\n", b";\n")))
         if (closed + len(re.findall(_CODE_OPENING, trimmed))) / size >= 0.35:
             return "code"
     return "text"
@@ -93,8 +93,6 @@ def _is_json(text: str) -> bool:
     text = text.rstrip(SPACE)
     if not text.endswith("]"):
         return False
-    import json
-
     try:
         # `len` spares building the values; `int` refuses NaN and Infinity.
         json.loads(text, parse_int=len, parse_float=len, object_pairs_hook=len, parse_constant=int)

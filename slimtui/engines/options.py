@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+lazy import json
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -38,13 +39,11 @@ class Option(NamedTuple):
 
     def parse(self, text: str) -> Value:
         """Read a typed value: JSON, but strings go unquoted and a list may be a single item."""
-        import json
-
         if isinstance(self.default, str):
             return self.check(text)
         try:
             value = json.loads(text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             value = text
         if isinstance(self.default, tuple) and not isinstance(value, list):
             value = [text] if text else []
@@ -87,6 +86,4 @@ class Option(NamedTuple):
 
 def spell(value: Value) -> str:
     """Write a value so that `Option.parse` reads it back."""
-    import json
-
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -8,8 +8,6 @@ from functools import cache
 from heapq import merge
 from itertools import accumulate, groupby
 
-from slimtui.engines.fast_bytes import Searchable, translate
-
 LONG_LINE = 500
 
 # Patterns here and in the modules that use this one stay strings, for `re` to compile on first
@@ -130,11 +128,11 @@ class _Index:
 
     def __init__(self, exact: bytes, ends: Sequence[int]) -> None:
         self.exact = exact
-        self.folded = translate(exact, _LOWER_CASE)
+        self.folded = exact.translate(_LOWER_CASE)
         self.ends = ends
-        self.finders = Searchable(self.folded).find, Searchable(exact).find
+        self.finders = self.folded.find, exact.find
 
-    def only(self, lines: Sequence[int]) -> "_Index":
+    def only(self, lines: Sequence[int]) -> _Index:
         exact, ends = self.exact, self.ends
         rows = [exact[ends[line - 1] if line else 0 : ends[line]] for line in lines]
         return _Index(b"".join([*rows, b"\n"]), _running_totals(list(map(len, rows))))

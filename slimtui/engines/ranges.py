@@ -31,10 +31,10 @@ class Ranges:
     def __contains__(self, line: int) -> bool:
         return self.touches(line, line + 1)
 
-    def __or__(self, other: Iterable[Run]) -> "Ranges":
+    def __or__(self, other: Iterable[Run]) -> Ranges:
         return Ranges([*self, *other])
 
-    def __sub__(self, other: "Ranges") -> "Ranges":
+    def __sub__(self, other: Ranges) -> Ranges:
         return Ranges(gap for start, stop in self for gap in other.gaps(start, stop))
 
     def touches(self, start: int, stop: int) -> bool:

@@ -56,17 +56,17 @@ class Settings:
             )
         return self.options[key]
 
-    def with_values(self, config: Mapping[str, object]) -> "Settings":
+    def with_values(self, config: Mapping[str, object]) -> Settings:
         """A copy with `config` checked and laid over it. Keys may be nested or dotted."""
         changes = {key: self.option(key).check(value) for key, value in self._flatten(config)}
         values = {**self.values, **changes}
         return Settings(self.engine, self.options.values(), values, self.intent, self.content_type)
 
-    def with_intent_and_type(self, intent: bool, content_type: str | None) -> "Settings":
+    def with_intent_and_type(self, intent: bool, content_type: str | None) -> Settings:
         """A copy with another intent and type override, which are not plugin options."""
         return Settings(self.engine, self.options.values(), self.values, intent, content_type)
 
-    def changes(self, base: "Settings | None" = None) -> dict[str, Value]:
+    def changes(self, base: Settings | None = None) -> dict[str, Value]:
         """The values that differ from `base`, or from the defaults."""
         return {
             key: value

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+lazy import regex
+
 from slimtui.engines.context import Origin
 from slimtui.engines.options import Option
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
+lazy from slimtui.engines.plain import plain_text, without_line_numbers
 
 KEEP_LINES = "keepLines"
 TOOL_BUDGETS = "toolBudgets"
@@ -28,8 +31,6 @@ _PREPARATIONS = ("cd", "pushd", "export", "set", "source", ".", "echo", "set-loc
 
 
 def _check_pattern(pattern: str) -> None:
-    import regex
-
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError, OverflowError) as error:
@@ -101,8 +102,6 @@ def own_budget(origin: Origin, settings: Settings) -> int | None:
 
 
 def matching_lines(patterns: Sequence[str], lines: Sequence[str]) -> list[int]:
-    import regex
-
     found: set[int] = set()
     for pattern in patterns:
         search = regex.compile(pattern).search
@@ -127,8 +126,6 @@ def can_steer(settings: Settings) -> bool:
 
 def pattern_for(line: str) -> str:
     """A pattern for lines like `line`, whatever their numbers and ids. Empty for a blank line."""
-    from slimtui.engines.plain import plain_text, without_line_numbers
-
     text = " ".join(plain_text(without_line_numbers(line)).split())
     text = re.sub(r"^\[?\d[\d:.,/TZ+ -]{7,}\]? (?=\S)", "", text)[:_LONGEST_SUGGESTION].rstrip()
     return re.sub(r"(\b(?=[a-f]*\d)[0-9a-f]{7,}\b)|(\d+)|( )|[\\.^$*+?{}\[\]|()]", _general, text)

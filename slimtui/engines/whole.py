@@ -1,11 +1,12 @@
 """A text that no engine gets to slim, in the form that the screens draw."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.i18n import _
+lazy from slimtui.engines.content_type import content_type
 
 
 class Whole(Slimmed):
@@ -25,7 +26,7 @@ class Whole(Slimmed):
         self._content_type = content_type
         self._remark = remark
 
-    @lazy
+    @cached_property
     def _lines(self) -> list[str]:
         return self.text.split("\n")
 
@@ -39,8 +40,6 @@ class Whole(Slimmed):
 
     @property
     def verdict(self) -> Verdict:
-        from slimtui.engines.content_type import content_type
-
         kind = self._content_type or content_type(max(self.blocks, key=len, default=""))
         return Verdict(kind, None, None, self._remark)
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from slimtui.engines.fast_bytes import Searchable, translate
-
 _ONLY_WORDS = bytes(
     byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256)
 ).lower()
@@ -14,7 +12,7 @@ class Words:
 
     def __init__(self, view: bytes) -> None:
         self.text = b"\n%b\n" % view
-        self.find = Searchable(translate(self.text, _ONLY_WORDS)).find
+        self.find = self.text.translate(_ONLY_WORDS).find
         """Searches the text in lower case, with a space for all that is no word character."""
 
     def starts(self, word: bytes) -> Iterator[int]:

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from heapq import nlargest
 from operator import attrgetter, itemgetter
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.billing import Billing
@@ -43,7 +43,7 @@ class Audit:
         self.sessions = [part.session for part in self._summaries]
         self.totals = add_up(summary.totals for summary in summaries.values())
 
-    @lazy
+    @cached_property
     def bill(self) -> Bill:
         return self._billing.bill(self.sessions, self.scope)
 
@@ -73,7 +73,7 @@ class Audit:
         billed = (daily[name].total if name in daily else 0) or 0
         return totals._replace(nanos_billed=round(billed * NANOS) + totals.recorded_nanos_saved)
 
-    @lazy
+    @cached_property
     def saved_by_step(self) -> dict[str, int]:
         """For an engine that works in steps, the tokens that each saves over all sends."""
         sums: Counter[str] = Counter()
@@ -110,7 +110,7 @@ class Audit:
         found += (p._replace(findings=()) for p in self._merged(related))
         return nlargest(most, found, key=lambda p: p.tokens_in * p.sends)
 
-    @lazy
+    @cached_property
     def predictions(self) -> list[Prediction]:
         """One for each result, with the sends and findings of its copies in forks."""
         return self._merged(self._summaries)
@@ -119,7 +119,7 @@ class Audit:
         each = (p for part in parts for p in part.predictions(self._batch, no_pause))
         return merge_copies(p for p in each if self.scope.has_result(p.result))
 
-    @lazy
+    @cached_property
     def findings(self) -> list[Finding]:
         """The predicted ones and the recorded ones."""
         parts = {part: Totals(*summary.totals) for part, summary in self._summaries.items()}

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from slimtui.decoding import chosen_encoding, use_encoding
 from slimtui.engines import get_engine
-from slimtui.engines.lazy import lazy
 from slimtui.engines.options import Value
 from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Slimmed, Span
@@ -26,11 +25,10 @@ from slimtui.ledger.prices import Prices, load_prices
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.session_audit import Pause, SessionAudit, no_pause
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress
+lazy from slimtui.agents.opening import reopen_in_worker
+lazy from slimtui.ledger.replay import Job, StoreReplay
+lazy from slimtui.stores.workers import helpers_running
 
-if TYPE_CHECKING:
-    from slimtui.ledger.replay import StoreReplay
-
-T = TypeVar("T")
 RESULTS_PER_WORKER = 1500
 """About what this process slims while another one starts."""
 
@@ -51,7 +49,7 @@ class Auditor:
     def __init__(
         self,
         store: Store,
-        earlier: "Auditor | None" = None,
+        earlier: Auditor | None = None,
         prices: Prices | None = None,
         keeps_texts: bool = True,
     ) -> None:
@@ -72,19 +70,17 @@ class Auditor:
         }
         self._shares_full_quota = lru_cache(maxsize=64)(self._check_shared_quota)
 
-    @lazy
+    @cached_property
     def billing(self) -> Billing:
         return Billing(self.store.sessions, self._price_table)
 
-    @lazy
+    @cached_property
     def _price_table(self) -> Prices:
         return self._prices or load_prices(None)
 
-    @lazy
-    def replay(self) -> "StoreReplay":
+    @cached_property
+    def replay(self) -> StoreReplay:
         """Cached figures need neither this nor the modules behind it."""
-        from slimtui.ledger.replay import StoreReplay
-
         earlier, self._earlier_replay = self._earlier_replay, None
         return StoreReplay(self.store, earlier)
 
@@ -96,8 +92,6 @@ class Auditor:
         self, results: Iterable[Result], settings: Settings, progress: Progress = no_progress
     ) -> Iterator[tuple[Result, Slimmed]]:
         """A session at a time and in its order, so that none is replayed twice."""
-        from slimtui.ledger.replay import Job
-
         by_session: dict[SessionAudit, list[tuple[int, Result]]] = {}
         for result in results:
             part, place = self._copies(result)[0]
@@ -123,8 +117,6 @@ class Auditor:
         self, result: Result, settings: Settings, progress: Progress = no_progress
     ) -> Ranges:
         """The lines of the original that would be omitted or shortened."""
-        from slimtui.ledger.replay import Job
-
         part, place = self._copies(result)[0]
         job = Job(partial(progress, 0, 1))
         job.pause()
@@ -181,7 +173,7 @@ class Auditor:
         present = sorted(name for name in others if name in self._parts)
         return digest((self._code_and_home, [self._parts[n].session.identity for n in present]))
 
-    @lazy
+    @cached_property
     def _code_and_home(self) -> str:
         return digest((code_key(), snapshot_home(self.store)))
 
@@ -189,7 +181,7 @@ class Auditor:
         quotas = {get_engine(batch.engine).quota(settings) for settings in batch.settings}
         return any(q and not q.is_per_session and self.replay.may_fill(q.size) for q in quotas)
 
-    def _for_each_session(
+    def _for_each_session[T](
         self,
         batch: Batch,
         scope: Scope,
@@ -221,8 +213,6 @@ class Auditor:
     def _workers(
         self, parts: list[SessionAudit], batch: Batch, scope: Scope
     ) -> AbstractContextManager[None]:
-        from slimtui.stores.workers import helpers_running
-
         later = [part for part in parts[1:] if not part.has_rows(batch)]
         work = sum(part.session.result_count for part in later) * min(len(batch.keys), 4)
         ids = [part.session.id for part in parts]
@@ -242,7 +232,7 @@ class Auditor:
             raise SlimtuiError(_("this result is no longer in its session's log"))
         return copies
 
-    @lazy
+    @cached_property
     def _heirs(self) -> dict[str, list[SessionAudit]]:
         heirs: dict[str, list[SessionAudit]] = {}
         for part in self._parts.values():
@@ -271,10 +261,8 @@ class _Worker:
             part.totals(self._batch, self._scope, no_pause)
             self._auditor._release_texts()
 
-    @lazy
+    @cached_property
     def _auditor(self) -> Auditor:
-        from slimtui.agents.opening import reopen_in_worker
-
         assert self._place is not None
         use_encoding(self._encoding)
         store = reopen_in_worker(self._place)
@@ -283,7 +271,7 @@ class _Worker:
             session_usage(session)
         return Auditor(store, prices=self._prices, keeps_texts=False)
 
-    @lazy
+    @cached_property
     def _batch(self) -> Batch:
         return Batch(
             [

@@ -2,12 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from operator import sub
 from typing import NamedTuple
 
 from slimtui.engines import get_engine
-from slimtui.engines.lazy import lazy
 from slimtui.engines.ranges import Ranges, lines_with
 from slimtui.engines.result import Fate, Slimmed, Span
 from slimtui.engines.settings import Settings
@@ -57,7 +57,7 @@ class Change:
         self.is_nothing = self.sizes == _UNCHANGED
         self.references = slimmed.references if slimmed.changed and engine.uses_context else []
 
-    @lazy
+    @cached_property
     def not_shown(self) -> Ranges:
         """The lines that do not stand in this result, wherever else they may."""
         return self.gone | ((span.start, span.stop) for span in self.references)

@@ -1,9 +1,9 @@
 """The context audit: what each request of a session carried, in billed tokens."""
 
+from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -12,9 +12,7 @@ from slimtui.ledger.context_rules import HALF_FULL, Advice, advise, pressure
 from slimtui.ledger.prompts import carried_sums, entry_sizes, prompts, reported_size
 from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no_progress
 from slimtui.tokens import text_features, tokens_of
-
-if TYPE_CHECKING:
-    from slimtui.ledger.auditor import Auditor
+lazy from slimtui.ledger.auditor import Auditor
 
 _STANDING = ("system", "instructions")
 
@@ -114,7 +112,7 @@ class Timeline:
         return round(self._sizes[entry] * self._scales[min(entry.first, len(self.steps) - 1)])
 
     def predicted(
-        self, auditor: "Auditor", settings: Settings, progress: Progress = no_progress
+        self, auditor: Auditor, settings: Settings, progress: Progress = no_progress
     ) -> list[int]:
         """Each step's size had its results been slimmed under `settings`; compactions stay put."""
         sent = [(e, e.result) for e in self.session.entries if e.result and e.sends > 0]
@@ -184,7 +182,7 @@ class Timeline:
         ratio = self._billed_per_estimated
         return round(ratio * compaction.removed_tokens), round(ratio * compaction.added_tokens)
 
-    @lazy
+    @cached_property
     def _billed_per_estimated(self) -> float:
         """Over all that left the context, since a compaction has only the plugins' estimate."""
         gone = [entry for entry in self._sizes if entry.stop < len(self.steps)]

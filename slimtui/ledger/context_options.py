@@ -1,14 +1,11 @@
 """The options of the suite's two plugins that work on a whole context."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from slimtui.engines.options import Option, Value
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
-
-if TYPE_CHECKING:
-    from slimtui.ledger.workspace import Workspace
+lazy from slimtui.ledger.workspace import Workspace, assign
 
 
 class _Ratio(Option):
@@ -46,10 +43,7 @@ SELECTIVE = Settings(
 DEFAULTS: Mapping[str, Settings] = {AUDIT.engine: AUDIT, SELECTIVE.engine: SELECTIVE}
 
 
-def row_settings(workspace: "Workspace", defaults: Settings) -> Settings:
+def row_settings(workspace: Workspace, defaults: Settings) -> Settings:
     """`AUDIT` or `SELECTIVE` as its row of the config and any `--set ROW.KEY=…` leave it."""
-    # A live agent needs the options above, and must not wait for a workspace's imports.
-    from slimtui.ledger.workspace import assign
-
     configured = workspace.config.settings_over(defaults)
     return assign(configured, workspace.assignments_for(defaults.engine))

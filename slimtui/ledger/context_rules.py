@@ -7,6 +7,7 @@ from typing import NamedTuple
 from slimtui.engines.measure import SPACE, units
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_
+lazy from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
 
 NEARLY_FULL, HALF_FULL = 80, 50
 ADVICE = {
@@ -76,8 +77,6 @@ def is_noise(blocks: Sequence[str], options: Settings) -> bool:
     """Whether a result is large and empty enough for selective-context to drop."""
     if -(-sum(map(units, blocks)) // 4) < options["minTokens"]:
         return False
-    from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
-
     text, _joined = strip_colours("\n".join(blocks))
     classes = classify_text(text)
     if LineClass.KEEP in classes:

@@ -1,9 +1,9 @@
 """Which requests of a session carried each of its results."""
 
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 from itertools import accumulate
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.result import Span
 from slimtui.stores.model import Entry, Original, Session
 from slimtui.stores.replay import results_in_context
@@ -62,7 +62,7 @@ class Lifetimes:
         after = bisect_right(starts, place)
         return range(starts[after - 1], starts[after])
 
-    @lazy
+    @cached_property
     def _fresh_starts(self) -> list[int]:
         """No result from before such a place comes back later. The last is the end of the log."""
         stays = (max((e.results_until for e in each), default=0) for each in self.entries)
@@ -70,7 +70,7 @@ class Lifetimes:
         starts = [place for place, until in enumerate(latest) if until <= place]
         return [*starts, len(self._results)]
 
-    @lazy
+    @cached_property
     def contexts(self) -> list[tuple[list[int], int]]:
         """For each result, a list of places and how many of them were its context.
 
@@ -97,7 +97,7 @@ class Lifetimes:
         before = bisect_left(places, place)
         return places[before - 1] if before else None
 
-    @lazy
+    @cached_property
     def _places_by_call(self) -> dict[str, list[int]]:
         """Some providers reuse ids."""
         places: dict[str, list[int]] = {}

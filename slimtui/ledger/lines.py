@@ -2,9 +2,8 @@
 
 import re
 from array import array
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import UNITS_PER_TOKEN, weigh
 from slimtui.engines.plain import plain_text
 
@@ -36,14 +35,14 @@ class Lines:
         self.text = text
         self._is_output = is_output
 
-    @lazy
-    def hashes(self) -> "array[int]":
+    @cached_property
+    def hashes(self) -> array[int]:
         """Of each line's content. They hold only within this process."""
         lines = contents(self.text) if self._is_output else map(str.strip, self.text.split("\n"))
         return array("q", list(map(hash, lines)))
 
-    @lazy
-    def sizes(self) -> "array[int]":
+    @cached_property
+    def sizes(self) -> array[int]:
         return array("q", line_sizes(self.text))
 
     def holding(self, part: str) -> list[tuple[int, str]]:

@@ -2,20 +2,19 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 from cachetools import LRUCache
 
 from slimtui.engines.base import Analysis
 from slimtui.engines.context import CallDetails, Exchange
-from slimtui.engines.lazy import lazy
 from slimtui.engines.settings import Settings
 from slimtui.ledger.changes import Change
 from slimtui.ledger.findings.dropped import FailuresAndHunks
 from slimtui.ledger.lines import Lines
 from slimtui.stores.model import Entry, Result
 
-T = TypeVar("T")
 KEPT_TOKENS = 16_000_000
 
 
@@ -28,20 +27,20 @@ class LoadedResult(Lines):
         """By engine, for those that need no context."""
         self.changes: dict[Settings, Change] = {}
 
-    @lazy
+    @cached_property
     def failures_and_hunks(self) -> FailuresAndHunks:
         return FailuresAndHunks(self.text)
 
-    @lazy
+    @cached_property
     def details(self) -> CallDetails:
         return self.result.details()
 
-    @lazy
+    @cached_property
     def unchanged(self) -> Exchange:
         """The same object under all the settings that leave it whole."""
         return Exchange(self.result.origin, self.details, self.blocks)
 
-    @lazy
+    @cached_property
     def call_lines(self) -> Lines:
         """What the model wrote in the call."""
         changes = self.details.changes
@@ -58,7 +57,7 @@ class Loaded:
         )
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, tokens: int, make: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, tokens: int, make: Callable[[], T]) -> T:
         with self._lock:
             held = self._held.get(key)
         if held is None:

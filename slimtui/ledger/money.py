@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
-from slimtui.engines.lazy import lazy
 from slimtui.ledger.calibration import Calibration
 from slimtui.ledger.prices import Prices, show_money
 from slimtui.ledger.prompts import Split
@@ -112,7 +112,7 @@ class Bill:
     def input(self) -> float | None:
         return self.cost.input if self.is_known else None
 
-    @lazy
+    @cached_property
     def unpriced(self) -> dict[str, int]:
         """By model, the requests that lack a rate."""
         found: Counter[str] = Counter()
@@ -121,7 +121,7 @@ class Bill:
                 found[item.model + " (fast)" * item.fast] += count
         return dict(found.most_common())
 
-    @lazy
+    @cached_property
     def other_currencies(self) -> dict[str, float]:
         """What was spent on models that are priced only in another currency."""
         found: dict[str, float] = {}
@@ -141,7 +141,7 @@ class Bill:
         currency, total = self.in_own_currency
         return show_money(total, currency)
 
-    @lazy
+    @cached_property
     def days(self) -> float:
         """From the first request to the last, and at least one."""
         times = [item.time for item in self._items if item.time is not None] or [0.0]
@@ -161,29 +161,29 @@ class Bill:
         """At the pace of these sessions."""
         return None if amount is None or not self.is_known else amount * DAYS_A_MONTH / self.days
 
-    def by_session(self) -> dict[str, "Bill"]:
+    def by_session(self) -> dict[str, Bill]:
         return {name: self._part({name: own}) for name, own in self._by_session.items() if own}
 
-    def by_model(self) -> dict[str, "Bill"]:
+    def by_model(self) -> dict[str, Bill]:
         """The dearest first."""
         found = self._group(lambda item: item.model).items()
         return dict(sorted(found, key=lambda pair: (-sum(pair[1].cost), -pair[1].tokens.input)))
 
-    def by_day(self) -> dict[str, "Bill"]:
+    def by_day(self) -> dict[str, Bill]:
         """By local date, as YYYY-MM-DD and rising. Requests without a time are left out."""
         return self._by_day
 
-    @lazy
-    def _by_day(self) -> dict[str, "Bill"]:
+    @cached_property
+    def _by_day(self) -> dict[str, Bill]:
         found = self._group(lambda item: day_of(item.time))
         return {day: found[day] for day in sorted(found) if day}
 
-    @lazy
-    def side(self) -> "Bill":
+    @cached_property
+    def side(self) -> Bill:
         """The requests that carried no replayed context. Their input is all of the `rest`."""
         return self._group(lambda item: "side" if item.side else "").get("side") or self._part({})
 
-    @lazy
+    @cached_property
     def tools(self) -> list[ToolUse]:
         """The dearest first. A token of one costs what a token of its session's prefix does."""
         found: dict[str, ToolUse] = {}
@@ -199,14 +199,14 @@ class Bill:
                 found[name] = ToolUse(name, tokens, before.calls + calls, before.sent + sent, money)
         return sorted(found.values(), key=lambda use: (-use.money, -use.sent, use.name))
 
-    def _group(self, name_of: Callable[[LineItem], str]) -> dict[str, "Bill"]:
+    def _group(self, name_of: Callable[[LineItem], str]) -> dict[str, Bill]:
         groups: dict[str, dict[str, list[LineItem]]] = {}
         for session_id, items in self._by_session.items():
             for item in items:
                 groups.setdefault(name_of(item), {}).setdefault(session_id, []).append(item)
         return {name: self._part(items) for name, items in groups.items()}
 
-    def _part(self, items: Mapping[str, Sequence[LineItem]]) -> "Bill":
+    def _part(self, items: Mapping[str, Sequence[LineItem]]) -> Bill:
         return Bill(items, self._tools, self.prices, self.calibrations)
 
 
@@ -220,5 +220,5 @@ def day_of(time: float | None) -> str:
     """The local date; empty if it is unknown."""
     try:
         return "" if time is None else date.fromtimestamp(time).isoformat()
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return ""

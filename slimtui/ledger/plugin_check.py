@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from slimtui.agents import agent_of
 from slimtui.agents.configuration import Configuration
@@ -11,9 +11,9 @@ from slimtui.errors import SlimtuiError
 from slimtui.ledger.audit import Audit
 from slimtui.ledger.auditor import Auditor
 from slimtui.stores.model import Original, Progress, RecoveryRead, Result, no_progress
-
-if TYPE_CHECKING:
-    from slimtui.agents.dsh.plugin_records import Activation
+lazy from slimtui.agents.dsh.plugin_records import Activation, read_plugin_records
+lazy from slimtui.engines.token_slimmer import ENGINE
+lazy from slimtui.recovery.snapshots import parse_time
 
 
 class Difference(NamedTuple):
@@ -46,10 +46,6 @@ def check_plugin(
 ) -> PluginCheck:
     if not agent_of(auditor.store).hosts_plugins:
         return PluginCheck()
-    from slimtui.agents.dsh.plugin_records import read_plugin_records
-    from slimtui.engines.token_slimmer import ENGINE
-    from slimtui.recovery.snapshots import parse_time
-
     configured = config.settings_over(ENGINE.defaults(), lenient=True)
     records = read_plugin_records(config.home, configured)
     slimmed = (p.result for p in audit.predictions) if audit.totals.recorded_results else ()
@@ -78,7 +74,7 @@ def _differences(
     auditor: Auditor,
     results: Sequence[Result],
     profiles: Sequence[Settings],
-    activations: Sequence["Activation"],
+    activations: Sequence[Activation],
     progress: Progress,
 ) -> Iterator[Difference]:
     """Slim each intact original again under the settings of its time, and compare with the log.

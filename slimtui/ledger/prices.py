@@ -5,11 +5,13 @@ from fnmatch import fnmatchcase
 from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import tomllib
 
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
 from slimtui.i18n import _
 from slimtui.ledger.price_list import Rates, listed_currencies, listed_rates, price_list
+lazy from slimtui.decoding import decode_text
 
 _SIGNS = {
     **dict.fromkeys(("USD", "US$"), "$"),
@@ -30,7 +32,7 @@ class Prices(NamedTuple):
     def date(self) -> str:
         return self.own_date or price_list().date
 
-    def for_usage(self, tokens_by_model: Mapping[str, int]) -> "Prices":
+    def for_usage(self, tokens_by_model: Mapping[str, int]) -> Prices:
         """These prices in the currency that covers the most tokens.
 
         Of currencies that cover as many, the user's comes first, and then yuan, which only
@@ -90,10 +92,6 @@ def load_prices(path: Path | None = None) -> Prices:
     """The list prices, under the table at `path` or else the user's own, if there is one."""
     if path is None and not user_prices().exists():
         return Prices()
-    import tomllib
-
-    from slimtui.decoding import decode_text
-
     path = path or user_prices()
     text = decode_text(path.read_bytes(), str(path))
     try:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from slimtui.stores.model import Entry, Request, Session, Usage
 from slimtui.tokens import family_of, tokens_of
 from slimtui.tokens.weights import FRAMING
 
-Number = TypeVar("Number", int, float)
 FIXED, RESULTS, REASONING, REST, UNEXPLAINED = range(5)
 PART_OF_LABEL = {
     **dict.fromkeys(("system", "tools", "instructions"), FIXED),
@@ -75,7 +74,9 @@ def changes(session: Session) -> list[tuple[list[int], list[int]]]:
     return found[:-1]
 
 
-def carried_sums(amounts: Iterable[tuple[Entry, Number]], requests: int) -> list[Number]:
+def carried_sums[Number: (int, float)](
+    amounts: Iterable[tuple[Entry, Number]], requests: int
+) -> list[Number]:
     """For each request, the sum of the amounts of the entries that it carried."""
     steps: list[Any] = [0] * (requests + 1)
     for entry, amount in amounts:

@@ -1,13 +1,12 @@
 """What the model would receive for each result of a store, by the function that runs live."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from slimtui.engines import get_engine
 from slimtui.engines.base import Analysis
 from slimtui.engines.context import CallDetails, Context, Exchange
-from slimtui.engines.lazy import lazy
 from slimtui.engines.settings import Settings
 from slimtui.engines.whole import Whole
 from slimtui.i18n import N_, _
@@ -77,16 +76,16 @@ def without_budgets(settings: Settings) -> Settings:
 class StoreReplay:
     """Safe to call from several threads."""
 
-    def __init__(self, store: Store, earlier: "StoreReplay | None" = None) -> None:
+    def __init__(self, store: Store, earlier: StoreReplay | None = None) -> None:
         self.store = store
         self.loaded: Loaded = earlier.loaded if earlier else Loaded()
         self._sessions = {session.id: SessionReplay(session, self) for session in store.sessions}
         self.without_room = lru_cache(maxsize=256)(self._without_room)
 
-    def of(self, session: Session) -> "SessionReplay":
+    def of(self, session: Session) -> SessionReplay:
         return self._sessions[session.id]
 
-    def first_holder(self, copy: Result) -> "tuple[SessionReplay, int] | None":
+    def first_holder(self, copy: Result) -> tuple[SessionReplay, int] | None:
         """For an inherited result, the session that received it and its place there."""
         replay = self._sessions.get(copy.session_id) if copy.inherited else None
         place = replay.places.get(copy.key) if replay else None
@@ -98,7 +97,7 @@ class StoreReplay:
         """Whether the snapshots of all sessions could."""
         return self._most_bytes > quota
 
-    @lazy
+    @cached_property
     def _most_bytes(self) -> int:
         return sum(replay.most_bytes for replay in self._sessions.values())
 
@@ -137,24 +136,24 @@ class SessionReplay:
         self._store = store
         self._location = lru_cache(maxsize=32)(partial(snapshot_location, store.store, session))
 
-    @lazy
+    @cached_property
     def lifetimes(self) -> Lifetimes:
         return Lifetimes(self.session)
 
-    @lazy
+    @cached_property
     def mentions(self) -> Mentions:
         return Mentions(self.session)
 
-    @lazy
+    @cached_property
     def places(self) -> dict[tuple[str, str], int]:
         return {result.key: place for place, result in enumerate(self.session.results)}
 
-    @lazy
+    @cached_property
     def most_bytes(self) -> int:
         """No UTF-16 unit takes more than three bytes of UTF-8."""
         return 3 * sum(result.text_stats.units for result in self.session.results)
 
-    @lazy
+    @cached_property
     def repeats(self) -> set[Result]:
         """The results of calls that the session had made before."""
         own = [result for result in self.session.results if not result.inherited]
@@ -252,7 +251,7 @@ class SessionReplay:
             is_repeat=result in self.repeats,
         )
 
-    def _first_holder(self, place: int) -> tuple["SessionReplay", int]:
+    def _first_holder(self, place: int) -> tuple[SessionReplay, int]:
         return self._store.first_holder(self.session.results[place]) or (self, place)
 
     def _progress_to(self, place: int, settings: Settings, job: Job) -> _Progress:

@@ -45,7 +45,7 @@ def day_start(text: str, days_later: int = 0) -> float:
         return datetime.combine(
             date.fromisoformat(text) + timedelta(days_later), time()
         ).timestamp()
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise SlimtuiError(_("{text} is not a date like 2026-12-31").format(text=text)) from None
 
 

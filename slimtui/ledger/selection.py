@@ -6,18 +6,16 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, overload
+from functools import cached_property
+from typing import NamedTuple, overload
 
-from slimtui.engines.lazy import lazy
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.scope import Scope, day_start
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 from slimtui.stores.search import results_containing
-
-if TYPE_CHECKING:
-    from slimtui.ledger.audit import Audit
-    from slimtui.ledger.figures import Prediction
+lazy from slimtui.ledger.audit import Audit
+lazy from slimtui.ledger.figures import Prediction
 
 EACH_TOOL = "list"
 FILTER_HELP = N_(
@@ -29,12 +27,12 @@ _TERM = re.compile(
     r"(text|tool|type|outcome|session|project|since|until)[:：](.+)|(size|saving|findings)([<>]=?)(.*)"
 )
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
-_NUMBERS: Mapping[str, Callable[["Prediction"], float]] = {
+_NUMBERS: Mapping[str, Callable[[Prediction], float]] = {
     "size": lambda p: p.tokens_in,
     "saving": lambda p: 100 * p.saving,
     "findings": lambda p: len(p.findings),
 }
-_NAMES: Mapping[str, Callable[["Prediction"], str]] = {
+_NAMES: Mapping[str, Callable[[Prediction], str]] = {
     "tool": lambda p: p.result.call.tool,
     "type": lambda p: p.result.text_stats.content_type,
     "outcome": lambda p: p.outcome,
@@ -70,7 +68,7 @@ class LargestResults(Sequence[Result]):
             return self._of([session])[:1][index]
         return self._all[index]
 
-    @lazy
+    @cached_property
     def _all(self) -> list[Result]:
         return self._of(dict.fromkeys(session for session, _size in self._sizes))[: self._length]
 
@@ -93,15 +91,15 @@ class Filter(NamedTuple):
     text: str = ""
     scope: Scope = Scope()
     """The part of it that is about sessions and dates."""
-    tests: tuple[Callable[["Prediction"], bool], ...] = ()
+    tests: "tuple[Callable[[Prediction], bool], ...]" = ()
     phrases: tuple[str, ...] = ()
     """What a result's text must hold, in any case."""
 
-    def passes(self, prediction: "Prediction") -> bool:
+    def passes(self, prediction: Prediction) -> bool:
         """Apart from `scope` and `phrases`."""
         return all(test(prediction) for test in self.tests)
 
-    def scope_in(self, audit: "Audit", progress: Progress = no_progress) -> Scope:
+    def scope_in(self, audit: Audit, progress: Progress = no_progress) -> Scope:
         """The part of an audit of the whole store that it lets through. It may read every text."""
         if not (self.tests or self.phrases):
             return self.scope
@@ -188,17 +186,17 @@ def narrow(scope: Scope, field: str, text: str) -> Scope:
     return scope._replace(project=text) if field == "project" else scope._replace(session=text)
 
 
-def _mentions(word: str) -> Callable[["Prediction"], bool]:
+def _mentions(word: str) -> Callable[[Prediction], bool]:
     return lambda p: word in f"{p.result.call.tool} {p.result.call.subject}".casefold()
 
 
 def _is_one_of(
-    name_of: Callable[["Prediction"], str], names: list[str]
-) -> Callable[["Prediction"], bool]:
+    name_of: Callable[[Prediction], str], names: list[str]
+) -> Callable[[Prediction], bool]:
     return lambda p: name_of(p).casefold() in names
 
 
-def _compares(name: str, sign: str, text: str) -> Callable[["Prediction"], bool]:
+def _compares(name: str, sign: str, text: str) -> Callable[[Prediction], bool]:
     try:
         number = float(text.lower().rstrip("%").replace(",", "").replace("k", "e3"))
     except ValueError:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import count
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from slimtui.engines import get_engine
 from slimtui.ledger.billing import Billing
@@ -15,12 +15,12 @@ from slimtui.ledger.findings import Finding
 from slimtui.ledger.rows import Row, restore_prediction
 from slimtui.ledger.scope import Scope
 from slimtui.stores.model import Session
+lazy from slimtui.ledger.effects import work_out
+lazy from slimtui.ledger.findings.edits import find_edits
+lazy from slimtui.ledger.replay import Job, StoreReplay
+lazy from slimtui.ledger.served_texts import ServedTexts
+lazy from slimtui.ledger.session_sums import SessionSums
 
-if TYPE_CHECKING:
-    from slimtui.ledger.replay import StoreReplay
-    from slimtui.ledger.session_sums import SessionSums
-
-T = TypeVar("T")
 Pause = Callable[[], None]
 """Called between results. It may raise to cancel the work."""
 KEPT_IN_MEMORY = 24
@@ -38,14 +38,14 @@ class StoreFacts(Protocol):
     def billing(self) -> Billing: ...
 
     @property
-    def replay(self) -> "StoreReplay": ...
+    def replay(self) -> StoreReplay: ...
 
     def surroundings(self, session: Session, batch: Batch) -> str:
         """A key for all else that the session's rows depend on."""
 
 
 class SessionAudit:
-    def __init__(self, session: Session, store: StoreFacts, earlier: "SessionAudit | None") -> None:
+    def __init__(self, session: Session, store: StoreFacts, earlier: SessionAudit | None) -> None:
         self.session = session
         self._store = store
         is_same = earlier is not None and earlier.session is session
@@ -117,10 +117,6 @@ class SessionAudit:
         return rows
 
     def _work_out(self, batch: Batch, pause: Pause, since: int, old: list[Row]) -> list[Row]:
-        from slimtui.ledger.effects import work_out
-        from slimtui.ledger.replay import Job
-        from slimtui.ledger.served_texts import ServedTexts
-
         replay, job = self._store.replay.of(self.session), Job(pause, len(batch.keys) > 1)
         served = ServedTexts(replay, batch, self._rows_name(batch), job)
         uses_context = get_engine(batch.engine).uses_context and bool(self.session.results)
@@ -158,8 +154,6 @@ class SessionAudit:
         """Each has a request, then the fields of an `EditAfterRead`."""
 
         def work(since: int, _old: object) -> list[tuple[int, ...]]:
-            from slimtui.ledger.findings.edits import find_edits
-
             replay = self._store.replay.of(self.session)
             arrivals = replay.lifetimes.arrivals
             found = find_edits(self.session, replay.loaded, lambda place: arrivals[place] >= since)
@@ -167,10 +161,8 @@ class SessionAudit:
 
         return self._held("edits", lambda: self._extended(f"edits {code_key()}", work))
 
-    def _sums(self) -> "SessionSums":
-        def make() -> "SessionSums":
-            from slimtui.ledger.session_sums import SessionSums
-
+    def _sums(self) -> SessionSums:
+        def make() -> SessionSums:
             pairs = {(edit, read) for _request, edit, _change, read, *_where in self._edits()}
             lifetimes = self._store.replay.of(self.session).lifetimes
             return SessionSums(self.session, lifetimes, billing, Counter(r for _e, r in pairs))
@@ -204,7 +196,7 @@ class SessionAudit:
             self.session.cache.save(name, value)
             self._hold(name, value)
 
-    def _held(self, name: str, make: Callable[[], T]) -> T:
+    def _held[T](self, name: str, make: Callable[[], T]) -> T:
         found: T | None = self._memory.get(name)
         value = make() if found is None else found
         self._hold(name, value)

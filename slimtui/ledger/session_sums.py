@@ -1,11 +1,11 @@
 """From a session's rows to its totals and to the prediction for each result."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from heapq import nlargest
 from operator import sub
 from typing import Any
 
-from slimtui.engines.lazy import lazy
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.figures import (
     COSTLIEST,
@@ -44,7 +44,7 @@ class SessionSums:
         self._costs = billing.costs(session)
         self._sends = list(map(lifetimes.sends, range(len(self._results))))
 
-    @lazy
+    @cached_property
     def fetches(self) -> dict[int, list[Finding]]:
         """By the place of the result that was fetched again."""
         place_of = self._lifetimes.place_of
@@ -145,7 +145,7 @@ class SessionSums:
         tokens = tokens_of(features, self._costs.models[place])
         return round(self._costs.per_token[place] * tokens * NANOS)
 
-    @lazy
+    @cached_property
     def _recorded(self) -> list[Totals]:
         """Each result's share of the totals that no setting moves."""
         return [self._recorded_of(place, result) for place, result in enumerate(self._results)]

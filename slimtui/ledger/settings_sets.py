@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TypeVar
 
-T = TypeVar("T")
 SettingsSet = int
 
 
@@ -14,7 +12,7 @@ def members(chosen: SettingsSet) -> tuple[int, ...]:
     return tuple(place for place in range(chosen.bit_length()) if chosen >> place & 1)
 
 
-def partition(marked: Iterable[tuple[SettingsSet, T]]) -> dict[SettingsSet, list[T]]:
+def partition[T](marked: Iterable[tuple[SettingsSet, T]]) -> dict[SettingsSet, list[T]]:
     """Each largest set of settings under which the same items apply, with those items in order."""
     items = list(marked)
     parts: list[SettingsSet] = []

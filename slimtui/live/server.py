@@ -19,6 +19,7 @@ from slimtui.live.conversation import Conversation
 from slimtui.recovery.disk import DiskRecovery
 from slimtui.recovery.locations import Location
 from slimtui.runtime import slim_result
+lazy from slimtui.live.context_tools import audit_text, audit_tool, results_to_drop, save_dropped
 
 Answer = dict[str, Any]
 
@@ -99,8 +100,6 @@ class Server:
             _ = slim_result([sample], Origin(tool), settings).slimmed.blocks
         if not live.is_enabled(AUDIT.engine):
             return {}
-        from slimtui.live.context_tools import audit_tool
-
         return {"auditTool": audit_tool(_options(live, AUDIT))}
 
     def _take_result(
@@ -134,8 +133,6 @@ class Server:
     def _drop_old_results(
         self, request: Request, conversation: Conversation, live: LiveSettings, settings: Settings
     ) -> Answer:
-        from slimtui.live.context_tools import results_to_drop, save_dropped
-
         if not live.is_enabled(SELECTIVE.engine):
             return {}
         replacements = []
@@ -149,8 +146,6 @@ class Server:
         return {"replacements": replacements}
 
     def _audit(self, request: Request, conversation: Conversation, live: LiveSettings) -> Answer:
-        from slimtui.live.context_tools import audit_text
-
         return {"text": audit_text(request, conversation.exchanges, _options(live, AUDIT))}
 
     def _location(self, request: Request) -> Location:

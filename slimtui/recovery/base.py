@@ -19,7 +19,7 @@ class Limits(NamedTuple):
     max_age_days: int
 
     @classmethod
-    def of(cls, settings: Settings) -> "Limits":
+    def of(cls, settings: Settings) -> Limits:
         """A predicted plugin has only its own options, and gets the defaults for the others."""
         values = (settings.values.get(o.key, o.default) for o in (MAX_BYTES, MAX_AGE_DAYS))
         return cls(*(value for value in values if isinstance(value, int)))

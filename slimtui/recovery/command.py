@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from slimtui.engines.base import Engine
 from slimtui.engines.result import Slimmed
@@ -10,9 +9,7 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.recovery.base import Limits, Recovery
 from slimtui.recovery.locations import Location
-
-if TYPE_CHECKING:
-    from slimtui.recovery.writing import SnapshotWriter
+lazy from slimtui.recovery.writing import SnapshotWriter
 
 _COMMAND_CHARACTERS = 200
 
@@ -83,9 +80,7 @@ class CommandRecovery(Recovery):
             self._writer = None
 
     @contextmanager
-    def _writing(self) -> Iterator["SnapshotWriter"]:
-        from slimtui.recovery.writing import SnapshotWriter
-
+    def _writing(self) -> Iterator[SnapshotWriter]:
         if self.error:
             raise self.error
         self._writer = self._writer or SnapshotWriter(

@@ -7,6 +7,7 @@ from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.recovery.base import Limits, Recovery
 from slimtui.recovery.locations import Location
+lazy from slimtui.recovery.writing import SnapshotWriter
 
 
 class DiskRecovery(Recovery):
@@ -20,9 +21,6 @@ class DiskRecovery(Recovery):
     def save(
         self, engine: Engine, settings: Settings, blocks: Sequence[str], slimmed: Slimmed
     ) -> None:
-        # Most calls save nothing, and a live process pays for each import.
-        from slimtui.recovery.writing import SnapshotWriter
-
         writer = SnapshotWriter(
             self.location, self.snapshot_id, Limits.of(settings), refuses=engine.quota(settings)
         )

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from slimtui.errors import SlimtuiError
 from slimtui.recovery.locations import INDEX
+lazy from slimtui.recovery.index import open_index
 
 _IDLE_SECONDS = 3600
 
@@ -15,8 +16,6 @@ def expire_if_idle(store: str) -> None:
     index = os.path.join(store, INDEX)
     with suppress(OSError, SlimtuiError):
         if time.time() - os.stat(index).st_mtime > _IDLE_SECONDS:
-            from slimtui.recovery.index import open_index
-
             with open_index(store) as opened:
                 opened.expire(None)
             os.utime(index)

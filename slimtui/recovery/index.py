@@ -12,6 +12,8 @@ from contextlib import closing, contextmanager
 from slimtui.atomic import open_private
 from slimtui.errors import SlimtuiError
 from slimtui.recovery.locations import INDEX
+lazy from slimtui.recovery.removal import is_being_written, remove_expired
+lazy from slimtui.recovery.snapshots import list_snapshots
 
 LOCK_SECONDS = 10
 DAY_SECONDS = 86_400
@@ -84,8 +86,6 @@ class Index:
             is_recent = row[2] >= cutoff
             if is_recent and (max_bytes is None or self.size(True) <= max_bytes):
                 return
-            from slimtui.recovery.removal import is_being_written, remove_expired
-
             if is_recent and is_being_written(self._path(*row[:2])):
                 in_use += 1
             else:
@@ -96,8 +96,6 @@ class Index:
         """Take in what the store really holds: others may have saved or deleted there."""
         self.forget_missing()
         if any(not name.startswith(INDEX) for name in os.listdir(self._store)):
-            from slimtui.recovery.snapshots import list_snapshots
-
             for each in list_snapshots(self._store):
                 self.put(str(each.folder), each.created or 0, each.total_bytes, each.expires)
 

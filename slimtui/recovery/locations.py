@@ -3,9 +3,11 @@
 import os
 import re
 from typing import NamedTuple
+lazy import shlex
 
 from slimtui.engines.context import CallDetails, Origin
 from slimtui.engines.recovery import SavedBlock
+lazy from slimtui.folders import user_folder
 
 LIVE_FOLDER = "slimtui-results"
 INDEX = ".index.sqlite"
@@ -62,12 +64,8 @@ def live_location(home: str, session_id: str, own_folder: str | None = None) -> 
 def command_location(named: str | None = None) -> Location:
     """The store of the `slim` command: the `named` folder, or slimtui's own."""
     if named is None:
-        from slimtui.folders import user_folder
-
         store = os.path.abspath(user_folder("data") / "snapshots")
         return Location(store, store, "")
-    import shlex
-
     store = os.path.abspath(os.path.expanduser(named))
     # Double quotes are the only ones that cmd.exe, PowerShell and Git Bash all understand.
     quoted = f'"{store}"' if os.name == "nt" else shlex.quote(store)

@@ -201,7 +201,7 @@ def open_snapshot(folder: Path) -> Snapshot:
         files = tuple(map(_parse_file, manifest["files"]))
         if is_unfinished := manifest.get("unfinished") is True:
             files = tuple(f._replace(size=(folder / f.name).lstat().st_size) for f in files)
-    except (OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
+    except OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError:
         problem = _("{path} is not a snapshot's manifest").format(path=path)
         return Snapshot(folder.name, "", "", None, folder, 0, (), problem)
     return Snapshot(
@@ -240,5 +240,5 @@ def _parse_file(entry: Any) -> SnapshotFile:
 def parse_time(stamp: Any) -> float | None:
     try:
         return datetime.fromisoformat(stamp).timestamp()
-    except (TypeError, ValueError, OverflowError, OSError):
+    except TypeError, ValueError, OverflowError, OSError:
         return None

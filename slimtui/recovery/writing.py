@@ -14,6 +14,7 @@ from slimtui.i18n import _
 from slimtui.recovery.base import Limits, no_room
 from slimtui.recovery.index import Index, open_index
 from slimtui.recovery.locations import MANIFEST, SERVED, Location, block_name
+lazy from slimtui.recovery.removal import remove_snapshot
 
 _RECOUNT_BYTES = 2**20
 """How far a snapshot may grow before the index is told."""
@@ -85,8 +86,6 @@ class SnapshotWriter:
         self._write_manifest(facts, by_block)
 
     def remove(self) -> None:
-        from slimtui.recovery.removal import remove_snapshot
-
         for block in self._blocks:
             with suppress(OSError):
                 block.file.close()

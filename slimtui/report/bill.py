@@ -8,7 +8,7 @@ from slimtui.ledger.money import Bill, ToolUse
 from slimtui.ledger.price_list import price_list
 from slimtui.ledger.prices import show_money, user_prices
 from slimtui.report.charts import share_bar
-from slimtui.report.table import Column, Row, Table
+from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, plain
 
 PART_NAMES = {
@@ -105,7 +105,7 @@ def model_table(bill: Bill) -> Table[str]:
     return Table(_("By model"), columns, list(bills))
 
 
-def cost_column(bill_of: Callable[[Row], Bill]) -> Column[Row]:
+def cost_column[Row](bill_of: Callable[[Row], Bill]) -> Column[Row]:
     """Each row's total, in another currency if that is all it has."""
 
     def amount(row: Row) -> _Amount:
@@ -120,7 +120,7 @@ class _Amount(float):
 
     text: str
 
-    def __new__(cls, amount: float, text: str) -> "_Amount":
+    def __new__(cls, amount: float, text: str) -> _Amount:
         made = super().__new__(cls, amount)
         made.text = text
         return made

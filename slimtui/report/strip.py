@@ -1,13 +1,11 @@
 """The totals that are always in view."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from slimtui.i18n import N_, _
 from slimtui.report.words import count, percent, short_count
-
-if TYPE_CHECKING:
-    from slimtui.ledger.figures import Totals
-    from slimtui.ledger.money import Bill
+lazy from slimtui.ledger.figures import Totals
+lazy from slimtui.ledger.money import Bill
 
 PENDING = "…"
 PLUGIN_COUNTERS = {
@@ -36,7 +34,7 @@ class StripFigures(NamedTuple):
     counters: list[Figure]
 
 
-def strip_figures(totals: "Totals | None", bill: "Bill | None" = None) -> StripFigures:
+def strip_figures(totals: Totals | None, bill: Bill | None = None) -> StripFigures:
     """Without totals, the same labels with their values still to come."""
 
     def counted(label: str, counter: str, tone: str = "strong", note: str = "") -> Figure:
@@ -62,7 +60,7 @@ def strip_figures(totals: "Totals | None", bill: "Bill | None" = None) -> StripF
     )
 
 
-def _saving(totals: "Totals | None", bill: "Bill | None") -> Figure:
+def _saving(totals: Totals | None, bill: Bill | None) -> Figure:
     value, money = PENDING, ""
     if totals and totals.bill_share is None:
         value = _("{share} of these tokens").format(share=percent(totals.saving))

@@ -1,7 +1,7 @@
 """Something to compare: a result, a block of reasoning, or any other text of a session."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
@@ -9,9 +9,8 @@ from slimtui.i18n import _
 from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.words import moment, short_id
 from slimtui.stores.model import Original, Result
-
-if TYPE_CHECKING:
-    from slimtui.ledger.auditor import Auditor
+lazy from slimtui.engines.whole import Whole
+lazy from slimtui.ledger.auditor import Auditor
 
 
 class Subject(NamedTuple):
@@ -54,7 +53,7 @@ def is_read(result: Result) -> bool:
     return result.origin.tool == "read" or result.call.path is not None
 
 
-def result_subject(result: Result, auditor: Callable[[], "Auditor"]) -> Subject:
+def result_subject(result: Result, auditor: Callable[[], Auditor]) -> Subject:
     def slim(settings: Settings) -> Slimmed:
         return auditor().slim(result, settings)
 
@@ -63,7 +62,5 @@ def result_subject(result: Result, auditor: Callable[[], "Auditor"]) -> Subject:
 
 
 def text_subject(kind: str, name: str, blocks: list[str]) -> Subject:
-    from slimtui.engines.whole import Whole
-
     whole = Whole(blocks, "text", _("shown as it is stored"))
     return Subject(kind, name, lambda: blocks, lambda _settings: whole)

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from slimtui.i18n import _
 from slimtui.report.charts import Sentence, TimeChart
 from slimtui.report.words import count, plain
 
-Row = TypeVar("Row")
-
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Column(Generic[Row]):
+class Column[Row]:
     title: str
     value: Callable[[Row], Any]
     """The raw value, which sorting and CSV use."""
@@ -34,19 +32,19 @@ class Column(Generic[Row]):
 
 
 @dataclass(frozen=True, slots=True)
-class Table(Generic[Row]):
+class Table[Row]:
     title: str
     columns: Sequence[Column[Row]]
     rows: Sequence[Row]
     note: str = ""
     """A sentence shown beneath."""
 
-    def without_zero_columns(self) -> "Table[Row]":
+    def without_zero_columns(self) -> Table[Row]:
         """Without the columns of numbers that are all zero or all unknown."""
         columns = [c for c in self.columns if not c.show or any(map(c.value, self.rows))]
         return replace(self, columns=columns) if self.rows else self
 
-    def top(self, most: int | None) -> "Table[Row]":
+    def top(self, most: int | None) -> Table[Row]:
         """The first `most` rows, with a note of how many more there are; for None, all."""
         if most is None or len(self.rows) <= most:
             return self

@@ -59,7 +59,7 @@ def moment(time: float | None) -> str:
     """Local date and time, to the minute."""
     try:
         return "" if time is None else f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}"
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return ""
 
 

@@ -20,6 +20,7 @@ from slimtui.stores.files import (
 )
 from slimtui.stores.records import LogIndex, Source, Stamp
 from slimtui.stores.texts import DamagedChunk, TextWriter, read_text
+lazy from slimtui.stores.logs.reading import read_log
 
 TAIL_BYTES = 2**16
 _INDEX = "index"
@@ -41,13 +42,13 @@ class LogReading(NamedTuple):
     readers: Callable[[], Sequence[Any]]
     """Loads each agent's `SessionBuilder`."""
 
-    def recall(self, path: str) -> "CachedLog | None":
+    def recall(self, path: str) -> CachedLog | None:
         """The log as it was last read, however it has changed since."""
         folder = self.cache.folder(path)
         saved = load_checked(folder.file(_INDEX), self.version)
         return CachedLog(self, folder, LogIndex.from_plain(saved)) if saved else None
 
-    def open(self, path: str, advance: Advance = _ignore) -> "CachedLog":
+    def open(self, path: str, advance: Advance = _ignore) -> CachedLog:
         """The log as it is now. Every old byte of one that has changed is checked."""
         log = self.recall(path)
         if log is None:
@@ -64,12 +65,10 @@ class LogReading(NamedTuple):
 
     def _sources_now(self, own: Source) -> list[Source]:
         """Only reading a log tells whether the one that it refers to has turned up."""
-        from slimtui.stores.logs.reading import read_log
-
         texts = TextWriter(os.devnull, None)
         return read_log([own], self.readers(), texts, None, _ignore, _ignore).sources
 
-    def read_anew(self, path: str, advance: Advance = _ignore) -> "CachedLog":
+    def read_anew(self, path: str, advance: Advance = _ignore) -> CachedLog:
         folder, source = self.cache.folder(path), source_of(path)
         # Another process may be reading the same bytes, and then its files must stay.
         if (folder.sources() or [])[:1] != [source] or os.path.exists(folder.file(_INDEX)):
@@ -89,8 +88,6 @@ class LogReading(NamedTuple):
         before: LogIndex | None,
         advance: Advance,
     ) -> LogIndex:
-        from slimtui.stores.logs.reading import read_log
-
         tail = _tail_checksum(sources[0])
         folder.set_sources(sources)
         index = read_log(sources, self.readers(), texts, before, advance, folder.set_sources)
@@ -122,7 +119,7 @@ class CachedLog:
         """False once its folder has been emptied, which another process may do."""
         return os.path.exists(self.folder.file(self.index.text_file))
 
-    def followed(self, stamp: Stamp, advance: Advance) -> "CachedLog":
+    def followed(self, stamp: Stamp, advance: Advance) -> CachedLog:
         """The log as it is now, at a cost in proportion to what has been added.
 
         A longer log with the old end in its place is taken to have only grown. The next opening
@@ -142,7 +139,7 @@ class CachedLog:
             return self.read_on(advance, is_verified=True)
         return self._reading.read_anew(self.path, advance)
 
-    def read_on(self, advance: Advance, is_verified: bool) -> "CachedLog":
+    def read_on(self, advance: Advance, is_verified: bool) -> CachedLog:
         before = self.index
         old, *others = before.sources
         stamp = stamp_of(os.stat(self.path))
@@ -178,7 +175,7 @@ class CachedLog:
                 is_new = other and other.index.text_file != damaged.text_file
                 if not (other and is_new and other.is_current()):
                     other = self._reading.read_anew(self.path)
-            except (OSError, SlimtuiError):
+            except OSError, SlimtuiError:
                 raise self._gone() from None
             if len(other.index.sources) != len(damaged.sources):
                 raise self._gone()

@@ -305,7 +305,7 @@ class Store:
     is_demo: bool = False
     snapshot_roots: list[Path] = field(default_factory=list)
     """The folders that may hold its originals, the usual one first. Any may be absent."""
-    reopen: "Callable[[Progress], Store | None] | None" = field(default=None, repr=False)
+    reopen: Callable[[Progress], Store | None] | None = field(default=None, repr=False)
     """For `opening.refresh`: the store as it is now, or None if nothing has changed."""
     log_roots: list[Path] = field(default_factory=list)
     """The folders in which its logs are looked for, or the one log. Any may be absent."""

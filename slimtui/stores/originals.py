@@ -26,6 +26,7 @@ from slimtui.stores.command_output import (
 from slimtui.stores.model import Original, RecoveryRead
 from slimtui.stores.records import ResultRecord
 from slimtui.stores.saved import NAMED, CheckedSnapshot, Records, check_snapshot
+lazy from slimtui.engines.text_stats import measure_text
 
 _NOTED_FILE = r"[\\/]([^\\/]+)[\\/](block-\d+\.txt)(?: — |$)"
 _CLOCK_SLACK_SECONDS = 2
@@ -240,8 +241,6 @@ def _restore(
     snapshots: list[CheckedSnapshot], load_logged: Callable[[], list[str]]
 ) -> tuple[tuple[tuple[Any, ...], ...], tuple[Any, ...]] | None:
     """The replacements and the text stats of a `RestoredText`."""
-    from slimtui.engines.text_stats import measure_text
-
     found = find_replacements(load_logged(), snapshots)
     if found is None:
         return None

@@ -2,9 +2,9 @@
 
 import marshal
 from collections.abc import Iterator
+from compression import zstd
 from typing import Any, Final, NamedTuple
 
-from slimtui.stores.zstd import zstd
 from slimtui.tokens.features import FEATURE_COUNT
 
 Stamp = tuple[int, int, int, int]
@@ -155,7 +155,7 @@ class LogIndex(NamedTuple):
         return tuple((self._asdict() | plain).values())
 
     @classmethod
-    def from_plain(cls, values: tuple[Any, ...]) -> "LogIndex":
+    def from_plain(cls, values: tuple[Any, ...]) -> LogIndex:
         index = cls._make(values)
         return index._replace(
             sources=list(map(Source._make, index.sources)), seed=Seed._make(index.seed)

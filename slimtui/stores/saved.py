@@ -15,6 +15,7 @@ from slimtui.recovery.snapshots import (
 )
 from slimtui.stores.files import scan, stamp_of
 from slimtui.stores.model import Progress
+lazy from slimtui.engines.text_stats import measure_text
 
 Stamps = dict[str, Any]
 """By path; None for a file that is not there."""
@@ -71,8 +72,6 @@ def check_snapshots(roots: list[Path], known: Records, progress: Progress) -> Re
 
 
 def check_snapshot(folder: str) -> tuple[Stamps, tuple[Any, ...]]:
-    from slimtui.engines.text_stats import measure_text
-
     stamps = stamps_of([os.path.join(folder, MANIFEST)])
     snapshot = open_snapshot(Path(folder))
     stamps |= stamps_of(os.path.join(folder, file.name) for file in snapshot.files)

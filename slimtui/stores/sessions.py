@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import FileChange, Origin
@@ -36,9 +36,7 @@ from slimtui.stores.records import (
     LogIndex,
     unpacked,
 )
-
-if TYPE_CHECKING:
-    from slimtui.stores.originals import Provenance
+lazy from slimtui.stores.originals import Provenance
 
 _KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
 _KIND_OF_LABEL = [(_KINDS.get(label, EntryKind.OTHER), label) for label in LABELS]
@@ -59,7 +57,7 @@ class SessionInputs(NamedTuple):
 
 class LoggedSession(Deferring, Session):
     inputs: SessionInputs
-    made_results: "dict[int, tuple[Provenance | None, Result]]"
+    made_results: dict[int, tuple[Provenance | None, Result]]
     """Shared with its later versions, so that a result stays the same object as the log grows."""
 
     @property
@@ -131,7 +129,7 @@ def _basis(inputs: SessionInputs, results: int) -> str:
     return hashed(repr((session_id, sorted(copied), owners, traced)))
 
 
-def _files(provenance: "dict[int, Provenance]") -> list[str]:
+def _files(provenance: dict[int, Provenance]) -> list[str]:
     return [path for each in provenance.values() if each.saved for path in each.saved.paths]
 
 
@@ -179,7 +177,7 @@ def _result(log: CachedLog, session_id: str, record: tuple[Any, ...], own: list[
     return result
 
 
-def _apply(provenance: "Provenance", result: Result) -> None:
+def _apply(provenance: Provenance, result: Result) -> None:
     result.original, saved, result.slimmed_by, result.logged_notes = provenance[:4]
     result.recovery_read, result.recovers = provenance[4:]
     if saved:

@@ -3,17 +3,14 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.files import load_checked, save_checked
 from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import Progress
 from slimtui.stores.records import ResultRecord, Source
-
-if TYPE_CHECKING:
-    from slimtui.stores.originals import Originals, Provenance
-    from slimtui.stores.saved import Records
+lazy from slimtui.stores.originals import Originals, Provenance
+lazy from slimtui.stores.saved import Records, check_snapshots
 
 _FILE = "snapshots"
 
@@ -21,13 +18,13 @@ _FILE = "snapshots"
 class StoreSnapshots:
     """The snapshots under some roots, as they were when they were checked."""
 
-    def __init__(self, records: "Records", roots: list[Path], is_saved: bool) -> None:
+    def __init__(self, records: Records, roots: list[Path], is_saved: bool) -> None:
         self._records = records
         self._roots = roots
         self._is_saved = is_saved
 
     @classmethod
-    def recall(cls, reading: LogReading, place: Path) -> "StoreSnapshots":
+    def recall(cls, reading: LogReading, place: Path) -> StoreSnapshots:
         folder = reading.cache.folder(f"{_FILE} {place}")
         return cls(load_checked(folder.file(_FILE), reading.version) or {}, [], is_saved=True)
 
@@ -37,18 +34,16 @@ class StoreSnapshots:
             folder.set_sources([Source(str(place), (0, 0, 0, 0), 0)])
             save_checked(folder.file(_FILE), self._records, reading.version)
 
-    def checked(self, roots: list[Path], progress: Progress) -> "StoreSnapshots":
+    def checked(self, roots: list[Path], progress: Progress) -> StoreSnapshots:
         """As they are now: this same object, if nothing has changed."""
         records = self._records
         if records or any(map(os.path.isdir, roots)):
-            from slimtui.stores.saved import check_snapshots
-
             records = check_snapshots(roots, records, progress)
         if records is self._records and roots == self._roots:
             return self
         return StoreSnapshots(records, roots, self._is_saved and records is self._records)
 
-    def provenance(self, log: CachedLog, lineage: Lineage) -> "dict[int, Provenance]":
+    def provenance(self, log: CachedLog, lineage: Lineage) -> dict[int, Provenance]:
         index = log.index
         if not (self._records or index.has_markers):
             return {}
@@ -61,7 +56,5 @@ class StoreSnapshots:
         )
 
     @cached_property
-    def _originals(self) -> "Originals":
-        from slimtui.stores.originals import Originals
-
+    def _originals(self) -> Originals:
         return Originals(self._records, self._roots)

@@ -12,18 +12,18 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, TypeVar
+from typing import IO
+lazy import pickle
+lazy import subprocess
 
 from slimtui.errors import SlimtuiError
 from slimtui.stores.deferred import collector_paused
 
 MAX_WORKERS = 3
 
-Job = TypeVar("Job")
-
 
 @contextmanager
-def helpers_running(
+def helpers_running[Job](
     function: Callable[[Job], object], jobs: Sequence[Job], most: int = MAX_WORKERS
 ) -> Iterator[None]:
     """Call `function` on the `jobs` in up to `most` processes, last job first, until the exit.
@@ -44,10 +44,7 @@ def _cores() -> int:
     return len(usable(0)) if usable else os.cpu_count() or 1
 
 
-def _start(function: Callable[[Job], object], jobs: Sequence[Job], stack: ExitStack) -> None:
-    import pickle
-    import subprocess
-
+def _start[Job](function: Callable[[Job], object], jobs: Sequence[Job], stack: ExitStack) -> None:
     message = pickle.dumps((function, jobs, gc.get_threshold()))
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
@@ -73,8 +70,6 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
 
 
 def _work() -> None:
-    import pickle
-
     with collector_paused():
         function, jobs, thresholds = pickle.load(sys.stdin.buffer)
         gc.set_threshold(*thresholds)

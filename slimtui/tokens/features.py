@@ -6,8 +6,6 @@ kinds. This runs on every text of a store, hence bytes and whole-string operatio
 
 from collections.abc import Iterable
 
-from slimtui.engines.fast_bytes import Searchable, translate
-
 _NEWLINE, _LOWER, _UPPER, _DIGIT, _SPACE, _TAB, _RULER, _MARK = range(8)
 _ALPHABET, _SYMBOL, _KANA, _HAN, _HANGUL, _EMOJI = range(8, 14)
 _FIRST_BYTES = {
@@ -94,7 +92,7 @@ def text_features(blocks: Iterable[str]) -> Features:
     text = "\n".join(blocks)
     encoded = text.encode("utf-8", "surrogatepass")
     if text.isascii():
-        return *_count(translate(encoded, _KINDS), _COUNTED_IN_ASCII), *_NONE_BEYOND_ASCII
+        return *_count(encoded.translate(_KINDS), _COUNTED_IN_ASCII), *_NONE_BEYOND_ASCII
     return _count(encoded.translate(_KINDS, _CONTINUATION_BYTES), _COUNTED)
 
 
@@ -104,4 +102,4 @@ def _count(kinds: bytes, counted: list[bytes]) -> Features:
     pairs = (number | number >> 4).to_bytes(len(kinds), "big")
     # Half of all characters are inside words, and are counted by taking them away.
     others = pairs.translate(_FEATURE_OF_PAIR, _INSIDE_WORDS)
-    return len(pairs) - len(others), *map(Searchable(others).count, counted)
+    return len(pairs) - len(others), *map(others.count, counted)

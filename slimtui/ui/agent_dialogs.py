@@ -17,6 +17,8 @@ from slimtui.ui.lines import Line, split
 from slimtui.ui.screen import ActionScreen
 from slimtui.ui.widgets.panel import Drawing
 from slimtui.ui.widgets.table_view import ViewPart
+lazy from slimtui.live.preview import saving_preview
+lazy from slimtui.live.status import read_status
 
 PATIENCE = 0.02
 _DIFF_ROLES = {"+": "good", "-": "bad", "@": "accent"}
@@ -57,8 +59,6 @@ class AgentDialogs:
 
         def plan_with(answers: Mapping[str, bool]) -> None:
             def work(progress: Progress) -> Content:
-                from slimtui.live.preview import saving_preview
-
                 preview = saving_preview(state.auditor(), state.settings, progress)
                 plan = state.config.reload().plan_on(state.settings, answers)
                 content = self._content(plan, AgentAction.OFF)
@@ -78,8 +78,6 @@ class AgentDialogs:
         state = self._controller.state
 
         def work(progress: Progress) -> Content:
-            from slimtui.live.status import read_status
-
             config = state.config.reload()
             parts = read_status(config, state.auditor(), progress).parts()
             words = _("{key} switches it on.").format(key=state.keys.label(AgentAction.ON))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from textual.app import App
+lazy import pyperclip
 
 
 def copy(app: App[Any], text: str) -> None:
@@ -17,7 +18,5 @@ def copy(app: App[Any], text: str) -> None:
 
 
 def _copy_natively(text: str) -> None:
-    import pyperclip
-
     with suppress(pyperclip.PyperclipException, OSError):
         pyperclip.copy(text)

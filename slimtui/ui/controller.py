@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import TYPE_CHECKING
 
 from slimtui.agents.configuration import Configuration
 from slimtui.agents.following import StoreFollower
@@ -18,10 +17,9 @@ from slimtui.ui.budgets import step_budget
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.preferences import Preferences, save_changes
 from slimtui.ui.state import AppState, LazyAuditor
-
-if TYPE_CHECKING:
-    from slimtui.ledger.audit import Audit
-    from slimtui.ledger.figures import Prediction
+lazy from slimtui.ledger.audit import Audit
+lazy from slimtui.ledger.figures import Prediction
+lazy from slimtui.ledger.tuning import with_pair
 
 FILTER_PATIENCE = 0.02
 QUICK_AUDIT = 0.008
@@ -89,20 +87,20 @@ class Controller:
     def start_audit(self) -> None:
         state = self.state
 
-        def add_up(progress: Progress) -> "tuple[Audit, float]":
+        def add_up(progress: Progress) -> tuple[Audit, float]:
             started = time.perf_counter()
             audit = state.auditor().audit(state.settings, progress=progress)
             _warm = audit.totals, audit.bill
             return audit, time.perf_counter() - started
 
-        def show_totals(answer: "tuple[Audit, float]") -> None:
+        def show_totals(answer: tuple[Audit, float]) -> None:
             audit, self._audit_seconds = answer
             self._publish(replace(self.state, audit=audit))
             self._jobs.start(
                 "predictions", lambda _p: {p.result: p for p in audit.predictions}, show_predictions
             )
 
-        def show_predictions(predictions: "dict[Result, Prediction]") -> None:
+        def show_predictions(predictions: dict[Result, Prediction]) -> None:
             self._publish(
                 replace(self.state, predictions=predictions, predicted_for=state.settings)
             )
@@ -177,8 +175,6 @@ class Controller:
 
 def _look_ahead(state: AppState, progress: Progress) -> None:
     """Have the totals ready for whichever budget key comes next."""
-    from slimtui.ledger.tuning import with_pair
-
     engine, settings = state.engine, state.settings
     near = [step_budget(settings, budget, way) for way, budget in product((-1, 1), engine.budgets)]
     presets = [with_pair(settings, pair) for pair in engine.presets]

@@ -10,11 +10,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from slimtui.stores.model import Progress
 
-Answer = TypeVar("Answer")
 PROGRESS_INTERVAL = 0.2
 LONGEST_PAUSE = 0.1
 
@@ -61,7 +60,7 @@ class Jobs:
         self._idle_names.add(name)
         self.start(name, work, lambda _answer: None)
 
-    def start(
+    def start[Answer](
         self,
         name: str,
         work: Callable[[Progress], Answer],

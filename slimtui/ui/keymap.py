@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+lazy from textual.keys import Keys, format_key, key_to_character
+
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
 from slimtui.i18n import _
@@ -84,8 +86,6 @@ def load_keymap() -> Keymap:
 
 def parse_key(text: str) -> str:
     """A key as the help spells it, or as Textual does, in any case."""
-    from textual.keys import Keys, format_key, key_to_character
-
     if len(text) == 1 and text.isprintable():
         return _SPELLINGS.get(text, text)
     *held, last = (_SPELLINGS.get(part, part) for part in text.lower().split("+"))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.widget import Widget
@@ -27,10 +26,12 @@ from slimtui.ui.textual_theme import PaletteTheme
 from slimtui.ui.themes import load_palette, theme_files
 from slimtui.ui.widgets.hints import Hint, Hints
 from slimtui.ui.widgets.tab import Tab
-
-if TYPE_CHECKING:
-    from slimtui.ui.dialogs import Choice
-    from slimtui.ui.options_panel import OptionsPanel
+lazy from slimtui.ledger.tuning import with_pair
+lazy from slimtui.ui.agent_dialogs import AgentDialogs
+lazy from slimtui.ui.dialogs import Choice, Content, Page, Picker, Prompt
+lazy from slimtui.ui.exporting import export_question
+lazy from slimtui.ui.help import help_page
+lazy from slimtui.ui.options_panel import OptionsPanel
 
 FOLLOW_INTERVAL = 1.5
 
@@ -167,8 +168,6 @@ class MainScreen(ActionScreen):
                 return self.app.exit
 
     def on_ask(self, message: messages.Ask) -> None:
-        from slimtui.ui.dialogs import Prompt
-
         self.open_dialog(Prompt(message))
 
     def on_change_settings(self, message: messages.ChangeSettings) -> None:
@@ -267,13 +266,11 @@ class MainScreen(ActionScreen):
         else:
             self.tab.take_focus(other=not self._options)
 
-    def _focused_options(self) -> "OptionsPanel | None":
+    def _focused_options(self) -> OptionsPanel | None:
         options = self._options
         return options if options and self.focused is options.table else None
 
     def _toggle_options(self) -> None:
-        from slimtui.ui.options_panel import OptionsPanel
-
         if closing := self._options:
             self._options = None
             self.tab.take_focus()
@@ -295,8 +292,6 @@ class MainScreen(ActionScreen):
         self.controller.change_settings(step_budget(settings, budget, way))
 
     def _take_preset(self, place: int) -> None:
-        from slimtui.ledger.tuning import with_pair
-
         pair = self.state.engine.presets[place]
         self.controller.change_settings(with_pair(self.state.settings, pair))
 
@@ -348,37 +343,24 @@ class MainScreen(ActionScreen):
         self.on_ask(messages.Ask(_("Filter"), self._filter, self.state.filter.text, _(FILTER_HELP)))
 
     def _ask_export(self) -> None:
-        from slimtui.ui.exporting import export_question
-
         subject = self.inspector.viewer.subject if self.tab is self.inspector else None
         self.on_ask(export_question(self.state, subject, self.jobs, self.show_notice))
 
     def _start_agent_action(self, action: AgentAction) -> None:
-        from slimtui.ui.agent_dialogs import AgentDialogs
-
         AgentDialogs(self, self.controller, self.jobs).handler(action)()
 
     def _show_problems(self) -> None:
-        from slimtui.ui.dialogs import Content, Page
-
         parts = [*self.state.problems, *self.state.store.gaps] or [_("Everything was read.")]
         self.open_dialog(Page(self.keys, _("What could not be read"), Content(parts)))
 
     def _show_help(self) -> None:
-        from slimtui.ui.dialogs import Content, Page
-        from slimtui.ui.help import help_page
-
         self.open_dialog(Page(self.keys, _("Help"), Content(help_page(self.keys))))
 
     def _show_palette(self) -> None:
-        from slimtui.ui.dialogs import Picker
-
         self.open_dialog(Picker(_("Search for a command…"), list(self._commands())))
 
-    def _commands(self) -> "Iterator[Choice]":
+    def _commands(self) -> Iterator[Choice]:
         """Every action that applies here, and then the choices that have no key of their own."""
-        from slimtui.ui.dialogs import Choice
-
         for action in ACTIONS.values():
             if action is not AppAction.PALETTE and (handler := self.handler(action)):
                 yield Choice(_(action.title), handler, "  ".join(self.keys.labels(action)))

@@ -9,6 +9,8 @@ from typing import Any
 
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
+lazy from slimtui.atomic import write_atomically
+lazy from slimtui.decoding import decode_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,19 +23,17 @@ class Preferences:
     ascii: bool = False
 
     @classmethod
-    def load(cls) -> "Preferences":
+    def load(cls) -> Preferences:
         """Whatever can still be read: nothing here is worth refusing to start for."""
         try:
             stored, defaults = json.loads(_path().read_bytes()), asdict(cls()).items()
             return cls(**{k: stored[k] for k, v in defaults if type(stored.get(k)) is type(v)})
-        except (OSError, ValueError, AttributeError, RecursionError):
+        except OSError, ValueError, AttributeError, RecursionError:
             return cls()
 
 
 def save_changes(before: Preferences, after: Preferences) -> None:
     """Only what differs, so that neither a flag of this run nor another run's choice is saved."""
-    from slimtui.atomic import write_atomically
-
     changes = dict(asdict(after).items() - asdict(before).items())
     with suppress(OSError):
         _path().parent.mkdir(parents=True, exist_ok=True)
@@ -43,8 +43,6 @@ def save_changes(before: Preferences, after: Preferences) -> None:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file as a user saved it."""
-    from slimtui.decoding import decode_text
-
     return parse_toml(decode_text(path.read_bytes(), str(path)), path)
 
 

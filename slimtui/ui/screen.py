@@ -14,6 +14,7 @@ from slimtui.ui import messages
 from slimtui.ui.actions import Action, Handler
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.widgets.dialog import Dialog
+lazy from slimtui.ui.clipboard import copy
 
 LONGEST_NOTICE = 2000
 
@@ -86,8 +87,6 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         self.show_error(message.error)
 
     def on_copy(self, message: messages.Copy) -> None:
-        from slimtui.ui.clipboard import copy
-
         copy(self.app, message.text)
         self.show_notice(_("Copied {count} characters.").format(count=count(len(message.text))))
 

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from slimtui.agents.configuration import Configuration
 from slimtui.engines import get_engine
@@ -17,25 +16,21 @@ from slimtui.stores.model import Progress, Result, Store
 from slimtui.ui.actions import AppAction
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.preferences import Preferences
-
-if TYPE_CHECKING:
-    from slimtui.ledger.audit import Audit
-    from slimtui.ledger.auditor import Auditor
-    from slimtui.ledger.figures import Prediction
+lazy from slimtui.ledger.audit import Audit
+lazy from slimtui.ledger.auditor import Auditor
+lazy from slimtui.ledger.figures import Prediction
 
 
 class LazyAuditor:
     """Call it from a job: the first call imports the ledger and indexes the store."""
 
-    def __init__(self, store: Store, earlier: "LazyAuditor | None" = None) -> None:
+    def __init__(self, store: Store, earlier: LazyAuditor | None = None) -> None:
         """`earlier`, of the same store before it grew, hands on the work that still holds."""
         self._store = store
         self._latest: Auditor | None = earlier._latest if earlier else None
         self._lock = threading.Lock()
 
-    def __call__(self) -> "Auditor":
-        from slimtui.ledger.auditor import Auditor
-
+    def __call__(self) -> Auditor:
         with self._lock:
             if self._latest is None or self._latest.store is not self._store:
                 self._latest = Auditor(self._store, self._latest)
@@ -74,7 +69,7 @@ class AppState:
     def engine(self) -> Engine:
         return get_engine(self.settings.engine)
 
-    def audit_in_scope(self, progress: Progress) -> "Audit":
+    def audit_in_scope(self, progress: Progress) -> Audit:
         """For a job to call."""
         return self.auditor().audit(self.settings, self.scope, progress)
 

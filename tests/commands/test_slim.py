@@ -324,5 +324,3 @@ def test_a_pipe_loads_nothing_that_is_slow_to_import():
     loaded = set(re.findall(r"\| +(\w+)", run.stderr.decode()))
     assert "slimtui" in loaded
     assert not loaded & {"rich", "textual", "chardet", "sqlite3", "hashlib"}
-    # From 3.14, argparse itself loads it.
-    assert "dataclasses" not in loaded or sys.version_info >= (3, 14)

@@ -2,8 +2,6 @@
 
 import random
 import re
-import subprocess
-import sys
 from base64 import b64encode
 
 import pytest
@@ -187,17 +185,6 @@ def test_it_recognises_its_own_output_and_no_quotation_of_it():
 def test_it_recognises_what_the_first_release_wrote():
     assert ENGINE.recognise(["⟪… line 1 omitted; line 1 has about 9100 tokens and begins: a …⟫"])
     assert ENGINE.recognise(["up\n⟪… lines 2-9 omitted; 3 failures left out in all⟫\ndown"])
-
-
-def test_the_output_is_the_same_without_stringzilla():
-    text = "".join(f"served /cart/{n} in {n % 7} ms\n" for n in range(3000)) + "KeyError: 7\n"
-    code = (
-        "import sys; sys.modules['stringzilla'] = None; import slimtui; text = sys.stdin.read()\n"
-        "print(ascii([slimtui.slim(text, engine).text for engine in ('focus', 'token-slimmer')]))"
-    )
-    printed = subprocess.check_output([sys.executable, "-c", code], input=text, text=True)
-    expected = [slimtui.slim(text, engine).text for engine in ("focus", "token-slimmer")]
-    assert printed.strip() == ascii(expected)
 
 
 def test_phrases_are_found_alike_in_short_and_long_texts():

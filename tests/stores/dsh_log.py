@@ -1,8 +1,7 @@
 """Writes dsh logs, for the cases that no recorded one has."""
 
 import json
-
-from slimtui.stores.zstd import zstd
+from compression import zstd
 
 
 def frame(data):

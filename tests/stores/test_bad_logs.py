@@ -2,13 +2,13 @@ import copy
 import json
 import os
 import random
+from compression import zstd
 from contextlib import suppress
 
 import pytest
 
 from slimtui.agents.opening import open_store
 from slimtui.stores.logs import lines
-from slimtui.stores.zstd import zstd
 from tests.stores.agent_rows import (
     claude,
     claude_step,

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from compression import zstd
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -19,7 +20,6 @@ from slimtui.stores.cache import hashed
 from slimtui.stores.files import save_checked
 from slimtui.stores.logs import reading
 from slimtui.stores.texts import _recall_chunk
-from slimtui.stores.zstd import zstd
 from tests.stores.agent_rows import claude_step, codex_step, codex_usage
 from tests.stores.dsh_log import DshLog, as_lines
 from tests.stores.views import DATA, everything, texts

@@ -2,13 +2,10 @@
 
 import os
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+lazy from pathlib import Path
 
 from slimtui.agents.base import Agent
 from slimtui.recovery.locations import LIVE_FOLDER, Location, live_location
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 _SUBAGENTS = f"{os.sep}subagents{os.sep}"
 
@@ -33,9 +30,7 @@ class Claude(Agent):
         """Only in the session's own folder can the model read a file with no prompt."""
         return live_location(home, session_id, session_folder(log_path))
 
-    def snapshot_roots(self, home: "Path | None", logs: Collection[str]) -> "list[Path]":
-        from pathlib import Path
-
+    def snapshot_roots(self, home: Path | None, logs: Collection[str]) -> list[Path]:
         folders = dict.fromkeys(os.path.join(session_folder(log), LIVE_FOLDER) for log in logs)
         return list(map(Path, filter(os.path.isdir, folders)))
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+lazy from urllib.parse import unquote
 
 from slimtui.agents.codex.patches import patch_changes, patched_files, reported_changes
 from slimtui.agents.codex.shell import files_read
@@ -103,8 +104,6 @@ def _of_event(event: Row, folder: str) -> Meaning:
 def _local_path(location: str) -> str:
     if not location.startswith("file://"):
         return location
-    from urllib.parse import unquote
-
     path = unquote(location.removeprefix("file://"))
     if re.match("/[A-Za-z]:", path):
         return path[1:] + "/" * (len(path) == 3)

@@ -76,10 +76,10 @@ class Configuration:
         """The profiles that `apply` could mean, if there are several and none is named."""
         return []
 
-    def with_profile(self, profile: str) -> "Configuration":
+    def with_profile(self, profile: str) -> Configuration:
         return self
 
-    def reload(self) -> "Configuration":
+    def reload(self) -> Configuration:
         return self
 
     def changed_on_disk(self) -> bool:

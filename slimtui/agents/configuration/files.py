@@ -46,7 +46,7 @@ def read_bytes(path: Path) -> bytes | None:
     try:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except OSError as error:
         raise SlimtuiError(

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import subprocess
 
 from slimtui.agents.live_files import ERROR_FILE, PROTOCOL
 from slimtui.i18n import N_, _
@@ -82,8 +83,6 @@ def launch_settings(agent_name: str, folder: Path, inherits_environment: bool) -
 
 def try_launch(launch: dict[str, Any]) -> Fault | None:
     """Start the process and have it answer once. It writes nothing."""
-    import subprocess
-
     request = json.dumps({"kind": "ping", "protocol": launch["protocol"]}) + "\n"
     try:
         done = subprocess.run(
@@ -99,7 +98,7 @@ def try_launch(launch: dict[str, Any]) -> Fault | None:
         return Fault(0, "exit", str(error))
     try:
         fault = json.loads(done.stdout).get("fault")
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         said = (done.stderr or done.stdout).decode(errors="replace").strip().rpartition("\n")[2]
         return Fault(0, "exit", f"{done.returncode} {said}")
     return Fault(0, *fault) if fault else None
@@ -109,5 +108,5 @@ def latest_fault(folder: Path) -> Fault | None:
     try:
         saved = json.loads((folder / ERROR_FILE).read_bytes())
         return Fault(float(saved["time"]), str(saved["kind"]), str(saved["detail"]))
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None

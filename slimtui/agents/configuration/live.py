@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+lazy import shutil
 
 from slimtui.agents import live_files
 from slimtui.agents.configuration.base import Configuration, Health
@@ -287,8 +288,6 @@ class LiveConfiguration(Configuration, ABC):
         return changes
 
     def _own_problems(self) -> Iterator[str]:
-        import shutil
-
         try:
             if self.live_engine is None:
                 yield from self.warnings[:1]
@@ -322,7 +321,7 @@ class LiveConfiguration(Configuration, ABC):
                 problem = _("Files are missing from {folder}").format(folder=self.shim_folder)
             elif fault := try_launch(launch):
                 problem = fault.describe()
-        except (SlimtuiError, LookupError, TypeError):
+        except SlimtuiError, LookupError, TypeError:
             problem = _("{file} is missing or damaged").format(file=path)
         if problem:
             yield _("{problem}. slimtui on mends it.").format(problem=problem)

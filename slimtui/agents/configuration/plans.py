@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+lazy import difflib
 
 from slimtui.agents.configuration.files import (
     BackupKind,
@@ -74,8 +75,6 @@ class Edit(NamedTuple):
             raise _changed_meanwhile()
 
     def diff(self) -> str:
-        import difflib
-
         name = str(self.path)
         old, new = (
             [line.rstrip("\r\n") for line in _LINE.findall(decode_text(data or b"", name))]
@@ -107,7 +106,7 @@ class Plan(NamedTuple):
     """The files that it was worked out from."""
 
     @classmethod
-    def to_apply(cls, changes: Iterable[Change], notes: Iterable[str]) -> "Plan":
+    def to_apply(cls, changes: Iterable[Change], notes: Iterable[str]) -> Plan:
         outcome = _("Nothing to change: the config already has these settings.")
         return cls(tuple(changes), notes=tuple(notes), outcome=outcome)
 
@@ -120,7 +119,7 @@ class Plan(NamedTuple):
         """Unified, with LF line ends."""
         return "".join(edit.diff() for edit in self.edits if edit.is_shown)
 
-    def with_edits(self, edits: Iterable[Edit], seen: SeenFiles, outcome: str) -> "Plan":
+    def with_edits(self, edits: Iterable[Edit], seen: SeenFiles, outcome: str) -> Plan:
         """With those of `edits` that change something, or the reason why one cannot be made."""
         edits = tuple(edit for edit in edits if edit.old != edit.new)
         outcome = outcome if edits else self.outcome
@@ -218,6 +217,6 @@ def _is_read_only(path: Path) -> bool:
     """A rename would replace such a file all the same, and root may write to anything."""
     try:
         mode = path.stat().st_mode
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return False
     return not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK)

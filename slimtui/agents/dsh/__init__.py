@@ -3,12 +3,10 @@
 import os
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+lazy from pathlib import Path
 
 from slimtui.agents.base import Agent
-
-if TYPE_CHECKING:
-    from pathlib import Path
+lazy from slimtui.agents.dsh.roots import configured_roots
 
 _LOG_NAME = r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?"
 
@@ -27,9 +25,7 @@ class Dsh(Agent):
     log_suffixes = (".jsonl", ".jsonl.zstd")
     other_folders = ("token-slimmer-results",)
 
-    def log_roots(self, home: "Path") -> "list[Path]":
-        from slimtui.agents.dsh.roots import configured_roots
-
+    def log_roots(self, home: Path) -> list[Path]:
         return [*super().log_roots(home), *configured_roots(home).sessions]
 
     def current_logs(self, paths: list[str], is_own_root: bool) -> list[str]:
@@ -40,9 +36,7 @@ class Dsh(Agent):
         keeps_others = not (newest and is_own_root)
         return [path for path in paths if path in newest or (keeps_others and not names[path])]
 
-    def snapshot_roots(self, home: "Path | None", logs: Collection[str]) -> "list[Path]":
-        from slimtui.agents.dsh.roots import configured_roots
-
+    def snapshot_roots(self, home: Path | None, logs: Collection[str]) -> list[Path]:
         return configured_roots(home).snapshots if home else []
 
 

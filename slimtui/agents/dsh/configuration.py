@@ -14,6 +14,9 @@ from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
+lazy from slimtui.agents.dsh.cordis.applying import plan_change
+lazy from slimtui.agents.dsh.cordis.mounting import disabling_row, live_row, with_row, without_rows
+lazy from slimtui.agents.dsh.cordis.rewrite import target_layer
 
 _SHIM = Path(__file__).with_name("shim") / "shim.mjs"
 _FEATURES = {
@@ -96,8 +99,6 @@ class DshConfiguration(LiveConfiguration):
     def profiles_to_choose(self, engine_name: str) -> list[str]:
         if self._chosen_profile or not self._goes_to_plugin(engine_name):
             return []
-        from slimtui.agents.dsh.cordis.rewrite import target_layer
-
         files = {
             config.profile: target_layer(config, entry).path
             for config in readable_profiles(self.home)
@@ -116,8 +117,6 @@ class DshConfiguration(LiveConfiguration):
     ) -> Plan:
         if not self._goes_to_plugin(settings.engine):
             return super().plan_apply(settings, assigned, unset)
-        from slimtui.agents.dsh.cordis.applying import plan_change
-
         return plan_change(self.cordis, settings, assigned, unset)
 
     def plan_undo(self) -> Plan:
@@ -137,8 +136,6 @@ class DshConfiguration(LiveConfiguration):
         return [self._patch_file(profile) for profile in (*self.profiles, None)]
 
     def add_to(self, installation: Installation) -> None:
-        from slimtui.agents.dsh.cordis.mounting import disabling_row, live_row, with_row
-
         files = installation.files
         mounts = self._profiles_to_mount()
         if others := self._running_slimmers(files, mounts):
@@ -159,8 +156,6 @@ class DshConfiguration(LiveConfiguration):
             installation.notes.append(_("This is for every profile; --profile chooses just one."))
 
     def remove_from(self, path: Path, text: str, marks: Sequence[str]) -> str:
-        from slimtui.agents.dsh.cordis.mounting import without_rows
-
         return without_rows(path, text, [mark for mark in marks if mark != LIVE_ID])
 
     def agent_problems(self) -> Iterator[str]:

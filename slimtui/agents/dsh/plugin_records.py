@@ -75,6 +75,6 @@ def read_plugin_records(home: Path | None, configured: Settings) -> PluginRecord
 def _object(text: str) -> dict[str, Any] | None:
     try:
         value = json.loads(text, parse_constant=str)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return value if isinstance(value, dict) else None

@@ -10,6 +10,7 @@ from slimtui.engines import token_slimmer
 from slimtui.errors import SlimtuiError
 from slimtui.recovery.locations import LIVE_FOLDER
 from slimtui.stores.files import scan
+lazy from slimtui.agents.dsh.cordis import load_config
 
 _PATCH_FILE = "cordis.patch.yml"
 
@@ -44,8 +45,6 @@ def _roots(home: Path, patches: _Patches, _working_directory: str) -> Roots:
     """As in dsh, a relative session root counts from the working directory."""
     sessions, snapshots = [], [home / token_slimmer.SNAPSHOT_FOLDER]
     for profile, _data in patches:
-        from slimtui.agents.dsh.cordis import load_config
-
         with suppress(SlimtuiError, OSError, RuntimeError, ValueError):
             config = load_config(home, profile)
             if config.session_root:

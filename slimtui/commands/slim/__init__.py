@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from itertools import takewhile
+lazy import json
 
 from slimtui.commands.language import choose_language
 from slimtui.commands.slim.arguments import Arguments, read_arguments
@@ -12,6 +13,10 @@ from slimtui.commands.slim.job import Job, JobOutput
 from slimtui.commands.slim.streams import cause_of, notify, read_input, read_past, too_large, write
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import use_language
+lazy from slimtui.commands.slim.child import CannotRun, Child, Stopped
+lazy from slimtui.commands.slim.figures import figures
+lazy from slimtui.commands.slim.restoring import restore
+lazy from slimtui.commands.slim.wrapping import WrappedCommand
 
 SLIMMED, FAILED, UNCHANGED, INTERRUPTED = 0, 1, 3, 130
 MAX_INPUT_BYTES = 256 * 2**20
@@ -53,8 +58,6 @@ def _asked_language(arguments: list[str]) -> str | None:
 
 def _run(args: Arguments) -> int:
     if args.restore is not None:
-        from slimtui.commands.slim.restoring import restore
-
         write(sys.stdout, [restore(args)])
         return SLIMMED
     job = Job(args)
@@ -72,9 +75,6 @@ def _run(args: Arguments) -> int:
 
 
 def _run_command(job: Job, args: Arguments) -> int:
-    from slimtui.commands.slim.child import CannotRun, Child, Stopped
-    from slimtui.commands.slim.wrapping import WrappedCommand
-
     try:
         child = Child(args.command)
     except CannotRun as error:
@@ -99,10 +99,6 @@ def _run_command(job: Job, args: Arguments) -> int:
 def _print(output: JobOutput, job: Job, args: Arguments) -> int:
     write(sys.stderr if args.json else sys.stdout, [output.data])
     if args.json:
-        import json
-
-        from slimtui.commands.slim.figures import figures
-
         write(sys.stdout, [json.dumps(figures(output, job.settings), indent=2).encode(), b"\n"])
     # With --json, stderr holds the text, and the figures say what a notice would.
     messages = [] if args.json else list(output.notices)

@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 from slimtui.engines import COMMAND_ENGINE
+lazy from slimtui.commands.slim.flags import parse
 
 _SWITCHES = ("intent", "full", "json", "no_save")
 _VALUES = (
@@ -23,8 +24,6 @@ def read_arguments(arguments: list[str]) -> Arguments:
             return _without_flags(command=arguments[1:])
         case [path] if path and not path.startswith("-"):
             return _without_flags(command=[], path=path, file=path)
-    from slimtui.commands.slim.flags import parse
-
     return Arguments(**vars(parse(arguments)))
 
 

@@ -151,7 +151,7 @@ class Child:
             self._process.send_signal(number)
 
 
-def _start(arguments: list[str]) -> "subprocess.Popen[bytes]":
+def _start(arguments: list[str]) -> subprocess.Popen[bytes]:
     """As a shell does: descriptors such as that of `<(…)` stay open, and `#!` may be left out."""
     # On Windows the open ones would include slim's own output, which a server would then hold.
     is_windows = os.name == "nt"

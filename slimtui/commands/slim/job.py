@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from slimtui.commands.slim.arguments import Arguments
 from slimtui.commands.slim.streams import cause_of
@@ -16,10 +16,12 @@ from slimtui.engines.result import Fate, Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-
-if TYPE_CHECKING:
-    from slimtui.recovery.command import CommandRecovery
-    from slimtui.runtime import SlimResult
+lazy from slimtui.engines import steering
+lazy from slimtui.engines.text_stats import measure_text
+lazy from slimtui.recovery.base import Limits
+lazy from slimtui.recovery.command import CommandRecovery
+lazy from slimtui.recovery.locations import command_location
+lazy from slimtui.runtime import SlimResult, slim_result
 
 _ENDLESS = TextStats(2**50, 2**50, 2**50, 1, "text", 2**50, 2**50)
 
@@ -79,13 +81,9 @@ class Job:
         """Whatever the input."""
         return self._args.full or self._engine.leaves_whole(_ENDLESS, self._origin, self.settings)
 
-    def new_recovery(self) -> "CommandRecovery | None":
+    def new_recovery(self) -> CommandRecovery | None:
         if self._args.no_save or not self._recovery_settings[ENABLED.key]:
             return None
-        from slimtui.recovery.base import Limits
-        from slimtui.recovery.command import CommandRecovery
-        from slimtui.recovery.locations import command_location
-
         named = self._args.save_original
         limits = Limits.of(self._recovery_settings)
         return CommandRecovery(
@@ -114,7 +112,7 @@ class Job:
         return output if output.changed or output.failure else output._replace(data=text.encode())
 
     def slim_bytes(
-        self, data: bytes, recovery: "CommandRecovery | None", shown: Shown = NOTHING_SHOWN
+        self, data: bytes, recovery: CommandRecovery | None, shown: Shown = NOTHING_SHOWN
     ) -> JobOutput:
         """`recovery` has been given `data`, whose bytes stay as they are in the kept lines."""
         text = data.decode(errors="surrogateescape")
@@ -144,13 +142,10 @@ class Job:
     def _with_one_budget(self, settings: Settings) -> Settings:
         """`--budget` or else the one that the options give this command, as the general budget."""
         budget, changes = self._args.budget, settings.changes()
-        if changes:
-            from slimtui.engines import steering
-
-            if steering.can_steer(settings):
-                budget = steering.budget_for(self._origin, settings) if budget is None else budget
-                no_rules = {steering.TOOL_BUDGETS: (), steering.COMMAND_BUDGETS: ()}
-                settings = settings.with_values(no_rules)
+        if changes and steering.can_steer(settings):
+            budget = steering.budget_for(self._origin, settings) if budget is None else budget
+            no_rules = {steering.TOOL_BUDGETS: (), steering.COMMAND_BUDGETS: ()}
+            settings = settings.with_values(no_rules)
         if budget is None:
             return settings
         if self._budget_option is None:
@@ -162,8 +157,6 @@ class Job:
         return settings.with_values({self._budget_option.key: budget})
 
     def _fits(self, text: str) -> bool:
-        from slimtui.engines.text_stats import measure_text
-
         return self._engine.leaves_whole(measure_text([text]), self._origin, self.settings)
 
     def _surely_fits(self, text: str) -> bool:
@@ -173,7 +166,7 @@ class Job:
         return self._engine.leaves_whole(worst, self._origin, self.settings)
 
     def _slim_text(
-        self, whole: JobOutput, recovery: "CommandRecovery | None", codec: str
+        self, whole: JobOutput, recovery: CommandRecovery | None, codec: str
     ) -> JobOutput:
         """Whatever goes wrong from here on, the input may be the only copy: it goes out whole."""
         try:
@@ -188,7 +181,7 @@ class Job:
             recovery.discard()
         return output
 
-    def _slim_rest(self, whole: JobOutput, recovery: "CommandRecovery | None") -> JobOutput:
+    def _slim_rest(self, whole: JobOutput, recovery: CommandRecovery | None) -> JobOutput:
         """Slim all that follows the last whole line that was shown, in the room that is left."""
         shown = whole.shown
         if not shown.marker and self._surely_fits(whole.text):
@@ -207,11 +200,9 @@ class Job:
         return whole._replace(slimmed=result.slimmed)
 
     def _fit(
-        self, text: str, room: int, lines_before: int, recovery: "CommandRecovery | None"
-    ) -> tuple["SlimResult", str]:
+        self, text: str, room: int, lines_before: int, recovery: CommandRecovery | None
+    ) -> tuple[SlimResult, str]:
         """Higher line numbers can take a few more tokens, and it then tries again with less."""
-        from slimtui.runtime import slim_result
-
         analysis, settings = self._engine.analyse([text], self._origin), self.settings
         budget = room
         while True:
@@ -239,7 +230,7 @@ def _failed(whole: JobOutput, cause: str) -> JobOutput:
     return whole._replace(failure=_("the original went out unchanged: {cause}").format(cause=cause))
 
 
-def _finish_snapshot(output: JobOutput, recovery: "CommandRecovery", codec: str) -> JobOutput:
+def _finish_snapshot(output: JobOutput, recovery: CommandRecovery, codec: str) -> JobOutput:
     spans = output.slimmed.spans if output.slimmed else ()
     served = encode("".join(output.shown)) + output.data
     recovery.finish(served, codec, any(span.claims_file_lines for span in spans))
@@ -247,7 +238,7 @@ def _finish_snapshot(output: JobOutput, recovery: "CommandRecovery", codec: str)
     return output._replace(saved=saved, notices=(_saved_notice(recovery),))
 
 
-def _saved_notice(recovery: "CommandRecovery | None") -> str:
+def _saved_notice(recovery: CommandRecovery | None) -> str:
     notice = _("saved the original as {id} in {root}")
     return notice.format(id=recovery.snapshot_id, root=recovery.location.store) if recovery else ""
 

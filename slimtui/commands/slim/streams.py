@@ -6,9 +6,12 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TextIO
+lazy import select
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+lazy from slimtui.errors import describe
+lazy from slimtui.report.words import plain
 
 CHUNK_BYTES = 2**20
 
@@ -83,8 +86,6 @@ def too_large(limit: int) -> str:
 
 
 def cause_of(error: Exception) -> str:
-    from slimtui.errors import describe
-
     return _("out of memory") if isinstance(error, MemoryError) else describe(error)
 
 
@@ -97,13 +98,9 @@ def _show(terminal: TextIO, chunks: Iterable[bytes]) -> None:
 
 
 def _plain_lines(text: str) -> str:
-    from slimtui.report.words import plain
-
     return "\n".join(map(plain, text.split("\n")))
 
 
 def _wait(readable: list[int], writable: list[int]) -> None:
     """Node, for one, hands its children pipes that do not block."""
-    import select
-
     select.select(readable, writable, [])

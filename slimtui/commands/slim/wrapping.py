@@ -12,6 +12,7 @@ from slimtui.commands.slim.streams import notify, too_large, write
 from slimtui.decoding import is_binary
 from slimtui.i18n import _
 from slimtui.recovery.expiry import expire_if_idle
+lazy from slimtui.commands.slim.background import start_reader
 
 SHOW_AFTER_SECONDS = 1.0
 SETTLE_SECONDS = 0.1
@@ -56,8 +57,6 @@ class WrappedCommand:
         """A process that the command left behind would die at its next write, with no reader."""
         if (pipe := self._child.held_pipe()) is None:
             return
-        from slimtui.commands.slim.background import start_reader
-
         recovery = self._job.new_recovery()
         start_reader(pipe, recovery)
         if recovery:

@@ -12,13 +12,12 @@ from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import STEERING_OPTIONS, budget_for
 from slimtui.i18n import N_
+lazy from slimtui.engines.focus.result import FocusSlimmed
+lazy from slimtui.engines.focus.scoring import ScoredResult
 
 
 class FocusAnalysis(Analysis):
     def __init__(self, blocks: Sequence[str], origin: Origin) -> None:
-        # Whoever only asks about options or markers is spared these imports.
-        from slimtui.engines.focus.scoring import ScoredResult
-
         self._scored = ScoredResult(blocks, origin.tool == "read")
         self._origin = origin
 
@@ -28,8 +27,6 @@ class FocusAnalysis(Analysis):
 
     def cut(self, budget: int, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         """Cut to `budget`, whatever budgets `settings` hold."""
-        from slimtui.engines.focus.result import FocusSlimmed
-
         return FocusSlimmed(self._scored, budget, settings, notes)
 
 

@@ -20,6 +20,8 @@ from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.plain import LineFinder, compiled
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
+lazy from slimtui.engines.focus import json_lines
+lazy from slimtui.engines.focus.diff import rank_diff
 
 _SAMPLE_LINES = 60
 _COMMITS = ("commit ", "changeset:")
@@ -34,11 +36,9 @@ def rank_block(block: TextBlock, forced: str | None) -> Ranking:
     finder = block.content()
     lines = finder.lines
     is_sure = forced == "diff" or (lines[0].startswith(_COMMITS) and finder.has(_AUTHORS))
-    if forced in ("diff", None) and (is_sure or finder.has("\n@@ -|\n@@@ -")):
-        from slimtui.engines.focus.diff import rank_diff
-
-        if ranking := rank_diff(finder, is_sure):
-            return ranking
+    may_be_diff = forced in ("diff", None) and (is_sure or finder.has("\n@@ -|\n@@@ -"))
+    if may_be_diff and (ranking := rank_diff(finder, is_sure)):
+        return ranking
     kind = forced or _kind_of("\n".join(lines[:_SAMPLE_LINES]))
     found = find_failures(finder)
     if forced == "code" or (not forced and _is_source(block, lines, kind, len(found))):
@@ -70,8 +70,6 @@ def rank_output_or_data(
         rank_output(ranking, signs)
     has_records = block and _are_records(lines)
     if has_records or similar.has_fields or kind == "json":
-        from slimtui.engines.focus import json_lines
-
         if block and has_records:
             json_lines.lift_records(ranking, finder, block.content_lines())
         else:

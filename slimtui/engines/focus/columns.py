@@ -6,9 +6,7 @@ from heapq import nlargest
 from itertools import combinations, compress
 from math import gcd
 from operator import itemgetter
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 SAMPLE = 32
 _MOST_OUTLIERS = 4
@@ -16,7 +14,7 @@ MOST_CATEGORIES = 8
 _MOST_PAIRED = 3
 
 
-def sample_of(column: Sequence[T], size: int = SAMPLE) -> Sequence[T]:
+def sample_of[T](column: Sequence[T], size: int = SAMPLE) -> Sequence[T]:
     """About `size` values, at a step that does not fall in with records of a few lines each."""
     step = max(len(column) // size, 1)
     while gcd(step, 30) > 1:

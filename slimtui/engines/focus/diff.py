@@ -32,7 +32,7 @@ _ROUTINE_HEADERS = ("index ", "--- ", "+++ ", "similarity ", "\\ ", "=====")
 
 class _File(NamedTuple):
     is_generated: bool
-    pieces: "list[array[int]]"
+    pieces: list[array[int]]
     """Each hunk's header and changed lines, a long hunk in several parts."""
 
 

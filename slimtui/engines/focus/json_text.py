@@ -51,7 +51,7 @@ def parse_json(text: str, start: int = 0) -> tuple[Any, int] | None:
     """The value at `start` and where it ends, if there is one."""
     try:
         return _DECODER.raw_decode(text, start)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

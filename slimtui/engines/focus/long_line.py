@@ -3,12 +3,11 @@
 import re
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
-from slimtui.engines.fast_bytes import Searchable, translate
 from slimtui.engines.focus import markers
 from slimtui.engines.focus.choose_ranking import rank_output_or_data
 from slimtui.engines.focus.json_text import OPAQUE_LENGTH, JsonText, parse_json
-from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import LineFinder
 
 _LONGEST_FRAME = 200
@@ -43,7 +42,7 @@ class LongLine:
             length = length * 7 // 8
         return None
 
-    @lazy
+    @cached_property
     def _json(self) -> tuple[str, JsonText, str] | None:
         text = self._text
         for opening in list(re.finditer(r"[\[{]", text[:_LONGEST_FRAME]))[:3]:
@@ -52,8 +51,8 @@ class LongLine:
                 return text[: opening.start()], JsonText(parsed[0], self._string), text[parsed[1] :]
         return None
 
-    @lazy
-    def _pieces(self) -> "Pieces":
+    @cached_property
+    def _pieces(self) -> Pieces:
         return Pieces(self._text)
 
     def _string(self, text: str, length: int) -> str:
@@ -129,7 +128,7 @@ def _pieces(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _encoded_runs(text: str) -> Iterator[tuple[int, int]]:
-    find = Searchable(translate(f"{text} ".encode("ascii", "replace"), _ENCODED)).find
+    find = f"{text} ".encode("ascii", "replace").translate(_ENCODED).find
     stop = 0
     while (start := find(b"x" * OPAQUE_LENGTH, stop)) >= 0:
         stop = find(b" ", start)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+lazy from slimtui.engines.plain import line_number
+
 OPENING = "⟪…"
 
 _MARKER = (
@@ -60,8 +62,6 @@ def last_resort(lines: int) -> tuple[str, ...]:
 
 def has_own_marker(block: str) -> bool:
     """Whether a marker names the lines at which it stands, as a quoted one would not."""
-    from slimtui.engines.plain import line_number
-
     lines = block.split("\n")
     if re.fullmatch(_EVERYTHING, block) or (len(lines) > 1 and re.fullmatch(_LOSSES, lines[0])):
         return True

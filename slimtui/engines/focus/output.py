@@ -8,11 +8,11 @@ import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import compress, count, filterfalse, islice
 from math import log2
 from operator import add
 
-from slimtui.engines.fast_bytes import Searchable, translate
 from slimtui.engines.focus import weights
 from slimtui.engines.focus.failure_order import Failures, order_failures
 from slimtui.engines.focus.odd_lines import lift_odd_lines
@@ -20,7 +20,6 @@ from slimtui.engines.focus.ranking import DISTINCT, Ranking, compact, lift_ends,
 from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.steps import Step
 from slimtui.engines.focus.structure import BLANK
-from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import in_order, lines_holding
 from slimtui.i18n import N_
 
@@ -62,10 +61,10 @@ class Signs:
         self.known = known
         self.steps = failures.steps
 
-    @lazy
+    @cached_property
     def located(self) -> Sequence[int]:
         """The lines that name a place in a file, such as `cart.py:12`."""
-        find, ends = Searchable(translate(self.finder.folded, _CLASSES)).find, self.finder.ends
+        find, ends = self.finder.folded.translate(_CLASSES).find, self.finder.ends
         return in_order([lines_holding(find, each, ends) for each in _LOCATIONS])
 
     def marks(self) -> Iterator[tuple[str, Iterable[int]]]:

@@ -3,20 +3,17 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, chain
 from math import inf
-from typing import TYPE_CHECKING
 
 from slimtui.engines.focus import markers
 from slimtui.engines.focus.ranking import ENVELOPE, SKIPPED, Ranking, zeros
 from slimtui.engines.focus.text_block import TextBlock
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import weigh
 from slimtui.engines.plain import LONG_LINE
 from slimtui.engines.steering import matching_lines
-
-if TYPE_CHECKING:
-    from slimtui.engines.focus.long_line import LongLine
+lazy from slimtui.engines.focus.long_line import LongLine
 
 # Costs are in eighteenths of a token, in which a narrow character (1 / 3.6) is a whole number.
 TOKEN = 18
@@ -74,7 +71,7 @@ class RankedLines:
         """The lines worth keeping. Few budgets reach far, so the rest is sorted only on demand."""
         return chain.from_iterable(map(self._band, range(len(self._thresholds) - 1)))
 
-    @lazy
+    @cached_property
     def _thresholds(self) -> list[float]:
         """The scores that part the lines into bands, each several times as large as the last."""
         step = len(self.scores) // 256 | 1
@@ -144,9 +141,6 @@ class RankedLines:
         if (line, room) in self._short_forms:
             return self._short_forms[line, room]
         if line not in self._long_lines:
-            # Most results have no long line, and `slim` would wait for the import of `json`.
-            from slimtui.engines.focus.long_line import LongLine
-
             # Positions in a short form are those of the original, so tidying must not move them.
             self._long_lines[line] = LongLine(self.lines[line])
         text = self._long_lines[line].within(room // CHARACTER, lambda text: cost_of(text) <= room)
@@ -154,23 +148,23 @@ class RankedLines:
             self._short_forms[line, room] = text
         return text
 
-    @lazy
+    @cached_property
     def size(self) -> int:
         return sum(len(block.text) for block in self.blocks)
 
-    @lazy
+    @cached_property
     def long_lines(self) -> int:
         return sum(map(LONG_LINE.__lt__, map(len, self.lines)))
 
-    @lazy
+    @cached_property
     def heat(self) -> bytes:
         return bytes([bisect_right(_HEAT_STEPS, score) for score in self.scores])
 
-    @lazy
+    @cached_property
     def may_drop(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for block in self.blocks for name in block.droppable))
 
-    @lazy
+    @cached_property
     def marker_cost(self) -> int:
         """The cost of the longest plain marker."""
         files = [block.file_lines(block.body.stop - 1, block.body.stop) for block in self.blocks]

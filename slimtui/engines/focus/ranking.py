@@ -2,15 +2,14 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import repeat
 from math import log2
-from typing import TypeAlias
 
 from slimtui.engines.failures import FailureList
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import LineKinds
 from slimtui.engines.focus.structure import Structure
-from slimtui.engines.lazy import lazy
 from slimtui.engines.result import Reason
 from slimtui.i18n import N_
 
@@ -31,7 +30,7 @@ _SKIPPED_SCORE = -6.0
 
 _LONGEST_LIST = 6000
 
-Numbers: TypeAlias = "list[float] | array[float]"
+type Numbers = "list[float] | array[float]"
 Points = Iterable[tuple[int, float]]
 
 
@@ -102,7 +101,7 @@ class Ranking:
             totals[name] = totals.get(name, 0.0) + value
         return totals
 
-    @lazy
+    @cached_property
     def _parts_by_line(self) -> list[tuple[str, Sequence[float] | dict[int, float]]]:
         return [
             (name, values if lines is None else _summed(lines, values))

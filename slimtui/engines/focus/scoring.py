@@ -1,13 +1,13 @@
 """A result's lines and their ranking, worked out once for all budgets."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 
 from slimtui.engines.content_type import content_type
 from slimtui.engines.focus.choose_ranking import rank_block
 from slimtui.engines.focus.ranked import RankedLines
 from slimtui.engines.focus.text_block import TextBlock
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
 
 
@@ -19,19 +19,19 @@ class ScoredResult:
         self._is_read = is_read
         self._ranked: dict[str | None, RankedLines] = {}
 
-    @lazy
+    @cached_property
     def tokens(self) -> int:
         return sum(map(tokens, self.texts))
 
-    @lazy
+    @cached_property
     def content_type(self) -> str:
         return content_type(max(self.texts, key=len, default=""))
 
-    @lazy
+    @cached_property
     def _blocks(self) -> list[TextBlock]:
         return [TextBlock(text, self._is_read) for text in self.texts or [""]]
 
-    @lazy
+    @cached_property
     def lines(self) -> list[str]:
         if len(self._blocks) == 1:
             return self._blocks[0].lines

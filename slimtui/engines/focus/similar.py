@@ -8,10 +8,10 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from heapq import nlargest, nsmallest
 from itertools import pairwise
 
-from slimtui.engines.fast_bytes import translate
 from slimtui.engines.focus.columns import (
     MOST_CATEGORIES,
     is_repetitive,
@@ -21,7 +21,6 @@ from slimtui.engines.focus.columns import (
     sample_of,
 )
 from slimtui.engines.focus.structure import TABLE_HEADER
-from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import LineFinder, compiled
 
 _SEPARATORS = b",;:=\"'|()[]{}<>"
@@ -68,7 +67,7 @@ class SimilarLines:
             self.routine[line] = False
         self.routine_share = self.routine.count(True) / count
 
-    @lazy
+    @cached_property
     def form_counts(self) -> Sequence[int]:
         """For each line, how many nearby have the same separators."""
         if not self._form_counts:
@@ -109,7 +108,7 @@ class SimilarLines:
         for line, skeleton in enumerate(skeletons):
             forms[skeleton].append(line)
         self._form_counts.fromlist([len(forms[skeleton]) for skeleton in skeletons])
-        spaced = translate(text, _TO_SPACES).split(b"\n")
+        spaced = text.translate(_TO_SPACES).split(b"\n")
         for skeleton, lines in forms.items():
             if len(lines) < smallest:
                 continue
@@ -122,7 +121,7 @@ class SimilarLines:
 
     def _compare_first_columns(self, start: int, text: bytes) -> None:
         """A table's last column may be free text, which gives its rows many forms."""
-        rows = [line.split() for line in translate(text, _TO_SPACES).split(b"\n")]
+        rows = [line.split() for line in text.translate(_TO_SPACES).split(b"\n")]
         widths = sorted(filter(None, map(len, rows)))
         width = widths[len(widths) // 8] if widths else 0
         members = [line for line, row in enumerate(rows, start) if len(row) >= width]

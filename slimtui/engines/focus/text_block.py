@@ -1,9 +1,9 @@
 """One text block: the part that a read numbered, and the lines as they would be sent."""
 
 import re
+from functools import cached_property
 
 from slimtui.engines.failures import find_failures
-from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import (
     LineFinder,
     line_number,
@@ -34,7 +34,7 @@ class TextBlock:
         self.body = numbered or range(len(self.lines) - (not self.lines[-1]))
         """The lines that compete for room: not a read's envelope, nor the empty last line."""
 
-    @lazy
+    @cached_property
     def path(self) -> str:
         """The file that a read's envelope names, or nothing."""
         match = re.match(r"<path>(.{1,1000})</path>", self.lines[0])
@@ -62,7 +62,7 @@ class TextBlock:
             lines[line] = errors[0]
         return lines
 
-    @lazy
+    @cached_property
     def _hidden_errors(self) -> dict[int, list[str]]:
         """By line, the failures that a carriage return drew over."""
         if "redraws" not in self.droppable:
@@ -102,7 +102,7 @@ class TextBlock:
                 return first, last
         return None
 
-    @lazy
+    @cached_property
     def _is_stamped(self) -> bool:
         sample = self.lines[: -1 : len(self.lines) // 20 + 1]
         return 2 * sum(bool(re.match(_COLLECTOR_STAMP, line)) for line in sample) > len(sample) > 2
@@ -124,7 +124,7 @@ class TextBlock:
             line = "\n".join([*errors, line])
         return line, dropped
 
-    @lazy
+    @cached_property
     def droppable(self) -> tuple[str, ...]:
         """All that `tidied` might drop. A file's text is never touched: edits must match it."""
         if self.is_read:

@@ -3,9 +3,9 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import compress, count, pairwise
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import SPACE, tokens, tokens_for, units, weigh
 from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
 from slimtui.engines.result import Fate, Span
@@ -23,20 +23,20 @@ class ColourlessBlock:
         self.size = text.count("\n") + 1
         self._classified: tuple[_Patterns, ClassifiedLines] | None = None
 
-    @lazy
+    @cached_property
     def _stripped(self) -> tuple[str, list[int]]:
         return strip_colours(self.text)
 
-    @lazy
+    @cached_property
     def units(self) -> int:
         return units(self._stripped[0])
 
-    @lazy
+    @cached_property
     def _starts(self) -> Sequence[int]:
         end = 0
         return array("I", [0, *[end := end + len(x) + 1 for x in self._stripped[0].split("\n")]])
 
-    @lazy
+    @cached_property
     def coloured(self) -> frozenset[int]:
         """The own lines that lost a colour code."""
         if self._stripped[0] is self.text:
@@ -56,7 +56,7 @@ class ColourlessBlock:
         """The original line at which an own line starts; they differ after a code with an LF."""
         return line + bisect_left(self._stripped[1], line)
 
-    def classes(self, settings: Settings) -> "ClassifiedLines":
+    def classes(self, settings: Settings) -> ClassifiedLines:
         patterns = settings["keepPatterns"], settings["noisePatterns"]
         known = self._classified
         if known is None or known[0] != patterns:
@@ -87,7 +87,7 @@ class Section:
         self.weight = weigh(self.text)
         self._block = block
 
-    @lazy
+    @cached_property
     def runs(self) -> list[tuple[range, int]]:
         """Neighbouring lines, all coloured or none, and where they start in the section."""
         numbers, coloured = self.numbers, self._block.coloured

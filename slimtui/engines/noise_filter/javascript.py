@@ -47,7 +47,7 @@ def matching_lines(patterns: Sequence[str], text: str) -> Iterator[int]:
                     yield index
                 if time.thread_time() > deadline:
                     raise TimeoutError
-        except (TimeoutError, MemoryError):
+        except TimeoutError, MemoryError:
             raise SlimtuiError(
                 _(
                     "the pattern {pattern} takes too long to match, and may stall dsh too;"
@@ -57,11 +57,11 @@ def matching_lines(patterns: Sequence[str], text: str) -> Iterator[int]:
 
 
 @lru_cache(maxsize=256)
-def compile_pattern(pattern: str) -> "regex.Pattern[str]":
+def compile_pattern(pattern: str) -> regex.Pattern[str]:
     translator = _Translator(pattern)
     try:
         return regex.compile(translator.translate(), regex.ASCII | regex.VERSION0)
-    except (regex.error, RecursionError, OverflowError):
+    except regex.error, RecursionError, OverflowError:
         translator.refuse(_("it is too deeply nested or repeats too often"))
 
 

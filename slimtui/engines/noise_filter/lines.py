@@ -7,6 +7,7 @@ from itertools import compress, count
 
 from slimtui.engines.measure import ascii_spaces, ascii_view, slabs
 from slimtui.engines.words import Words
+lazy from slimtui.engines.noise_filter.javascript import matching_lines
 
 
 class LineClass(IntEnum):
@@ -57,8 +58,6 @@ def classify_text(text: str, keep: Sequence[str] = (), noise: Sequence[str] = ()
     """The `LineClass` of each line of a colourless text. `keep` and `noise` are users' patterns."""
     classes = bytearray().join(map(_classify_slab, slabs(text)))
     if keep or noise:
-        from slimtui.engines.noise_filter.javascript import matching_lines
-
         for patterns, line_class in ((noise, LineClass.NOISE), (keep, LineClass.KEEP)):
             for line in matching_lines(patterns, text):
                 if classes[line] != LineClass.KEEP:

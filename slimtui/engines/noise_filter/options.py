@@ -2,6 +2,7 @@
 
 from slimtui.engines.options import Option
 from slimtui.i18n import N_
+lazy from slimtui.engines.noise_filter.javascript import compile_pattern
 
 COMMAND_CLASSES = {
     "test": r"(?<![a-z])(?:vitest|jest|mocha|jasmine|rspec|pytest|(?:go|cargo|gradle|mvn)\s++test"
@@ -15,8 +16,6 @@ COMMAND_CLASSES = {
 
 
 def _verify_pattern(pattern: str) -> None:
-    from slimtui.engines.noise_filter.javascript import compile_pattern
-
     compile_pattern(pattern)
 
 

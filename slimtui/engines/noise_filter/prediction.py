@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 
 from slimtui.engines.base import Analysis
 from slimtui.engines.content_type import content_type
 from slimtui.engines.context import Origin
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import ascii_spaces
 from slimtui.engines.noise_filter.filtering import ColourlessBlock, Filtered
 from slimtui.engines.noise_filter.lines import LineClass
@@ -45,15 +45,15 @@ class NoiseAnalysis(Analysis):
         self.texts = tuple(texts)
         self.origin = origin
 
-    @lazy
+    @cached_property
     def blocks(self) -> list[ColourlessBlock]:
         return [ColourlessBlock(text) for text in self.texts]
 
-    @lazy
+    @cached_property
     def lines(self) -> list[str]:
         return [line for text in self.texts for line in text.split("\n")]
 
-    @lazy
+    @cached_property
     def content_type(self) -> str:
         return content_type(max(self.texts, key=len, default=""))
 
@@ -89,7 +89,7 @@ class NoiseFilterResult(Slimmed):
     def spans(self) -> Sequence[Span]:
         return self._spans
 
-    @lazy
+    @cached_property
     def _spans(self) -> list[Span]:
         spans: list[Span] = []
         first = at = 0
@@ -118,7 +118,7 @@ class NoiseFilterResult(Slimmed):
     def heat(self) -> bytes:
         return self._classes
 
-    @lazy
+    @cached_property
     def _classes(self) -> bytes:
         return b"".join(block.original_classes(self._settings) for block in self._analysis.blocks)
 

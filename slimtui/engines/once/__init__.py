@@ -9,6 +9,9 @@ from slimtui.engines.once.markers import OPENING
 from slimtui.engines.once.options import MIN_SAVED, OPTIONS, is_short
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
+lazy from slimtui.engines.once.analysis import OnceAnalysis
+lazy from slimtui.engines.once.envelopes import unwrap
+lazy from slimtui.engines.once.reading import is_example, read_output
 
 
 class Once(Engine):
@@ -21,8 +24,6 @@ class Once(Engine):
     def analyse(
         self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
     ) -> Analysis:
-        from slimtui.engines.once.analysis import OnceAnalysis
-
         return OnceAnalysis(blocks, origin, context)
 
     def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
@@ -38,9 +39,6 @@ class Once(Engine):
         marked = [block for block in blocks if OPENING in block]
         if not marked:
             return False
-        from slimtui.engines.once.envelopes import unwrap
-        from slimtui.engines.once.reading import is_example, read_output
-
         texts = (unwrap(block)[0] for block in marked)
         return any(read_output(text) and not is_example(text) for text in texts)
 

@@ -1,13 +1,12 @@
 """Slim one result: the steps that lose nothing, then the budget, if there is one."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import compress
 from operator import is_not
-from typing import TYPE_CHECKING
 
 from slimtui.engines.base import Analysis
 from slimtui.engines.context import Context, Exchange, Origin
-from slimtui.engines.lazy import lazy
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.envelopes import reports_failure
 from slimtui.engines.once.gaps import Gap, find_gaps, may_draw_on, with_way_back
@@ -18,9 +17,7 @@ from slimtui.engines.once.writing import Written, as_it_is, write
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
-
-if TYPE_CHECKING:
-    from slimtui.engines.once.cutting import Cutter
+lazy from slimtui.engines.once.cutting import Cutter
 
 MOST_CALLS_BACK = 400
 """A model could hardly follow a reference further, and a step's cost stops growing here."""
@@ -45,14 +42,14 @@ class OnceAnalysis(Analysis):
         differing = [*compress(own, differ), *compress(other, differ)]
         return self._draft(settings).holds_after(other, differing)
 
-    def _draft(self, settings: Settings) -> "_Draft":
+    def _draft(self, settings: Settings) -> _Draft:
         steps = steps_in(settings)
         if (draft := self._drafts.get(steps)) is None:
             blocks = [Block(text, self._call, steps) for text in self._texts]
             draft = self._drafts[steps] = _Draft(blocks, self._call)
         return draft
 
-    @lazy
+    @cached_property
     def _call(self) -> Call:
         return Call(self._origin, self._context, reports_failure(self._origin, self._texts))
 
@@ -86,18 +83,16 @@ class _Draft:
             and asks_again(self._call, self._blocks, earlier) == self._is_asked_again
         )
 
-    @lazy
+    @cached_property
     def _gaps(self) -> list[list[Gap]]:
         return [[] if _is_tiny(block) else find_gaps(block) for block in self._blocks]
 
-    @lazy
+    @cached_property
     def _is_asked_again(self) -> bool:
         return asks_again(self._call, self._blocks, self._call.context.earlier)
 
-    @lazy
-    def _cutter(self) -> "Cutter":
-        from slimtui.engines.once.cutting import Cutter
-
+    @cached_property
+    def _cutter(self) -> Cutter:
         return Cutter(self._blocks, self._gaps, self._call)
 
     def _write(self, block: Block, gaps: list[Gap], note: str | None, least_saving: int) -> Written:

@@ -1,10 +1,10 @@
 """One block of a result, tidied and divided into its parts."""
 
 import re
+from functools import cached_property
 from itertools import chain
 
 from slimtui.engines.context import Context, Origin
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import notice_lines, unwrap
@@ -14,6 +14,7 @@ from slimtui.engines.once.options import COLOUR_CODES, REDRAWS, Steps
 from slimtui.engines.once.sources import file_of
 from slimtui.engines.once.terminal import without_colour_codes, without_progress_frames
 from slimtui.engines.ranges import Ranges
+lazy from slimtui.engines.failures import find_incidents
 
 _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
 
@@ -29,11 +30,11 @@ class Call:
         self.shows_a_file = origin.tool in ("read", "edit", "write") or self.file is not None
         self.is_safe_to_repeat = origin.tool in ("read", "grep", "glob")
 
-    @lazy
+    @cached_property
     def file_name(self) -> str:
         return markers.file_name(self.file) if self.file else ""
 
-    @lazy
+    @cached_property
     def shows_a_program(self) -> bool:
         """Whether the text is a file's in which alarming words report no failure."""
         return self.file is not None and not re.search(_LOG_FILE, self.file)
@@ -52,15 +53,15 @@ class Block:
         self.text = self._tidied(self.original)
         self.lines = self.text.split("\n")
 
-    @lazy
+    @cached_property
     def parts(self) -> list[Part]:
         return parts_of(self.lines, self.call.origin)
 
-    @lazy
+    @cached_property
     def numbered_runs(self) -> list[Part]:
         return [part for part in self.parts if part.number is not None and not part.role]
 
-    @lazy
+    @cached_property
     def seeds(self) -> set[str]:
         """The lines in each form in which an earlier result may show them."""
         numbered = [part for part in self.parts if part.number is not None]
@@ -68,14 +69,12 @@ class Block:
         printed = () if self.numbered_runs and self.call.shows_a_file else self.lines
         return seeds_among(chain(printed, *rows, *(part.lines for part in numbered)))
 
-    @lazy
+    @cached_property
     def notices(self) -> Ranges:
         return Ranges((line, line + 1) for line in notice_lines(self.lines))
 
-    @lazy
+    @cached_property
     def failures(self) -> Ranges:
-        from slimtui.engines.failures import find_incidents
-
         return Ranges((each.lines[0], each.lines[-1] + 1) for each in find_incidents(self.lines))
 
     def _tidied(self, text: str) -> str:

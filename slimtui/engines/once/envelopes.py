@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from slimtui.engines.context import Origin
+lazy from slimtui.engines.plain import lines_at
 
 _FILE_TOOLS = ("read", "edit", "write", "grep", "glob")
 _EXIT_CODE = r"(?:Exit code:? |\[exit code: |Process exited with code )"
@@ -66,8 +67,6 @@ def may_be_clipped(text: str) -> bool:
 
 
 def notice_lines(lines: Sequence[str]) -> set[int]:
-    from slimtui.engines.plain import lines_at
-
     text = "\n".join(["", *lines, ""])
     places = (match.start() + 1 for match in re.finditer(_NOTICE, text))
     notices = {line - 1 for line in lines_at(text, places)}

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from operator import eq
 from typing import NamedTuple
 
 from slimtui.engines.context import Exchange
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import UNITS_PER_TOKEN, tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block, Call
@@ -50,7 +50,7 @@ class Gap(NamedTuple):
         """Whether its lines stand higher up in the same block."""
         return self.step in (EQUAL_LINES, REPEATED_BLOCKS)
 
-    def with_remark(self, remark: str) -> "Gap":
+    def with_remark(self, remark: str) -> Gap:
         return self._replace(words=f"{self.words}; {remark}")
 
 
@@ -220,7 +220,7 @@ class _GapFinder:
         target = Target("", start - back, stop - back)
         return Gap(start, stop, first, Fate.REFERENCED, REPEATED_BLOCKS, words, target)
 
-    @lazy
+    @cached_property
     def _matcher(self) -> Matcher:
         call, steps = self._call, self._steps
         if call.file:
@@ -242,11 +242,11 @@ class _GapFinder:
             return self._failures_and_notices
         return self._block.notices if part.number is None or self._may_be_clipped else _NO_LINES
 
-    @lazy
+    @cached_property
     def _may_be_clipped(self) -> bool:
         return may_be_clipped(self._block.text)
 
-    @lazy
+    @cached_property
     def _failures_and_notices(self) -> Ranges:
         return self._block.notices | self._block.failures
 

@@ -1,6 +1,5 @@
 """Find what many lines start with, so that it can be said once."""
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -66,5 +65,7 @@ def _separates(part: Part) -> bool:
 
 
 def _common_start(texts: Sequence[str], endings: str) -> str:
-    common = os.path.commonprefix(list(texts))  # noqa: RUF071 (these may be another system's paths)
+    first, last = min(texts), max(texts)
+    pairs = enumerate(zip(first, last, strict=False))
+    common = first[: next((at for at, (one, other) in pairs if one != other), len(first))]
     return common[: max(map(common.rfind, endings)) + 1]

@@ -53,7 +53,7 @@ class Part(NamedTuple):
     def stop(self) -> int:
         return self.start + len(self.lines)
 
-    def between(self, start: int, stop: int) -> "Part":
+    def between(self, start: int, stop: int) -> Part:
         if stop - start == len(self.lines):
             return self
         skipped = start - self.start

@@ -55,7 +55,7 @@ class Address(NamedTuple):
     line: int
     is_numbered: bool
 
-    def plus(self, lines: int) -> "Address":
+    def plus(self, lines: int) -> Address:
         return Address(self.line + lines, self.is_numbered)
 
 

@@ -23,7 +23,7 @@ class Match(NamedTuple):
     offset: int
     """Where in the source's passage the run starts."""
 
-    def between(self, start: int, stop: int) -> "Match":
+    def between(self, start: int, stop: int) -> Match:
         return Match(start, stop, self.source, self.offset + start - self.start)
 
 

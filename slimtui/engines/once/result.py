@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from operator import eq
 
 from slimtui.engines.context import Origin
-from slimtui.engines.lazy import lazy
 from slimtui.engines.once.block import Block
 from slimtui.engines.once.gaps import Gap
 from slimtui.engines.once.options import (
@@ -24,6 +24,7 @@ from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verd
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
 from slimtui.i18n import N_, _
+lazy from slimtui.engines.focus import FocusAnalysis
 
 ASKED_AGAIN = N_("left whole: the agent asked again straight after a reference")
 LITTLE_TO_GAIN = N_("left whole: there is little to gain")
@@ -101,7 +102,7 @@ class OnceSlimmed(Slimmed):
             return not 0 < budget < self.stats["tokensOut"]
         return budget == budget_for(self._origin, self._settings)
 
-    @lazy
+    @cached_property
     def _lines(self) -> list[str]:
         return "\n".join(self._originals).split("\n")
 
@@ -109,7 +110,7 @@ class OnceSlimmed(Slimmed):
     def lines(self) -> Sequence[str]:
         return self._lines
 
-    @lazy
+    @cached_property
     def _spans(self) -> list[tuple[Span, str]]:
         """Each with the step that made it."""
         spans = []
@@ -126,7 +127,7 @@ class OnceSlimmed(Slimmed):
             offset = spans[-1][0].stop
         return spans or [(Span(Fate.KEPT, 0, 1, 0), "")]
 
-    @lazy
+    @cached_property
     def _bare_spans(self) -> list[Span]:
         return [span for span, _step in self._spans]
 
@@ -134,11 +135,9 @@ class OnceSlimmed(Slimmed):
     def spans(self) -> Sequence[Span]:
         return self._bare_spans
 
-    @lazy
+    @cached_property
     def _ranked(self) -> Slimmed:
         """The whole text as `focus` sees it."""
-        from slimtui.engines.focus import FocusAnalysis
-
         return FocusAnalysis(self._originals, self._origin).cut(0, self._settings)
 
     @property

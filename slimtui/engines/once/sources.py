@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from slimtui.engines.context import CallDetails, Context, Exchange, Origin
-from slimtui.engines.lazy import lazy
 from slimtui.engines.once.envelopes import unwrap
 from slimtui.engines.once.layout import Part, is_search, parts_of
 from slimtui.engines.once.markers import OPENING, Address, Place, file_name
@@ -37,11 +36,11 @@ class Passage:
     def stop_line(self) -> int:
         return self.first.line + len(self.lines)
 
-    @lazy
+    @cached_property
     def name(self) -> str:
         return file_name(self.path) if self.path else ""
 
-    @lazy
+    @cached_property
     def first_places(self) -> dict[str, int]:
         return dict(zip(reversed(self.lines), range(len(self.lines) - 1, -1, -1), strict=True))
 
@@ -80,15 +79,15 @@ class ExchangeIndex:
         if call.path and blocks and not call.changes:
             self.files = [FileUse("read", file_name(call.path), call.path)]
 
-    @lazy
+    @cached_property
     def may_be_search(self) -> bool:
         return not self.files and (not self._origin.command or is_search(self._origin))
 
-    @lazy
+    @cached_property
     def text(self) -> str:
         return "\n".join([unwrap(block)[0] for block in self._blocks])
 
-    @lazy
+    @cached_property
     def lines(self) -> frozenset[str]:
         """As they were served or written, which is quick to learn and spares most reading."""
         if self._origin.tool == "read" and OPENING not in self.text:
@@ -106,7 +105,7 @@ class ExchangeIndex:
     def passages(self, use: FileUse) -> list[Passage]:
         return self.shown if use.kind == "read" else [self._written[use.change]]
 
-    @lazy
+    @cached_property
     def _outputs(self) -> list[tuple[Sequence[Part | Absent], bool]]:
         texts = [unwrap(block) for block in self._blocks]
         return [
@@ -114,18 +113,18 @@ class ExchangeIndex:
             for text, wrapping in texts
         ]
 
-    @lazy
+    @cached_property
     def stand_ins(self) -> list[Absent]:
         """Its references and repeats."""
         items = (item for output, _is_escaped in self._outputs for item in output)
         return [item for item in items if isinstance(item, Absent) and (item.place or item.back)]
 
-    @lazy
+    @cached_property
     def line_count(self) -> int:
         """Of the original."""
         return sum(output[-1].stop for output, _is_escaped in self._outputs)
 
-    @lazy
+    @cached_property
     def shown(self) -> list[Passage]:
         passages: list[Passage] = []
         offset = 0
@@ -139,7 +138,7 @@ class ExchangeIndex:
             offset += 1 if is_escaped else output[-1].stop
         return _without_clashes(passages)
 
-    @lazy
+    @cached_property
     def _written(self) -> list[Passage]:
         """The new text of each change. Positions run on from one change to the next."""
         passages = []

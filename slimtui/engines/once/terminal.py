@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+lazy from slimtui.engines.plain import without_colours
+
 # Where colour is all that tells old words from new ones.
 _MEANINGFUL_COLOUR = r"--color-words|--word-diff[= ]color"
 _PROGRESS = r"\d ?%|\d ?/ ?\d|[━─█▏▎▍▌▋▊▉■░▒▓⠀-⣿]|[#=]{3}|\d ?[kKMG]i?B\b"
@@ -12,8 +14,6 @@ _UNITS = r"(?<![^\W\d])[kKMG]?i?B\b|[\W\d_]+"
 def without_colour_codes(text: str, command: str) -> str:
     if "\x1b" not in text or re.search(_MEANINGFUL_COLOUR, command):
         return text
-    from slimtui.engines.plain import without_colours
-
     return without_colours(text)
 
 

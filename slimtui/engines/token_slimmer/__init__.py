@@ -13,6 +13,7 @@ from slimtui.engines.token_slimmer import markers
 from slimtui.engines.token_slimmer.budget import asks_for_analysis, base_budget, budget_for
 from slimtui.engines.token_slimmer.options import OPTIONS
 from slimtui.engines.token_slimmer.reductions import ReductionOptions
+lazy from slimtui.engines.token_slimmer.analysis import TokenSlimmerAnalysis
 
 __all__ = ["ENGINE", "SNAPSHOT_FOLDER", "asks_for_analysis"]
 
@@ -30,9 +31,6 @@ class TokenSlimmer(Engine):
     def analyse(
         self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
     ) -> Analysis:
-        # The app shows its first frame with the options alone.
-        from slimtui.engines.token_slimmer.analysis import TokenSlimmerAnalysis
-
         return TokenSlimmerAnalysis(blocks, origin)
 
     def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:

@@ -1,10 +1,10 @@
 """One result, analysed once and then bounded to any budget."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from slimtui.engines.base import Analysis
 from slimtui.engines.context import Origin
-from slimtui.engines.lazy import lazy
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer.block import OriginalLines, ResultBlock
@@ -24,12 +24,12 @@ class TokenSlimmerAnalysis(Analysis):
         self._rankings: dict[object, Ranking] = {}
         self._reusable: list[ServedBlocks] = []
 
-    @lazy
+    @cached_property
     def _blocks(self) -> list[ResultBlock]:
         is_read, alone = self._origin.tool == "read", len(self._texts) == 1
         return [ResultBlock(text, is_read, alone) for text in self._texts]
 
-    @lazy
+    @cached_property
     def _original(self) -> OriginalLines:
         return OriginalLines(self._blocks)
 

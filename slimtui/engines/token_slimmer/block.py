@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from operator import add
 
 from slimtui.engines.content_type import content_type
 from slimtui.engines.envelope import READ_SEPARATOR
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens_for, weigh
 from slimtui.engines.settings import Settings
 from slimtui.engines.token_slimmer.body import Body
@@ -33,12 +33,12 @@ class ResultBlock:
         self.units = wide + other
         self.tokens = tokens_for(wide, other)
 
-    @lazy
+    @cached_property
     def size(self) -> int:
         """The number of lines, the envelope's included."""
         return self.prefix.count("\n") + len(self.source) + self.suffix.count("\n")
 
-    @lazy
+    @cached_property
     def _detected_type(self) -> str:
         return content_type(self.text)
 
@@ -62,7 +62,7 @@ class ResultBlock:
             self._bodies = dict([*self._bodies.items(), (key, body)][-_KEPT_BODIES:])
         return body
 
-    @lazy
+    @cached_property
     def untouched(self) -> Body:
         """The body when slimming is off."""
         return Body(untouched(self.source), self.source, numbered=bool(self.prefix))
@@ -86,11 +86,11 @@ class OriginalLines:
     def __init__(self, blocks: Sequence[ResultBlock]) -> None:
         self._blocks = blocks
 
-    @lazy
+    @cached_property
     def lines(self) -> list[str]:
         return [line for block in self._blocks for line in block.text.split("\n")]
 
-    @lazy
+    @cached_property
     def first_lines(self) -> list[int]:
         """Where each block starts."""
         return list(accumulate((block.size for block in self._blocks), initial=0))

@@ -3,11 +3,10 @@
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate, compress, count
 from operator import not_
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import ascii_view, slabs, tokens, tokens_for, units, weigh
 from slimtui.engines.result import MAX_HEAT
 from slimtui.engines.token_slimmer.errors import error_lines
@@ -33,28 +32,28 @@ class Lines:
     def __getitem__(self, line: int) -> str:
         return self.text[self.starts[line] : self.starts[line + 1] - 1]
 
-    @lazy
+    @cached_property
     def _count(self) -> int:
         return self.text.count("\n") + 1
 
-    @lazy
+    @cached_property
     def weight(self) -> tuple[int, int]:
         return weigh(self.text)
 
-    @lazy
+    @cached_property
     def tokens(self) -> int:
         return tokens_for(*self.weight)
 
-    @lazy
+    @cached_property
     def starts(self) -> Sequence[int]:
         """Where each line starts, and where one more would."""
         return self._measures[0]
 
-    @lazy
+    @cached_property
     def costs(self) -> Sequence[int]:
         return self._measures[1]
 
-    @lazy
+    @cached_property
     def _measures(self) -> tuple[Sequence[int], Sequence[int]]:
         starts, costs = array("I", [0]), array("I")
         for slab in slabs(self.text):
@@ -69,7 +68,7 @@ class Lines:
             starts.fromlist([end := end + length + 1 for length in lengths])
         return starts, costs
 
-    @lazy
+    @cached_property
     def _cost_sums(self) -> Sequence[int]:
         return array("I", accumulate(self.costs, initial=0))
 
@@ -84,7 +83,7 @@ class Lines:
         costly = [line for line, cost in enumerate(self.costs) if cost >= least]
         return [line for line in costly if units(self[line]) > limit]
 
-    @lazy
+    @cached_property
     def protection(self) -> bytes:
         """Each line's bits; 0 for a line that is not protected."""
         errors: list[int] = []
@@ -103,11 +102,11 @@ class Lines:
                 bits[line + CONTEXT_LINES] |= bit
         return bytes(bits[CONTEXT_LINES:-CONTEXT_LINES])
 
-    @lazy
+    @cached_property
     def protected(self) -> Sequence[int]:
         return array("I", compress(count(), self.protection))
 
-    @lazy
+    @cached_property
     def protected_cost(self) -> int:
         return sum(compress(self.costs, self.protection))
 

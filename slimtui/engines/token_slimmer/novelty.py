@@ -2,8 +2,9 @@
 
 import re
 from math import floor
+lazy from unicodedata import category
 
-from slimtui.engines.fast_bytes import Searchable, translate
+lazy import regex
 
 _HEX = b"0123456789abcdefABCDEF"
 _SHORTEST_ID = b"h" * 12
@@ -48,26 +49,26 @@ class Novelty:
 
 def _words(slab: str) -> bytes:
     """The words between spaces, line for line, with `0` for each number and id."""
-    text: bytes = translate(_mask_ids(slab.encode("utf-8", "surrogatepass")), _ZEROS)
+    text: bytes = _mask_ids(slab.encode("utf-8", "surrogatepass")).translate(_ZEROS)
     text = b"0".join(re.split(b"000*+", text))
     if not text.isascii():
         # Most often the only others are signs, such as the arrow after each line's number.
         others = text.translate(None, _ASCII).decode("utf-8", "surrogatepass")
         if _drop_signs("".join(set(others))).isspace():
-            return bytes(translate(text, _ONLY_ASCII_WORDS))
+            return text.translate(_ONLY_ASCII_WORDS)
         lines = text.split(b"\n")
         foreign = [index for index, line in enumerate(lines) if not line.isascii()]
         joined = b"\n".join([lines[index] for index in foreign]).decode("utf-8", "surrogatepass")
         for index, line in zip(foreign, _drop_signs(joined.lower()).split("\n"), strict=True):
             lines[index] = line.encode()
         text = b"\n".join(lines)
-    return bytes(translate(text, _ONLY_WORDS))
+    return text.translate(_ONLY_WORDS)
 
 
 def _mask_ids(text: bytes) -> bytes:
     """Replace each UUID and each long hex word by a digit."""
-    shapes = b" %b " % translate(text, _HEX_SHAPES)
-    find = Searchable(shapes).find
+    shapes = b" %b " % text.translate(_HEX_SHAPES)
+    find = shapes.find
     hex_run = re.compile(b"h++").match
     pieces = []
     end = copied = 0
@@ -88,12 +89,8 @@ def _mask_ids(text: bytes) -> bytes:
 
 def _drop_signs(text: str) -> str:
     """Replace by a space what is neither ASCII nor a letter nor a number."""
-    from unicodedata import category
-
     sign = re.compile(r"[^\w\x00-\x7f]")
     if all(category(found) != "Cn" for found in set(sign.findall(text))):
         return sign.sub(" ", text)
     # Like Node, `regex` knows letters that are newer than Python's tables.
-    import regex
-
     return regex.sub(r"[^\p{L}\p{N}\x00-\x7f]", " ", text)

@@ -1,7 +1,6 @@
 """The lines with a number far from the others in its column."""
 
 import re
-import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,8 +8,6 @@ from functools import reduce
 from itertools import accumulate, chain, compress, count
 from math import inf, isfinite, sqrt
 from operator import add, mul
-
-from slimtui.engines.fast_bytes import translate
 
 _SMALLEST_COLUMN = 8
 
@@ -42,7 +39,7 @@ class Numbers:
         return len(self._bare_counts)
 
     def read(self, view: bytes) -> None:
-        text = b" %b " % translate(view, _SIMPLIFY).replace(b"\n", b" \n ")
+        text = b" %b " % view.translate(_SIMPLIFY).replace(b"\n", b" \n ")
         self._read_labelled(text)
         found = re.findall(_BARE_OR_LF, text)
         self._bare.fromlist(list(map(float, filter(None, found))))
@@ -99,5 +96,5 @@ def _outliers(lines: list[int], values: list[float]) -> set[int]:
 
 
 def _total(values: Iterable[float]) -> float:
-    """Added from left to right, as in Node. From Python 3.12 `sum` rounds differently."""
-    return sum(values) if sys.version_info < (3, 12) else reduce(add, values, 0.0)
+    """Added from left to right, as in Node. `sum` rounds differently."""
+    return reduce(add, values, 0.0)

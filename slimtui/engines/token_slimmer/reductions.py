@@ -42,7 +42,7 @@ class ReductionOptions(NamedTuple):
     head: int
 
     @classmethod
-    def of(cls, settings: Settings, log_mode: bool, read_body: bool) -> "ReductionOptions":
+    def of(cls, settings: Settings, log_mode: bool, read_body: bool) -> ReductionOptions:
         templated = settings["foldTemplatedLines"]
         repeated = settings["foldRepeatedLines"] and (log_mode or templated)
         ceiling = settings["readMaxLineChars" if read_body else "genericMaxLineChars"]

@@ -75,7 +75,7 @@ def rules_for(content_type: str, is_read: bool) -> tuple[Rule, ...]:
     return (_STRUCTURAL, *_BOOSTS[content_type], *[_UNINDENTED] * is_read)
 
 
-def score_lines(text: str, rules: tuple[Rule, ...]) -> "array[int]":
+def score_lines(text: str, rules: tuple[Rule, ...]) -> array[int]:
     """Each line's score, without the points of an error or an outlier."""
     scores = array("h")
     novelty = Novelty()

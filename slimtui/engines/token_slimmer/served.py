@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.measure import tokens, units
 from slimtui.engines.result import Fate, Span, Stats
 from slimtui.engines.token_slimmer.block import ResultBlock
@@ -52,7 +52,7 @@ class ServedBlocks:
             payloadGuard=any(outcome.guard_line is not None for outcome in outcomes),
         )
 
-    @lazy
+    @cached_property
     def spans(self) -> list[Span]:
         spans: list[Span] = []
         start = at = 0
@@ -67,7 +67,7 @@ class ServedBlocks:
             at += size if fate is Fate.KEPT else len(output)
         return spans
 
-    def _pieces(self) -> Iterator["_Piece"]:
+    def _pieces(self) -> Iterator[_Piece]:
         if not self.changed:
             yield _kept(sum(block.size for block in self.blocks))
             return

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from slimtui.engines.lazy import lazy
 from slimtui.engines.plain import line_number, without_line_numbers
 from slimtui.ledger.loaded import Loaded, LoadedResult
 from slimtui.stores.model import Session
@@ -78,10 +77,10 @@ class _Read:
         text = without_line_numbers("\n".join(self._lines[start:stop]))
         return start + text.count("\n", 0, at) if (at := text.find(old_text)) >= 0 else None
 
-    @lazy
+    @cached_property
     def _lines(self) -> list[str]:
         return self._text.split("\n")
 
-    @lazy
+    @cached_property
     def _is_numbered(self) -> bool:
         return any(map(line_number, self._lines[:8]))

@@ -180,7 +180,7 @@ class SessionBuilder:
                     self.note_gap(UNREADABLE)
                 elif self.read(row):
                     continue
-            except (LookupError, TypeError, AttributeError, RecursionError):
+            except LookupError, TypeError, AttributeError, RecursionError:
                 self.note_gap(UNREADABLE)
             self.facts["skipped_rows"] += 1
 

@@ -1,11 +1,11 @@
 """A log as a stream of lines, compressed or not, which can be taken up where it stopped."""
 
 from collections.abc import Iterator
+from compression import zstd
 from typing import BinaryIO
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.zstd import zstd
 
 MAX_LINE_BYTES = 128 * 2**20
 FREE_BYTES, MAX_BYTE_RATIO = 256 * 2**20, 1000

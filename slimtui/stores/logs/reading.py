@@ -14,6 +14,7 @@ from slimtui.stores.logs.rows import NotUtf8, row_parser
 from slimtui.stores.logs.values import Row
 from slimtui.stores.records import LogIndex, Source
 from slimtui.stores.texts import TextWriter
+lazy from slimtui.decoding import decode_text
 
 MAX_LEADING_ROWS = 1000
 """A file whose first rows are no agent's is not read further."""
@@ -48,8 +49,6 @@ def read_log(
 
 
 def _as_utf8(file: BinaryIO, size: int, path: str) -> bytes:
-    from slimtui.decoding import decode_text
-
     if size > MAX_RESAVED_BYTES:
         message = _("it is larger than {limit} MiB and is not UTF-8")
         raise SlimtuiError(message.format(limit=MAX_RESAVED_BYTES >> 20))
@@ -143,7 +142,7 @@ class _Pass:
                 for batch in (lines := LogLines(file, source.stamp[0], (0, 0))):
                     yield from self._parse(batch)
                 yield from filter(None, self._parse(lines.rest))
-        except (OSError, SlimtuiError, NotUtf8):
+        except OSError, SlimtuiError, NotUtf8:
             yield None
 
 

@@ -32,7 +32,7 @@ def row_parser(row_type: Any = Row) -> Callable[[bytes], list[Row | None]]:
     def parse(lines: bytes) -> list[Row | None]:
         try:
             return decode(lines)
-        except (ValueError, msgspec.DecodeError, RecursionError):
+        except ValueError, msgspec.DecodeError, RecursionError:
             if b"\n" not in lines:
                 return _parse_unusual(lines)
         return [row for line in lines.split(b"\n") for row in parse(line)]
@@ -45,7 +45,7 @@ def as_time(value: object) -> float | None:
     if isinstance(value, str):
         try:
             seconds = datetime.fromisoformat(value).timestamp()
-        except (ValueError, OverflowError, OSError):
+        except ValueError, OverflowError, OSError:
             return None
         return seconds if 0 < seconds < _YEAR_3000 else None
     return value / 1000 if isinstance(value, int | float) and 0 < value < _YEAR_3000 * 1e3 else None
@@ -78,7 +78,7 @@ def _rows_in(text: str) -> list[Row | None]:
             value, end = _next_value(text, space.end())
         except json.JSONDecodeError as error:
             return [*rows, None, *_row_after_torn(text, error.pos)]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             value = None
         if not isinstance(value, dict):
             return [*rows, None]

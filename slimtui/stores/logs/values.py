@@ -10,7 +10,7 @@ def parse_object(source: str) -> Row | None:
     """None unless `source` is a JSON object."""
     try:
         value = json.loads(source) if source.lstrip()[:1] == "{" else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return value if isinstance(value, dict) else None
 

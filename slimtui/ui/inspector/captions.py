@@ -1,7 +1,6 @@
 """The lines above and below a comparison: what it is of, and why the cursor's line fared so."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.i18n import _
@@ -13,9 +12,8 @@ from slimtui.ui.actions import Action, LineAction, Shared
 from slimtui.ui.inspector.painter import Painter
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.lines import Line, fit, fit_end, joined, paragraph, spread, tint, width_of, wrap
-
-if TYPE_CHECKING:
-    from slimtui.ledger.findings import Finding
+lazy from slimtui.ledger.findings import Finding
+lazy from slimtui.report.findings import KIND_NAMES, sentence
 
 EXPLANATION_LINES = 3
 _FATE_TONES = {
@@ -77,7 +75,7 @@ def draw_subject(
 
 
 def draw_explanation(
-    painter: Painter, row: Row, findings: Sequence["Finding"], advice: str, keys: Keymap, width: int
+    painter: Painter, row: Row, findings: Sequence[Finding], advice: str, keys: Keymap, width: int
 ) -> list[Line]:
     """The rule, a finding, and what a key would do about it; the score gets the room that is left.
 
@@ -104,8 +102,6 @@ def draw_explanation(
     if advice:
         notes.insert(0, offer(LineAction.KEEP_LINE, plain(advice)))
     if here := [f for f in findings if any(row.line <= line < stop for line in f.lines)]:
-        from slimtui.report.findings import KIND_NAMES, sentence
-
         kind = (f"! {_(KIND_NAMES[here[0].kind])} ", "bad strong")
         notes.insert(0, [kind, (plain(sentence(here[0])), "")])
     lines = [rule, *notes][:EXPLANATION_LINES]

@@ -61,7 +61,7 @@ class Highlighter:
     def line(self, index: int) -> Line:
         return self._opening[index] if index < len(self._opening) else self._lone_line(index)
 
-    def with_context(self, progress: Progress) -> "Highlighter":
+    def with_context(self, progress: Progress) -> Highlighter:
         if isinstance(self._lexer, OutputLexer):
             return self
         count, opening = min(len(self._text), LINES_READ_THROUGH), list[Line]()

@@ -7,6 +7,8 @@ from itertools import chain
 
 from slimtui.engines.result import MAX_HEAT, Reason, Slimmed
 from slimtui.stores.model import Progress
+lazy from slimtui.engines.failures import find_incidents
+lazy from slimtui.engines.plain import without_colours
 
 
 def next_of(places: Sequence[int], line: int, way: int) -> int | None:
@@ -27,8 +29,6 @@ def next_match(
     lines: Sequence[str], pattern: re.Pattern[str], start: int, way: int, progress: Progress
 ) -> tuple[int, int] | None:
     """The line and column of the first match from line `start` on."""
-    from slimtui.engines.plain import without_colours
-
     total = len(lines)
     order = (
         (range(start, total), range(start))
@@ -45,8 +45,6 @@ def next_match(
 
 def error_lines(slimmed: Slimmed) -> list[int]:
     """The first line of each failure, and each line that the engine keeps as an error."""
-    from slimtui.engines.failures import find_incidents
-
     incidents = find_incidents(slimmed.lines)
     known = {line for incident in incidents for line in incident.lines}
     hottest = (line for line, heat in enumerate(slimmed.heat()) if heat == MAX_HEAT)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.content import Content
 
@@ -16,9 +16,8 @@ from slimtui.stores.model import Progress, Result
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.table_view import Sort, TableView
-
-if TYPE_CHECKING:
-    from slimtui.ledger.figures import Prediction
+lazy from slimtui.ledger.figures import Prediction
+lazy from slimtui.report.ledger import OUTCOME_NAMES
 
 WIDEST_TOOL = 10
 EARLY_SECONDS = 0.15
@@ -68,7 +67,7 @@ class ResultList(TableView):
         is_current = state.predicted_for == state.settings
         missing = [] if is_current else [row for row in near if row not in self._early]
 
-        def work(progress: Progress) -> "dict[Result, Prediction]":
+        def work(progress: Progress) -> dict[Result, Prediction]:
             found: dict[Result, Prediction] = {}
             stop = time.monotonic() + EARLY_SECONDS
             for result in takewhile(lambda _row: not found or time.monotonic() < stop, missing):
@@ -76,7 +75,7 @@ class ResultList(TableView):
                 found[result] = state.auditor().predict(result, state.settings)
             return found
 
-        def done(found: "dict[Result, Prediction]") -> None:
+        def done(found: dict[Result, Prediction]) -> None:
             self._early |= found
             self._show_table(state)
             self.predict_rows_in_view(state)
@@ -94,11 +93,11 @@ class ResultList(TableView):
 
 
 def _columns(
-    current: "Mapping[Result, Prediction]",
-    earlier: "Mapping[Result, Prediction]",
+    current: Mapping[Result, Prediction],
+    earlier: Mapping[Result, Prediction],
     is_plain_text: bool,
 ) -> list[Column[Result]]:
-    def predicted(read: "Callable[[Prediction], Any]", pending: object) -> Callable[[Result], Any]:
+    def predicted(read: Callable[[Prediction], Any], pending: object) -> Callable[[Result], Any]:
         return lambda row: read(p) if (p := current.get(row) or earlier.get(row)) else pending
 
     def once_current(name: str) -> Callable[[Result], str]:
@@ -145,9 +144,7 @@ def _short_tool(result: Result) -> str:
     return tool if len(tool) <= WIDEST_TOOL else f"…{tool[1 - WIDEST_TOOL :]}"
 
 
-def _outcome(prediction: "Prediction") -> str:
-    from slimtui.report.ledger import OUTCOME_NAMES
-
+def _outcome(prediction: Prediction) -> str:
     return _(OUTCOME_NAMES[prediction.outcome])
 
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.message import Message
@@ -28,12 +27,12 @@ from slimtui.ui.messages import ChangeSettings, Notice, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Component, Note
-
-if TYPE_CHECKING:
-    from slimtui.ledger.auditor import ReferencedLines
-    from slimtui.ledger.findings import Finding
-    from slimtui.ledger.keeping import Keeper
-    from slimtui.ui.inspector.highlight import Highlighter
+lazy from slimtui.ledger.auditor import ReferencedLines
+lazy from slimtui.ledger.findings import Finding
+lazy from slimtui.ledger.keeping import Keeper, what_would_keep
+lazy from slimtui.ledger.tuning import engine_settings
+lazy from slimtui.report.tune import keeper_sentence
+lazy from slimtui.ui.inspector.highlight import Highlighter, highlighter_for
 
 SLIM_PATIENCE = 0.025
 DETAIL_PATIENCE = 0.005
@@ -145,17 +144,14 @@ class Viewer(Component):
         self._explanation.redraw()
 
     def _find_keeper(
-        self, done: "Callable[[Keeper | None], None]", name: str = "keeper", delay: float = 0
+        self, done: Callable[[Keeper | None], None], name: str = "keeper", delay: float = 0
     ) -> None:
         state, result, line = self._state, self.subject.result, self.comparison.line
         is_long = len(self.comparison.painter.text) > LONG_TEXT_LINES
         if result is None:
             return
 
-        def work(progress: Progress) -> "Keeper | None":
-            from slimtui.ledger.keeping import what_would_keep
-            from slimtui.ledger.tuning import engine_settings
-
+        def work(progress: Progress) -> Keeper | None:
             time.sleep(delay)
             progress(0, 1)
             find = partial(what_would_keep, state.auditor(), result, line, state.settings)
@@ -165,13 +161,11 @@ class Viewer(Component):
 
         self._jobs.start(name, work, done, 0 if delay else SLIM_PATIENCE)
 
-    def _show_keeper(self, keeper: "Keeper | None") -> None:
-        from slimtui.report.tune import keeper_sentence
-
+    def _show_keeper(self, keeper: Keeper | None) -> None:
         self._advice = keeper_sentence(keeper, self._state.settings) if keeper else ""
         self._explanation.redraw()
 
-    def _take_keeper(self, keeper: "Keeper | None") -> None:
+    def _take_keeper(self, keeper: Keeper | None) -> None:
         if keeper:
             self._change(keeper.settings)
         elif self.comparison.row.span.fate is Fate.OMITTED and can_steer(self._state.settings):
@@ -202,7 +196,7 @@ class Viewer(Component):
                 SLIM_PATIENCE,
             )
 
-    def _open_referenced(self, offset: int, found: "ReferencedLines | None") -> None:
+    def _open_referenced(self, offset: int, found: ReferencedLines | None) -> None:
         if found is None:
             self.send(Notice(_("These lines are not in the log."), "warning"))
             return
@@ -246,22 +240,20 @@ class Viewer(Component):
     def _colour(self, slimmed: Slimmed) -> None:
         subject, text = self.subject, self.comparison.painter.text
 
-        def prepare(progress: Progress) -> "Highlighter":
-            from slimtui.ui.inspector.highlight import highlighter_for
-
+        def prepare(progress: Progress) -> Highlighter:
             return highlighter_for(text, slimmed.verdict.content_type, subject)
 
-        def use(highlighter: "Highlighter") -> None:
+        def use(highlighter: Highlighter) -> None:
             self.comparison.painter.colour = highlighter.line
             self.comparison.repaint()
 
-        def use_and_refine(highlighter: "Highlighter") -> None:
+        def use_and_refine(highlighter: Highlighter) -> None:
             use(highlighter)
             self._jobs.start("colours", highlighter.with_context, use)
 
         self._jobs.start("colours", prepare, use_and_refine, DETAIL_PATIENCE)
 
-    def _show_findings(self, findings: "Sequence[Finding]") -> None:
+    def _show_findings(self, findings: Sequence[Finding]) -> None:
         comparison, placed = self.comparison, [f.lines for f in findings if f.lines]
         if findings or self.findings:
             self.findings = findings

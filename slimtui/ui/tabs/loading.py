@@ -2,21 +2,17 @@
 
 from slimtui.ui.actions import AppAction
 from slimtui.ui.widgets.tab import Tab
+lazy from slimtui.ui.tabs.context import ContextTab
+lazy from slimtui.ui.tabs.findings import FindingsTab
+lazy from slimtui.ui.tabs.ledger import LedgerTab
+lazy from slimtui.ui.tabs.tune import TuneTab
 
 
 def load_tab(action: AppAction) -> type[Tab]:
     if action is AppAction.TAB_LEDGER:
-        from slimtui.ui.tabs.ledger import LedgerTab
-
         return LedgerTab
     if action is AppAction.TAB_FINDINGS:
-        from slimtui.ui.tabs.findings import FindingsTab
-
         return FindingsTab
     if action is AppAction.TAB_TUNE:
-        from slimtui.ui.tabs.tune import TuneTab
-
         return TuneTab
-    from slimtui.ui.tabs.context import ContextTab
-
     return ContextTab

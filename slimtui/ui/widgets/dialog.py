@@ -13,7 +13,7 @@ class Dialog(Component):
 
     @dataclass(eq=False, repr=False)
     class Closed(Message):
-        dialog: "Dialog"
+        dialog: Dialog
         then: Handler | None
 
     def key_handler(self, key: str) -> Handler | None:

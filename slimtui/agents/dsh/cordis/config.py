@@ -20,6 +20,7 @@ from slimtui.agents.dsh.cordis.layers import (
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+lazy from slimtui.agents.dsh.cordis.document import Node, Script, fault
 
 STOCK_PROFILES = ("web", "sdk", "headless", "acp")
 WHOLE_CONFIG = "config"
@@ -60,8 +61,6 @@ class PluginConfig:
                     settings = settings.with_values({key: self.config[key]})
             except SlimtuiError as error:
                 if not lenient:
-                    from slimtui.agents.dsh.cordis.document import fault
-
                     raise fault(self.source, line, str(error)) from None
         return settings
 
@@ -132,7 +131,7 @@ def load_config(home: Path, profile: str | None = None) -> Config:
 def _list_profiles(home: Path) -> list[str]:
     try:
         folders = list((home / "profiles").iterdir())
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
     names = (folder.name for folder in folders if folder.is_dir())
     return sorted(name for name in names if name != "node_modules" and not name.startswith("."))
@@ -174,7 +173,6 @@ def _describe(entry: Entry) -> PluginConfig:
     if row is None:
         source = entry.insert.layer.path if entry.insert else None
         return PluginConfig(True, entry.disabled, source=source)
-    from slimtui.agents.dsh.cordis.document import Node, Script
 
     def leaves(node: Node, prefix: str) -> Iterator[tuple[str, Node]]:
         if not isinstance(node.data, dict):

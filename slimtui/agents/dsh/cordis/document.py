@@ -52,9 +52,9 @@ class Node:
     anchor: str | None = None
     flow: bool = False
     is_alias: bool = False
-    children: dict[str | int, "Node"] = field(default_factory=dict)
+    children: dict[str | int, Node] = field(default_factory=dict)
     """By key, or by index in a list."""
-    key: "Node | None" = None
+    key: Node | None = None
     size: int = 1
 
 

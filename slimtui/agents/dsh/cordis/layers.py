@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from slimtui.agents.configuration.files import SeenFiles
 from slimtui.agents.live_files import parse_json_object
 from slimtui.engines import all_engines
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-
-if TYPE_CHECKING:
-    from slimtui.agents.dsh.cordis.document import Node
+lazy from slimtui.agents.dsh.cordis.document import Node, fault, parse
 
 PATCH_FILE = "cordis.patch.yml"
 SESSION_STORE = "session-persistence-jsonl"
@@ -47,7 +45,7 @@ class Place(NamedTuple):
     address: Address
     node: "Node"
 
-    def child(self, label: str | int) -> "Place":
+    def child(self, label: str | int) -> Place:
         return Place(self.layer, (*self.address, label), self.node.children[label])
 
 
@@ -57,11 +55,11 @@ class Entry:
 
     id: str
     name: str
-    group: "Entry | None" = None
+    group: Entry | None = None
     insert: Place | None = None
     """None for an entry of a bundle that could not be read."""
     overrides: list[Place] = field(default_factory=list)
-    members: list["Entry"] = field(default_factory=list)
+    members: list[Entry] = field(default_factory=list)
 
     @property
     def rows(self) -> list[Place]:
@@ -142,8 +140,6 @@ def is_slimming_plugin(plugin: str | None) -> bool:
 
 def rows_of(layer: Layer) -> Place:
     """The layer's list of rows. Raises for a file that would stop dsh from starting."""
-    from slimtui.agents.dsh.cordis.document import fault, parse
-
     root = parse(layer.text or "", str(layer.path))
     if root is None:
         raise SlimtuiError(
@@ -239,8 +235,6 @@ class Composition:
         self._by_id[entry.id] = entry
 
     def _warn(self, row: Place, reason: str) -> None:
-        from slimtui.agents.dsh.cordis.document import fault
-
         problem = reason.format(id=row.node.data["id"])
         self.warnings.append(str(fault(row.layer.path, row.node.line, problem)))
 

@@ -37,7 +37,7 @@ def rewrite(config: Config, plugin: str, wanted: dict[str, Any], render: Rendere
             reached = Composition(layers).find(plugin)
             holds = reached and same(reached.get("config"), wanted)
             return editor.text if holds and same(rows_of(new).node.data, expected) else None
-        except (SharedNodeError, SlimtuiError):
+        except SharedNodeError, SlimtuiError:
             return None
 
     text = None
