@@ -12,7 +12,7 @@ from slimtui.engines import ENGINE_NAMES
 PACKAGE = Path(__file__).parents[1] / "slimtui"
 LAYERS = [
     *("engines", "tokens", "recovery", "runtime", "stores", "agents"),
-    *("ledger", "report", "export", "live", "ui", "commands"),
+    *("bill", "levers", "ledger", "report", "export", "live", "ui", "commands"),
 ]
 
 

@@ -16,7 +16,7 @@ lazy from pathlib import Path
 
 from slimtui.engines.context import CallDetails, Origin
 from slimtui.recovery.locations import Location, live_location
-lazy from slimtui.agents.configuration import Configuration
+lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.builder import SessionBuilder
 lazy from slimtui.stores.logs.calls import describe_call
 

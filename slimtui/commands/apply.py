@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
-from slimtui.agents.configuration import Configuration, Plan
+from slimtui.agents.installing import Configuration, Plan
 from slimtui.commands import changing
 from slimtui.commands.common import add_store_arguments
 from slimtui.engines import get_engine

@@ -10,8 +10,8 @@ lazy from rich.console import Console
 
 from slimtui.agents import AGENT_NAMES, all_agents, get_agent
 from slimtui.agents.base import Agent
-from slimtui.agents.configuration import Configuration, Plan
 from slimtui.agents.homes import find_home, is_home
+from slimtui.agents.installing import Configuration, Plan
 from slimtui.agents.live_files import FOLDER
 from slimtui.commands.common import print_json
 from slimtui.errors import SlimtuiError
@@ -19,8 +19,8 @@ from slimtui.i18n import _
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
 lazy from slimtui.agents.opening import open_store
+lazy from slimtui.bill.prices import load_prices
 lazy from slimtui.ledger.auditor import Auditor
-lazy from slimtui.ledger.prices import load_prices
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _YES = ("y", "yes", "ｙ", "是")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from slimtui.bill.prices import load_prices
 from slimtui.commands.common import (
     Report,
     add_full_argument,
@@ -23,7 +24,6 @@ from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.context import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
-from slimtui.ledger.prices import load_prices
 from slimtui.ledger.whatif import STRATEGIES, what_if_settings, what_ifs
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
 from slimtui.report import advice, context, sessions, whatif

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from slimtui.bill.prices import load_prices
 from slimtui.commands.audit import add_audit_arguments, scope_of
 from slimtui.commands.choosing import add_choice_arguments, open_choice
 from slimtui.commands.common import add_prices_argument, print_json, progress_bar
 from slimtui.export import check_target, export_audit, export_comparisons
 from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
-from slimtui.ledger.prices import load_prices
 from slimtui.ledger.selection import within
 from slimtui.report.subject import result_subject
 from slimtui.report.words import plain

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from operator import itemgetter
 from typing import Any
 
+from slimtui.bill.prices import load_prices
 from slimtui.commands.audit import add_audit_arguments, run_audit, scope_of
 from slimtui.commands.common import (
     add_full_argument,
@@ -19,7 +20,6 @@ from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Group
 from slimtui.ledger.plugin_check import check_plugin
-from slimtui.ledger.prices import load_prices
 from slimtui.report.heading import heading
 from slimtui.report.ledger import BREAKDOWNS, Ledger, group_json
 from slimtui.report.next_step import next_step

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from slimtui.agents.configuration import Configuration, Plan
+from slimtui.agents.installing import Configuration, Plan
 from slimtui.commands import changing
 from slimtui.commands.common import (
     add_prices_argument,

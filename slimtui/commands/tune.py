@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from slimtui.bill.money import Bill
+from slimtui.bill.prices import load_prices
 from slimtui.commands.audit import add_audit_arguments, scope_of
 from slimtui.commands.common import (
     Report,
@@ -17,8 +19,6 @@ from slimtui.engines import get_engine
 from slimtui.i18n import _
 from slimtui.ledger import tuning
 from slimtui.ledger.auditor import Auditor
-from slimtui.ledger.money import Bill
-from slimtui.ledger.prices import load_prices
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.tuning import Pair, Point, Recommendation, Sweep
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments

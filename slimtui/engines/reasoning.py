@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 from math import floor
 
-from slimtui.engines.measure import tokens, units
 from slimtui.engines.result import MAX_HEAT, Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.measure import tokens, units
 from slimtui.i18n import _
 
 MARKER = "⟪[… reasoning elided by token-slimmer]⟫"

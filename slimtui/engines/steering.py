@@ -11,7 +11,7 @@ from slimtui.engines.options import Option
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
-lazy from slimtui.engines.plain import plain_text, without_line_numbers
+lazy from slimtui.engines.text.plain import plain_text, without_line_numbers
 
 KEEP_LINES = "keepLines"
 TOOL_BUDGETS = "toolBudgets"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from slimtui.engines.base import TextStats
-from slimtui.engines.content_type import content_type
-from slimtui.engines.measure import ascii_view, tokens_for, units, weigh
+from slimtui.engines.text.content_type import content_type
+from slimtui.engines.text.measure import ascii_view, tokens_for, units, weigh
 
 
 def measure_text(blocks: Sequence[str]) -> TextStats:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
+from slimtui.engines.text.measure import tokens
 from slimtui.i18n import _
-lazy from slimtui.engines.content_type import content_type
+lazy from slimtui.engines.text.content_type import content_type
 
 
 class Whole(Slimmed):

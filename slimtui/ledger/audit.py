@@ -6,13 +6,13 @@ from functools import cached_property
 from heapq import nlargest
 from operator import attrgetter, itemgetter
 
+from slimtui.bill.money import Bill
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch
 from slimtui.ledger.figures import NANOS, Group, Prediction, Summary, Totals, add_up
 from slimtui.ledger.findings import Finding
-from slimtui.ledger.money import Bill
 from slimtui.ledger.rows import restore_prediction
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.session_audit import SessionAudit, no_pause

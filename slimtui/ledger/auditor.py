@@ -7,12 +7,13 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from slimtui.bill.prices import Prices, load_prices
 from slimtui.decoding import chosen_encoding, use_encoding
 from slimtui.engines import get_engine
 from slimtui.engines.options import Value
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Slimmed, Span
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.ranges import Ranges
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.audit import Audit, merge_copies
@@ -21,7 +22,6 @@ from slimtui.ledger.cache_keys import Batch, code_key, digest
 from slimtui.ledger.figures import Prediction, Totals, add_up
 from slimtui.ledger.findings import Finding
 from slimtui.ledger.locations import snapshot_home
-from slimtui.ledger.prices import Prices, load_prices
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.session_audit import Pause, SessionAudit, no_pause
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress

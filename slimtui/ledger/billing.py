@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from slimtui.bill.calibration import Calibration, calibrate, usage_ratios
+from slimtui.bill.costs import SessionCosts, session_figures
+from slimtui.bill.money import Bill, LineItem, ToolUse
+from slimtui.bill.prices import Prices
+from slimtui.bill.prompts import entry_sizes, prompts, reported_size
 from slimtui.ledger.cache_keys import code_key, digest
-from slimtui.ledger.calibration import Calibration, calibrate, usage_ratios
-from slimtui.ledger.costs import SessionCosts, session_figures
-from slimtui.ledger.money import Bill, LineItem, ToolUse
-from slimtui.ledger.prices import Prices
-from slimtui.ledger.prompts import entry_sizes, prompts, reported_size
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.stores.model import Session
 

@@ -8,9 +8,9 @@ from operator import sub
 from typing import NamedTuple
 
 from slimtui.engines import get_engine
-from slimtui.engines.ranges import Ranges, lines_with
 from slimtui.engines.result import Fate, Slimmed, Span
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.ranges import Ranges, lines_with
 from slimtui.ledger.figures import Outcome
 from slimtui.ledger.findings import Evidence, Kind
 from slimtui.ledger.lines import contents, line_sizes

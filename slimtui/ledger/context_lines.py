@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
-from slimtui.engines.ranges import Ranges
+from slimtui.engines.text.ranges import Ranges
 from slimtui.ledger.batch_changes import BatchChanges, Changes
 from slimtui.ledger.lines import Lines
 from slimtui.ledger.rows import Row

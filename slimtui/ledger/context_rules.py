@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from slimtui.engines.measure import SPACE, units
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.measure import SPACE, units
 from slimtui.i18n import N_
 lazy from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
 

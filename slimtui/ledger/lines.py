@@ -4,8 +4,8 @@ import re
 from array import array
 from functools import cached_property, lru_cache
 
-from slimtui.engines.measure import UNITS_PER_TOKEN, weigh
-from slimtui.engines.plain import plain_text
+from slimtui.engines.text.measure import UNITS_PER_TOKEN, weigh
+from slimtui.engines.text.plain import plain_text
 
 # A read's line number, or a search hit's path and number.
 _PLACE = re.compile(r"\n *+(?:\d++(?:→|\t|[:|-]|  )|(?:[A-Za-z]:)?[^\s:]++:\d++:)")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from slimtui.agents import agent_of
-from slimtui.agents.configuration import Configuration
+from slimtui.agents.installing import Configuration
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.audit import Audit

@@ -6,6 +6,7 @@ from heapq import nlargest
 from operator import sub
 from typing import Any
 
+from slimtui.bill.money import day_of
 from slimtui.ledger.billing import Billing
 from slimtui.ledger.figures import (
     COSTLIEST,
@@ -19,7 +20,6 @@ from slimtui.ledger.figures import (
 from slimtui.ledger.findings import COUNTER_OF, Finding, Kind
 from slimtui.ledger.findings.fetches import find_fetches
 from slimtui.ledger.lifetimes import Lifetimes
-from slimtui.ledger.money import day_of
 from slimtui.ledger.rows import Effect, Row, Sizes
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.settings_sets import SettingsSet, members

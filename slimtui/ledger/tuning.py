@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from slimtui.agents.configuration import Configuration
+from slimtui.agents.installing import Configuration
 from slimtui.engines import all_engines, get_engine
 from slimtui.engines.base import Engine
 from slimtui.engines.options import Value

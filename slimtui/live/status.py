@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from slimtui.agents.configuration import Configuration, Health
+from slimtui.agents.installing import Configuration, Health
+from slimtui.bill.money import Bill
 from slimtui.engines import LIVE_DEFAULT, get_engine
 from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
@@ -13,7 +14,6 @@ from slimtui.i18n import _
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.before_after import Conduct, conduct_around
 from slimtui.ledger.figures import Totals
-from slimtui.ledger.money import Bill
 from slimtui.ledger.scope import Scope
 from slimtui.report.charts import Sentence
 from slimtui.report.table import Column, Part, Table

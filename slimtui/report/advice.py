@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from slimtui.bill.money import Bill
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.context import Timeline
 from slimtui.ledger.context_rules import ADVICE, NEARLY_FULL, pressure
 from slimtui.ledger.fillers import Filler, fillers, largest_repeat
-from slimtui.ledger.money import Bill
 from slimtui.report.bill import unused_tools_note
 from slimtui.report.charts import Sentence, share_bar
 from slimtui.report.context import STEP_PARTS, entry_name, result_name

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from slimtui.bill.money import Bill, ToolUse
+from slimtui.bill.price_list import price_list
+from slimtui.bill.prices import show_money, user_prices
 from slimtui.i18n import N_, _
-from slimtui.ledger.money import Bill, ToolUse
-from slimtui.ledger.price_list import price_list
-from slimtui.ledger.prices import show_money, user_prices
 from slimtui.report.charts import share_bar
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, plain

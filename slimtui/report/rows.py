@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Span
+from slimtui.engines.text.ranges import Ranges
 
 SMALLEST_FOLD = 2
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from slimtui.i18n import N_, _
 from slimtui.report.words import count, percent, short_count
+lazy from slimtui.bill.money import Bill
 lazy from slimtui.ledger.figures import Totals
-lazy from slimtui.ledger.money import Bill
 
 PENDING = "…"
 PLUGIN_COUNTERS = {

@@ -2,10 +2,10 @@
 
 from datetime import date, timedelta
 
+from slimtui.bill.money import Bill
 from slimtui.i18n import _
 from slimtui.ledger.audit import Audit
 from slimtui.ledger.findings import Kind
-from slimtui.ledger.money import Bill
 from slimtui.report.bill import price_note, spent_table
 from slimtui.report.charts import Period, Sentence, TimeChart
 from slimtui.report.findings import KIND_NAMES

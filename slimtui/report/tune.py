@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from slimtui.bill.money import Bill
 from slimtui.engines import get_engine
 from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
@@ -10,7 +11,6 @@ from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Prediction, Totals
 from slimtui.ledger.findings import PREDICTED_KINDS
 from slimtui.ledger.keeping import Keeper
-from slimtui.ledger.money import Bill
 from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Trial, pair_of
 from slimtui.report.findings import KIND_NAMES, call_name
 from slimtui.report.heading import setting_words

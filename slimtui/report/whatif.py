@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from slimtui.bill.prices import Prices, user_prices
 from slimtui.engines.reasoning import MARKER_COST
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
 from slimtui.ledger.context_options import SELECTIVE
-from slimtui.ledger.prices import Prices, user_prices
 from slimtui.ledger.whatif import STRATEGIES, WhatIf
 from slimtui.ledger.whatif_cache import Cut, Rewrite
 from slimtui.report.context import entry_json, entry_name

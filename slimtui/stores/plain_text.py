@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import Origin
-from slimtui.engines.envelope import READ_SEPARATOR
+from slimtui.engines.text.envelope import READ_SEPARATOR
 from slimtui.engines.text_stats import measure_text
 from slimtui.stores.deferred import Deferring
 from slimtui.stores.model import PLAIN_TEXT, Call, Entry, EntryKind, Result, Session, Store

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from slimtui.agents.configuration import Configuration, Plan
+from slimtui.agents.installing import Configuration, Plan
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
 from slimtui.report.charts import Sentence

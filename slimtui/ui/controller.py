@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from slimtui.agents.configuration import Configuration
 from slimtui.agents.following import StoreFollower
+from slimtui.agents.installing import Configuration
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.scope import Scope

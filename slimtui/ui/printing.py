@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.segment import Segment, Segments
 
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Slimmed
+from slimtui.engines.text.ranges import Ranges
 from slimtui.i18n import _
 from slimtui.ledger.findings import Finding
 from slimtui.report.findings import KIND_NAMES, sentence

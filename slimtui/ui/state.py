@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from slimtui.agents.configuration import Configuration
+from slimtui.agents.installing import Configuration
 from slimtui.engines import get_engine
 from slimtui.engines.base import Engine
 from slimtui.engines.settings import Settings

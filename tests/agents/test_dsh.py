@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from slimtui.agents.opening import open_store
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.measure import tokens
 from slimtui.stores.model import Original, Usage
 from tests.stores.dsh_log import DshLog, envelope
 from tests.stores.views import DATA, carried, sends, sent_tokens, texts

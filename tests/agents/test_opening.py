@@ -5,7 +5,7 @@ import pytest
 from slimtui.agents import agent_of
 from slimtui.agents.homes import find_home, holds_logs
 from slimtui.agents.opening import open_store, refresh
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.measure import tokens
 from slimtui.errors import SlimtuiError
 from slimtui.stores.plain_text import open_text
 from tests.stores.agent_rows import claude_step, codex_step, save

@@ -14,7 +14,7 @@ from statistics import mean
 
 from slimtui.engines import get_engine
 from slimtui.engines.context import Origin
-from slimtui.engines.measure import UNITS_PER_TOKEN, tokens
+from slimtui.engines.text.measure import UNITS_PER_TOKEN, tokens
 from tests.conftest import SHARED
 
 SETS = ("logchunks", "logdx", "cidiff")

@@ -20,12 +20,12 @@ from unittest import mock
 
 import numpy as np
 
-from slimtui.engines.failures import FailureList, find_failures
 from slimtui.engines.focus import choose_ranking, output, weights
 from slimtui.engines.focus.failure_order import order_failures
 from slimtui.engines.focus.ranking import Ranking
 from slimtui.engines.focus.text_block import TextBlock
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.failures import FailureList, find_failures
+from slimtui.engines.text.measure import tokens
 from tests.benchmarks import evidence
 
 FOLDS = 3

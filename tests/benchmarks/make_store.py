@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from slimtui.agents.opening import open_store
-from slimtui.engines.measure import tokens
-from slimtui.engines.plain import without_line_numbers
+from slimtui.engines.text.measure import tokens
+from slimtui.engines.text.plain import without_line_numbers
 from tests.conftest import SHARED
 from tests.stores.dsh_log import DshLog, envelope
 

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from slimtui.agents.opening import open_store
-from slimtui.engines.plain import without_redraws
+from slimtui.engines.text.plain import without_redraws
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
 from slimtui.report.findings import call_name

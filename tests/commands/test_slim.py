@@ -17,7 +17,7 @@ from slimtui.commands import slim as command
 from slimtui.commands.slim.arguments import read_arguments
 from slimtui.commands.slim.child import CannotRun, for_windows
 from slimtui.commands.slim.flags import parse
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.measure import tokens
 from slimtui.recovery.snapshots import list_snapshots
 
 SLIM = [sys.executable, "-c", "from slimtui.commands.slim import main; raise SystemExit(main())"]

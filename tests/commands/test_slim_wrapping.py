@@ -10,7 +10,7 @@ from subprocess import PIPE
 import pytest
 
 from slimtui.commands.slim.early_output import EarlyOutput
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.measure import tokens
 from slimtui.recovery.locations import INDEX
 from slimtui.recovery.snapshots import list_snapshots
 from tests.commands.test_slim import LOG, SLIM, TEXT, posix, python, slim

@@ -1,6 +1,6 @@
 import pytest
 
-from slimtui.engines.failures import find_incidents
+from slimtui.engines.text.failures import find_incidents
 
 
 def failure_lines(lines):

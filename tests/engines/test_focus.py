@@ -12,8 +12,8 @@ import slimtui
 from slimtui.agents.opening import open_store
 from slimtui.engines.context import Origin
 from slimtui.engines.focus import ENGINE
-from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, Reason
+from slimtui.engines.text.measure import tokens
 from slimtui.ledger.auditor import Auditor
 from tests.benchmarks.evidence import labelled_logs, read_cases, recall, shown
 from tests.benchmarks.focus_findings import compare

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.measure import tokens
 from tests.benchmarks.evidence import read_cases, shown
 from tests.engines.test_focus import WORDS, kept, noise, slim
 

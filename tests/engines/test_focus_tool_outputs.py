@@ -5,8 +5,8 @@ import random
 import pytest
 
 import slimtui
-from slimtui.engines.failures import find_incidents
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.failures import find_incidents
+from slimtui.engines.text.measure import tokens
 from tests.engines.tool_outputs import OUTPUTS, names
 
 # Its outline alone, with a marker after each file, is over the default budget.

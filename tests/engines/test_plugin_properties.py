@@ -5,9 +5,10 @@ import random
 import pytest
 
 import slimtui
-from slimtui.engines import get_engine, measure
+from slimtui.engines import get_engine
 from slimtui.engines.context import Origin
 from slimtui.engines.result import MAX_HEAT, Fate, Reason
+from slimtui.engines.text import measure
 from slimtui.engines.text_stats import measure_text
 from tests.engines import reference
 from tests.engines.texts import random_case

@@ -9,8 +9,8 @@ import pytest
 import slimtui
 from slimtui.engines import recognise
 from slimtui.engines.base import TextStats
-from slimtui.engines.content_type import _is_deep_json, content_type
-from slimtui.engines.measure import tokens, units, weigh
+from slimtui.engines.text.content_type import _is_deep_json, content_type
+from slimtui.engines.text.measure import tokens, units, weigh
 from slimtui.engines.text_stats import measure_text
 from slimtui.engines.token_slimmer.markers import note_in, recovery_note
 from tests.engines import reference

@@ -7,7 +7,7 @@ import pytest
 
 import slimtui
 from slimtui.engines import recognise
-from slimtui.engines.content_type import content_type
+from slimtui.engines.text.content_type import content_type
 from slimtui.engines.token_slimmer.markers import note_in
 from tests.engines.texts import vectors
 

@@ -1,4 +1,4 @@
-"""Write slimtui/ledger/price_list.json from genai-prices.
+"""Write slimtui/bill/price_list.json from genai-prices.
 
     pip install genai-prices holidays
     python -m tests.fitting.price_list
@@ -17,7 +17,7 @@ import holidays
 from genai_prices import types
 from genai_prices.data import providers
 
-TARGET = Path(__file__).parents[2] / "slimtui/ledger/price_list.json"
+TARGET = Path(__file__).parents[2] / "slimtui/bill/price_list.json"
 PROVIDERS = ("anthropic", "openai", "deepseek")
 FIELDS = ("cache_read_mtok", "input_mtok", "output_mtok", "cache_write_mtok", "cache_write_1h_mtok")
 NOT_FOR_AGENTS = re.compile(

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from slimtui.agents.opening import open_store
-from slimtui.ledger.calibration import growths
+from slimtui.bill.calibration import growths
 from slimtui.tokens.features import FEATURE_NAMES, text_features
 from tests.fitting import corpus
 

@@ -6,12 +6,12 @@ import random
 import pytest
 
 from slimtui.agents.opening import open_store, refresh
+from slimtui.bill.prices import load_prices
 from slimtui.engines import ENGINE_NAMES, get_engine
 from slimtui.ledger import auditor as auditing
 from slimtui.ledger import cache_keys, replay, served_texts
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import PREDICTED_KINDS
-from slimtui.ledger.prices import load_prices
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.tuning import with_pair
 from slimtui.stores.model import NoCache

@@ -4,7 +4,7 @@ import pytest
 
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store
-from slimtui.engines.ranges import Ranges
+from slimtui.engines.text.ranges import Ranges
 from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
 from slimtui.ledger.findings.dropped import FailuresAndHunks

@@ -1,7 +1,7 @@
 import pytest
 
-from slimtui.agents.configuration import Configuration
 from slimtui.agents.homes import DEMO
+from slimtui.agents.installing import Configuration
 from slimtui.agents.opening import open_store
 from slimtui.errors import SlimtuiError
 from slimtui.ledger import tuning

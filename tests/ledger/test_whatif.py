@@ -1,9 +1,9 @@
 import pytest
 
+from slimtui.bill.price_list import Rates
+from slimtui.bill.prices import Prices
 from slimtui.engines import get_engine
 from slimtui.ledger.context_options import SELECTIVE
-from slimtui.ledger.price_list import Rates
-from slimtui.ledger.prices import Prices
 from slimtui.ledger.whatif import what_ifs
 from slimtui.ledger.whatif_cache import Replay
 from slimtui.report.whatif import what_ifs_table

@@ -3,8 +3,8 @@ import random
 import pytest
 
 import slimtui
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate
+from slimtui.engines.text.ranges import Ranges
 from slimtui.report.rows import RowMap
 from tests.engines.texts import random_block
 

@@ -12,7 +12,7 @@ from slimtui.agents import get_agent
 from slimtui.agents.opening import open_store, refresh
 from slimtui.engines import get_engine
 from slimtui.engines.context import Origin
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.measure import tokens
 from slimtui.ledger.auditor import Auditor
 from slimtui.recovery.disk import DiskRecovery
 from slimtui.runtime import slim_result

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from slimtui.agents.claude import json_splice
-from slimtui.agents.configuration import Configuration
-from slimtui.agents.configuration.files import SeenFiles
-from slimtui.agents.configuration.installing import Installation
-from slimtui.agents.configuration.live import LiveConfiguration
+from slimtui.agents.installing import Configuration
+from slimtui.agents.installing.edits import Installation
+from slimtui.agents.installing.files import SeenFiles
+from slimtui.agents.installing.live import LiveConfiguration
 from slimtui.agents.live_files import PROTOCOL, encode_json, parse_json_object
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from slimtui.agents.configuration import Configuration
+from slimtui.agents.installing import Configuration
 from slimtui.i18n import _
 
 

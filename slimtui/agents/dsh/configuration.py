@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from slimtui.agents.configuration import Configuration, Plan
-from slimtui.agents.configuration.installing import Installation, UserFiles
-from slimtui.agents.configuration.live import LiveConfiguration
-from slimtui.agents.configuration.plans import plan_undo
 from slimtui.agents.dsh.cordis.config import Config, load_config, readable_profiles
 from slimtui.agents.dsh.cordis.layers import LIVE_ID, PATCH_FILE, PLUGINS, Entry, Reader
+from slimtui.agents.installing import Configuration, Plan
+from slimtui.agents.installing.edits import Installation, UserFiles
+from slimtui.agents.installing.live import LiveConfiguration
+from slimtui.agents.installing.plans import plan_undo
 from slimtui.agents.live_files import PROTOCOL, encode_json
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import Settings

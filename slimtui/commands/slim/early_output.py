@@ -4,7 +4,7 @@ import codecs
 from bisect import bisect_right
 
 from slimtui.commands.slim.job import Shown, encode
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.measure import tokens
 
 BUDGET_SHARE = 4
 TOKENS_WITHOUT_BUDGET = 500

@@ -1,9 +1,9 @@
 """What `slim --json` says of a run."""
 
 from slimtui.commands.slim.job import JobOutput
-from slimtui.engines.content_type import content_type
-from slimtui.engines.measure import tokens
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.content_type import content_type
+from slimtui.engines.text.measure import tokens
 
 
 def figures(output: JobOutput, settings: Settings) -> dict[str, object]:

@@ -10,10 +10,10 @@ from slimtui.decoding import decode, is_binary, use_encoding
 from slimtui.engines import get_engine
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import NO_CONTEXT, Origin
-from slimtui.engines.measure import tokens
 from slimtui.engines.recovery import ENABLED, RECOVERY_OPTIONS
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.measure import tokens
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 lazy from slimtui.engines import steering

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from slimtui.commands.slim.arguments import Arguments
 from slimtui.commands.slim.streams import notify
-from slimtui.engines.envelope import has_read_envelope
-from slimtui.engines.plain import line_number
+from slimtui.engines.text.envelope import has_read_envelope
+from slimtui.engines.text.plain import line_number
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.recovery.locations import command_location

@@ -3,8 +3,6 @@
 from array import array
 from collections.abc import Sequence
 
-from slimtui.engines.content_type import content_type
-from slimtui.engines.failures import FailureList, find_failures
 from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.danger import by_severity, dangers
 from slimtui.engines.focus.failure_order import Failures
@@ -17,8 +15,10 @@ from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.source import outline_of, rank_source
 from slimtui.engines.focus.structure import Layout, indents_of, short_paragraph
 from slimtui.engines.focus.text_block import TextBlock
-from slimtui.engines.plain import LineFinder, compiled
 from slimtui.engines.result import Reason
+from slimtui.engines.text.content_type import content_type
+from slimtui.engines.text.failures import FailureList, find_failures
+from slimtui.engines.text.plain import LineFinder, compiled
 from slimtui.i18n import N_
 lazy from slimtui.engines.focus import json_lines
 lazy from slimtui.engines.focus.diff import rank_diff

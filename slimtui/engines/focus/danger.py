@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from slimtui.engines.failures import is_passing
 from slimtui.engines.focus.columns import sample_of
-from slimtui.engines.plain import LineFinder, compiled
+from slimtui.engines.text.failures import is_passing
+from slimtui.engines.text.plain import LineFinder, compiled
 
 _LOSS_PHRASES = (
     " be destroyed| be replaced| be deleted| be removed| be dropped| be recreated| be lost"

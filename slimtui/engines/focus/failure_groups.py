@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from operator import eq
 
-from slimtui.engines.failures import FailureList
-from slimtui.engines.plain import compiled
+from slimtui.engines.text.failures import FailureList
+from slimtui.engines.text.plain import compiled
 
 _NOT_COUNTED = ("summary", "exit")
 _DECORATION = (

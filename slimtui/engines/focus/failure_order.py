@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 
-from slimtui.engines.failures import FailureList, is_frame
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.floods import skip_floods
 from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.ranking import DISTINCT, ESSENTIAL, Ranking, at, in_turn
 from slimtui.engines.focus.similar import skeleton_of
 from slimtui.engines.focus.steps import failed_steps
-from slimtui.engines.plain import LineFinder, compiled, without_digits
 from slimtui.engines.result import Reason
+from slimtui.engines.text.failures import FailureList, is_frame
+from slimtui.engines.text.plain import LineFinder, compiled, without_digits
 from slimtui.i18n import N_
 
 _HEADS = 6.0

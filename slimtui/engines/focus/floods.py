@@ -9,7 +9,7 @@ from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.ranking import Ranking
-from slimtui.engines.plain import LineFinder, compiled, without_digits
+from slimtui.engines.text.plain import LineFinder, compiled, without_digits
 from slimtui.i18n import N_
 
 _FEWEST = 40

@@ -8,8 +8,8 @@ from slimtui.engines.focus.json_text import parse_json
 from slimtui.engines.focus.json_values import Standouts, tells_of_failure
 from slimtui.engines.focus.ranking import Ranking, in_turn
 from slimtui.engines.focus.similar import SimilarLines
-from slimtui.engines.plain import LineFinder, compiled
 from slimtui.engines.result import Reason
+from slimtui.engines.text.plain import LineFinder, compiled
 from slimtui.i18n import N_
 
 _WINDOW = 2048

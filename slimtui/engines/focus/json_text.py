@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from slimtui.engines.focus import markers
 from slimtui.engines.focus.json_values import Standouts
-from slimtui.engines.plain import compiled
+from slimtui.engines.text.plain import compiled
 
 OPAQUE_LENGTH = 80
 """So many letters, digits and `+/=_-` in a row are encoded data, of which a part is of no use."""

@@ -13,7 +13,7 @@ from slimtui.engines.focus.columns import (
     rare_values,
     sample_of,
 )
-from slimtui.engines.plain import compiled
+from slimtui.engines.text.plain import compiled
 
 FAILING = 10.0
 _SEVERE = 6.0

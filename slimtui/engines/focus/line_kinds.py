@@ -8,7 +8,7 @@ from itertools import chain
 
 from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.markers import counted
-from slimtui.engines.plain import LineFinder, compiled
+from slimtui.engines.text.plain import LineFinder, compiled
 
 
 class Kind:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import log2
 
-from slimtui.engines.failures import is_passing
 from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.danger import removals
 from slimtui.engines.focus.failure_order import Failures, order_failures
@@ -17,8 +16,9 @@ from slimtui.engines.focus.output import CUES
 from slimtui.engines.focus.ranking import Ranking, at, in_turn, lift_ends, runs_towards
 from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.structure import BLANK, FOLDER
-from slimtui.engines.plain import LineFinder, compiled
 from slimtui.engines.result import Reason
+from slimtui.engines.text.failures import is_passing
+from slimtui.engines.text.plain import LineFinder, compiled
 from slimtui.i18n import N_
 
 _FAILURE = 12.0

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-lazy from slimtui.engines.plain import line_number
+lazy from slimtui.engines.text.plain import line_number
 
 OPENING = "⟪…"
 

@@ -15,8 +15,8 @@ from slimtui.engines.focus.ranking import (
     in_turn,
 )
 from slimtui.engines.focus.similar import SimilarLines
-from slimtui.engines.plain import LineFinder, compiled
 from slimtui.engines.result import Reason
+from slimtui.engines.text.plain import LineFinder, compiled
 from slimtui.i18n import N_
 
 _FEW = 16

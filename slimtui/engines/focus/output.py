@@ -20,7 +20,7 @@ from slimtui.engines.focus.ranking import DISTINCT, Ranking, compact, lift_ends,
 from slimtui.engines.focus.similar import SimilarLines
 from slimtui.engines.focus.steps import Step
 from slimtui.engines.focus.structure import BLANK
-from slimtui.engines.plain import in_order, lines_holding
+from slimtui.engines.text.plain import in_order, lines_holding
 from slimtui.i18n import N_
 
 FADE = 0.93

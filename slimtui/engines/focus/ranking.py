@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import repeat
 from math import log2
 
-from slimtui.engines.failures import FailureList
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import LineKinds
 from slimtui.engines.focus.structure import Structure
 from slimtui.engines.result import Reason
+from slimtui.engines.text.failures import FailureList
 from slimtui.i18n import N_
 
 # All rankings share one scale, so that blocks of different kinds can compete.

@@ -7,10 +7,10 @@ from slimtui.engines.focus.ranked import RankedLines
 from slimtui.engines.focus.ranking import ENVELOPE, REASONS
 from slimtui.engines.focus.scoring import ScoredResult
 from slimtui.engines.focus.writing import CutText
-from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import KEEP_LINES
+from slimtui.engines.text.measure import tokens
 from slimtui.i18n import N_, _
 
 _POINTS = 100

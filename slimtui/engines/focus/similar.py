@@ -21,7 +21,7 @@ from slimtui.engines.focus.columns import (
     sample_of,
 )
 from slimtui.engines.focus.structure import TABLE_HEADER
-from slimtui.engines.plain import LineFinder, compiled
+from slimtui.engines.text.plain import LineFinder, compiled
 
 _SEPARATORS = b",;:=\"'|()[]{}<>"
 _DIGITS = b"0123456789"

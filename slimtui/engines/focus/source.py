@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from slimtui.engines.failures import FailureList
 from slimtui.engines.focus.danger import dangers
 from slimtui.engines.focus.failure_order import lift_failures
 from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.ranking import Ranking, fading, in_turn
 from slimtui.engines.focus.structure import Sections
-from slimtui.engines.plain import LineFinder, lines_at
 from slimtui.engines.result import Reason
+from slimtui.engines.text.failures import FailureList
+from slimtui.engines.text.plain import LineFinder, lines_at
 from slimtui.i18n import N_
 
 _BODY = 4.0

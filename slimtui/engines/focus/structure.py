@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import Kind, LineKinds
-from slimtui.engines.plain import LineFinder, compiled
+from slimtui.engines.text.plain import LineFinder, compiled
 
 BLANK = 255
 """The indent of a blank line."""

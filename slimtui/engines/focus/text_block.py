@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from slimtui.engines.failures import find_failures
-from slimtui.engines.plain import (
+from slimtui.engines.text.failures import find_failures
+from slimtui.engines.text.plain import (
     LineFinder,
     line_number,
     lines_at,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from slimtui.engines.focus import markers
 from slimtui.engines.focus.ranked import TOKEN, RankedLines, cost_of
 from slimtui.engines.focus.selection import Run, Selection
-from slimtui.engines.measure import tokens
 from slimtui.engines.result import Fate, Span
+from slimtui.engines.text.measure import tokens
 
 _SHORTEST_DESCRIBED = 12
 _MOST_DESCRIBED = 8

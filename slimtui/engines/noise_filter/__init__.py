@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
-from slimtui.engines.measure import units
 from slimtui.engines.noise_filter.options import OPTIONS
 from slimtui.engines.noise_filter.prediction import NoiseAnalysis, why_passed
 from slimtui.engines.recovery import SavedBlock
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.measure import units
 from slimtui.i18n import N_
 
 _STOPS = (1, 3, 5, 10, 15, 20, 30, 40, 60, 80, 120, 200, 400)

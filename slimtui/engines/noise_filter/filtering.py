@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress, count, pairwise
 
-from slimtui.engines.measure import SPACE, tokens, tokens_for, units, weigh
 from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
 from slimtui.engines.result import Fate, Span
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.measure import SPACE, tokens, tokens_for, units, weigh
 
 _Patterns = tuple[tuple[str, ...], tuple[str, ...]]
 

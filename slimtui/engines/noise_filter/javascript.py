@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import regex
 
-from slimtui.engines.measure import SPACE
+from slimtui.engines.text.measure import SPACE
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from itertools import compress, count
 
-from slimtui.engines.measure import ascii_spaces, ascii_view, slabs
-from slimtui.engines.words import Words
+from slimtui.engines.text.measure import ascii_spaces, ascii_view, slabs
+from slimtui.engines.text.words import Words
 lazy from slimtui.engines.noise_filter.javascript import matching_lines
 
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from slimtui.engines.base import Analysis
-from slimtui.engines.content_type import content_type
 from slimtui.engines.context import Origin
-from slimtui.engines.measure import ascii_spaces
 from slimtui.engines.noise_filter.filtering import ColourlessBlock, Filtered
 from slimtui.engines.noise_filter.lines import LineClass
 from slimtui.engines.noise_filter.options import COMMAND_CLASSES
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Stats, Verdict
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.content_type import content_type
+from slimtui.engines.text.measure import ascii_spaces
 from slimtui.i18n import N_, _
 
 _CLASS_NAMES = {

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import chain
 
 from slimtui.engines.context import Context, Origin
-from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import notice_lines, unwrap
 from slimtui.engines.once.layout import Part, is_search, parts_of
@@ -13,8 +12,9 @@ from slimtui.engines.once.matching import seeds_among
 from slimtui.engines.once.options import COLOUR_CODES, REDRAWS, Steps
 from slimtui.engines.once.sources import file_of
 from slimtui.engines.once.terminal import without_colour_codes, without_progress_frames
-from slimtui.engines.ranges import Ranges
-lazy from slimtui.engines.failures import find_incidents
+from slimtui.engines.text.measure import tokens
+from slimtui.engines.text.ranges import Ranges
+lazy from slimtui.engines.text.failures import find_incidents
 
 _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
 

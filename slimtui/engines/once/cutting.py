@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from slimtui.engines.focus import FocusAnalysis
-from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.gaps import Gap, address_in, with_way_back
 from slimtui.engines.once.layout import Part
 from slimtui.engines.once.result import OnceSlimmed
 from slimtui.engines.once.writing import Written, write
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Slimmed, Span
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.measure import tokens
+from slimtui.engines.text.ranges import Ranges
 
 _MOST_TRIES = 7
 _CLOSE_ENOUGH = 0.94

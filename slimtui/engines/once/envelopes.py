@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from slimtui.engines.context import Origin
-lazy from slimtui.engines.plain import lines_at
+lazy from slimtui.engines.text.plain import lines_at
 
 _FILE_TOOLS = ("read", "edit", "write", "grep", "glob")
 _EXIT_CODE = r"(?:Exit code:? |\[exit code: |Process exited with code )"

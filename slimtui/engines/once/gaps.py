@@ -9,7 +9,6 @@ from operator import eq
 from typing import NamedTuple
 
 from slimtui.engines.context import Exchange
-from slimtui.engines.measure import UNITS_PER_TOKEN, tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.envelopes import may_be_clipped
@@ -18,8 +17,9 @@ from slimtui.engines.once.markers import Address
 from slimtui.engines.once.matching import Match, Matcher, RepeatFinder
 from slimtui.engines.once.options import EDIT_ECHOES, EQUAL_LINES, REFERENCES, REPEATED_BLOCKS
 from slimtui.engines.once.sources import Source, index_of, sources_of_file, sources_with
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Target
+from slimtui.engines.text.measure import UNITS_PER_TOKEN, tokens
+from slimtui.engines.text.ranges import Ranges
 
 # In tokens: what a marker must save beyond its own size, since it also costs the reader a look.
 _LEAST_GAIN = 15

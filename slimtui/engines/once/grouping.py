@@ -8,7 +8,7 @@ from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block
 from slimtui.engines.once.layout import SEPARATORS, Part
 from slimtui.engines.once.options import COMMON_PREFIXES, SEARCH_HITS
-from slimtui.engines.ranges import Ranges
+from slimtui.engines.text.ranges import Ranges
 
 # In characters, as are the other sizes here.
 _MARKER_COST = 8

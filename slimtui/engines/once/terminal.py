@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-lazy from slimtui.engines.plain import without_colours
+lazy from slimtui.engines.text.plain import without_colours
 
 # Where colour is all that tells old words from new ones.
 _MEANINGFUL_COLOUR = r"--color-words|--word-diff[= ]color"

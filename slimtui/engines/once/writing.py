@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from slimtui.engines.measure import tokens
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block
 from slimtui.engines.once.gaps import Gap
@@ -17,7 +16,8 @@ from slimtui.engines.once.options import (
     SEARCH_HITS,
 )
 from slimtui.engines.once.reading import read_output
-from slimtui.engines.ranges import Ranges
+from slimtui.engines.text.measure import tokens
+from slimtui.engines.text.ranges import Ranges
 
 # With fewer lines, their numbers cost less than the marker that would replace them.
 _SHORTEST_BARE_RUN = 5

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import accumulate
 from operator import add
 
-from slimtui.engines.content_type import content_type
-from slimtui.engines.envelope import READ_SEPARATOR
-from slimtui.engines.measure import tokens_for, weigh
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.content_type import content_type
+from slimtui.engines.text.envelope import READ_SEPARATOR
+from slimtui.engines.text.measure import tokens_for, weigh
 from slimtui.engines.token_slimmer.body import Body
 from slimtui.engines.token_slimmer.lines import Lines
 from slimtui.engines.token_slimmer.reductions import ReductionOptions, reduce_lines, untouched

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Collection
 from typing import NamedTuple
 
-from slimtui.engines.measure import ascii_view, tokens
+from slimtui.engines.text.measure import ascii_view, tokens
 from slimtui.engines.token_slimmer.lines import Lines
 from slimtui.engines.token_slimmer.reductions import Reduction
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from math import floor
 
-from slimtui.engines.content_type import FACTORS
 from slimtui.engines.context import Origin
-from slimtui.engines.measure import ascii_spaces
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.content_type import FACTORS
+from slimtui.engines.text.measure import ascii_spaces
 
 _BLOCK_OVERHEAD = 60
 

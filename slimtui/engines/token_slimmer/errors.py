@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from slimtui.engines.words import Words
+from slimtui.engines.text.words import Words
 
 _WORDS = (
     b"error err fatal critical panic emergency exception traceback stacktrace fail failed failure"

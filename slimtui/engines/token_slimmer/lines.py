@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from itertools import accumulate, compress, count
 from operator import not_
 
-from slimtui.engines.measure import ascii_view, slabs, tokens, tokens_for, units, weigh
 from slimtui.engines.result import MAX_HEAT
+from slimtui.engines.text.measure import ascii_view, slabs, tokens, tokens_for, units, weigh
 from slimtui.engines.token_slimmer.errors import error_lines
 from slimtui.engines.token_slimmer.outliers import Numbers
 from slimtui.engines.token_slimmer.scoring import BLANK, Rule, score_lines

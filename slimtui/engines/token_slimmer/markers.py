@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from slimtui.engines.envelope import has_read_envelope
-from slimtui.engines.measure import units
+from slimtui.engines.text.envelope import has_read_envelope
+from slimtui.engines.text.measure import units
 
 _VERSION = " (slimmed v1)]⟫"
 _RANGE = r"(?:source lines (?P<first>\d{1,15})-(?P<last>\d{1,15})|lines [\d?]++-[\d?]++)"

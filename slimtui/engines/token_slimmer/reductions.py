@@ -11,9 +11,9 @@ from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
 from slimtui.engines.base import TextStats
-from slimtui.engines.content_type import STAMP
-from slimtui.engines.measure import SPACE, ascii_view, slabs, units
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.content_type import STAMP
+from slimtui.engines.text.measure import SPACE, ascii_view, slabs, units
 from slimtui.engines.text_stats import blank_runs
 from slimtui.engines.token_slimmer.lines import Lines
 

@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from slimtui.engines.content_type import FACTORS
-from slimtui.engines.measure import units
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.engines.settings import Settings
+from slimtui.engines.text.content_type import FACTORS
+from slimtui.engines.text.measure import units
 from slimtui.engines.token_slimmer.block import OriginalLines, ResultBlock
 from slimtui.engines.token_slimmer.body import Body
 from slimtui.engines.token_slimmer.bounding import BoundedBody, Choice

@@ -8,8 +8,8 @@ from math import floor, log2
 from operator import add
 from typing import NamedTuple
 
-from slimtui.engines.content_type import HUNK_HEADER, STAMP
-from slimtui.engines.measure import ascii_view, slabs, units
+from slimtui.engines.text.content_type import HUNK_HEADER, STAMP
+from slimtui.engines.text.measure import ascii_view, slabs, units
 from slimtui.engines.token_slimmer.novelty import Novelty
 from slimtui.i18n import N_, _
 

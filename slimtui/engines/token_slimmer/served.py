@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from slimtui.engines.measure import tokens, units
 from slimtui.engines.result import Fate, Span, Stats
+from slimtui.engines.text.measure import tokens, units
 from slimtui.engines.token_slimmer.block import ResultBlock
 from slimtui.engines.token_slimmer.body import BARE_MARKER, Body, Gap
 from slimtui.engines.token_slimmer.bounding import BoundedBody

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from slimtui.engines.failure_rules import DETAIL, FRAME
-from slimtui.engines.failures import find_incidents
-from slimtui.engines.plain import without_colours
-from slimtui.engines.ranges import Ranges
+from slimtui.engines.text.failure_rules import DETAIL, FRAME
+from slimtui.engines.text.failures import find_incidents
+from slimtui.engines.text.plain import without_colours
+from slimtui.engines.text.ranges import Ranges
 from slimtui.ledger.findings import SHOWN_LENGTH, Evidence, Kind
 
 MOST_DROPPED = 50

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from slimtui.engines.plain import line_number, without_line_numbers
+from slimtui.engines.text.plain import line_number, without_line_numbers
 from slimtui.ledger.loaded import Loaded, LoadedResult
 from slimtui.stores.model import Session
 

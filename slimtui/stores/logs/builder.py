@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from slimtui.engines import Markers, recognise
 from slimtui.engines.base import TextStats
-from slimtui.engines.measure import tokens
+from slimtui.engines.text.measure import tokens
 from slimtui.engines.text_stats import measure_text
 from slimtui.i18n import N_
 from slimtui.recovery.locations import fetches_snapshot

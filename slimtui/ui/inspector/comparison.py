@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.message import Message
 
-from slimtui.engines.ranges import Ranges, lines_with
 from slimtui.engines.result import Fate, Slimmed, Span
+from slimtui.engines.text.ranges import Ranges, lines_with
 from slimtui.report.rows import Row, RowMap
 from slimtui.ui.actions import Shared
 from slimtui.ui.inspector import minimap

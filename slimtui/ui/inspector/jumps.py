@@ -7,8 +7,8 @@ from itertools import chain
 
 from slimtui.engines.result import MAX_HEAT, Reason, Slimmed
 from slimtui.stores.model import Progress
-lazy from slimtui.engines.failures import find_incidents
-lazy from slimtui.engines.plain import without_colours
+lazy from slimtui.engines.text.failures import find_incidents
+lazy from slimtui.engines.text.plain import without_colours
 
 
 def next_of(places: Sequence[int], line: int, way: int) -> int | None:

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate
+from slimtui.engines.text.ranges import Ranges
 from slimtui.report.signs import FATE_SIGNS
 from slimtui.ui.lines import Line
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from slimtui.engines.plain import line_number, without_line_numbers
+from slimtui.engines.text.plain import line_number, without_line_numbers
 
 LINES_SAMPLED = 40
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Slimmed
+from slimtui.engines.text.ranges import Ranges
 from slimtui.i18n import _
 from slimtui.report.rows import Row
 from slimtui.report.signs import FATE_SIGNS, HEAT_BARS, sign_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from slimtui.engines.ranges import Ranges
+from slimtui.engines.text.ranges import Ranges
 from slimtui.report.words import plain
 from slimtui.ui.inspector.numbering import NumberedText
 

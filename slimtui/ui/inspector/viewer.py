@@ -8,10 +8,10 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.message import Message
 
-from slimtui.engines.ranges import Ranges
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import can_steer, own_budget
+from slimtui.engines.text.ranges import Ranges
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.report.subject import Subject, result_subject, text_subject

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from slimtui.agents.configuration.files import encode_like
-from slimtui.agents.configuration.plans import Change, Edit, Plan
 from slimtui.agents.dsh.cordis.config import Config, PluginConfig
 from slimtui.agents.dsh.cordis.document import Script
 from slimtui.agents.dsh.cordis.layers import PATCH_FILE, PLUGINS, SLIMMER_PACKAGE, SUITE_PACKAGE
 from slimtui.agents.dsh.cordis.render import Renderer
 from slimtui.agents.dsh.cordis.rewrite import rewrite, target_layer
+from slimtui.agents.installing.files import encode_like
+from slimtui.agents.installing.plans import Change, Edit, Plan
 from slimtui.decoding import decode
 from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from slimtui.agents.configuration.files import SeenFiles
 from slimtui.agents.dsh.cordis.layers import (
     LIVE_ID,
     PLUGINS,
@@ -17,6 +16,7 @@ from slimtui.agents.dsh.cordis.layers import (
     Layer,
     Reader,
 )
+from slimtui.agents.installing.files import SeenFiles
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from slimtui.agents.configuration.files import SeenFiles
+from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.live_files import parse_json_object
 from slimtui.engines import all_engines
 from slimtui.errors import SlimtuiError

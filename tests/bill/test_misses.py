@@ -3,8 +3,8 @@ import random
 import pytest
 from pytest import approx
 
-from slimtui.ledger.misses import Misses
-from slimtui.ledger.prompts import PART_OF_LABEL, REST, entry_sizes, prompts
+from slimtui.bill.misses import Misses
+from slimtui.bill.prompts import PART_OF_LABEL, REST, entry_sizes, prompts
 from tests.ledger.histories import add, session_of
 
 

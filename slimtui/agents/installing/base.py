@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from slimtui.agents.configuration.files import SeenFiles
-from slimtui.agents.configuration.plans import Plan
+from slimtui.agents.installing.files import SeenFiles
+from slimtui.agents.installing.plans import Plan
 from slimtui.engines import get_engine
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 lazy import tomllib
 
+from slimtui.bill.price_list import Rates, listed_currencies, listed_rates, price_list
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
 from slimtui.i18n import _
-from slimtui.ledger.price_list import Rates, listed_currencies, listed_rates, price_list
 lazy from slimtui.decoding import decode_text
 
 _SIGNS = {

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from slimtui.bill.price_list import Rates, price_list
+from slimtui.bill.prices import Prices, load_prices, user_prices
 from slimtui.errors import SlimtuiError
-from slimtui.ledger.price_list import Rates, price_list
-from slimtui.ledger.prices import Prices, load_prices, user_prices
 
 YUAN = Prices(currency="¥")
 TABLE = '# 价格\ndate = 2026-01-01\ncurrency = "$"\n[models."deepseek*"]\nhit = 1\nmiss = 10\n'

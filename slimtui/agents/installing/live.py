@@ -10,11 +10,11 @@ from typing import Any
 lazy import shutil
 
 from slimtui.agents import live_files
-from slimtui.agents.configuration.base import Configuration, Health
-from slimtui.agents.configuration.files import SeenFiles, list_backups
-from slimtui.agents.configuration.health import latest_fault, launch_settings, try_launch
-from slimtui.agents.configuration.installing import Installation, UserFiles
-from slimtui.agents.configuration.plans import Change, Edit, Plan, plan_undo
+from slimtui.agents.installing.base import Configuration, Health
+from slimtui.agents.installing.edits import Installation, UserFiles
+from slimtui.agents.installing.files import SeenFiles, list_backups
+from slimtui.agents.installing.health import latest_fault, launch_settings, try_launch
+from slimtui.agents.installing.plans import Change, Edit, Plan, plan_undo
 from slimtui.agents.live_files import LiveSettings, encode_json, parse_json_object
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.options import spell

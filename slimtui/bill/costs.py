@@ -6,11 +6,11 @@ from itertools import accumulate, compress
 from operator import mul
 from typing import Any, NamedTuple
 
-from slimtui.ledger.misses import Misses, missed_size
-from slimtui.ledger.money import LineItem, PluginEstimate, ToolUse, Volume, add_columns
-from slimtui.ledger.price_list import Rates, tier_of
-from slimtui.ledger.prices import Prices
-from slimtui.ledger.prompts import (
+from slimtui.bill.misses import Misses, missed_size
+from slimtui.bill.money import LineItem, PluginEstimate, ToolUse, Volume, add_columns
+from slimtui.bill.price_list import Rates, tier_of
+from slimtui.bill.prices import Prices
+from slimtui.bill.prompts import (
     FIXED,
     REASONING,
     REST,

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from operator import sub
 
-from slimtui.ledger.prompts import PART_OF_LABEL, REST, UNEXPLAINED, Prompt
+from slimtui.bill.prompts import PART_OF_LABEL, REST, UNEXPLAINED, Prompt
 from slimtui.stores.model import Entry, Usage
 
 

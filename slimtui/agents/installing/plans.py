@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 lazy import difflib
 
-from slimtui.agents.configuration.files import (
+from slimtui.agents.installing.files import (
     BackupKind,
     SeenFiles,
     backup_path,

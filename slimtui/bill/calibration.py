@@ -6,7 +6,7 @@ The growth of the reported prompt between two requests is the cost of what came 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from slimtui.ledger.prompts import changes, reported_size, unlogged_reasoning
+from slimtui.bill.prompts import changes, reported_size, unlogged_reasoning
 from slimtui.stores.model import Session
 
 LEAST_TOKENS = 1000

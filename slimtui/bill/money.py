@@ -6,9 +6,9 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from slimtui.ledger.calibration import Calibration
-from slimtui.ledger.prices import Prices, show_money
-from slimtui.ledger.prompts import Split
+from slimtui.bill.calibration import Calibration
+from slimtui.bill.prices import Prices, show_money
+from slimtui.bill.prompts import Split
 
 DAYS_A_MONTH = 30
 _LARGE_TOTAL = 10

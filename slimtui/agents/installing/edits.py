@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from slimtui.agents.configuration.files import BackupKind, SeenFiles, encode_like, list_backups
-from slimtui.agents.configuration.plans import Edit, Question
+from slimtui.agents.installing.files import BackupKind, SeenFiles, encode_like, list_backups
+from slimtui.agents.installing.plans import Edit, Question
 from slimtui.agents.live_files import LiveSettings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _

@@ -3,7 +3,7 @@
 import re
 lazy import json
 
-from slimtui.engines.measure import SPACE, ascii_view, units
+from slimtui.engines.text.measure import SPACE, ascii_view, units
 
 FACTORS = {
     "diff": 1.3,

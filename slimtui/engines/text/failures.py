@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
-from slimtui.engines.failure_rules import (
+from slimtui.engines.text.failure_rules import (
     DETAIL,
     FRAME,
     PASSING,
@@ -23,7 +23,7 @@ from slimtui.engines.failure_rules import (
     TEST_EVENT,
     Rule,
 )
-from slimtui.engines.plain import (
+from slimtui.engines.text.plain import (
     LineFinder,
     compiled,
     line_number,

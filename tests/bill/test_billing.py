@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 
 from slimtui.agents.opening import open_store
+from slimtui.bill.price_list import Rates
+from slimtui.bill.prices import Prices
 from slimtui.commands.main import main
-from slimtui.ledger.price_list import Rates
-from slimtui.ledger.prices import Prices
 from slimtui.ledger.scope import Scope
 from slimtui.report import bill as report
 from slimtui.stores.model import SideRequest, ToolDefinition, Usage

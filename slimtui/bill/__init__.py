@@ -1,0 +1,1 @@
+"""What the requests cost: prices, and what each request's input was."""

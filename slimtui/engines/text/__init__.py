@@ -1,0 +1,1 @@
+"""Measuring, classifying and searching text, for every engine."""
