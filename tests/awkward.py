@@ -1,6 +1,6 @@
 """Text that tries to break a screen, a page or a spreadsheet, and a store that is full of it."""
 
-from tests.ledger.audits import chatter
+from tests.ledger.predictors import chatter
 from tests.stores.dsh_log import DshLog
 
 HOSTILE = "[/red] [bold]list[int] <script>x</script> \x1b]0;owned\x07\x1b[2J\x9b31m\x00\u202e\ud83d"

@@ -84,7 +84,7 @@ def test_no_engine_is_told_apart_by_name_outside_its_folder():
 
 def test_reports_touch_no_file():
     calls = r"\b(open|read_text|read_bytes|write_text|write_bytes|stat|exists|iterdir)\("
-    sources = {path.name: path.read_text(encoding="utf-8") for path in PACKAGE.glob("report/*.py")}
+    sources = {path: path.read_text(encoding="utf-8") for path in PACKAGE.glob("report/**/*.py")}
     assert [name for name, source in sources.items() if re.search(calls, source)] == []
 
 

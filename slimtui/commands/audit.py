@@ -5,14 +5,14 @@ from argparse import ArgumentParser, Namespace
 from slimtui.commands.common import add_reading_arguments, add_store_arguments, progress_bar, warn
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.audit import Audit
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.forecast import Forecast
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.selection import narrow
 from slimtui.ledger.workspace import Workspace
 
 
-def add_audit_arguments(parser: ArgumentParser) -> None:
+def add_scope_arguments(parser: ArgumentParser) -> None:
     add_store_arguments(parser)
     add_reading_arguments(parser)
     add = parser.add_argument
@@ -37,6 +37,6 @@ def scope_of(args: Namespace, workspace: Workspace) -> Scope:
     return scope
 
 
-def run_audit(auditor: Auditor, workspace: Workspace, scope: Scope) -> Audit:
+def run_forecast(predictor: Predictor, workspace: Workspace, scope: Scope) -> Forecast:
     with progress_bar(_("Slimming results")) as progress:
-        return auditor.audit(workspace.settings, scope, progress)
+        return predictor.forecast(workspace.settings, scope, progress)

@@ -20,7 +20,7 @@ from slimtui.report.words import plain
 from slimtui.stores.model import Progress
 lazy from slimtui.agents.opening import open_store
 lazy from slimtui.bill.prices import load_prices
-lazy from slimtui.ledger.auditor import Auditor
+lazy from slimtui.ledger.predictor import Predictor
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _YES = ("y", "yes", "ｙ", "是")
@@ -69,11 +69,11 @@ def open_configuration(args: Namespace, prefers_on: bool = False) -> tuple[Agent
     raise SlimtuiError(problem.format(path=home, names="|".join(AGENT_NAMES)))
 
 
-def open_auditor(config: Configuration, args: Namespace, progress: Progress) -> Auditor | None:
+def open_predictor(config: Configuration, args: Namespace, progress: Progress) -> Predictor | None:
     """Of the sessions in its home; None for a home that is still empty."""
     if config.home is None or not is_home(config.home):
         return None
-    return Auditor(open_store(config.home, progress), prices=load_prices(args.prices))
+    return Predictor(open_store(config.home, progress), prices=load_prices(args.prices))
 
 
 def heading(agent: Agent, config: Configuration, args: Namespace) -> str:

@@ -21,7 +21,7 @@ from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.i18n import _
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
-from slimtui.report.table import Part, Table
+from slimtui.report.table import Section, Table
 from slimtui.report.words import plain, plain_lines
 from slimtui.stores.model import Progress, Store
 lazy from slimtui.agents.opening import open_store
@@ -33,7 +33,7 @@ PROGRESS_DELAY = 0.4
 # json.dumps leaves these raw: controls would reach the terminal, and surrogates cannot be encoded.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\ud800-\udfff]")
 
-Report = tuple[Sequence[Part], dict[str, Any]]
+Report = tuple[Sequence[Section], dict[str, Any]]
 """The same figures for a person and for a script."""
 
 
@@ -150,7 +150,7 @@ def console() -> Console:
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
-def print_tables(*parts: Part, most: int | None = None, if_room: Iterable[Part] = ()) -> None:
+def print_tables(*parts: Section, most: int | None = None, if_room: Iterable[Section] = ()) -> None:
     """Print a report, with each table cut to its first `most` rows.
 
     The parts in `if_room` follow as long as they do not push its start off a terminal's screen.

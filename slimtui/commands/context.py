@@ -20,16 +20,18 @@ from slimtui.commands.common import (
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.billing import Billing
-from slimtui.ledger.context import Timeline, find_session
+from slimtui.ledger.context.timeline import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.whatif import STRATEGIES, what_if_settings, what_ifs
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
-from slimtui.report import advice, context, sessions, whatif
+from slimtui.report import whatif
 from slimtui.report.bill import bill_warnings, tools_json, tools_table
 from slimtui.report.charts import Sentence
-from slimtui.report.table import Part, Table
+from slimtui.report.context import advice, sessions
+from slimtui.report.context import tables as context
+from slimtui.report.table import Section, Table
 from slimtui.report.words import moment, plain, short_id
 from slimtui.stores.model import Session
 
@@ -78,14 +80,14 @@ def run(args: Namespace) -> int:
     options = selective, assign(slimmer, parse_assignments(reasoning))
     is_tuned = reasoning or workspace.assignments_for(SELECTIVE.engine)
     in_detail = bool(args.most is None or args.strategy or args.provider_cached or is_tuned)
-    auditor = Auditor(workspace.store, prices=load_prices(args.prices))
-    billing = auditor.billing
+    predictor = Predictor(workspace.store, prices=load_prices(args.prices))
+    billing = predictor.billing
     if lists_all:
         shown = workspace.store.sessions
         parts, value = _overview(workspace, billing, args)
     else:
         shown = [find_session(workspace.store, args.session)]
-        parts, value = _audit(workspace, auditor, shown[0], args)
+        parts, value = _audit(workspace, predictor, shown[0], args)
     if args.json or not lists_all or in_detail:
         what_if_parts, value["whatIfs"] = _what_ifs(options, billing, shown, in_detail, args)
         parts = [*parts, *what_if_parts]
@@ -119,17 +121,17 @@ def _shortest_name(session: Session, every: Sequence[Session]) -> str:
     return plain(name if is_unique else session.id)
 
 
-def _audit(workspace: Workspace, auditor: Auditor, session: Session, args: Namespace) -> Report:
+def _audit(workspace: Workspace, predictor: Predictor, session: Session, args: Namespace) -> Report:
     if not session.requests:
         raise SlimtuiError(_("session {id} has no request").format(id=session.id))
-    billing = auditor.billing
+    billing = predictor.billing
     timeline, options = Timeline(session, billing), row_settings(workspace, AUDIT)
     audit = timeline.audit(timeline.peak.number if args.step is None else args.step, options)
     (row,) = sessions.session_rows([session], billing)
     for gap in session.gaps:
         warn(gap)
     with progress_bar(_("Slimming results")) as progress:
-        predicted = timeline.predicted(auditor, workspace.settings, progress)
+        predicted = timeline.predicted(predictor, workspace.settings, progress)
     title = plain(sessions.session_title(session))[:_LONGEST_TITLE]
     heading = [
         Sentence(f"{plain(short_id(session.id))}  {moment(session.started)}  {title}", "accent"),
@@ -144,7 +146,7 @@ def _audit(workspace: Workspace, auditor: Auditor, session: Session, args: Names
     shown = timeline.steps if is_full else context.steps_to_show(timeline, audit.step, _CHART_ROWS)
     makeup = context.makeup_table(session, audit, predicted[audit.step.number - 1])
     tables: list[Table[Any]] = [
-        advice.fillers_table(timeline) if args.step is None else makeup,
+        advice.peak_table(timeline) if args.step is None else makeup,
         context.largest_table(audit),
         context.series_table(timeline.steps, predicted, shown),
         context.compaction_table(timeline, audit),
@@ -153,7 +155,7 @@ def _audit(workspace: Workspace, auditor: Auditor, session: Session, args: Names
     value = sessions.session_json(row) | context.audit_json(timeline, audit, predicted)
     value |= {
         "compactionCount": row.compactions,
-        "filledBy": advice.fillers_json(timeline),
+        "filledBy": advice.peak_json(timeline),
         "advice": advice.advice_json(timeline, options, row.bill),
         "toolDefinitions": tools_json(row.bill),
     }
@@ -178,7 +180,7 @@ def _what_ifs(
     detailed = (selective.engine, args.strategy or configured.replace("never", "auto"))
     table = whatif.what_ifs_table(found, prices, args.provider_cached)
     acting = [what_if for what_if in found if what_if.rewrites]
-    parts: list[Part] = [replace(table, rows=acting)]
+    parts: list[Section] = [replace(table, rows=acting)]
     for what_if in found:
         if what_if.name in detailed and what_if.rewrites:
             parts.append(whatif.rewrites_table(what_if, prices).top(args.most))

@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from slimtui.bill.prices import load_prices
-from slimtui.commands.audit import add_audit_arguments, scope_of
+from slimtui.commands.audit import add_scope_arguments, scope_of
 from slimtui.commands.choosing import add_choice_arguments, open_choice
 from slimtui.commands.common import add_prices_argument, print_json, progress_bar
-from slimtui.export import check_target, export_audit, export_comparisons
+from slimtui.export import check_target, export_comparisons, export_ledger
 from slimtui.i18n import _
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.selection import within
-from slimtui.report.subject import result_subject
+from slimtui.report.comparison.subject import result_subject
 from slimtui.report.words import plain
 
 EXAMPLES = """\
@@ -23,7 +23,7 @@ slimtui export --file build.log --engine focus -o build.html"""
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_choice_arguments(parser)
-    add_audit_arguments(parser)
+    add_scope_arguments(parser)
     add_prices_argument(parser)
     add = parser.add_argument
     add(
@@ -45,20 +45,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     workspace, selection = open_choice(args)
     check_target(args.output, workspace, args.force)
-    auditor, scope = (
-        Auditor(workspace.store, prices=load_prices(args.prices)),
+    predictor, scope = (
+        Predictor(workspace.store, prices=load_prices(args.prices)),
         scope_of(args, workspace),
     )
     with progress_bar(_("Slimming results")) as progress:
         if args.tool or args.file:
             results = within(scope, selection.results, workspace.store)
-            subjects = [result_subject(result, lambda: auditor) for result in results]
+            subjects = [result_subject(result, lambda: predictor) for result in results]
             export_comparisons(
-                args.output, workspace, workspace.settings, auditor, subjects, progress
+                args.output, workspace, workspace.settings, predictor, subjects, progress
             )
         else:
-            export_audit(
-                args.output, workspace, workspace.settings, auditor, scope, progress, args.with_text
+            export_ledger(
+                args.output,
+                workspace,
+                workspace.settings,
+                predictor,
+                scope,
+                progress,
+                args.with_text,
             )
     if args.json:
         print_json({"path": str(args.output)}, workspace)

@@ -11,13 +11,13 @@ from slimtui.i18n import _
 from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, parse_filter, within
 from slimtui.ledger.workspace import Workspace
 from slimtui.stores.model import Result
-lazy from slimtui.commands.audit import run_audit
-lazy from slimtui.ledger.auditor import Auditor
+lazy from slimtui.commands.audit import run_forecast
+lazy from slimtui.ledger.predictor import Predictor
 lazy from slimtui.ledger.scope import WHOLE_STORE
+lazy from slimtui.report.comparison.subject import result_subject
 lazy from slimtui.report.findings import result_json
 lazy from slimtui.report.heading import heading
-lazy from slimtui.report.strip import strip_figures
-lazy from slimtui.report.subject import result_subject
+lazy from slimtui.report.ledger.strip import strip_figures
 lazy from slimtui.ui.preferences import Preferences
 lazy from slimtui.ui.printing import print_comparison
 lazy from slimtui.ui.themes import load_palette
@@ -59,20 +59,20 @@ def run(args: Namespace) -> int:
 
 
 def _passing(
-    selection: Selection, chosen: Filter | None, auditor: Auditor, workspace: Workspace
+    selection: Selection, chosen: Filter | None, predictor: Predictor, workspace: Workspace
 ) -> Sequence[Result]:
     if chosen is None:
         return selection.results
     with common.progress_bar(_("Searching")) as progress:
-        scope = chosen.scope_in(auditor.audit(workspace.settings, progress=progress), progress)
+        scope = chosen.scope_in(predictor.forecast(workspace.settings, progress=progress), progress)
     return within(scope, selection.results, workspace.store)
 
 
 def _as_json(
     workspace: Workspace, selection: Selection, chosen: Filter | None
 ) -> list[dict[str, Any]]:
-    auditor = Auditor(workspace.store)
-    results = _passing(selection, chosen, auditor, workspace)
+    predictor = Predictor(workspace.store)
+    results = _passing(selection, chosen, predictor, workspace)
     with common.progress_bar(_("Slimming results")) as progress:
         rows = {
             result: result_json(result)
@@ -80,7 +80,7 @@ def _as_json(
             | slimmed.stats
             | {"changed": slimmed.changed, "type": slimmed.verdict.content_type}
             | {"source": result.original, "approximate": result.approximate}
-            for result, slimmed in auditor.slim_each(results, workspace.settings, progress)
+            for result, slimmed in predictor.slim_each(results, workspace.settings, progress)
         }
     return [rows[result] for result in results]
 
@@ -88,15 +88,15 @@ def _as_json(
 def _print(
     workspace: Workspace, selection: Selection, chosen: Filter | None, args: Namespace
 ) -> None:
-    auditor, settings, console = Auditor(workspace.store), workspace.settings, common.console()
+    predictor, settings, console = Predictor(workspace.store), workspace.settings, common.console()
     palette = load_palette(args.theme or "terminal")
     is_ascii = args.ascii or Preferences.load().ascii
     common.print_tables(heading(workspace))
-    for result in _passing(selection, chosen, auditor, workspace):
-        slimmed, findings = auditor.slim(result, settings), auditor.findings(result, settings)
+    for result in _passing(selection, chosen, predictor, workspace):
+        slimmed, findings = predictor.slim(result, settings), predictor.findings(result, settings)
         print_comparison(
-            console, palette, is_ascii, result_subject(result, lambda: auditor), slimmed, findings
+            console, palette, is_ascii, result_subject(result, lambda: predictor), slimmed, findings
         )
-    audit = run_audit(auditor, workspace, WHOLE_STORE)
-    for group in strip_figures(audit.totals, audit.bill):
+    forecast = run_forecast(predictor, workspace, WHOLE_STORE)
+    for group in strip_figures(forecast.totals, forecast.bill):
         print(" · ".join(f"{f.label} {f.value}{f' ({f.note})' * bool(f.note)}" for f in group))

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from slimtui.bill.prices import load_prices
-from slimtui.commands.audit import add_audit_arguments, run_audit, scope_of
+from slimtui.commands.audit import add_scope_arguments, run_forecast, scope_of
 from slimtui.commands.common import (
     add_full_argument,
     add_prices_argument,
@@ -17,14 +17,14 @@ from slimtui.commands.common import (
     warn,
 )
 from slimtui.i18n import _
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Group
 from slimtui.ledger.plugin_check import check_plugin
+from slimtui.ledger.predictor import Predictor
 from slimtui.report.heading import heading
-from slimtui.report.ledger import BREAKDOWNS, Ledger, group_json
+from slimtui.report.ledger.plugin import plugin_json, plugin_parts
+from slimtui.report.ledger.summary import summary
+from slimtui.report.ledger.tables import BREAKDOWNS, Ledger, group_json
 from slimtui.report.next_step import next_step
-from slimtui.report.plugin import plugin_json, plugin_parts
-from slimtui.report.summary import summary
 from slimtui.report.table import Column, Table
 
 EXAMPLES = """\
@@ -38,7 +38,7 @@ TOP_ROWS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_audit_arguments(parser)
+    add_scope_arguments(parser)
     add_full_argument(parser)
     parser.add_argument(
         "--csv", action="store_true", help=_("print the totals and breakdowns as CSV")
@@ -49,15 +49,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     prices = load_prices(args.prices)
     workspace = open_workspace(args)
-    auditor = Auditor(workspace.store, prices=prices, keeps_texts=False)
-    audit = run_audit(auditor, workspace, scope_of(args, workspace))
-    ledger = Ledger(audit)
+    predictor = Predictor(workspace.store, prices=prices, keeps_texts=False)
+    forecast = run_forecast(predictor, workspace, scope_of(args, workspace))
+    ledger = Ledger(forecast)
     if args.csv and not args.json:
         print_csv(_flat_table(ledger, workspace.store.is_demo))
         return 0
     with progress_bar(_("Checking the plugin")) as progress:
-        plugin = check_plugin(auditor, audit, workspace.config, progress)
-    step = next_step(audit, workspace)
+        plugin = check_plugin(predictor, forecast, workspace.config, progress)
+    step = next_step(forecast, workspace)
     if args.json:
         settings = {"engine": workspace.settings.engine, "settings": workspace.settings.values}
         gaps = [*workspace.store.problems, *workspace.store.gaps, *ledger.gaps()]
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
         warn(gap)
     if plugin.differences and args.most is not None:
         warn(str(plugin_parts(plugin)[0]))
-    answer = summary(audit, step, heading(workspace))
+    answer = summary(forecast, step, heading(workspace))
     if args.most is None:
         print_tables(*answer, *ledger.details(), *plugin_parts(plugin, EVENTS_SHOWN))
     else:
@@ -78,8 +78,8 @@ def run(args: Namespace) -> int:
 
 def _flat_table(ledger: Ledger, is_demo: bool) -> Table[dict[str, Any]]:
     """One row for the totals and one for each group, under the names of the JSON."""
-    groups = [("totals", Group("all", ledger.audit.totals))]
-    groups += [(each.key, g) for by, each in BREAKDOWNS.items() for g in ledger.audit.groups(by)]
+    groups = [("totals", Group("all", ledger.forecast.totals))]
+    groups += [(each.key, g) for by, each in BREAKDOWNS.items() for g in ledger.forecast.groups(by)]
     rows = []
     for breakdown, group in groups:
         figures = group_json(group)

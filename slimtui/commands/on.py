@@ -78,10 +78,10 @@ def _check_offered(accepted: list[str], plan: Plan, agent_title: str) -> None:
 def _preview(config: Configuration, settings: Settings, args: Namespace) -> object:
     """Print what it would have saved, or return it for `--json`."""
     with progress_bar(_("Reading sessions")) as progress:
-        auditor = changing.open_auditor(config, args, progress)
+        predictor = changing.open_predictor(config, args, progress)
         if args.json:
-            return auditor and auditor.audit(settings, progress=progress).totals.as_json()
-        parts = saving_preview(auditor, settings, progress)
+            return predictor and predictor.forecast(settings, progress=progress).totals.as_json()
+        parts = saving_preview(predictor, settings, progress)
     print_tables(*parts)
     print()
     return None

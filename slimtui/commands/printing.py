@@ -8,7 +8,7 @@ lazy from rich.console import Console
 lazy from rich.text import Text
 
 from slimtui.report.charts import Sentence, TimeChart
-from slimtui.report.table import Column, Part, Table
+from slimtui.report.table import Column, Section, Table
 from slimtui.report.words import plain
 
 _STYLES = {
@@ -28,16 +28,18 @@ Line = list[tuple[str, str]]
 """Pieces of text, each with its tone."""
 
 
-def report_text(parts: Iterable[Part], width: int) -> str:
+def report_text(parts: Iterable[Section], width: int) -> str:
     """For a pipe or a file, which needs no colours and so none of Rich's slower imports."""
     lines = [line for part in parts if part for line in ([], *_lines(part, width))]
     return "".join("".join(text for text, _tone in line).rstrip() + "\n" for line in lines[1:])
 
 
-def print_report(console: Console, parts: Iterable[Part], if_room: Iterable[Part] = ()) -> None:
+def print_report(
+    console: Console, parts: Iterable[Section], if_room: Iterable[Section] = ()
+) -> None:
     """The parts in `if_room` follow as long as they do not push the start off the screen."""
 
-    def wrapped(part: Part) -> Iterator[Text]:
+    def wrapped(part: Section) -> Iterator[Text]:
         yield Text()
         for line in _lines(part, console.width):
             pieces = (
@@ -55,7 +57,7 @@ def print_report(console: Console, parts: Iterable[Part], if_room: Iterable[Part
         console.print(Text("\n").join(lines[1:]), soft_wrap=True)
 
 
-def _lines(part: Part, width: int) -> Iterator[Line]:
+def _lines(part: Section, width: int) -> Iterator[Line]:
     if isinstance(part, Table):
         yield from _sentence_lines([Sentence(part.title, "strong")])
         yield from _table_lines(part.without_zero_columns(), width) if part.rows else ()

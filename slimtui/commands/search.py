@@ -3,7 +3,7 @@
 import re
 from argparse import ArgumentParser, Namespace
 
-from slimtui.commands.audit import add_audit_arguments, scope_of
+from slimtui.commands.audit import add_scope_arguments, scope_of
 from slimtui.commands.common import (
     add_full_argument,
     open_workspace,
@@ -28,7 +28,7 @@ slimtui search TODO --case-sensitive --json"""
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", nargs="+", metavar="TEXT", help=_("the word or words to find"))
-    add_audit_arguments(parser)
+    add_scope_arguments(parser)
     add_full_argument(parser)
     parser.add_argument("--open", action="store_true", help=_("show the results in the app"))
     parser.add_argument(

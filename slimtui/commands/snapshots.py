@@ -27,7 +27,7 @@ from slimtui.recovery.locations import LIVE_FOLDER, command_location
 from slimtui.recovery.pruning import can_prune, prune
 from slimtui.recovery.snapshots import Snapshot, VerifiedSnapshot, verify_snapshots
 from slimtui.report.snapshots import amount, command_snapshots_parts, snapshots_parts
-from slimtui.report.table import Part
+from slimtui.report.table import Section
 from slimtui.report.words import plain_lines
 
 EXAMPLES = """\
@@ -74,7 +74,7 @@ def run(args: Namespace) -> int:
     elif args.json:
         print_json(_listing(of_agent + own, workspace), workspace)
     else:
-        parts: list[Part] = []
+        parts: list[Section] = []
         if workspace and (of_agent or not own):
             parts += snapshots_parts(of_agent, workspace.store)
         if own or not workspace:

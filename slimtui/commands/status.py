@@ -20,8 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     agent, config = changing.open_configuration(args, prefers_on=True)
     with progress_bar(_("Reading sessions")) as progress:
-        auditor = changing.open_auditor(config, args, progress) if config.is_on else None
-        status = read_status(config, auditor, progress)
+        predictor = changing.open_predictor(config, args, progress) if config.is_on else None
+        status = read_status(config, predictor, progress)
     if args.json:
         print_json(changing.facts_of(agent, config) | status.as_json())
     else:

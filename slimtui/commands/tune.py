@@ -5,7 +5,7 @@ from typing import Any
 
 from slimtui.bill.money import Bill
 from slimtui.bill.prices import load_prices
-from slimtui.commands.audit import add_audit_arguments, scope_of
+from slimtui.commands.audit import add_scope_arguments, scope_of
 from slimtui.commands.common import (
     Report,
     add_full_argument,
@@ -18,7 +18,7 @@ from slimtui.commands.common import (
 from slimtui.engines import get_engine
 from slimtui.i18n import _
 from slimtui.ledger import tuning
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.tuning import Pair, Point, Recommendation, Sweep
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
@@ -27,7 +27,7 @@ from slimtui.report.charts import Sentence
 from slimtui.report.findings import result_json
 from slimtui.report.heading import heading
 from slimtui.report.next_step import way_to_use
-from slimtui.report.table import Part
+from slimtui.report.table import Section
 from slimtui.stores.model import Progress
 
 EXAMPLES = """\
@@ -39,7 +39,7 @@ slimtui tune --against payloadLineGuardChars=0"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_audit_arguments(parser)
+    add_scope_arguments(parser)
     add = parser.add_argument
     add("--budgets", metavar="A/B,…", help=_("the pairs to try (default: presets, and the curves)"))
     add("--max-blind-edits", default="0", metavar="N", help=_("blind edits to allow (default: 0)"))
@@ -62,17 +62,17 @@ def run(args: Namespace) -> int:
     pairs = tuning.parse_pairs(args.budgets) if args.budgets else []
     prices = load_prices(args.prices)
     workspace = open_workspace(args)
-    auditor, scope = Auditor(workspace.store, prices=prices), scope_of(args, workspace)
+    predictor, scope = Predictor(workspace.store, prices=prices), scope_of(args, workspace)
     settings, config = workspace.settings, workspace.config
     with progress_bar(_("Trying budgets")) as progress:
-        swept = tuning.sweep(auditor, settings, workspace.configured, scope, pairs, progress)
+        swept = tuning.sweep(predictor, settings, workspace.configured, scope, pairs, progress)
         current, engines = swept.points[tuning.pair_of(settings)], []
         if args.engines or not pairs:
-            engines = tuning.compare_engines(auditor, settings, config, scope, progress)
+            engines = tuning.compare_engines(predictor, settings, config, scope, progress)
         advice = tuning.recommend(swept, goal, engines)
-        bill = auditor.billing.bill(filter(scope.has_session, workspace.store.sessions), scope)
+        bill = predictor.billing.bill(filter(scope.has_session, workspace.store.sessions), scope)
         reasons = tune.reason_sentences(advice, swept, goal, bill)
-        parts: list[Part] = [
+        parts: list[Section] = [
             [
                 Sentence(reasons[0], "strong good"),
                 Sentence(" ".join(reasons[1:])),
@@ -85,11 +85,11 @@ def run(args: Namespace) -> int:
             parts.append(tune.settings_table("", engines, bill=bill))
             value["engines"] = {point.settings.engine: tune.point_json(point) for point in engines}
         if args.options:
-            trials = tuning.trials(auditor, settings, scope, progress)
+            trials = tuning.trials(predictor, settings, scope, progress)
             parts.append(tune.trials_table(trials, current.totals))
             value["options"] = [{"key": k, "value": v, **tune.point_json(p)} for k, v, p in trials]
         if args.against:
-            more, value["against"] = _against(auditor, current, args, bill, scope, progress)
+            more, value["against"] = _against(predictor, current, args, bill, scope, progress)
             parts += more
     if args.json:
         print_json(value, workspace)
@@ -111,7 +111,7 @@ def _budget_tables(
     pairs: list[Pair],
     bill: Bill,
     is_full: bool,
-) -> list[Part]:
+) -> list[Section]:
     marks = tune.Marks(advice.point.pair, swept.configured.pair, current.pair)
     listed = pairs or get_engine(current.settings.engine).presets
     points = [swept.points[pair] for pair in dict.fromkeys([*listed, *marks])]
@@ -146,12 +146,12 @@ def _next_step(workspace: Workspace, point: Point) -> list[Sentence]:
 
 
 def _against(
-    auditor: Auditor, a: Point, args: Namespace, bill: Bill, scope: Scope, progress: Progress
+    predictor: Predictor, a: Point, args: Namespace, bill: Bill, scope: Scope, progress: Progress
 ) -> Report:
     b = tuning.measure(
-        auditor, assign(a.settings, parse_assignments(args.against)), scope, progress
+        predictor, assign(a.settings, parse_assignments(args.against)), scope, progress
     )
-    pairs = tuning.differing_results(auditor, a.settings, b.settings, scope, progress)
+    pairs = tuning.differing_results(predictor, a.settings, b.settings, scope, progress)
     results = [
         result_json(x.result) | {"tokensIn": x.tokens_in, "a": x.tokens_out, "b": y.tokens_out}
         for x, y in pairs

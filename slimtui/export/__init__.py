@@ -6,15 +6,15 @@ from pathlib import Path
 from slimtui.agents.homes import holds_logs
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
-from slimtui.export.audit import audit_parts
 from slimtui.export.comparison import comparison_html
+from slimtui.export.ledger import ledger_sections
 from slimtui.export.page import report_html, write_page
 from slimtui.i18n import _
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.workspace import Workspace
+from slimtui.report.comparison.subject import Subject
 from slimtui.report.heading import heading
-from slimtui.report.subject import Subject
 from slimtui.stores.model import Progress
 
 
@@ -31,30 +31,32 @@ def export_comparisons(
     path: Path,
     workspace: Workspace,
     settings: Settings,
-    auditor: Auditor,
+    predictor: Predictor,
     subjects: Sequence[Subject],
     progress: Progress,
 ) -> None:
     def sections() -> Iterator[str]:
         for done, subject in enumerate(subjects):
             progress(done, len(subjects))
-            findings = auditor.findings(subject.result, settings) if subject.result else []
+            findings = predictor.findings(subject.result, settings) if subject.result else []
             yield from comparison_html(subject, subject.slim(settings), findings)
 
     write_page(path, _("slimtui: original and slimmed"), heading(workspace, settings), sections())
 
 
-def export_audit(
+def export_ledger(
     path: Path,
     workspace: Workspace,
     settings: Settings,
-    auditor: Auditor,
+    predictor: Predictor,
     scope: Scope,
     progress: Progress,
     with_text: bool = False,
 ) -> None:
     """Only `with_text` adds prompts, commands, lines of results and folders outside a project."""
-    answer, details = audit_parts(auditor.audit(settings, scope, progress), workspace, with_text)
+    answer, details = ledger_sections(
+        predictor.forecast(settings, scope, progress), workspace, with_text
+    )
     sections = ['<section class="answer">', *report_html(answer), "</section>"]
     title = heading(workspace, settings, is_for_others=not with_text)
     write_page(path, _("slimtui: audit"), title, [*sections, *report_html(details)])

@@ -6,10 +6,10 @@ from slimtui.engines.result import Fate, Slimmed
 from slimtui.export.page import report_html, row_html, text_html
 from slimtui.i18n import _
 from slimtui.ledger.findings import Finding
+from slimtui.report.comparison.rows import Row, RowMap
+from slimtui.report.comparison.signs import HEAT_BARS, explain_budget, explain_line, sign_of
+from slimtui.report.comparison.subject import Subject
 from slimtui.report.findings import findings_table
-from slimtui.report.rows import Row, RowMap
-from slimtui.report.signs import HEAT_BARS, explain_budget, explain_line, sign_of
-from slimtui.report.subject import Subject
 from slimtui.report.words import count
 
 _LINE_CLASSES = {Fate.OMITTED: "gone", Fate.REFERENCED: "seen"}

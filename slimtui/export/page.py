@@ -7,7 +7,7 @@ from typing import Any
 
 from slimtui.i18n import _
 from slimtui.report.charts import Sentence, TimeChart
-from slimtui.report.table import Part, Table
+from slimtui.report.table import Section, Table
 from slimtui.report.words import count, plain, plain_lines
 
 OPEN_ROWS = 12
@@ -27,7 +27,7 @@ def write_page(path: Path, title: str, heading: str, sections: Iterable[str]) ->
     path.write_text("\n".join(page) + "\n", encoding="utf-8")
 
 
-def report_html(parts: Iterable[Part]) -> Iterator[str]:
+def report_html(parts: Iterable[Section]) -> Iterator[str]:
     for part in filter(None, parts):
         yield "<div>"
         if isinstance(part, Table):

@@ -1,1 +1,1 @@
-"""Totals, sends, money, findings and sweeps: pure over the engines and the stores."""
+"""What settings would save and hide in a store: replayed on every core, and cached by session."""

@@ -8,8 +8,8 @@ from slimtui.agents import agent_of
 from slimtui.agents.installing import Configuration
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
-from slimtui.ledger.audit import Audit
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.forecast import Forecast
+from slimtui.ledger.predictor import Predictor
 from slimtui.stores.model import Original, Progress, RecoveryRead, Result, no_progress
 lazy from slimtui.agents.dsh.plugin_records import Activation, read_plugin_records
 lazy from slimtui.engines.token_slimmer import ENGINE
@@ -42,13 +42,16 @@ class PluginCheck(NamedTuple):
 
 
 def check_plugin(
-    auditor: Auditor, audit: Audit, config: Configuration, progress: Progress = no_progress
+    predictor: Predictor,
+    forecast: Forecast,
+    config: Configuration,
+    progress: Progress = no_progress,
 ) -> PluginCheck:
-    if not agent_of(auditor.store).hosts_plugins:
+    if not agent_of(predictor.store).hosts_plugins:
         return PluginCheck()
     configured = config.settings_over(ENGINE.defaults(), lenient=True)
     records = read_plugin_records(config.home, configured)
-    slimmed = (p.result for p in audit.predictions) if audit.totals.recorded_results else ()
+    slimmed = (p.result for p in forecast.predictions) if forecast.totals.recorded_results else ()
     results = [
         result
         for result in slimmed
@@ -58,10 +61,12 @@ def check_plugin(
     ]
     profiles = list(dict.fromkeys(_profiles(configured, config))) if results else []
     started = records.started or 0
-    since = [r for r in auditor.store.results if (r.time or 0) >= started] if records.stats else []
+    since = (
+        [r for r in predictor.store.results if (r.time or 0) >= started] if records.stats else []
+    )
     return PluginCheck(
         len(results),
-        list(_differences(auditor, results, profiles, records.activations, progress)),
+        list(_differences(predictor, results, profiles, records.activations, progress)),
         records.started,
         records.stats or None,
         _logged_stats(since, ENGINE.name) if records.stats else None,
@@ -71,7 +76,7 @@ def check_plugin(
 
 
 def _differences(
-    auditor: Auditor,
+    predictor: Predictor,
     results: Sequence[Result],
     profiles: Sequence[Settings],
     activations: Sequence[Activation],
@@ -91,7 +96,7 @@ def _differences(
         for settings in profiles:
             with suppress(SlimtuiError):
                 settings = settings.with_values(logged_values)
-            slimmed = auditor.slim(result, settings)
+            slimmed = predictor.slim(result, settings)
             if slimmed.blocks == logged:
                 break
             sizes.append(slimmed.stats["tokensOut"])

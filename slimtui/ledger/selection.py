@@ -14,8 +14,8 @@ from slimtui.i18n import N_, _
 from slimtui.ledger.scope import Scope, day_start
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 from slimtui.stores.search import results_containing
-lazy from slimtui.ledger.audit import Audit
 lazy from slimtui.ledger.figures import Prediction
+lazy from slimtui.ledger.forecast import Forecast
 
 EACH_TOOL = "list"
 FILTER_HELP = N_(
@@ -99,17 +99,17 @@ class Filter(NamedTuple):
         """Apart from `scope` and `phrases`."""
         return all(test(prediction) for test in self.tests)
 
-    def scope_in(self, audit: Audit, progress: Progress = no_progress) -> Scope:
+    def scope_in(self, forecast: Forecast, progress: Progress = no_progress) -> Scope:
         """The part of an audit of the whole store that it lets through. It may read every text."""
         if not (self.tests or self.phrases):
             return self.scope
-        sessions = list(filter(self.scope.has_session, audit.sessions))
+        sessions = list(filter(self.scope.has_session, forecast.sessions))
         found = [
             {result.key for result in results_containing(sessions, phrase, progress=progress)}
             for phrase in self.phrases
         ]
         if self.tests:
-            found.append({p.result.key for p in audit.predictions if self.passes(p)})
+            found.append({p.result.key for p in forecast.predictions if self.passes(p)})
         return self.scope._replace(keys=frozenset(set.intersection(*found)))
 
 

@@ -12,9 +12,9 @@ from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Prediction, Totals
 from slimtui.ledger.findings import PREDICTED_KINDS, Kind
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.stores.model import Progress, no_progress
 
@@ -105,7 +105,7 @@ def parse_target(text: str) -> float:
 
 
 def sweep(
-    auditor: Auditor,
+    predictor: Predictor,
     settings: Settings,
     configured: Settings,
     scope: Scope,
@@ -124,7 +124,7 @@ def sweep(
         for pair in product(first, second)
         if pair in tried or not engine.uses_context
     ]
-    *totals, as_configured = auditor.totals([*grid, configured], scope, progress)
+    *totals, as_configured = predictor.totals([*grid, configured], scope, progress)
     points = {pair_of(each): Point(each, sums) for each, sums in zip(grid, totals, strict=True)}
     return Sweep((first, second), points, Point(configured, as_configured))
 
@@ -137,8 +137,8 @@ def _stops(engine: Engine, budget: int) -> Sequence[int]:
     return stops if engine.plugin_row else (*stops, NO_LIMIT)
 
 
-def measure(auditor: Auditor, settings: Settings, scope: Scope, progress: Progress) -> Point:
-    return Point(settings, auditor.totals([settings], scope, progress)[0])
+def measure(predictor: Predictor, settings: Settings, scope: Scope, progress: Progress) -> Point:
+    return Point(settings, predictor.totals([settings], scope, progress)[0])
 
 
 def recommend(swept: Sweep, goal: Goal, engines: Sequence[Point] = ()) -> Recommendation:
@@ -190,7 +190,7 @@ def _beats(other: Point, best: Point, swept: Sweep) -> bool:
 
 
 def trials(
-    auditor: Auditor, settings: Settings, scope: Scope, progress: Progress = no_progress
+    predictor: Predictor, settings: Settings, scope: Scope, progress: Progress = no_progress
 ) -> list[Trial]:
     """Each other option, changed alone."""
     changes = [
@@ -200,7 +200,7 @@ def trials(
         if value != settings[key]
     ]
     many = [settings.with_values({key: value}) for key, value in changes]
-    points = map(Point, many, auditor.totals(many, scope, progress))
+    points = map(Point, many, predictor.totals(many, scope, progress))
     return [Trial(*change, point) for change, point in zip(changes, points, strict=True)]
 
 
@@ -217,18 +217,20 @@ def engine_settings(current: Settings, config: Configuration) -> list[Settings]:
 
 
 def compare_engines(
-    auditor: Auditor, current: Settings, config: Configuration, scope: Scope, progress: Progress
+    predictor: Predictor, current: Settings, config: Configuration, scope: Scope, progress: Progress
 ) -> list[Point]:
     """The most gainful first."""
     many = engine_settings(current, config)
-    return sorted(map(Point, many, auditor.totals(many, scope, progress)), key=gain, reverse=True)
+    return sorted(map(Point, many, predictor.totals(many, scope, progress)), key=gain, reverse=True)
 
 
 def differing_results(
-    auditor: Auditor, a: Settings, b: Settings, scope: Scope, progress: Progress
+    predictor: Predictor, a: Settings, b: Settings, scope: Scope, progress: Progress
 ) -> list[tuple[Prediction, Prediction]]:
     """The results that A and B treat differently, the largest difference by sends first."""
-    both = zip(*(auditor.audit(each, scope, progress).predictions for each in (a, b)), strict=True)
+    both = zip(
+        *(predictor.forecast(each, scope, progress).predictions for each in (a, b)), strict=True
+    )
     pairs = [(x, y) for x, y in both if x.tokens_out != y.tokens_out or x.findings != y.findings]
     return sorted(pairs, key=lambda p: -abs(p[0].saved - p[1].saved) * max(p[0].sends, 1))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from slimtui.bill.price_list import Rates
 from slimtui.bill.prompts import entry_size, reported_size
 from slimtui.ledger.billing import Billing
-from slimtui.ledger.context import is_on_surface
+from slimtui.ledger.context.timeline import is_on_surface
 from slimtui.stores.model import Entry, Session
 
 _GENERATED = ("reasoning", "reply")

@@ -11,12 +11,12 @@ from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.before_after import Conduct, conduct_around
 from slimtui.ledger.figures import Totals
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.report.charts import Sentence
-from slimtui.report.table import Column, Part, Table
+from slimtui.report.table import Column, Section, Table
 from slimtui.report.words import count, moment, percent
 from slimtui.stores.model import Progress, Session, no_progress
 
@@ -42,7 +42,7 @@ class Record(NamedTuple):
     def share_of_bill(self) -> float | None:
         return self.bill.share(self.money or 0, already_saved=self.money or 0)
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Section]:
         totals, bill = self.totals, self.bill
         if not totals.results:
             return [_("The logs hold no tool result since then.")]
@@ -110,7 +110,7 @@ class Status(NamedTuple):
     def is_working(self) -> bool:
         return self.health.is_on and not self.health.problems
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Section]:
         health = self.health
         sentences = [self._headline()]
         if self.settings:
@@ -164,15 +164,15 @@ _RECORD_KEYS = ("recorded", "before", "after")
 
 
 def read_status(
-    config: Configuration, auditor: Auditor | None, progress: Progress = no_progress
+    config: Configuration, predictor: Predictor | None, progress: Progress = no_progress
 ) -> Status:
     health, settings = config.health(), None
     with suppress(SlimtuiError):
         settings = config.settings(config.live_engine) if config.live_engine else None
     status = Status(health, settings, config.can_run_live)
-    if auditor is None or health.since is None:
+    if predictor is None or health.since is None:
         return status
-    if status.is_working and _was_passed_by(health, auditor.store.sessions):
+    if status.is_working and _was_passed_by(health, predictor.store.sessions):
         problem = _(
             "The agent has run since, and has not called slimtui. "
             "It may be too old, or its plugins may be switched off."
@@ -180,10 +180,10 @@ def read_status(
         status = status._replace(health=health._replace(problems=(problem,)))
     # The recorded figures are the same under any settings.
     any_settings = settings or get_engine(LIVE_DEFAULT).defaults()
-    audit = auditor.audit(any_settings, Scope(since=health.since), progress)
-    bill = auditor.billing.bill(audit.sessions, Scope(since=health.since - BILL_STEP_SECONDS))
-    before, after = conduct_around(auditor.store.sessions, health.since, progress)
-    return status._replace(record=Record(audit.totals, bill, before, after))
+    forecast = predictor.forecast(any_settings, Scope(since=health.since), progress)
+    bill = predictor.billing.bill(forecast.sessions, Scope(since=health.since - BILL_STEP_SECONDS))
+    before, after = conduct_around(predictor.store.sessions, health.since, progress)
+    return status._replace(record=Record(forecast.totals, bill, before, after))
 
 
 def _was_passed_by(health: Health, sessions: Iterable[Session]) -> bool:

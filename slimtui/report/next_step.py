@@ -9,7 +9,7 @@ from slimtui.agents import agent_of
 from slimtui.engines import LIVE_DEFAULT
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
-from slimtui.ledger.audit import Audit
+from slimtui.ledger.forecast import Forecast
 from slimtui.ledger.workspace import Workspace
 from slimtui.report.heading import assignments
 
@@ -19,11 +19,11 @@ class NextStep(NamedTuple):
     reason: str
 
 
-def next_step(audit: Audit, workspace: Workspace, is_for_others: bool = False) -> NextStep:
+def next_step(forecast: Forecast, workspace: Workspace, is_for_others: bool = False) -> NextStep:
     """For others, the command names no folder and no option's text."""
-    settings, config = audit.settings, workspace.config
+    settings, config = forecast.settings, workspace.config
     is_changed = bool(settings.changes(config.settings(settings.engine)))
-    if audit.totals.hiddenTokens and audit.totals.findings and not is_changed:
+    if forecast.totals.hiddenTokens and forecast.totals.findings and not is_changed:
         words = ["tune", *_engine_flag(settings, workspace)]
         reason = _("It finds the settings that save most and harm least.")
     elif way := way_to_use(settings, workspace, is_for_others):

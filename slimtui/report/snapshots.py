@@ -6,14 +6,14 @@ from pathlib import Path
 from slimtui.i18n import N_, _
 from slimtui.recovery.snapshots import Snapshot, VerifiedSnapshot
 from slimtui.report.findings import call_name
-from slimtui.report.table import Column, Part, Table
+from slimtui.report.table import Column, Section, Table
 from slimtui.report.words import count, moment, short_id
 from slimtui.stores.model import Store
 
 _DAMAGE = {"changed": N_("changed"), "missing": N_("missing")}
 
 
-def snapshots_parts(rows: Sequence[VerifiedSnapshot], store: Store) -> list[Part]:
+def snapshots_parts(rows: Sequence[VerifiedSnapshot], store: Store) -> list[Section]:
     if not rows:
         return [_("This store has no snapshots.")]
     calls = {result.key: call_name(result) for result in store.results}
@@ -29,7 +29,7 @@ def snapshots_parts(rows: Sequence[VerifiedSnapshot], store: Store) -> list[Part
     return [_summary(rows), Table(_("Snapshots"), columns, rows[::-1])]
 
 
-def command_snapshots_parts(rows: Sequence[VerifiedSnapshot], folder: Path) -> list[Part]:
+def command_snapshots_parts(rows: Sequence[VerifiedSnapshot], folder: Path) -> list[Section]:
     if not rows:
         return [_("There are no snapshots in {path}.").format(path=folder)]
     command: Column[VerifiedSnapshot] = Column(

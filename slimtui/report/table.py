@@ -56,5 +56,5 @@ def more_note(left_out: int) -> str:
     return _("{count} more; --full lists all.").format(count=count(left_out)) if left_out else ""
 
 
-Part = Table[Any] | TimeChart | list[Sentence] | str
+Section = Table[Any] | TimeChart | list[Sentence] | str
 """A report is a list of these, with a blank line between them."""

@@ -10,7 +10,7 @@ from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Prediction, Totals
 from slimtui.ledger.findings import PREDICTED_KINDS
-from slimtui.ledger.keeping import Keeper
+from slimtui.ledger.keep_line import WayToKeep
 from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Trial, pair_of
 from slimtui.report.findings import KIND_NAMES, call_name
 from slimtui.report.heading import setting_words
@@ -117,7 +117,7 @@ def _effect(totals: Totals, bill: Bill | None) -> str:
     return words.format(effect=saving_and_hiding(totals, bill), findings=", ".join(found))
 
 
-def keeper_sentence(keeper: Keeper | None, settings: Settings) -> str:
+def keeper_sentence(keeper: WayToKeep | None, settings: Settings) -> str:
     """What would keep a dropped line."""
     if keeper is None:
         return _("No budget or engine would keep this line.")

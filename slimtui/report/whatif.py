@@ -10,7 +10,7 @@ from slimtui.i18n import _
 from slimtui.ledger.context_options import SELECTIVE
 from slimtui.ledger.whatif import STRATEGIES, WhatIf
 from slimtui.ledger.whatif_cache import Cut, Rewrite
-from slimtui.report.context import entry_json, entry_name
+from slimtui.report.context.tables import entry_json, entry_name
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, short_id
 

@@ -59,7 +59,7 @@ class AgentDialogs:
 
         def plan_with(answers: Mapping[str, bool]) -> None:
             def work(progress: Progress) -> Content:
-                preview = saving_preview(state.auditor(), state.settings, progress)
+                preview = saving_preview(state.predictor(), state.settings, progress)
                 plan = state.config.reload().plan_on(state.settings, answers)
                 content = self._content(plan, AgentAction.OFF)
                 return content._replace(
@@ -79,7 +79,7 @@ class AgentDialogs:
 
         def work(progress: Progress) -> Content:
             config = state.config.reload()
-            parts = read_status(config, state.auditor(), progress).parts()
+            parts = read_status(config, state.predictor(), progress).parts()
             words = _("{key} switches it on.").format(key=state.keys.label(AgentAction.ON))
             return Content([*parts, words * (config.can_run_live and not config.is_on)])
 

@@ -21,7 +21,7 @@ from slimtui.ui.glyphs import to_ascii
 from slimtui.ui.keymap import load_keymap
 from slimtui.ui.main_screen import MainScreen
 from slimtui.ui.preferences import Preferences
-from slimtui.ui.state import AppState, LazyAuditor
+from slimtui.ui.state import AppState, LazyPredictor
 from slimtui.ui.textual_theme import PaletteTheme
 from slimtui.ui.themes import starting_palette
 
@@ -64,7 +64,7 @@ class SlimtuiApp(App[None], inherit_bindings=False):
         self._selection, self._filter = selection, filter
         self._first_state = AppState(
             workspace,
-            LazyAuditor(workspace.store),
+            LazyPredictor(workspace.store),
             workspace.settings,
             workspace.configured,
             replace(saved, theme=palette.name, ascii=saved.ascii or is_ascii),

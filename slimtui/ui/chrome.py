@@ -5,7 +5,7 @@ from itertools import chain
 
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
-from slimtui.report.strip import Figure, strip_figures
+from slimtui.report.ledger.strip import Figure, strip_figures
 from slimtui.report.words import plain
 from slimtui.ui.actions import AgentAction, AppAction, SettingsAction
 from slimtui.ui.budgets import budget_text
@@ -88,8 +88,8 @@ class TotalsStrip(Panel):
         self.send(InspectCounter(link))
 
     def draw(self, width: int, height: int) -> list[Line]:
-        audit, width = self._state.audit, width - 2
-        figures = strip_figures(audit.totals, audit.bill) if audit else strip_figures(None)
+        forecast, width = self._state.forecast, width - 2
+        figures = strip_figures(forecast.totals, forecast.bill) if forecast else strip_figures(None)
         settings, draw = self._draw_settings(), self._draw_figures
         if height < 3:
             sizes = draw(figures.sizes, width - width_of(draw(figures.counters, 0, keep=3)) - 2)

@@ -16,13 +16,13 @@ from slimtui.stores.model import Progress, Result, Store
 from slimtui.ui.budgets import step_budget
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.preferences import Preferences, save_changes
-from slimtui.ui.state import AppState, LazyAuditor
-lazy from slimtui.ledger.audit import Audit
+from slimtui.ui.state import AppState, LazyPredictor
 lazy from slimtui.ledger.figures import Prediction
+lazy from slimtui.ledger.forecast import Forecast
 lazy from slimtui.ledger.tuning import with_pair
 
 FILTER_PATIENCE = 0.02
-QUICK_AUDIT = 0.008
+QUICK_FORECAST = 0.008
 """An audit that took less than this is awaited, so that the totals move in the key's own frame."""
 
 
@@ -32,7 +32,7 @@ class Controller:
         self._jobs, self._changed = jobs, changed
         self._history: list[Settings] = []
         self._by_engine: dict[str, Settings] = {}
-        self._audit_seconds = 1.0
+        self._forecast_seconds = 1.0
         self._filter = state.filter
         self._follower = StoreFollower()
 
@@ -63,8 +63,8 @@ class Controller:
         self._filter, state = chosen, self.state
 
         def work(progress: Progress) -> Scope:
-            audit = state.auditor().audit(state.settings, progress=progress)
-            return chosen.scope_in(audit, progress)
+            forecast = state.predictor().forecast(state.settings, progress=progress)
+            return chosen.scope_in(forecast, progress)
 
         def done(scope: Scope) -> None:
             if (chosen, scope) != (self.state.filter, self.state.scope):
@@ -84,20 +84,22 @@ class Controller:
         self._take_config(config)
         self._adopt(self.state.settings)
 
-    def start_audit(self) -> None:
+    def start_forecast(self) -> None:
         state = self.state
 
-        def add_up(progress: Progress) -> tuple[Audit, float]:
+        def add_up(progress: Progress) -> tuple[Forecast, float]:
             started = time.perf_counter()
-            audit = state.auditor().audit(state.settings, progress=progress)
-            _warm = audit.totals, audit.bill
-            return audit, time.perf_counter() - started
+            forecast = state.predictor().forecast(state.settings, progress=progress)
+            _warm = forecast.totals, forecast.bill
+            return forecast, time.perf_counter() - started
 
-        def show_totals(answer: tuple[Audit, float]) -> None:
-            audit, self._audit_seconds = answer
-            self._publish(replace(self.state, audit=audit))
+        def show_totals(answer: tuple[Forecast, float]) -> None:
+            forecast, self._forecast_seconds = answer
+            self._publish(replace(self.state, forecast=forecast))
             self._jobs.start(
-                "predictions", lambda _p: {p.result: p for p in audit.predictions}, show_predictions
+                "predictions",
+                lambda _p: {p.result: p for p in forecast.predictions},
+                show_predictions,
             )
 
         def show_predictions(predictions: dict[Result, Prediction]) -> None:
@@ -110,8 +112,8 @@ class Controller:
 
         self._jobs.cancel("ahead")
         self._jobs.cancel("predictions")
-        patience = 2 * QUICK_AUDIT if self._audit_seconds < QUICK_AUDIT else 0
-        self._jobs.start("audit", add_up, show_totals, patience)
+        patience = 2 * QUICK_FORECAST if self._forecast_seconds < QUICK_FORECAST else 0
+        self._jobs.start("forecast", add_up, show_totals, patience)
 
     def reload(self) -> None:
         """Take up what the agent has logged, and what was edited in the config, since last time."""
@@ -129,8 +131,8 @@ class Controller:
             before = self.state
             if fresh is not store:
                 workspace = replace(before.workspace, store=fresh)
-                auditor = LazyAuditor(fresh, before.auditor)
-                self.state = replace(before, workspace=workspace, auditor=auditor)
+                predictor = LazyPredictor(fresh, before.predictor)
+                self.state = replace(before, workspace=workspace, predictor=predictor)
             if isinstance(reloaded, SlimtuiError):
                 self.state = replace(self.state, config_problem=str(reloaded))
             elif config is before.config:
@@ -164,7 +166,7 @@ class Controller:
     def _adopt(self, settings: Settings) -> None:
         configured = self.state.config.settings(settings.engine)
         self._publish(replace(self.state, settings=settings, configured=configured))
-        self.start_audit()
+        self.start_forecast()
         if self._filter.tests:
             self.change_filter(self._filter)
 
@@ -178,4 +180,4 @@ def _look_ahead(state: AppState, progress: Progress) -> None:
     engine, settings = state.engine, state.settings
     near = [step_budget(settings, budget, way) for way, budget in product((-1, 1), engine.budgets)]
     presets = [with_pair(settings, pair) for pair in engine.presets]
-    state.auditor().totals([*near, *presets], progress=progress)
+    state.predictor().totals([*near, *presets], progress=progress)

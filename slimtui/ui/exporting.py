@@ -4,9 +4,9 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-from slimtui.export import check_target, export_audit, export_comparisons
+from slimtui.export import check_target, export_comparisons, export_ledger
 from slimtui.i18n import _
-from slimtui.report.subject import Subject
+from slimtui.report.comparison.subject import Subject
 from slimtui.stores.model import Progress
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.messages import Ask
@@ -25,9 +25,11 @@ def export_question(
 
         def work(progress: Progress) -> str:
             if subject:
-                export_comparisons(path, workspace, settings, state.auditor(), [subject], progress)
+                export_comparisons(
+                    path, workspace, settings, state.predictor(), [subject], progress
+                )
             else:
-                export_audit(path, workspace, settings, state.auditor(), scope, progress)
+                export_ledger(path, workspace, settings, state.predictor(), scope, progress)
             return _("Exported to {path}").format(path=path.absolute())
 
         jobs.start(f"export {path}", work, report)

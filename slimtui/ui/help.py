@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from slimtui.i18n import _
-from slimtui.report.signs import SIGNS
+from slimtui.report.comparison.signs import SIGNS
 from slimtui.report.table import Column, Table
 from slimtui.ui.actions import (
     GROUPS,

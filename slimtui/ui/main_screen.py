@@ -83,7 +83,7 @@ class MainScreen(ActionScreen):
         """Call once the text is on the screen."""
         self._show_state()
         self.inspector.fill_list()
-        self.controller.start_audit()
+        self.controller.start_forecast()
         if filter:
             self.controller.change_filter(filter)
         if self.keys.problems:
@@ -188,8 +188,8 @@ class MainScreen(ActionScreen):
 
     def on_inspect_counter(self, message: messages.InspectCounter) -> None:
         def find(progress: Progress) -> Selection:
-            audit = state.auditor().audit(state.settings, progress=progress)
-            return Selection(message.counter, audit.results_behind(message.counter))
+            forecast = state.predictor().forecast(state.settings, progress=progress)
+            return Selection(message.counter, forecast.results_behind(message.counter))
 
         state = self.state
         self.jobs.start("behind", find, self._inspect)
@@ -214,7 +214,7 @@ class MainScreen(ActionScreen):
     def _show_chrome(self) -> None:
         progress = self.jobs.progress
         self._header.show(self.state, self.tab_id)
-        self._strip.show(self.state, self._budgets()[0], is_stale="audit" in progress)
+        self._strip.show(self.state, self._budgets()[0], is_stale="forecast" in progress)
         hints = [
             *(self._focused_options() or self.tab).hints(),
             Hint(_("tabs"), AppAction.PREVIOUS_TAB, AppAction.NEXT_TAB),

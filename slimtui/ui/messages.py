@@ -8,7 +8,7 @@ from textual.notifications import SeverityLevel
 
 from slimtui.engines.settings import Settings
 from slimtui.ledger.selection import Selection
-from slimtui.report.subject import Subject
+from slimtui.report.comparison.subject import Subject
 from slimtui.ui.actions import Action
 from slimtui.ui.preferences import Preferences
 

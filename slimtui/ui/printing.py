@@ -9,9 +9,9 @@ from slimtui.engines.result import Slimmed
 from slimtui.engines.text.ranges import Ranges
 from slimtui.i18n import _
 from slimtui.ledger.findings import Finding
+from slimtui.report.comparison.rows import RowMap
+from slimtui.report.comparison.subject import Subject
 from slimtui.report.findings import KIND_NAMES, sentence
-from slimtui.report.rows import RowMap
-from slimtui.report.subject import Subject
 from slimtui.stores.model import no_progress
 from slimtui.ui.glyphs import to_ascii
 from slimtui.ui.inspector.captions import draw_subject

@@ -16,31 +16,31 @@ from slimtui.stores.model import Progress, Result, Store
 from slimtui.ui.actions import AppAction
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.preferences import Preferences
-lazy from slimtui.ledger.audit import Audit
-lazy from slimtui.ledger.auditor import Auditor
 lazy from slimtui.ledger.figures import Prediction
+lazy from slimtui.ledger.forecast import Forecast
+lazy from slimtui.ledger.predictor import Predictor
 
 
-class LazyAuditor:
+class LazyPredictor:
     """Call it from a job: the first call imports the ledger and indexes the store."""
 
-    def __init__(self, store: Store, earlier: LazyAuditor | None = None) -> None:
+    def __init__(self, store: Store, earlier: LazyPredictor | None = None) -> None:
         """`earlier`, of the same store before it grew, hands on the work that still holds."""
         self._store = store
-        self._latest: Auditor | None = earlier._latest if earlier else None
+        self._latest: Predictor | None = earlier._latest if earlier else None
         self._lock = threading.Lock()
 
-    def __call__(self) -> Auditor:
+    def __call__(self) -> Predictor:
         with self._lock:
             if self._latest is None or self._latest.store is not self._store:
-                self._latest = Auditor(self._store, self._latest)
+                self._latest = Predictor(self._store, self._latest)
             return self._latest
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class AppState:
     workspace: Workspace
-    auditor: LazyAuditor
+    predictor: LazyPredictor
     settings: Settings
     configured: Settings
     """What the agent's config gives for the same engine."""
@@ -50,7 +50,7 @@ class AppState:
     filter: Filter = field(default_factory=Filter)
     scope: Scope = WHOLE_STORE
     """What `filter` lets through."""
-    audit: "Audit | None" = None
+    forecast: "Forecast | None" = None
     """Of the whole store. It lags behind `settings` while the next one is worked out."""
     predictions: "Mapping[Result, Prediction]" = field(default_factory=dict)
     predicted_for: Settings | None = None
@@ -69,9 +69,9 @@ class AppState:
     def engine(self) -> Engine:
         return get_engine(self.settings.engine)
 
-    def audit_in_scope(self, progress: Progress) -> Audit:
+    def forecast_in_scope(self, progress: Progress) -> Forecast:
         """For a job to call."""
-        return self.auditor().audit(self.settings, self.scope, progress)
+        return self.predictor().forecast(self.settings, self.scope, progress)
 
     @property
     def no_match(self) -> str:

@@ -3,7 +3,7 @@
 import time
 
 from slimtui.engines import get_engine
-from slimtui.ledger.context import Timeline
+from slimtui.ledger.context.timeline import Timeline
 from slimtui.ledger.context_options import AUDIT, SELECTIVE
 from slimtui.ledger.whatif import what_ifs
 from tests.ledger.histories import add, billing_of, session_of

@@ -11,8 +11,8 @@ from collections import Counter
 
 from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import PREDICTED_KINDS, Kind
+from slimtui.ledger.predictor import Predictor
 from tests.conftest import SHARED
 
 STORES = ("dsh/v4", "claude")
@@ -22,28 +22,28 @@ BUDGETS = (*get_engine("token-slimmer").presets, (1000, 2000), (500, 1000))
 PERCENTS = range(1, 300)
 
 
-def audit(auditor, engine, budgets):
+def forecast(predictor, engine, budgets):
     values = dict(zip(("maxResultTokens", "readMaxResultTokens"), budgets, strict=True))
-    return auditor.audit(get_engine(engine).defaults().with_values(values))
+    return predictor.forecast(get_engine(engine).defaults().with_values(values))
 
 
-def at_equal_saving(auditor, budgets, saved):
+def at_equal_saving(predictor, budgets, saved):
     """The budgets for focus, and its audit."""
 
     def scaled(percent):
         return [budget * percent // 100 for budget in budgets]
 
     def saves_less(percent):
-        return audit(auditor, "focus", scaled(percent)).totals.tokensSaved < saved
+        return forecast(predictor, "focus", scaled(percent)).totals.tokensSaved < saved
 
     chosen = scaled(PERCENTS[bisect_left(PERCENTS, True, key=saves_less) - 1])
-    return chosen, audit(auditor, "focus", chosen)
+    return chosen, forecast(predictor, "focus", chosen)
 
 
-def compare(auditor, budgets):
+def compare(predictor, budgets):
     """For the plugin and then for focus: budgets, tokens saved, and findings by kind."""
-    plugin = audit(auditor, "token-slimmer", budgets)
-    rows = (budgets, plugin), at_equal_saving(auditor, budgets, plugin.totals.tokensSaved)
+    plugin = forecast(predictor, "token-slimmer", budgets)
+    rows = (budgets, plugin), at_equal_saving(predictor, budgets, plugin.totals.tokensSaved)
     return [
         (
             used,
@@ -57,9 +57,9 @@ def compare(auditor, budgets):
 def main():
     print("store   engine             budgets    saved ", *KINDS, sep=" ")
     for name in STORES:
-        auditor = Auditor(open_store(SHARED / "data" / name))
+        predictor = Predictor(open_store(SHARED / "data" / name))
         for budgets in BUDGETS:
-            rows = compare(auditor, budgets)
+            rows = compare(predictor, budgets)
             for engine, (used, saved, kinds) in zip(("token-slimmer", "focus"), rows, strict=True):
                 counts = [f"{kinds[kind]:{len(kind)}}" for kind in KINDS]
                 print(f"{name:7} {engine:14} {used[0]:5}/{used[1]:<5} {saved:8,} ", *counts)

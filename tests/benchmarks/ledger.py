@@ -22,10 +22,10 @@ from timeit import timeit
 from typing import NamedTuple
 
 from slimtui.agents.opening import open_store
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from tests.benchmarks.make_store import make_store
 from tests.conftest import SHARED
-from tests.ledger.audits import settings
+from tests.ledger.predictors import settings
 from tests.ledger.random_sessions import RandomSession
 
 ROUNDS = 3
@@ -149,10 +149,10 @@ def long_session(scratch):
 
 def new_budgets(home):
     """Seconds for the totals under budgets that the app had no time to look ahead to."""
-    auditor = Auditor(open_store(home))
-    auditor.audit(settings())
+    predictor = Predictor(open_store(home))
+    predictor.forecast(settings())
     return median(
-        timeit(partial(auditor.audit, settings(maxResultTokens=budget)), number=1)
+        timeit(partial(predictor.forecast, settings(maxResultTokens=budget)), number=1)
         for budget in (2500, 3000, 1500)
     )
 

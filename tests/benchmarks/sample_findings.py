@@ -12,14 +12,14 @@ from pathlib import Path
 
 from slimtui.agents.opening import open_store
 from slimtui.engines.text.plain import without_redraws
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
+from slimtui.ledger.predictor import Predictor
 from slimtui.report.findings import call_name
 from slimtui.report.words import plain
 from slimtui.stores.plain_text import open_text
 from tests.conftest import SHARED
 from tests.engines.texts import vectors
-from tests.ledger.audits import settings
+from tests.ledger.predictors import settings
 
 SAMPLED = (settings(), settings(maxResultTokens=500, readMaxResultTokens=1000), settings("once"))
 SAMPLE = 40
@@ -41,14 +41,14 @@ def show(title, findings, chance):
 
 
 def main(home, seed="1"):
-    chance, auditor = random.Random(int(seed)), Auditor(open_store(Path(home)))
-    findings = [finding for each in SAMPLED for finding in auditor.audit(each).findings]
+    chance, predictor = random.Random(int(seed)), Predictor(open_store(Path(home)))
+    findings = [finding for each in SAMPLED for finding in predictor.forecast(each).findings]
     for kind in Kind:
         show(kind, [finding for finding in findings if finding.kind is kind], chance)
     cases = list(vectors(SHARED / "data/ci-logs/logchunks.jsonl.xz"))
     logs = (open_text(case["text"], case["id"], "generic") for case in cases)
-    audits = (Auditor(log).audit(settings()) for log in logs)
-    each = ([f for f in audit.findings if f.kind is Kind.DROPPED_FAILURE] for audit in audits)
+    audits = (Predictor(log).forecast(settings()) for log in logs)
+    each = ([f for f in forecast.findings if f.kind is Kind.DROPPED_FAILURE] for forecast in audits)
     show("dropped-failure in CI logs", [chance.choice(found) for found in each if found], chance)
 
 

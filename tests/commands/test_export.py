@@ -2,7 +2,7 @@ import pytest
 
 from slimtui.commands.main import main
 from tests.awkward import awkward_home
-from tests.ledger.audits import chatter
+from tests.ledger.predictors import chatter
 from tests.stores.agent_rows import claude, claude_reply, claude_step, save
 
 PROJECT = "/Users/some one/work/shop"

@@ -5,7 +5,7 @@ import pytest
 
 from slimtui.agents.homes import DEMO
 from slimtui.commands.main import main
-from tests.ledger.audits import chatter
+from tests.ledger.predictors import chatter
 from tests.stores.agent_rows import claude_reply, claude_step, codex, codex_step, save
 
 FILE = "\n".join(f"{number}\t{line}" for number, line in enumerate(chatter(200), 1))

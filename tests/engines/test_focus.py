@@ -14,7 +14,7 @@ from slimtui.engines.context import Origin
 from slimtui.engines.focus import ENGINE
 from slimtui.engines.result import Fate, Reason
 from slimtui.engines.text.measure import tokens
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from tests.benchmarks.evidence import labelled_logs, read_cases, recall, shown
 from tests.benchmarks.focus_findings import compare
 
@@ -92,8 +92,8 @@ def test_the_shared_traps(shared):
 
 @pytest.mark.parametrize(("store", "budgets"), [("dsh/v4", (2000, 5000)), ("claude", (500, 1000))])
 def test_fewer_findings_than_the_plugin_at_the_same_saving(shared, store, budgets):
-    auditor = Auditor(open_store(shared / "data" / store))
-    (_, plugin_saved, plugin_findings), (_, saved, findings) = compare(auditor, budgets)
+    predictor = Predictor(open_store(shared / "data" / store))
+    (_, plugin_saved, plugin_findings), (_, saved, findings) = compare(predictor, budgets)
     assert saved >= plugin_saved
     assert findings.total() < plugin_findings.total() / 2
 

@@ -1,6 +1,6 @@
 """Sessions of seeded random steps, which give every kind of predicted finding."""
 
-from tests.ledger.audits import chatter, compact, edit, prune, read, source
+from tests.ledger.predictors import chatter, compact, edit, prune, read, source
 from tests.stores.dsh_log import DshLog
 
 PADDING = " " * 400

@@ -8,14 +8,16 @@ import pytest
 from slimtui.agents.opening import open_store, refresh
 from slimtui.bill.prices import load_prices
 from slimtui.engines import ENGINE_NAMES, get_engine
-from slimtui.ledger import auditor as auditing
-from slimtui.ledger import cache_keys, replay, served_texts
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger import cache_keys
+from slimtui.ledger import predictor as predicting
 from slimtui.ledger.findings import PREDICTED_KINDS
+from slimtui.ledger.predictor import Predictor
+from slimtui.ledger.replay import served_texts
+from slimtui.ledger.replay import session as replay
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.tuning import with_pair
 from slimtui.stores.model import NoCache
-from tests.ledger.audits import auditor_of, chatter, fork_of, prune, read, settings, source
+from tests.ledger.predictors import chatter, fork_of, predictor_of, prune, read, settings, source
 from tests.ledger.random_sessions import RandomSession
 from tests.stores.dsh_log import DshLog
 
@@ -26,23 +28,23 @@ def cold(home, **options):
     store = open_store(home)
     for session in store.sessions:
         session.cache = NoCache()
-    return Auditor(store, **options)
+    return Predictor(store, **options)
 
 
-def figures(auditor, chosen, scope=WHOLE_STORE):
+def figures(predictor, chosen, scope=WHOLE_STORE):
     def plain(finding):
         return finding._replace(
             result=finding.result.key, later=finding.later and finding.later.key
         )
 
-    audit = auditor.audit(chosen, scope)
+    forecast = predictor.forecast(chosen, scope)
     return (
-        audit.totals,
-        [audit.groups(name) for name in ("tool", "type", "session", "outcome", "day")],
-        audit.saved_by_step,
-        [p._replace(result=p.result.key, findings=()) for p in audit.predictions],
-        [p._replace(result=p.result.key) for p in audit.costliest(5)],
-        list(map(plain, audit.findings)),
+        forecast.totals,
+        [forecast.groups(name) for name in ("tool", "type", "session", "outcome", "day")],
+        forecast.saved_by_step,
+        [p._replace(result=p.result.key, findings=()) for p in forecast.predictions],
+        [p._replace(result=p.result.key) for p in forecast.costliest(5)],
+        list(map(plain, forecast.findings)),
     )
 
 
@@ -66,21 +68,21 @@ def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, monkeypatch
     chance = random.Random(f"{engine} {seed}")
     many = [with_pair(settings(engine), pair) for pair in PAIRS]
     sessions = [RandomSession(chance)]
-    following = auditor_of(tmp_path, sessions[0].grow(6))
+    following = predictor_of(tmp_path, sessions[0].grow(6))
     for round_ in range(5):
         if round_ == 2:
             sessions.append(RandomSession(chance, fork_of(sessions[0].log)))
         for session in sessions:
             session.grow(chance.randrange(6)).save(tmp_path, compressed=False)
-        following = Auditor(refresh(following.store), following)
-        warm = chance.choice([following, Auditor(open_store(tmp_path))])
+        following = Predictor(refresh(following.store), following)
+        warm = chance.choice([following, Predictor(open_store(tmp_path))])
         if chance.random() < 0.6:
             assert warm.totals(many) == [cold(tmp_path).totals([each])[0] for each in many]
         chosen = chance.choice(many[:2])
         scope = chance.choice([WHOLE_STORE, Scope(since=1_790_000_020)])
         expected = figures(cold(tmp_path), chosen, scope)
         assert figures(warm, chosen, scope) == expected
-        assert figures(Auditor(open_store(tmp_path)), chosen, scope) == expected
+        assert figures(Predictor(open_store(tmp_path)), chosen, scope) == expected
 
 
 def test_a_reference_goes_stale_after_its_rows_were_kept(tmp_path):
@@ -91,26 +93,28 @@ def test_a_reference_goes_stale_after_its_rows_were_kept(tmp_path):
     counts = []
     for step in (log.reply, lambda: prune(log, target), log.reply, log.reply):
         step()
-        counts.append(auditor_of(tmp_path, log).audit(settings("once")).totals.staleReferences)
+        counts.append(predictor_of(tmp_path, log).forecast(settings("once")).totals.staleReferences)
     assert counts == [0, 0, 1, 1]
 
 
 def test_the_random_sessions_give_every_kind_of_finding(tmp_path):
-    auditor = auditor_of(tmp_path, RandomSession(random.Random(1)).grow(60))
+    predictor = predictor_of(tmp_path, RandomSession(random.Random(1)).grow(60))
     many = [settings(maxResultTokens=300, readMaxResultTokens=400), settings("once")]
-    assert {f.kind for each in many for f in auditor.audit(each).findings} == set(PREDICTED_KINDS)
+    assert {f.kind for each in many for f in predictor.forecast(each).findings} == set(
+        PREDICTED_KINDS
+    )
 
 
 @pytest.mark.parametrize("engine", ["focus", "once"])
 def test_a_second_run_slims_nothing(tmp_path, engine, slimmed):
     many = [with_pair(settings(engine), pair) for pair in PAIRS]
-    auditor_of(tmp_path, RandomSession(random.Random(2)).grow(12)).totals(many)
+    predictor_of(tmp_path, RandomSession(random.Random(2)).grow(12)).totals(many)
     assert slimmed
     slimmed.clear()
-    again = Auditor(open_store(tmp_path))
+    again = Predictor(open_store(tmp_path))
     again.totals(many)
     assert "replay" not in vars(again)
-    assert again.audit(many[1]).findings
+    assert again.forecast(many[1]).findings
     assert slimmed == []
 
 
@@ -120,13 +124,15 @@ def test_new_rows_cost_only_their_own_slimming(tmp_path, engine, is_followed, sl
     for number in range(10):
         read(log, f"{number}.py", source(f"part{number}", 600))
     log.reply()
-    first = auditor_of(tmp_path, log)
-    first.audit(chosen)
+    first = predictor_of(tmp_path, log)
+    first.forecast(chosen)
     slimmed.clear()
     log.step("ok", command="true")
     log.save(tmp_path, compressed=False)
-    grown = Auditor(refresh(first.store), first) if is_followed else Auditor(open_store(tmp_path))
-    assert grown.audit(chosen).totals.results == 11
+    grown = (
+        Predictor(refresh(first.store), first) if is_followed else Predictor(open_store(tmp_path))
+    )
+    assert grown.forecast(chosen).totals.results == 11
     assert len(slimmed) <= 1
 
 
@@ -135,20 +141,20 @@ def test_a_new_process_goes_on_from_a_long_session_s_served_texts(tmp_path, monk
     log = DshLog()
     for number in range(10):
         read(log, f"{number % 4}.py", source(f"part{number % 4}"))
-    auditor_of(tmp_path, log).audit(settings("once"))
+    predictor_of(tmp_path, log).forecast(settings("once"))
     for number in range(3):
         slimmed.clear()
         read(log, f"{number}.py", source(f"part{number}", 310))
-        totals = auditor_of(tmp_path, log).audit(settings("once")).totals
+        totals = predictor_of(tmp_path, log).forecast(settings("once")).totals
         # The last result of the run before had not been sent yet.
         assert len(slimmed) == 2
-        assert totals == cold(tmp_path).audit(settings("once")).totals
+        assert totals == cold(tmp_path).forecast(settings("once")).totals
 
 
 def test_budgets_that_cut_nothing_share_one_replay(tmp_path, slimmed):
-    auditor = auditor_of(tmp_path, RandomSession(random.Random(2)).grow(12))
-    auditor.totals([with_pair(settings("once"), (n, n)) for n in (0, 50_000, 90_000)])
-    assert 0 < len(slimmed) <= len(auditor.store.results)
+    predictor = predictor_of(tmp_path, RandomSession(random.Random(2)).grow(12))
+    predictor.totals([with_pair(settings("once"), (n, n)) for n in (0, 50_000, 90_000)])
+    assert 0 < len(slimmed) <= len(predictor.store.results)
 
 
 def test_other_prices_and_other_code_are_never_answered_from_the_cache(
@@ -157,18 +163,18 @@ def test_other_prices_and_other_code_are_never_answered_from_the_cache(
     log = DshLog()
     log.step("\n".join(chatter()), command="import")
     log.reply(usage=(110, 7000, 5))
-    usual = auditor_of(tmp_path, log).audit(settings()).totals
+    usual = predictor_of(tmp_path, log).forecast(settings()).totals
     table = tmp_path / "prices.toml"
     rates = '[models."deepseek*"]\nhit = 5\nmiss = 50\noutput = 9'
     table.write_text(f'currency = "USD"\ndate = "2027-01-01"\n{rates}')
     slimmed.clear()
-    dear = Auditor(open_store(tmp_path), prices=load_prices(table)).audit(settings()).totals
+    dear = Predictor(open_store(tmp_path), prices=load_prices(table)).forecast(settings()).totals
     assert slimmed == []
-    assert dear == cold(tmp_path, prices=load_prices(table)).audit(settings()).totals
+    assert dear == cold(tmp_path, prices=load_prices(table)).forecast(settings()).totals
     assert dear.money_saved > 10 * usual.money_saved
     slimmed.clear()
-    monkeypatch.setattr(auditing, "code_key", lambda: cache_keys.code_key() + 1)
-    Auditor(open_store(tmp_path)).audit(settings())
+    monkeypatch.setattr(predicting, "code_key", lambda: cache_keys.code_key() + 1)
+    Predictor(open_store(tmp_path)).forecast(settings())
     assert slimmed
 
 
@@ -182,12 +188,12 @@ def test_a_fork_is_worked_out_again_when_its_parent_is_deleted_or_redacted(tmp_p
     fork = fork_of(log)
     read(fork, "cart.py", source("cart"))
     fork.reply()
-    auditor_of(tmp_path, log, fork).audit(settings("once"))
+    predictor_of(tmp_path, log, fork).forecast(settings("once"))
     parent = log.save(tmp_path, compressed=False)
     parent.write_bytes(parent.read_bytes().replace(b"price_of", b"redacted", 150))
     if is_deleted:
         parent.unlink()
-    assert figures(Auditor(open_store(tmp_path)), settings("once")) == figures(
+    assert figures(Predictor(open_store(tmp_path)), settings("once")) == figures(
         cold(tmp_path), settings("once")
     )
 
@@ -195,9 +201,9 @@ def test_a_fork_is_worked_out_again_when_its_parent_is_deleted_or_redacted(tmp_p
 @pytest.mark.parametrize("engine", ["token-slimmer", "once"])
 def test_what_a_worker_leaves_is_found(tmp_path, engine, slimmed):
     chosen = get_engine(engine).defaults().with_intent_and_type(True, "log")
-    auditor = auditor_of(tmp_path, RandomSession(random.Random(3)).grow(10))
-    pickle.loads(pickle.dumps(auditor.worker_job([chosen], WHOLE_STORE)))("s1")
+    predictor = predictor_of(tmp_path, RandomSession(random.Random(3)).grow(10))
+    pickle.loads(pickle.dumps(predictor.worker_job([chosen], WHOLE_STORE)))("s1")
     slimmed.clear()
-    totals = auditor.audit(chosen).totals
+    totals = predictor.forecast(chosen).totals
     assert slimmed == []
-    assert totals == cold(tmp_path).audit(chosen).totals
+    assert totals == cold(tmp_path).forecast(chosen).totals

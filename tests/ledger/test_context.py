@@ -5,12 +5,12 @@ from slimtui.agents import get_agent
 from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
 from slimtui.errors import SlimtuiError
-from slimtui.ledger.auditor import Auditor
-from slimtui.ledger.context import Timeline, find_session
+from slimtui.ledger.context.timeline import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
 from slimtui.ledger.context_rules import results_to_drop
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.workspace import Workspace
-from slimtui.report.advice import advice, verdict
+from slimtui.report.context.advice import advice, verdict
 from slimtui.stores.model import Compaction, Store
 from tests.agents.dsh_homes import make_home
 from tests.ledger.histories import NO_USAGE, add, report, session_of
@@ -125,14 +125,14 @@ def test_options_come_from_their_row_and_then_from_set(tmp_path):
 def test_the_predicted_curve_is_lower_by_the_billed_tokens_saved(shared, name):
     settings = get_engine("token-slimmer").defaults().with_values({"maxResultTokens": 1000})
     store = open_store(shared / "data" / "dsh" / name)
-    auditor, saved, expected = Auditor(store), 0, 0
+    predictor, saved, expected = Predictor(store), 0, 0
     for session in store.sessions:
         session.requests = [r._replace(usage=NO_USAGE) for r in session.requests]
         timeline = Timeline(session)
         saved += sum(step.size for step in timeline.steps)
-        saved -= sum(timeline.predicted(auditor, settings))
+        saved -= sum(timeline.predicted(predictor, settings))
         for entry in filter(lambda entry: entry.result, session.entries):
-            texts = "\n".join(entry.text.load()), auditor.slim(entry.result, settings).text
+            texts = "\n".join(entry.text.load()), predictor.slim(entry.result, settings).text
             before, after = (count_tokens(text, "deepseek-flash") for text in texts)
             expected += (before - after) * entry.sends
     assert saved == pytest.approx(expected, rel=0.002)

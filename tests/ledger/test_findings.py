@@ -5,11 +5,20 @@ import pytest
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store
 from slimtui.engines.text.ranges import Ranges
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.findings import Kind
 from slimtui.ledger.findings.dropped import FailuresAndHunks
 from slimtui.ledger.findings.fetches import find_fetches
-from tests.ledger.audits import auditor_of, chatter, compact, edit, fork_of, read, settings, write
+from slimtui.ledger.predictor import Predictor
+from tests.ledger.predictors import (
+    chatter,
+    compact,
+    edit,
+    fork_of,
+    predictor_of,
+    read,
+    settings,
+    write,
+)
 from tests.stores.dsh_log import DshLog, envelope
 
 # The plugin favours odd lines, so those that must be hidden are made too long for this budget.
@@ -19,7 +28,7 @@ SOURCE = [f"total_{n} = price({n})" for n in range(900)]
 
 
 def found(home, log, kind, chosen=TIGHT):
-    return [f for f in auditor_of(home, log).audit(chosen).findings if f.kind is kind]
+    return [f for f in predictor_of(home, log).forecast(chosen).findings if f.kind is kind]
 
 
 def read_then_edit(old_text, path="shop.py", failed=False):
@@ -53,7 +62,7 @@ def test_only_the_latest_read_counts(tmp_path):
     log.step(envelope("/srv/shop/shop.py", SOURCE), "read", file_path="shop.py")
     log.step(envelope("/srv/shop/shop.py", SOURCE[450:451]), "read", file_path="shop.py")
     log.step("Edited.", "edit", file_path="shop.py", old_string=SOURCE[450], new_string="")
-    totals = auditor_of(tmp_path, log).audit(TIGHT).totals
+    totals = predictor_of(tmp_path, log).forecast(TIGHT).totals
     assert (totals.edits, totals.blindEdits) == (1, 0)
 
 
@@ -89,16 +98,16 @@ def test_a_line_that_is_hidden_everywhere_it_stands_is_still_blind(tmp_path):
     log.step("\n".join(SOURCE), command="cat shop.py")
     read(log, "shop.py", SOURCE)
     edit(log, "shop.py", SOURCE[450])
-    auditor = auditor_of(tmp_path, log)
+    predictor = predictor_of(tmp_path, log)
     roomy = TIGHT.with_values({"maxResultTokens": 0})
-    assert [totals.blindEdits for totals in auditor.totals([TIGHT, roomy])] == [1, 0]
+    assert [totals.blindEdits for totals in predictor.totals([TIGHT, roomy])] == [1, 0]
 
 
 def test_an_edit_after_its_read_was_compacted_is_not_the_doing_of_slimming(tmp_path):
     log = DshLog()
     compact(log, log.prompt("Go."), read(log, "shop.py", SOURCE))
     edit(log, "shop.py", SOURCE[450])
-    totals = auditor_of(tmp_path, log).audit(TIGHT).totals
+    totals = predictor_of(tmp_path, log).forecast(TIGHT).totals
     assert (totals.edits, totals.blindEdits) == (1, 0)
 
 
@@ -107,7 +116,7 @@ def test_an_edit_is_found_in_a_read_that_a_script_printed_as_json(tmp_path):
     log.step(json.dumps({"output": "\n".join(SOURCE)}), "read", file_path="shop.py")
     edit(log, "shop.py", "\n".join(SOURCE[450:452]))
     many = [settings("focus", readMaxResultTokens=budget) for budget in (200, 0)]
-    totals = auditor_of(tmp_path, log).totals(many)
+    totals = predictor_of(tmp_path, log).totals(many)
     assert [(each.edits, each.blindEdits) for each in totals] == [(1, 1), (1, 0)]
 
 
@@ -116,11 +125,11 @@ def test_a_forks_blind_edit_is_a_finding_of_the_read_that_it_inherited(tmp_path)
     read(log, "shop.py", SOURCE)
     fork = fork_of(log)
     edit(fork, "shop.py", SOURCE[450])
-    auditor = auditor_of(tmp_path, log, fork)
-    result, later = auditor.store.results
-    [finding] = auditor.findings(result, TIGHT)
+    predictor = predictor_of(tmp_path, log, fork)
+    result, later = predictor.store.results
+    [finding] = predictor.findings(result, TIGHT)
     assert (finding.result, finding.later) == (result, later)
-    assert auditor.audit(TIGHT).findings == [finding]
+    assert predictor.forecast(TIGHT).findings == [finding]
 
 
 def test_hidden_tokens_are_those_of_omitted_lines_that_stand_nowhere_else(tmp_path):
@@ -128,10 +137,10 @@ def test_hidden_tokens_are_those_of_omitted_lines_that_stand_nowhere_else(tmp_pa
     log.step("\n".join(SOURCE[:450]), command="head shop.py")
     read(log, "shop.py", SOURCE)
     log.reply()
-    auditor = auditor_of(tmp_path, log)
-    [head, whole] = auditor.audit(TIGHT).predictions
+    predictor = predictor_of(tmp_path, log)
+    [head, whole] = predictor.forecast(TIGHT).predictions
     assert whole.hidden_tokens == pytest.approx(whole.saved, rel=0.05)
-    [head, whole] = auditor.audit(TIGHT.with_values({"maxResultTokens": 0})).predictions
+    [head, whole] = predictor.forecast(TIGHT.with_values({"maxResultTokens": 0})).predictions
     assert head.hidden_tokens == 0
     assert whole.hidden_tokens == pytest.approx(whole.saved / 2, rel=0.1)
 
@@ -139,7 +148,7 @@ def test_hidden_tokens_are_those_of_omitted_lines_that_stand_nowhere_else(tmp_pa
 def test_a_shortened_line_hides_what_was_cut_from_it(tmp_path):
     log = DshLog()
     log.step("\n".join(chatter(40, at_20="data " + "lorem ipsum " * 300)), command="import")
-    totals = auditor_of(tmp_path, log).audit(settings(genericMaxLineChars=300)).totals
+    totals = predictor_of(tmp_path, log).forecast(settings(genericMaxLineChars=300)).totals
     assert totals.omittedLines == 0
     assert totals.hiddenTokens == pytest.approx(totals.tokensSaved, rel=0.05) != 0
 
@@ -227,7 +236,7 @@ def test_an_error_message_that_a_diff_adds_is_a_hunk_and_no_failure(tmp_path):
     added = f"+Segmentation fault (core dumped){PADDING}"
     log = DshLog()
     log.step("\n".join(["@@ -1,600 +1,601 @@", *context, added, *context]), command="git diff")
-    totals = auditor_of(tmp_path, log).audit(TIGHT.with_intent_and_type(False, "text")).totals
+    totals = predictor_of(tmp_path, log).forecast(TIGHT.with_intent_and_type(False, "text")).totals
     assert (totals.droppedHunks, totals.droppedFailures) == (1, 0)
 
 
@@ -250,9 +259,9 @@ def test_a_reads_marker_is_wrong_only_where_it_points_into_a_snapshot(tmp_path):
 
 
 def test_a_second_fetch_is_recorded_whatever_the_settings():
-    auditor = Auditor(open_store(DEMO))
+    predictor = Predictor(open_store(DEMO))
     tight, off = (
-        [f for f in auditor.audit(chosen).findings if f.kind is Kind.FETCHED_AGAIN]
+        [f for f in predictor.forecast(chosen).findings if f.kind is Kind.FETCHED_AGAIN]
         for chosen in (TIGHT, settings(enabled=False))
     )
     assert tight == off != []
@@ -265,7 +274,7 @@ def test_after_once_only_a_repeat_that_gets_more_is_a_fetch(tmp_path, served, co
     log = DshLog()
     for _twice in served:
         read(log, "shop.py", SOURCE)
-    [session] = auditor_of(tmp_path, log).store.sessions
+    [session] = predictor_of(tmp_path, log).store.sessions
     for result, tokens in zip(session.results, served, strict=True):
         result.slimmed_by, result.logged_tokens = "once", tokens
     assert len(list(find_fetches(session))) == count

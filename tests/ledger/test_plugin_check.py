@@ -1,14 +1,14 @@
 from slimtui.agents import agent_of
 from slimtui.agents.opening import open_store
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.plugin_check import PluginCheck, check_plugin
-from tests.ledger.audits import settings
+from slimtui.ledger.predictor import Predictor
+from tests.ledger.predictors import settings
 
 
 def checked(home):
     store = open_store(home)
-    auditor, config = Auditor(store), agent_of(store).configuration(store.home)
-    return check_plugin(auditor, auditor.audit(settings()), config)
+    predictor, config = Predictor(store), agent_of(store).configuration(store.home)
+    return check_plugin(predictor, predictor.forecast(settings()), config)
 
 
 def test_every_intact_original_reproduces_what_the_plugin_served(shared):

@@ -6,13 +6,13 @@ import pytest
 
 from slimtui.engines import get_engine
 from slimtui.engines.result import Fate
-from slimtui.ledger import replay
 from slimtui.ledger.findings import Kind
-from tests.ledger.audits import (
-    auditor_of,
+from slimtui.ledger.replay import session as replay
+from tests.ledger.predictors import (
     compact,
     edit,
     fork_of,
+    predictor_of,
     prune,
     read,
     settings,
@@ -39,13 +39,13 @@ def contexts(monkeypatch):
     return seen
 
 
-def earlier_ids(auditor, contexts):
-    auditor.audit(ONCE)
+def earlier_ids(predictor, contexts):
+    predictor.forecast(ONCE)
     return {call: [each.call.id for each in earlier] for call, [earlier] in contexts.items()}
 
 
-def references(auditor, result):
-    return [s for s in auditor.slim(result, ONCE).spans if s.fate is Fate.REFERENCED]
+def references(predictor, result):
+    return [s for s in predictor.slim(result, ONCE).spans if s.fate is Fate.REFERENCED]
 
 
 def test_the_context_follows_pruning_compaction_forks_and_subagents(tmp_path, contexts):
@@ -62,7 +62,7 @@ def test_the_context_follows_pruning_compaction_forks_and_subagents(tmp_path, co
     log.step(text, call_id="d", command="d")
     subagent = DshLog("sub", parentSession="s1", createdAt=1_790_000_950_000)
     subagent.step(text, call_id="in subagent", command="e")
-    assert earlier_ids(auditor_of(tmp_path, log, fork, subagent), contexts) == {
+    assert earlier_ids(predictor_of(tmp_path, log, fork, subagent), contexts) == {
         "a": [],
         "b": ["a"],
         "c": ["b"],
@@ -75,7 +75,7 @@ def test_the_context_follows_pruning_compaction_forks_and_subagents(tmp_path, co
 def test_a_parallel_call_sees_the_siblings_that_were_answered_before_it(tmp_path, contexts):
     session = RandomSession(random.Random(1))
     session.both()
-    first, second = earlier_ids(auditor_of(tmp_path, session.log), contexts).items()
+    first, second = earlier_ids(predictor_of(tmp_path, session.log), contexts).items()
     assert (first[1], second[1]) == ([], [first[0]])
 
 
@@ -88,26 +88,26 @@ def test_the_context_holds_what_was_served_and_a_fork_has_its_parents(tmp_path, 
     log.reply()
     fork = fork_of(log)
     fork.step("ok " * 99, call_id="next", command="true")
-    auditor = auditor_of(tmp_path, log, fork)
-    auditor.audit(ONCE)
-    again = auditor.store.sessions[0].results[2]
+    predictor = predictor_of(tmp_path, log, fork)
+    predictor.forecast(ONCE)
+    again = predictor.store.sessions[0].results[2]
     [[edited, reread]] = contexts["next"]
     assert edited.call.changes[0].old_text == CART[9]
-    assert reread.blocks == auditor.slim(again, ONCE).blocks != again.text.load()
+    assert reread.blocks == predictor.slim(again, ONCE).blocks != again.text.load()
 
 
 def test_asking_in_any_order_replays_the_session_once(tmp_path, contexts):
-    auditor = auditor_of(tmp_path, RandomSession(random.Random(4)).grow(40))
-    for result in sorted(auditor.store.results, key=lambda r: -r.text_stats.tokens):
-        auditor.slim(result, ONCE)
+    predictor = predictor_of(tmp_path, RandomSession(random.Random(4)).grow(40))
+    for result in sorted(predictor.store.results, key=lambda r: -r.text_stats.tokens):
+        predictor.slim(result, ONCE)
     # Once for the later results' context, and once when it is asked for.
     assert {len(times) for times in contexts.values()} == {1, 2}
 
 
 def test_a_session_larger_than_the_memory_is_still_replayed_once(tmp_path, contexts):
-    auditor = auditor_of(tmp_path, RandomSession(random.Random(4)).grow(40))
-    auditor.replay.loaded.__init__(most_tokens=3000)
-    assert len(list(auditor.slim_each(auditor.store.results[::-1], ONCE))) == len(contexts)
+    predictor = predictor_of(tmp_path, RandomSession(random.Random(4)).grow(40))
+    predictor.replay.loaded.__init__(most_tokens=3000)
+    assert len(list(predictor.slim_each(predictor.store.results[::-1], ONCE))) == len(contexts)
     assert {len(times) for times in contexts.values()} == {1}
 
 
@@ -117,11 +117,11 @@ def test_a_reference_leads_to_the_lines_that_it_stands_for(tmp_path):
     write(log, "bill.py", source("bill"))
     read(log, "cart.py", CART)
     read(log, "bill.py", source("bill"))
-    auditor = auditor_of(tmp_path, log)
-    first, written, *later = auditor.store.results
+    predictor = predictor_of(tmp_path, log)
+    first, written, *later = predictor.store.results
     for result, expected in zip(later, (first, written), strict=True):
-        span = references(auditor, result)[0]
-        found = auditor.referenced_lines(result, span)
+        span = references(predictor, result)[0]
+        found = predictor.referenced_lines(result, span)
         lines = (found.written or found.result.text.load()[0]).split("\n")[found.start : found.stop]
         own = result.text.load()[0].split("\n")[span.start : span.stop]
         assert found.result is expected
@@ -138,14 +138,14 @@ def test_a_reference_that_outlives_its_target_is_a_finding_and_blinds_an_edit(tm
     if is_pruned:
         prune(log, target)
     edit(log, "cart.py", CART[150])
-    auditor = auditor_of(tmp_path, log)
-    audit, (first, _other, second, _edit) = auditor.audit(ONCE), auditor.store.results
-    assert audit.totals.hiddenTokens == 0
-    assert [(f.kind, f.result) for f in audit.findings] == is_pruned * [
+    predictor = predictor_of(tmp_path, log)
+    forecast, (first, _other, second, _edit) = predictor.forecast(ONCE), predictor.store.results
+    assert forecast.totals.hiddenTokens == 0
+    assert [(f.kind, f.result) for f in forecast.findings] == is_pruned * [
         (Kind.BLIND_EDIT, second),
         (Kind.STALE_REFERENCE, second),
     ]
-    assert [f.later for f in audit.findings[1:]] == is_pruned * [first]
+    assert [f.later for f in forecast.findings[1:]] == is_pruned * [first]
 
 
 def test_a_compaction_that_takes_both_leaves_no_stale_reference(tmp_path):
@@ -154,11 +154,11 @@ def test_a_compaction_that_takes_both_leaves_no_stale_reference(tmp_path):
     log.step("ok", command="true")
     compact(log, first, read(log, "cart.py", CART))
     log.reply()
-    assert auditor_of(tmp_path, log).audit(ONCE).findings == []
+    assert predictor_of(tmp_path, log).forecast(ONCE).findings == []
 
 
 def test_the_steps_add_up_to_the_saving(tmp_path):
-    audit = auditor_of(tmp_path, RandomSession(random.Random(5)).grow(30)).audit(ONCE)
-    assert {"references", "lineNumbers"} <= set(audit.saved_by_step)
-    assert set(audit.saved_by_step) <= set(get_engine("once").defaults().options)
-    assert sum(audit.saved_by_step.values()) == audit.totals.sentTokensSaved
+    forecast = predictor_of(tmp_path, RandomSession(random.Random(5)).grow(30)).forecast(ONCE)
+    assert {"references", "lineNumbers"} <= set(forecast.saved_by_step)
+    assert set(forecast.saved_by_step) <= set(get_engine("once").defaults().options)
+    assert sum(forecast.saved_by_step.values()) == forecast.totals.sentTokensSaved

@@ -3,9 +3,9 @@ import pytest
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store
 from slimtui.errors import SlimtuiError
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.selection import parse_filter, select
-from tests.ledger.audits import settings
+from tests.ledger.predictors import settings
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from tests.ledger.audits import settings
     ],
 )
 def test_a_filter_lets_through_what_it_says(text, test):
-    predictions = Auditor(open_store(DEMO)).audit(settings()).predictions
+    predictions = Predictor(open_store(DEMO)).forecast(settings()).predictions
     passed = list(filter(parse_filter(text).passes, predictions))
     assert passed == list(filter(test, predictions))
     assert 0 < len(passed) < len(predictions)

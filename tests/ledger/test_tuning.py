@@ -5,14 +5,14 @@ from slimtui.agents.installing import Configuration
 from slimtui.agents.opening import open_store
 from slimtui.errors import SlimtuiError
 from slimtui.ledger import tuning
-from slimtui.ledger.auditor import Auditor
 from slimtui.ledger.figures import Totals
 from slimtui.ledger.findings import PREDICTED_KINDS, Kind
+from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import WHOLE_STORE
 from slimtui.ledger.tuning import Goal, Point, Sweep
 from slimtui.report.tune import caveats, reason
 from slimtui.stores.model import no_progress
-from tests.ledger.audits import auditor_of, edit, read, settings, source
+from tests.ledger.predictors import edit, predictor_of, read, settings, source
 from tests.stores.dsh_log import DshLog
 
 PAIRS = [(4000, 12000), (2000, 5000), (1000, 2000)]
@@ -20,12 +20,12 @@ PAIRS = [(4000, 12000), (2000, 5000), (1000, 2000)]
 
 @pytest.fixture
 def swept():
-    return tuning.sweep(Auditor(open_store(DEMO)), settings(), settings(), WHOLE_STORE, PAIRS)
+    return tuning.sweep(Predictor(open_store(DEMO)), settings(), settings(), WHOLE_STORE, PAIRS)
 
 
 def test_each_point_equals_its_own_audit(swept):
     for point in swept.points.values():
-        assert point.totals == Auditor(open_store(DEMO)).audit(point.settings).totals
+        assert point.totals == Predictor(open_store(DEMO)).forecast(point.settings).totals
 
 
 @pytest.mark.parametrize("limit", [0, 99])
@@ -43,8 +43,8 @@ def test_no_allowed_pair_saves_more_than_the_recommended(swept, limit):
 
 
 def test_no_kind_of_finding_rises_under_the_recommendation(shared):
-    auditor = Auditor(open_store(shared / "data/dsh/slimmed"))
-    swept = tuning.sweep(auditor, settings(), settings(), WHOLE_STORE)
+    predictor = Predictor(open_store(shared / "data/dsh/slimmed"))
+    swept = tuning.sweep(predictor, settings(), settings(), WHOLE_STORE)
     before, masked = swept.configured.totals, swept.points[1000, 32000].totals
     assert masked.droppedFailures > before.droppedFailures
     assert masked.wrongMarkers < before.wrongMarkers
@@ -104,11 +104,11 @@ def test_each_engine_is_compared_under_its_own_settings(tmp_path):
     log = DshLog()
     read(log, "cart.py", source("cart", 900))
     log.reply()
-    auditor, current = auditor_of(tmp_path, log), settings(readMaxResultTokens=1000)
-    points = tuning.compare_engines(auditor, current, Configuration(), WHOLE_STORE, no_progress)
+    predictor, current = predictor_of(tmp_path, log), settings(readMaxResultTokens=1000)
+    points = tuning.compare_engines(predictor, current, Configuration(), WHOLE_STORE, no_progress)
     by_engine = {each.settings.engine: each for each in points}
     assert points[0].settings == current
-    assert by_engine["focus"].totals == auditor.audit(settings("focus")).totals
+    assert by_engine["focus"].totals == predictor.forecast(settings("focus")).totals
 
 
 def test_an_engine_that_uses_the_context_is_tried_at_few_pairs_and_without_a_limit(tmp_path):
@@ -116,7 +116,7 @@ def test_an_engine_that_uses_the_context_is_tried_at_few_pairs_and_without_a_lim
     read(log, "cart.py", source("cart", 900))
     edit(log, "cart.py", source("cart", 900)[450])
     once = settings("once")
-    swept = tuning.sweep(auditor_of(tmp_path, log), once, once, WHOLE_STORE)
+    swept = tuning.sweep(predictor_of(tmp_path, log), once, once, WHOLE_STORE)
     curve = swept.curve(1, (0, 0))
     assert len(swept.points) < 15
     assert curve[-1].pair == (0, 0)
@@ -135,13 +135,13 @@ def test_a_target_is_reached_or_said_to_be_missed(swept):
 def test_a_store_with_nothing_to_slim_keeps_its_settings_and_says_so(tmp_path):
     log = DshLog()
     log.step("ok", command="true")
-    swept = tuning.sweep(auditor_of(tmp_path, log), settings(), settings(), WHOLE_STORE)
+    swept = tuning.sweep(predictor_of(tmp_path, log), settings(), settings(), WHOLE_STORE)
     assert tuning.recommend(swept, Goal()).point.settings == settings()
     assert len(caveats(swept)) == 2
 
 
 def test_trials_change_one_option_each():
-    trials = list(tuning.trials(Auditor(open_store(DEMO)), settings(), WHOLE_STORE))
+    trials = list(tuning.trials(Predictor(open_store(DEMO)), settings(), WHOLE_STORE))
     assert {"payloadLineGuardChars", "headBudgetRatio"} <= {trial.key for trial in trials}
     assert all(trial.point.settings.changes() == {trial.key: trial.value} for trial in trials)
 

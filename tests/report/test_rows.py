@@ -5,7 +5,7 @@ import pytest
 import slimtui
 from slimtui.engines.result import Fate
 from slimtui.engines.text.ranges import Ranges
-from slimtui.report.rows import RowMap
+from slimtui.report.comparison.rows import RowMap
 from tests.engines.texts import random_block
 
 

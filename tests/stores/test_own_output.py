@@ -13,7 +13,7 @@ from slimtui.agents.opening import open_store, refresh
 from slimtui.engines import get_engine
 from slimtui.engines.context import Origin
 from slimtui.engines.text.measure import tokens
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from slimtui.recovery.disk import DiskRecovery
 from slimtui.runtime import slim_result
 from slimtui.stores.model import Original, RecoveryRead
@@ -58,7 +58,7 @@ def results(home, *steps):
 
 
 def totals(store):
-    return Auditor(store).audit(get_engine("focus").defaults()).totals
+    return Predictor(store).forecast(get_engine("focus").defaults()).totals
 
 
 def restore_command(printed):
@@ -165,7 +165,7 @@ def test_a_live_result_is_predicted_byte_for_byte_even_after_a_move(tmp_path, en
     slimmed, fetch = store.results
     assert (slimmed.slimmed_by, slimmed.text.load()) == (engine, [TEXT])
     assert (fetch.recovery_read, fetch.recovers) == (RecoveryRead.VERIFIED, "c0")
-    assert [Auditor(store).slim(each, settings).text for each in store.results] == [served, TEXT]
+    assert [Predictor(store).slim(each, settings).text for each in store.results] == [served, TEXT]
 
 
 def test_a_save_whose_answer_came_too_late_is_no_saving(tmp_path):

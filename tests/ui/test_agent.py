@@ -28,7 +28,7 @@ async def test_from_start_to_a_written_recommendation_and_back(home):
         assert config.read_bytes() == before
         await ui.press("enter")
         assert ui.state.configured == chosen
-        assert ui.state.audit.totals.blindEdits == 0
+        assert ui.state.forecast.totals.blindEdits == 0
         await ui.press("U enter")
         assert config.read_bytes() == before
 

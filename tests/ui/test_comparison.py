@@ -4,7 +4,7 @@ import pytest
 
 from slimtui.commands.main import main
 from slimtui.engines.result import Fate, Reason
-from slimtui.report.signs import SIGNS
+from slimtui.report.comparison.signs import SIGNS
 from slimtui.ui.inspector.numbering import NumberedText
 from slimtui.ui.inspector.prefix import find_shared_prefix
 from slimtui.ui.themes import load_palette, theme_files

@@ -35,17 +35,17 @@ async def test_counters_show_at_zero(log):
 async def test_a_budget_key_moves_text_and_totals_but_not_the_cursor():
     async with running("pwsh", "1") as ui:
         await ui.press("down down down down")
-        line, totals = ui.comparison.line, ui.state.audit.totals
+        line, totals = ui.comparison.line, ui.state.forecast.totals
         shown = ui.comparison.painter.slimmed.stats["tokensOut"]
         await ui.press("+")
         assert ui.comparison.painter.slimmed.stats["tokensOut"] > shown
-        assert f"{ui.state.audit.totals.tokensOut:,}" in ui.screen
-        assert ui.state.audit.totals.tokensOut > totals.tokensOut
+        assert f"{ui.state.forecast.totals.tokensOut:,}" in ui.screen
+        assert ui.state.forecast.totals.tokensOut > totals.tokensOut
         assert ui.comparison.line == line
         await ui.press("d")
         assert ui.comparison.line in ui.comparison.painter.gained
         await ui.press("u")
-        assert ui.state.audit.totals == totals
+        assert ui.state.forecast.totals == totals
 
 
 async def test_presets_and_reset():
@@ -108,7 +108,7 @@ async def test_the_engine_key_goes_round_and_each_engine_keeps_its_settings():
         seen = []
         for _name in ENGINE_NAMES:
             await ui.press("m")
-            seen.append(ui.state.audit.settings.engine)
+            seen.append(ui.state.forecast.settings.engine)
             assert seen[-1] in ui.screen
         assert sorted(seen) == sorted(ENGINE_NAMES)
         assert ui.state.settings["maxResultTokens"] == 2500
@@ -145,7 +145,7 @@ async def test_awkward_text_stays_text_and_in_its_columns(tmp_path, keys):
 
 async def test_the_strip_leads_with_the_share_of_the_bill_and_keeps_the_findings_at_80(shop):
     async with running("--engine", "token-slimmer", size=(80, 24)) as ui:
-        totals, strip = ui.state.audit.totals, "\n".join(ui.rows[-4:-1])
+        totals, strip = ui.state.forecast.totals, "\n".join(ui.rows[-4:-1])
         assert f"saves {totals.bill_share:.1%} of the bill" in ui.rows[-4]
         assert f"blind edits {totals.blindEdits} · other findings {totals.otherFindings}" in strip
         assert "hidden tokens" in strip

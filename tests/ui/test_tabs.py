@@ -11,7 +11,7 @@ from slimtui.ledger.tuning import pair_of
 from slimtui.ui.actions import AppAction
 from tests.agents.dsh_homes import INSERT, make_home, override
 from tests.awkward import awkward_home
-from tests.ledger.audits import chatter
+from tests.ledger.predictors import chatter
 from tests.stores.dsh_log import DshLog
 from tests.ui.driving import running
 
@@ -172,7 +172,7 @@ async def test_a_tab_that_was_hidden_shows_what_changed_meanwhile():
         assert f"SLIMMED {ui.comparison.painter.slimmed.stats['tokensOut']:,}" in ui.screen
         assert f"budget {ui.comparison.painter.slimmed.verdict.budget:,}" in ui.screen
         await ui.press("f3 ] f2 4 f3")
-        assert ui.screen.count(f"{ui.state.audit.totals.tokensOut:,}") == 2
+        assert ui.screen.count(f"{ui.state.forecast.totals.tokensOut:,}") == 2
 
 
 async def test_new_results_and_an_edited_config_appear(tmp_path):
@@ -185,10 +185,10 @@ async def test_new_results_and_an_edited_config_appear(tmp_path):
         log.save(tmp_path)
         config.write_text(INSERT + override("{maxResultTokens: 700}"))
         await ui.follow_until(lambda: "second" in ui.screen)
-        assert ui.state.audit.totals.results == 2
+        assert ui.state.forecast.totals.results == 2
         assert ui.state.settings.changes() == {"maxResultTokens": 700, "readMaxResultTokens": 6000}
         shutil.rmtree(tmp_path / "sessions")
-        await ui.follow_until(lambda: ui.state.audit.totals.results == 0)
+        await ui.follow_until(lambda: ui.state.forecast.totals.results == 0)
 
 
 async def test_export_writes_the_comparison(tmp_path):

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from slimtui.engines.text.plain import line_number, without_line_numbers
-from slimtui.ledger.loaded import Loaded, LoadedResult
+from slimtui.ledger.replay.loaded import Loaded, LoadedResult
 from slimtui.stores.model import Session
 
 

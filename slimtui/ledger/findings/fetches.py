@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from slimtui.engines import get_engine
-from slimtui.ledger.lifetimes import Lifetimes
+from slimtui.ledger.replay.lifetimes import Lifetimes
 from slimtui.stores.model import Result, Session
 
 

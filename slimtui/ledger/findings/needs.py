@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from slimtui.ledger.batch_changes import BatchChanges, Changes
-from slimtui.ledger.context_lines import ContextLines, Question, hiding
 from slimtui.ledger.findings import SHOWN_LENGTH, Evidence, Kind
 from slimtui.ledger.findings.edits import EditAfterRead, escaped, old_texts
 from slimtui.ledger.findings.mentions import Mention
 from slimtui.ledger.findings.stale import stale_spans
-from slimtui.ledger.lines import contents
-from slimtui.ledger.rows import Row
-from slimtui.ledger.settings_sets import SettingsSet, partition
+from slimtui.ledger.replay.batch_changes import BatchChanges, Changes
+from slimtui.ledger.replay.context_lines import ContextLines, Question, hiding
+from slimtui.ledger.replay.lines import contents
+from slimtui.ledger.replay.settings_sets import SettingsSet, partition
+from slimtui.ledger.sums.records import Row
 
 
 class _Need(NamedTuple):

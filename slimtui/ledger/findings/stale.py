@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from slimtui.engines.result import Span
-from slimtui.ledger.batch_changes import BatchChanges
-from slimtui.ledger.changes import Change
 from slimtui.ledger.findings import Evidence, Kind
-from slimtui.ledger.lifetimes import Lifetimes
-from slimtui.ledger.rows import Row
+from slimtui.ledger.replay.batch_changes import BatchChanges
+from slimtui.ledger.replay.changes import Change
+from slimtui.ledger.replay.lifetimes import Lifetimes
+from slimtui.ledger.sums.records import Row
 
 
 def stale_references(changes: BatchChanges, place: int, since: int) -> Iterator[Row]:

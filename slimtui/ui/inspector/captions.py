@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.i18n import _
-from slimtui.report.rows import Row
-from slimtui.report.signs import explain_budget, explain_line
-from slimtui.report.subject import Subject
+from slimtui.report.comparison.rows import Row
+from slimtui.report.comparison.signs import explain_budget, explain_line
+from slimtui.report.comparison.subject import Subject
 from slimtui.report.words import count, percent, plain, signed
 from slimtui.ui.actions import Action, LineAction, Shared
 from slimtui.ui.inspector.painter import Painter

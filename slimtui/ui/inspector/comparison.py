@@ -7,7 +7,7 @@ from textual.message import Message
 
 from slimtui.engines.result import Fate, Slimmed, Span
 from slimtui.engines.text.ranges import Ranges, lines_with
-from slimtui.report.rows import Row, RowMap
+from slimtui.report.comparison.rows import Row, RowMap
 from slimtui.ui.actions import Shared
 from slimtui.ui.inspector import minimap
 from slimtui.ui.inspector.numbering import NumberedText

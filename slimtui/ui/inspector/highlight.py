@@ -8,7 +8,7 @@ from pygments.lexer import Lexer, RegexLexer
 from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
 from pygments.token import Token, _TokenType
 
-from slimtui.report.subject import Subject
+from slimtui.report.comparison.subject import Subject
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
 from slimtui.ui.inspector.numbering import NumberedText

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from slimtui.engines.result import Fate
 from slimtui.engines.text.ranges import Ranges
-from slimtui.report.signs import FATE_SIGNS
+from slimtui.report.comparison.signs import FATE_SIGNS
 from slimtui.ui.lines import Line
 
 WIDTH = 4

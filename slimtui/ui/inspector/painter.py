@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.engines.text.ranges import Ranges
 from slimtui.i18n import _
-from slimtui.report.rows import Row
-from slimtui.report.signs import FATE_SIGNS, HEAT_BARS, sign_of
+from slimtui.report.comparison.rows import Row
+from slimtui.report.comparison.signs import FATE_SIGNS, HEAT_BARS, sign_of
 from slimtui.report.words import count, plain
 from slimtui.ui.actions import Shared, TextAction
 from slimtui.ui.inspector.numbering import NumberedText

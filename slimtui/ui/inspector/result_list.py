@@ -17,7 +17,7 @@ from slimtui.ui.jobs import Jobs
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.table_view import Sort, TableView
 lazy from slimtui.ledger.figures import Prediction
-lazy from slimtui.report.ledger import OUTCOME_NAMES
+lazy from slimtui.report.ledger.tables import OUTCOME_NAMES
 
 WIDEST_TOOL = 10
 EARLY_SECONDS = 0.15
@@ -72,7 +72,7 @@ class ResultList(TableView):
             stop = time.monotonic() + EARLY_SECONDS
             for result in takewhile(lambda _row: not found or time.monotonic() < stop, missing):
                 progress(0, 1)
-                found[result] = state.auditor().predict(result, state.settings)
+                found[result] = state.predictor().predict(result, state.settings)
             return found
 
         def done(found: dict[Result, Prediction]) -> None:

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import _
 from slimtui.ledger.selection import Selection, largest_first, select
-from slimtui.report.subject import Subject, result_subject, text_subject
+from slimtui.report.comparison.subject import Subject, result_subject, text_subject
 from slimtui.report.words import count
 from slimtui.stores.model import Result
 from slimtui.ui.actions import (
@@ -244,7 +244,7 @@ class InspectTab(Tab):
 
     def _subject_of(self, results: Sequence[Result]) -> Subject:
         if results:
-            return result_subject(results[0], self.state.auditor)
+            return result_subject(results[0], self.state.predictor)
         is_filtered = self.state.filter.text
         message = self.state.no_match if is_filtered else _("There is no tool result to show.")
         return text_subject("", message, [])

@@ -14,7 +14,7 @@ from slimtui.engines.steering import can_steer, own_budget
 from slimtui.engines.text.ranges import Ranges
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.report.subject import Subject, result_subject, text_subject
+from slimtui.report.comparison.subject import Subject, result_subject, text_subject
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import Action, Handler, LineAction, Shared
 from slimtui.ui.inspector.captions import draw_explanation, draw_subject
@@ -27,9 +27,9 @@ from slimtui.ui.messages import ChangeSettings, Notice, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Component, Note
-lazy from slimtui.ledger.auditor import ReferencedLines
 lazy from slimtui.ledger.findings import Finding
-lazy from slimtui.ledger.keeping import Keeper, what_would_keep
+lazy from slimtui.ledger.keep_line import WayToKeep, what_would_keep
+lazy from slimtui.ledger.predictor import ReferencedLines
 lazy from slimtui.ledger.tuning import engine_settings
 lazy from slimtui.report.tune import keeper_sentence
 lazy from slimtui.ui.inspector.highlight import Highlighter, highlighter_for
@@ -144,28 +144,28 @@ class Viewer(Component):
         self._explanation.redraw()
 
     def _find_keeper(
-        self, done: Callable[[Keeper | None], None], name: str = "keeper", delay: float = 0
+        self, done: Callable[[WayToKeep | None], None], name: str = "keeper", delay: float = 0
     ) -> None:
         state, result, line = self._state, self.subject.result, self.comparison.line
         is_long = len(self.comparison.painter.text) > LONG_TEXT_LINES
         if result is None:
             return
 
-        def work(progress: Progress) -> Keeper | None:
+        def work(progress: Progress) -> WayToKeep | None:
             time.sleep(delay)
             progress(0, 1)
-            find = partial(what_would_keep, state.auditor(), result, line, state.settings)
+            find = partial(what_would_keep, state.predictor(), result, line, state.settings)
             # Trying the other engines on a long text is slow, so there a budget is answer enough.
             others = engine_settings(state.settings, state.config)
             return (find((), progress) if is_long else None) or find(others, progress)
 
         self._jobs.start(name, work, done, 0 if delay else SLIM_PATIENCE)
 
-    def _show_keeper(self, keeper: Keeper | None) -> None:
+    def _show_keeper(self, keeper: WayToKeep | None) -> None:
         self._advice = keeper_sentence(keeper, self._state.settings) if keeper else ""
         self._explanation.redraw()
 
-    def _take_keeper(self, keeper: Keeper | None) -> None:
+    def _take_keeper(self, keeper: WayToKeep | None) -> None:
         if keeper:
             self._change(keeper.settings)
         elif self.comparison.row.span.fate is Fate.OMITTED and can_steer(self._state.settings):
@@ -191,7 +191,7 @@ class Viewer(Component):
         if result:
             self._jobs.start(
                 "reference",
-                lambda _progress: state.auditor().referenced_lines(result, row.span),
+                lambda _progress: state.predictor().referenced_lines(result, row.span),
                 partial(self._open_referenced, row.line - row.span.start),
                 SLIM_PATIENCE,
             )
@@ -200,7 +200,7 @@ class Viewer(Component):
         if found is None:
             self.send(Notice(_("These lines are not in the log."), "warning"))
             return
-        subject = result_subject(found.result, self._state.auditor)
+        subject = result_subject(found.result, self._state.predictor)
         if found.written is not None:
             name = _("the text that it wrote to {file}").format(file=subject.name)
             subject = text_subject(subject.kind, name, [found.written])
@@ -225,7 +225,7 @@ class Viewer(Component):
             if result := subject.result:
                 self._jobs.start(
                     "findings",
-                    lambda _progress: state.auditor().findings(result, state.settings),
+                    lambda _progress: state.predictor().findings(result, state.settings),
                     self._show_findings,
                     DETAIL_PATIENCE,
                 )

@@ -9,14 +9,14 @@ from textual.widget import Widget
 from slimtui.engines.reasoning import CutReasoning
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
-from slimtui.ledger.context import Timeline
-from slimtui.ledger.fillers import Filler
+from slimtui.ledger.context.peak import PeakContent
+from slimtui.ledger.context.timeline import Timeline
 from slimtui.ledger.selection import Selection
 from slimtui.ledger.whatif import WhatIf, what_if_settings
 from slimtui.ledger.whatif_cache import Rewrite
-from slimtui.report.context import entry_name
-from slimtui.report.sessions import SessionRow, session_rows
-from slimtui.report.subject import text_subject
+from slimtui.report.comparison.subject import text_subject
+from slimtui.report.context.sessions import SessionRow, session_rows
+from slimtui.report.context.tables import entry_name
 from slimtui.report.whatif import CutRow
 from slimtui.stores.model import Compaction, Entry, EntryKind, Progress, Session
 from slimtui.ui.actions import Action, ContextAction, Handler, PageAction, Shared, SortAction
@@ -103,7 +103,7 @@ class ContextTab(PagedTab):
             self._predicted_for = timeline, state.settings
 
             def predict(progress: Progress) -> list[int]:
-                return timeline.predicted(state.auditor(), state.settings, progress)
+                return timeline.predicted(state.predictor(), state.settings, progress)
 
             self.jobs.start("curve", predict, self._take_prediction)
         self._chart.show(timeline, self.step, self.predicted)
@@ -148,8 +148,8 @@ class ContextTab(PagedTab):
             case SessionRow():
                 self._choose(row.session)
                 self.turn_to(SESSION)
-            case Filler() if self.timeline:
-                self._open_filler(self.timeline, row)
+            case PeakContent() if self.timeline:
+                self._open_content(self.timeline, row)
             case Entry():
                 self._open_entry(row)
             case CutRow():
@@ -172,12 +172,12 @@ class ContextTab(PagedTab):
     def _choose(self, session: Session | None) -> None:
         if session is self._session:
             return
-        self._session, auditor = session, self.state.auditor
+        self._session, predictor = session, self.state.predictor
         self.jobs.cancel("curve")
         if session:
             self.jobs.start(
                 "timeline",
-                lambda _progress: Timeline(session, auditor().billing),
+                lambda _progress: Timeline(session, predictor().billing),
                 self._take_timeline,
                 PATIENCE,
             )
@@ -215,10 +215,10 @@ class ContextTab(PagedTab):
         self._provider_cached = not self._provider_cached
         self.turn_to(WHAT_IFS)
 
-    def _open_filler(self, timeline: Timeline, filler: Filler) -> None:
+    def _open_content(self, timeline: Timeline, content: PeakContent) -> None:
         carried = (entry.result for entry in timeline.carried(timeline.peak.number))
-        if results := [result for result in carried if result and result.call.tool == filler.tool]:
-            title = _("{tool} at the peak").format(tool=filler.tool)
+        if results := [result for result in carried if result and result.call.tool == content.tool]:
+            title = _("{tool} at the peak").format(tool=content.tool)
             self.send(InspectResults(Selection(title, results)))
         else:
             self._go_to_step(timeline.peak.number)
@@ -249,4 +249,4 @@ def _list_sessions(state: AppState, progress: Progress) -> list[SessionRow]:
         for session in state.store.sessions
         if scope.has_session(session) and (holders is None or session.id in holders)
     ]
-    return session_rows(sessions, state.auditor().billing)
+    return session_rows(sessions, state.predictor().billing)

@@ -5,39 +5,41 @@ from dataclasses import replace
 from typing import Any
 
 from slimtui.i18n import _
-from slimtui.ledger.context import Timeline
+from slimtui.ledger.context.timeline import Timeline
 from slimtui.ledger.context_options import AUDIT, row_settings
 from slimtui.ledger.whatif import what_if_settings, what_ifs
-from slimtui.report import advice, context, whatif
+from slimtui.report import whatif
 from slimtui.report.bill import tools_table
 from slimtui.report.charts import Sentence
-from slimtui.report.sessions import SessionRow, overview, sessions_table
-from slimtui.report.table import Part, Table
+from slimtui.report.context import advice
+from slimtui.report.context import tables as context
+from slimtui.report.context.sessions import SessionRow, overview, sessions_table
+from slimtui.report.table import Section, Table
 from slimtui.stores.model import Progress
 from slimtui.ui.state import AppState
 
 
-def sessions(rows: Sequence[SessionRow], progress: Progress) -> list[Part]:
+def sessions(rows: Sequence[SessionRow], progress: Progress) -> list[Section]:
     answer = " ".join(sentence.text for sentence in overview(rows))
     return [[Sentence(answer, "strong")], replace(sessions_table(rows), title="")]
 
 
 def session(
     state: AppState, timeline: Timeline, predicted: Sequence[int], progress: Progress
-) -> list[Part]:
+) -> list[Section]:
     options = row_settings(state.workspace, AUDIT)
-    bill = state.auditor().billing.bill([timeline.session])
+    bill = state.predictor().billing.bill([timeline.session])
     compactions = context.compaction_table(timeline, timeline.audit(timeline.peak.number, options))
     return [
         advice.verdict(timeline, options, bill) + advice.advice(timeline, options, bill, predicted),
-        *_filled(advice.fillers_table(timeline), compactions, tools_table(bill)),
+        *_filled(advice.peak_table(timeline), compactions, tools_table(bill)),
         [Sentence(gap, "warning") for gap in timeline.session.gaps],
     ]
 
 
 def request(
     state: AppState, timeline: Timeline, predicted: Sequence[int], step: int, progress: Progress
-) -> list[Part]:
+) -> list[Section]:
     audit = timeline.audit(step, row_settings(state.workspace, AUDIT))
     makeup = (context.makeup_table(timeline.session, audit, s) for s in predicted[step - 1 : step])
     return _filled(context.largest_table(audit), *makeup)
@@ -45,9 +47,9 @@ def request(
 
 def what_if(
     state: AppState, timeline: Timeline, chosen: str, provider_cached: bool, progress: Progress
-) -> list[Part]:
+) -> list[Section]:
     selective, slimmer = what_if_settings(state.workspace, state.settings)
-    billing = state.auditor().billing
+    billing = state.predictor().billing
     found = what_ifs([timeline.session], selective, slimmer, billing, provider_cached, progress)
     shown = next(each for each in found if each.name == chosen)
     details = _filled(whatif.rewrites_table(shown, billing.prices), whatif.cuts_table(shown))
@@ -57,10 +59,10 @@ def what_if(
     ]
 
 
-def reasoning(timeline: Timeline, progress: Progress) -> list[Part]:
+def reasoning(timeline: Timeline, progress: Progress) -> list[Section]:
     table = context.reasoning_table(timeline.session)
     return [table if table.rows else _("This session logged no reasoning.")]
 
 
-def _filled(*tables: Table[Any]) -> list[Part]:
+def _filled(*tables: Table[Any]) -> list[Section]:
     return [table for table in tables if table.rows]

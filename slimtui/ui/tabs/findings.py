@@ -11,10 +11,10 @@ from slimtui.i18n import _
 from slimtui.ledger.figures import Totals
 from slimtui.ledger.findings import Finding, Kind
 from slimtui.report.charts import Sentence
+from slimtui.report.comparison.subject import is_read, result_subject
 from slimtui.report.findings import CAVEAT, KIND_NAMES, call_name, findings_table, sentence
+from slimtui.report.ledger.strip import PENDING
 from slimtui.report.paths import from_project
-from slimtui.report.strip import PENDING
-from slimtui.report.subject import is_read, result_subject
 from slimtui.report.words import count, plain
 from slimtui.stores.model import Progress, Result
 from slimtui.ui.actions import AppAction, SettingsAction, Shared, SortAction
@@ -73,7 +73,7 @@ class FindingsTab(PagedTab):
             self._counted_for = self.inputs()
             self.jobs.start(
                 "counts",
-                lambda progress: state.audit_in_scope(progress).totals,
+                lambda progress: state.forecast_in_scope(progress).totals,
                 self._show_counts,
                 PATIENCE,
             )
@@ -82,9 +82,9 @@ class FindingsTab(PagedTab):
         state, kind = self.state, self._kind
 
         def build(progress: Progress) -> Sequence[ViewPart]:
-            audit = state.audit_in_scope(progress)
-            findings = [finding for finding in audit.findings if kind in (None, finding.kind)]
-            if not (findings or audit.totals.hiddenTokens):
+            forecast = state.forecast_in_scope(progress)
+            findings = [finding for finding in forecast.findings if kind in (None, finding.kind)]
+            if not (findings or forecast.totals.hiddenTokens):
                 return [
                     [Sentence(_("These settings hide nothing, so nothing was missed."), "good")]
                 ]
@@ -99,7 +99,7 @@ class FindingsTab(PagedTab):
         self.send(ViewChanged())
 
     def open_row(self, row: Finding) -> None:
-        self.send(InspectSubject(result_subject(row.result, self.state.auditor), row.lines))
+        self.send(InspectSubject(result_subject(row.result, self.state.predictor), row.lines))
 
     def _show_counts(self, totals: Totals) -> None:
         shown = self._kind

@@ -6,20 +6,20 @@ from typing import Any
 
 from slimtui.agents import agent_of
 from slimtui.i18n import N_, _
-from slimtui.ledger.audit import Audit
 from slimtui.ledger.figures import Group, Prediction
+from slimtui.ledger.forecast import Forecast
 from slimtui.ledger.plugin_check import Difference, Event, check_plugin
 from slimtui.ledger.selection import Selection
 from slimtui.recovery.snapshots import VerifiedSnapshot, verify_snapshots
 from slimtui.report.charts import Sentence
+from slimtui.report.comparison.subject import Subject, text_subject
 from slimtui.report.findings import call_name
-from slimtui.report.ledger import BREAKDOWNS, Counter, Ledger
+from slimtui.report.ledger.plugin import plugin_parts
+from slimtui.report.ledger.summary import summary
+from slimtui.report.ledger.tables import BREAKDOWNS, Counter, Ledger
 from slimtui.report.next_step import next_step
-from slimtui.report.plugin import plugin_parts
 from slimtui.report.snapshots import snapshots_parts
-from slimtui.report.subject import Subject, text_subject
-from slimtui.report.summary import summary
-from slimtui.report.table import Part, Table
+from slimtui.report.table import Section, Table
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import AgentAction, AppAction, SettingsAction, Shared, SortAction
 from slimtui.ui.messages import InspectResults, InspectSubject
@@ -37,49 +37,49 @@ _ACTION_OF_COMMAND = {
 }
 
 
-def _summary(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
-    gaps = [Sentence(gap, "muted") for gap in Ledger(audit).gaps()]
-    step = next_step(audit, state.workspace)
+def _summary(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
+    gaps = [Sentence(gap, "muted") for gap in Ledger(forecast).gaps()]
+    step = next_step(forecast, state.workspace)
     words = _("Next: {command}").format(command=step.command)
     if action := _ACTION_OF_COMMAND.get(step.command.split()[1]):
         words = _("Next: press {key}, or run {command}")
         words = words.format(key=state.keys.label(action), command=step.command)
     # The next step moves up, so that a short terminal shows it too.
-    answer, *figures, _next_step = summary(audit, step)
+    answer, *figures, _next_step = summary(forecast, step)
     return [answer, [Sentence(words, "strong accent")], *figures, gaps]
 
 
-def _savings(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
-    ledger = Ledger(audit)
+def _savings(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
+    ledger = Ledger(forecast)
     tables: list[Table[Any]] = [ledger.figures_table(), ledger.steps_table()]
     return [*(table for table in tables if table.rows), ledger.counters_table()]
 
 
-def _breakdowns(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+def _breakdowns(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
     """The long table of sessions comes last."""
     names = sorted(BREAKDOWNS, key=lambda by: by == "session")
-    return [Ledger(audit).breakdown_table(by) for by in names]
+    return [Ledger(forecast).breakdown_table(by) for by in names]
 
 
-def _costliest(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
-    return [Ledger(audit).costliest_table()]
+def _costliest(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
+    return [Ledger(forecast).costliest_table()]
 
 
-def _bill(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
-    return Ledger(audit).bill_tables() or [_("No request here reports its usage.")]
+def _bill(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
+    return Ledger(forecast).bill_tables() or [_("No request here reports its usage.")]
 
 
-def _plugin(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+def _plugin(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
     if not agent_of(state.store).hosts_plugins:
         return [_("No slimming plugin has run in these sessions.")]
-    return plugin_parts(check_plugin(state.auditor(), audit, state.config, progress))
+    return plugin_parts(check_plugin(state.predictor(), forecast, state.config, progress))
 
 
-def _snapshots(state: AppState, audit: Audit, progress: Progress) -> Sequence[Part]:
+def _snapshots(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
     return snapshots_parts(verify_snapshots(state.store.snapshot_roots, progress), state.store)
 
 
-_PAGES: dict[str, Callable[[AppState, Audit, Progress], Sequence[Part]]] = {
+_PAGES: dict[str, Callable[[AppState, Forecast, Progress], Sequence[Section]]] = {
     N_("Summary"): _summary,
     N_("Savings"): _savings,
     N_("Breakdowns"): _breakdowns,
@@ -107,7 +107,7 @@ class LedgerTab(PagedTab):
 
     def builder(self) -> Builder:
         state, page = self.state, _PAGES[self.PAGES[self.page]]
-        return lambda progress: page(state, state.audit_in_scope(progress), progress)
+        return lambda progress: page(state, state.forecast_in_scope(progress), progress)
 
     def open_row(self, row: Any) -> None:
         def inspect(found: Selection | Subject) -> None:
@@ -120,13 +120,13 @@ class LedgerTab(PagedTab):
 
 
 def _behind(state: AppState, row: Any, table: str, progress: Progress) -> Selection | Subject:
-    audit = state.audit_in_scope(progress)
+    forecast = state.forecast_in_scope(progress)
     match row:
         case Counter():
-            return Selection(row.name, audit.results_behind(row.name))
+            return Selection(row.name, forecast.results_behind(row.name))
         case Group():
             by = next(by for by, breakdown in BREAKDOWNS.items() if _(breakdown.title) == table)
-            return Selection(row.name, audit.results_in(by, row.name))
+            return Selection(row.name, forecast.results_in(by, row.name))
         case Prediction() | Difference():
             return Selection(call_name(row.result), [row.result])
         case VerifiedSnapshot(snapshot=snapshot):
@@ -134,4 +134,4 @@ def _behind(state: AppState, row: Any, table: str, progress: Progress) -> Select
         case Event(fields={"callId": call_id}):
             named = [result for result in state.store.results if result.call.id == call_id]
             return Selection(str(call_id), named)
-    return Selection(_("slimmed"), audit.results_behind("resultsBounded"))
+    return Selection(_("slimmed"), forecast.results_behind("resultsBounded"))

@@ -7,9 +7,9 @@ from itertools import pairwise
 from textual.message import Message
 
 from slimtui.i18n import N_, _
-from slimtui.ledger.context import Step, Timeline
-from slimtui.report.context import STEP_PARTS
-from slimtui.report.sessions import session_title
+from slimtui.ledger.context.timeline import Step, Timeline
+from slimtui.report.context.sessions import session_title
+from slimtui.report.context.tables import STEP_PARTS
 from slimtui.report.words import count, moment, plain, short_id
 from slimtui.ui.lines import Line, Piece, fit, joined, spread, width_of
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, merged, stack_cell

@@ -139,8 +139,8 @@ class TuneTab(PagedTab):
         self._swept_for = common, pair_of(settings)
 
         def work(progress: Progress) -> Sweep:
-            auditor = state.auditor()
-            return tuning.sweep(auditor, settings, state.configured, state.scope, (), progress)
+            predictor = state.predictor()
+            return tuning.sweep(predictor, settings, state.configured, state.scope, (), progress)
 
         self.jobs.start("sweep", work, self._take_sweep)
 
@@ -150,12 +150,17 @@ class TuneTab(PagedTab):
 
     def builder(self) -> Builder:
         state, swept, marks, engines = self.state, self.swept, self.marks(), self._engines
-        settings, pinned, scope, auditor = state.settings, state.pinned, state.scope, state.auditor
+        settings, pinned, scope, predictor = (
+            state.settings,
+            state.pinned,
+            state.scope,
+            state.predictor,
+        )
 
         def compared(progress: Progress) -> Sequence[ViewPart]:
             if not engines:
                 return [_("Working it out…")]
-            table = tune.settings_table("", engines, bill=state.audit_in_scope(progress).bill)
+            table = tune.settings_table("", engines, bill=state.forecast_in_scope(progress).bill)
             return [replace(table, note=_(tune.LEGEND))]
 
         def presets(progress: Progress) -> Sequence[ViewPart]:
@@ -163,12 +168,12 @@ class TuneTab(PagedTab):
                 return [_("Working it out…")]
             pairs = dict.fromkeys([*state.engine.presets, *marks])
             points = [swept.points[pair] for pair in pairs if pair in swept.points]
-            table = tune.points_table("", points, marks, state.audit_in_scope(progress).bill)
+            table = tune.points_table("", points, marks, state.forecast_in_scope(progress).bill)
             return [replace(table, note=_(tune.LEGEND))]
 
         def options(progress: Progress) -> Sequence[ViewPart]:
-            trials = list(tuning.trials(auditor(), settings, scope, progress))
-            current = tuning.measure(auditor(), settings, scope, progress)
+            trials = list(tuning.trials(predictor(), settings, scope, progress))
+            current = tuning.measure(predictor(), settings, scope, progress)
             none = _("This engine has no other option that changes its output.")
             return [tune.trials_table(trials, current.totals) if trials else none]
 
@@ -176,9 +181,11 @@ class TuneTab(PagedTab):
             if pinned is None:
                 words = _("{key} pins the settings as A; then change them to get B.")
                 return [words.format(key=state.keys.label(SettingsAction.PIN))]
-            both = [tuning.measure(auditor(), each, scope, progress) for each in (pinned, settings)]
-            pairs = tuning.differing_results(auditor(), pinned, settings, scope, progress)
-            bill = state.audit_in_scope(progress).bill
+            both = [
+                tuning.measure(predictor(), each, scope, progress) for each in (pinned, settings)
+            ]
+            pairs = tuning.differing_results(predictor(), pinned, settings, scope, progress)
+            bill = state.forecast_in_scope(progress).bill
             return [tune.settings_table("", both, "AB", bill), tune.differences_table(pairs)]
 
         return (compared, presets, options, against)[self.page]
@@ -232,8 +239,10 @@ class TuneTab(PagedTab):
     def _draw_reason(self, width: int) -> list[Line]:
         if not (self.swept and self._advice):
             return [[]]
-        advice, audit, keys = self._advice, self.state.audit, self.state.keys
-        said = tune.reason_sentences(advice, self.swept, self._goal, audit.bill if audit else None)
+        advice, forecast, keys = self._advice, self.state.forecast, self.state.keys
+        said = tune.reason_sentences(
+            advice, self.swept, self._goal, forecast.bill if forecast else None
+        )
         offers = (
             [(TuneAction.BETTER_ENGINE, said.pop(0), list[str]())] if advice.better_engine else []
         )
@@ -250,5 +259,5 @@ class TuneTab(PagedTab):
 
 
 def _compare_engines(state: AppState, progress: Progress) -> list[Point]:
-    auditor = state.auditor()
-    return tuning.compare_engines(auditor, state.settings, state.config, state.scope, progress)
+    predictor = state.predictor()
+    return tuning.compare_engines(predictor, state.settings, state.config, state.scope, progress)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from slimtui.report.signs import HEAT_BARS
+from slimtui.report.comparison.signs import HEAT_BARS
 from slimtui.report.words import short_count
 from slimtui.ui.lines import Line, Piece
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from textual.message import Message
 
 from slimtui.report.charts import TimeChart
-from slimtui.report.table import Part, Table
+from slimtui.report.table import Section, Table
 from slimtui.ui.actions import Action, Handler, Shared, SortAction
 from slimtui.ui.lines import Line, cut, paragraph, under_cursor
 from slimtui.ui.widgets.grid import Grid
 from slimtui.ui.widgets.panel import Drawing, Scroller, clamp
 
-ViewPart = Part | Drawing
+ViewPart = Section | Drawing
 
 
 class Sort(NamedTuple):

@@ -19,10 +19,10 @@ from slimtui.ledger.figures import (
 )
 from slimtui.ledger.findings import COUNTER_OF, Finding, Kind
 from slimtui.ledger.findings.fetches import find_fetches
-from slimtui.ledger.lifetimes import Lifetimes
-from slimtui.ledger.rows import Effect, Row, Sizes
+from slimtui.ledger.replay.lifetimes import Lifetimes
+from slimtui.ledger.replay.settings_sets import SettingsSet, members
 from slimtui.ledger.scope import Scope
-from slimtui.ledger.settings_sets import SettingsSet, members
+from slimtui.ledger.sums.records import Effect, Row, Sizes
 from slimtui.stores.model import RecoveryRead, Result, Session
 from slimtui.tokens import tokens_of
 

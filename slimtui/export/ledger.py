@@ -3,23 +3,23 @@
 from dataclasses import replace
 
 from slimtui.i18n import _
-from slimtui.ledger.audit import Audit
 from slimtui.ledger.findings import Finding
+from slimtui.ledger.forecast import Forecast
 from slimtui.ledger.workspace import Workspace
 from slimtui.report.findings import KIND_NAMES, findings_table, ranked, tally
-from slimtui.report.ledger import Ledger
+from slimtui.report.ledger.summary import summary
+from slimtui.report.ledger.tables import Ledger
 from slimtui.report.next_step import next_step
 from slimtui.report.paths import project_file
-from slimtui.report.summary import summary
-from slimtui.report.table import Column, Part, Table
+from slimtui.report.table import Column, Section, Table
 from slimtui.report.words import short_id
 
 
-def audit_parts(
-    audit: Audit, workspace: Workspace, with_text: bool
-) -> tuple[list[Part], list[Part]]:
+def ledger_sections(
+    forecast: Forecast, workspace: Workspace, with_text: bool
+) -> tuple[list[Section], list[Section]]:
     """The first screen, and the rest."""
-    ledger, findings = Ledger(audit, with_text), audit.findings
+    ledger, findings = Ledger(forecast, with_text), forecast.findings
     listed = findings_table(findings) if with_text else _places_table(findings)
     details = ledger.details()
     if findings:
@@ -29,8 +29,8 @@ def audit_parts(
         # They can name files and quote rows.
         note = _("Notes on figures that are incomplete: {count}. slimtui ledger prints them.")
         gaps = [note.format(count=len(gaps))]
-    step = next_step(audit, workspace, is_for_others=not with_text)
-    return summary(audit, step), [*details, "\n".join(gaps)]
+    step = next_step(forecast, workspace, is_for_others=not with_text)
+    return summary(forecast, step), [*details, "\n".join(gaps)]
 
 
 def _places_table(findings: list[Finding]) -> Table[Finding]:

@@ -13,9 +13,9 @@ from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch
 from slimtui.ledger.figures import NANOS, Group, Prediction, Summary, Totals, add_up
 from slimtui.ledger.findings import Finding
-from slimtui.ledger.rows import restore_prediction
 from slimtui.ledger.scope import Scope
-from slimtui.ledger.session_audit import SessionAudit, no_pause
+from slimtui.ledger.session_predictor import SessionPredictor, no_pause
+from slimtui.ledger.sums.records import restore_prediction
 from slimtui.stores.model import Result
 
 _GROUPED_BY = {
@@ -29,12 +29,12 @@ _GAPS = {
 }
 
 
-class Audit:
+class Forecast:
     def __init__(
         self,
         settings: Settings,
         scope: Scope,
-        summaries: dict[SessionAudit, Summary],
+        summaries: dict[SessionPredictor, Summary],
         billing: Billing,
     ) -> None:
         self.settings, self.scope = settings, scope
@@ -115,7 +115,7 @@ class Audit:
         """One for each result, with the sends and findings of its copies in forks."""
         return self._merged(self._summaries)
 
-    def _merged(self, parts: Iterable[SessionAudit]) -> list[Prediction]:
+    def _merged(self, parts: Iterable[SessionPredictor]) -> list[Prediction]:
         each = (p for part in parts for p in part.predictions(self._batch, no_pause))
         return merge_copies(p for p in each if self.scope.has_result(p.result))
 

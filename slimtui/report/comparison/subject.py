@@ -10,7 +10,7 @@ from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.words import moment, short_id
 from slimtui.stores.model import Original, Result
 lazy from slimtui.engines.whole import Whole
-lazy from slimtui.ledger.auditor import Auditor
+lazy from slimtui.ledger.predictor import Predictor
 
 
 class Subject(NamedTuple):
@@ -53,9 +53,9 @@ def is_read(result: Result) -> bool:
     return result.origin.tool == "read" or result.call.path is not None
 
 
-def result_subject(result: Result, auditor: Callable[[], Auditor]) -> Subject:
+def result_subject(result: Result, predictor: Callable[[], Predictor]) -> Subject:
     def slim(settings: Settings) -> Slimmed:
-        return auditor().slim(result, settings)
+        return predictor().slim(result, settings)
 
     name = short_subject(result, result.project)
     return Subject(result.call.tool, name, result.text.load, slim, result)

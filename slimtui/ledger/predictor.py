@@ -16,17 +16,17 @@ from slimtui.engines.settings import Settings
 from slimtui.engines.text.ranges import Ranges
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.audit import Audit, merge_copies
 from slimtui.ledger.billing import Billing, has_cached_usage, session_usage
 from slimtui.ledger.cache_keys import Batch, code_key, digest
 from slimtui.ledger.figures import Prediction, Totals, add_up
 from slimtui.ledger.findings import Finding
-from slimtui.ledger.locations import snapshot_home
+from slimtui.ledger.forecast import Forecast, merge_copies
+from slimtui.ledger.replay.locations import snapshot_home
 from slimtui.ledger.scope import WHOLE_STORE, Scope
-from slimtui.ledger.session_audit import Pause, SessionAudit, no_pause
+from slimtui.ledger.session_predictor import Pause, SessionPredictor, no_pause
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 lazy from slimtui.agents.opening import reopen_in_worker
-lazy from slimtui.ledger.replay import Job, StoreReplay
+lazy from slimtui.ledger.replay.session import Job, StoreReplay
 lazy from slimtui.stores.workers import helpers_running
 
 RESULTS_PER_WORKER = 1500
@@ -43,13 +43,13 @@ class ReferencedLines(NamedTuple):
     """If set, they are lines of this text, which the call wrote, and not of the result."""
 
 
-class Auditor:
+class Predictor:
     """Safe to call from several threads."""
 
     def __init__(
         self,
         store: Store,
-        earlier: Auditor | None = None,
+        earlier: Predictor | None = None,
         prices: Prices | None = None,
         keeps_texts: bool = True,
     ) -> None:
@@ -64,8 +64,8 @@ class Auditor:
             vars(earlier).get("replay", earlier._earlier_replay) if earlier else None
         )
         known = earlier._parts if earlier else {}
-        self._parts: dict[str, SessionAudit] = {
-            session.id: SessionAudit(session, self, known.get(session.id))
+        self._parts: dict[str, SessionPredictor] = {
+            session.id: SessionPredictor(session, self, known.get(session.id))
             for session in store.sessions
         }
         self._shares_full_quota = lru_cache(maxsize=64)(self._check_shared_quota)
@@ -92,7 +92,7 @@ class Auditor:
         self, results: Iterable[Result], settings: Settings, progress: Progress = no_progress
     ) -> Iterator[tuple[Result, Slimmed]]:
         """A session at a time and in its order, so that none is replayed twice."""
-        by_session: dict[SessionAudit, list[tuple[int, Result]]] = {}
+        by_session: dict[SessionPredictor, list[tuple[int, Result]]] = {}
         for result in results:
             part, place = self._copies(result)[0]
             by_session.setdefault(part, []).append((place, result))
@@ -134,13 +134,13 @@ class Auditor:
             lines, target.start, target.stop, written if target.is_written else None
         )
 
-    def audit(
+    def forecast(
         self, settings: Settings, scope: Scope = WHOLE_STORE, progress: Progress = no_progress
-    ) -> Audit:
+    ) -> Forecast:
         batch = _batch_of((settings,))
-        known, work = SessionAudit.known_summary, SessionAudit.summary
+        known, work = SessionPredictor.known_summary, SessionPredictor.summary
         summaries = self._for_each_session(batch, scope, progress, known, work)
-        return Audit(settings, scope, summaries, self.billing)
+        return Forecast(settings, scope, summaries, self.billing)
 
     def totals(
         self, many: Sequence[Settings], scope: Scope = WHOLE_STORE, progress: Progress = no_progress
@@ -152,7 +152,7 @@ class Auditor:
             by_engine.setdefault(settings.engine, {})[settings] = None
         found: dict[Settings, Totals] = {}
         for batch in map(_batch_of, map(tuple, by_engine.values())):
-            known, work = SessionAudit.known_totals, SessionAudit.totals
+            known, work = SessionPredictor.known_totals, SessionPredictor.totals
             parts = self._for_each_session(batch, scope, progress, known, work).values()
             for place, settings in enumerate(batch.settings):
                 found[settings] = add_up(part[place] for part in parts)
@@ -186,9 +186,9 @@ class Auditor:
         batch: Batch,
         scope: Scope,
         progress: Progress,
-        known: Callable[[SessionAudit, Batch, Scope], T | None],
-        work: Callable[[SessionAudit, Batch, Scope, Pause], T],
-    ) -> dict[SessionAudit, T]:
+        known: Callable[[SessionPredictor, Batch, Scope], T | None],
+        work: Callable[[SessionPredictor, Batch, Scope, Pause], T],
+    ) -> dict[SessionPredictor, T]:
         parts = [part for part in self._parts.values() if scope.has_session(part.session)]
         # `known` needs every session's usage. On first sight, the workers start in that time.
         is_new = "billing" not in vars(self) and parts and not has_cached_usage(parts[0].session)
@@ -211,7 +211,7 @@ class Auditor:
             self.replay.loaded.clear()
 
     def _workers(
-        self, parts: list[SessionAudit], batch: Batch, scope: Scope
+        self, parts: list[SessionPredictor], batch: Batch, scope: Scope
     ) -> AbstractContextManager[None]:
         later = [part for part in parts[1:] if not part.has_rows(batch)]
         work = sum(part.session.result_count for part in later) * min(len(batch.keys), 4)
@@ -220,7 +220,7 @@ class Auditor:
             self.worker_job(batch.settings, scope), ids, work // RESULTS_PER_WORKER
         )
 
-    def _copies(self, result: Result) -> list[tuple[SessionAudit, int]]:
+    def _copies(self, result: Result) -> list[tuple[SessionPredictor, int]]:
         """The sessions that hold a result, with its place in each. Its own comes first."""
         owner = [self._parts[result.session_id]] if result.session_id in self._parts else []
         copies = [
@@ -233,8 +233,8 @@ class Auditor:
         return copies
 
     @cached_property
-    def _heirs(self) -> dict[str, list[SessionAudit]]:
-        heirs: dict[str, list[SessionAudit]] = {}
+    def _heirs(self) -> dict[str, list[SessionPredictor]]:
+        heirs: dict[str, list[SessionPredictor]] = {}
         for part in self._parts.values():
             for name in part.session.inherits_from - {part.session.id}:
                 heirs.setdefault(name, []).append(part)
@@ -256,20 +256,20 @@ class _Worker:
         self._many, self._scope = many, scope
 
     def __call__(self, session_id: str) -> None:
-        part = self._auditor._parts.get(session_id)
+        part = self._predictor._parts.get(session_id)
         if part and part.known_totals(self._batch, self._scope) is None:
             part.totals(self._batch, self._scope, no_pause)
-            self._auditor._release_texts()
+            self._predictor._release_texts()
 
     @cached_property
-    def _auditor(self) -> Auditor:
+    def _predictor(self) -> Predictor:
         assert self._place is not None
         use_encoding(self._encoding)
         store = reopen_in_worker(self._place)
         # The parent sums these too, from the other end.
         for session in takewhile(lambda each: not has_cached_usage(each), reversed(store.sessions)):
             session_usage(session)
-        return Auditor(store, prices=self._prices, keeps_texts=False)
+        return Predictor(store, prices=self._prices, keeps_texts=False)
 
     @cached_property
     def _batch(self) -> Batch:

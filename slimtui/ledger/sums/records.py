@@ -5,7 +5,7 @@ from typing import Any, Final, NamedTuple
 
 from slimtui.ledger.figures import Outcome, Prediction
 from slimtui.ledger.findings import Finding, Kind
-from slimtui.ledger.settings_sets import SettingsSet
+from slimtui.ledger.replay.settings_sets import SettingsSet
 from slimtui.stores.model import Result
 
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}

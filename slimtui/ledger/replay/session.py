@@ -10,12 +10,12 @@ from slimtui.engines.context import CallDetails, Context, Exchange
 from slimtui.engines.settings import Settings
 from slimtui.engines.whole import Whole
 from slimtui.i18n import N_, _
-from slimtui.ledger.changes import Change
 from slimtui.ledger.figures import Outcome, recorded_outcome
 from slimtui.ledger.findings.mentions import Mentions
-from slimtui.ledger.lifetimes import Lifetimes
-from slimtui.ledger.loaded import Loaded, LoadedResult
-from slimtui.ledger.locations import snapshot_location
+from slimtui.ledger.replay.changes import Change
+from slimtui.ledger.replay.lifetimes import Lifetimes
+from slimtui.ledger.replay.loaded import Loaded, LoadedResult
+from slimtui.ledger.replay.locations import snapshot_location
 from slimtui.recovery.base import SimulatedRecovery
 from slimtui.runtime import SlimResult, slim_result
 from slimtui.stores.model import Original, Result, Session, Store

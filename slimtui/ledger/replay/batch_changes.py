@@ -6,12 +6,12 @@ from functools import lru_cache
 from slimtui.engines import get_engine
 from slimtui.engines.base import BudgetOption
 from slimtui.engines.settings import Settings
-from slimtui.ledger.changes import Change
 from slimtui.ledger.findings import SHOWN_LENGTH, Evidence
-from slimtui.ledger.loaded import LoadedResult
-from slimtui.ledger.replay import Job, SessionReplay, without_budgets
-from slimtui.ledger.rows import Effect, Row
-from slimtui.ledger.settings_sets import SettingsSet
+from slimtui.ledger.replay.changes import Change
+from slimtui.ledger.replay.loaded import LoadedResult
+from slimtui.ledger.replay.session import Job, SessionReplay, without_budgets
+from slimtui.ledger.replay.settings_sets import SettingsSet
+from slimtui.ledger.sums.records import Effect, Row
 
 Changes = Sequence[tuple[SettingsSet, Change]]
 """Of one result. Under the settings that are not named, it passes whole."""

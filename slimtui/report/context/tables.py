@@ -5,7 +5,7 @@ from typing import Any
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
-from slimtui.ledger.context import ContextAudit, Step, Timeline
+from slimtui.ledger.context.timeline import ContextAudit, Step, Timeline
 from slimtui.report.bill import PART_NAMES
 from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table

@@ -4,48 +4,48 @@ from datetime import date, timedelta
 
 from slimtui.bill.money import Bill
 from slimtui.i18n import _
-from slimtui.ledger.audit import Audit
 from slimtui.ledger.findings import Kind
+from slimtui.ledger.forecast import Forecast
 from slimtui.report.bill import price_note, spent_table
 from slimtui.report.charts import Period, Sentence, TimeChart
 from slimtui.report.findings import KIND_NAMES
 from slimtui.report.next_step import NextStep
-from slimtui.report.table import Part, Table
+from slimtui.report.table import Section, Table
 from slimtui.report.words import count, percent, small_percent
 
 MOST_DAYS_CHARTED = 66
 MOST_WEEKS_CHARTED = 520
 
 
-def summary(audit: Audit, step: NextStep, heading: str = "") -> list[Part]:
+def summary(forecast: Forecast, step: NextStep, heading: str = "") -> list[Section]:
     opening = [Sentence(heading, "muted")] if heading else []
     closing = [Sentence(_("Next: {command}").format(command=step.command), "strong accent")]
     closing.append(Sentence(step.reason))
-    if not (audit.totals.requests or audit.totals.results):
+    if not (forecast.totals.requests or forecast.totals.results):
         return [[*opening, Sentence(_("There is no request or tool result here yet."))], closing]
-    spent = spent_table(audit.bill)
-    chart = spending_chart(audit)
+    spent = spent_table(forecast.bill)
+    chart = spending_chart(forecast)
     return [
-        [*opening, *saving_sentences(audit), *hiding_sentences(audit)],
-        Table(_spent_title(audit), spent.columns, spent.rows, price_note(audit.bill)),
+        [*opening, *saving_sentences(forecast), *hiding_sentences(forecast)],
+        Table(_spent_title(forecast), spent.columns, spent.rows, price_note(forecast.bill)),
         *([chart] if chart else []),
         closing,
     ]
 
 
-def _spent_title(audit: Audit) -> str:
-    bill = audit.bill
+def _spent_title(forecast: Forecast) -> str:
+    bill = forecast.bill
     if bill.total is None:
         return _("What the tokens went on; their price is unknown")
     days = list(bill.by_day())
     spent = _("Spent {money}").format(money=bill.money(bill.total))
     period = " – ".join(dict.fromkeys(days[:1] + days[-1:]))
-    sessions = _("sessions: {count}").format(count=count(audit.totals.sessions))
+    sessions = _("sessions: {count}").format(count=count(forecast.totals.sessions))
     return " · ".join(filter(None, (spent, period, sessions)))
 
 
-def saving_sentences(audit: Audit) -> list[Sentence]:
-    totals, bill, engine = audit.totals, audit.bill, audit.settings.engine
+def saving_sentences(forecast: Forecast) -> list[Sentence]:
+    totals, bill, engine = forecast.totals, forecast.bill, forecast.settings.engine
     if totals.bill_share is None:
         words = _("{engine} would save {share} of the tool results' tokens.")
         return [Sentence(words.format(engine=engine, share=percent(totals.sent_saving)), "strong")]
@@ -66,8 +66,8 @@ def saving_sentences(audit: Audit) -> list[Sentence]:
     return sentences
 
 
-def hiding_sentences(audit: Audit) -> list[Sentence]:
-    totals = audit.totals
+def hiding_sentences(forecast: Forecast) -> list[Sentence]:
+    totals = forecast.totals
     if not totals.hiddenTokens:
         return [Sentence(_("It would hide nothing: the model still gets every line."), "good")]
     share = small_percent(totals.hidden_share)
@@ -82,13 +82,13 @@ def hiding_sentences(audit: Audit) -> list[Sentence]:
     return [Sentence(words, "warning")]
 
 
-def spending_chart(audit: Audit) -> TimeChart | None:
+def spending_chart(forecast: Forecast) -> TimeChart | None:
     """By day, or by week if the days are many. None for a single day, or without prices."""
-    bill = audit.bill
+    bill = forecast.bill
     spent = {date.fromisoformat(day): part.total or 0 for day, part in bill.by_day().items()}
     if len(spent) < 2 or not any(spent.values()):
         return None
-    saved = {group.name: group.totals.money_saved for group in audit.groups("day")}
+    saved = {group.name: group.totals.money_saved for group in forecast.groups("day")}
     first, last = min(spent), max(spent)
     length = 1 if (last - first).days < MOST_DAYS_CHARTED else 7
     last -= timedelta(last.weekday() % length)

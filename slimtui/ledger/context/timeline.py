@@ -12,7 +12,7 @@ from slimtui.ledger.billing import Billing
 from slimtui.ledger.context_rules import HALF_FULL, Advice, advise, pressure
 from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no_progress
 from slimtui.tokens import text_features, tokens_of
-lazy from slimtui.ledger.auditor import Auditor
+lazy from slimtui.ledger.predictor import Predictor
 
 _STANDING = ("system", "instructions")
 
@@ -112,14 +112,14 @@ class Timeline:
         return round(self._sizes[entry] * self._scales[min(entry.first, len(self.steps) - 1)])
 
     def predicted(
-        self, auditor: Auditor, settings: Settings, progress: Progress = no_progress
+        self, predictor: Predictor, settings: Settings, progress: Progress = no_progress
     ) -> list[int]:
         """Each step's size had its results been slimmed under `settings`; compactions stay put."""
         sent = [(e, e.result) for e in self.session.entries if e.result and e.sends > 0]
         changes = []
         for done, (entry, result) in enumerate(sent):
             progress(done, len(sent))
-            change = -auditor.predict(result, settings).billed_saved
+            change = -predictor.predict(result, settings).billed_saved
             if result.text is not result.logged:
                 model = self.session.requests[entry.first].model
                 original = tokens_of(text_features(result.text.load()), model)

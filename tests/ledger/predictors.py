@@ -2,7 +2,7 @@
 
 from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from tests.stores.dsh_log import DshLog, envelope
 
 
@@ -11,10 +11,10 @@ def settings(engine="token-slimmer", **values):
     return get_engine(engine).defaults().with_values(dotted)
 
 
-def auditor_of(home, *logs):
+def predictor_of(home, *logs):
     for log in logs:
         log.save(home, compressed=False)
-    return Auditor(open_store(home))
+    return Predictor(open_store(home))
 
 
 def chatter(lines=600, **placed):

@@ -10,9 +10,9 @@ from cachetools import LRUCache
 from slimtui.engines.base import Analysis
 from slimtui.engines.context import CallDetails, Exchange
 from slimtui.engines.settings import Settings
-from slimtui.ledger.changes import Change
 from slimtui.ledger.findings.dropped import FailuresAndHunks
-from slimtui.ledger.lines import Lines
+from slimtui.ledger.replay.changes import Change
+from slimtui.ledger.replay.lines import Lines
 from slimtui.stores.model import Entry, Result
 
 KEPT_TOKENS = 16_000_000

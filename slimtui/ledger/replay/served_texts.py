@@ -4,7 +4,7 @@ An engine that uses the context would otherwise slim all of it again whenever th
 """
 
 from slimtui.ledger.cache_keys import Batch
-from slimtui.ledger.replay import Job, SessionReplay
+from slimtui.ledger.replay.session import Job, SessionReplay
 
 LONGEST_REPLAYED = 100
 """Results. So many are slimmed again in less time than a user notices."""

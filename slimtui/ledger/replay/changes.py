@@ -13,8 +13,8 @@ from slimtui.engines.settings import Settings
 from slimtui.engines.text.ranges import Ranges, lines_with
 from slimtui.ledger.figures import Outcome
 from slimtui.ledger.findings import Evidence, Kind
-from slimtui.ledger.lines import contents, line_sizes
-from slimtui.ledger.rows import Sizes
+from slimtui.ledger.replay.lines import contents, line_sizes
+from slimtui.ledger.sums.records import Sizes
 from slimtui.recovery.base import saves_snapshots
 from slimtui.runtime import Bypass, SlimResult
 from slimtui.tokens import Features, text_features

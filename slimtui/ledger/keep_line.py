@@ -7,13 +7,13 @@ from typing import NamedTuple
 from slimtui.engines import get_engine
 from slimtui.engines.base import BudgetOption
 from slimtui.engines.settings import Settings
-from slimtui.ledger.auditor import Auditor
+from slimtui.ledger.predictor import Predictor
 from slimtui.stores.model import Progress, Result, no_progress
 
 _PAST_THE_STOPS = (2, 4, 16, 64, 256, 1024)
 
 
-class Keeper(NamedTuple):
+class WayToKeep(NamedTuple):
     settings: Settings
     budget: str | None
     """The key of the budget that differs; None if `settings` are another engine's."""
@@ -22,23 +22,23 @@ class Keeper(NamedTuple):
 
 
 def what_would_keep(
-    auditor: Auditor,
+    predictor: Predictor,
     result: Result,
     line: int,
     settings: Settings,
     others: Sequence[Settings] = (),
     progress: Progress = no_progress,
-) -> Keeper | None:
+) -> WayToKeep | None:
     """None if the line is kept already, or if nothing would keep it."""
 
     def keeps(tried: Settings) -> bool:
-        return line not in auditor.lines_gone(result, tried, progress)
+        return line not in predictor.lines_gone(result, tried, progress)
 
     if keeps(settings):
         return None
     engines = [other for other in others if other.engine != settings.engine and keeps(other)]
     # Of engines that keep the line, the one that hides the least of the rest comes first.
-    engines.sort(key=lambda other: len(auditor.lines_gone(result, other)))
+    engines.sort(key=lambda other: len(predictor.lines_gone(result, other)))
     names = tuple(other.engine for other in engines)
     engine = get_engine(settings.engine)
     acting = engine.budget_option_for(result.origin)
@@ -49,8 +49,8 @@ def what_would_keep(
     ]
     if raised:
         _rise, key, value = min(raised)
-        return Keeper(settings.with_values({key: value}), key, names)
-    return Keeper(engines[0], None, names[1:]) if engines else None
+        return WayToKeep(settings.with_values({key: value}), key, names)
+    return WayToKeep(engines[0], None, names[1:]) if engines else None
 
 
 def _smallest_value(

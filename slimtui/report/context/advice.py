@@ -6,34 +6,34 @@ from typing import Any
 from slimtui.bill.money import Bill
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
-from slimtui.ledger.context import Timeline
+from slimtui.ledger.context.peak import PeakContent, largest_repeat, peak_contents
+from slimtui.ledger.context.timeline import Timeline
 from slimtui.ledger.context_rules import ADVICE, NEARLY_FULL, pressure
-from slimtui.ledger.fillers import Filler, fillers, largest_repeat
 from slimtui.report.bill import unused_tools_note
 from slimtui.report.charts import Sentence, share_bar
-from slimtui.report.context import STEP_PARTS, entry_name, result_name
+from slimtui.report.context.tables import STEP_PARTS, entry_name, result_name
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, plain
 
-_FILLER_NAMES = STEP_PARTS | {
+_CONTENT_NAMES = STEP_PARTS | {
     "results": N_("{tool} results"),
     "reply": N_("the model's replies and calls"),
     "rest": N_("prompts, summaries, reminders"),
 }
-_NAMED_FILLERS, _LISTED_FILLERS = 3, 6
+_NAMED_CONTENTS, _LISTED_CONTENTS = 3, 6
 _LARGE_SHARE, _NOTABLE_SHARE = 0.25, 0.05
 _LARGE_PREFIX = 25_000
 _LONGEST_NAME = 80
 
 
-def filler_name(filler: Filler) -> str:
-    return _(_FILLER_NAMES[filler.part]).format(tool=plain(filler.tool))
+def content_name(content: PeakContent) -> str:
+    return _(_CONTENT_NAMES[content.part]).format(tool=plain(content.tool))
 
 
-def fillers_table(timeline: Timeline) -> Table[Filler]:
+def peak_table(timeline: Timeline) -> Table[PeakContent]:
     size = max(timeline.peak.size, 1)
-    columns: list[Column[Filler]] = [
-        Column("", filler_name, stretch=True),
+    columns: list[Column[PeakContent]] = [
+        Column("", content_name, stretch=True),
         Column(
             _("results"), lambda row: row.results, lambda n: count(n) if n else "", optional=True
         ),
@@ -43,7 +43,9 @@ def fillers_table(timeline: Timeline) -> Table[Filler]:
             "", lambda row: share_bar(row.tokens / size), optional=True, tone=lambda _r: "accent"
         ),
     ]
-    return Table(_("What filled it at the peak"), columns, fillers(timeline)[:_LISTED_FILLERS])
+    return Table(
+        _("What filled it at the peak"), columns, peak_contents(timeline)[:_LISTED_CONTENTS]
+    )
 
 
 def verdict(timeline: Timeline, options: Settings, bill: Bill | None = None) -> list[Sentence]:
@@ -107,21 +109,21 @@ def advice_json(timeline: Timeline, options: Settings, bill: Bill) -> list[dict[
     ]
 
 
-def fillers_json(timeline: Timeline) -> list[dict[str, Any]]:
+def peak_json(timeline: Timeline) -> list[dict[str, Any]]:
     return [
-        {"part": filler.part, "tokens": filler.tokens}
-        | ({"tool": filler.tool, "results": filler.results} if filler.tool else {})
-        for filler in fillers(timeline)
+        {"part": content.part, "tokens": content.tokens}
+        | ({"tool": content.tool, "results": content.results} if content.tool else {})
+        for content in peak_contents(timeline)
     ]
 
 
 def _advice(timeline: Timeline, options: Settings, bill: Bill | None) -> list[tuple[str, str]]:
-    peak, groups = timeline.peak, fillers(timeline)
+    peak, groups = timeline.peak, peak_contents(timeline)
     size = max(peak.size, 1)
     codes = {code for code, _saving in timeline.advice(options)}
     named = "; ".join(
-        f"{f.tokens / size:.0%} {filler_name(f)}"
-        for f in groups[:_NAMED_FILLERS]
+        f"{f.tokens / size:.0%} {content_name(f)}"
+        for f in groups[:_NAMED_CONTENTS]
         if f.tokens >= _NOTABLE_SHARE * size
     )
     found = [("filled", _("What filled it: {parts}.").format(parts=named))] if named else []
@@ -150,7 +152,7 @@ def _advice(timeline: Timeline, options: Settings, bill: Bill | None) -> list[tu
     return found
 
 
-def _about_results(timeline: Timeline, groups: list[Filler]) -> list[tuple[str, str]]:
+def _about_results(timeline: Timeline, groups: list[PeakContent]) -> list[tuple[str, str]]:
     peak, found = timeline.peak, []
     repeat = largest_repeat(timeline)
     if repeat and repeat.tokens >= _NOTABLE_SHARE * peak.size:
@@ -165,7 +167,7 @@ def _about_results(timeline: Timeline, groups: list[Filler]) -> list[tuple[str, 
         note = _("The largest single item, at {tokens} tokens: {entry}")
         name = entry_name(largest[0])[:_LONGEST_NAME]
         found.append(("prune", note.format(entry=name, tokens=count(largest[1]))))
-    top = next((filler for filler in groups if filler.tool), None)
+    top = next((content for content in groups if content.tool), None)
     if top and top.tokens >= _LARGE_SHARE * peak.size:
         note = _("Have a subagent do bulky {tool} calls: only its answer enters this context.")
         found.append(("subagent", note.format(tool=plain(top.tool))))

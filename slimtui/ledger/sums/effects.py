@@ -11,15 +11,15 @@ from operator import itemgetter
 from typing import Any
 
 from slimtui.engines.settings import Settings
-from slimtui.ledger.batch_changes import BatchChanges
-from slimtui.ledger.context_lines import ContextLines, Question
 from slimtui.ledger.findings import Evidence
 from slimtui.ledger.findings.edits import EditAfterRead
 from slimtui.ledger.findings.needs import ask_about_edits, ask_about_mentions
 from slimtui.ledger.findings.stale import stale_references
-from slimtui.ledger.replay import Job, SessionReplay
-from slimtui.ledger.rows import Effect, Row, Sizes
-from slimtui.ledger.settings_sets import SettingsSet
+from slimtui.ledger.replay.batch_changes import BatchChanges
+from slimtui.ledger.replay.context_lines import ContextLines, Question
+from slimtui.ledger.replay.session import Job, SessionReplay
+from slimtui.ledger.replay.settings_sets import SettingsSet
+from slimtui.ledger.sums.records import Effect, Row, Sizes
 
 
 def work_out(

@@ -5,10 +5,10 @@ from itertools import pairwise
 from operator import attrgetter
 
 from slimtui.engines.text.ranges import Ranges
-from slimtui.ledger.batch_changes import BatchChanges, Changes
-from slimtui.ledger.lines import Lines
-from slimtui.ledger.rows import Row
-from slimtui.ledger.settings_sets import SettingsSet
+from slimtui.ledger.replay.batch_changes import BatchChanges, Changes
+from slimtui.ledger.replay.lines import Lines
+from slimtui.ledger.replay.settings_sets import SettingsSet
+from slimtui.ledger.sums.records import Row
 from slimtui.stores.model import NEVER, Entry
 
 _GENERATED = ("reply", "reasoning")

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from slimtui.ledger.context import Timeline
+from slimtui.ledger.context.timeline import Timeline
 from slimtui.stores.model import EntryKind, Result
 
 _LEAST_REPEATS = 3
 
 
-class Filler(NamedTuple):
+class PeakContent(NamedTuple):
     part: str
     """A field of `Split`, or `reply` for the share of the rest that the model wrote."""
     tokens: int
@@ -26,7 +26,7 @@ class Repeat(NamedTuple):
     tokens: int
 
 
-def fillers(timeline: Timeline) -> list[Filler]:
+def peak_contents(timeline: Timeline) -> list[PeakContent]:
     """Largest first."""
     peak = timeline.peak
     by_tool: dict[str, list[int]] = {}
@@ -39,14 +39,14 @@ def fillers(timeline: Timeline) -> list[Filler]:
             replies += tokens
     replies = min(replies, peak.rest)
     found = [
-        *(Filler("results", sum(sizes), tool, len(sizes)) for tool, sizes in by_tool.items()),
-        Filler("fixed", peak.fixed),
-        Filler("reasoning", peak.reasoning),
-        Filler("reply", replies),
-        Filler("rest", peak.rest - replies),
-        Filler("unexplained", peak.unexplained),
+        *(PeakContent("results", sum(sizes), tool, len(sizes)) for tool, sizes in by_tool.items()),
+        PeakContent("fixed", peak.fixed),
+        PeakContent("reasoning", peak.reasoning),
+        PeakContent("reply", replies),
+        PeakContent("rest", peak.rest - replies),
+        PeakContent("unexplained", peak.unexplained),
     ]
-    return sorted((filler for filler in found if filler.tokens), key=lambda f: -f.tokens)
+    return sorted((content for content in found if content.tokens), key=lambda f: -f.tokens)
 
 
 def largest_repeat(timeline: Timeline) -> Repeat | None:

@@ -12,14 +12,14 @@ from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch, code_key, digest, history_key
 from slimtui.ledger.figures import Prediction, Summary, Totals
 from slimtui.ledger.findings import Finding
-from slimtui.ledger.rows import Row, restore_prediction
 from slimtui.ledger.scope import Scope
+from slimtui.ledger.sums.records import Row, restore_prediction
 from slimtui.stores.model import Session
-lazy from slimtui.ledger.effects import work_out
 lazy from slimtui.ledger.findings.edits import find_edits
-lazy from slimtui.ledger.replay import Job, StoreReplay
-lazy from slimtui.ledger.served_texts import ServedTexts
-lazy from slimtui.ledger.session_sums import SessionSums
+lazy from slimtui.ledger.replay.served_texts import ServedTexts
+lazy from slimtui.ledger.replay.session import Job, StoreReplay
+lazy from slimtui.ledger.sums.effects import work_out
+lazy from slimtui.ledger.sums.session import SessionSums
 
 Pause = Callable[[], None]
 """Called between results. It may raise to cancel the work."""
@@ -44,8 +44,10 @@ class StoreFacts(Protocol):
         """A key for all else that the session's rows depend on."""
 
 
-class SessionAudit:
-    def __init__(self, session: Session, store: StoreFacts, earlier: SessionAudit | None) -> None:
+class SessionPredictor:
+    def __init__(
+        self, session: Session, store: StoreFacts, earlier: SessionPredictor | None
+    ) -> None:
         self.session = session
         self._store = store
         is_same = earlier is not None and earlier.session is session

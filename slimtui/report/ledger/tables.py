@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from slimtui.i18n import N_, _
-from slimtui.ledger.audit import Audit
 from slimtui.ledger.figures import Group, Outcome, Prediction
+from slimtui.ledger.forecast import Forecast
 from slimtui.report.bill import (
     Saving,
     bill_json,
@@ -16,10 +16,10 @@ from slimtui.report.bill import (
     model_table,
     tools_table,
 )
-from slimtui.report.counters import COUNTERS
 from slimtui.report.findings import result_json
+from slimtui.report.ledger.counters import COUNTERS
 from slimtui.report.paths import is_about_a_file, project_file, short_subject
-from slimtui.report.table import Column, Part, Table
+from slimtui.report.table import Column, Section, Table
 from slimtui.report.words import count, percent, short_id
 
 COSTLIEST = 20
@@ -69,15 +69,15 @@ class Step(NamedTuple):
 class Ledger:
     """An audit as tables. Without `shows_text` they hold no prompt, command or folder."""
 
-    def __init__(self, audit: Audit, shows_text: bool = True) -> None:
-        self.audit, self._shows_text = audit, shows_text
+    def __init__(self, forecast: Forecast, shows_text: bool = True) -> None:
+        self.forecast, self._shows_text = forecast, shows_text
 
     def gaps(self) -> list[str]:
         """Which figures are incomplete, and why, beyond what the store says of its logs."""
-        return [*self.audit.gaps, *bill_warnings(self.audit.bill)]
+        return [*self.forecast.gaps, *bill_warnings(self.forecast.bill)]
 
     def figures_table(self) -> Table[Figure]:
-        totals, bill = self.audit.totals, self.audit.bill
+        totals, bill = self.forecast.totals, self.forecast.bill
         was = totals.recorded
 
         def shrunk(before: int, after: int, saving: float) -> str:
@@ -123,18 +123,18 @@ class Ledger:
 
     def steps_table(self) -> Table[Step]:
         """It has no rows unless the engine works in steps."""
-        options, totals = self.audit.settings.options, self.audit.totals
+        options, totals = self.forecast.settings.options, self.forecast.totals
         columns: list[Column[Step]] = [
             Column(_("option"), lambda step: step.key),
             Column(_("saves"), lambda step: step.tokens / max(totals.sentTokensIn, 1), percent),
             Column(_("what it does"), lambda step: _(options[step.key].help), stretch=True),
         ]
-        steps = [Step(*item) for item in self.audit.saved_by_step.items() if item[1]]
+        steps = [Step(*item) for item in self.forecast.saved_by_step.items() if item[1]]
         title = _("What each step saves, of the tool results' tokens")
         return Table(title, columns, sorted(steps, key=lambda step: -step.tokens))
 
     def counters_table(self) -> Table[Counter]:
-        totals = self.audit.totals
+        totals = self.forecast.totals
         columns: list[Column[Counter]] = [
             Column(_("name in the JSON"), lambda row: row.name),
             Column(_("count"), lambda row: row.value, count),
@@ -143,13 +143,13 @@ class Ledger:
         rows = [Counter(name, getattr(totals, name), _(words)) for name, words in COUNTERS.items()]
         return Table(_("Counters"), columns, rows)
 
-    def bill_tables(self) -> list[Part]:
-        bill = self.audit.bill
+    def bill_tables(self) -> list[Section]:
+        bill = self.forecast.bill
         models = replace(model_table(bill), note=error_note(bill))
         return [table for table in (charges_table(bill), models, tools_table(bill)) if table.rows]
 
     def breakdown_table(self, by: str) -> Table[Group]:
-        money, name_of = self.audit.bill.money, self._group_names(by)
+        money, name_of = self.forecast.bill.money, self._group_names(by)
         columns: list[Column[Group]] = [
             Column("", lambda g: name_of(g.name), stretch=True),
             Column(_("results"), lambda g: g.totals.results, count),
@@ -160,21 +160,24 @@ class Ledger:
             Column(_("did save"), lambda g: g.totals.money_recorded, money, optional=True),
             Column(_("findings"), lambda g: g.totals.findings, count),
         ]
-        return Table(_(BREAKDOWNS[by].title), columns, self.audit.groups(by))
+        return Table(_(BREAKDOWNS[by].title), columns, self.forecast.groups(by))
 
     def _group_names(self, by: str) -> Callable[[str], str]:
         names: dict[str, str] = {}
         if by == "session":
             names = {
                 session.id: f"{short_id(session.id)} {session.title * self._shows_text}".rstrip()
-                for session in self.audit.sessions
+                for session in self.forecast.sessions
             }
         elif by == "outcome":
             names = {outcome: _(name) for outcome, name in OUTCOME_NAMES.items()}
         return lambda name: names.get(name, name)
 
     def costliest_table(self, most: int = COSTLIEST) -> Table[Prediction]:
-        money, subject = self.audit.bill.money, short_subject if self._shows_text else project_file
+        money, subject = (
+            self.forecast.bill.money,
+            short_subject if self._shows_text else project_file,
+        )
         columns: list[Column[Prediction]] = [
             Column(_("tool"), lambda p: p.result.call.tool),
             Column(
@@ -189,7 +192,7 @@ class Ledger:
             Column(_("cost"), lambda p: p.money_sent, money),
             Column(_("would save"), lambda p: p.saving, percent, tone=lambda _p: "good"),
         ]
-        rows = sorted(self.audit.costliest(most), key=lambda p: -p.money_sent)
+        rows = sorted(self.forecast.costliest(most), key=lambda p: -p.money_sent)
         return Table(_("The results that cost most"), columns, rows)
 
     def top_lists(self, results: int = COSTLIEST) -> Iterator[Table[Any]]:
@@ -198,28 +201,28 @@ class Ledger:
         yield self.breakdown_table("session")
         yield self.costliest_table(results)
 
-    def details(self) -> list[Part]:
+    def details(self) -> list[Section]:
         """Every table, the most telling first."""
         others = self.breakdown_table("type"), self.breakdown_table("outcome")
         tables = (*self.top_lists(), self.figures_table(), self.steps_table(), *others)
         return [*(t for t in tables if t.rows), *self.bill_tables(), self.counters_table()]
 
     def as_json(self) -> dict[str, Any]:
-        audit, totals = self.audit, self.audit.totals
+        forecast, totals = self.forecast, self.forecast.totals
         saving = Saving(totals.money_saved, totals.money_saved_net, totals.money_recorded)
         return {
             "totals": totals.as_json(),
             **{
-                breakdown.key: {group.name: group_json(group) for group in audit.groups(by)}
+                breakdown.key: {group.name: group_json(group) for group in forecast.groups(by)}
                 for by, breakdown in BREAKDOWNS.items()
             },
-            "byStep": dict(audit.saved_by_step),
+            "byStep": dict(forecast.saved_by_step),
             "recorded": totals.recorded._asdict(),
-            **bill_json(audit.bill, saving),
+            **bill_json(forecast.bill, saving),
             "costliest": [
                 result_json(p.result)
                 | {"tokensIn": p.tokens_in, "tokensOut": p.tokens_out, "sends": p.sends}
-                for p in audit.costliest(COSTLIEST)
+                for p in forecast.costliest(COSTLIEST)
             ],
         }
 

@@ -1,0 +1,1 @@
+"""A session's results as the model would have received them."""

@@ -1,0 +1,1 @@
+"""What the replay finds, as records that can be cached, and their sums."""

@@ -1,0 +1,1 @@
+"""A text beside its slimmed form."""

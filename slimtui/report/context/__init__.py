@@ -1,0 +1,1 @@
+"""Sessions and their contexts in words, tables and JSON."""
