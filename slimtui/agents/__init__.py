@@ -1,22 +1,41 @@
 """One folder for each agent: its homes, logs, tools and settings."""
 
-from importlib import import_module
+from functools import cache
 
 from slimtui.agents.base import Agent
+lazy from slimtui.agents.claude import Claude
+lazy from slimtui.agents.codex import Codex
+lazy from slimtui.agents.dsh import Dsh
 lazy from slimtui.stores.model import Store
 
-AGENT_NAMES = ("dsh", "claude", "codex")
-"""In the order in which their homes are tried. The first also stands in for a plain text."""
+
+@cache
+def _by_name() -> dict[str, Agent]:
+    """In the order in which they are listed."""
+    return {agent.name: agent for agent in (Dsh(), Claude(), Codex())}
 
 
-def get_agent(name: str) -> Agent:
-    agent: Agent = import_module(f"{__name__}.{name}").AGENT
-    return agent
+def register_agent(agent: Agent) -> None:
+    """Add an agent from outside. Other processes help to read its logs if they can import it."""
+    _by_name()[agent.name] = agent
+
+
+def unregister_agent(name: str) -> None:
+    del _by_name()[name]
 
 
 def all_agents() -> list[Agent]:
-    return list(map(get_agent, AGENT_NAMES))
+    return list(_by_name().values())
+
+
+def agent_names() -> list[str]:
+    return list(_by_name())
+
+
+def get_agent(name: str) -> Agent:
+    """The first agent stands in for none, as with a plain text."""
+    return _by_name()[name] if name else all_agents()[0]
 
 
 def agent_of(store: Store) -> Agent:
-    return get_agent(AGENT_NAMES[0] if store.is_plain_text else store.agent)
+    return get_agent(store.agent)

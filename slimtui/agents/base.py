@@ -1,24 +1,22 @@
 """All that slimtui knows of one agent, behind one object.
 
-An agent's folder has `AGENT` in its `__init__`, `READER` in `reader`, `interpret` in `tools` and
-`load` in `configuration`. The last three are imported when first wanted, since a running agent
-waits for every import.
+An agent's folder imports its reader, tools and settings lazily, since a running agent waits for
+every import.
 """
 
 import os
 from collections.abc import Collection, Sequence
 from enum import IntEnum
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 lazy from glob import iglob
 lazy from pathlib import Path
 
+from slimtui.agents.live_host import LiveHost
 from slimtui.engines.context import CallDetails, Origin
 from slimtui.recovery.locations import Location, live_location
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.builder import SessionBuilder
-lazy from slimtui.stores.logs.calls import describe_call
+lazy from slimtui.stores.logs.calls import Interpreter, describe_call
 
 
 class Claim(IntEnum):
@@ -34,9 +32,9 @@ class Claim(IntEnum):
 
 class Agent:
     name: str
-    """The name of its folder."""
+    """As `--agent` takes it."""
     title: str
-    default_engine: str
+    default_engine = "once"
     hosts_plugins = False
     """Whether the plugins that some engines predict run in it."""
     home_variable: str
@@ -44,7 +42,7 @@ class Agent:
     """Whether setting that variable counts as `--home`."""
     home_name: str
     """Of its home in the user's folder."""
-    own_files: tuple[str, ...]
+    own_files: tuple[str, ...] = ()
     """What its home may hold before there is any session, and no other agent's does."""
     own_logs: str
     """A glob pattern, from its home, for logs that are no other agent's."""
@@ -91,8 +89,14 @@ class Agent:
         return []
 
     def reader(self) -> type[SessionBuilder]:
-        reader: type[SessionBuilder] = self._module("reader").READER
-        return reader
+        raise NotImplementedError
+
+    def interpreter(self) -> Interpreter:
+        """The function that tells what a call of one of its tools means."""
+        raise NotImplementedError
+
+    def live_host(self) -> LiveHost:
+        return LiveHost()
 
     def describe_call(
         self,
@@ -104,13 +108,8 @@ class Agent:
         failed: bool,
     ) -> tuple[Origin, CallDetails]:
         """A call and its result as the engines see them, exactly as its log will be read."""
-        interpret = self._module("tools").interpret
-        return describe_call(interpret, call_id, tool, arguments, cwd, blocks, failed)[:2]
+        return describe_call(self.interpreter(), call_id, tool, arguments, cwd, blocks, failed)[:2]
 
     def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
         """The settings in force in `home`, and the ways to change them."""
-        configuration: Configuration = self._module("configuration").load(home, profile)
-        return configuration
-
-    def _module(self, name: str) -> ModuleType:
-        return import_module(f"{__package__}.{self.name}.{name}")
+        return Configuration(home)

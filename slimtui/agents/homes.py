@@ -18,13 +18,6 @@ from slimtui.stores.records import Stamp
 DEMO = Path(__file__).resolve().parent.parent / "demo"
 MAX_DEPTH = 6
 
-_LOG_FOLDERS = tuple(dict.fromkeys(name for agent in all_agents() for name in agent.log_folders))
-_LOG_SUFFIXES = tuple(suffix for agent in all_agents() for suffix in agent.log_suffixes)
-_NO_LOGS_WITHIN = {
-    *("node_modules", LIVE_FOLDER),
-    *(name for agent in all_agents() for name in agent.other_folders),
-}
-
 
 class Layout(NamedTuple):
     """What a store consists of at one moment."""
@@ -69,7 +62,7 @@ def _owned_home(place: Path) -> tuple[Agent, Path] | tuple[None, None]:
     if owner := owner_of(place):
         return owner, place
     for folder in [place, *place.parents][:MAX_DEPTH]:
-        owner = owner_of(folder.parent) if folder.name in _LOG_FOLDERS else None
+        owner = owner_of(folder.parent) if folder.name in _log_folders() else None
         if owner and folder.name in owner.log_folders:
             return owner, folder.parent
     return None, None
@@ -102,7 +95,7 @@ def _usual_homes() -> list[tuple[Agent, Path]]:
 
 def holds_logs(store: Store, path: Path) -> bool:
     """Whether `path` lies where the store's logs are kept."""
-    roots = [store.home / name for name in _LOG_FOLDERS if store.home]
+    roots = [h.folder / name for h in store.homes if h.folder for name in _log_folders()]
     roots += [root for root in store.log_roots if root != store.place or root.is_file()]
     return any(map(path.resolve().is_relative_to, roots))
 
@@ -113,7 +106,7 @@ def survey(place: Path) -> Layout:
     problems: list[str] = []
     roots = [place]
     if place == home:
-        roots = list(dict.fromkeys([*own_roots, *(home / name for name in _LOG_FOLDERS)]))
+        roots = list(dict.fromkeys([*own_roots, *(home / name for name in _log_folders())]))
     paths = []
     for root in roots:
         paths += _logs_at(root, owner if root in own_roots else None, problems)
@@ -152,9 +145,10 @@ def _walk(folder: str, depth: int, problems: list[str], linked: set[str]) -> Ite
     except OSError as error:
         problems.append(skipped(folder, error))
         return
+    suffixes = tuple(suffix for agent in all_agents() for suffix in agent.log_suffixes)
     for entry in entries:
         with suppress(OSError):
-            if entry.name.endswith(_LOG_SUFFIXES) and entry.is_file():
+            if entry.name.endswith(suffixes) and entry.is_file():
                 yield entry.path
             elif depth and entry.is_dir() and _may_hold_logs(entry, linked):
                 yield from _walk(entry.path, depth - 1, problems, linked)
@@ -166,4 +160,10 @@ def _may_hold_logs(folder: os.DirEntry[str], linked: set[str]) -> bool:
         if target in linked or folder.path.startswith(target):
             return False
         linked.add(target)
-    return folder.name not in _NO_LOGS_WITHIN and not folder.name.startswith(".")
+    if folder.name in ("node_modules", LIVE_FOLDER) or folder.name.startswith("."):
+        return False
+    return not any(folder.name in agent.other_folders for agent in all_agents())
+
+
+def _log_folders() -> list[str]:
+    return [name for agent in all_agents() for name in agent.log_folders]

@@ -8,7 +8,7 @@ Request = dict[str, Any]
 
 
 class LiveHost:
-    """An agent's folder has one as `HOST` in `live`."""
+    """`Agent.live_host` gives one."""
 
     def session_id(self, request: Request) -> str:
         """The id under which the session's log will be read."""

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from slimtui.agents import AGENT_NAMES, homes
+from slimtui.agents import all_agents, homes
 from slimtui.agents.homes import Layout
 from slimtui.agents.reading import Logs, log_reading, read_logs
 from slimtui.errors import SlimtuiError
@@ -14,7 +14,7 @@ from slimtui.i18n import _
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.lineage import lineages
-from slimtui.stores.model import Progress, Store, no_progress
+from slimtui.stores.model import Home, Progress, Store, no_progress
 from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session, describe_gaps
 from slimtui.stores.tracing import StoreSnapshots
 from slimtui.stores.workers import MAX_WORKERS
@@ -98,15 +98,16 @@ def _read(
         else:
             inputs = SessionInputs(log, index, lineage, snapshots.provenance(log, lineage))
             sessions[log.path] = build_session(inputs, old)
+        is_owned = layout.owner and layout.owner.name == index.agent
+        sessions[log.path].home = Home(index.agent, layout.home if is_owned else None)
     place = before.place
     opened = _Opened(place, before.reading, layout, snapshots, logs, sessions)
-    writers = [agent for agent, _count in Counter(each.agent for each in indexes).most_common()]
+    used = [home for home, _count in Counter(s.home for s in sessions.values()).most_common()]
     gaps: Counter[str] = Counter()
     for index in indexes:
         gaps.update(index.gaps)
     store = Store(
-        agent=next(iter(writers), layout.owner.name if layout.owner else AGENT_NAMES[0]),
-        home=layout.home,
+        homes=used or [Home((layout.owner or all_agents()[0]).name, layout.home)],
         label=_("demo data") if place == homes.DEMO else _shortened(place),
         sessions=list(sessions.values()),
         problems=problems,

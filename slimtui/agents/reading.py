@@ -1,15 +1,17 @@
 """Bringing the indexes of a store's logs up to date, on several cores if there is much to read."""
 
 import zlib
+from functools import partial
 from typing import NamedTuple
 
 from slimtui.agents import all_agents
+from slimtui.agents.base import Agent
 from slimtui.agents.homes import skipped
 from slimtui.decoding import chosen_encoding
 from slimtui.errors import SlimtuiError
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
-from slimtui.stores.files import code_stamp
+from slimtui.stores.files import code_stamp, module_stamp
 from slimtui.stores.model import Progress
 from slimtui.stores.records import Stamp
 from slimtui.stores.workers import helpers_running
@@ -27,12 +29,14 @@ class Logs(NamedTuple):
 
 
 def log_reading() -> LogReading:
-    version = zlib.crc32(str(chosen_encoding()).encode(), code_stamp(*_INDEXING_CODE))
-    return LogReading(Cache(), version, _readers)
+    agents = all_agents()
+    code = [module_stamp(type(agent).__module__) for agent in agents]
+    version = zlib.crc32(f"{chosen_encoding()} {code}".encode(), code_stamp(*_INDEXING_CODE))
+    return LogReading(Cache(), version, partial(_readers, agents))
 
 
-def _readers() -> list[type]:
-    return [agent.reader() for agent in all_agents()]
+def _readers(agents: list[Agent]) -> list[type]:
+    return [agent.reader() for agent in agents]
 
 
 def read_logs(

@@ -8,7 +8,7 @@ from typing import TextIO
 
 lazy from rich.console import Console
 
-from slimtui.agents import AGENT_NAMES, all_agents, get_agent
+from slimtui.agents import agent_names, all_agents, get_agent
 from slimtui.agents.base import Agent
 from slimtui.agents.homes import find_home, is_home
 from slimtui.agents.installing import Configuration, Plan
@@ -38,7 +38,7 @@ def add_agent_arguments(parser: ArgumentParser) -> None:
 def add_agent_argument(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--agent",
-        choices=AGENT_NAMES,
+        choices=agent_names(),
         help=_("which agent, if you use several or its home is empty"),
     )
 
@@ -66,7 +66,7 @@ def open_configuration(args: Namespace, prefers_on: bool = False) -> tuple[Agent
         if home
         else _("no agent's home was found. Name one with --home DIR, or with --agent {names}")
     )
-    raise SlimtuiError(problem.format(path=home, names="|".join(AGENT_NAMES)))
+    raise SlimtuiError(problem.format(path=home, names="|".join(agent_names())))
 
 
 def open_predictor(config: Configuration, args: Namespace, progress: Progress) -> Predictor | None:

@@ -15,7 +15,7 @@ lazy import csv
 lazy from rich.console import Console
 lazy from rich.progress import Progress as Bar
 
-from slimtui.agents import agent_of
+from slimtui.agents import get_agent
 from slimtui.agents.homes import DEMO, home_of, named_place
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import CONTENT_TYPES
@@ -101,15 +101,17 @@ def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
         warn(problem)
     if store.is_demo and args.home is None:
         warn(_("no session store found, so this is demo data; name yours with --home"))
-    agent, home = agent_of(store), store.home
-    if store.is_plain_text:
-        home = home_of(named_place(args.home) or agent.usual_home())
-    config = agent.configuration(home, args.profile)
-    engine = args.engine or config.live_engine or agent.default_engine
-    settings = assign(config.settings(engine), assignments).with_intent_and_type(
-        getattr(args, "intent", False), getattr(args, "type", None)
-    )
-    return Workspace(store, config, settings, assignments, args.home is not None)
+    configs, settings = {}, {}
+    for home in store.homes:
+        agent, folder = get_agent(home.agent), home.folder
+        if store.is_plain_text:
+            folder = home_of(named_place(args.home) or agent.usual_home())
+        config = configs[home] = agent.configuration(folder, args.profile)
+        engine = args.engine or config.live_engine or agent.default_engine
+        settings[home] = assign(config.settings(engine), assignments).with_intent_and_type(
+            getattr(args, "intent", False), getattr(args, "type", None)
+        )
+    return Workspace(store, configs, settings, assignments, args.home is not None)
 
 
 def warn(message: str) -> None:

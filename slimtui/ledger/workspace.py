@@ -1,13 +1,16 @@
-"""A store together with its config and the settings that the user asked for."""
+"""A store, with the configuration of each of its homes and what the user asked for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from slimtui.agents import get_agent
+from slimtui.agents.base import Agent
 from slimtui.agents.installing import Configuration
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.model import Store
+from slimtui.ledger.scope import WHOLE_STORE, Scope
+from slimtui.stores.model import Home, Store
 
 OTHER_ROWS = ("context-audit", "selective-context")
 """Rows of cordis.patch.yml that are no engine; `--set ROW.KEY=VALUE` reaches them."""
@@ -16,16 +19,50 @@ OTHER_ROWS = ("context-audit", "selective-context")
 @dataclass(frozen=True, slots=True)
 class Workspace:
     store: Store
-    config: Configuration
-    settings: Settings
-    """The config's settings with the assignments laid over them."""
+    configs: Mapping[Home, Configuration]
+    """Of each of the store's homes. The first leads: `config`, `settings` and `agent` are its."""
+    settings_by_home: Mapping[Home, Settings]
+    """Each configuration's settings with the assignments laid over them."""
     assignments: Mapping[str, str]
     """Every `--set`, as typed."""
     is_home_named: bool = False
+    scope: Scope = WHOLE_STORE
+    """What `--project`, `--since` and the like leave of the store."""
+
+    @property
+    def homes(self) -> list[Home]:
+        return list(self.configs)
+
+    @property
+    def home(self) -> Home:
+        return next(iter(self.configs))
+
+    @property
+    def agent(self) -> Agent:
+        return get_agent(self.home.agent)
+
+    @property
+    def config(self) -> Configuration:
+        return self.configs[self.home]
+
+    @property
+    def settings(self) -> Settings:
+        return self.settings_by_home[self.home]
 
     @property
     def configured(self) -> Settings:
         return self.config.settings(self.settings.engine)
+
+    def led_by(self, home: Home) -> Workspace:
+        return replace(self, configs={home: self.configs[home], **self.configs})
+
+    def with_config(self, config: Configuration) -> Workspace:
+        """Of the leading home."""
+        return replace(self, configs={**self.configs, self.home: config})
+
+    def with_settings(self, settings: Settings) -> Workspace:
+        """Of the leading home."""
+        return replace(self, settings_by_home={**self.settings_by_home, self.home: settings})
 
     def assignments_for(self, row: str) -> dict[str, str]:
         """The assignments to one of `OTHER_ROWS`, without their prefix."""

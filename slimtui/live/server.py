@@ -9,7 +9,7 @@ from typing import Any
 
 from slimtui.agents import get_agent, live_files
 from slimtui.agents.live_files import LiveSettings
-from slimtui.agents.live_host import LiveHost, Request
+from slimtui.agents.live_host import Request
 from slimtui.engines import get_engine
 from slimtui.engines.context import Context, Origin
 from slimtui.engines.settings import Settings
@@ -34,7 +34,7 @@ class _Fault(Exception):
 class Server:
     def __init__(self, agent_name: str, home: str) -> None:
         self._agent = get_agent(agent_name)
-        self._host: LiveHost = import_module(f"slimtui.agents.{agent_name}.live").HOST
+        self._host = self._agent.live_host()
         self._home = home
         self._folder = Path(home, live_files.FOLDER)
         self._conversations: dict[str, Conversation] = {}

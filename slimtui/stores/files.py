@@ -71,6 +71,12 @@ def code_stamp(*names: str) -> int:
     return zlib.crc32(ascii((slimtui.__version__, sys.version_info[:2], sorted(stamps))).encode())
 
 
+def module_stamp(name: str) -> tuple[str, int]:
+    """Changes with the file of an imported module."""
+    path = getattr(sys.modules[name], "__file__", None)
+    return name, os.stat(path).st_mtime_ns if path else 0
+
+
 def _stamps(entry: os.DirEntry[str]) -> Iterator[tuple[str, int, int]]:
     if not entry.is_dir():
         yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns

@@ -12,13 +12,24 @@ from slimtui.engines.context import CallDetails, FileChange, Origin
 Progress = Callable[[int, int], None]
 """Told (done, total) often during long work. It may raise to cancel the work."""
 
-PLAIN_TEXT = "file"
-"""The `Store.agent` of a text that no agent logged."""
 NEVER = 2**31 - 1
 
 
 def no_progress(done: int, total: int) -> None:
     """The `Progress` of a caller that shows none."""
+
+
+class Home(NamedTuple):
+    """Whose sessions some are, and so under which settings they run."""
+
+    agent: str
+    """A name for `get_agent`."""
+    folder: Path | None = None
+    """None for logs that lie in no home of that agent."""
+
+
+NO_HOME = Home("")
+"""Of a text that no agent logged."""
 
 
 class Text(Protocol):
@@ -107,6 +118,11 @@ class Result:
     """The session's working directory."""
 
     @property
+    def failed(self) -> bool:
+        """Whether the log says that the call failed."""
+        return self.origin.is_error
+
+    @property
     def key(self) -> tuple[str, str]:
         """The same for a result and for its copy in a fork, and across reloads."""
         call = f"{self.call.id}#{self.same_id_before}" if self.same_id_before else self.call.id
@@ -134,8 +150,8 @@ class Entry:
 
     kind: EntryKind
     label: str
-    """What it is: system, tools, instructions, prompt, injected, reply, reasoning, result, pruned,
-    summary, or image, which has no text."""
+    """What it is: system, tools, instructions, skill, prompt (typed by the user, or a subagent's
+    task), injected, reply, reasoning, result, pruned, summary, or image, which has no text."""
     tokens: int
     """As logged, by the plugin's estimate."""
     turn: int
@@ -153,6 +169,8 @@ class Entry:
     """How many of `Session.results` had arrived when it entered the context…"""
     results_until: int = NEVER
     """…and when it left."""
+    name: str = ""
+    """An instruction file's path, a skill's name, or the kind of other instructions."""
 
     @property
     def sends(self) -> int:
@@ -195,6 +213,14 @@ class SideRequest(NamedTuple):
     fast: bool = False
 
 
+class Prompt(NamedTuple):
+    """One that the user typed. A subagent has none."""
+
+    time: float | None
+    request: int
+    """The index of the first request after it."""
+
+
 class ToolDefinition(NamedTuple):
     name: str
     """As `Call.tool` spells it."""
@@ -210,6 +236,16 @@ class Compaction(NamedTuple):
     added_tokens: int
     usage: Usage | None = None
     """Of the summarising call, where it is reported. That call is among the side requests."""
+    time: float | None = None
+    """When it ended."""
+    seconds: float | None = None
+    """How long it took."""
+    trigger: str = ""
+    """auto or manual; empty if the log does not say."""
+    reported_tokens: int | None = None
+    """The size of the prompt before it, as the agent reported it."""
+    is_encrypted: bool = False
+    """If not, the summary is the `summary` entry whose `first` is `request`."""
 
 
 class SessionCache(Protocol):
@@ -266,6 +302,11 @@ class Session:
     identity: str = ""
     """Changes whenever anything in the session may have; empty if there is no log behind it."""
     cache: SessionCache = field(default_factory=NoCache, repr=False)
+    home: Home = NO_HOME
+    subagent_kind: str = ""
+    """A subagent's type or role, such as Explore; empty if the log does not say."""
+    prompts: list[Prompt] = field(default_factory=list)
+    """Inherited ones are left out."""
 
     @property
     def request_count(self) -> int:
@@ -293,10 +334,8 @@ def count_result(sizes: dict[str, tuple[int, int]], tool: str, tokens: int) -> N
 
 @dataclass(slots=True, eq=False)
 class Store:
-    agent: str
-    """The name of the agent that wrote it, or `PLAIN_TEXT`."""
-    home: Path | None
-    """The agent's home folder, where there is one."""
+    homes: list[Home]
+    """At least one, those with the most sessions first."""
     label: str
     """What the header calls it."""
     sessions: list[Session]
@@ -316,7 +355,18 @@ class Store:
 
     @property
     def is_plain_text(self) -> bool:
-        return self.agent == PLAIN_TEXT
+        return self.homes == [NO_HOME]
+
+    @property
+    def agent(self) -> str:
+        return self.homes[0].agent
+
+    @property
+    def home(self) -> Path | None:
+        return self.homes[0].folder
+
+    def sessions_of(self, home: Home) -> list[Session]:
+        return [session for session in self.sessions if session.home == home]
 
     @property
     def results(self) -> list[Result]:

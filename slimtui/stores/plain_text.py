@@ -8,7 +8,7 @@ from slimtui.engines.context import Origin
 from slimtui.engines.text.envelope import READ_SEPARATOR
 from slimtui.engines.text_stats import measure_text
 from slimtui.stores.deferred import Deferring
-from slimtui.stores.model import PLAIN_TEXT, Call, Entry, EntryKind, Result, Session, Store
+from slimtui.stores.model import NO_HOME, Call, Entry, EntryKind, Result, Session, Store
 from slimtui.tokens.features import text_features
 
 MAX_READ_LINE = 2000
@@ -48,7 +48,7 @@ def open_text(text: str, name: str, kind: str, command: str = "") -> Store:
 
     session = _Session(name, Path(name), name, results=[result])
     session.defer("entries", entries)
-    return Store(PLAIN_TEXT, None, name, [session])
+    return Store([NO_HOME], name, [session])
 
 
 def _as_read(text: str, name: str) -> str:

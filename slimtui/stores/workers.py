@@ -31,17 +31,12 @@ def helpers_running[Job](
     The caller does the same jobs from the first. Both arguments must be fit for `pickle`.
     """
     later = jobs[:0:-1]
-    count = min(most, MAX_WORKERS, _cores() - 1, len(later))
+    count = min(most, MAX_WORKERS, (os.process_cpu_count() or 1) - 1, len(later))
     with ExitStack() as stack:
         for number in range(count):
-            with suppress(OSError):
+            with suppress(OSError, pickle.PicklingError):
                 _start(function, later[number::count], stack)
         yield
-
-
-def _cores() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
 
 
 def _start[Job](function: Callable[[Job], object], jobs: Sequence[Job], stack: ExitStack) -> None:

@@ -157,9 +157,7 @@ class Controller:
         if config is not state.config:
             own = state.settings.changes(state.configured)
             settings = state.settings.with_values({**configured.values, **own})
-            state = replace(
-                state, workspace=replace(state.workspace, config=config), settings=settings
-            )
+            state = replace(state, workspace=state.workspace.with_config(config), settings=settings)
             self._by_engine = {}
         self.state = replace(state, config_problem="")
 

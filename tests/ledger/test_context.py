@@ -11,7 +11,7 @@ from slimtui.ledger.context_rules import results_to_drop
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.workspace import Workspace
 from slimtui.report.context.advice import advice, verdict
-from slimtui.stores.model import Compaction, Store
+from slimtui.stores.model import Compaction, Home, Store
 from tests.agents.dsh_homes import make_home
 from tests.ledger.histories import NO_USAGE, add, report, session_of
 
@@ -102,7 +102,7 @@ def test_selective_context_chooses_from_plain_values():
 def test_a_session_is_found_by_the_start_of_its_id():
     sessions = [session_of(2, "session-ab1"), session_of(3, "session-ac2"), session_of(9, "ad3")]
     sessions[2].is_subagent = True
-    store = Store("dsh", None, "store", sessions)
+    store = Store([Home("dsh")], "store", sessions)
     assert find_session(store, "ab") is find_session(store, "session-ab") is sessions[0]
     assert find_session(store, None) is sessions[1]
     with pytest.raises(SlimtuiError, match="fits 3 sessions"):
@@ -116,7 +116,9 @@ def test_options_come_from_their_row_and_then_from_set(tmp_path):
         tmp_path, "- insert: [{id: selective-context, config: {minTokens: 5, minAgeTurns: 1}}]"
     )
     assignments = {"selective-context.minTokens": "7", "selective-context.noiseRatioThreshold": "1"}
-    workspace = Workspace(None, get_agent("dsh").configuration(tmp_path, None), None, assignments)
+    workspace = Workspace(
+        None, {"": get_agent("dsh").configuration(tmp_path, None)}, {}, assignments
+    )
     changes = row_settings(workspace, SELECTIVE).changes()
     assert changes == {"minTokens": 7, "minAgeTurns": 1, "noiseRatioThreshold": 1}
 

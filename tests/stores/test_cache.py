@@ -95,7 +95,7 @@ def test_instances_at_once_agree():
 
 def test_a_worker_fills_the_cache(tmp_path, monkeypatch):
     logs = [log_of(name, f"in {name}").save(tmp_path) for name in "abc"]
-    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    monkeypatch.setattr(workers.os, "process_cpu_count", lambda: 2)
     monkeypatch.setattr("subprocess.Popen.kill", lambda worker: worker.wait())
     kept = store_reading.log_reading()
     with workers.helpers_running(kept.open, list(map(str, logs))):
@@ -241,7 +241,7 @@ def test_a_worker_ends_when_its_parent_is_killed():
     code = """if True:
         import subprocess, time
         from slimtui.stores import workers
-        workers._cores = lambda: 2
+        workers.os.process_cpu_count = lambda: 2
         subprocess.DEVNULL = None
         with workers.helpers_running(exec, ["", "import time; print(flush=True); time.sleep(90)"]):
             time.sleep(90)

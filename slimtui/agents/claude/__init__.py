@@ -5,15 +5,19 @@ from collections.abc import Collection
 lazy from pathlib import Path
 
 from slimtui.agents.base import Agent
+from slimtui.agents.claude.folders import SUBAGENTS, session_folder
 from slimtui.recovery.locations import LIVE_FOLDER, Location, live_location
-
-_SUBAGENTS = f"{os.sep}subagents{os.sep}"
+lazy from slimtui.agents.claude.configuration import load
+lazy from slimtui.agents.claude.live import ClaudeHost
+lazy from slimtui.agents.claude.reader import ClaudeReader
+lazy from slimtui.agents.claude.tools import interpret
+lazy from slimtui.agents.installing import Configuration
+lazy from slimtui.stores.logs.calls import Interpreter
 
 
 class Claude(Agent):
     name = "claude"
     title = "Claude Code"
-    default_engine = "once"
     home_variable = "CLAUDE_CONFIG_DIR"
     home_name = ".claude"
     own_files = ("settings.json", ".claude.json", "shell-snapshots", "statsig")
@@ -23,7 +27,7 @@ class Claude(Agent):
     other_folders = ("tool-results", "memory")
 
     def supplements(self, log: str) -> list[str]:
-        calls = f"{log.removesuffix('.jsonl')}{_SUBAGENTS}model-calls{os.sep}calls.jsonl.record"
+        calls = f"{log.removesuffix('.jsonl')}{SUBAGENTS}model-calls{os.sep}calls.jsonl.record"
         return [calls] if os.path.isfile(calls) else []
 
     def snapshot_location(self, home: str, session_id: str, log_path: str) -> Location:
@@ -34,11 +38,14 @@ class Claude(Agent):
         folders = dict.fromkeys(os.path.join(session_folder(log), LIVE_FOLDER) for log in logs)
         return list(map(Path, filter(os.path.isdir, folders)))
 
+    def reader(self) -> type[ClaudeReader]:
+        return ClaudeReader
 
-def session_folder(log: str) -> str:
-    """The folder beside a log that has its name. A subagent shares that of its session."""
-    session, is_subagent, _name = log.rpartition(_SUBAGENTS)
-    return session if is_subagent else log.removesuffix(".jsonl")
+    def interpreter(self) -> Interpreter:
+        return interpret
 
+    def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
+        return load(home, profile)
 
-AGENT = Claude()
+    def live_host(self) -> ClaudeHost:
+        return ClaudeHost()

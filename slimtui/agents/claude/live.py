@@ -18,6 +18,3 @@ class ClaudeHost(LiveHost):
     def must_pass(self, request: Request) -> bool:
         # Without a log there is no folder that it reads without asking. REPL's output has no call.
         return not request["log"] or request.get("tool") == "REPL"
-
-
-HOST = ClaudeHost()

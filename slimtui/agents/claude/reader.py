@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from slimtui.agents.claude import session_folder, tools
+from slimtui.agents.claude import tools
 from slimtui.agents.claude.chain import ChainBuilder
+from slimtui.agents.claude.folders import session_folder
 from slimtui.agents.claude.rows import ClaudeRow
 from slimtui.agents.claude.usage import (
     counts_of,
@@ -328,6 +329,3 @@ class ClaudeReader(ChainBuilder):
             self.context.set_standing(label, list(map(Part._make, parts)))
         self.context.begin_step()
         self.add_request(NO_USAGE, request_id)
-
-
-READER = ClaudeReader

@@ -306,6 +306,3 @@ def _without_namespaces(definitions: object) -> Iterator[Row]:
 
 def _is_bare_header(row: Row) -> bool:
     return "type" not in row and "id" in row and "timestamp" in row and "instructions" in row
-
-
-READER = CodexReader

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from slimtui.agents.codex import AGENT
+from slimtui.agents.codex.folders import LOG_FOLDERS
 from slimtui.stores.logs.values import as_row, parse_object
 
 _MAX_HEADER_BYTES = 2**20
@@ -16,9 +16,9 @@ def find_rollout(thread_id: str, near: str) -> str | None:
     if not re.fullmatch(r"[\w-]+", thread_id):
         return None
     fork = Path(near)
-    home = next((f.parent for f in fork.parents if f.name in AGENT.log_folders), None)
+    home = next((f.parent for f in fork.parents if f.name in LOG_FOLDERS), None)
     pattern = f"*{glob.escape(thread_id)}*.jsonl*"
-    folders = [home / name for name in AGENT.log_folders] if home else []
+    folders = [home / name for name in LOG_FOLDERS] if home else []
     named = [path for folder in folders for path in folder.rglob(pattern)]
     beside = (path for path in sorted(fork.parent.glob("*.jsonl")) if _id_of(path) == thread_id)
     for candidates in (sorted(named or fork.parent.glob(pattern)), beside):

@@ -6,7 +6,13 @@ from collections.abc import Collection
 lazy from pathlib import Path
 
 from slimtui.agents.base import Agent
+lazy from slimtui.agents.dsh.configuration import load
+lazy from slimtui.agents.dsh.live import DshHost
+lazy from slimtui.agents.dsh.reader import DshReader
 lazy from slimtui.agents.dsh.roots import configured_roots
+lazy from slimtui.agents.dsh.tools import interpret
+lazy from slimtui.agents.installing import Configuration
+lazy from slimtui.stores.logs.calls import Interpreter
 
 _LOG_NAME = r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?"
 
@@ -39,5 +45,14 @@ class Dsh(Agent):
     def snapshot_roots(self, home: Path | None, logs: Collection[str]) -> list[Path]:
         return configured_roots(home).snapshots if home else []
 
+    def reader(self) -> type[DshReader]:
+        return DshReader
 
-AGENT = Dsh()
+    def interpreter(self) -> Interpreter:
+        return interpret
+
+    def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
+        return load(home, profile)
+
+    def live_host(self) -> DshHost:
+        return DshHost()

@@ -24,6 +24,3 @@ class DshHost(LiveHost):
 @cache
 def _slims(name: str | None) -> bool:
     return is_slimming_plugin(plugin_named(name or ""))
-
-
-HOST = DshHost()

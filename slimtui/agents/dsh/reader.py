@@ -221,6 +221,3 @@ def _usage(data: Row) -> Counts:
         hit, miss = hit or 0, miss + written
     reasoning = as_count(usage.get("reasoningTokens")) or 0
     return hit, miss, as_count(usage.get("outputTokens")), written, 0, reasoning
-
-
-READER = DshReader

@@ -1,0 +1,3 @@
+"""Where Codex keeps its rollouts."""
+
+LOG_FOLDERS = ("sessions", "archived_sessions")
