@@ -2,6 +2,8 @@
 
 import codecs
 import os
+import re
+from contextlib import suppress
 from typing import NamedTuple
 
 lazy import chardet
@@ -9,11 +11,18 @@ lazy import chardet
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
-_MULTIBYTE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030")
-_ENCODINGS = (*_MULTIBYTE, "cp1252")
-_LEAST_CONFIDENCE = 0.005
-_CONTROL_BYTES = bytes(range(1, 32))
-_ASCII_BYTES = bytes(range(128))
+_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "gb18030",
+    "cp1252",
+)
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_ASCII_LINES = rb"(?m)^[\x01-\x09\x0b-\x7f]*\n"
 _CHOSEN = "SLIMTUI_CHOSEN_ENCODING"
 """In the environment, so that worker processes have it too."""
 
@@ -48,18 +57,9 @@ def chosen_encoding() -> str | None:
 
 
 def decode(data: bytes, name: str) -> Decoded:
-    try:
-        text, codec = data.decode(), "utf-8"
-    except UnicodeDecodeError:
-        text = codec = ""
-    if not codec or is_binary(data):
-        codec = _detect(data, name)
-        try:
-            # A log that was cut by bytes has a torn character, and the rest of it is good.
-            text = data.decode(codec, "replace" if codec == "utf-8" else "strict")
-        except UnicodeError as error:
-            message = _("{name} is damaged or is not {codec}: {cause}")
-            raise SlimtuiError(message.format(name=name, codec=codec, cause=error)) from None
+    """A character that is torn or damaged becomes U+FFFD."""
+    codec = _codec_of(data, name)
+    text = data.decode(codec, "replace")
     bom = "\ufeff".encode(codec) if text.startswith("\ufeff") else b""
     return Decoded(text.removeprefix("\ufeff"), codec, bom)
 
@@ -68,44 +68,28 @@ def decode_text(data: bytes, name: str) -> str:
     return decode(data, name).text
 
 
-def is_binary(data: bytes) -> bool:
-    """Whether these are not lines of bytes. A stray NUL, or `find -print0`, is still text."""
-    head = data[:8000]
-    nuls = head.count(0)
-    return nuls > 0 and (nuls + head.decode(errors="replace").count("\ufffd")) * 8 > len(head)
+def ends_lines_with_cr(text: str) -> bool:
+    """As Excel for Mac saves a CSV. Beside any LF, a CR redraws a line or is part of CRLF."""
+    return "\n" not in text and "\r" in text
 
 
-def _detect(data: bytes, name: str) -> str:
-    sample, encodings = _sample_and_encodings(data)
-    guess = chardet.detect(
-        sample, include_encodings=encodings, no_match_encoding=None, compat_names=False
-    )
-    codec, is_marked = guess["encoding"], guess["confidence"] == 1
-    if (chosen := chosen_encoding()) and not (codec and is_marked):
-        codec = chosen
-    elif codec is None or guess["confidence"] < _LEAST_CONFIDENCE:
-        raise SlimtuiError(
-            _(
-                "{name} is binary or in an encoding that cannot be told; if it is text, save it as "
-                "UTF-8 or name its encoding: --encoding cp1252, gb18030, or utf-8 if it is damaged"
-            ).format(name=name)
-        )
+def _codec_of(data: bytes, name: str) -> str:
+    # Loading chardet takes longer than all of `slim`, and than an agent may be kept waiting.
+    with suppress(UnicodeDecodeError):
+        if "\0" not in data.decode():
+            return "utf-8"
+    if (chosen := chosen_encoding()) and not data.startswith(_MARKS):
+        return chosen
+    codec = chardet.detect(
+        # ASCII lines tell nothing, and would outvote the few Chinese ones of a long log.
+        re.sub(_ASCII_LINES, b"", data),
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )["encoding"]
+    if codec is None:
+        message = _("{name} is binary; if it is text, name its encoding, such as --encoding utf-8")
+        raise SlimtuiError(message.format(name=name))
     if codec in ("utf-16", "utf-32"):
         return codec + ("-be" if data.startswith((b"\xfe\xff", b"\0")) else "-le")
     return codec.removesuffix("-sig")
-
-
-def _sample_and_encodings(data: bytes) -> tuple[bytes, tuple[str, ...]]:
-    """What to show chardet, and what to let it choose from."""
-    if is_binary(data):
-        return data, _ENCODINGS
-    # A few lines that are not ASCII would not be noticed in a long log. Colour codes would make a
-    # short text pass for binary.
-    lines = dict.fromkeys(line for line in data.split(b"\n") if not line.isascii())
-    sample = b"\n".join(line.translate(None, _CONTROL_BYTES) for line in lines)
-    # It rules UTF-8 out for one torn character, and any bytes can be read as Windows-1252.
-    mended = data.decode(errors="ignore").encode()
-    torn, whole = len(data) - len(mended), len(mended.translate(None, _ASCII_BYTES))
-    if whole > 4 * torn:
-        sample = sample.decode(errors="ignore").encode()
-    return sample, _MULTIBYTE if 2 * whole >= torn else _ENCODINGS

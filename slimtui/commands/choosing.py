@@ -11,7 +11,7 @@ from slimtui.i18n import _
 from slimtui.ledger.selection import Selection, select
 from slimtui.ledger.workspace import Workspace
 lazy from slimtui.agents.opening import tidy_cache
-lazy from slimtui.decoding import decode_text
+lazy from slimtui.decoding import decode_text, ends_lines_with_cr
 lazy from slimtui.stores.plain_text import open_text
 
 MAX_TEXT_BYTES = 256 * 2**20
@@ -65,6 +65,8 @@ def _read_text(path: str, name: str) -> str:
             _("{name} is over the limit of {size} MiB").format(name=name, size=MAX_TEXT_BYTES >> 20)
         )
     text = decode_text(data, name)
+    if path != "-" and ends_lines_with_cr(text):
+        return text.replace("\r", "\n")
     # Only a file that was saved with CRLF throughout: a stray CR belongs to the output.
     is_crlf = "\r" in text and path != "-" and text.count("\r\n") == text.count("\n")
     return text.replace("\r\n", "\n") if is_crlf else text

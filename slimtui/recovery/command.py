@@ -1,6 +1,6 @@
 """Recovery for the `slim` command, whose input may arrive bit by bit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from slimtui.engines.base import Engine
@@ -12,6 +12,7 @@ from slimtui.recovery.locations import Location
 lazy from slimtui.recovery.writing import SnapshotWriter
 
 _COMMAND_CHARACTERS = 200
+_PLAIN_BLOCK = frozendict(encoding="utf-8", numbered=False)
 
 
 class CommandRecovery(Recovery):
@@ -63,14 +64,14 @@ class CommandRecovery(Recovery):
         with suppress(OSError, SlimtuiError), self._writing() as writer:
             writer.record_served(served)
 
-    def finish(self, served: bytes | None, codec: str = "utf-8", numbered: bool = False) -> None:
-        """`served` goes out in its place. `numbered`: its markers name a file's line numbers."""
+    def finish(self, served: bytes | None, block: Mapping[str, object] = _PLAIN_BLOCK) -> None:
+        """`served` goes out in its place. `block` tells a restore how to find a marker's lines."""
         with self._writing() as writer:
             if served is not None:
                 writer.record_served(served)
             writer.finish(
                 {"engine": self.engine, "command": self.command},
-                [{"encoding": codec, "numbered": numbered}],
+                [dict(block)],
             )
 
     def discard(self) -> None:

@@ -49,6 +49,8 @@ class SnapshotFile(NamedTuple):
     """Whether the markers name the numbers that its lines start with. The plugin does not say."""
     note: str | None = None
     """The recovery note that a live engine was given for it."""
+    line_end: str = "\n"
+    """CR where `slim FILE` numbered the lines of a file that has no other."""
 
     def text(self, data: bytes, errors: str = "replace") -> str:
         text = data.decode(self.codec, errors if self.codec == "utf-8" else "replace")
@@ -234,6 +236,7 @@ def _parse_file(entry: Any) -> SnapshotFile:
         codec,
         entry.get("numbered"),
         str(entry.get("note") or "") or None,
+        "\r" if entry.get("lineEnd") == "\r" else "\n",
     )
 
 

@@ -161,6 +161,16 @@ def test_recovery_can_be_switched_on_for_a_pipe():
     assert slim("--restore", re.search(rb"--restore (\S+)", done.stdout)[1].decode()).stdout == LOG
 
 
+def test_a_file_with_cr_alone_has_the_same_lines(log):
+    expected = slim(log).stdout
+    log.write_bytes(LOG.replace(b"\n", b"\r"))
+    assert slim(log).stdout == expected
+    store = log.with_name("store")
+    saved = re.search(rb"original as (\S+)", slim(log, "--save-original", store).stderr)[1]
+    restored = slim("--restore", saved.decode(), "2-3", "--store", store).stdout.decode()
+    assert restored == "".join(ROWS[1:3]).replace("\n", "\r")
+
+
 def test_a_named_encoding_reads_a_file_or_a_pipe(log):
     log.write_bytes("CONFIGURAÇÃO".encode("cp1252"))
     assert b"--encoding" in slim(log).stderr

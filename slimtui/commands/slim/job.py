@@ -5,8 +5,8 @@ import re
 from typing import NamedTuple
 
 from slimtui.commands.slim.arguments import Arguments
-from slimtui.commands.slim.streams import cause_of
-from slimtui.decoding import decode, is_binary, use_encoding
+from slimtui.commands.slim.streams import cause_of, is_binary
+from slimtui.decoding import decode, ends_lines_with_cr, use_encoding
 from slimtui.engines import get_engine
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import NO_CONTEXT, Origin
@@ -101,11 +101,14 @@ class Job:
         name = self._args.file or _("the input")
         text, codec, _bom = decode(data, name)
         # However a file was saved, it gives the result of the same text in UTF-8 with LF.
-        if "\r\n" in text and not self._fits(text):
-            text = text.replace("\r\n", "\n")
-        output = self._slim_text(JobOutput(text, data), recovery, codec)
-        if not (codec.startswith("utf-") or self._args.encoding):
-            notice = _("{name} is not UTF-8, and was read as {codec}")
+        line_end = "\r" if ends_lines_with_cr(text) else "\r\n"
+        if line_end in text and not self._fits(text):
+            text = text.replace(line_end, "\n")
+        saved_as = {"encoding": codec} | ({"lineEnd": "\r"} if line_end == "\r" else {})
+        output = self._slim_text(JobOutput(text, data), recovery, saved_as)
+        is_damaged = "\ufffd" in text and "\ufffd".encode(codec, "replace") not in data
+        if not self._args.encoding and (is_damaged or not codec.startswith("utf-")):
+            notice = _("{name} is not valid UTF-8, and was read as {codec}; see --encoding")
             output = output._replace(
                 notices=(notice.format(name=name, codec=codec), *output.notices)
             )
@@ -122,7 +125,7 @@ class Job:
             if recovery:
                 recovery.discard()
             return whole._replace(notices=() if self._args.full else (notice,))
-        return self._slim_text(whole, recovery, "utf-8")
+        return self._slim_text(whole, recovery, {"encoding": "utf-8"})
 
     def _read_settings(self) -> Settings:
         settings = self._engine.defaults()
@@ -166,13 +169,13 @@ class Job:
         return self._engine.leaves_whole(worst, self._origin, self.settings)
 
     def _slim_text(
-        self, whole: JobOutput, recovery: CommandRecovery | None, codec: str
+        self, whole: JobOutput, recovery: CommandRecovery | None, saved_as: dict[str, str]
     ) -> JobOutput:
         """Whatever goes wrong from here on, the input may be the only copy: it goes out whole."""
         try:
             output = self._slim_rest(whole, recovery)
             if recovery and not recovery.error and (output.changed or whole.shown.marker):
-                return _finish_snapshot(output, recovery, codec)
+                return _finish_snapshot(output, recovery, saved_as)
         except Exception as error:
             if os.environ.get("SLIMTUI_DEBUG"):
                 raise
@@ -230,10 +233,12 @@ def _failed(whole: JobOutput, cause: str) -> JobOutput:
     return whole._replace(failure=_("the original went out unchanged: {cause}").format(cause=cause))
 
 
-def _finish_snapshot(output: JobOutput, recovery: CommandRecovery, codec: str) -> JobOutput:
+def _finish_snapshot(
+    output: JobOutput, recovery: CommandRecovery, saved_as: dict[str, str]
+) -> JobOutput:
     spans = output.slimmed.spans if output.slimmed else ()
     served = encode("".join(output.shown)) + output.data
-    recovery.finish(served, codec, any(span.claims_file_lines for span in spans))
+    recovery.finish(served, {**saved_as, "numbered": any(span.claims_file_lines for span in spans)})
     saved = recovery.snapshot_id, recovery.location.store
     return output._replace(saved=saved, notices=(_saved_notice(recovery),))
 

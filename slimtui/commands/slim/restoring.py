@@ -37,7 +37,7 @@ def restore(args: Arguments) -> bytes:
 def _lines(file: SnapshotFile, data: bytes, offset: int | None, limit: int | None) -> str:
     """Whole lines, each with its line end, so that neighbouring ranges join up exactly."""
     text = file.text(data, "surrogateescape")
-    lines = text.split("\n")
+    lines = text.split(file.line_end)
     if offset is None:
         start = 0
     elif has_read_envelope(text) if file.numbered is None else file.numbered:
@@ -49,4 +49,4 @@ def _lines(file: SnapshotFile, data: bytes, offset: int | None, limit: int | Non
         raise SlimtuiError(_("the snapshot has no line {line}").format(line=offset))
     stop = len(lines) if limit is None else start + limit
     ending = [""] if stop < len(lines) else []
-    return "\n".join(lines[start:stop] + ending)
+    return file.line_end.join(lines[start:stop] + ending)

@@ -50,6 +50,13 @@ def read_past(chunks: Iterator[bytes], limit: int) -> bytes:
     return b"".join(taken)
 
 
+def is_binary(data: bytes) -> bool:
+    """Whether these are not lines of bytes. A stray NUL, or `find -print0`, is still text."""
+    head = data[:8000]
+    nuls = head.count(0)
+    return nuls > 0 and (nuls + head.decode(errors="replace").count("\ufffd")) * 8 > len(head)
+
+
 def write(stream: TextIO | None, chunks: Iterable[bytes]) -> bool:
     """Write all, however slow the reader is. False, and no error, if it has left."""
     if stream is None:

@@ -8,8 +8,7 @@ from typing import TextIO
 from slimtui.commands.slim.child import Child, Stopped
 from slimtui.commands.slim.early_output import EarlyOutput
 from slimtui.commands.slim.job import Job, JobOutput, encode
-from slimtui.commands.slim.streams import notify, too_large, write
-from slimtui.decoding import is_binary
+from slimtui.commands.slim.streams import is_binary, notify, too_large, write
 from slimtui.i18n import _
 from slimtui.recovery.expiry import expire_if_idle
 lazy from slimtui.commands.slim.background import start_reader
