@@ -1,14 +1,13 @@
 """One session's bill, and what each of its tool results cost, as plain data that can be cached."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from itertools import accumulate, compress
-from operator import mul
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
+from slimtui.bill.charges import Charge, billed_tokens, charges
 from slimtui.bill.misses import Misses, missed_size
-from slimtui.bill.money import LineItem, PluginEstimate, ToolUse, Volume, add_columns
-from slimtui.bill.price_list import Rates, tier_of
+from slimtui.bill.money import LineItem, PluginEstimate, ToolUse, Volume, add_up
 from slimtui.bill.prices import Prices
 from slimtui.bill.prompts import (
     FIXED,
@@ -22,16 +21,12 @@ from slimtui.bill.prompts import (
     prompts,
     reported_size,
 )
-from slimtui.stores.model import EntryKind, Request, Session, SideRequest
+from slimtui.stores.model import EntryKind, Session, Usage
 from slimtui.tokens import tokens_of
-
-MILLION = 1e6
-_QUARTER_HOUR = 900
-"""Charges are summed by the quarter hour, which divides a day in every time zone."""
 
 
 class SessionCosts(NamedTuple):
-    """In the currency of the totals; 0 for what has no price in it."""
+    """In the currency of its home; 0 for what has no price in it."""
 
     models: list[str]
     """For each of `Session.results`, the model to count its tokens for…"""
@@ -41,54 +36,46 @@ class SessionCosts(NamedTuple):
     """For each request, the cost of sending its prompt again, with a reply of the usual size."""
 
 
-class _Priced(NamedTuple):
-    """A request's usage at its rates."""
+class _Input(NamedTuple):
+    """What one request's input was."""
 
-    currency: str
-    tokens: Volume
-    money: Volume
-    hit_rate: float
-    """For one token, as are the next two."""
-    miss_rate: float
-    """The mean over this request's plain input and cache writes."""
-    output_rate: float
-    lacks_rate: bool
+    tokens: Split
+    cost: Sequence[float]
+    estimate: Sequence[float]
 
 
 def session_figures(
     session: Session, prices: Prices, scales: Mapping[str, float]
 ) -> tuple[list[LineItem], list[ToolUse], SessionCosts]:
     requests, entries = session.requests, session.entries
-    sizes = entry_sizes(session)
-    sums, pricer, misses = _Sums(), _Pricer(prices), Misses(entries, sizes)
+    sizes, charged = entry_sizes(session), list(charges(session, prices))
+    tariffs = {index: charge.tariff for charge in charged for index in charge.members}
+    misses = Misses(entries, sizes)
+    inputs: list[_Input] = []
     if_hit: list[float] = []
     once_more: list[float] = []
     usual_output = sum(r.usage.output or 0 for r in requests) / max(len(requests), 1)
     uses_cache = any(request.usage.hit for request in requests)
     size_before = None
     made = zip(requests, prompts(session, sizes, scales), _plugin_estimates(session), strict=True)
-    for request, prompt, estimate in made:
-        priced, size = pricer.price(request), reported_size(request.usage)
-        weight = prompt.scale if size and priced.currency == prices.currency else 0
+    for index, (request, prompt, estimate) in enumerate(made):
+        usage, rates, size = request.usage, tariffs[index].rates, reported_size(request.usage)
+        miss_rate, is_ours = _miss_rate(usage, rates), tariffs[index].currency == prices.currency
+        weight = prompt.scale if size and is_ours else 0
         missed = [0.0] * len(Split._fields)
-        if priced.tokens.hit:
-            if_hit.append(weight * priced.hit_rate)
-            surcharge = weight * (priced.miss_rate - priced.hit_rate)
+        if usage.hit:
+            if_hit.append(weight * rates.hit)
             missed[:UNEXPLAINED] = misses.add(
-                prompt, missed_size(prompt, request.usage, size_before), surcharge
+                prompt, missed_size(prompt, usage, size_before), weight * (miss_rate - rates.hit)
             )
         else:
-            if_hit.append(weight * priced.miss_rate)
-        split = prompt.split if size is not None else Split(unexplained=priced.tokens.input)
-        sums.add(request, priced, split, missed, [*estimate, sum(estimate) if size else 0])
-        input_rate = priced.hit_rate if uses_cache else priced.miss_rate
-        again = (size or 0) * input_rate + usual_output * priced.output_rate
-        once_more.append(again if priced.currency == prices.currency else 0)
+            if_hit.append(weight * miss_rate)
+        split = prompt.split if size is not None else Split(unexplained=usage.input)
+        cost = _split_cost(split, missed, usage.miss or 0, rates.hit, miss_rate)
+        inputs.append(_Input(split, cost, (*estimate, sum(estimate) if size else 0)))
+        again = (size or 0) * (rates.hit if uses_cache else miss_rate) + usual_output * rates.output
+        once_more.append(again if is_ours else 0)
         size_before = size
-    for side in session.side_requests:
-        priced = pricer.price(side)
-        split = Split(rest=priced.tokens.input)
-        sums.add(side, priced, split, [0.0] * len(split), [0] * len(PluginEstimate._fields))
 
     so_far = list(accumulate(if_hit, initial=0.0))
     per_token = dict.fromkeys(session.results, 0.0)
@@ -98,7 +85,8 @@ def session_figures(
     models = [request.model for request in requests] or [""]
     carriers = [models[min(result.request + 1, len(models) - 1)] for result in session.results]
     costs = SessionCosts(carriers, list(per_token.values()), once_more)
-    return sums.items(), _tool_uses(session, models[-1], scales), costs
+    items = [_with_inputs(charge, inputs) for charge in charged]
+    return items, _tool_uses(session, models[-1], scales), costs
 
 
 def _plugin_estimates(session: Session) -> Iterator[tuple[int, ...]]:
@@ -112,45 +100,19 @@ def _plugin_estimates(session: Session) -> Iterator[tuple[int, ...]]:
     return zip(*by_kind, strict=True)
 
 
-class _Pricer:
-    """Looks rates up once for each quarter of an hour, within which none changes."""
-
-    def __init__(self, prices: Prices) -> None:
-        self._prices = prices
-        self._known: dict[tuple[Any, ...], tuple[str, list[bool], Volume]] = {}
-
-    def price(self, request: Request | SideRequest) -> _Priced:
-        usage, model = request.usage, request.model
-        hit, miss = usage.hit or 0, usage.miss or 0
-        write_1h = min(usage.write_1h, miss)
-        write_5m = min(usage.write_5m, miss - write_1h)
-        tokens = Volume(hit, miss - write_5m - write_1h, usage.output or 0, write_5m, write_1h)
-        key = model, _quarter_hour(request.time), tier_of(model, hit + miss), request.fast
-        if key not in self._known:
-            given = self._prices.rates_for(*key) or Rates()
-            rates = Volume(*[(rate or 0) / MILLION for rate in given])
-            is_unknown = [rate is None for rate in given]
-            self._known[key] = self._prices.currency_of(model), is_unknown, rates
-        currency, is_unknown, rates = self._known[key]
-        money = Volume._make(map(mul, tokens, rates))
-        return _Priced(
-            currency,
-            tokens,
-            money,
-            rates.hit,
-            money.miss / miss if miss else rates.plain,
-            rates.output,
-            any(compress(tokens, is_unknown)),
-        )
+def _miss_rate(usage: Usage, rates: Volume) -> float:
+    """The mean over a request's plain input and cache writes."""
+    if not usage.miss:
+        return rates.plain
+    tokens = billed_tokens(usage)
+    written = tokens.write_5m * rates.write_5m + tokens.write_1h * rates.write_1h
+    return (tokens.plain * rates.plain + written) / usage.miss
 
 
-def _quarter_hour(time: float | None) -> float | None:
-    return None if time is None else time - time % _QUARTER_HOUR
-
-
-def _split_money(split: Split, missed: list[float], priced: _Priced) -> list[float]:
-    """The input's cost by part. Misses beyond the entries' go to the unexplained part first."""
-    left = priced.tokens.miss
+def _split_cost(
+    split: Split, missed: list[float], left: float, hit: float, miss: float
+) -> list[float]:
+    """The input's cost by part. Misses `left` beyond the entries' go to the unexplained first."""
     for part in (RESULTS, REST, REASONING, FIXED):
         if missed[part]:
             missed[part] = min(missed[part], split[part], left)
@@ -161,35 +123,22 @@ def _split_money(split: Split, missed: list[float], priced: _Priced) -> list[flo
         more = min(split[part] - missed[part], left)
         missed[part] += more
         left -= more
-    hit, miss = priced.hit_rate, priced.miss_rate
     return [(size - lost) * hit + lost * miss for size, lost in zip(split, missed, strict=True)]
 
 
-class _Sums:
-    def __init__(self) -> None:
-        self._rows: dict[tuple[float | None, str, str, str, bool], list[list[float]]] = {}
-
-    def add(
-        self,
-        request: Request | SideRequest,
-        priced: _Priced,
-        split: Split,
-        missed: list[float],
-        estimate: list[int],
-    ) -> None:
-        key = (
-            _quarter_hour(request.time),
-            request.model,
-            request.kind if isinstance(request, SideRequest) else "",
-            priced.currency,
-            request.fast,
+def _with_inputs(charge: Charge, inputs: list[_Input]) -> LineItem:
+    item = charge.item
+    if item.side:
+        return item._replace(
+            input_tokens=tuple(Split(rest=Volume(*item.tokens).input)),
+            input_cost=tuple(Split(rest=Volume(*item.cost).input)),
         )
-        numbers = [1, None in request.usage[:3], priced.lacks_rate, *priced.tokens, *priced.money]
-        numbers += [*split, *_split_money(split, missed, priced), *estimate]
-        self._rows.setdefault(key, []).append(numbers)
-
-    def items(self) -> list[LineItem]:
-        return [LineItem(*key, add_columns(rows)) for key, rows in self._rows.items()]
+    own = [inputs[index] for index in charge.members]
+    return item._replace(
+        input_tokens=tuple(add_up(Split, [each.tokens for each in own])),
+        input_cost=tuple(add_up(Split, [each.cost for each in own])),
+        estimate=tuple(add_up(PluginEstimate, [each.estimate for each in own])),
+    )
 
 
 def _tool_uses(session: Session, model: str, scales: Mapping[str, float]) -> list[ToolUse]:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
+from math import sumprod
 from typing import NamedTuple
 
 from slimtui.bill.calibration import Calibration
@@ -12,14 +14,13 @@ from slimtui.bill.prompts import Split
 
 DAYS_A_MONTH = 30
 _LARGE_TOTAL = 10
+_LONGEST_BREAK_DAYS = 7
+"""A weekend is a part of the pace of work. A longer gap than this counts as one day."""
 _SECONDS_A_DAY = 86_400
-_REQUESTS, _WITHOUT_USAGE, _WITHOUT_RATE = range(3)
-_TOKENS, _MONEY, _SPLIT, _SPLIT_MONEY = (slice(start, start + 5) for start in range(3, 23, 5))
-_ESTIMATE = slice(23, 27)
 
 
 class Volume(NamedTuple):
-    """Tokens by the rate that they are billed at, or their cost, in the order of `Rates`."""
+    """Tokens by the rate that they are billed at, or their cost, or those rates for one token."""
 
     hit: float = 0
     plain: float = 0
@@ -36,30 +37,43 @@ class Volume(NamedTuple):
     def input(self) -> float:
         return self.hit + self.miss
 
+    def at(self, rates: Volume) -> float:
+        """What these tokens cost."""
+        return sumprod(self, rates)
+
 
 class PluginEstimate(NamedTuple):
     """What requests carried, counted as the plugins count."""
 
-    results: float
-    reasoning: float
-    rest: float
-    replayed: float
+    results: float = 0
+    reasoning: float = 0
+    rest: float = 0
+    replayed: float = 0
     """All three, for just those requests that reported their size."""
 
 
 class LineItem(NamedTuple):
-    """A session's requests of one kind in one quarter of an hour."""
+    """A session's requests that were billed alike in one quarter of an hour. Plain data."""
 
     time: float | None
     model: str
     side: str
     """The kind of a `SideRequest`; empty for the session's own requests."""
+    tier: str
     currency: str
-    fast: bool
-    numbers: list[float]
-    """How many requests there are, how many lack usage and how many a rate; then the tokens and the
-    money as a `Volume` each, the input's tokens and money as a `Split` each, and a
-    `PluginEstimate`."""
+    requests: int
+    without_usage: int
+    without_rate: int
+    is_logged: bool
+    """Whether the cost is the log's own, for want of a price."""
+    tokens: Sequence[float]
+    cost: Sequence[float]
+    """Each has the fields of a `Volume`…"""
+    input_tokens: Sequence[float] = tuple(Split())
+    input_cost: Sequence[float] = tuple(Split())
+    """…these two those of a `Split`…"""
+    estimate: Sequence[float] = tuple(PluginEstimate())
+    """…and this those of a `PluginEstimate`."""
 
 
 class ToolUse(NamedTuple):
@@ -88,20 +102,35 @@ class Bill:
         self.prices, self.currency, self.calibrations = prices, prices.currency, calibrations
         self._by_session, self._tools = items, tools
         self._items = [item for own in items.values() for item in own]
-        every = priced = add_columns([item.numbers for item in self._items])
-        if self.other_currencies:
-            priced = add_columns(
-                item.numbers for item in self._items if item.currency == self.currency
-            )
-        self.requests = int(every[_REQUESTS])
+        self._priced = [item for item in self._items if item.currency == self.currency]
+        self.requests = sum([item.requests for item in self._items])
         """Side requests included."""
-        self.without_usage = int(every[_WITHOUT_USAGE])
+        self.cost = add_up(Volume, [item.cost for item in self._priced])
+
+    @cached_property
+    def tokens(self) -> Volume:
+        return add_up(Volume, [item.tokens for item in self._items])
+
+    @cached_property
+    def billed(self) -> Split:
+        return add_up(Split, [item.input_tokens for item in self._items])
+
+    @cached_property
+    def billed_cost(self) -> Split:
+        return add_up(Split, [item.input_cost for item in self._priced])
+
+    @property
+    def plugin_estimate(self) -> PluginEstimate:
+        return add_up(PluginEstimate, [item.estimate for item in self._items])
+
+    @cached_property
+    def without_usage(self) -> int:
         """Requests whose log lacks a part of the usage, which then costs nothing here."""
-        self.tokens, self.cost = Volume(*every[_TOKENS]), Volume(*priced[_MONEY])
-        self.billed, self.billed_cost = Split(*every[_SPLIT]), Split(*priced[_SPLIT_MONEY])
-        self.plugin_estimate = PluginEstimate(*every[_ESTIMATE])
-        left_out = self.without_usage or every[_WITHOUT_RATE] or self.other_currencies
-        self.is_known = any(self.cost) or not left_out
+        return sum(item.without_usage for item in self._items)
+
+    @cached_property
+    def is_known(self) -> bool:
+        return any(self.cost) or not (self.without_usage or self.unpriced or self.other_currencies)
 
     @property
     def total(self) -> float | None:
@@ -117,35 +146,48 @@ class Bill:
         """By model, the requests that lack a rate."""
         found: Counter[str] = Counter()
         for item in self._items:
-            if count := int(item.numbers[_WITHOUT_RATE]):
-                found[item.model + " (fast)" * item.fast] += count
+            if item.without_rate:
+                name = f"{item.model} ({item.tier})" if item.tier else item.model
+                found[name] += item.without_rate
         return dict(found.most_common())
 
     @cached_property
+    def at_logged_cost(self) -> dict[str, Bill]:
+        """By model, the requests that have no price, and cost what their log says."""
+        return dearest_first(self._group(lambda item: item.model if item.is_logged else None))
+
+    @cached_property
     def other_currencies(self) -> dict[str, float]:
-        """What was spent on models that are priced only in another currency."""
+        """What was spent in homes with another currency, and on models priced only in another."""
         found: dict[str, float] = {}
         for item in self._items:
-            if item.currency != self.currency:
-                found[item.currency] = found.get(item.currency, 0) + sum(item.numbers[_MONEY])
+            if item.currency != self.currency and (cost := sum(item.cost)):
+                found[item.currency] = found.get(item.currency, 0) + cost
         return found
+
+    @property
+    def totals(self) -> dict[str, float]:
+        """By currency, its own first; empty if nothing could be priced."""
+        own = {} if self.total is None else {self.currency: self.total}
+        return own | self.other_currencies
 
     @property
     def in_own_currency(self) -> tuple[str, float | None]:
         """The total with its currency, which is another only if nothing is priced in ours."""
-        others = {} if self.is_known else self.other_currencies
-        return next(iter(others.items()), (self.currency, self.total))
+        return next(iter(self.totals.items()), (self.currency, None))
 
     @property
     def shown_total(self) -> str:
-        currency, total = self.in_own_currency
-        return show_money(total, currency)
+        """In every currency, as "$607.12 + ¥0.75"."""
+        amounts = [show_money(amount, currency) for currency, amount in self.totals.items()]
+        return " + ".join(amounts) or show_money(None, self.currency)
 
     @cached_property
     def days(self) -> float:
-        """From the first request to the last, and at least one."""
-        times = [item.time for item in self._items if item.time is not None] or [0.0]
-        return max((max(times) - min(times)) / _SECONDS_A_DAY, 1)
+        """From the first request to the last without idle stretches, and at least one."""
+        times = sorted({item.time for item in self._items if item.time is not None})
+        gaps = [(later - earlier) / _SECONDS_A_DAY for earlier, later in pairwise(times)]
+        return max(sum(gap if gap <= _LONGEST_BREAK_DAYS else 1 for gap in gaps), 1)
 
     def money(self, amount: float | None) -> str:
         """Beside a large total, fractions of a cent would only be noise."""
@@ -165,9 +207,7 @@ class Bill:
         return {name: self._part({name: own}) for name, own in self._by_session.items() if own}
 
     def by_model(self) -> dict[str, Bill]:
-        """The dearest first."""
-        found = self._group(lambda item: item.model).items()
-        return dict(sorted(found, key=lambda pair: (-sum(pair[1].cost), -pair[1].tokens.input)))
+        return dearest_first(self._group(lambda item: item.model))
 
     def by_day(self) -> dict[str, Bill]:
         """By local date, as YYYY-MM-DD and rising. Requests without a time are left out."""
@@ -181,7 +221,7 @@ class Bill:
     @cached_property
     def side(self) -> Bill:
         """The requests that carried no replayed context. Their input is all of the `rest`."""
-        return self._group(lambda item: "side" if item.side else "").get("side") or self._part({})
+        return self._group(lambda item: "" if item.side else None).get("") or self._part({})
 
     @cached_property
     def tools(self) -> list[ToolUse]:
@@ -199,21 +239,26 @@ class Bill:
                 found[name] = ToolUse(name, tokens, before.calls + calls, before.sent + sent, money)
         return sorted(found.values(), key=lambda use: (-use.money, -use.sent, use.name))
 
-    def _group(self, name_of: Callable[[LineItem], str]) -> dict[str, Bill]:
+    def _group(self, name_of: Callable[[LineItem], str | None]) -> dict[str, Bill]:
         groups: dict[str, dict[str, list[LineItem]]] = {}
         for session_id, items in self._by_session.items():
             for item in items:
-                groups.setdefault(name_of(item), {}).setdefault(session_id, []).append(item)
+                if (name := name_of(item)) is not None:
+                    groups.setdefault(name, {}).setdefault(session_id, []).append(item)
         return {name: self._part(items) for name, items in groups.items()}
 
     def _part(self, items: Mapping[str, Sequence[LineItem]]) -> Bill:
         return Bill(items, self._tools, self.prices, self.calibrations)
 
 
-def add_columns(rows: Iterable[list[float]]) -> list[float]:
-    """The sum of some `LineItem.numbers`."""
-    sums: list[float] = list(map(sum, zip(*rows, strict=True)))
-    return sums or [0] * _ESTIMATE.stop
+def dearest_first(bills: dict[str, Bill]) -> dict[str, Bill]:
+    order = sorted(bills, key=lambda name: (-sum(bills[name].cost), -bills[name].tokens.input))
+    return {name: bills[name] for name in order}
+
+
+def add_up[Record](kind: Callable[..., Record], records: Iterable[Sequence[float]]) -> Record:
+    """Field by field."""
+    return kind(*map(sum, zip(*records, strict=True)))
 
 
 def day_of(time: float | None) -> str:

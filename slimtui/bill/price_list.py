@@ -3,12 +3,21 @@
 import json
 import re
 import time
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 _SATURDAY = 5
-_RESELLER_AFFIXES = re.compile(r"^.*/|^(?:[a-z-]+\.)?(?:anthropic|openai)\.|\[.*\]$|-v\d+:\d+$")
+_LONGEST_NAME = 300
+_AFFIXES = re.compile(
+    r"^(?:.*/)?(?:(?:(?P<region>[a-z-]+)\.)?(?:anthropic|openai)\.)?"
+    r"(?P<name>.*?)(?:-v\d+:\d+|(?<=\d)-v\d+|@[^@\[]*)?(?:\[[^\[]*\])?$",
+    re.DOTALL,
+)
+"""What resellers and agents put round a name: a provider or an ARN, Bedrock's region and version,
+Vertex's version, and the size of the context."""
 
 
 class Rates(NamedTuple):
@@ -27,7 +36,17 @@ class PriceList(NamedTuple):
     holidays: list[str]
     """China's, on which DeepSeek has no peak hours."""
     models: list[dict[str, Any]]
-    """Each has a pattern to `match`, and `rules`, of which the last that applies holds."""
+    """Each has a pattern to `match`; `rules`, of which the last that applies holds; and `factors`
+    on each of their rates, by tier or for `regional`, and then by their first day."""
+
+
+class _Listing(NamedTuple):
+    rules: Sequence[dict[str, Any]] = ()
+    factors: Mapping[str, Mapping[str, Sequence[float]]] = {}
+    is_regional: bool = False
+    """Whether the name itself says so."""
+    size_limits: Sequence[int] = ()
+    """The prompt sizes above which rates change, rising."""
 
 
 @cache
@@ -37,44 +56,50 @@ def price_list() -> PriceList:
 
 def listed_currencies(model: str) -> list[str]:
     """Those in which the provider states its prices; none for an unknown model."""
-    rules = _rules(model)
+    rules = _listing(model).rules
     return list(rules[0]["rates"]) if rules else []
 
 
 def listed_rates(
-    model: str, currency: str, moment: float | None, prompt_size: int, fast: bool
+    model: str, currency: str, moment: float | None, prompt_size: int, tier: str, is_regional: bool
 ) -> Rates | None:
     """The rates of one request. Without a time, they are the latest and those of peak hours."""
+    listing = _listing(model)
     day, minute, is_workday = _calendar(None if moment is None else int(moment // 60))
-    for rule in reversed(_rules(model)):
-        if (
-            day >= rule.get("since", "")
-            and prompt_size > rule.get("above", -1)
-            and fast == rule.get("fast", False)
-            and (is_workday or "workdays" not in rule)
-            and (minute is None or _is_within(minute, rule.get("minutes")))
-        ):
-            rates = rule["rates"].get(currency)
-            return Rates(*rates) if rates else None
-    return None
+    applying = (
+        rule["rates"].get(currency)
+        for rule in reversed(listing.rules)
+        if day >= rule.get("since", "")
+        and prompt_size > rule.get("above", -1)
+        and (is_workday or "workdays" not in rule)
+        and (minute is None or _is_within(minute, rule.get("minutes")))
+    )
+    rates = next(applying, None)
+    if not rates or (tier and tier not in listing.factors):
+        return None
+    for name in (tier, "regional" if is_regional or listing.is_regional else ""):
+        if by_day := listing.factors.get(name):
+            factors = by_day[max(since for since in by_day if since <= day)]
+            rates = [round(rate * factor, 9) for rate, factor in zip(rates, factors, strict=True)]
+    return Rates(*rates)
 
 
-def tier_of(model: str, prompt_size: int) -> int:
-    """The smallest size that is priced as this one is."""
-    return next((start + 1 for start in _tier_starts(model) if prompt_size > start), 0)
+def size_class(model: str, prompt_size: int) -> int:
+    """Equal for prompts that are priced alike."""
+    return bisect_left(_listing(model).size_limits, prompt_size)
 
 
 @cache
-def _tier_starts(model: str) -> list[int]:
-    return sorted({rule["above"] for rule in _rules(model) if "above" in rule}, reverse=True)
-
-
-@cache
-def _rules(model: str) -> list[dict[str, Any]]:
-    name = _RESELLER_AFFIXES.sub("", model.lower())
-    # Compiling every pattern would take longer than adding up a cached bill.
-    alike = (entry for entry in price_list().models if entry["id"][:1] == name[:1])
-    return next((entry["rules"] for entry in alike if re.search(entry["match"], name)), [])
+def _listing(model: str) -> _Listing:
+    parts = _AFFIXES.match(model.lower()[-_LONGEST_NAME:])
+    assert parts, "every part is optional"
+    name, is_regional = parts["name"], parts["region"] not in (None, "global")
+    for entry in price_list().models:
+        # Compiling every pattern would take longer than adding up a cached bill.
+        if entry["id"][:1] == name[:1] and re.search(entry["match"], name):
+            limits = sorted({rule["above"] for rule in entry["rules"] if "above" in rule})
+            return _Listing(entry["rules"], entry.get("factors", {}), is_regional, limits)
+    return _Listing()
 
 
 def _calendar(minutes: int | None) -> tuple[str, int | None, bool]:

@@ -41,11 +41,13 @@ class Prices(NamedTuple):
         if not any(map(self._currencies, tokens_by_model)):
             return self
 
-        def covered(currency: str) -> int:
-            used = tokens_by_model.items()
-            return sum(1 + tokens for model, tokens in used if currency in self._currencies(model))
+        choices = [self._replace(currency=sign) for sign in (self.own_currency, "¥", "$")]
+        return max(choices, key=lambda prices: prices.tokens_priced(tokens_by_model))
 
-        return self._replace(currency=max((self.own_currency, "¥", "$"), key=covered))
+    def tokens_priced(self, tokens_by_model: Mapping[str, int]) -> int:
+        """In `currency`, with one more for each model, which may have reported none."""
+        used = tokens_by_model.items()
+        return sum(1 + tokens for model, tokens in used if self.currency in self._currencies(model))
 
     def currency_of(self, model: str) -> str:
         """That of the totals, unless the model is priced only in another."""
@@ -57,10 +59,15 @@ class Prices(NamedTuple):
         return next((self.own[name] for name in fitting), None)
 
     def rates_for(
-        self, model: str, time: float | None = None, prompt_size: int = 0, fast: bool = False
+        self,
+        model: str,
+        time: float | None = None,
+        prompt_size: int = 0,
+        tier: str = "",
+        is_regional: bool = False,
     ) -> Rates | None:
         """In the currency that `currency_of` gives; None for a request without a price."""
-        listed = listed_rates(model, self.currency_of(model), time, prompt_size, fast)
+        listed = listed_rates(model, self.currency_of(model), time, prompt_size, tier, is_regional)
         own = self.own_rates(model)
         if own is None:
             return listed

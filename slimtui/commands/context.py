@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from slimtui.bill.billing import Billing
 from slimtui.bill.prices import load_prices
 from slimtui.commands.common import (
     Report,
@@ -20,7 +21,6 @@ from slimtui.commands.common import (
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.billing import Billing
 from slimtui.ledger.context.timeline import Timeline, find_session
 from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
 from slimtui.ledger.predictor import Predictor

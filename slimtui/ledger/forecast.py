@@ -6,10 +6,10 @@ from functools import cached_property
 from heapq import nlargest
 from operator import attrgetter, itemgetter
 
+from slimtui.bill.billing import Billing
 from slimtui.bill.money import Bill
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
-from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch
 from slimtui.ledger.figures import NANOS, Group, Prediction, Summary, Totals, add_up
 from slimtui.ledger.findings import Finding

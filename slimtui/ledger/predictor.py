@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from slimtui.bill.billing import Billing, has_cached_usage, session_usage
 from slimtui.bill.prices import Prices, load_prices
 from slimtui.decoding import chosen_encoding, use_encoding
 from slimtui.engines import get_engine
@@ -16,7 +17,6 @@ from slimtui.engines.settings import Settings
 from slimtui.engines.text.ranges import Ranges
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.billing import Billing, has_cached_usage, session_usage
 from slimtui.ledger.cache_keys import Batch, code_key, digest
 from slimtui.ledger.figures import Prediction, Totals, add_up
 from slimtui.ledger.findings import Finding

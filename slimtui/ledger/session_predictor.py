@@ -7,8 +7,8 @@ from functools import cache, partial
 from itertools import count
 from typing import Any, Protocol
 
+from slimtui.bill.billing import Billing
 from slimtui.engines import get_engine
-from slimtui.ledger.billing import Billing
 from slimtui.ledger.cache_keys import Batch, code_key, digest, history_key
 from slimtui.ledger.figures import Prediction, Summary, Totals
 from slimtui.ledger.findings import Finding

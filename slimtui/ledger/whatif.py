@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from slimtui.bill.billing import Billing
 from slimtui.engines import all_engines
 from slimtui.engines.reasoning import CutReasoning, is_over_budget
 from slimtui.engines.settings import Settings
-from slimtui.ledger.billing import Billing
 from slimtui.ledger.context_options import SELECTIVE, row_settings
 from slimtui.ledger.context_rules import choose_drops, is_noise
 from slimtui.ledger.whatif_cache import Replay, Rewrite

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from math import ceil
 from typing import NamedTuple
 
+from slimtui.bill.billing import Billing
 from slimtui.bill.price_list import Rates
-from slimtui.bill.prompts import entry_size, reported_size
-from slimtui.ledger.billing import Billing
+from slimtui.bill.prompts import entry_size
 from slimtui.ledger.context.timeline import is_on_surface
 from slimtui.stores.model import Entry, Session
 
@@ -140,9 +140,9 @@ class Replay:
 
     def _rates(self, cut: list[Entry]) -> Rates | None:
         """The current request's, converted by how the provider counts the entries that are cut."""
-        time, _turn, model, usage, fast = self.session.requests[self._index]
+        time, _turn, model, usage, _fast = self.session.requests[self._index]
         prices = self.billing.prices
-        rates = prices.rates_for(model, time, reported_size(usage) or 0, fast)
+        rates = prices.rates_for(model, time, usage.input, usage.tier, usage.is_regional)
         if rates is None or prices.currency_of(model) != prices.currency:
             return None
         miss = (

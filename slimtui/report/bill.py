@@ -178,6 +178,11 @@ def bill_warnings(bill: Bill) -> list[str]:
             "may be too low: {count}."
         )
         found.append(note.format(count=count(bill.without_usage)))
+    if logged := bill.at_logged_cost:
+        note = _("Requests without a list price cost what their log says: {count}, of {models}.")
+        models = _some([f"{model or '?'} ({part.shown_total})" for model, part in logged.items()])
+        total = count(sum(part.requests for part in logged.values()))
+        found.append(note.format(count=total, models=models))
     for currency, amount in bill.other_currencies.items():
         note = _("Another {money} was spent in a different currency, and is in no total or share.")
         found.append(note.format(money=show_money(amount, currency)))
@@ -279,6 +284,7 @@ def bill_json(bill: Bill, saving: Saving) -> dict[str, Any]:
             "byDay": {day: _known(part.total) for day, part in bill.by_day().items()},
             "unpricedRequests": sum(bill.unpriced.values()),
             "unpricedModels": bill.unpriced,
+            "loggedCostModels": {m: part.requests for m, part in bill.at_logged_cost.items()},
             "requestsWithoutUsage": bill.without_usage,
             "otherCurrencies": {sign: _known(sum_) for sign, sum_ in bill.other_currencies.items()},
             "tokenErrorPercent": _known(None if error is None else round(100 * error, 2)),

@@ -189,6 +189,16 @@ class Usage(NamedTuple):
     write_1h: int = 0
     reasoning: int = 0
     """The part of `output` that is reported as reasoning."""
+    tier: str = ""
+    """The service tier unless it is the standard one: `fast`, `flex` or another of a provider's."""
+    is_regional: bool = False
+    """Whether it was served in one region, at a surcharge."""
+    cost: float | None = None
+    """In dollars, where the log has it. It is used only for a model without a price."""
+
+    @property
+    def input(self) -> int:
+        return (self.hit or 0) + (self.miss or 0)
 
 
 class Request(NamedTuple):
@@ -199,7 +209,7 @@ class Request(NamedTuple):
     model: str
     usage: Usage
     fast: bool = False
-    """Whether it was served in a dearer fast mode."""
+    """Going away: see `Usage.tier`."""
 
 
 class SideRequest(NamedTuple):
@@ -210,7 +220,6 @@ class SideRequest(NamedTuple):
     usage: Usage
     kind: str
     """advisor, subagent (one whose own log is gone), compaction or other."""
-    fast: bool = False
 
 
 class Prompt(NamedTuple):

@@ -9,12 +9,12 @@ from slimtui.tokens.features import FEATURE_COUNT
 
 Stamp = tuple[int, int, int, int]
 """A file's size, two change times and inode."""
-Counts = tuple[int | None, int | None, int | None, int, int, int]
+Counts = tuple[int | None, int | None, int | None, int, int, int, str, bool, float | None]
 """The fields of a `Usage`."""
 Chunk = tuple[int, int | bytes, int, int]
 """Some texts: the first one's number, where they lie in the text file (or the bytes themselves, if
 it could not be written), their size and their checksum."""
-RequestRecord = tuple[float | None, int, str, Counts, bool]
+RequestRecord = tuple[float | None, int, str, Counts]
 """The fields of a `Request`."""
 CompactionRecord = tuple[str, int, int, int, Counts | None]
 
@@ -61,7 +61,6 @@ class SideRecord(NamedTuple):
     model: str
     usage: Counts
     kind: str
-    fast: bool
     id: str
     """The same in every log that has it. If empty, it is a copy when `request` is."""
     request: int

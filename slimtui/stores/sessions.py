@@ -187,18 +187,16 @@ def _apply(provenance: Provenance, result: Result) -> None:
 def _requests(inputs: SessionInputs) -> list[Request]:
     copied = inputs.lineage.copied_requests
     return [
-        _new(Request, (time, turn, model, _new(Usage, usage), fast))
-        for number, (time, turn, model, usage, fast) in enumerate(
-            unpacked(inputs.log_index.requests)
-        )
+        _new(Request, (time, turn, model, _new(Usage, usage), False))
+        for number, (time, turn, model, usage) in enumerate(unpacked(inputs.log_index.requests))
         if number not in copied
     ]
 
 
 def _side_requests(lineage: Lineage) -> list[SideRequest]:
     return [
-        SideRequest(time, model, _new(Usage, usage), kind, fast)
-        for time, model, usage, kind, fast, *_copy_marks in lineage.side_requests
+        SideRequest(time, model, _new(Usage, usage), kind)
+        for time, model, usage, kind, *_copy_marks in lineage.side_requests
     ]
 
 

@@ -217,7 +217,7 @@ def test_an_advisor_is_billed_as_its_own_model(tmp_path):
         {"type": "message", "input_tokens": 3},
     ]
     session = read(tmp_path, sized("m", 2), sized("m", 5, iterations=runs, speed="fast"))
-    assert [(r.usage.miss, r.fast) for r in session.requests] == [(3, True)]
+    assert [(r.usage.miss, r.usage.tier) for r in session.requests] == [(3, "fast")]
     assert [(r.model, r.usage.miss) for r in session.side_requests] == [
         ("claude", 2),
         ("large", 90),

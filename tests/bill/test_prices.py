@@ -49,7 +49,7 @@ def test_deepseek_goes_by_date_and_hour(model, moment, rates):
         ("claude-opus-5-5", 0, (0.2, 4, 20, 5, 8)),
         ("claude-sonnet-4-5", 200_000, (0.3, 3, 15, 3.75, 6)),
         ("claude-sonnet-4-5", 200_001, (0.6, 6, 22.5, 7.5, 12)),
-        ("us.anthropic.claude-haiku-4-5-20251001-v1:0", 0, (0.1, 1, 5, 1.25, 2)),
+        ("global.anthropic.claude-haiku-4-5-20251001-v1:0", 0, (0.1, 1, 5, 1.25, 2)),
         ("anthropic/Claude-Opus-5[1m]", 0, (0.5, 5, 25, 6.25, 10)),
         ("gpt-5-codex", 0, (0.125, 1.25, 10, 1.25, 1.25)),
         ("gpt-6.3-astra", 272_001, (0.8, 16, 60, 20, 20)),
@@ -65,8 +65,8 @@ def test_a_long_prompt_tier_ends_on_its_date():
 
 
 def test_fast_mode_has_its_own_price_or_none():
-    assert Prices().rates_for("claude-opus-5", fast=True).miss == 10
-    assert Prices().rates_for("claude-haiku-4-5", fast=True) is None
+    assert Prices().rates_for("claude-opus-5", tier="fast").miss == 10
+    assert Prices().rates_for("claude-haiku-4-5", tier="fast") is None
 
 
 def test_every_listed_model_is_found_by_its_own_name():

@@ -25,6 +25,10 @@ NOT_FOR_AGENTS = re.compile(
     "|ada|babbage|curie|davinci|gpt-3"
 )
 
+REGIONAL_FACTOR = 1.1
+"""For Claude in one region: Anthropic's `inference_geo`, and Bedrock's regional ids."""
+REGIONAL = re.compile(r"claude-(?![23v]|opus-4-[01]|sonnet-4-0)")
+"""Before 4.5 a region cost no more."""
 PEAKS_SINCE, WORKDAYS_SINCE = "2026-08-17", "2026-08-23"
 PEAK_MINUTES = [[60, 240], [360, 600]]
 PEAK_FACTOR = 2
@@ -113,12 +117,34 @@ def model_entry(model):
         found = [r for each in model.prices for r in rules(each.prices, condition(each.constraint))]
     else:
         found = rules(model.prices, {})
-    for variant in model.price_variants or ():
-        if variant.when in ({"speed": "fast"}, {"service_tier": "fast"}):
-            found += rules(variant.prices, condition(variant.constraint) | {"fast": True})
     if model.id in OFF_PEAK_YUAN:
         found = with_peaks_and_yuan(model.id, found)
-    return {"id": model.id, "match": pattern(model.match), "rules": found}
+    found.sort(key=lambda rule: rule.get("since", ""))
+    entry = {"id": model.id, "match": pattern(model.match), "rules": found}
+    factors = tier_factors(model, found)
+    if REGIONAL.match(model.id):
+        factors["regional"] = {"": [REGIONAL_FACTOR] * len(FIELDS)}
+    return entry | ({"factors": factors} if factors else {})
+
+
+def tier_factors(model, standard):
+    """By tier and first day, its rates over the standard ones of that day.
+
+    The source dates a tier by when it was first checked, and often omits its long-prompt rates.
+    A tier's first factor therefore holds on earlier days too, and each holds at every size.
+    """
+    factors = {}
+    variants = [(condition(v.constraint).get("since", ""), v) for v in model.price_variants or ()]
+    for day, variant in sorted(variants, key=lambda pair: pair[0]):
+        tier = variant.when.get("speed") or variant.when.get("service_tier")
+        for rule in rules(variant.prices, {})[:1] if tier else ():
+            base = [r for r in standard if "above" not in r and r.get("since", "") <= day][-1]
+            pairs = zip(rule["rates"]["$"], base["rates"]["$"], strict=True)
+            found = [round(rate / usual, 12) for rate, usual in pairs]
+            by_day = factors.setdefault("fast" if tier == "priority" else tier, {"": found})
+            if found != by_day[max(by_day)]:
+                by_day[day] = found
+    return factors
 
 
 def main():

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from slimtui.bill.billing import Billing
 from slimtui.bill.prices import Prices
 from slimtui.engines.context import Origin
 from slimtui.engines.text.measure import tokens
 from slimtui.engines.text_stats import measure_text
-from slimtui.ledger.billing import Billing
 from slimtui.stores.model import Call, Entry, EntryKind, Request, Result, Session, Usage
 
 NO_USAGE = Usage(None, None, None)

@@ -7,12 +7,10 @@ from slimtui.agents.claude.chain import ChainBuilder
 from slimtui.agents.claude.folders import session_folder
 from slimtui.agents.claude.rows import ClaudeRow
 from slimtui.agents.claude.usage import (
-    counts_of,
     given_id,
-    is_fast,
-    prompt_size,
     reply_id,
     samplings,
+    usage_of,
 )
 from slimtui.i18n import N_
 from slimtui.stores.logs.builder import (
@@ -24,6 +22,7 @@ from slimtui.stores.logs.builder import (
 from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.model import Usage
 from slimtui.stores.texts import TextWriter
 
 SHRANK = N_(
@@ -177,9 +176,7 @@ class ClaudeReader(ChainBuilder):
         own = reply_id(row)
         for number, (kind, named, counts) in enumerate(samplings(usage)):
             side_id = f"{own} {number}" if kind and own else own
-            self.add_side_request(
-                kind or "subagent", counts, named or model, side_id, fast=is_fast(usage)
-            )
+            self.add_side_request(kind or "subagent", counts, named or model, side_id)
 
     def _model_call(self, uuid: str, row: Row) -> None:
         """A row of the file that lists a session's calls outside its conversation."""
@@ -189,7 +186,7 @@ class ClaudeReader(ChainBuilder):
         if usage := as_row(as_row(call.get("came")).get("usage")):
             kind = "compaction" if call.get("source") == "compact" else "other"
             model = self.call_models.pop(as_text(row.get("parentUuid")), "")
-            self.add_side_request(kind, counts_of(usage), model, uuid, fast=is_fast(usage))
+            self.add_side_request(kind, usage_of(usage, usage), model, uuid)
         else:
             # Calls overlap, so each row hands its call's model down to the next.
             earlier = self.call_models.pop(as_text(row.get("parentUuid")), "")
@@ -292,11 +289,11 @@ class ClaudeReader(ChainBuilder):
 
     def _count(self, row: Row, given: str, usage: Row) -> None:
         runs = samplings(usage) if usage else []
-        size = sum(prompt_size(run.counts) for run in runs if run.kind is None)
+        size = sum(run.usage.input for run in runs if run.kind is None)
         request = self._request_of(row, given, size, len(runs) > 1)
         for number, (kind, named, counts) in enumerate(runs):
             if kind is None:
-                self.set_usage(request, counts, named, is_fast(usage))
+                self.set_usage(request, counts, named)
             else:
                 self.add_side_request(kind, counts, named, key=(request, number))
 
@@ -304,7 +301,7 @@ class ClaudeReader(ChainBuilder):
         """One reply is several rows, and results may come between them."""
         request, reused_id = self.replies.get(given, (None, ""))
         if request is not None:
-            has_same_size = size == prompt_size(self.requests[request][3])
+            has_same_size = size == Usage(*self.requests[request][3]).input
             is_alike = has_same_size and bool(size or self.open_calls or row.get("requestId"))
             if given == self.open_reply or is_alike or has_runs:
                 return request

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text
-from slimtui.stores.records import Counts
+from slimtui.stores.model import Usage
 
 _ORDINARY = ("message", "fallback_message")
 _SIDE_KINDS = {"advisor_message": "advisor", "compaction": "compaction"}
@@ -16,7 +16,7 @@ class Sampling(NamedTuple):
     kind: str | None
     """That of a side request; None for the run whose context is the conversation's."""
     model: str
-    counts: Counts
+    usage: Usage
 
 
 def samplings(usage: Row) -> list[Sampling]:
@@ -24,18 +24,19 @@ def samplings(usage: Row) -> list[Sampling]:
     runs = as_rows(usage.get("iterations"))
     ordinary = [run for run in runs if run.get("type") in _ORDINARY] if len(runs) > 1 else []
     if not ordinary:
-        return [Sampling(None, "", counts_of(usage))]
+        return [Sampling(None, "", usage_of(usage, usage))]
     return [
         Sampling(
             None if run is ordinary[-1] else _SIDE_KINDS.get(as_text(run.get("type")), "other"),
             as_text(run.get("model")),
-            counts_of(run),
+            usage_of(run, usage),
         )
         for run in runs
     ]
 
 
-def counts_of(usage: Row) -> Counts:
+def usage_of(usage: Row, whole: Row) -> Usage:
+    """Of one run. Only the `whole` reply's usage says how and where it was served."""
     split = as_row(usage.get("cache_creation"))
     hour = as_count(split.get("ephemeral_1h_input_tokens")) or 0
     written = as_count(usage.get("cache_creation_input_tokens"))
@@ -46,15 +47,9 @@ def counts_of(usage: Row) -> Counts:
     if miss is not None:
         hit, miss = hit or 0, miss + written
     reasoning = as_count(as_row(usage.get("output_tokens_details")).get("thinking_tokens")) or 0
-    return hit, miss, as_count(usage.get("output_tokens")), written - hour, hour, reasoning
-
-
-def prompt_size(counts: Counts) -> int:
-    return (counts[0] or 0) + (counts[1] or 0)
-
-
-def is_fast(usage: Row) -> bool:
-    return usage.get("speed") == "fast"
+    output = as_count(usage.get("output_tokens"))
+    tier, is_regional = "fast" * (whole.get("speed") == "fast"), whole.get("inference_geo") == "us"
+    return Usage(hit, miss, output, written - hour, hour, reasoning, tier, is_regional)
 
 
 def given_id(row: Row) -> str:

@@ -4,6 +4,7 @@ from slimtui.stores.logs.builder import NO_PARENT, NO_USAGE, RowsOf, SessionBuil
 from slimtui.stores.logs.calls import signature
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_count, as_row, as_text
+from slimtui.stores.model import Usage
 from slimtui.stores.records import Counts, SideRecord
 from slimtui.stores.texts import TextWriter
 
@@ -20,6 +21,7 @@ class RequestBuilder(SessionBuilder):
 
     def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
         super().__init__(texts, path, rows_of)
+        self.tier = ""
         self.in_reply = False
         self.awaits_usage = False
         self.after_output = False
@@ -41,7 +43,8 @@ class RequestBuilder(SessionBuilder):
         if counts == self.total or counts.keys() <= {"total_tokens"}:
             return
         growth = {key: count - self.total.get(key, 0) for key, count in counts.items()}
-        usage = _usage(as_row(info.get("last_token_usage")) or dict.fromkeys(total, 0) | growth)
+        last = as_row(info.get("last_token_usage")) or dict.fromkeys(total, 0) | growth
+        usage = _usage(last, self.tier)
         self.total = counts
         # A fork may copy these rows without the replies.
         total_id = signature("total", counts)
@@ -52,7 +55,7 @@ class RequestBuilder(SessionBuilder):
         self._report(usage, total_id)
 
     def _usage_record(self, record: Row) -> None:
-        response, usage = as_text(record.get("response_id")), _usage(record["usage"])
+        response, usage = as_text(record.get("response_id")), _usage(record["usage"], self.tier)
         if response and response in self.responses:
             return
         self.responses.add(response)
@@ -108,7 +111,7 @@ class RequestBuilder(SessionBuilder):
         wrote_it = said is not None and (said in summary if said else not self.has_items)
         if not wrote_it or self.after_output or len(self.requests) <= self.seed.requests:
             return None
-        _time, _turn, model, usage, _fast = self.requests.pop()
+        _time, _turn, model, usage = self.requests.pop()
         request_id = self.request_ids.pop()
         self.context.take_back_request()
         self.add_side_request("compaction", usage, model, _side_id(request_id))
@@ -119,12 +122,12 @@ def _side_id(request_id: str) -> str:
     return request_id and f"side {request_id}"
 
 
-def _usage(usage: Row) -> Counts:
+def _usage(usage: Row, tier: str) -> Usage:
     """What is read from the cache, or written to it, is a part of `input_tokens`."""
     prompt, output = as_count(usage.get("input_tokens")), as_count(usage.get("output_tokens"))
     reasoning = as_count(usage.get("reasoning_output_tokens")) or 0
     if prompt is None:
-        return None, None, output, 0, 0, reasoning
+        return Usage(None, None, output, reasoning=reasoning, tier=tier)
     hit = min(prompt, as_count(usage.get("cached_input_tokens")) or 0)
     written = min(prompt - hit, as_count(usage.get("cache_write_input_tokens")) or 0)
-    return hit, prompt - hit, output, written, 0, reasoning
+    return Usage(hit, prompt - hit, output, written, 0, reasoning, tier)

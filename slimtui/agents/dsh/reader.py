@@ -10,6 +10,7 @@ from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images
 from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.model import Usage
 from slimtui.stores.records import Counts
 from slimtui.stores.texts import TextWriter
 
@@ -111,7 +112,7 @@ class DshReader(SessionBuilder):
                 self.mark_inherited()
             case "compaction/summary":
                 self.set_time(as_time(row.get("time")))
-                self.summary_usage = usage = _usage(data)
+                self.summary_usage = usage = _usage(data)[:]
                 self.add_side_request("compaction", usage, as_text(data.get("model")))
             case "compaction/end" if data.get("error"):
                 self.add_compaction("failed", 0, 0, self.summary_usage)
@@ -210,7 +211,7 @@ def _label(row: Row, message: Row) -> str:
     return _LABELS.get(as_text(source.get("kind")), "summary" if is_summary else "injected")
 
 
-def _usage(data: Row) -> Counts:
+def _usage(data: Row) -> Usage:
     """Some providers leave out a cache figure that is zero."""
     usage = as_row(data.get("usage"))
     if not usage:
@@ -220,4 +221,4 @@ def _usage(data: Row) -> Counts:
     if miss is not None:
         hit, miss = hit or 0, miss + written
     reasoning = as_count(usage.get("reasoningTokens")) or 0
-    return hit, miss, as_count(usage.get("outputTokens")), written, 0, reasoning
+    return Usage(hit, miss, as_count(usage.get("outputTokens")), written, 0, reasoning)

@@ -6,8 +6,8 @@ from heapq import nlargest
 from operator import sub
 from typing import Any
 
+from slimtui.bill.billing import Billing
 from slimtui.bill.money import day_of
-from slimtui.ledger.billing import Billing
 from slimtui.ledger.figures import (
     COSTLIEST,
     NANOS,

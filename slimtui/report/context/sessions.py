@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from slimtui.bill.billing import Billing
 from slimtui.bill.money import Bill
 from slimtui.i18n import _
-from slimtui.ledger.billing import Billing
 from slimtui.report.bill import cost_column
 from slimtui.report.charts import Sentence
 from slimtui.report.paths import from_project

@@ -21,7 +21,7 @@ from slimtui.stores.logs.values import (
     as_text,
     text_blocks,
 )
-from slimtui.stores.model import count_result
+from slimtui.stores.model import Usage, count_result
 from slimtui.stores.records import (
     ENTRY_WIDTH,
     CompactionRecord,
@@ -45,7 +45,7 @@ TOO_MANY_RETURNS = N_("returns to an earlier branch that were not followed: {cou
 NO_PARENT = N_(
     "forks whose parent's log is missing or cut short, so that they lack history: {count}"
 )
-NO_USAGE: Counts = (None, None, None, 0, 0, 0)
+NO_USAGE = Usage(None, None, None)
 
 _BATCH_RESULTS = 1000
 _SHORT_CHARS = 300
@@ -222,13 +222,14 @@ class SessionBuilder:
             self.note_gap(TOO_MANY_RETURNS)
 
     def add_request(self, usage: Counts, request_id: str = "") -> None:
-        self.requests.append((self.time, self.context.turn, intern(self.model), usage, False))
+        """Here and below, slicing makes of a `Usage` a plain tuple, which can be stored."""
+        self.requests.append((self.time, self.context.turn, intern(self.model), usage[:]))
         self.request_ids.append(request_id)
         self.context.request_count += 1
 
-    def set_usage(self, request: int, usage: Counts, model: str = "", fast: bool = False) -> None:
-        time, turn, named, *_rest = self.requests[request]
-        self.requests[request] = time, turn, intern(model) or named, usage, fast
+    def set_usage(self, request: int, usage: Counts, model: str = "") -> None:
+        time, turn, named, _usage = self.requests[request]
+        self.requests[request] = time, turn, intern(model) or named, usage[:]
 
     def add_side_request(
         self,
@@ -238,11 +239,10 @@ class SessionBuilder:
         side_id: str = "",
         *,
         key: Hashable = None,
-        fast: bool = False,
     ) -> None:
         """A later one with the same `key` or id replaces it."""
         last = len(self.requests) - 1
-        record = SideRecord(self.time, model or self.model, usage, kind, fast, side_id, last)
+        record = SideRecord(self.time, model or self.model, usage[:], kind, side_id, last)
         self.side_requests[key or side_id or len(self.side_requests)] = tuple(record)
 
     def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
@@ -258,7 +258,7 @@ class SessionBuilder:
     def add_compaction(
         self, kind: str, removed: int, added: int, usage: Counts | None = None
     ) -> None:
-        self.compactions.append((kind, len(self.requests), removed, added, usage))
+        self.compactions.append((kind, len(self.requests), removed, added, usage and usage[:]))
 
     def part(self, label: str, blocks: list[str], result: int = -1) -> list[Part]:
         """No part at all for no text."""
