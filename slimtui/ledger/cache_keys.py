@@ -5,7 +5,10 @@ import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from typing import Any
 
+from slimtui.engines import get_engine
+from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
 from slimtui.stores.files import code_stamp
 from slimtui.stores.model import Session
@@ -36,6 +39,21 @@ class Batch:
         self.engine = many[0].engine
         self.keys = list(map(_settings_key, many))
         self.key = digest(self.keys)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The hash that a `Settings` keeps would be wrong in another process.
+        plain = [(dict(each.values), each.intent, each.content_type) for each in self.settings]
+        return _restore_batch, (self.engine, plain)
+
+
+def _restore_batch(engine: str, plain: list[tuple[dict[str, Value], bool, str | None]]) -> Batch:
+    defaults = get_engine(engine).defaults()
+    return Batch(
+        [
+            defaults.with_values(values).with_intent_and_type(intent, kind)
+            for values, intent, kind in plain
+        ]
+    )
 
 
 def history_key(session: Session, requests: int) -> int:

@@ -217,7 +217,7 @@ class Summary(NamedTuple):
     """Totals by breakdown and name."""
     saved_by_step: dict[str, int]
     costliest: list[tuple[int, int, tuple[Any, ...]]]
-    """Tokens times sends, the place of the result, and its prediction as the cache holds it."""
+    """Each with its cost in nanos, its tokens times sends, and its plain prediction."""
 
 
 def add_up(parts: Iterable[Sequence[int]]) -> Totals:

@@ -1,7 +1,7 @@
 """A store under one settings. Sums cost little, and lists of results are built when asked for."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from heapq import nlargest
 from operator import attrgetter, itemgetter
@@ -14,9 +14,9 @@ from slimtui.ledger.cache_keys import Batch
 from slimtui.ledger.figures import NANOS, Group, Prediction, Summary, Totals, add_up
 from slimtui.ledger.findings import Finding
 from slimtui.ledger.scope import Scope
-from slimtui.ledger.session_predictor import SessionPredictor, no_pause
+from slimtui.ledger.session_predictor import SessionPredictor
 from slimtui.ledger.sums.records import restore_prediction
-from slimtui.stores.model import Result
+from slimtui.stores.model import Home, Result
 
 _GROUPED_BY = {
     "tool": "result.call.tool",
@@ -29,19 +29,29 @@ _GAPS = {
 }
 
 
+class SessionForecast:
+    def __init__(self, predictor: SessionPredictor, batch: Batch, summary: Summary) -> None:
+        self.predictor, self.batch, self.summary = predictor, batch, summary
+        self.session, self.totals = predictor.session, Totals(*summary.totals)
+
+
 class Forecast:
     def __init__(
         self,
-        settings: Settings,
+        settings_by_home: Mapping[Home, Settings],
         scope: Scope,
-        summaries: dict[SessionPredictor, Summary],
+        sessions: Sequence[SessionForecast],
         billing: Billing,
     ) -> None:
-        self.settings, self.scope = settings, scope
-        self._summaries = {part: s for part, s in summaries.items() if Totals(*s.totals).sessions}
-        self._batch, self._billing = Batch([settings]), billing
-        self.sessions = [part.session for part in self._summaries]
-        self.totals = add_up(summary.totals for summary in summaries.values())
+        self.settings_by_home, self.scope, self._billing = settings_by_home, scope, billing
+        self._members = [each for each in sessions if each.totals.sessions]
+        self.sessions = [each.session for each in self._members]
+        self.totals = add_up(each.totals for each in sessions)
+
+    @property
+    def settings(self) -> Settings:
+        """Of the first home."""
+        return next(iter(self.settings_by_home.values()))
 
     @cached_property
     def bill(self) -> Bill:
@@ -53,11 +63,11 @@ class Forecast:
         A session's or a day's share is of its own bill, and any other group's of the whole.
         """
         if breakdown == "session":
-            found = {part.session.id: Totals(*s.totals) for part, s in self._summaries.items()}
+            found = {each.session.id: each.totals for each in self._members}
         else:
             members: dict[str, list[Sequence[int]]] = {}
-            for summary in self._summaries.values():
-                for name, totals in summary.groups[breakdown].items():
+            for each in self._members:
+                for name, totals in each.summary.groups[breakdown].items():
                     members.setdefault(name, []).append(totals)
             found = {name: add_up(parts) for name, parts in members.items()}
             found = {name: self._with_bill(breakdown, name, found[name]) for name in found}
@@ -77,8 +87,8 @@ class Forecast:
     def saved_by_step(self) -> dict[str, int]:
         """For an engine that works in steps, the tokens that each saves over all sends."""
         sums: Counter[str] = Counter()
-        for summary in self._summaries.values():
-            sums.update(summary.saved_by_step)
+        for each in self._members:
+            sums.update(each.summary.saved_by_step)
         return {key: sums[key] for key in self.settings.options if key in sums}
 
     @property
@@ -88,50 +98,41 @@ class Forecast:
         return [_(message).format(count=count) for message, count in counts.items() if count]
 
     def costliest(self, most: int) -> list[Prediction]:
-        """Up to `COSTLIEST` results with the most tokens times sends, without their findings."""
+        """Up to `COSTLIEST` results that cost most over all their sends, without their findings."""
         inherited = {name for session in self.sessions for name in session.inherits_from}
-        related = [
-            p for p in self._summaries if p.session.inherits_from or p.session.id in inherited
-        ]
-        best = nlargest(
-            most,
-            (
-                (row[0], part, row)
-                for part, summary in self._summaries.items()
-                if part not in related
-                for row in summary.costliest[:most]
-            ),
-            key=itemgetter(0),
+        related = [m for m in self._members if m.session.inherits_from or m.session.id in inherited]
+        candidates = (
+            ((nanos, sent), each.session, plain)
+            for each in self._members
+            if each not in related
+            for nanos, sent, plain in each.summary.costliest[:most]
         )
-        found = [
-            restore_prediction(part.session.results, place, fields)
-            for _sent, part, (_sent, place, fields) in best
-        ]
+        best = nlargest(most, candidates, key=itemgetter(0))
+        found = [restore_prediction(session.results, plain) for _cost, session, plain in best]
         found += (p._replace(findings=()) for p in self._merged(related))
-        return nlargest(most, found, key=lambda p: p.tokens_in * p.sends)
+        return nlargest(most, found, key=lambda p: (p.money_sent, p.tokens_in * p.sends))
 
     @cached_property
     def predictions(self) -> list[Prediction]:
         """One for each result, with the sends and findings of its copies in forks."""
-        return self._merged(self._summaries)
+        return self._merged(self._members)
 
-    def _merged(self, parts: Iterable[SessionPredictor]) -> list[Prediction]:
-        each = (p for part in parts for p in part.predictions(self._batch, no_pause))
-        return merge_copies(p for p in each if self.scope.has_result(p.result))
+    def _merged(self, members: Iterable[SessionForecast]) -> list[Prediction]:
+        found = (p for each in members for p in each.predictor.predictions(each.batch))
+        return merge_copies(p for p in found if self.scope.has_result(p.result))
 
     @cached_property
     def findings(self) -> list[Finding]:
         """The predicted ones and the recorded ones."""
-        parts = {part: Totals(*summary.totals) for part, summary in self._summaries.items()}
-        named = {part.session.id for part, totals in parts.items() if totals.findings}
+        named = {each.session.id for each in self._members if each.totals.findings}
         named.update(*(s.inherits_from for s in self.sessions if s.id in named))
-        holders = [part for part in parts if part.session.id in named]
+        holders = [each for each in self._members if each.session.id in named]
         predicted = [finding for p in self._merged(holders) for finding in p.findings]
         recorded = (
             finding
-            for part, totals in parts.items()
-            if totals.fetchedAgain
-            for found in part.fetches().values()
+            for each in self._members
+            if each.totals.fetchedAgain
+            for found in each.predictor.sums().fetches.values()
             for finding in found
         )
         return predicted + [f for f in recorded if self.scope.has_result(f.result)]
@@ -139,8 +140,8 @@ class Forecast:
     def results_in(self, breakdown: str, name: str) -> list[Result]:
         """The members of a group of any breakdown but by day."""
         if breakdown == "session":
-            parts = [part for part in self._summaries if part.session.id == name]
-            return [p.result for p in self._merged(parts)]
+            members = [each for each in self._members if each.session.id == name]
+            return [p.result for p in self._merged(members)]
         name_of = attrgetter(_GROUPED_BY[breakdown])
         return [p.result for p in self.predictions if name_of(p) == name]
 
@@ -150,9 +151,9 @@ class Forecast:
         return [p.result for p in self.predictions if p.result.key in keys]
 
     def _keys_behind(self, counter: str) -> Iterator[tuple[str, str]]:
-        for part in self._summaries:
-            shares = part.by_result(self._batch, no_pause)
-            for result, totals in zip(part.session.results, shares, strict=True):
+        for each in self._members:
+            shares = each.predictor.sums().by_result(each.predictor.effects(each.batch))
+            for result, totals in zip(each.session.results, shares, strict=True):
                 if getattr(totals, counter):
                     yield result.key
 

@@ -1,32 +1,26 @@
 """Predictions for a whole store under any settings, with no piece of work done twice."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import takewhile
-from pathlib import Path
 from typing import NamedTuple
 
-from slimtui.bill.billing import Billing, has_cached_usage, session_usage
-from slimtui.bill.prices import Prices, load_prices
-from slimtui.decoding import chosen_encoding, use_encoding
-from slimtui.engines import get_engine
-from slimtui.engines.options import Value
+from slimtui.bill.billing import Billing, has_cached_usage
+from slimtui.bill.prices import Prices
 from slimtui.engines.result import Slimmed, Span
 from slimtui.engines.settings import Settings
 from slimtui.engines.text.ranges import Ranges
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.cache_keys import Batch, code_key, digest
+from slimtui.ledger.cache_keys import Batch
 from slimtui.ledger.figures import Prediction, Totals, add_up
 from slimtui.ledger.findings import Finding
-from slimtui.ledger.forecast import Forecast, merge_copies
-from slimtui.ledger.replay.locations import snapshot_home
+from slimtui.ledger.forecast import Forecast, SessionForecast, merge_copies
+from slimtui.ledger.inputs import StoreInputs
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.session_predictor import Pause, SessionPredictor, no_pause
-from slimtui.stores.model import Progress, Result, Session, Store, no_progress
-lazy from slimtui.agents.opening import reopen_in_worker
-lazy from slimtui.ledger.replay.session import Job, StoreReplay
+from slimtui.stores.model import Home, Progress, Result, Store, no_progress
+lazy from slimtui.ledger.replay.session import ReplayRun
+lazy from slimtui.ledger.worker import Worker
 lazy from slimtui.stores.workers import helpers_running
 
 RESULTS_PER_WORKER = 1500
@@ -57,32 +51,17 @@ class Predictor:
 
         A single pass over the store is quicker without `keeps_texts`, which speeds up later ones.
         """
-        self.store = store
-        self._keeps_texts = keeps_texts
-        self._prices: Prices | None = prices or (earlier._prices if earlier else None)
-        self._earlier_replay: StoreReplay | None = (
-            vars(earlier).get("replay", earlier._earlier_replay) if earlier else None
-        )
-        known = earlier._parts if earlier else {}
-        self._parts: dict[str, SessionPredictor] = {
-            session.id: SessionPredictor(session, self, known.get(session.id))
+        self.store, self._keeps_texts = store, keeps_texts
+        self.inputs: StoreInputs = StoreInputs(store, prices, earlier.inputs if earlier else None)
+        known = earlier._sessions if earlier else {}
+        self._sessions: dict[str, SessionPredictor] = {
+            session.id: SessionPredictor(session, self.inputs, known.get(session.id))
             for session in store.sessions
         }
-        self._shares_full_quota = lru_cache(maxsize=64)(self._check_shared_quota)
 
-    @cached_property
+    @property
     def billing(self) -> Billing:
-        return Billing(self.store.sessions, self._price_table)
-
-    @cached_property
-    def _price_table(self) -> Prices:
-        return self._prices or load_prices(None)
-
-    @cached_property
-    def replay(self) -> StoreReplay:
-        """Cached figures need neither this nor the modules behind it."""
-        earlier, self._earlier_replay = self._earlier_replay, None
-        return StoreReplay(self.store, earlier)
+        return self.inputs.billing
 
     def slim(self, result: Result, settings: Settings) -> Slimmed:
         """What the model would receive. Slimmed text is never slimmed again."""
@@ -94,53 +73,68 @@ class Predictor:
         """A session at a time and in its order, so that none is replayed twice."""
         by_session: dict[SessionPredictor, list[tuple[int, Result]]] = {}
         for result in results:
-            part, place = self._copies(result)[0]
-            by_session.setdefault(part, []).append((place, result))
+            holder, index = self._copies(result)[0]
+            by_session.setdefault(holder, []).append((index, result))
         done, total = 0, sum(map(len, by_session.values()))
-        for part, members in by_session.items():
-            replay, job = self.replay.of(part.session), Job(partial(progress, done, total))
-            for place, result in sorted(members, key=lambda member: member[0]):
+        for holder, members in by_session.items():
+            replay, run = (
+                self.inputs.replay.of(holder.session),
+                ReplayRun(partial(progress, done, total)),
+            )
+            for index, result in sorted(members, key=lambda member: member[0]):
                 progress(done := done + 1, total)
-                yield result, replay.serve(place, settings, job).slimmed
+                yield result, replay.serve(index, settings, run).slimmed
 
     def predict(self, result: Result, settings: Settings) -> Prediction:
         batch = _batch_of((settings,))
-        copies = (part.predictions(batch, no_pause)[place] for part, place in self._copies(result))
+        copies = (holder.predictions(batch)[index] for holder, index in self._copies(result))
         return merge_copies(copies)[0]
 
     def findings(self, result: Result, settings: Settings) -> list[Finding]:
         prediction = self.predict(result, settings)
-        fetches = (f for part, place in self._copies(result) for f in part.fetches().get(place, ()))
+        fetches = (
+            f
+            for holder, index in self._copies(result)
+            for f in holder.sums().fetches.get(index, ())
+        )
         return [*prediction.findings, *(f._replace(result=prediction.result) for f in fetches)]
 
     def lines_gone(
         self, result: Result, settings: Settings, progress: Progress = no_progress
     ) -> Ranges:
         """The lines of the original that would be omitted or shortened."""
-        part, place = self._copies(result)[0]
-        job = Job(partial(progress, 0, 1))
-        job.pause()
-        return self.replay.of(part.session).change(place, settings, job).gone
+        holder, index = self._copies(result)[0]
+        run = ReplayRun(partial(progress, 0, 1))
+        run.pause()
+        return self.inputs.replay.of(holder.session).change(index, settings, run).gone
 
     def referenced_lines(self, result: Result, span: Span) -> ReferencedLines | None:
         """For a span of `slim(result, …)`. None if it is no reference."""
-        part, place = self._copies(result)[0]
-        found = self.replay.of(part.session).lifetimes.target_of(place, span)
+        holder, index = self._copies(result)[0]
+        found = self.inputs.replay.of(holder.session).lifetimes.target_of(index, span)
         if span.target is None or found is None:
             return None
-        target, lines = span.target, part.session.results[found]
+        target, lines = span.target, holder.session.results[found]
         written = "\n".join(change.new_text for change in lines.details().changes)
         return ReferencedLines(
             lines, target.start, target.stop, written if target.is_written else None
         )
 
     def forecast(
-        self, settings: Settings, scope: Scope = WHOLE_STORE, progress: Progress = no_progress
+        self,
+        settings: Settings | Mapping[Home, Settings],
+        scope: Scope = WHOLE_STORE,
+        progress: Progress = no_progress,
     ) -> Forecast:
-        batch = _batch_of((settings,))
-        known, work = SessionPredictor.known_summary, SessionPredictor.summary
-        summaries = self._for_each_session(batch, scope, progress, known, work)
-        return Forecast(settings, scope, summaries, self.billing)
+        """Under one settings, or each session under those of its home."""
+        by_home = self._for_each_home(settings) if isinstance(settings, Settings) else settings
+        batches = {home: _batch_of((each,)) for home, each in by_home.items()}
+        found = self._for_each_session(batches, scope, progress, SessionPredictor.summary)
+        sessions = [
+            SessionForecast(each, batches[each.session.home], summary)
+            for each, summary in found.items()
+        ]
+        return Forecast(by_home, scope, sessions, self.billing)
 
     def totals(
         self, many: Sequence[Settings], scope: Scope = WHOLE_STORE, progress: Progress = no_progress
@@ -152,81 +146,62 @@ class Predictor:
             by_engine.setdefault(settings.engine, {})[settings] = None
         found: dict[Settings, Totals] = {}
         for batch in map(_batch_of, map(tuple, by_engine.values())):
-            known, work = SessionPredictor.known_totals, SessionPredictor.totals
-            parts = self._for_each_session(batch, scope, progress, known, work).values()
-            for place, settings in enumerate(batch.settings):
-                found[settings] = add_up(part[place] for part in parts)
+            batches = self._for_each_home(batch)
+            sums = self._for_each_session(
+                batches, scope, progress, SessionPredictor.totals
+            ).values()
+            for index, settings in enumerate(batch.settings):
+                found[settings] = add_up(each[index] for each in sums)
         return [found[settings] for settings in many]
 
-    def worker_job(self, many: Sequence[Settings], scope: Scope) -> Callable[[str], None]:
-        """Given a session's id in another process, it leaves its figures in the cache."""
-        # The hash that a `Settings` keeps would be wrong there.
-        plain = [(s.engine, dict(s.values), s.intent, s.content_type) for s in many]
-        kept_scope = scope if scope.keys is None else WHOLE_STORE
-        return _Worker(self.store.place, chosen_encoding(), self._price_table, plain, kept_scope)
-
-    def surroundings(self, session: Session, batch: Batch) -> str:
-        """A key for all that a session's rows depend on, its own log and the settings aside."""
-        others = self._parts.keys() if self._shares_full_quota(batch) else session.inherits_from
-        if not others:
-            return self._code_and_home
-        present = sorted(name for name in others if name in self._parts)
-        return digest((self._code_and_home, [self._parts[n].session.identity for n in present]))
-
-    @cached_property
-    def _code_and_home(self) -> str:
-        return digest((code_key(), snapshot_home(self.store)))
-
-    def _check_shared_quota(self, batch: Batch) -> bool:
-        quotas = {get_engine(batch.engine).quota(settings) for settings in batch.settings}
-        return any(q and not q.is_per_session and self.replay.may_fill(q.size) for q in quotas)
+    def _for_each_home[T](self, value: T) -> dict[Home, T]:
+        return dict.fromkeys(self.store.homes, value)
 
     def _for_each_session[T](
         self,
-        batch: Batch,
+        batches: Mapping[Home, Batch],
         scope: Scope,
         progress: Progress,
-        known: Callable[[SessionPredictor, Batch, Scope], T | None],
         work: Callable[[SessionPredictor, Batch, Scope, Pause], T],
     ) -> dict[SessionPredictor, T]:
-        parts = [part for part in self._parts.values() if scope.has_session(part.session)]
-        # `known` needs every session's usage. On first sight, the workers start in that time.
-        is_new = "billing" not in vars(self) and parts and not has_cached_usage(parts[0].session)
-        seen = [] if is_new else parts
-        found = {part: value for part in seen if (value := known(part, batch, scope)) is not None}
-        missing = [part for part in parts if part not in found]
+        wanted = {
+            each: batches[each.session.home]
+            for each in self._sessions.values()
+            if scope.has_session(each.session) and each.session.home in batches
+        }
+        # A cached sum's key needs every session's usage. On first sight, workers start meanwhile.
+        is_new = wanted and not has_cached_usage(next(iter(wanted)).session)
+        missing = [each for each in wanted if is_new or not each.has_sums(wanted[each], scope)]
+        found: dict[SessionPredictor, T] = {}
         if missing:
-            done, total = 0, sum(part.session.result_count for part in missing)
-            with self._workers(missing, batch, scope):
-                for part in missing:
+            missing = _largest_at_both_ends(missing)
+            done, total = 0, sum(each.session.result_count for each in missing)
+            slimming = sum(
+                each.session.result_count * min(len(wanted[each].keys), 4)
+                for each in missing[1:]
+                if not each.has_effects(wanted[each])
+            )
+            worker, ids = Worker(self.inputs, batches, scope), [each.session.id for each in missing]
+            with helpers_running(worker, ids, slimming // RESULTS_PER_WORKER):
+                for each in missing:
                     pause = partial(progress, done, total)
                     pause()
-                    found[part] = known(part, batch, scope) or work(part, batch, scope, pause)
-                    done += part.session.result_count
-                    self._release_texts()
-        return {part: found[part] for part in parts}
-
-    def _release_texts(self) -> None:
-        if not self._keeps_texts:
-            self.replay.loaded.clear()
-
-    def _workers(
-        self, parts: list[SessionPredictor], batch: Batch, scope: Scope
-    ) -> AbstractContextManager[None]:
-        later = [part for part in parts[1:] if not part.has_rows(batch)]
-        work = sum(part.session.result_count for part in later) * min(len(batch.keys), 4)
-        ids = [part.session.id for part in parts]
-        return helpers_running(
-            self.worker_job(batch.settings, scope), ids, work // RESULTS_PER_WORKER
-        )
+                    found[each] = work(each, wanted[each], scope, pause)
+                    done += each.session.result_count
+                    if not self._keeps_texts:
+                        self.inputs.release_texts()
+        return {
+            each: found.get(each) or work(each, batch, scope, no_pause)
+            for each, batch in wanted.items()
+        }
 
     def _copies(self, result: Result) -> list[tuple[SessionPredictor, int]]:
-        """The sessions that hold a result, with its place in each. Its own comes first."""
-        owner = [self._parts[result.session_id]] if result.session_id in self._parts else []
+        """The sessions that hold a result, with its index in each. Its own comes first."""
+        owner = [self._sessions[result.session_id]] if result.session_id in self._sessions else []
         copies = [
-            (part, place)
-            for part in (*owner, *self._heirs.get(result.session_id, ()))
-            if (place := self.replay.of(part.session).places.get(result.key)) is not None
+            (holder, index)
+            for holder in (*owner, *self._heirs.get(result.session_id, ()))
+            if (index := self.inputs.replay.of(holder.session).indices.get(result.key)) is not None
         ]
         if not copies:
             raise SlimtuiError(_("this result is no longer in its session's log"))
@@ -235,50 +210,16 @@ class Predictor:
     @cached_property
     def _heirs(self) -> dict[str, list[SessionPredictor]]:
         heirs: dict[str, list[SessionPredictor]] = {}
-        for part in self._parts.values():
-            for name in part.session.inherits_from - {part.session.id}:
-                heirs.setdefault(name, []).append(part)
+        for holder in self._sessions.values():
+            for name in holder.session.inherits_from - {holder.session.id}:
+                heirs.setdefault(name, []).append(holder)
         return heirs
 
 
-class _Worker:
-    """Sent to another process, where it opens the same store."""
-
-    def __init__(
-        self,
-        place: Path | None,
-        encoding: str | None,
-        prices: Prices,
-        many: list[tuple[str, dict[str, Value], bool, str | None]],
-        scope: Scope,
-    ) -> None:
-        self._place, self._encoding, self._prices = place, encoding, prices
-        self._many, self._scope = many, scope
-
-    def __call__(self, session_id: str) -> None:
-        part = self._predictor._parts.get(session_id)
-        if part and part.known_totals(self._batch, self._scope) is None:
-            part.totals(self._batch, self._scope, no_pause)
-            self._predictor._release_texts()
-
-    @cached_property
-    def _predictor(self) -> Predictor:
-        assert self._place is not None
-        use_encoding(self._encoding)
-        store = reopen_in_worker(self._place)
-        # The parent sums these too, from the other end.
-        for session in takewhile(lambda each: not has_cached_usage(each), reversed(store.sessions)):
-            session_usage(session)
-        return Predictor(store, prices=self._prices, keeps_texts=False)
-
-    @cached_property
-    def _batch(self) -> Batch:
-        return Batch(
-            [
-                get_engine(engine).defaults().with_values(values).with_intent_and_type(intent, kind)
-                for engine, values, intent, kind in self._many
-            ]
-        )
+def _largest_at_both_ends(sessions: list[SessionPredictor]) -> list[SessionPredictor]:
+    """This process and its workers then meet at a small one, which both may work out."""
+    ranked = sorted(sessions, key=lambda each: -each.session.result_count)
+    return ranked[::2] + ranked[1::2][::-1]
 
 
 _batch_of = lru_cache(maxsize=64)(Batch)

@@ -61,16 +61,10 @@ class Recovery(ABC):
 class SimulatedRecovery(Recovery):
     """Gives the notes that a save at `location` would, and writes nothing."""
 
-    def __init__(
-        self, location: Location, logged_notes: Sequence[str | None] = (), is_full: bool = False
-    ) -> None:
-        """`logged_notes` are those that this same engine really wrote for this result.
-
-        `is_full`: the earlier results have left no room under the engine's `quota`.
-        """
+    def __init__(self, location: Location, logged_notes: Sequence[str | None] = ()) -> None:
+        """`logged_notes` are those that this same engine really wrote for this result."""
         super().__init__(location, location.id_from("0" * 32))
         self._logged_notes = dict(enumerate(logged_notes))
-        self._is_full = is_full
 
     def notes(self, engine: Engine, blocks: Sequence[str]) -> list[str | None]:
         made = super().notes(engine, blocks)
@@ -81,9 +75,9 @@ class SimulatedRecovery(Recovery):
     ) -> None:
         quota = Limits.of(settings).max_bytes
         # No character takes more than four bytes.
-        if self._is_full or 4 * sum(map(len, blocks)) > quota:
+        if 4 * sum(map(len, blocks)) > quota:
             size = sum(len(block.encode("utf-8", "surrogatepass")) for block in blocks)
-            if self._is_full or size > quota:
+            if size > quota:
                 raise no_room(size, quota)
 
 

@@ -8,14 +8,13 @@ import pytest
 from slimtui.agents.opening import open_store, refresh
 from slimtui.bill.prices import load_prices
 from slimtui.engines import ENGINE_NAMES, get_engine
-from slimtui.ledger import cache_keys
-from slimtui.ledger import predictor as predicting
+from slimtui.ledger import cache_keys, inputs
 from slimtui.ledger.findings import PREDICTED_KINDS
 from slimtui.ledger.predictor import Predictor
-from slimtui.ledger.replay import served_texts
 from slimtui.ledger.replay import session as replay
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.tuning import with_pair
+from slimtui.ledger.worker import Worker
 from slimtui.stores.model import NoCache
 from tests.ledger.predictors import chatter, fork_of, predictor_of, prune, read, settings, source
 from tests.ledger.random_sessions import RandomSession
@@ -63,8 +62,7 @@ def slimmed(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("engine", ENGINE_NAMES)
-def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, monkeypatch, engine, seed):
-    monkeypatch.setattr(served_texts, "LONGEST_REPLAYED", 2 * seed)
+def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, engine, seed):
     chance = random.Random(f"{engine} {seed}")
     many = [with_pair(settings(engine), pair) for pair in PAIRS]
     sessions = [RandomSession(chance)]
@@ -113,7 +111,7 @@ def test_a_second_run_slims_nothing(tmp_path, engine, slimmed):
     slimmed.clear()
     again = Predictor(open_store(tmp_path))
     again.totals(many)
-    assert "replay" not in vars(again)
+    assert "replay" not in vars(again.inputs)
     assert again.forecast(many[1]).findings
     assert slimmed == []
 
@@ -134,21 +132,6 @@ def test_new_rows_cost_only_their_own_slimming(tmp_path, engine, is_followed, sl
     )
     assert grown.forecast(chosen).totals.results == 11
     assert len(slimmed) <= 1
-
-
-def test_a_new_process_goes_on_from_a_long_session_s_served_texts(tmp_path, monkeypatch, slimmed):
-    monkeypatch.setattr(served_texts, "LONGEST_REPLAYED", 5)
-    log = DshLog()
-    for number in range(10):
-        read(log, f"{number % 4}.py", source(f"part{number % 4}"))
-    predictor_of(tmp_path, log).forecast(settings("once"))
-    for number in range(3):
-        slimmed.clear()
-        read(log, f"{number}.py", source(f"part{number}", 310))
-        totals = predictor_of(tmp_path, log).forecast(settings("once")).totals
-        # The last result of the run before had not been sent yet.
-        assert len(slimmed) == 2
-        assert totals == cold(tmp_path).forecast(settings("once")).totals
 
 
 def test_budgets_that_cut_nothing_share_one_replay(tmp_path, slimmed):
@@ -173,7 +156,7 @@ def test_other_prices_and_other_code_are_never_answered_from_the_cache(
     assert dear == cold(tmp_path, prices=load_prices(table)).forecast(settings()).totals
     assert dear.money_saved > 10 * usual.money_saved
     slimmed.clear()
-    monkeypatch.setattr(predicting, "code_key", lambda: cache_keys.code_key() + 1)
+    monkeypatch.setattr(inputs, "code_key", lambda: cache_keys.code_key() + 1)
     Predictor(open_store(tmp_path)).forecast(settings())
     assert slimmed
 
@@ -202,7 +185,8 @@ def test_a_fork_is_worked_out_again_when_its_parent_is_deleted_or_redacted(tmp_p
 def test_what_a_worker_leaves_is_found(tmp_path, engine, slimmed):
     chosen = get_engine(engine).defaults().with_intent_and_type(True, "log")
     predictor = predictor_of(tmp_path, RandomSession(random.Random(3)).grow(10))
-    pickle.loads(pickle.dumps(predictor.worker_job([chosen], WHOLE_STORE)))("s1")
+    batches = dict.fromkeys(predictor.store.homes, cache_keys.Batch([chosen]))
+    pickle.loads(pickle.dumps(Worker(predictor.inputs, batches, WHOLE_STORE)))("s1")
     slimmed.clear()
     totals = predictor.forecast(chosen).totals
     assert slimmed == []

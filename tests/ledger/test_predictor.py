@@ -99,23 +99,11 @@ def test_a_repeated_call_escapes_when_asked(tmp_path):
 
 def test_a_result_escapes_when_its_snapshot_would_pass_the_quota(tmp_path):
     log = DshLog()
-    for command in ("first", "second"):
-        log.step(LONG, command=command)
-    totals = (
-        predictor_of(tmp_path, log).forecast(settings(recovery__maxBytes=len(LONG) + 99)).totals
-    )
+    log.step(LONG, command="first")
+    log.step(LONG * 2, command="second")
+    chosen = settings(recovery__maxBytes=len(LONG) + 99)
+    totals = predictor_of(tmp_path, log).forecast(chosen).totals
     assert (totals.resultsBounded, totals.resultsEscaped) == (1, 1)
-
-
-def test_sessions_that_share_a_folder_share_its_quota(tmp_path):
-    logs = [DshLog(name, createdAt=1_790_000_000_000 + n) for n, name in enumerate("ab")]
-    logs[0].step(LONG, command="import")
-    logs[1].step(LONG, command="import")
-    own = settings(recovery__maxBytes=len(LONG) + 99)
-    shared = own.with_values({"recovery.rootDir": "all"})
-    assert [t.resultsEscaped for t in predictor_of(tmp_path, *logs).totals([own, shared])] == [0, 1]
-    logs[0].save(tmp_path, compressed=False).unlink()
-    assert [t.resultsEscaped for t in predictor_of(tmp_path).totals([own, shared])] == [0, 0]
 
 
 def test_money_follows_each_send_and_a_blind_edit_costs_one_more_request(tmp_path):

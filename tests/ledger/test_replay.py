@@ -106,7 +106,7 @@ def test_asking_in_any_order_replays_the_session_once(tmp_path, contexts):
 
 def test_a_session_larger_than_the_memory_is_still_replayed_once(tmp_path, contexts):
     predictor = predictor_of(tmp_path, RandomSession(random.Random(4)).grow(40))
-    predictor.replay.loaded.__init__(most_tokens=3000)
+    predictor.inputs.replay.loaded.__init__(most_tokens=3000)
     assert len(list(predictor.slim_each(predictor.store.results[::-1], ONCE))) == len(contexts)
     assert {len(times) for times in contexts.values()} == {1}
 

@@ -50,7 +50,7 @@ class Finding(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """A finding as plain values, with results as places in their session."""
+    """A finding as plain values, with results as indices in their session."""
 
     kind: str
     lines: tuple[int, ...]
@@ -58,3 +58,5 @@ class Evidence(NamedTuple):
     """The most telling of `lines`."""
     later: int | None = None
     needed: str = ""
+    text: str = ""
+    """Of line `shown`."""

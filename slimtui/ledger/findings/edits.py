@@ -1,18 +1,20 @@
 """Which earlier read each edit rested on."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from slimtui.engines.text.plain import line_number, without_line_numbers
-from slimtui.ledger.replay.loaded import Loaded, LoadedResult
-from slimtui.stores.model import Session
+from slimtui.ledger.replay.loaded import LoadedResult
+from slimtui.ledger.replay.session import SessionReplay
 
 
 class EditAfterRead(NamedTuple):
     """An edit whose old text stands in a read, the latest such read before it."""
 
+    request: int
+    """The first after the edit."""
     edit: int
     change: int
     """Which of the call's changes it is."""
@@ -23,21 +25,20 @@ class EditAfterRead(NamedTuple):
     """Whether it stands there as part of a JSON string, and so on one line."""
 
 
-def find_edits(
-    session: Session, loaded: Loaded, is_wanted: Callable[[int], bool]
-) -> Iterator[EditAfterRead]:
-    """Results are named by their place in the session."""
+def find_edits(replay: SessionReplay, since: int) -> Iterator[EditAfterRead]:
+    """Those from request `since` on. Results are named by their index in the session."""
+    session, loaded, arrivals = replay.session, replay.loaded, replay.lifetimes.arrivals
     reads: dict[str, list[int]] = {}
-    load = lru_cache(maxsize=16)(lambda place: _Read(loaded.result(session.results[place]).text))
-    for place, result in enumerate(session.results):
-        if result.call.changes and not result.inherited and is_wanted(place):
+    load = lru_cache(maxsize=16)(lambda index: _Read(loaded.result(session.results[index]).text))
+    for index, result in enumerate(session.results):
+        if result.call.changes and not result.inherited and arrivals[index] >= since:
             for number, (path, old_text) in enumerate(old_texts(loaded.result(result))):
                 for read in reversed(reads.get(path, []) if old_text.strip() else []):
                     if found := load(read).find(old_text):
-                        yield EditAfterRead(place, number, read, *found)
+                        yield EditAfterRead(arrivals[index], index, number, read, *found)
                         break
         for path in result.call.reads:
-            reads.setdefault(path, []).append(place)
+            reads.setdefault(path, []).append(index)
 
 
 def old_texts(edit: LoadedResult) -> list[tuple[str, str]]:

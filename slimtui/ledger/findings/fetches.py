@@ -35,5 +35,5 @@ def _repeats_for_more(first: Result, second: Result, lifetimes: Lifetimes) -> bo
     return (
         first.text_stats == second.text_stats
         and second.logged_tokens > first.logged_tokens
-        and lifetimes.is_carried(lifetimes.place_of[first], second.request)
+        and lifetimes.is_carried(lifetimes.index_of[first], second.request)
     )

@@ -41,7 +41,7 @@ class Mention(NamedTuple):
     """A distinctive text in a call's arguments."""
 
     later: int
-    """The place of the first call to use it."""
+    """The index of the first call to use it."""
     text: str
     """A word, or a folder and a file name with a slash between."""
 
@@ -63,7 +63,7 @@ class Mentions:
         self._by_word: dict[bytes, dict[str, int]] = {}
         seen: set[bytes] = set()
         seen_pieces: set[str] = set()
-        for place, result in enumerate(session.results):
+        for index, result in enumerate(session.results):
             # Most of what stands between a call's spaces was in an earlier call too.
             pieces = set(" ".join(_argument_texts(result)).split()) - seen_pieces
             seen_pieces |= pieces
@@ -72,10 +72,10 @@ class Mentions:
             seen |= fresh
             for word in fresh:
                 if 6 <= len(word) <= 100 and _is_distinctive(word):
-                    self._by_word.setdefault(word, {})[word.decode()] = place
+                    self._by_word.setdefault(word, {})[word.decode()] = index
             for folder, name in _PATH_END.findall(arguments):
                 # The call may spell the rest of the path another way.
-                self._by_word.setdefault(name.encode(), {}).setdefault(f"{folder}/{name}", place)
+                self._by_word.setdefault(name.encode(), {}).setdefault(f"{folder}/{name}", index)
         self._found: dict[Result, list[Mention]] = {}
 
     def drawing_on(self, source: Result, text: str) -> list[Mention]:
@@ -86,11 +86,11 @@ class Mentions:
 
     def _find(self, source: Result, text: str) -> Iterator[Mention]:
         for word in self._by_word.keys() & _words(text) if self._by_word else ():
-            for used, place in self._by_word[word].items():
-                if _may_draw_on(self._results[place], source) and (
+            for used, index in self._by_word[word].items():
+                if _may_draw_on(self._results[index], source) and (
                     used in text or used.replace("/", "\\") in text
                 ):
-                    yield Mention(place, used)
+                    yield Mention(index, used)
 
 
 def _may_draw_on(later: Result, source: Result) -> bool:

@@ -12,7 +12,7 @@ from slimtui.ledger.replay.batch_changes import BatchChanges, Changes
 from slimtui.ledger.replay.context_lines import ContextLines, Question, hiding
 from slimtui.ledger.replay.lines import contents
 from slimtui.ledger.replay.settings_sets import SettingsSet, partition
-from slimtui.ledger.sums.records import Row
+from slimtui.ledger.sums.records import Effect
 
 
 class _Need(NamedTuple):
@@ -42,7 +42,7 @@ def ask_about_edits(changes: BatchChanges, edits: Sequence[EditAfterRead]) -> It
 
 def _blind_edit(
     changes: BatchChanges, edits: list[EditAfterRead], losing: Changes, context: ContextLines
-) -> Iterator[Row]:
+) -> Iterator[Effect]:
     later, read = edits[0].edit, edits[0].read
     texts, needs = old_texts(changes.text(later)), []
     for edit in edits:
@@ -76,9 +76,9 @@ def _hiding_line(
     return among
 
 
-def ask_about_mentions(changes: BatchChanges, places: list[int], since: int) -> Iterator[Question]:
-    """The results at `places` lose lines. Of several that hide a text, the latest is named."""
-    sources = {mention: p for p in places for mention in _mentions_of(changes, p, since)}
+def ask_about_mentions(changes: BatchChanges, indices: list[int], since: int) -> Iterator[Question]:
+    """The results at `indices` lose lines. Of several that hide a text, the latest is named."""
+    sources = {mention: p for p in indices for mention in _mentions_of(changes, p, since)}
     by_pair: dict[tuple[int, int], list[Mention]] = {}
     for mention, source in sorted(sources.items()):
         by_pair.setdefault((mention.later, source), []).append(mention)
@@ -86,23 +86,23 @@ def ask_about_mentions(changes: BatchChanges, places: list[int], since: int) -> 
         yield changes.results[later].request, partial(_used_later, changes, source, mentions)
 
 
-def _mentions_of(changes: BatchChanges, place: int, since: int) -> list[Mention]:
+def _mentions_of(changes: BatchChanges, index: int, since: int) -> list[Mention]:
     """What new calls used of a result that loses lines."""
     lifetimes, results = changes.lifetimes, changes.results
-    is_new = lifetimes.arrivals[place] >= since
-    if not (is_new or any(entry.stop >= since for entry in lifetimes.entries[place])):
+    is_new = lifetimes.arrivals[index] >= since
+    if not (is_new or any(entry.stop >= since for entry in lifetimes.entries[index])):
         return []
     return [
         mention
-        for mention in changes.replay.mentions.drawing_on(results[place], changes.text(place).text)
+        for mention in changes.replay.mentions.drawing_on(results[index], changes.text(index).text)
         if lifetimes.arrivals[mention.later] >= since
-        and lifetimes.is_carried(place, results[mention.later].request)
+        and lifetimes.is_carried(index, results[mention.later].request)
     ]
 
 
 def _used_later(
     changes: BatchChanges, source: int, mentions: list[Mention], context: ContextLines
-) -> Iterator[Row]:
+) -> Iterator[Effect]:
     text, arrival, needs = changes.text(source), changes.lifetimes.arrivals[source], []
     for mention in mentions:
         lines = [number for number, line in text.holding(mention.word) if mention.is_in(line)]
@@ -115,16 +115,16 @@ def _used_later(
 def _findings(
     changes: BatchChanges,
     kind: Kind,
-    place: int,
+    index: int,
     later: int,
     needs: list[tuple[SettingsSet, _Need]],
-) -> Iterator[Row]:
+) -> Iterator[Effect]:
     """Under any settings, one for all that the later call missed of the result."""
     for chosen, hidden in partition(needs).items():
         lines = tuple(sorted({need.line for need in hidden}))
         first = min(hidden, key=lambda need: (not _has_words(need), need.line, -len(need.text)))
         evidence = Evidence(kind.value, lines, first.line, later, first.text[:SHOWN_LENGTH])
-        yield changes.finding(changes.lifetimes.arrivals[later], place, chosen, evidence)
+        yield changes.finding(changes.lifetimes.arrivals[later], index, chosen, evidence)
 
 
 def _has_words(need: _Need) -> bool:

@@ -7,10 +7,10 @@ from slimtui.ledger.findings import Evidence, Kind
 from slimtui.ledger.replay.batch_changes import BatchChanges
 from slimtui.ledger.replay.changes import Change
 from slimtui.ledger.replay.lifetimes import Lifetimes
-from slimtui.ledger.sums.records import Row
+from slimtui.ledger.sums.records import Effect
 
 
-def stale_references(changes: BatchChanges, place: int, since: int) -> Iterator[Row]:
+def stale_references(changes: BatchChanges, place: int, since: int) -> Iterator[Effect]:
     """One finding for each request from which more of a result's references lead nowhere."""
     lifetimes = changes.lifetimes
     for request in lifetimes.changes_outlived(place, since):

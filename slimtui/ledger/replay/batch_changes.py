@@ -9,56 +9,55 @@ from slimtui.engines.settings import Settings
 from slimtui.ledger.findings import SHOWN_LENGTH, Evidence
 from slimtui.ledger.replay.changes import Change
 from slimtui.ledger.replay.loaded import LoadedResult
-from slimtui.ledger.replay.session import Job, SessionReplay, without_budgets
+from slimtui.ledger.replay.session import ReplayRun, SessionReplay, without_budgets
 from slimtui.ledger.replay.settings_sets import SettingsSet
-from slimtui.ledger.sums.records import Effect, Row
+from slimtui.ledger.sums.records import Effect
 
 Changes = Sequence[tuple[SettingsSet, Change]]
 """Of one result. Under the settings that are not named, it passes whole."""
 
 
 class BatchChanges:
-    """Results are named by their place in the session, and slimmed when first asked about."""
+    """Results are named by their index in the session, and slimmed when first asked about."""
 
-    def __init__(self, replay: SessionReplay, many: tuple[Settings, ...], job: Job) -> None:
+    def __init__(self, replay: SessionReplay, many: tuple[Settings, ...], run: ReplayRun) -> None:
         self.replay, self.lifetimes, self.results = replay, replay.lifetimes, replay.session.results
         self.engine = engine = get_engine(many[0].engine)
-        self._job = job
-        # Where results depend on each other, or compete for a quota, both budgets act on each.
-        are_linked = engine.uses_context or any(map(replay.may_fill_quota, many))
+        self._run = run
+        # Where results depend on each other, both budgets act on each.
         self._choices = {
-            budget: _by_acting_values(many, None if are_linked else budget)
+            budget: _by_acting_values(many, None if engine.uses_context else budget)
             for budget in (None, *engine.budgets)
         }
         self._found: dict[int, Changes] = {}
         self._latest_lines: dict[int, list[str]] = {}
 
-    def of(self, place: int) -> Changes:
-        if (found := self._found.get(place)) is None:
+    def of(self, index: int) -> Changes:
+        if (found := self._found.get(index)) is None:
             sets: dict[Change, SettingsSet] = {}
-            for chosen, change in self._slim(place):
+            for chosen, change in self._slim(index):
                 sets[change] = sets.get(change, 0) | chosen
-            found = self._found[place] = [(chosen, change) for change, chosen in sets.items()]
+            found = self._found[index] = [(chosen, change) for change, chosen in sets.items()]
         return found
 
-    def text(self, place: int) -> LoadedResult:
-        return self.replay.loaded.result(self.results[place])
+    def text(self, index: int) -> LoadedResult:
+        return self.replay.loaded.result(self.results[index])
 
-    def finding(self, request: int, place: int, chosen: SettingsSet, evidence: Evidence) -> Row:
-        if place not in self._latest_lines:
-            self._latest_lines = {place: self.text(place).text.split("\n")}
-        shown = self._latest_lines[place][evidence.shown][:SHOWN_LENGTH]
-        return request, place, chosen, Effect.FINDING, (*evidence, shown)
+    def finding(self, request: int, index: int, chosen: SettingsSet, evidence: Evidence) -> Effect:
+        if index not in self._latest_lines:
+            self._latest_lines = {index: self.text(index).text.split("\n")}
+        shown = self._latest_lines[index][evidence.shown][:SHOWN_LENGTH]
+        return Effect(request, index, chosen, evidence=evidence._replace(text=shown))
 
-    def _slim(self, place: int) -> Iterator[tuple[SettingsSet, Change]]:
-        replay, budget = self.replay, self.engine.budget_option_for(self.results[place].origin)
+    def _slim(self, index: int) -> Iterator[tuple[SettingsSet, Change]]:
+        replay, budget = self.replay, self.engine.budget_option_for(self.results[index].origin)
         for tightest, choices in self._choices[budget]:
-            if not replay.may_change(place, tightest):
+            if not replay.may_change(index, tightest):
                 continue
-            self._job.pause()
+            self._run.pause()
             for settings, chosen in choices.items():
-                if settings is tightest or replay.may_change(place, settings):
-                    change = replay.change(place, settings, self._job)
+                if settings is tightest or replay.may_change(index, settings):
+                    change = replay.change(index, settings, self._run)
                     if not change.is_nothing:
                         yield chosen, change
 
@@ -75,10 +74,10 @@ def _by_acting_values(
     defaults = {each.key: many[0].options[each.key].default for each in engine.budgets}
     idle = {key: value for key, value in defaults.items() if budget and key != budget.key}
     groups: dict[Settings, dict[Settings, SettingsSet]] = {}
-    for place, settings in enumerate(many):
+    for index, settings in enumerate(many):
         group = groups.setdefault(without_budgets(settings), {})
         acting = settings.with_values(idle)
-        group[acting] = group.get(acting, 0) | 1 << place
+        group[acting] = group.get(acting, 0) | 1 << index
     return [(_tightest(list(group), list(defaults)), group) for group in groups.values()]
 
 

@@ -8,7 +8,7 @@ from slimtui.engines.text.ranges import Ranges
 from slimtui.ledger.replay.batch_changes import BatchChanges, Changes
 from slimtui.ledger.replay.lines import Lines
 from slimtui.ledger.replay.settings_sets import SettingsSet
-from slimtui.ledger.sums.records import Row
+from slimtui.ledger.sums.records import Effect
 from slimtui.stores.model import NEVER, Entry
 
 _GENERATED = ("reply", "reasoning")
@@ -48,7 +48,7 @@ class ContextLines:
 
     def hiding_line(self, line: str, among: SettingsSet) -> SettingsSet:
         """`line` is one of a file. A diff that adds it shows it too."""
-        self._index()
+        self._note_lines()
         for content in (hash(line.strip()), hash(f"+{line.rstrip()}")):
             shown = content in self._always_shown
             among &= 0 if shown else self._hidden_under.get(content, among)
@@ -56,7 +56,7 @@ class ContextLines:
 
     def hidden_tokens(self, text: Lines, changes: Changes) -> dict[SettingsSet, int]:
         """The tokens of the omitted lines of a result that stand nowhere else."""
-        self._index()
+        self._note_lines()
         always_shown, hidden_under = self._always_shown, self._hidden_under
         sums: dict[SettingsSet, int] = {}
         for start, stop, omitting in _runs([(s, c.losses.omitted) for s, c in changes]):
@@ -94,10 +94,10 @@ class ContextLines:
         return self._texts.setdefault(entry, self._replay.loaded.entry(entry))
 
     def _changes(self, entry: Entry) -> Changes:
-        place_of = self._replay.lifetimes.place_of
-        return self._changes_of(place_of[entry.result]) if entry.result else ()
+        index_of = self._replay.lifetimes.index_of
+        return self._changes_of(index_of[entry.result]) if entry.result else ()
 
-    def _index(self) -> None:
+    def _note_lines(self) -> None:
         always_shown, hidden_under = self._always_shown, self._hidden_under
         for entry in self._entries[self._indexed :]:
             if entry.label in _NOT_INDEXED:
@@ -114,7 +114,7 @@ class ContextLines:
         self._indexed = len(self._entries)
 
 
-Question = tuple[int, Callable[[ContextLines], Iterator[Row]]]
+Question = tuple[int, Callable[[ContextLines], Iterator[Effect]]]
 """A request, and what gives the rows once the context has moved there."""
 
 

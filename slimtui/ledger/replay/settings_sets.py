@@ -8,8 +8,8 @@ SettingsSet = int
 
 @lru_cache(maxsize=4096)
 def members(chosen: SettingsSet) -> tuple[int, ...]:
-    """The place of each of its settings."""
-    return tuple(place for place in range(chosen.bit_length()) if chosen >> place & 1)
+    """The index of each of its settings."""
+    return tuple(index for index in range(chosen.bit_length()) if chosen >> index & 1)
 
 
 def partition[T](marked: Iterable[tuple[SettingsSet, T]]) -> dict[SettingsSet, list[T]]:

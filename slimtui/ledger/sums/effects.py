@@ -1,14 +1,13 @@
-"""What many settings of one engine would do to a session, as rows that can be kept.
+"""What many settings of one engine would do to a session, as effects that can be kept.
 
-Each row depends only on the session up to the request that it names first. So a log that has
-grown keeps its rows, and only those of the new requests are worked out.
+Each effect depends only on the session up to the request that it names first. So a log that has
+grown keeps its effects, and only those of the new requests are worked out.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from operator import itemgetter
-from typing import Any
 
 from slimtui.engines.settings import Settings
 from slimtui.ledger.findings import Evidence
@@ -17,63 +16,62 @@ from slimtui.ledger.findings.needs import ask_about_edits, ask_about_mentions
 from slimtui.ledger.findings.stale import stale_references
 from slimtui.ledger.replay.batch_changes import BatchChanges
 from slimtui.ledger.replay.context_lines import ContextLines, Question
-from slimtui.ledger.replay.session import Job, SessionReplay
+from slimtui.ledger.replay.session import ReplayRun, SessionReplay
 from slimtui.ledger.replay.settings_sets import SettingsSet
-from slimtui.ledger.sums.records import Effect, Row, Sizes
+from slimtui.ledger.sums.records import Effect
 
 
 def work_out(
     replay: SessionReplay,
     many: tuple[Settings, ...],
-    edits: Sequence[tuple[Any, ...]],
+    edits: Sequence[EditAfterRead],
     since: int,
-    old: Sequence[Row],
-    job: Job,
-) -> list[Row]:
-    """The rows from request `since` on, after the `old` ones. Each edit starts with a request."""
-    changes = BatchChanges(replay, many, job)
-    rows: list[Row] = []
+    old: Sequence[Effect],
+    pause: Callable[[], None],
+) -> list[Effect]:
+    """The effects from request `since` on, after the `old` ones."""
+    changes = BatchChanges(replay, many, ReplayRun(pause, len(many) > 1))
+    effects: list[Effect] = []
     questions: list[Question] = []
-    for place, arrival in enumerate(replay.lifetimes.arrivals):
+    for index, arrival in enumerate(replay.lifetimes.arrivals):
         if arrival >= since:
-            found = changes.of(place)
-            rows += [(arrival, place, s, Effect.SIZES, tuple(c.sizes)) for s, c in found]
-            if found and not changes.results[place].inherited:
-                rows += _losses(changes, place, arrival)
+            found = changes.of(index)
+            effects += [Effect(arrival, index, s, c.sizes) for s, c in found]
+            if found and not changes.results[index].inherited:
+                effects += _losses(changes, index, arrival)
                 if any(change.losses.omitted for _chosen, change in found):
-                    questions.append((arrival, partial(_hidden_tokens, changes, place, arrival)))
+                    questions.append((arrival, partial(_hidden_tokens, changes, index, arrival)))
         if changes.engine.uses_context:
-            rows += stale_references(changes, place, since)
-    questions += ask_about_edits(changes, [EditAfterRead(*e[1:]) for e in edits if e[0] >= since])
-    sizes = (row for row in chain(old, rows) if row[3] == Effect.SIZES)
-    losing = {row[1] for row in sizes if Sizes._make(row[4]).loses_lines}
+            effects += stale_references(changes, index, since)
+    questions += ask_about_edits(changes, [edit for edit in edits if edit.request >= since])
+    losing = {each.result for each in chain(old, effects) if each.sizes and each.sizes.loses_lines}
     questions += ask_about_mentions(changes, sorted(losing), since)
     context = ContextLines(changes)
     for request, answer in sorted(questions, key=itemgetter(0)):
-        job.pause()
+        pause()
         context.move_to(request)
-        rows += answer(context)
-    return rows
+        effects += answer(context)
+    return effects
 
 
-def _losses(changes: BatchChanges, place: int, arrival: int) -> Iterator[Row]:
+def _losses(changes: BatchChanges, index: int, arrival: int) -> Iterator[Effect]:
     """What can be told of a result without its context."""
     found: dict[Evidence, SettingsSet] = {}
-    for chosen, change in changes.of(place):
+    for chosen, change in changes.of(index):
         losses = change.losses
         if losses.shortened_tokens:
-            yield arrival, place, chosen, Effect.HIDDEN, losses.shortened_tokens
+            yield Effect(arrival, index, chosen, hidden_tokens=losses.shortened_tokens)
         each = [losses.wrong_marker] if losses.wrong_marker else []
         if losses.omitted:
-            each += changes.text(place).failures_and_hunks.dropped(losses.omitted)
+            each += changes.text(index).failures_and_hunks.dropped(losses.omitted)
         for evidence in each:
             found[evidence] = found.get(evidence, 0) | chosen
     for evidence, chosen in found.items():
-        yield changes.finding(arrival, place, chosen, evidence)
+        yield changes.finding(arrival, index, chosen, evidence)
 
 
 def _hidden_tokens(
-    changes: BatchChanges, place: int, arrival: int, context: ContextLines
-) -> Iterator[Row]:
-    for chosen, tokens in context.hidden_tokens(changes.text(place), changes.of(place)).items():
-        yield arrival, place, chosen, Effect.HIDDEN, tokens
+    changes: BatchChanges, index: int, arrival: int, context: ContextLines
+) -> Iterator[Effect]:
+    for chosen, tokens in context.hidden_tokens(changes.text(index), changes.of(index)).items():
+        yield Effect(arrival, index, chosen, hidden_tokens=tokens)

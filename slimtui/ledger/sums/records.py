@@ -1,30 +1,14 @@
-"""The form in which a session's predictions are kept."""
+"""What a replay finds, in records that the cache can hold as plain tuples."""
 
 from collections.abc import Sequence
-from typing import Any, Final, NamedTuple
+from typing import Any, NamedTuple
 
 from slimtui.ledger.figures import Outcome, Prediction
-from slimtui.ledger.findings import Finding, Kind
+from slimtui.ledger.findings import Evidence, Finding, Kind
 from slimtui.ledger.replay.settings_sets import SettingsSet
 from slimtui.stores.model import Result
 
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
-_FINDINGS = Prediction._fields.index("findings") - 1
-
-Row = tuple[int, int, SettingsSet, int, Any]
-"""The request after which it is final, the place of a result, the settings under which it holds,
-an `Effect` and its value."""
-
-
-class Effect:
-    """Plain numbers, since the cache can hold no enum."""
-
-    SIZES: Final = 0
-    """The fields of a `Sizes`."""
-    HIDDEN: Final = 1
-    """A number of tokens."""
-    FINDING: Final = 2
-    """The fields of an `Evidence`, then the text of its line."""
 
 
 class Sizes(NamedTuple):
@@ -39,16 +23,40 @@ class Sizes(NamedTuple):
     loses_lines: bool = False
 
 
-def restore_prediction(results: Sequence[Result], place: int, fields: Sequence[Any]) -> Prediction:
-    """`fields` are those after the result, with the values of `Effect.FINDING` for findings."""
-    result = results[place]
-    prediction = Prediction(result, _OUTCOMES[fields[0]], *fields[1:])
-    if not prediction.findings:
-        return prediction
-    findings = (
-        Finding(
-            Kind(kind), result, lines, text, None if at is None else results[at], needed, 0, shown
-        )
-        for kind, lines, shown, at, needed, text in fields[_FINDINGS]
+class Effect(NamedTuple):
+    """One thing that some settings do to a result: new sizes, hidden tokens or a finding."""
+
+    request: int
+    """The request after which it is final."""
+    result: int
+    chosen: SettingsSet
+    sizes: Sizes | None = None
+    hidden_tokens: int = 0
+    evidence: Evidence | None = None
+
+    def plain(self) -> tuple[Any, ...]:
+        *where, sizes, hidden_tokens, evidence = self
+        return *where, sizes and tuple(sizes), hidden_tokens, evidence and tuple(evidence)
+
+
+def restore_effect(plain: Sequence[Any]) -> Effect:
+    request, result, chosen, sizes, hidden, evidence = plain
+    return Effect(
+        request, result, chosen, sizes and Sizes(*sizes), hidden, evidence and Evidence(*evidence)
     )
-    return prediction._replace(findings=tuple(findings))
+
+
+def restore_prediction(results: Sequence[Result], plain: Sequence[Any]) -> Prediction:
+    """`plain` has the fields of a `Prediction`, with an index and each finding's `Evidence`."""
+    index, outcome, *fields = plain
+    found = Prediction(results[index], _OUTCOMES[outcome], *fields)
+    if not found.findings:
+        return found
+    each = (_finding(found.result, Evidence._make(e), results) for e in found.findings)
+    return found._replace(findings=tuple(each))
+
+
+def _finding(result: Result, found: Evidence, results: Sequence[Result]) -> Finding:
+    later = None if found.later is None else results[found.later]
+    kind = Kind(found.kind)
+    return Finding(kind, result, found.lines, found.text, later, found.needed, shown=found.shown)

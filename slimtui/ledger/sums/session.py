@@ -1,5 +1,6 @@
-"""From a session's rows to its totals and to the prediction for each result."""
+"""From a session's effects to its totals and to the prediction for each result."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from heapq import nlargest
@@ -17,16 +18,17 @@ from slimtui.ledger.figures import (
     add_up,
     recorded_outcome,
 )
-from slimtui.ledger.findings import COUNTER_OF, Finding, Kind
+from slimtui.ledger.findings import COUNTER_OF, Evidence, Finding, Kind
+from slimtui.ledger.findings.edits import EditAfterRead
 from slimtui.ledger.findings.fetches import find_fetches
 from slimtui.ledger.replay.lifetimes import Lifetimes
 from slimtui.ledger.replay.settings_sets import SettingsSet, members
 from slimtui.ledger.scope import Scope
-from slimtui.ledger.sums.records import Effect, Row, Sizes
+from slimtui.ledger.sums.records import Effect, Sizes
 from slimtui.stores.model import RecoveryRead, Result, Session
 from slimtui.tokens import tokens_of
 
-_FIELD = {name: place for place, name in enumerate(Totals._fields)}
+_FIELD = {name: index for index, name in enumerate(Totals._fields)}
 _NEEDS_A_REQUEST = (Kind.BLIND_EDIT, Kind.USED_LATER)
 Additions = tuple[tuple[str, int], ...]
 """Amounts for fields of the totals."""
@@ -36,36 +38,40 @@ class SessionSums:
     """A fork counts its own sends of an inherited result, and what its own calls needed of it."""
 
     def __init__(
-        self, session: Session, lifetimes: Lifetimes, billing: Billing, edits: dict[int, int]
+        self,
+        session: Session,
+        lifetimes: Lifetimes,
+        billing: Billing,
+        edits: Iterable[EditAfterRead],
     ) -> None:
-        """`edits` has, by the place of a read, how many edits rested on it."""
         self._session, self._lifetimes, self._billing = session, lifetimes, billing
-        self._results, self._edits = session.results, edits
+        self._results = session.results
+        self._edits = Counter(read for _edit, read in {(e.edit, e.read) for e in edits})
         self._costs = billing.costs(session)
         self._sends = list(map(lifetimes.sends, range(len(self._results))))
 
     @cached_property
     def fetches(self) -> dict[int, list[Finding]]:
-        """By the place of the result that was fetched again."""
-        place_of = self._lifetimes.place_of
+        """By the index of the result that was fetched again."""
+        index_of = self._lifetimes.index_of
         found: dict[int, list[Finding]] = {}
         for first, again in find_fetches(self._session):
-            cost = again.logged_tokens * self._sends[place_of[again]]
+            cost = again.logged_tokens * self._sends[index_of[again]]
             finding = Finding(Kind.FETCHED_AGAIN, first, (), "", again, again.call.subject, cost)
-            found.setdefault(place_of[first], []).append(finding)
+            found.setdefault(index_of[first], []).append(finding)
         return found
 
-    def totals(self, rows: Iterable[Row], count: int, scope: Scope) -> list[tuple[int, ...]]:
-        """Under each of the `count` settings that the rows are about."""
-        places = self._places(scope)
-        recorded = [self._recorded[place] for place in places]
+    def totals(self, effects: Iterable[Effect], count: int, scope: Scope) -> list[tuple[int, ...]]:
+        """Under each of the `count` settings that the effects are about."""
+        indices = self._indices(scope)
+        recorded = [self._recorded[index] for index in indices]
         by_set: dict[SettingsSet, dict[str, int]] = {}
-        for _request, place, chosen, effect, value in rows:
-            if place in places:
-                sums = by_set.setdefault(chosen, {})
-                for field, amount in self._additions(place, effect, value):
+        for effect in effects:
+            if effect.result in indices:
+                sums = by_set.setdefault(effect.chosen, {})
+                for field, amount in self._additions(effect):
                     sums[field] = sums.get(field, 0) + amount
-        base = add_up([self._session_totals(places, scope), *recorded])
+        base = add_up([self._session_totals(indices, scope), *recorded])
         each = [list(base) for _settings in range(count)]
         for chosen, sums in by_set.items():
             for field, amount in sums.items():
@@ -74,41 +80,46 @@ class SessionSums:
                     each[member][column] += amount
         return list(map(tuple, each))
 
-    def by_result(self, rows: Iterable[Row]) -> list[Totals]:
-        """Each result's share of the totals, from the rows of one settings."""
+    def by_result(self, effects: Iterable[Effect]) -> list[Totals]:
+        """Each result's share of the totals, from the effects of one settings."""
         changed: dict[int, list[int]] = {}
-        for _request, place, _chosen, effect, value in rows:
-            sums = changed.get(place) or changed.setdefault(place, list(self._recorded[place]))
-            for field, amount in self._additions(place, effect, value):
+        for effect in effects:
+            index = effect.result
+            sums = changed.get(index) or changed.setdefault(index, list(self._recorded[index]))
+            for field, amount in self._additions(effect):
                 sums[_FIELD[field]] += amount
         shares = list(self._recorded)
-        for place, sums in changed.items():
-            shares[place] = Totals._make(sums)
+        for index, sums in changed.items():
+            shares[index] = Totals._make(sums)
         return shares
 
-    def predictions(self, rows: Sequence[Row]) -> list[tuple[Any, ...]]:
+    def predictions(self, effects: Sequence[Effect]) -> list[tuple[Any, ...]]:
         """For `restore_prediction`."""
-        findings: dict[int, list[tuple[Any, ...]]] = {}
-        for _request, place, _chosen, effect, value in rows:
-            if effect == Effect.FINDING:
-                findings.setdefault(place, []).append(value)
-        sizes = _sizes_by_place(rows)
+        findings: dict[int, list[Evidence]] = {}
+        for effect in effects:
+            if effect.evidence:
+                findings.setdefault(effect.result, []).append(effect.evidence)
+        sizes = _sizes_by_index(effects)
         return [
-            self._prediction(place, sizes.get(place), share, findings.get(place, []))
-            for place, share in enumerate(self.by_result(rows))
+            self._prediction(index, sizes.get(index), share, findings.get(index, []))
+            for index, share in enumerate(self.by_result(effects))
         ]
 
-    def summary(self, rows: Sequence[Row], scope: Scope) -> Summary:
-        places, shares, sizes = self._places(scope), self.by_result(rows), _sizes_by_place(rows)
+    def summary(self, effects: Sequence[Effect], scope: Scope) -> Summary:
+        indices, shares, sizes = (
+            self._indices(scope),
+            self.by_result(effects),
+            _sizes_by_index(effects),
+        )
         alike: dict[tuple[str, str, str, str], list[Totals]] = {}
         steps: dict[str, int] = {}
-        for place in places:
-            result, changed = self._results[place], sizes.get(place)
+        for index in indices:
+            result, changed = self._results[index], sizes.get(index)
             outcome = changed.outcome if changed else recorded_outcome(result).value
             names = result.call.tool, result.text_stats.content_type, outcome, day_of(result.time)
-            alike.setdefault(names, []).append(shares[place])
+            alike.setdefault(names, []).append(shares[index])
             for step, saved in changed.saved_by_step if changed else ():
-                steps[step] = steps.get(step, 0) + saved * self._sends[place]
+                steps[step] = steps.get(step, 0) + saved * self._sends[index]
         cells = {names: add_up(parts) for names, parts in alike.items()}
         groups = {}
         for position, breakdown in enumerate(("tool", "type", "outcome", "day")):
@@ -116,80 +127,81 @@ class SessionSums:
             for names, cell in cells.items():
                 members_of.setdefault(names[position], []).append(cell)
             groups[breakdown] = {name: tuple(add_up(parts)) for name, parts in members_of.items()}
-        sent = nlargest(COSTLIEST, places, key=lambda place: shares[place].sentTokensIn)
+        ranked = nlargest(
+            COSTLIEST, ((shares[p].nanos_sent, shares[p].sentTokensIn, p) for p in indices)
+        )
         costliest = [
-            (shares[p].sentTokensIn, p, self._prediction(p, sizes.get(p), shares[p], []))
-            for p in sent
+            (nanos, sent, self._prediction(p, sizes.get(p), shares[p], []))
+            for nanos, sent, p in ranked
         ]
-        totals = add_up([self._session_totals(places, scope), *cells.values()])
+        totals = add_up([self._session_totals(indices, scope), *cells.values()])
         return Summary(tuple(totals), groups, steps, costliest)
 
-    def _places(self, scope: Scope) -> dict[int, None]:
+    def _indices(self, scope: Scope) -> dict[int, None]:
         return dict.fromkeys(
             p for p, result in enumerate(self._results) if scope.has_result(result)
         )
 
-    def _session_totals(self, places: Iterable[int], scope: Scope) -> Totals:
+    def _session_totals(self, indices: Iterable[int], scope: Scope) -> Totals:
         """All zero if the scope has nothing of this session."""
         session = self._session
         requests = sum(scope.has_time(request.time) for request in session.requests)
-        has_results = any(self._sends[p] or not self._results[p].inherited for p in places)
+        has_results = any(self._sends[p] or not self._results[p].inherited for p in indices)
         is_in_time = requests or scope.has_time(session.started)
         if not (has_results or (scope.keys is None and is_in_time)):
             return Totals()
         billed = self._billing.bill([session], scope).total or 0
         return Totals(sessions=1, requests=requests, nanos_billed=round(billed * NANOS))
 
-    def _nanos(self, place: int, features: Sequence[int]) -> int:
+    def _nanos(self, index: int, features: Sequence[int]) -> int:
         """What a text with these features costs over all the sends of a result."""
-        tokens = tokens_of(features, self._costs.models[place])
-        return round(self._costs.per_token[place] * tokens * NANOS)
+        tokens = tokens_of(features, self._costs.models[index])
+        return round(self._costs.per_token[index] * tokens * NANOS)
 
     @cached_property
     def _recorded(self) -> list[Totals]:
         """Each result's share of the totals that no setting moves."""
-        return [self._recorded_of(place, result) for place, result in enumerate(self._results)]
+        return [self._recorded_of(index, result) for index, result in enumerate(self._results)]
 
-    def _recorded_of(self, place: int, result: Result) -> Totals:
-        own, sends, tokens = int(not result.inherited), self._sends[place], result.text_stats.tokens
-        features, saved_nanos = self._lifetimes.features(place), 0
+    def _recorded_of(self, index: int, result: Result) -> Totals:
+        own, sends, tokens = int(not result.inherited), self._sends[index], result.text_stats.tokens
+        features, saved_nanos = self._lifetimes.features(index), 0
         if result.slimmed_by:
-            logged = self._lifetimes.logged_features(place)
-            saved_nanos = self._nanos(place, list(map(sub, features, logged)))
+            logged = self._lifetimes.logged_features(index)
+            saved_nanos = self._nanos(index, list(map(sub, features, logged)))
         return Totals(
             results=own,
             tokensIn=own * tokens,
             sentTokensIn=tokens * sends,
-            edits=self._edits.get(place, 0),
+            edits=self._edits[index],
             recoveryBypassed=own * (result.recovery_read is RecoveryRead.VERIFIED),
             recoveryUnverified=own * (result.recovery_read is RecoveryRead.UNVERIFIED),
-            fetchedAgain=len(self.fetches.get(place, ())),
+            fetchedAgain=len(self.fetches.get(index, ())),
             approximateResults=own * result.approximate,
             missingOriginals=own * (recorded_outcome(result) is Outcome.NO_ORIGINAL),
             recorded_results=own * (result.slimmed_by is not None),
             recorded_tokens_saved=own * (tokens - result.logged_tokens),
             recorded_sent_tokens_saved=sends * (tokens - result.logged_tokens),
             recorded_nanos_saved=saved_nanos,
-            nanos_sent=self._nanos(place, features),
+            nanos_sent=self._nanos(index, features),
             nanos_billed=saved_nanos,
         )
 
-    def _additions(self, place: int, effect: int, value: Any) -> Additions:
-        if effect == Effect.HIDDEN:
-            return (("hiddenTokens", value),)
-        if effect == Effect.FINDING:
-            kind, _lines, _shown, later = value[:4]
+    def _additions(self, effect: Effect) -> Additions:
+        index, sizes = effect.result, effect.sizes
+        if found := effect.evidence:
             prices = self._costs.one_more_request
             again = 0.0
-            if kind in _NEEDS_A_REQUEST and prices:
-                again = prices[min(self._results[later].request, len(prices) - 1)]
-            return (COUNTER_OF[kind], 1), ("nanos_to_fetch", round(again * NANOS))
-        sizes = Sizes._make(value)
+            if found.kind in _NEEDS_A_REQUEST and found.later is not None and prices:
+                again = prices[min(self._results[found.later].request, len(prices) - 1)]
+            return (COUNTER_OF[Kind(found.kind)], 1), ("nanos_to_fetch", round(again * NANOS))
+        if sizes is None:
+            return (("hiddenTokens", effect.hidden_tokens),)
         carried = (
-            ("sentTokensSaved", sizes.tokens_saved * self._sends[place]),
-            ("nanos_saved", self._nanos(place, sizes.features_saved)),
+            ("sentTokensSaved", sizes.tokens_saved * self._sends[index]),
+            ("nanos_saved", self._nanos(index, sizes.features_saved)),
         )
-        if self._results[place].inherited:
+        if self._results[index].inherited:
             return carried
         return (
             *carried,
@@ -203,32 +215,32 @@ class SessionSums:
         )
 
     def _prediction(
-        self, place: int, sizes: Sizes | None, share: Totals, findings: list[tuple[Any, ...]]
+        self, index: int, sizes: Sizes | None, share: Totals, findings: list[Evidence]
     ) -> tuple[Any, ...]:
-        result = self._results[place]
+        result = self._results[index]
         sizes = sizes or Sizes(recorded_outcome(result).value)
         return (
+            index,
             sizes.outcome,
             result.text_stats.tokens,
             result.text_stats.tokens - sizes.tokens_saved,
-            self._sends[place],
+            self._sends[index],
             sizes.omitted_lines,
             sizes.preserved_lines,
             sizes.is_guarded,
             sizes.is_over_budget,
-            tuple(sorted(findings, key=_finding_order)) if findings else (),
+            tuple(map(tuple, sorted(findings, key=_finding_order))) if findings else (),
             share.hiddenTokens,
             share.money_sent,
             share.money_saved,
-            tokens_of(sizes.features_saved, self._costs.models[place]),
+            tokens_of(sizes.features_saved, self._costs.models[index]),
         )
 
 
-def _finding_order(value: tuple[Any, ...]) -> tuple[Any, ...]:
+def _finding_order(found: Evidence) -> tuple[Any, ...]:
     """The same whichever other settings were predicted in the same pass."""
-    kind, lines, _shown, later = value[:4]
-    return list(Kind).index(kind), later or 0, lines
+    return list(Kind).index(Kind(found.kind)), found.later or 0, found.lines
 
 
-def _sizes_by_place(rows: Iterable[Row]) -> dict[int, Sizes]:
-    return {row[1]: Sizes._make(row[4]) for row in rows if row[3] == Effect.SIZES}
+def _sizes_by_index(effects: Iterable[Effect]) -> dict[int, Sizes]:
+    return {effect.result: effect.sizes for effect in effects if effect.sizes}
