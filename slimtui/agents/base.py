@@ -38,8 +38,6 @@ class Agent:
     hosts_plugins = False
     """Whether the plugins that some engines predict run in it."""
     home_variable: str
-    variable_chooses_store = False
-    """Whether setting that variable counts as `--home`."""
     home_name: str
     """Of its home in the user's folder."""
     own_files: tuple[str, ...] = ()
@@ -62,12 +60,16 @@ class Agent:
             return Claim.NONE
         if any(iglob(self.own_logs, root_dir=folder)):
             return Claim.BY_LOGS
-        if folder.name == self.home_name or folder.resolve() == self.usual_home().resolve():
+        if folder.match(self.home_name) or folder.resolve() == self.usual_home().resolve():
             return Claim.BY_PLACE
         if any(os.path.lexists(folder / name) for name in self.own_files):
             return Claim.BY_FILES
         has_folder = any(os.path.isdir(folder / name) for name in self.log_folders)
         return Claim.POSSIBLE if has_folder else Claim.NONE
+
+    def keeps_logs_in(self, name: str) -> bool:
+        """Whether the file or folder of this name in its home holds logs."""
+        return name in self.log_folders
 
     def log_roots(self, home: Path) -> list[Path]:
         return [home / name for name in self.log_folders]

@@ -38,7 +38,7 @@ class StoreFollower:
 
 def _folders_of(store: Store) -> list[Path]:
     """Empty for a single log, which is as quick to look at as to watch."""
-    if store.place is None or not store.place.is_dir():
+    if not all(map(os.path.isdir, store.paths)):
         return []
     within = tuple(os.path.join(root, "") for root in store.log_roots)
     others = (root for root in store.snapshot_roots if not str(root).startswith(within))

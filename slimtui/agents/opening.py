@@ -1,17 +1,19 @@
-"""Opening a store, and following it as the agent works."""
+"""Opening a store, which is any number of homes, and bringing it up to date."""
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from slimtui.agents import all_agents, homes
-from slimtui.agents.homes import Layout
+from slimtui.agents import all_agents, get_agent, register_agent
+from slimtui.agents.base import Agent
+from slimtui.agents.homes import DEMO
 from slimtui.agents.reading import Logs, log_reading, read_logs
+from slimtui.agents.survey import Layout, locate, skipped, survey
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.lineage import lineages
 from slimtui.stores.model import Home, Progress, Store, no_progress
@@ -25,34 +27,39 @@ _MAX_FORK_DEPTH = 100
 class _Opened(NamedTuple):
     """What a `Store` was made from."""
 
-    place: Path
     reading: LogReading
-    layout: Layout
-    snapshots: StoreSnapshots
+    agent: str | None
+    """The only one whose sessions are wanted."""
+    layouts: list[Layout]
+    snapshots: list[StoreSnapshots]
+    """One for each layout."""
     logs: Logs
     sessions: dict[str, LoggedSession]
 
 
-def open_store(home: Path | None, progress: Progress = no_progress) -> Store:
-    """A home, a folder of logs or one log. For None, the first store found, else the demo."""
+def open_store(
+    named: Path | Sequence[Path] | None = None,
+    progress: Progress = no_progress,
+    agent: str | None = None,
+) -> Store:
+    """Homes, folders of logs or single logs. With none, all the user's homes, else the demo."""
+    reading = log_reading()
     try:
-        place, layout = homes.locate(home)
-        store, opened = _open(place, layout, progress, MAX_WORKERS)
+        layouts = locate([named] if isinstance(named, Path) else named or (), agent)
+        store, opened = _open(reading, agent, layouts, progress, MAX_WORKERS)
     except SlimtuiError:
         tidy_cache()
         raise
-    opened.reading.cache.tidy([log.folder for log in opened.logs.read.values()])
+    reading.cache.tidy([log.folder for log in opened.logs.read.values()])
     for session in opened.sessions.values():
         session.inputs.log.folder.check_originals(session.identity)
-    if not store.sessions and place != layout.home:
-        empty = _("{path} holds no dsh, Claude Code or Codex session").format(path=place)
-        raise SlimtuiError(store.problems[0] if store.problems else empty)
+    is_wanted = any(each.is_home and agent in (None, each.homes[0].agent) for each in layouts)
+    if not (store.sessions or is_wanted):
+        empty = _("{path} holds no session of {agents}")
+        titles = ", ".join(each.title for each in all_agents() if agent in (None, each.name))
+        problems = store.problems or [empty.format(path=store.label, agents=titles)]
+        raise SlimtuiError(problems[0])
     return store
-
-
-def reopen_in_worker(place: Path) -> Store:
-    """The store that another process has just opened."""
-    return _open(place, homes.survey(place), no_progress, 0)[0]
 
 
 def refresh(store: Store, progress: Progress = no_progress) -> Store:
@@ -62,75 +69,102 @@ def refresh(store: Store, progress: Progress = no_progress) -> Store:
 
 def tidy_cache() -> None:
     """Delete what the cache holds of deleted or rewritten logs, as opening a store does."""
-    Cache().tidy()
+    log_reading().cache.tidy()
 
 
-def _open(place: Path, layout: Layout, progress: Progress, workers: int) -> tuple[Store, _Opened]:
-    reading = log_reading()
-    snapshots = StoreSnapshots.recall(reading, place).checked(layout.snapshot_roots, progress)
-    before = _Opened(place, reading, layout, snapshots, Logs({}, {}), {})
-    store, opened = _read(before, layout, snapshots, progress, workers)
-    snapshots.save(reading, place)
+def _open_in_worker(agents: list[Agent], agent: str | None, paths: list[Path]) -> Store:
+    for each in agents:
+        register_agent(each)
+    return _open(log_reading(), agent, list(map(survey, paths)), no_progress, 0)[0]
+
+
+def _open(
+    reading: LogReading, agent: str | None, layouts: list[Layout], progress: Progress, workers: int
+) -> tuple[Store, _Opened]:
+    snapshots = [
+        StoreSnapshots.recall(reading, layout.path).checked(layout.snapshot_roots, progress)
+        for layout in layouts
+    ]
+    nothing = _Opened(reading, agent, layouts, snapshots, Logs({}, {}), {})
+    store, opened = _read(nothing, layouts, snapshots, progress, workers)
+    for layout, each in zip(layouts, snapshots, strict=True):
+        each.save(reading, layout.path)
     return store, opened
 
 
 def _reopen(before: _Opened, progress: Progress) -> Store | None:
-    layout = homes.survey(before.place)
-    snapshots = before.snapshots.checked(layout.snapshot_roots, progress)
-    if layout == before.layout and snapshots is before.snapshots:
+    layouts = [survey(layout.path) for layout in before.layouts]
+    snapshots = [
+        each.checked(layout.snapshot_roots, progress)
+        for layout, each in zip(layouts, before.snapshots, strict=True)
+    ]
+    if (layouts, snapshots) == (before.layouts, before.snapshots):
         return None
-    return _read(before, layout, snapshots, progress, MAX_WORKERS)[0]
+    return _read(before, layouts, snapshots, progress, MAX_WORKERS)[0]
 
 
 def _read(
-    before: _Opened, layout: Layout, snapshots: StoreSnapshots, progress: Progress, workers: int
+    before: _Opened,
+    layouts: list[Layout],
+    snapshots: list[StoreSnapshots],
+    progress: Progress,
+    workers: int,
 ) -> tuple[Store, _Opened]:
-    logs = read_logs(before.reading, layout.logs, before.logs, progress, workers)
-    problems = [*layout.problems, *sorted(message for _stamp, message in logs.failed.values())]
-    ordered = _distinct(logs, problems)
-    supplements = [log.index for log in logs.read.values() if log.index.is_supplement]
+    stamps = {path: stamp for layout in layouts for path, stamp in layout.logs.items()}
+    found_in = {path: n for n, layout in enumerate(layouts) for path in layout.logs}
+    logs = read_logs(before.reading, stamps, before.logs, progress, workers)
+    problems = [problem for layout in layouts for problem in layout.problems]
+    problems += sorted(failure.message for failure in logs.failed.values())
+    wanted = [log for log in logs.read.values() if before.agent in (None, log.index.agent)]
+    ordered = _distinct(wanted, problems)
+    supplements = [log.index for log in wanted if log.index.is_supplement]
     indexes = [log.index for log in ordered]
     sessions = {}
     for log, index, lineage in zip(ordered, indexes, lineages(indexes, supplements), strict=True):
-        old = before.sessions.get(log.path)
-        if old and snapshots is before.snapshots and old.inputs[:3] == (log, index, lineage):
+        number, old = found_in[log.path], before.sessions.get(log.path)
+        home, traced = layouts[number].home_of(index.agent), snapshots[number]
+        if old and traced is before.snapshots[number] and old.is_of(log, index, lineage, home):
             sessions[log.path] = old
         else:
-            inputs = SessionInputs(log, index, lineage, snapshots.provenance(log, lineage))
-            sessions[log.path] = build_session(inputs, old)
-        is_owned = layout.owner and layout.owner.name == index.agent
-        sessions[log.path].home = Home(index.agent, layout.home if is_owned else None)
-    place = before.place
-    opened = _Opened(place, before.reading, layout, snapshots, logs, sessions)
-    used = [home for home, _count in Counter(s.home for s in sessions.values()).most_common()]
+            inputs = SessionInputs(log, index, lineage, traced.provenance(log, lineage))
+            sessions[log.path] = build_session(inputs, home, old)
+    opened = _Opened(before.reading, before.agent, layouts, snapshots, logs, sessions)
+    return _store(opened, problems), opened
+
+
+def _store(opened: _Opened, problems: list[str]) -> Store:
+    layouts, sessions = opened.layouts, opened.sessions
+    paths = [layout.path for layout in layouts]
+    used = [layout for layout in layouts if not sessions.keys().isdisjoint(layout.logs)] or layouts
+    homes = [home for home, _count in Counter(s.home for s in sessions.values()).most_common()]
     gaps: Counter[str] = Counter()
-    for index in indexes:
-        gaps.update(index.gaps)
-    store = Store(
-        homes=used or [Home((layout.owner or all_agents()[0]).name, layout.home)],
-        label=_("demo data") if place == homes.DEMO else _shortened(place),
+    for session in sessions.values():
+        gaps.update(session.inputs.log_index.gaps)
+    return Store(
+        homes=homes or layouts[0].homes[:1] or [Home(get_agent(opened.agent or "").name)],
+        label=" + ".join(_label(layout.path) for layout in used),
         sessions=list(sessions.values()),
-        problems=problems,
-        is_demo=place.is_relative_to(homes.DEMO),
-        snapshot_roots=layout.snapshot_roots,
+        problems=list(dict.fromkeys(problems)),
+        is_demo=all(path.is_relative_to(DEMO) for path in paths),
+        paths=paths,
+        log_roots=[root for layout in layouts for root in layout.log_roots],
+        snapshot_roots=[root for layout in layouts for root in layout.snapshot_roots],
         reopen=partial(_reopen, opened),
-        log_roots=layout.log_roots,
-        place=place,
+        open_again=partial(_open_in_worker, all_agents(), opened.agent, paths),
         gaps=describe_gaps(gaps),
     )
-    return store, opened
 
 
-def _distinct(logs: Logs, problems: list[str]) -> list[CachedLog]:
+def _distinct(logs: list[CachedLog], problems: list[str]) -> list[CachedLog]:
     """Oldest first, without the files that hold no conversation or repeat a whole session."""
     found: dict[object, CachedLog] = {}
-    for log in sorted(logs.read.values(), key=lambda log: (-log.index.text_count, log.path)):
+    for log in sorted(logs, key=lambda log: (-log.index.text_count, log.path)):
         if log.index.is_session:
             facts = log.index.facts
             identity = facts["id"], facts.get("parent_id"), facts.get("started") or log.path
             if (first := found.setdefault(identity, log)) is not log:
                 cause = _("it is a copy of {path}").format(path=first.path)
-                problems.append(homes.skipped(log.path, SlimtuiError(cause)))
+                problems.append(skipped(log.path, SlimtuiError(cause)))
     parents = {log.index.facts["id"]: log.index.facts.get("parent_id") for log in found.values()}
     return sorted(found.values(), key=partial(_age, parents))
 
@@ -144,6 +178,8 @@ def _age(parents: dict[str, str | None], log: CachedLog) -> tuple[float, int, fl
     return facts.get("started") or 0, depth, facts["ended"] or 0, log.path
 
 
-def _shortened(place: Path) -> str:
+def _label(path: Path) -> str:
+    if path == DEMO:
+        return _("demo data")
     user = Path(os.path.expanduser("~"))
-    return str("~" / place.relative_to(user) if place.is_relative_to(user) else place)
+    return str("~" / path.relative_to(user) if path.is_relative_to(user) else path)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slimtui.agents import all_agents
 from slimtui.agents.base import Agent
-from slimtui.agents.homes import skipped
+from slimtui.agents.survey import skipped
 from slimtui.decoding import chosen_encoding
 from slimtui.errors import SlimtuiError
 from slimtui.stores.cache import Cache
@@ -22,10 +22,14 @@ COMPRESSION = 5
 _INDEXING_CODE = ("agents", "decoding.py", "engines", "recovery", "stores", "tokens")
 
 
+class Failure(NamedTuple):
+    stamp: Stamp
+    message: str
+
+
 class Logs(NamedTuple):
     read: dict[str, CachedLog]
-    failed: dict[str, tuple[Stamp, str]]
-    """Each with the message that says why."""
+    failed: dict[str, Failure]
 
 
 def log_reading() -> LogReading:
@@ -47,7 +51,7 @@ def read_logs(
     stale = []
     for path, stamp in stamps.items():
         log = before.read.get(path) or reading.recall(path)
-        if path in before.failed and before.failed[path][0] == stamp:
+        if path in before.failed and before.failed[path].stamp == stamp:
             logs.failed[path] = before.failed[path]
         elif log and (log.is_as_followed(stamp) if path in before.read else log.is_current()):
             logs.read[path] = log
@@ -69,7 +73,7 @@ def read_logs(
                     log.followed(stamp, advance) if log else reading.open(path, advance)
                 )
             except (OSError, SlimtuiError) as error:
-                logs.failed[path] = stamp, skipped(path, error)
+                logs.failed[path] = Failure(stamp, skipped(path, error))
             done += stamp[0]
             advance(0)
     return logs

@@ -23,7 +23,6 @@ slimtui apply --undo"""
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_store_arguments(parser)
-    changing.add_agent_argument(parser)
     parser.add_argument(
         "--unset",
         action="append",

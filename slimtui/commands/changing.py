@@ -10,7 +10,7 @@ lazy from rich.console import Console
 
 from slimtui.agents import agent_names, all_agents, get_agent
 from slimtui.agents.base import Agent
-from slimtui.agents.homes import find_home, is_home
+from slimtui.agents.homes import find_homes, is_home
 from slimtui.agents.installing import Configuration, Plan
 from slimtui.agents.live_files import FOLDER
 from slimtui.commands.common import print_json
@@ -26,23 +26,6 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _YES = ("y", "yes", "ｙ", "是")
 
 
-def add_agent_arguments(parser: ArgumentParser) -> None:
-    """For a command that takes no settings."""
-    add = parser.add_argument
-    add("--home", type=Path, metavar="DIR", help=_("the agent's home (default: your own)"))
-    add("--profile", metavar="NAME", help=_("just this dsh profile"))
-    add("--json", action="store_true", help=_("print only JSON"))
-    add_agent_argument(parser)
-
-
-def add_agent_argument(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--agent",
-        choices=agent_names(),
-        help=_("which agent, if you use several or its home is empty"),
-    )
-
-
 def add_writing_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help=_("write without asking"))
     parser.add_argument(
@@ -52,15 +35,12 @@ def add_writing_arguments(parser: ArgumentParser) -> None:
 
 def open_configuration(args: Namespace, prefers_on: bool = False) -> tuple[Agent, Configuration]:
     """Of the agent that the flags name. `prefers_on`: without any, of one that slimtui is on in."""
-    home = args.home and args.home.expanduser()
-    if args.agent:
-        agent = get_agent(args.agent)
-        return agent, agent.configuration(_home_of(agent, home), args.profile)
-    if found := find_home(home):
-        agent, place = found
-        if prefers_on and home is None and (running := _first_that_is_on(found, args.profile)):
-            return running
-        return agent, agent.configuration(place, args.profile)
+    home = next(iter(args.homes), None)
+    if found := find_homes(args.homes, args.agent):
+        running = (h for h in found if prefers_on and h.folder and (h.folder / FOLDER).is_dir())
+        chosen = next(running, found[0])
+        agent = get_agent(chosen.agent)
+        return agent, agent.configuration(chosen.folder, args.profile)
     problem = (
         _("{path} is not the home of an agent. If it is to be one, say whose: --agent {names}")
         if home
@@ -80,7 +60,7 @@ def heading(agent: Agent, config: Configuration, args: Namespace) -> str:
     """Which agent is meant, and how to mean another if the user has one and did not say."""
     others = [one.name for one in all_agents() if one is not agent and one.usual_home().is_dir()]
     parts = [agent.title, str(config.home)]
-    if others and not (args.home or args.agent):
+    if others and not (args.homes or args.agent):
         parts.append(_("for another, add --agent {names}").format(names="|".join(others)))
     return plain(" · ".join(parts))
 
@@ -126,23 +106,6 @@ def carry_out(plan: Plan, args: Namespace, facts: Mapping[str, object]) -> int:
             hint = _("slimtui apply --undo takes it back; the backup is {backup}")
             print(plain(hint.format(backup=backups[0].name)))
     return int(plan.can_write and asks and not written)
-
-
-def _home_of(agent: Agent, named: Path | None) -> Path:
-    home = (named or agent.usual_home()).resolve()
-    if not home.is_dir():
-        raise SlimtuiError(_("there is no folder or log at {path}").format(path=home))
-    return home
-
-
-def _first_that_is_on(
-    found: tuple[Agent, Path], profile: str | None
-) -> tuple[Agent, Configuration] | None:
-    usual = ((agent, agent.usual_home().resolve()) for agent in all_agents())
-    for agent, home in (found, *usual):
-        if (home / FOLDER).is_dir():
-            return agent, agent.configuration(home, profile)
-    return None
 
 
 def _show(plan: Plan, stream: TextIO) -> None:

@@ -41,7 +41,10 @@ def open_choice(args: Namespace) -> tuple[Workspace, Selection]:
         raise SlimtuiError(_("COUNT must be 1 or more"))
     if args.file is None:
         workspace = open_workspace(args)
-        return workspace, select(workspace.store, args.tool, args.count)
+        selection = select(workspace.store, args.tool, args.count, workspace.scope)
+        if args.tool and selection.results:
+            workspace = workspace.led_by(selection.results[0].home)
+        return workspace, selection
     if args.tool:
         raise SlimtuiError(
             _("--file takes no TOOL; for a file as the agent reads it, add --kind read")

@@ -15,15 +15,24 @@ lazy import csv
 lazy from rich.console import Console
 lazy from rich.progress import Progress as Bar
 
-from slimtui.agents import get_agent
-from slimtui.agents.homes import DEMO, home_of, named_place
+from slimtui.agents import agent_names, get_agent
+from slimtui.agents.homes import DEMO, find_homes
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import CONTENT_TYPES
+from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.workspace import Workspace, assign, parse_assignments
+from slimtui.ledger.scope import WHOLE_STORE, Scope, day_start
+from slimtui.ledger.workspace import (
+    Choices,
+    Workspace,
+    assign,
+    configure,
+    own_assignments,
+    parse_assignments,
+)
 from slimtui.report.table import Section, Table
 from slimtui.report.words import plain, plain_lines
-from slimtui.stores.model import Progress, Store
+from slimtui.stores.model import Home, Progress, Store
 lazy from slimtui.agents.opening import open_store
 lazy from slimtui.commands.printing import print_report, report_text
 
@@ -37,22 +46,42 @@ Report = tuple[Sequence[Section], dict[str, Any]]
 """The same figures for a person and for a script."""
 
 
-def add_store_arguments(parser: ArgumentParser) -> None:
+def add_home_arguments(parser: ArgumentParser) -> None:
+    """Gives `args.homes`, which is empty for all of the user's."""
     add = parser.add_argument
     add(
         "--home",
+        dest="homes",
+        action="append",
+        default=[],
         type=Path,
         metavar="DIR",
-        help=_("a dsh, Claude Code or Codex home, or one log (default: the first found)"),
+        help=_("an agent's home, or one log; repeatable (default: all your agents' homes)"),
     )
+    add("--agent", choices=agent_names(), help=_("only this agent"))
+    add("--profile", metavar="NAME", help=_("the dsh profile whose config gives the settings"))
+    add("--json", action="store_true", help=_("print only JSON"))
+
+
+def add_scope_flags(parser: ArgumentParser) -> None:
+    """For `scope_named`."""
+    add = parser.add_argument
+    add("--project", metavar="TEXT", help=_("only sessions whose folder has this in its path"))
+    add("--since", metavar="DATE", help=_("only from this day: 2026-12-31, or 7d for 7 days ago"))
+    add("--until", metavar="DATE", help=_("only up to and including this day"))
+
+
+def add_store_arguments(parser: ArgumentParser) -> None:
+    add_home_arguments(parser)
+    add_scope_flags(parser)
+    add = parser.add_argument
     add(
         "--demo",
-        action="store_const",
-        dest="home",
+        action="append_const",
+        dest="homes",
         const=DEMO,
         help=_("use the bundled demo store"),
     )
-    add("--profile", metavar="NAME", help=_("the dsh profile whose config gives the settings"))
     add(
         "--engine",
         choices=ENGINE_NAMES,
@@ -66,7 +95,6 @@ def add_store_arguments(parser: ArgumentParser) -> None:
         help=_("override an option, under its name in cordis.patch.yml; repeatable"),
     )
     add("--encoding", metavar="NAME", help=_("the encoding of files that are not UTF-8"))
-    add("--json", action="store_true", help=_("print only JSON"))
 
 
 def add_reading_arguments(parser: ArgumentParser) -> None:
@@ -91,27 +119,54 @@ def add_prices_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--prices", type=Path, metavar="FILE", help=_("a price table in TOML"))
 
 
+def scope_named(args: Namespace) -> Scope:
+    since = day_start(args.since) if args.since else None
+    until = day_start(args.until, days_later=1) if args.until else None
+    return Scope(args.project or "", getattr(args, "only_session", None) or "", since, until)
+
+
 def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
     """Open what the flags name, and warn of the logs that were skipped."""
-    assignments = parse_assignments(args.set)
+    assignments, scope = parse_assignments(args.set), scope_named(args)
     if store is None:
         with progress_bar(_("Reading sessions")) as progress:
-            store = open_store(args.home and args.home.expanduser(), progress)
+            store = open_store(args.homes, progress, args.agent)
     for problem in store.problems:
         warn(problem)
-    if store.is_demo and args.home is None:
+    if store.is_demo and not args.homes:
         warn(_("no session store found, so this is demo data; name yours with --home"))
+    if store.is_plain_text:
+        scope = WHOLE_STORE
+    elif (scope.project or scope.session) and not any(map(scope.has_session, store.sessions)):
+        raise SlimtuiError(_("no session fits; slimtui context --all lists them"))
+    choices = Choices(
+        args.profile, args.engine, getattr(args, "intent", False), getattr(args, "type", None)
+    )
     configs, settings = {}, {}
     for home in store.homes:
-        agent, folder = get_agent(home.agent), home.folder
-        if store.is_plain_text:
-            folder = home_of(named_place(args.home) or agent.usual_home())
-        config = configs[home] = agent.configuration(folder, args.profile)
-        engine = args.engine or config.live_engine or agent.default_engine
-        settings[home] = assign(config.settings(engine), assignments).with_intent_and_type(
-            getattr(args, "intent", False), getattr(args, "type", None)
-        )
-    return Workspace(store, configs, settings, assignments, args.home is not None)
+        source = _home_for_text(args) if store.is_plain_text else home
+        try:
+            configs[home], settings[home] = configure(source, choices)
+        except SlimtuiError as error:
+            if len(store.homes) == 1 or args.profile:
+                raise
+            warn(_("{problem}; its defaults are used").format(problem=error))
+            configs[home], settings[home] = configure(source, choices, lenient=True)
+    own = {home: own_assignments(each, assignments) for home, each in settings.items()}
+    # What no home's engine has is for `assign` to pass over or to refuse.
+    rest = {k: v for k, v in assignments.items() if not any(k in each for each in own.values())}
+    settings = {home: assign(each, own[home] | rest) for home, each in settings.items()}
+    workspace = Workspace(store, configs, settings, assignments, bool(args.homes), scope, choices)
+    meant = (h for h in store.homes if own[h] or (args.profile and configs[h].profile))
+    return workspace.led_by(next(meant, workspace.home))
+
+
+def _home_for_text(args: Namespace) -> Home:
+    """A text that no agent logged is slimmed as the named agent, or else the first, would."""
+    agent = get_agent(args.agent or "")
+    if args.homes:
+        return next(iter(find_homes(args.homes, args.agent)), Home(agent.name))
+    return Home(agent.name, agent.usual_home() if agent.usual_home().is_dir() else None)
 
 
 def warn(message: str) -> None:

@@ -117,7 +117,7 @@ def _dispatch(arguments: list[str]) -> int:
         arguments = ["inspect", *arguments]
     args = build_parser(arguments[:1]).parse_args(arguments)
     use_encoding(getattr(args, "encoding", None))
-    expire_snapshots(getattr(args, "home", None))
+    expire_snapshots(getattr(args, "homes", []))
     status: int = args.run(args)
     return status
 

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from slimtui.commands import changing
+from slimtui.commands.common import add_home_arguments
 
 EXAMPLES = """\
 slimtui off
@@ -10,7 +11,7 @@ slimtui off --agent claude --yes"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    changing.add_agent_arguments(parser)
+    add_home_arguments(parser)
     changing.add_writing_arguments(parser)
 
 

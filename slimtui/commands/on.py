@@ -29,7 +29,6 @@ CHOICES = ("disable-plugins", "failure-endings", "token-audit", "selective-conte
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_store_arguments(parser)
-    changing.add_agent_argument(parser)
     add_prices_argument(parser)
     changing.add_writing_arguments(parser)
     for flag, key, text in (

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from slimtui.agents.homes import find_home
+from slimtui.agents.homes import find_homes
 from slimtui.commands.changing import ask_yes_or_no
 from slimtui.commands.common import (
     add_full_argument,
@@ -56,7 +56,7 @@ def run(args: Namespace) -> int:
     with progress_bar(_("Verifying snapshots")) as progress:
         own = verify_snapshots([command_store], progress)
     # With no agent on the machine, the demo would stand in for one.
-    only_own = args.store or (own and args.home is None and find_home(None) is None)
+    only_own = args.store or (own and not (args.homes or find_homes()))
     workspace = None if only_own else open_workspace(args)
     with progress_bar(_("Verifying snapshots")) as progress:
         of_agent = verify_snapshots(workspace.store.snapshot_roots if workspace else [], progress)

@@ -3,7 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from slimtui.commands import changing
-from slimtui.commands.common import add_prices_argument, print_json, print_tables, progress_bar
+from slimtui.commands.common import (
+    add_home_arguments,
+    add_prices_argument,
+    print_json,
+    print_tables,
+    progress_bar,
+)
 from slimtui.i18n import _
 from slimtui.live.status import read_status
 
@@ -13,7 +19,7 @@ slimtui status --agent claude --json"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    changing.add_agent_arguments(parser)
+    add_home_arguments(parser)
     add_prices_argument(parser)
 
 

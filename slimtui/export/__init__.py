@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from slimtui.agents.homes import holds_logs
+from slimtui.agents.survey import holds_logs
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.export.comparison import comparison_html

@@ -1,11 +1,14 @@
 """Which part of a store a figure is about."""
 
+import re
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.model import Result, Session
+from slimtui.stores.model import Home, Result, Session
+
+_DAYS = {"d": 1, "w": 7}
 
 
 class Scope(NamedTuple):
@@ -17,12 +20,22 @@ class Scope(NamedTuple):
     until: float | None = None
     keys: frozenset[tuple[str, str]] | None = None
     """Only these results."""
+    home: Home | None = None
 
     def has_session(self, session: Session) -> bool:
+        if self.home not in (None, session.home):
+            return False
         ids = (session.id, session.id.removeprefix("session-"))
         return _folded(self.project) in _folded(session.project) and any(
             name.startswith(self.session) for name in ids
         )
+
+    def covers(self, session: Session) -> bool:
+        """Whether it is one of the sessions in scope, and ran at some time that is."""
+        if self.since is not None and (session.ended or 0) < self.since:
+            return False
+        is_early = self.until is None or (session.started or self.until) < self.until
+        return is_early and self.has_session(session)
 
     def has_time(self, moment: float | None) -> bool:
         if moment is None:
@@ -40,13 +53,16 @@ WHOLE_STORE = Scope()
 
 
 def day_start(text: str, days_later: int = 0) -> float:
-    """Local midnight of a date written YYYY-MM-DD."""
+    """Local midnight of a date written YYYY-MM-DD, or of the day `7d` or `2w` ago."""
     try:
-        return datetime.combine(
-            date.fromisoformat(text) + timedelta(days_later), time()
-        ).timestamp()
+        if ago := re.fullmatch(r"(\d+)([dw])", text.strip().lower()):
+            day = date.today() - timedelta(int(ago[1]) * _DAYS[ago[2]])
+        else:
+            day = date.fromisoformat(text)
+        return datetime.combine(day + timedelta(days_later), time()).timestamp()
     except ValueError, OverflowError, OSError:
-        raise SlimtuiError(_("{text} is not a date like 2026-12-31").format(text=text)) from None
+        problem = _("{text} is not a date like 2026-12-31, or a number of days like 7d")
+        raise SlimtuiError(problem.format(text=text)) from None
 
 
 def _folded(path: str) -> str:

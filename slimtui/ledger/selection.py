@@ -6,12 +6,14 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple, overload
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
-from slimtui.ledger.scope import Scope, day_start
+from slimtui.ledger.scope import WHOLE_STORE, Scope, day_start
 from slimtui.stores.model import Progress, Result, Session, Store, no_progress
 from slimtui.stores.search import results_containing
 lazy from slimtui.ledger.figures import Prediction
@@ -120,8 +122,13 @@ def largest_first(results: Sequence[Result]) -> list[Result]:
     )
 
 
-def select(store: Store, tool: str | None, count: int | None) -> Selection:
+def select(
+    store: Store, tool: str | None, count: int | None, scope: Scope = WHOLE_STORE
+) -> Selection:
     """All results; the `count` largest of `tool`; or, for `list`, of each tool."""
+    if scope != WHOLE_STORE:
+        inside = within(scope, store.results, store)
+        store = replace(store, sessions=[Session("", Path(), results=inside)])
     if tool is None:
         return Selection("", store.results if store.is_plain_text else LargestResults(store))
     counts: Counter[str] = Counter()

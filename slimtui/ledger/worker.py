@@ -11,15 +11,14 @@ from slimtui.ledger.inputs import StoreInputs
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.session_predictor import SessionPredictor, no_pause
 from slimtui.stores.model import Home
-lazy from slimtui.agents.opening import reopen_in_worker
 
 
 class Worker:
     """Pickled and sent to the other process, where it opens the same store."""
 
     def __init__(self, inputs: StoreInputs, batches: Mapping[Home, Batch], scope: Scope) -> None:
-        self._place, self._encoding, self._prices = (
-            inputs.store.place,
+        self._open_store, self._encoding, self._prices = (
+            inputs.store.open_again,
             chosen_encoding(),
             inputs.prices,
         )
@@ -33,9 +32,9 @@ class Worker:
 
     @cached_property
     def _inputs(self) -> StoreInputs:
-        assert self._place is not None
+        assert self._open_store is not None
         use_encoding(self._encoding)
-        store = reopen_in_worker(self._place)
+        store = self._open_store()
         # The parent sums these too, from the other end.
         for session in takewhile(lambda each: not has_cached_usage(each), reversed(store.sessions)):
             session_usage(session)

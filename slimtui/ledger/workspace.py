@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from slimtui.agents import get_agent
 from slimtui.agents.base import Agent
@@ -10,10 +11,19 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.scope import WHOLE_STORE, Scope
-from slimtui.stores.model import Home, Store
+from slimtui.stores.model import Home, Result, Session, Store
 
 OTHER_ROWS = ("context-audit", "selective-context")
 """Rows of cordis.patch.yml that are no engine; `--set ROW.KEY=VALUE` reaches them."""
+
+
+class Choices(NamedTuple):
+    """What the user asked of every home's settings."""
+
+    profile: str | None = None
+    engine: str | None = None
+    intent: bool = False
+    content_type: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +38,7 @@ class Workspace:
     is_home_named: bool = False
     scope: Scope = WHOLE_STORE
     """What `--project`, `--since` and the like leave of the store."""
+    choices: Choices = Choices()  # noqa: RUF009
 
     @property
     def homes(self) -> list[Home]:
@@ -53,6 +64,23 @@ class Workspace:
     def configured(self) -> Settings:
         return self.config.settings(self.settings.engine)
 
+    @property
+    def sessions(self) -> list[Session]:
+        """Those in scope."""
+        return list(filter(self.scope.covers, self.store.sessions))
+
+    def settings_for(self, owner: Result | Session) -> Settings:
+        return self.settings_by_home[owner.home]
+
+    def with_store(self, store: Store) -> Workspace:
+        """A home that is new gets its configuration and its settings."""
+        new = [home for home in store.homes if home not in self.configs]
+        configs, settings = dict(self.configs), dict(self.settings_by_home)
+        for home in new:
+            configs[home], base = configure(home, self.choices, lenient=True)
+            settings[home] = assign(base, own_assignments(base, self.assignments))
+        return replace(self, store=store, configs=configs, settings_by_home=settings)
+
     def led_by(self, home: Home) -> Workspace:
         return replace(self, configs={home: self.configs[home], **self.configs})
 
@@ -71,6 +99,27 @@ class Workspace:
             for key, text in self.assignments.items()
             if key.startswith(f"{row}.")
         }
+
+
+def configure(
+    home: Home, choices: Choices, lenient: bool = False
+) -> tuple[Configuration, Settings]:
+    """A home's configuration and its settings. `lenient` takes the defaults for a broken one."""
+    agent = get_agent(home.agent)
+    try:
+        config = agent.configuration(home.folder, choices.profile)
+        settings = config.settings(choices.engine or config.live_engine or agent.default_engine)
+    except SlimtuiError as error:
+        if not lenient:
+            raise
+        config = Configuration(home.folder, str(error))
+        settings = config.settings(choices.engine or agent.default_engine)
+    return config, settings.with_intent_and_type(choices.intent, choices.content_type)
+
+
+def own_assignments(settings: Settings, assignments: Mapping[str, str]) -> dict[str, str]:
+    """Those to the options of this engine: another home may run another."""
+    return {key: text for key, text in assignments.items() if key in settings.options}
 
 
 def parse_assignments(typed: Iterable[str]) -> dict[str, str]:

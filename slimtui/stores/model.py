@@ -116,6 +116,7 @@ class Result:
     """How many earlier results of the session have this call id: some providers reuse ids."""
     project: str = ""
     """The session's working directory."""
+    home: Home = NO_HOME
 
     @property
     def failed(self) -> bool:
@@ -352,13 +353,15 @@ class Store:
     """Logs that were skipped, each with its cause."""
     is_demo: bool = False
     snapshot_roots: list[Path] = field(default_factory=list)
-    """The folders that may hold its originals, the usual one first. Any may be absent."""
+    """The folders that may hold its originals. Any may be absent."""
     reopen: Callable[[Progress], Store | None] | None = field(default=None, repr=False)
     """For `opening.refresh`: the store as it is now, or None if nothing has changed."""
     log_roots: list[Path] = field(default_factory=list)
     """The folders in which its logs are looked for, or the one log. Any may be absent."""
-    place: Path | None = None
-    """The home, folder or log that was opened."""
+    paths: list[Path] = field(default_factory=list)
+    """The homes, folders or logs that were opened."""
+    open_again: Callable[[], Store] | None = field(default=None, repr=False)
+    """It can be sent to another process, where it gives the same store from the cache."""
     gaps: list[str] = field(default_factory=list)
     """The sessions' gaps, once for each cause and with their counts added up."""
 

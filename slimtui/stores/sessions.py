@@ -21,6 +21,7 @@ from slimtui.stores.model import (
     Compaction,
     Entry,
     EntryKind,
+    Home,
     Request,
     Result,
     Session,
@@ -60,6 +61,9 @@ class LoggedSession(Deferring, Session):
     made_results: dict[int, tuple[Provenance | None, Result]]
     """Shared with its later versions, so that a result stays the same object as the log grows."""
 
+    def is_of(self, log: CachedLog, index: LogIndex, lineage: Lineage, home: Home) -> bool:
+        return (*self.inputs[:3], self.home) == (log, index, lineage, home)
+
     @property
     def request_count(self) -> int:
         return len(self.inputs.log_index.request_ids) - len(self.inputs.lineage.copied_requests)
@@ -93,12 +97,14 @@ class _LoggedChanges(_LoggedText):
         return list(map(FileChange, texts[::3], texts[1::3], texts[2::3]))
 
 
-def build_session(inputs: SessionInputs, before: LoggedSession | None) -> LoggedSession:
+def build_session(inputs: SessionInputs, home: Home, before: LoggedSession | None) -> LoggedSession:
     """What has not changed since `before` stays the same object, so that others' caches hold."""
     log, index, lineage, provenance = inputs
-    if before and before.inputs == inputs:
+    if before and (before.inputs, before.home) == (inputs, home):
         return before
-    session = LoggedSession(**{**index.facts, "id": lineage.session_id}, path=Path(log.path))
+    session = LoggedSession(
+        **{**index.facts, "id": lineage.session_id}, path=Path(log.path), home=home
+    )
     is_same = before and before.inputs.log is log and before.inputs.lineage[:3] == lineage[:3]
     session.inputs, session.made_results = inputs, before.made_results if before and is_same else {}
     session.gaps = describe_gaps(index.gaps)
@@ -148,6 +154,7 @@ def _results(session: LoggedSession) -> list[Result]:
         if earlier is None or earlier[0] != traced:
             result = _result(log, lineage.owners.get(number, session.id), record, own)
             result.inherited, result.project = number in lineage.owners, session.project
+            result.home = session.home
             if traced:
                 _apply(traced, result)
             earlier = made[number] = traced, result

@@ -130,7 +130,7 @@ class Controller:
             fresh, reloaded = answer
             before = self.state
             if fresh is not store:
-                workspace = replace(before.workspace, store=fresh)
+                workspace = before.workspace.with_store(fresh)
                 predictor = LazyPredictor(fresh, before.predictor)
                 self.state = replace(before, workspace=workspace, predictor=predictor)
             if isinstance(reloaded, SlimtuiError):

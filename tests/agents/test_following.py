@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from slimtui.agents import following, homes
+from slimtui.agents import following, opening
 from slimtui.agents.opening import open_store
 from tests.stores.dsh_log import DshLog
 from tests.stores.views import texts
@@ -29,8 +29,8 @@ def test_a_quiet_store_is_not_walked_and_a_change_is_noticed(tmp_path, monkeypat
     store = follower.refresh(open_store(tmp_path))
     save(tmp_path, "a")
     store = followed_until(follower, store, ["a"])
-    walks, survey = [], homes.survey
-    monkeypatch.setattr(homes, "survey", lambda place: walks.append(place) or survey(place))
+    walks, survey = [], opening.survey
+    monkeypatch.setattr(opening, "survey", lambda place: walks.append(place) or survey(place))
     assert all(follower.refresh(store) is store for _look in range(20)) and len(walks) < 10
     save(tmp_path, "b")
     followed_until(follower, store, ["a", "b"])

@@ -2,11 +2,13 @@ import shutil
 
 import pytest
 
-from slimtui.agents import agent_of
-from slimtui.agents.homes import find_home, holds_logs
+from slimtui.agents import get_agent
+from slimtui.agents.homes import find_homes
 from slimtui.agents.opening import open_store, refresh
+from slimtui.agents.survey import holds_logs
 from slimtui.engines.text.measure import tokens
 from slimtui.errors import SlimtuiError
+from slimtui.stores.model import Home
 from slimtui.stores.plain_text import open_text
 from tests.stores.agent_rows import claude_step, codex_step, save
 from tests.stores.dsh_log import DshLog, envelope
@@ -19,19 +21,36 @@ def one_step(text, name="s1"):
     return log
 
 
-def test_homes_are_tried_in_order_and_the_demo_comes_last(user_home, tmp_path, monkeypatch):
-    demo = open_store(None)
+def test_all_homes_are_read_and_the_demo_stands_in_for_none(user_home, tmp_path, monkeypatch):
+    (user_home / ".dsh").mkdir()
+    demo = open_store()
     assert demo.is_demo and any(result.call.tool == "pwsh" for result in demo.results)
     save(user_home / ".codex/sessions/a.jsonl", codex_step("c", "codex"))
-    assert (open_store(None).agent, find_home(None)[0].name) == ("codex", "codex")
-    save(user_home / ".claude/projects/p/a.jsonl", claude_step("m", "c", "claude"))
-    assert open_store(None).agent == "claude"
+    for name in "ab":
+        save(user_home / f".claude/projects/p/{name}1.jsonl", claude_step(name, "c", "claude"))
+    dsh, claude, codex = (Home(name, user_home / f".{name}") for name in ("dsh", "claude", "codex"))
+    store = open_store()
+    assert (store.homes, find_homes()) == ([claude, codex], [dsh, claude, codex])
+    assert {r.text.load()[0]: r.home for r in store.results} == {"claude": claude, "codex": codex}
     one_step("usual").save(user_home / ".dsh")
+    assert dsh in refresh(store).homes
     monkeypatch.setenv("DSH_HOME", " ")
-    assert (texts(open_store(None)), find_home(None)[1]) == (["usual"], user_home / ".dsh")
+    assert texts(open_store(agent="dsh")) == ["usual"]
     one_step("named").save(tmp_path)
     monkeypatch.setenv("DSH_HOME", str(tmp_path))
-    assert texts(open_store(None)) == ["named"] and not open_store(None).is_demo
+    assert sorted(texts(open_store())) == ["claude", "claude", "codex", "named"]
+
+
+def test_named_homes_are_read_together_and_each_log_once(tmp_path):
+    log = one_step("dsh").save(tmp_path / "a")
+    save(tmp_path / "b/projects/p/c.jsonl", claude_step("m", "c", "claude"))
+    named = [tmp_path / "a", tmp_path / "b", tmp_path / "b", log]
+    store = open_store(named)
+    assert (sorted(texts(store)), store.problems) == (["claude", "dsh"], [])
+    assert texts(open_store(named, agent="claude")) == ["claude"]
+    assert find_homes(named, "claude") == [Home("claude", tmp_path / "b")]
+    with pytest.raises(SlimtuiError, match="no session of Codex"):
+        open_store(named, agent="codex")
 
 
 def test_a_named_home_that_is_missing_or_no_home_is_an_error(tmp_path, monkeypatch):
@@ -41,8 +60,8 @@ def test_a_named_home_that_is_missing_or_no_home_is_an_error(tmp_path, monkeypat
     with pytest.raises(SlimtuiError, match=r"notes\.txt.*does not begin"):
         open_store(tmp_path / "notes.txt")
     monkeypatch.setenv("DSH_HOME", str(tmp_path / "gone"))
-    for function in (open_store, find_home):
-        for home in (None, tmp_path / "gone"):
+    for function in (open_store, find_homes):
+        for home in ([], [tmp_path / "gone"]):
             with pytest.raises(SlimtuiError, match="gone"):
                 function(home)
 
@@ -50,7 +69,7 @@ def test_a_named_home_that_is_missing_or_no_home_is_an_error(tmp_path, monkeypat
 def test_a_home_without_sessions_is_followed_until_it_has_some(tmp_path):
     (tmp_path / "profiles/web").mkdir(parents=True)
     store = open_store(tmp_path)
-    assert (store.agent, store.sessions, find_home(tmp_path)[1]) == ("dsh", [], tmp_path)
+    assert (store.homes, store.sessions) == (find_homes([tmp_path]), [])
     one_step("first").save(tmp_path)
     assert texts(refresh(store)) == ["first"]
 
@@ -70,8 +89,8 @@ def test_a_home_without_sessions_is_followed_until_it_has_some(tmp_path):
 def test_a_home_without_sessions_is_known_as_its_agents(tmp_path, made, agent, engine):
     (tmp_path / made).mkdir(parents=True)
     home = (tmp_path / made).parent
-    found = agent_of(open_store(home))
-    assert (found.name, found.default_engine, find_home(home)) == (agent, engine, (found, home))
+    assert open_store(home).homes == find_homes([home]) == [Home(agent, home)]
+    assert get_agent(agent).default_engine == engine
 
 
 def test_a_store_knows_where_its_logs_lie(tmp_path):

@@ -23,7 +23,6 @@ class Dsh(Agent):
     default_engine = "token-slimmer"
     hosts_plugins = True
     home_variable = "DSH_HOME"
-    variable_chooses_store = True
     home_name = ".dsh"
     own_files = ("profiles", "cordis.patch.yml")
     own_logs = "sessions/*/*/session*.jsonl*"
