@@ -273,3 +273,29 @@ def test_copied_usage_counts_once_down_a_line_of_forks(tmp_path):
         [(60, 40, 2)],
         [(60, 40, 3)],
     ]
+
+
+@pytest.mark.parametrize("calls", [True, False])
+def test_sibling_subagents_with_one_prompt_are_no_copies(tmp_path, calls):
+    def reply(name, number):
+        step = codex_step(name, "ok") if calls else [codex_says("assistant", "No faults.")]
+        thought = codex("response_item", type="reasoning", summary=[])
+        return [codex_says("user", "Review"), thought, *step, codex_usage(1 if calls else number)]
+
+    for name, number in (("A", 1), ("B", 2)):
+        header = codex("session_meta", id=name, parent_thread_id="gone")
+        save(tmp_path / f"{name}.jsonl", [header, *reply(name, number)])
+    fork = codex("session_meta", id="C", forked_from_id="B")
+    save(tmp_path / "C.jsonl", [fork, *reply("B", 2), *turn("c", 3)])
+    counts = {session.id: session.request_count for session in open_store(tmp_path).sessions}
+    assert counts == {"A": 1, "B": 1, "C": 1}
+
+
+def test_a_service_tier_holds_until_another_is_set(tmp_path):
+    tiers = [{"service_tier": "priority"}, {}, {"service_tier": "flex"}, {"service_tier": None}]
+    rows = [HEADER]
+    for number, settings in enumerate([*tiers, {"service_tier": "default"}], 1):
+        rows.append(codex("event_msg", type="thread_settings_applied", thread_settings=settings))
+        rows += turn(f"t{number}", number)
+    requests = read(tmp_path, *rows).requests
+    assert [request.usage.tier for request in requests] == ["fast", "fast", "flex", "", ""]

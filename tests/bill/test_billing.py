@@ -7,12 +7,13 @@ import pytest
 from pytest import approx
 
 from slimtui.agents.opening import open_store
+from slimtui.bill.money import Volume
 from slimtui.bill.price_list import Rates
 from slimtui.bill.prices import Prices
 from slimtui.commands.main import main
 from slimtui.ledger.scope import Scope
 from slimtui.report import bill as report
-from slimtui.stores.model import SideRequest, ToolDefinition, Usage
+from slimtui.stores.model import Home, SideRequest, ToolDefinition, Usage
 from slimtui.tokens import text_features
 from tests.ledger import histories
 from tests.ledger.histories import add, session_of
@@ -76,6 +77,49 @@ def test_currencies_are_never_added():
     assert billing.costs(other).per_token == [0]
     assert bill.by_session()["t"].shown_total == "$5.00"
     assert "$5.00" in report.bill_warnings(bill)[0]
+
+
+def test_each_home_keeps_its_currency_whatever_else_is_open():
+    yuan = session_with((0, 1_000_000, 0))
+    dollars = session_with((0, 2_000_000, 0), name="t", model="claude-opus-5")
+    yuan.home, dollars.home = Home("dsh"), Home("claude")
+    billing = billing_of(yuan, dollars, prices=Prices())
+    bill = billing.bill([yuan, dollars])
+    assert (bill.currency, bill.total, bill.shown_total) == ("$", 10, "$10.00 + ¥1.00")
+    assert billing.bill([yuan]).totals == bill_of(yuan, prices=Prices()).totals == {"¥": 1}
+    by_agent = billing.bills([yuan, dollars], lambda session: session.home.agent)
+    assert {name: part.totals for name, part in by_agent.items()} == {
+        "claude": {"$": 10},
+        "dsh": {"¥": 1},
+    }
+
+
+def test_the_logs_own_cost_serves_only_where_there_is_no_price():
+    listed = session_with((0, 1_000_000, 0, 0, 0, 0, "", False, 99.0), model="x/claude-opus-5")
+    costs = ((100, 10, 3, 0, 0, 0, "", False, cost) for cost in (0.25, 0.5, None))
+    unlisted = session_with(*costs, name="t", model="unlisted")
+    bill = bill_of(listed, unlisted, prices=Prices())
+    assert (bill.total, bill.unpriced) == (approx(5.75), {"unlisted": 1})
+    assert sum(bill.billed_cost) == approx(bill.input)
+    assert "unlisted ($0.75)" in report.bill_warnings(bill)[1]
+    money = report.bill_json(bill, report.Saving(0, 0, 0))["money"]
+    assert money["loggedCostModels"] == {"unlisted": 2}
+
+
+def test_a_request_can_be_priced_at_another_size():
+    session = session_with((0, 1000, 0), model="claude-sonnet-4-5")
+    billing, [request] = billing_of(session, prices=Prices()), session.requests
+    written = Volume(write_1h=1_000_000)
+    assert written.at(billing.rates(session, request)) == approx(6)
+    assert written.at(billing.rates(session, request, 200_001)) == approx(12)
+    assert billing.rates(session, request._replace(model="unlisted")) is None
+
+
+def test_an_idle_stretch_does_not_thin_out_a_month():
+    session = session_with(*[(0, 1, 0)] * 4)
+    for index, day in enumerate((0, 1, 4, 300)):
+        session.requests[index] = session.requests[index]._replace(time=day * 86_400)
+    assert bill_of(session).per_month(5) == approx(30)
 
 
 def test_a_table_without_write_rates_says_what_it_assumes():

@@ -69,6 +69,54 @@ def test_fast_mode_has_its_own_price_or_none():
     assert Prices().rates_for("claude-haiku-4-5", tier="fast") is None
 
 
+@pytest.mark.parametrize(
+    ("model", "day", "size", "tier", "miss"),
+    [
+        ("gpt-5.5", "2026-05-01", 0, "fast", 12.5),  # Before the source checked it.
+        ("gpt-5.5", "2027-01-04", 300_000, "flex", 5),
+        ("gpt-5.6-sol", "2026-08-01", 0, "fast", 10),
+        ("gpt-5.6-sol", "2026-11-01", 0, "fast", 8),
+        ("gpt-5.6-sol", "2026-12-02", 0, "fast", 10),
+        ("gpt-5.6-sol", "2026-12-02", 300_000, "fast", 20),
+        ("gpt-6.2-sol", "2027-01-04", 0, "ultrafast", 6),
+        ("gpt-6.2-sol", "2027-03-01", 0, "ultrafast", 12),
+    ],
+)
+def test_a_tier_follows_the_standard_price(model, day, size, tier, miss):
+    assert Prices().rates_for(model, at(f"{day}T12:00"), size, tier).miss == miss
+
+
+def test_every_models_rules_are_in_date_order():
+    for entry in price_list().models:
+        days = [rule.get("since", "") for rule in entry["rules"]]
+        assert days == sorted(days), entry["id"]
+
+
+@pytest.mark.parametrize(
+    ("model", "miss"),
+    [
+        ("claude-opus-5-5@default", 4),
+        ("claude-sonnet-4-5@20250929", 3),
+        ("openrouter/anthropic/claude-opus-4.5", 5),
+        ("anthropic.claude-opus-5-5", 4),
+        ("global.anthropic.claude-fable-5-v1", 10),
+        ("eu.anthropic.claude-opus-5-5[1m]", 4.4),
+        ("us.anthropic.claude-sonnet-4-20250514-v1:0", 3),
+        ("arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-5-v1:0", 5.5),
+        ("arn:aws:bedrock:us-east-1::foundation-model/anthropic.claude-opus-5-v1:0", 5),
+    ],
+)
+def test_resellers_names_and_regions(model, miss):
+    assert Prices().rates_for(model).miss == miss
+
+
+def test_a_region_costs_more_once_and_not_in_the_users_table():
+    for model in ("claude-opus-5", "us.anthropic.claude-opus-5"):
+        assert Prices().rates_for(model, tier="fast", is_regional=True).miss == 11
+    own = Prices({"*": Rates(miss=2)}, "$")
+    assert own.rates_for("claude-opus-5", is_regional=True).miss == 2
+
+
 def test_every_listed_model_is_found_by_its_own_name():
     ids = [entry["id"] for entry in price_list().models]
     assert [name for name in ids if Prices().rates_for(name) is None] == []

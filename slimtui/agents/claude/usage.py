@@ -48,7 +48,8 @@ def usage_of(usage: Row, whole: Row) -> Usage:
         hit, miss = hit or 0, miss + written
     reasoning = as_count(as_row(usage.get("output_tokens_details")).get("thinking_tokens")) or 0
     output = as_count(usage.get("output_tokens"))
-    tier, is_regional = "fast" * (whole.get("speed") == "fast"), whole.get("inference_geo") == "us"
+    is_fast = whole.get("speed") == "fast" and usage.get("type") != "advisor_message"
+    tier, is_regional = "fast" if is_fast else "", whole.get("inference_geo") == "us"
     return Usage(hit, miss, output, written - hour, hour, reasoning, tier, is_regional)
 
 

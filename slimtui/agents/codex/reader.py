@@ -76,6 +76,7 @@ class CodexReader(RequestBuilder):
             case "turn_context":
                 self.model = as_text(payload.get("model")) or self.model
                 self.folder = as_text(payload.get("cwd")) or self.folder
+                self._note_tier(payload)
             case "token_usage_record":
                 self._usage_record(payload)
             case "compacted":
@@ -145,6 +146,8 @@ class CodexReader(RequestBuilder):
             self.facts["context_window"] = window
         if kind == "token_count":
             self._token_count(row, info)
+        elif kind == "thread_settings_applied":
+            self._note_tier(as_row(event.get("thread_settings")))
         elif kind == "thread_name_updated":
             self.set_title(as_text(event.get("thread_name")))
         elif kind == "thread_rolled_back":

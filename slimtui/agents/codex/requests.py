@@ -9,6 +9,7 @@ from slimtui.stores.records import Counts, SideRecord
 from slimtui.stores.texts import TextWriter
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_TIERS = {"priority": "fast", "default": "", "standard": "", "auto": ""}
 _CONTENT_KEYS = ("call_id", "arguments", "encrypted_content", "content", "summary", "action")
 
 
@@ -29,12 +30,20 @@ class RequestBuilder(SessionBuilder):
         """The latest reply's text; None once it has made a call."""
         self.has_items = False
         self.lead_up = ""
+        """Stands for the latest reply, with all that led up to it unless it `is_unique`."""
+        self.is_unique = False
+        self.usage_id = ""
         self.total: Row = {}
         self.reports_usage = False
         self.has_record = False
         """Whether the latest reply's usage came in a record, which a count then only repeats."""
         self.records_follow_items = False
         self.responses: set[str] = set()
+
+    def _note_tier(self, settings: Row) -> None:
+        if "service_tier" in settings:
+            tier = as_text(settings["service_tier"])
+            self.tier = _TIERS.get(tier, tier)
 
     def _token_count(self, row: Row, info: Row) -> None:
         total = as_row(info.get("total_token_usage"))
@@ -74,32 +83,38 @@ class RequestBuilder(SessionBuilder):
     def _report(self, usage: Counts, request_id: str, model: str = "") -> None:
         self.reports_usage = True
         if not self.awaits_usage:
-            self._begin_request(request_id)
+            self._begin_request()
         else:
             self.in_reply = False
         self.set_usage(-1, usage, model)
-        self.awaits_usage = False
+        self.awaits_usage, self.usage_id = False, request_id
+        self._name_request()
 
-    def _begin_request(self, request_id: str = "") -> None:
-        self.add_request(NO_USAGE, request_id)
+    def _begin_request(self) -> None:
+        self.add_request(NO_USAGE)
         self.in_reply = self.awaits_usage = True
-        self.after_output = self.has_items = self.has_record = False
-        self.said = ""
+        self.after_output = self.has_items = self.has_record = self.is_unique = False
+        self.said = self.usage_id = ""
 
     def _join_reply(self, item: Row) -> None:
         # Where usage is reported, a reply's parallel calls may alternate with their outputs.
         may_go_on = not self.awaits_usage or (self.reports_usage and item.get("type") in CALLS)
         if not self.in_reply or (self.after_output and not may_go_on):
             self._begin_request()
-        if not self.has_items:
-            self.has_items = True
-            self.request_ids[-1] = self.lead_up = self._identity(item)
+        is_unique = bool(item.get("call_id") or item.get("encrypted_content"))
+        if not self.has_items or is_unique > self.is_unique:
+            self.has_items, self.is_unique = True, is_unique
+            content = {key: item.get(key) for key in _CONTENT_KEYS}
+            self.lead_up = signature("" if is_unique else self.lead_up, content)
+            # A fork's copy may lack the rest of the reply, and its usage.
+            self.other_ids.append(self.lead_up)
+            self._name_request()
 
-    def _identity(self, item: Row) -> str:
-        """A fork's copy has new times. Plain words may recur, so what led up to them counts too."""
-        is_unique = item.get("call_id") or item.get("encrypted_content")
-        content = {key: item.get(key) for key in _CONTENT_KEYS}
-        return signature("" if is_unique else self.lead_up, content)
+    def _name_request(self) -> None:
+        """A fork's copy has new times, so only what it holds can tell it. Subagents with one prompt
+        may begin with the same words or empty reasoning, which is why their usage counts too."""
+        reply = self.lead_up if self.has_items else ""
+        self.request_ids[-1] = reply if self.is_unique else reply + self.usage_id
 
     def _take_compaction_request(self, response: str, summary: str) -> Counts | None:
         """The request that wrote the summary is logged as any other is."""
