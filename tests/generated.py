@@ -11,7 +11,7 @@ from babel.messages.pofile import read_po, write_po
 from slimtui.engines import ENGINE_NAMES, get_engine
 from slimtui.engines.options import spell
 from slimtui.ledger.context_options import DEFAULTS
-from slimtui.ui.help import help_parts
+from slimtui.ui.dialogs.help import help_parts
 from slimtui.ui.keymap import Keymap
 
 ROOT = Path(__file__).parents[1]

@@ -87,7 +87,7 @@ def run(args: Namespace) -> int:
         parts, value = _overview(workspace, billing, args)
     else:
         shown = [find_session(workspace.store, args.session)]
-        parts, value = _audit(workspace, predictor, shown[0], args)
+        parts, value = _one_session(workspace, predictor, shown[0], args)
     if args.json or not lists_all or in_detail:
         what_if_parts, value["whatIfs"] = _what_ifs(options, billing, shown, in_detail, args)
         parts = [*parts, *what_if_parts]
@@ -121,12 +121,14 @@ def _shortest_name(session: Session, every: Sequence[Session]) -> str:
     return plain(name if is_unique else session.id)
 
 
-def _audit(workspace: Workspace, predictor: Predictor, session: Session, args: Namespace) -> Report:
+def _one_session(
+    workspace: Workspace, predictor: Predictor, session: Session, args: Namespace
+) -> Report:
     if not session.requests:
         raise SlimtuiError(_("session {id} has no request").format(id=session.id))
     billing = predictor.billing
     timeline, options = Timeline(session, billing), row_settings(workspace, AUDIT)
-    audit = timeline.audit(timeline.peak.number if args.step is None else args.step, options)
+    contents = timeline.contents(timeline.peak.number if args.step is None else args.step, options)
     (row,) = sessions.session_rows([session], billing)
     for gap in session.gaps:
         warn(gap)
@@ -143,16 +145,18 @@ def _audit(workspace: Workspace, predictor: Predictor, session: Session, args: N
         note = _("This is the latest session. To find the largest: slimtui context --all")
         heading.append(Sentence(note, "muted"))
     is_full = args.most is None
-    shown = timeline.steps if is_full else context.steps_to_show(timeline, audit.step, _CHART_ROWS)
-    makeup = context.makeup_table(session, audit, predicted[audit.step.number - 1])
+    shown = (
+        timeline.steps if is_full else context.steps_to_show(timeline, contents.step, _CHART_ROWS)
+    )
+    makeup = context.makeup_table(session, contents, predicted[contents.step.number - 1])
     tables: list[Table[Any]] = [
         advice.peak_table(timeline) if args.step is None else makeup,
-        context.largest_table(audit),
+        context.largest_table(contents),
         context.series_table(timeline.steps, predicted, shown),
-        context.compaction_table(timeline, audit),
+        context.compaction_table(timeline, contents),
         replace(tools_table(row.bill), note="").top(args.most),
     ]
-    value = sessions.session_json(row) | context.audit_json(timeline, audit, predicted)
+    value = sessions.session_json(row) | context.contents_json(timeline, contents, predicted)
     value |= {
         "compactionCount": row.compactions,
         "filledBy": advice.peak_json(timeline),

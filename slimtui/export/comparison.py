@@ -6,7 +6,7 @@ from slimtui.engines.result import Fate, Slimmed
 from slimtui.export.page import report_html, row_html, text_html
 from slimtui.i18n import _
 from slimtui.ledger.findings import Finding
-from slimtui.report.comparison.rows import Row, RowMap
+from slimtui.report.comparison.rows import ComparisonRow, RowMap
 from slimtui.report.comparison.signs import HEAT_BARS, explain_budget, explain_line, sign_of
 from slimtui.report.comparison.subject import Subject
 from slimtui.report.findings import findings_table
@@ -19,7 +19,7 @@ def comparison_html(
     subject: Subject, slimmed: Slimmed, findings: Sequence[Finding]
 ) -> Iterator[str]:
     """Both sides in full; a line's tooltip explains its fate."""
-    facts = (subject.place(), explain_budget(slimmed), slimmed.verdict.remark, *subject.remarks())
+    facts = (subject.source(), explain_budget(slimmed), slimmed.verdict.remark, *subject.remarks())
     yield f"<h2>{text_html(subject.kind)} {text_html(subject.name)}</h2>"
     yield f'<p class="muted">{text_html(" · ".join(filter(None, facts)))}</p>'
     yield from report_html([findings_table(findings)] if findings else [])
@@ -38,12 +38,12 @@ def comparison_html(
     yield "</table>"
 
 
-def _original(slimmed: Slimmed, row: Row, is_flagged: bool) -> str:
+def _original(slimmed: Slimmed, row: ComparisonRow, is_flagged: bool) -> str:
     if not row.lines:
         return "<td><td>"
     level = max(slimmed.heat()[row.line : row.line + 1], default=0)
     sign = sign_of(slimmed.explain(row.line)).glyph
-    why = "; ".join(explain_line(slimmed, row.line))
+    why = "; ".join(filter(None, explain_line(slimmed, row.line)))
     return (
         f'<td class="number muted" title="{text_html(why)}">{"! " * is_flagged}{row.line + 1} '
         f'<span class="heat{level}">{HEAT_BARS[level]}</span>{text_html(sign)}'
@@ -52,7 +52,7 @@ def _original(slimmed: Slimmed, row: Row, is_flagged: bool) -> str:
     )
 
 
-def _output(slimmed: Slimmed, row: Row) -> str:
+def _output(slimmed: Slimmed, row: ComparisonRow) -> str:
     if row.output_line is None:
         return '<td><td class="gone">'
     is_same = row.span.fate is Fate.KEPT and row.lines

@@ -21,9 +21,9 @@ lazy from slimtui.ledger.forecast import Forecast
 
 EACH_TOOL = "list"
 FILTER_HELP = N_(
-    "text:timeout finds a word in the results. Also tool:pwsh type:log outcome:slimmed "
+    "text:nil pointer finds those words in the results. Also tool:pwsh type:log outcome:slimmed "
     "session:3f2a project:shop since:2026-12-01 until:2026-12-31 size>2000 saving>50 findings>0, "
-    "or any word of the command or path. Empty clears the filter."
+    "or first any word of the command or path. Empty clears the filter."
 )
 _TERM = re.compile(
     r"(text|tool|type|outcome|session|project|since|until)[:：](.+)|(size|saving|findings)([<>]=?)(.*)"
@@ -102,7 +102,7 @@ class Filter(NamedTuple):
         return all(test(prediction) for test in self.tests)
 
     def scope_in(self, forecast: Forecast, progress: Progress = no_progress) -> Scope:
-        """The part of an audit of the whole store that it lets through. It may read every text."""
+        """What it lets through of a forecast for the whole store. It may read every text."""
         if not (self.tests or self.phrases):
             return self.scope
         sessions = list(filter(self.scope.has_session, forecast.sessions))
@@ -161,17 +161,22 @@ def within(scope: Scope, results: Iterable[Result], store: Store) -> list[Result
 
 
 def parse_filter(text: str) -> Filter:
-    """Terms must all hold; `tool:read,bash` takes either."""
+    """Terms must all hold; `tool:read,bash` takes either. `text:` runs on to the next term."""
     words = shlex.shlex(text, posix=True)
     words.whitespace_split, words.escape, words.commenters, words.quotes = True, "", "", '"'
     try:
         terms = list(words)
     except ValueError:
         raise SlimtuiError(_("a quotation mark is not closed")) from None
-    scope, tests, phrases = Scope(), [], []
+    scope, tests, phrases = Scope(), [], list[str]()
+    is_in_phrase = False
     for term in terms:
         match = _TERM.fullmatch(term)
-        if not match:
+        if match:
+            is_in_phrase = match[1] == "text" and f'{match[2]}"' not in text
+        if not match and is_in_phrase:
+            phrases[-1] += f" {term}"
+        elif not match:
             tests.append(_mentions(term.casefold()))
         elif match[3]:
             tests.append(_compares(*match.group(3, 4, 5)))

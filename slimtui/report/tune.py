@@ -10,7 +10,6 @@ from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Prediction, Totals
 from slimtui.ledger.findings import PREDICTED_KINDS
-from slimtui.ledger.keep_line import WayToKeep
 from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Trial, pair_of
 from slimtui.report.findings import KIND_NAMES, call_name
 from slimtui.report.heading import setting_words
@@ -115,23 +114,6 @@ def _effect(totals: Totals, bill: Bill | None) -> str:
     found = [f"{_(KIND_NAMES[k])} {count(n)}" for k in PREDICTED_KINDS if (n := totals.count_of(k))]
     words = _("{effect} (findings: {findings})") if found else "{effect}"
     return words.format(effect=saving_and_hiding(totals, bill), findings=", ".join(found))
-
-
-def keeper_sentence(keeper: WayToKeep | None, settings: Settings) -> str:
-    """What would keep a dropped line."""
-    if keeper is None:
-        return _("No budget or engine would keep this line.")
-    if keeper.budget:
-        words = _("{key}={value} would keep this line; it is {now} now.").format(
-            key=keeper.budget, value=keeper.settings[keeper.budget], now=settings[keeper.budget]
-        )
-    else:
-        words = _("No budget of {engine} would keep this line, but {other} would.").format(
-            engine=settings.engine, other=keeper.settings.engine
-        )
-    if keeper.other_engines:
-        words += " " + _("So would: {engines}.").format(engines=", ".join(keeper.other_engines))
-    return words
 
 
 def caveats(swept: Sweep) -> list[str]:

@@ -82,7 +82,7 @@ class InspectAction(Action):
 
 
 class LineAction(Action):
-    KEEP_LINE = "K", N_("Take the smallest budget, or the engine, that keeps this line")
+    KEEP_LINE = "K", N_("Choose a way to keep this line, cheapest first")
     ALWAYS_KEEP = "M", N_("Always keep lines like this")
     OWN_BUDGET = "B", N_("Set a budget, or none, for this tool or command")
 

@@ -11,12 +11,13 @@ from slimtui.report.words import plain
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import AgentAction, Handler
 from slimtui.ui.controller import Controller
-from slimtui.ui.dialogs import Choice, Content, Page, Picker
+from slimtui.ui.dialogs import Content, Page, Picker
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.lines import Line, split
+from slimtui.ui.messages import Choice
 from slimtui.ui.screen import ActionScreen
 from slimtui.ui.widgets.panel import Drawing
-from slimtui.ui.widgets.table_view import ViewPart
+from slimtui.ui.widgets.table_view import ViewSection
 lazy from slimtui.live.preview import saving_preview
 lazy from slimtui.live.status import read_status
 
@@ -150,7 +151,7 @@ class AgentDialogs:
         self._screen.show_notice(" ".join(words))
 
 
-def _plan_parts(plan: Plan) -> list[ViewPart]:
+def _plan_parts(plan: Plan) -> list[ViewSection]:
     changes = "\n".join(f"{key}: {old} → {new}" for key, old, new in plan.changes)
     if plan.refusal:
         return [changes, [Sentence(plan.refusal, "warning")], _code(plan.snippet, {}), *plan.notes]

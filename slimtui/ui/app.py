@@ -17,13 +17,13 @@ from textual.widget import Widget
 
 from slimtui.ledger.selection import Filter, Selection
 from slimtui.ledger.workspace import Workspace
-from slimtui.ui.glyphs import to_ascii
 from slimtui.ui.keymap import load_keymap
 from slimtui.ui.main_screen import MainScreen
 from slimtui.ui.preferences import Preferences
 from slimtui.ui.state import AppState, LazyPredictor
-from slimtui.ui.textual_theme import PaletteTheme
 from slimtui.ui.themes import starting_palette
+from slimtui.ui.themes.glyphs import to_ascii
+from slimtui.ui.themes.textual_theme import PaletteTheme
 
 LONGEST_CATCH_UP = 1.0
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGBREAK")

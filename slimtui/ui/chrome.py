@@ -6,7 +6,7 @@ from itertools import chain
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
 from slimtui.report.ledger.strip import Figure, strip_figures
-from slimtui.report.words import plain
+from slimtui.report.words import count, plain
 from slimtui.ui.actions import AgentAction, AppAction, SettingsAction
 from slimtui.ui.budgets import budget_text
 from slimtui.ui.lines import DOT, Line, fit, joined, spread, tint, width_of
@@ -21,8 +21,7 @@ TAB_TITLES = {
     AppAction.TAB_TUNE: N_("Tune"),
     AppAction.TAB_CONTEXT: N_("Context"),
 }
-TWO_LINE_STRIP = 140
-"""The width from which the strip needs only two lines."""
+ROOMY_WIDTH = 100
 
 
 class Header(Panel):
@@ -38,11 +37,13 @@ class Header(Panel):
 
     def draw(self, width: int, height: int) -> list[Line]:
         state = self._state
-        left: Line = [(" slimtui ", "key")] if width >= 100 else []
-        left += [
-            (f" {_(title)} ", f"{'selected' if tab is self._tab else 'muted'} {tab.link}")
-            for tab, title in TAB_TITLES.items()
-        ]
+        left: Line = [(" slimtui ", "key")] if width >= ROOMY_WIDTH else []
+        totals = state.forecast and state.forecast.totals
+        findings = totals.blindEdits + totals.otherFindings if totals else 0
+        for tab, title in TAB_TITLES.items():
+            number = f"{count(findings)} " if findings and tab is AppAction.TAB_FINDINGS else ""
+            roles = "selected" if tab is self._tab else "muted"
+            left.append((f" {_(title)} {number}", f"{roles} {tab.link}"))
         problems = len(state.problems)
         badges: list[Line] = [
             [(f" {_('demo data')} ", "badge")] * state.store.is_demo,
@@ -59,8 +60,8 @@ class Header(Panel):
         room = width - width_of(left) - 2
         label = "" if state.store.is_demo else plain(state.store.label)
         spare = room - width_of(joined([*badges, source])) - len(DOT[0])
-        place: Line = [(label if len(label) <= spare else f"…{label[1 - spare :]}", "")]
-        right = joined([*badges, place if label and spare > 8 else [], source])
+        where: Line = [(label if len(label) <= spare else f"…{label[1 - spare :]}", "")]
+        right = joined([*badges, where if label and spare > 8 else [], source])
         if width_of(right) > room:
             right = joined([*badges, source], (" ", ""))
             right = fit(right, min(room, width_of(right)))
@@ -81,29 +82,18 @@ class TotalsStrip(Panel):
         self._state, self._active, self._is_stale = state, active, is_stale
         self.redraw()
 
-    def get_content_height(self, container: object, viewport: object, width: int) -> int:
-        return 2 if width >= TWO_LINE_STRIP else 3
-
     def link_clicked(self, link: str) -> None:
         self.send(InspectCounter(link))
 
     def draw(self, width: int, height: int) -> list[Line]:
         forecast, width = self._state.forecast, width - 2
         figures = strip_figures(forecast.totals, forecast.bill) if forecast else strip_figures(None)
-        settings, draw = self._draw_settings(), self._draw_figures
-        if height < 3:
-            sizes = draw(figures.sizes, width - width_of(draw(figures.counters, 0, keep=3)) - 2)
-            first = draw(figures.saving + figures.harms, width - width_of(settings) - 2)
-            lines = [
-                spread(settings, first, width),
-                spread(draw(figures.counters, width - width_of(sizes) - 3, keep=3), sizes, width),
-            ]
-        else:
-            lines = [
-                spread(settings, draw(figures.saving, width - width_of(settings) - 2), width),
-                draw(figures.harms + figures.sizes, width, keep=3),
-                draw(figures.counters, width, keep=3),
-            ]
+        settings, draw = self._draw_settings(width >= ROOMY_WIDTH), self._draw_figures
+        first = draw(figures.saving + figures.harms, width - width_of(settings) - 2)
+        least = width_of(draw(figures.counters, 0, keep=3))
+        sizes = draw(figures.sizes, width - least - 2, keep=0)
+        counters = draw(figures.counters, width - width_of(sizes) - 3, keep=3)
+        lines = [spread(settings, first, width), spread(counters, sizes, width)]
         return [[(" ", ""), *line] for line in lines]
 
     def _draw_figures(self, figures: Sequence[Figure], width: int, keep: int = 1) -> Line:
@@ -128,8 +118,9 @@ class TotalsStrip(Panel):
         )
         return next(fitting, draw(figures[:keep], False))
 
-    def _draw_settings(self) -> Line:
+    def _draw_settings(self, is_roomy: bool) -> Line:
         state, settings = self._state, self._state.settings
+        gap = " " * is_roomy
         groups: list[Line] = [[(settings.engine, f"key {SettingsAction.ENGINE.link}")]]
         for budget in state.engine.budgets:
             is_active = budget == self._active
@@ -138,10 +129,10 @@ class TotalsStrip(Panel):
             is_changed = settings[budget.key] != state.configured[budget.key]
             groups.append(
                 [
-                    (f"{_(budget.label)} ", "title" if is_active else "muted"),
-                    ("◂ ", f"muted {down.link}"),
+                    (f"{_(budget.label)}{gap}", "title" if is_active else "muted"),
+                    (f"◂{gap}", f"muted {down.link}"),
                     (budget_text(settings[budget.key]), "strong" + " warning" * is_changed),
-                    (" ▸", f"muted {up.link}"),
+                    (f"{gap}▸", f"muted {up.link}"),
                 ]
             )
         budget_keys = {budget.key for budget in state.engine.budgets}
@@ -153,4 +144,4 @@ class TotalsStrip(Panel):
             [(more, f"warning {SettingsAction.OPTIONS.link}")] * bool(others),
             [(_("intent on"), f"warning {SettingsAction.INTENT.link}")] * settings.intent,
         ]
-        return joined(groups, ("  ", ""))
+        return joined(groups, (f" {gap}", ""))

@@ -23,7 +23,7 @@ lazy from slimtui.ledger.tuning import with_pair
 
 FILTER_PATIENCE = 0.02
 QUICK_FORECAST = 0.008
-"""An audit that took less than this is awaited, so that the totals move in the key's own frame."""
+"""A quicker forecast is awaited, so that the totals move in the key's own frame."""
 
 
 class Controller:

@@ -19,18 +19,19 @@ from slimtui.ui.chrome import TAB_TITLES, Header, TotalsStrip
 from slimtui.ui.controller import Controller
 from slimtui.ui.inspector.tab import InspectTab
 from slimtui.ui.jobs import Jobs
+from slimtui.ui.messages import Choice
 from slimtui.ui.screen import ActionScreen
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs.loading import load_tab
-from slimtui.ui.textual_theme import PaletteTheme
 from slimtui.ui.themes import load_palette, theme_files
+from slimtui.ui.themes.textual_theme import PaletteTheme
 from slimtui.ui.widgets.hints import Hint, Hints
 from slimtui.ui.widgets.tab import Tab
 lazy from slimtui.ledger.tuning import with_pair
 lazy from slimtui.ui.agent_dialogs import AgentDialogs
-lazy from slimtui.ui.dialogs import Choice, Content, Page, Picker, Prompt
-lazy from slimtui.ui.exporting import export_question
-lazy from slimtui.ui.help import help_page
+lazy from slimtui.ui.dialogs import Content, Page, Picker, Prompt
+lazy from slimtui.ui.dialogs.exporting import export_question
+lazy from slimtui.ui.dialogs.help import help_page
 lazy from slimtui.ui.options_panel import OptionsPanel
 
 FOLLOW_INTERVAL = 1.5
@@ -170,6 +171,9 @@ class MainScreen(ActionScreen):
     def on_ask(self, message: messages.Ask) -> None:
         self.open_dialog(Prompt(message))
 
+    def on_choose(self, message: messages.Choose) -> None:
+        self.open_dialog(Picker(message.title, message.choices))
+
     def on_change_settings(self, message: messages.ChangeSettings) -> None:
         self.attempt(partial(self.controller.change_settings, message.settings))
 
@@ -291,13 +295,13 @@ class MainScreen(ActionScreen):
             self.show_notice(_("This budget has no limit already."))
         self.controller.change_settings(step_budget(settings, budget, way))
 
-    def _take_preset(self, place: int) -> None:
-        pair = self.state.engine.presets[place]
+    def _take_preset(self, position: int) -> None:
+        pair = self.state.engine.presets[position]
         self.controller.change_settings(with_pair(self.state.settings, pair))
 
     def _next_engine(self) -> None:
-        place = ENGINE_NAMES.index(self.state.settings.engine)
-        self.controller.switch_engine(ENGINE_NAMES[(place + 1) % len(ENGINE_NAMES)])
+        position = ENGINE_NAMES.index(self.state.settings.engine)
+        self.controller.switch_engine(ENGINE_NAMES[(position + 1) % len(ENGINE_NAMES)])
 
     def _toggle_intent(self) -> None:
         now = self.state.settings
@@ -314,8 +318,8 @@ class MainScreen(ActionScreen):
 
     def _next_theme(self) -> None:
         names = list(theme_files())
-        place = names.index(self._theme_name) if self._theme_name in names else -1
-        self._use_theme(names[(place + 1) % len(names)])
+        position = names.index(self._theme_name) if self._theme_name in names else -1
+        self._use_theme(names[(position + 1) % len(names)])
 
     def _use_theme(self, name: str) -> None:
         # Noted first, so that the key moves on past a broken theme.

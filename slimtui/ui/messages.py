@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual.message import Message
 from textual.notifications import SeverityLevel
@@ -9,7 +10,7 @@ from textual.notifications import SeverityLevel
 from slimtui.engines.settings import Settings
 from slimtui.ledger.selection import Selection
 from slimtui.report.comparison.subject import Subject
-from slimtui.ui.actions import Action
+from slimtui.ui.actions import Action, Handler
 from slimtui.ui.preferences import Preferences
 
 
@@ -44,6 +45,18 @@ class Ask(Message):
     accept: Callable[[str], object]
     value: str = ""
     help: str = ""
+
+
+class Choice(NamedTuple):
+    title: str
+    handler: Handler
+    detail: str = ""
+
+
+@dataclass(eq=False, repr=False)
+class Choose(Message):
+    title: str
+    choices: Sequence[Choice]
 
 
 @dataclass(eq=False, repr=False)

@@ -135,8 +135,8 @@ class OptionsPanel(Component):
         elif isinstance(value, bool):
             self._set(option, not value)
         elif isinstance(value, str) and option.choices:
-            place = option.choices.index(value) + way
-            self._set(option, option.choices[place % len(option.choices)])
+            position = option.choices.index(value) + way
+            self._set(option, option.choices[position % len(option.choices)])
         elif isinstance(value, float):
             self._set(option, round(min(max(value + way * RATIO_STEP, 0.05), 0.95), 2))
         elif isinstance(value, int):

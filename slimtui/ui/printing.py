@@ -13,7 +13,6 @@ from slimtui.report.comparison.rows import RowMap
 from slimtui.report.comparison.subject import Subject
 from slimtui.report.findings import KIND_NAMES, sentence
 from slimtui.stores.model import no_progress
-from slimtui.ui.glyphs import to_ascii
 from slimtui.ui.inspector.captions import draw_subject
 from slimtui.ui.inspector.highlight import highlighter_for
 from slimtui.ui.inspector.numbering import NumberedText
@@ -21,6 +20,7 @@ from slimtui.ui.inspector.painter import NARROWEST_SPLIT, Painter
 from slimtui.ui.inspector.prefix import find_shared_prefix
 from slimtui.ui.lines import Line, paragraph, segments
 from slimtui.ui.themes import Palette
+from slimtui.ui.themes.glyphs import to_ascii
 
 MOST_WRAPPED = 40
 
@@ -61,11 +61,15 @@ def _lines(
         painter.colour = highlighter.with_context(no_progress).line
     yield from draw_subject(subject, slimmed, None, width)
     yield from painter.heading(width)
+    gutters: list[Line] = []
     for row in RowMap(slimmed.spans):
-        yield from painter.paint(row, width)
+        painted = painter.paint(row, width)
+        gutters += [[piece for piece in line if len(piece[0]) <= 2] for line in painted]
+        yield from painted
+    yield painter.legend(gutters, width)
     for finding in findings:
-        place = f":{text.label(finding.lines[0])}" if finding.lines else ""
+        where = f":{text.label(finding.lines[0])}" if finding.lines else ""
         yield from paragraph(
-            f"!{place} {_(KIND_NAMES[finding.kind])}: {sentence(finding)}", width, "bad"
+            f"!{where} {_(KIND_NAMES[finding.kind])}: {sentence(finding)}", width, "bad"
         )
     yield []

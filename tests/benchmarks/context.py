@@ -34,7 +34,7 @@ def measure(requests):
     steps = range(1, requests, requests // 100)
     return {
         "series": milliseconds(lambda: Timeline(session)),
-        "one step": milliseconds(lambda: [timeline.audit(n, AUDIT) for n in steps]) / len(steps),
+        "one step": milliseconds(lambda: [timeline.contents(n, AUDIT) for n in steps]) / len(steps),
         "bill": milliseconds(lambda: billing_of(session).bill([session])),
         "what-ifs": milliseconds(lambda: what_ifs([session], SELECTIVE, slimmer, billing)),
     }

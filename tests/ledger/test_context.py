@@ -50,17 +50,17 @@ def test_a_step_is_as_large_as_the_provider_reported(compacted):
 def test_the_audit_is_of_one_step_and_the_advice_of_the_whole_session(compacted):
     timeline = Timeline(compacted)
     options = AUDIT.with_values({"contextLimitTokens": 10_000})
-    audit = timeline.audit(3, options)
+    audit = timeline.contents(3, options)
     assert (audit.total, audit.surface, audit.pressure) == (8300, 3300, 83)
     assert list(audit.tokens.values()) == [2000, 700, 600]
-    assert list(timeline.audit(4, options).tokens.values()) == [700, 100]
+    assert list(timeline.contents(4, options).tokens.values()) == [700, 100]
     assert timeline.advice(options) == [
         *(("compact", 1980), ("prune", 1400), ("subagent", None), ("feedback", 2500))
     ]
-    assert not timeline.audit(4, options.with_values({"trackCompaction": False})).compactions
-    assert not timeline.audit(4, options.with_values({"maxCompactionHistory": 0})).compactions
+    assert not timeline.contents(4, options.with_values({"trackCompaction": False})).compactions
+    assert not timeline.contents(4, options.with_values({"maxCompactionHistory": 0})).compactions
     with pytest.raises(SlimtuiError, match="has 4 requests"):
-        timeline.audit(0, options)
+        timeline.contents(0, options)
 
 
 def test_a_session_that_had_to_compact_has_no_room_to_spare(compacted):

@@ -29,6 +29,20 @@ def test_a_filter_lets_through_what_it_says(text, test):
     assert 0 < len(passed) < len(predictions)
 
 
+@pytest.mark.parametrize(
+    ("text", "phrases", "tests"),
+    [
+        ("text:nil pointer", ("nil pointer",), 0),
+        ("pytest text:nil pointer tool:bash make", ("nil pointer",), 3),
+        ('text:"nil pointer" pytest', ("nil pointer",), 1),
+        ("text:a b text:c", ("a b", "c"), 0),
+    ],
+)
+def test_a_text_runs_on_to_the_next_term(text, phrases, tests):
+    parsed = parse_filter(text)
+    assert (parsed.phrases, len(parsed.tests)) == (phrases, tests)
+
+
 @pytest.mark.parametrize("text", ['"open', "size>big", "since:soon"])
 def test_a_bad_filter_is_refused(text):
     with pytest.raises(SlimtuiError):

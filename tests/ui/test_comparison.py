@@ -1,5 +1,7 @@
 """What the inspector shows of single lines, and what it offers for them."""
 
+import re
+
 import pytest
 
 from slimtui.commands.main import main
@@ -20,12 +22,17 @@ def fate(ui):
     return ui.comparison.row.span.fate
 
 
-async def test_a_result_opens_at_its_first_finding_and_one_key_brings_the_line_back(shop):
+async def test_a_result_opens_at_its_first_finding_and_offers_priced_ways_to_keep_it(shop):
     async with running("bash", "1", *PLUGIN) as ui:
         assert (ui.cursor_text, fate(ui)) == (CAUSE, Fate.OMITTED)
         assert "! 175" in ui.screen
         assert "would keep this line" in ui.screen
         await ui.press("K")
+        assert ui.state.settings == ui.state.configured
+        assert "Raise the budget of every result: maxResultTokens=" in ui.screen
+        offer = next(row for row in ui.rows if "Switch engine" in row or "Raise the" in row)
+        await ui.press("enter")
+        assert f"saves {ui.state.forecast.totals.bill_share:.1%}" in offer
         assert (ui.cursor_text, fate(ui)) == (CAUSE, Fate.KEPT)
         assert "would keep this line" not in ui.screen
         await ui.press("K")
@@ -147,7 +154,7 @@ async def test_a_shared_prefix_is_folded_and_named(tmp_path):
     (tmp_path / "hits").write_text("\n".join(HITS))
     async with running("--file", tmp_path / "hits") as ui:
         assert ui.screen.count(PATH) == 1
-        assert "…0…00:07Z GET /cart/0 took 0ms" in ui.screen
+        assert "…:0:2026-03-09T08:00:07Z GET /cart/0 took 0ms" in ui.screen
         await ui.press("^")
         assert ui.screen.count(PATH) > 20
         await ui.press("^ /")
@@ -175,10 +182,35 @@ def test_what_is_no_shared_prefix(lines):
     assert find_shared_prefix(NumberedText(lines)) is None
 
 
-def test_an_odd_line_keeps_its_whole_text():
-    prefix = find_shared_prefix(NumberedText([*HITS, "Access is denied"]))
-    assert prefix.text == f"{PATH}:#:2026-03-09T08:"
-    assert not prefix.folds("Access is denied")
+@pytest.mark.parametrize(
+    ("lines", "prefix"),
+    [
+        ([*HITS, "Access is denied"], PATH),
+        ([line.split(":", 3)[3] for line in HITS], "2026-03-09T"),
+        ([f"src/shop/orders/item_{n}.py" for n in range(20)], "src/shop/orders/"),
+    ],
+)
+def test_a_fold_never_ends_inside_a_word_or_a_time(lines, prefix):
+    assert find_shared_prefix(NumberedText(lines)).text == prefix
+
+
+async def test_what_once_takes_out_of_a_line_is_marked_and_not_folded(tmp_path):
+    (tmp_path / "hits").write_text("\n".join(HITS))
+    async with running("--file", tmp_path / "hits", "--engine", "once") as ui:
+        removed = load_palette("dark")["removed"].bgcolor
+        assert "stands for" not in ui.screen
+        await ui.press("down down down")
+        assert ui.style_of(f"{PATH}:9:").bgcolor == removed
+        assert ui.style_of("9:2026-03-09T08:09").bgcolor != removed
+        assert "abc removed" in ui.screen
+        assert not re.search(r"importance -?\d", ui.screen)
+
+
+async def test_the_signs_in_view_have_a_legend(shop):
+    async with running("bash", "1", *PLUGIN, size=(80, 24)) as ui:
+        (legend,) = (row for row in ui.rows if "▁▄█ importance" in row)
+        assert all(key in legend for key in ("! finding", "E error", "- no room"))
+        assert "opening" not in legend
 
 
 def test_every_reason_has_a_sign():

@@ -145,10 +145,12 @@ async def test_awkward_text_stays_text_and_in_its_columns(tmp_path, keys):
 
 async def test_the_strip_leads_with_the_share_of_the_bill_and_keeps_the_findings_at_80(shop):
     async with running("--engine", "token-slimmer", size=(80, 24)) as ui:
-        totals, strip = ui.state.forecast.totals, "\n".join(ui.rows[-4:-1])
-        assert f"saves {totals.bill_share:.1%} of the bill" in ui.rows[-4]
-        assert f"blind edits {totals.blindEdits} · other findings {totals.otherFindings}" in strip
-        assert "hidden tokens" in strip
+        totals = ui.state.forecast.totals
+        assert (
+            f"{totals.bill_share:.1%} of the bill · blind edits {totals.blindEdits}" in ui.rows[-3]
+        )
+        assert all(counter in ui.rows[-2] for counter in COUNTERS)
+        assert f"Findings {totals.blindEdits + totals.otherFindings} " in ui.rows[0]
 
 
 async def test_no_limit_is_the_highest_budget(shop):

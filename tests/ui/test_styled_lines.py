@@ -4,7 +4,7 @@ import pytest
 
 from slimtui.report.words import plain
 from slimtui.ui import lines
-from slimtui.ui.glyphs import to_ascii
+from slimtui.ui.themes.glyphs import to_ascii
 from tests.awkward import LINES, is_inert
 
 

@@ -1,4 +1,4 @@
-"""The context audit: what each request of a session carried, in billed tokens."""
+"""What each request of a session carried, in billed tokens."""
 
 from functools import cached_property
 from itertools import islice
@@ -17,7 +17,7 @@ lazy from slimtui.ledger.predictor import Predictor
 _STANDING = ("system", "instructions")
 
 
-class Step(NamedTuple):
+class RequestSize(NamedTuple):
     """One request. Its parts are those of a `Split`, and add up to the reported size."""
 
     number: int
@@ -38,8 +38,8 @@ class Step(NamedTuple):
         return self.fixed + self.results + self.reasoning + self.rest + self.unexplained
 
 
-class ContextAudit(NamedTuple):
-    step: Step
+class RequestContents(NamedTuple):
+    step: RequestSize
     surface: int
     """The size without the tool definitions that the log holds."""
     limit: int
@@ -61,7 +61,7 @@ class ContextAudit(NamedTuple):
 
 
 class Timeline:
-    """A session's requests. Building it takes one pass; an audit of any step is then quick."""
+    """A session's requests. Building it takes one pass; any request's contents are then quick."""
 
     def __init__(self, session: Session, billing: Billing | None = None) -> None:
         """Without `billing`, tokens are not scaled to the store's reported usage."""
@@ -70,19 +70,19 @@ class Timeline:
         for compaction in session.compactions:
             before[compaction.request] = *before.get(compaction.request, ()), compaction
         sizes = entry_sizes(session)
-        self.steps: list[Step] = []
+        self.steps: list[RequestSize] = []
         self._scales: list[float] = []
         for index, prompt in enumerate(prompts(session, sizes, billing.scales if billing else {})):
-            time, turn, _model, usage, _fast = session.requests[index]
+            request = session.requests[index]
             fields = (
                 index + 1,
-                turn,
-                time,
+                request.turn,
+                request.time,
                 *prompt.split,
-                reported_size(usage),
+                reported_size(request.usage),
                 before.get(index, ()),
             )
-            self.steps.append(Step._make(fields))
+            self.steps.append(RequestSize._make(fields))
             self._scales.append(prompt.scale)
         self._sizes = dict(zip(session.entries, sizes, strict=True))
         surface: list[Entry] = []
@@ -95,7 +95,7 @@ class Timeline:
         self._by_size = sorted(surface, key=self._sizes.__getitem__, reverse=True)
 
     @property
-    def peak(self) -> Step:
+    def peak(self) -> RequestSize:
         """The largest request, at which a session opens."""
         reporting = [step for step in self.steps if step.reported]
         return max(reporting or self.steps, key=lambda step: step.size)
@@ -131,8 +131,8 @@ class Timeline:
             for step, scale, shift in zip(self.steps, self._scales, shifts, strict=True)
         ]
 
-    def audit(self, number: int, options: Settings) -> ContextAudit:
-        """The audit at step `number`, from 1, under the options of `context_options.AUDIT`."""
+    def contents(self, number: int, options: Settings) -> RequestContents:
+        """What request `number` carried, from 1, under the options of `context_options.AUDIT`."""
         if not 1 <= number <= len(self.steps):
             raise SlimtuiError(
                 _("there is no step {number}: session {id} has {count} requests").format(
@@ -145,7 +145,7 @@ class Timeline:
         largest = list(islice(carried, options["topOffenders"]))
         tracked = self.session.compactions if options["trackCompaction"] else []
         succeeded = [compaction for compaction in tracked if compaction.kind != "failed"]
-        return ContextAudit(
+        return RequestContents(
             step,
             step.size - min(round(scale * self._tools[index]), step.fixed),
             limit,
@@ -159,12 +159,14 @@ class Timeline:
 
     def advice(self, options: Settings) -> list[Advice]:
         """context-audit's rules for the whole session: at its peak, and with all its turns."""
-        audit = self.audit(self.peak.number, options)
-        sizes = [tokens for entry, tokens in audit.tokens.items() if entry.label not in _STANDING]
-        compacted = audit.compacted if audit.compaction_count else None
+        contents = self.contents(self.peak.number, options)
+        sizes = [
+            tokens for entry, tokens in contents.tokens.items() if entry.label not in _STANDING
+        ]
+        compacted = contents.compacted if contents.compaction_count else None
         turns, limit = self.steps[-1].turn, self.window(options)
-        found = advise(audit.total, audit.surface, turns, sizes, compacted, limit)
-        was_full = self.session.compactions or audit.pressure >= HALF_FULL
+        found = advise(contents.total, contents.surface, turns, sizes, compacted, limit)
+        was_full = self.session.compactions or contents.pressure >= HALF_FULL
         return [advice for advice in found if not (was_full and advice.code == "continue")]
 
     def window(self, options: Settings) -> int:

@@ -11,14 +11,14 @@ from slimtui.engines.text.ranges import Ranges
 SMALLEST_FOLD = 2
 
 
-class Row(NamedTuple):
+class ComparisonRow(NamedTuple):
     span: Span
     line: int
     """The original line; for a row without one, the line before it."""
     lines: int
     """How many original lines it stands for: 1, more for a fold, 0 for output alone."""
     offset: int
-    """Its place in the span."""
+    """Its position in the span."""
 
     @property
     def output_line(self) -> int | None:
@@ -52,23 +52,23 @@ class RowMap:
     def __len__(self) -> int:
         return self._firsts[-1]
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[ComparisonRow]:
         return map(self.__getitem__, range(len(self)))
 
-    def __getitem__(self, index: int) -> Row:
-        place = bisect_right(self._firsts, index) - 1
-        span, start, _rows, folded = self._stretches[place]
-        line = start + index - self._firsts[place]
+    def __getitem__(self, index: int) -> ComparisonRow:
+        position = bisect_right(self._firsts, index) - 1
+        span, start, _rows, folded = self._stretches[position]
+        line = start + index - self._firsts[position]
         if line >= span.stop:
-            return Row(span, max(span.stop - 1, 0), 0, line - span.start)
-        return Row(span, line, folded or 1, line - span.start)
+            return ComparisonRow(span, max(span.stop - 1, 0), 0, line - span.start)
+        return ComparisonRow(span, line, folded or 1, line - span.start)
 
     def index_of(self, line: int) -> int:
         """The row that shows `line`, or the fold that hides it."""
         if not self._by_line:
             return 0
-        start, place = self._by_line[bisect_right(self._by_line, (line, len(self._firsts))) - 1]
-        return self._firsts[place] + min(line - start, self._stretches[place].rows - 1)
+        start, position = self._by_line[bisect_right(self._by_line, (line, len(self._firsts))) - 1]
+        return self._firsts[position] + min(line - start, self._stretches[position].rows - 1)
 
 
 def _stretches(span: Span, revealed: Ranges | None) -> Iterator[_Stretch]:

@@ -40,7 +40,7 @@ class Subject(NamedTuple):
             ),
         ]
 
-    def place(self) -> str:
+    def source(self) -> str:
         result = self.result
         if result is None or result.time is None:
             return ""

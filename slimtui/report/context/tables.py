@@ -1,11 +1,11 @@
-"""The context audit as tables and JSON."""
+"""A session's requests as tables and JSON."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
-from slimtui.ledger.context.timeline import ContextAudit, Step, Timeline
+from slimtui.ledger.context.timeline import RequestContents, RequestSize, Timeline
 from slimtui.report.bill import PART_NAMES
 from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
@@ -20,7 +20,7 @@ STEP_PARTS = {
     "rest": N_("prompts and replies"),
     "unexplained": N_("not in the log"),
 }
-"""The fields of a `Step` that add up to its size, in the order of a prompt."""
+"""The fields of a `RequestSize` that add up to its size, in the order of a prompt."""
 _GLYPHS = "▓█▒░·"
 _ENTRY_NAMES = {
     "system": N_("system prompt"),
@@ -53,9 +53,11 @@ def entry_name(entry: Entry) -> str:
     return _(_ENTRY_NAMES.get(entry.label, entry.label))
 
 
-def makeup_table(session: Session, audit: ContextAudit, predicted: int) -> Table[tuple[str, int]]:
+def makeup_table(
+    session: Session, contents: RequestContents, predicted: int
+) -> Table[tuple[str, int]]:
     """What one request carried. `predicted` is its size under the current settings."""
-    step = audit.step
+    step = contents.step
     rows = [
         (_(name), getattr(step, part)) for part, name in STEP_PARTS.items() if getattr(step, part)
     ]
@@ -77,7 +79,7 @@ def makeup_table(session: Session, audit: ContextAudit, predicted: int) -> Table
     return Table(_("What request {step} carried").format(step=step.number), columns, rows, note)
 
 
-def largest_table(audit: ContextAudit) -> Table[Entry]:
+def largest_table(contents: RequestContents) -> Table[Entry]:
     """A row opens its `result`; a reasoning row opens as a `CutReasoning` of its `text`."""
     columns: list[Column[Entry]] = [
         Column(_("tool"), lambda entry: entry.result.call.tool if entry.result else ""),
@@ -87,13 +89,13 @@ def largest_table(audit: ContextAudit) -> Table[Entry]:
             stretch=True,
             keeps_end=lambda entry: bool(entry.result and is_about_a_file(entry.result)),
         ),
-        Column(_("tokens"), audit.tokens.get, count),
-        Column(_("share"), lambda entry: audit.tokens[entry] / max(audit.total, 1), percent),
+        Column(_("tokens"), contents.tokens.get, count),
+        Column(_("share"), lambda entry: contents.tokens[entry] / max(contents.total, 1), percent),
         Column(_("since request"), lambda entry: entry.first + 1, count, optional=True),
         Column(_("times sent"), lambda entry: entry.sends, count),
     ]
-    title = _("The largest items in request {step}").format(step=audit.step.number)
-    return Table(title, columns, audit.largest)
+    title = _("The largest items in request {step}").format(step=contents.step.number)
+    return Table(title, columns, contents.largest)
 
 
 def reasoning_table(session: Session) -> Table[Entry]:
@@ -107,7 +109,7 @@ def reasoning_table(session: Session) -> Table[Entry]:
     return Table(_("Reasoning, largest first"), columns, sorted(blocks, key=lambda e: -e.tokens))
 
 
-def compaction_table(timeline: Timeline, audit: ContextAudit) -> Table[Compaction]:
+def compaction_table(timeline: Timeline, contents: RequestContents) -> Table[Compaction]:
     net = timeline.net_tokens
     columns: list[Column[Compaction]] = [
         Column(_("before request"), lambda row: row.request + 1, count),
@@ -123,24 +125,24 @@ def compaction_table(timeline: Timeline, audit: ContextAudit) -> Table[Compactio
     ]
     note = _(
         "Successful compactions in the whole session: {count}. They freed {tokens} tokens."
-    ).format(count=audit.compaction_count, tokens=count(audit.compacted))
-    return Table(_("Latest compactions"), columns, audit.compactions, note)
+    ).format(count=contents.compaction_count, tokens=count(contents.compacted))
+    return Table(_("Latest compactions"), columns, contents.compactions, note)
 
 
 def series_table(
-    steps: Sequence[Step], predicted: Sequence[int], shown: Sequence[Step]
-) -> Table[Step]:
+    steps: Sequence[RequestSize], predicted: Sequence[int], shown: Sequence[RequestSize]
+) -> Table[RequestSize]:
     """The `shown` ones of `steps`, each with a bar."""
     scale = BAR_WIDTH / max(1, *(step.size for step in steps))
 
-    def bar(step: Step) -> str:
+    def bar(step: RequestSize) -> str:
         drawn, tokens = "", 0
         for part, glyph in zip(STEP_PARTS, _GLYPHS, strict=True):
             tokens += getattr(step, part)
             drawn = drawn.ljust(round(tokens * scale), glyph)
         return f"{drawn} ◂" if step.compactions else drawn
 
-    columns: list[Column[Step]] = [
+    columns: list[Column[RequestSize]] = [
         Column(_("request"), lambda step: step.number, count),
         Column(_("turn"), lambda step: step.turn, count, optional=True),
         Column(_("tokens"), lambda step: step.size, count),
@@ -152,7 +154,7 @@ def series_table(
     return Table(_("Context size over the requests"), columns, shown, note)
 
 
-def steps_to_show(timeline: Timeline, current: Step, limit: int) -> list[Step]:
+def steps_to_show(timeline: Timeline, current: RequestSize, limit: int) -> list[RequestSize]:
     """About `limit` steps, evenly spread, with the current, the peak and those at compactions."""
     steps = timeline.steps
     compacted = [step for step in steps if step.compactions]
@@ -164,22 +166,24 @@ def steps_to_show(timeline: Timeline, current: Step, limit: int) -> list[Step]:
     return [steps[index] for index in sorted(indexes | {max(i - 1, 0) for i in marked})]
 
 
-def audit_json(timeline: Timeline, audit: ContextAudit, predicted: Sequence[int]) -> dict[str, Any]:
+def contents_json(
+    timeline: Timeline, contents: RequestContents, predicted: Sequence[int]
+) -> dict[str, Any]:
     session, steps = timeline.session, timeline.steps
     return {
         "session": session.id,
         "title": session.title,
-        "step": audit.step.number,
+        "step": contents.step.number,
         "requests": len(steps),
-        "turns": audit.step.turn,
-        "totalTokens": audit.total,
-        "surfaceTokens": audit.surface,
-        "contextLimitTokens": audit.limit,
+        "turns": contents.step.turn,
+        "totalTokens": contents.total,
+        "surfaceTokens": contents.surface,
+        "contextLimitTokens": contents.limit,
         "contextWindow": session.context_window,
-        "pressure": audit.pressure,
+        "pressure": contents.pressure,
         "largest": [
-            entry_json(entry) | {"tokens": tokens, "share": tokens / max(audit.surface, 1)}
-            for entry, tokens in audit.tokens.items()
+            entry_json(entry) | {"tokens": tokens, "share": tokens / max(contents.surface, 1)}
+            for entry, tokens in contents.tokens.items()
         ],
         "compactions": [
             {
@@ -189,10 +193,10 @@ def audit_json(timeline: Timeline, audit: ContextAudit, predicted: Sequence[int]
                 "addedTokens": added,
                 "netTokens": removed - added,
             }
-            for compaction in audit.compactions
+            for compaction in contents.compactions
             for removed, added in [timeline.billed_tokens(compaction)]
         ],
-        "compactedTokens": audit.compacted,
+        "compactedTokens": contents.compacted,
         "series": [
             {
                 "step": step.number,

@@ -48,8 +48,8 @@ def strip_figures(totals: Totals | None, bill: Bill | None = None) -> StripFigur
     return StripFigures(
         [_saving(totals, bill)],
         [
-            hidden._replace(value=short_count(totals.hiddenTokens)) if totals else hidden,
             counted(_("blind edits"), "blindEdits", "strong bad"),
+            hidden._replace(value=short_count(totals.hiddenTokens)) if totals else hidden,
             counted(_("other findings"), "otherFindings", "strong warning"),
         ],
         [

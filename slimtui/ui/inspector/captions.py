@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.i18n import _
-from slimtui.report.comparison.rows import Row
+from slimtui.report.comparison.rows import ComparisonRow
 from slimtui.report.comparison.signs import explain_budget, explain_line
 from slimtui.report.comparison.subject import Subject
 from slimtui.report.words import count, percent, plain, signed
@@ -33,8 +33,8 @@ def draw_subject(
 ) -> list[Line]:
     kind: Line = [(f" {plain(subject.kind)} ", "key")]
     title: Line = [*kind, (plain(subject.name), "strong")]
-    place: Line = [(f"{plain(subject.place())} ", "muted")]
-    first = spread(title, place, width) if width_of(title + place) < width else fit(title, width)
+    where: Line = [(f"{plain(subject.source())} ", "muted")]
+    first = spread(title, where, width) if width_of(title + where) < width else fit(title, width)
     if subject.is_path and width_of(title) > width:
         first = [*kind, *fit_end(plain(subject.name), "strong", width - width_of(kind))]
     if not subject.kind:
@@ -75,12 +75,14 @@ def draw_subject(
 
 
 def draw_explanation(
-    painter: Painter, row: Row, findings: Sequence[Finding], advice: str, keys: Keymap, width: int
+    painter: Painter,
+    row: ComparisonRow,
+    findings: Sequence[Finding],
+    can_keep: bool,
+    keys: Keymap,
+    width: int,
 ) -> list[Line]:
-    """The rule, a finding, and what a key would do about it; the score gets the room that is left.
-
-    `advice` says what would keep the line.
-    """
+    """The rule, a finding, and what a key would do about it; the score gets any room left."""
     if painter.slimmed is None:
         return [[("─" * width, "faint")]]
 
@@ -99,15 +101,16 @@ def draw_explanation(
         rule, notes = [(plain(why), _FATE_TONES[row.span.fate])], [[(score, "muted")]]
     if row.span.target:
         notes.insert(0, offer(Shared.OPEN, _("shows where the model has it.")))
-    if advice:
-        notes.insert(0, offer(LineAction.KEEP_LINE, plain(advice)))
+    if can_keep:
+        words = _("shows what would keep this line, and at what price.")
+        notes.insert(0, offer(LineAction.KEEP_LINE, words))
     if here := [f for f in findings if any(row.line <= line < stop for line in f.lines)]:
         kind = (f"! {_(KIND_NAMES[here[0].kind])} ", "bad strong")
         notes.insert(0, [kind, (plain(sentence(here[0])), "")])
     lines = [rule, *notes][:EXPLANATION_LINES]
     wrapped = [part for line in lines[:2] for part in wrap(line, width - 3)]
     # Wrapping must not push the offer of a key out of view.
-    if len(wrapped) + bool(advice and here) <= EXPLANATION_LINES:
+    if len(wrapped) + bool(can_keep and here) <= EXPLANATION_LINES:
         lines = [*wrapped, *lines[2:]]
     head, *rest = (line if width_of(line) <= width - 2 else fit(line, width - 2) for line in lines)
     return [

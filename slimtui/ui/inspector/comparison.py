@@ -7,7 +7,7 @@ from textual.message import Message
 
 from slimtui.engines.result import Fate, Slimmed, Span
 from slimtui.engines.text.ranges import Ranges, lines_with
-from slimtui.report.comparison.rows import Row, RowMap
+from slimtui.report.comparison.rows import ComparisonRow, RowMap
 from slimtui.ui.actions import Shared
 from slimtui.ui.inspector import minimap
 from slimtui.ui.inspector.numbering import NumberedText
@@ -78,7 +78,7 @@ class Comparison(Scroller):
         self.send(self.Moved())
 
     @property
-    def row(self) -> Row:
+    def row(self) -> ComparisonRow:
         return self._rows[self._cursor]
 
     def go_to(self, line: int, reveal: int = 0) -> None:
@@ -93,14 +93,14 @@ class Comparison(Scroller):
         self.redraw()
         self.send(self.Moved())
 
-    def show_character(self, place: int) -> None:
+    def show_character(self, character: int) -> None:
         """Scroll sideways, if that is needed to see this character of the cursor's line."""
-        self._wanted_character = place
+        self._wanted_character = character
         self.repaint()
 
-    def _shift_to(self, place: int, width: int) -> None:
+    def _shift_to(self, character: int, width: int) -> None:
         painter = self.painter
-        column, room = painter.column_of(self.line, place), painter.text_width(width)
+        column, room = painter.column_of(self.line, character), painter.text_width(width)
         reach = room * max(painter.wrap_to, 1) - SIDEWAYS_STEP
         if not painter.shift <= column < painter.shift + reach:
             painter.shift = 0 if column < reach else column - room // 3
@@ -176,7 +176,7 @@ class Comparison(Scroller):
         if event.button != 1 or not at or y < 0:
             return
         if at.x >= self.size.width - minimap.WIDTH:
-            height = self.size.height - self._heading_height
+            height = self.size.height - self._heading_height - 1
             self.go_to(minimap.lines_at(y, height, len(self.painter.text))[0])
         elif y < len(self._in_view):
             self.move(self._in_view[y] - self._cursor)
@@ -197,7 +197,7 @@ class Comparison(Scroller):
             bool(self._folds_prefix) if is_chosen else painter.needs_folding(width)
         )
         heading = painter.heading(width)
-        self._heading_height, height = len(heading), max(height - len(heading), 1)
+        self._heading_height, height = len(heading), max(height - len(heading) - 1, 1)
         painter.wrap_to = max(height // 2, 1) if preferences.wrap else 0
         if self._wanted_character is not None:
             self._shift_to(self._wanted_character, width)
@@ -230,7 +230,8 @@ class Comparison(Scroller):
             len(painter.text),
             height,
         )
-        return [*heading, *(a + b for a, b in zip(lines, overview, strict=True))]
+        body = [line + edge for line, edge in zip(lines, overview, strict=True)]
+        return [*heading, *body, painter.legend(lines, width)]
 
     def _scroll_to_cursor(self, height_of: Callable[[int], int], height: int) -> None:
         def top_that_ends_with(index: int) -> int:

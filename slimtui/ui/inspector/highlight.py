@@ -76,8 +76,8 @@ class Highlighter:
         pieces: Line = []
         remaining = iter(texts)
         for _position, token, value in self._lexer.get_tokens_unprocessed(source):
-            for place, text in enumerate(value.split("\n")):
-                if place:
+            for position, text in enumerate(value.split("\n")):
+                if position:
                     whole = next(remaining)
                     is_intact = "".join(piece for piece, _roles in pieces) == whole
                     yield pieces if is_intact else [(whole, "")]

@@ -11,13 +11,13 @@ lazy from slimtui.engines.text.failures import find_incidents
 lazy from slimtui.engines.text.plain import without_colours
 
 
-def next_of(places: Sequence[int], line: int, way: int) -> int | None:
-    """The one of `places`, which rise, that comes after or before `line`."""
-    if not places:
+def next_of(positions: Sequence[int], line: int, way: int) -> int | None:
+    """The one of `positions`, which rise, that comes after or before `line`."""
+    if not positions:
         return None
     if way > 0:
-        return places[bisect_right(places, line) % len(places)]
-    return places[bisect_left(places, line) - 1]
+        return positions[bisect_right(positions, line) % len(positions)]
+    return positions[bisect_left(positions, line) - 1]
 
 
 def search_pattern(text: str, ignore_case: bool = False) -> re.Pattern[str]:

@@ -87,8 +87,8 @@ class NavigableComparison(Comparison):
         self.repaint()
         self._find(self.line, 1, is_quiet)
 
-    def _jump(self, places: Sequence[int], way: int, if_none: str, reveal: int = 1) -> None:
-        line = jumps.next_of(places, self.line, way)
+    def _jump(self, positions: Sequence[int], way: int, if_none: str, reveal: int = 1) -> None:
+        line = jumps.next_of(positions, self.line, way)
         if line is None:
             self.send(Notice(if_none))
         else:

@@ -1,27 +1,32 @@
 """Turns the rows of a comparison into styled lines, for the app and for printing."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
+lazy from difflib import SequenceMatcher
 
 from slimtui.engines.result import Fate, Slimmed
 from slimtui.engines.text.ranges import Ranges
 from slimtui.i18n import _
-from slimtui.report.comparison.rows import Row
-from slimtui.report.comparison.signs import FATE_SIGNS, HEAT_BARS, sign_of
+from slimtui.report.comparison.rows import ComparisonRow
+from slimtui.report.comparison.signs import FATE_SIGNS, HEAT_BARS, SIGNS, sign_of
 from slimtui.report.words import count, plain
 from slimtui.ui.actions import Shared, TextAction
 from slimtui.ui.inspector.numbering import NumberedText
 from slimtui.ui.inspector.prefix import SharedPrefix
-from slimtui.ui.lines import Line, Piece, cut, fit, fit_end, marked, split, tint, width_of
+from slimtui.ui.lines import Line, Piece, cut, fit, fit_end, joined, marked, split, tint, width_of
 
 NARROWEST_SPLIT = 92
 LONG_LINE = 10_000
 """Past this, only a window of a line is looked at, and sideways steps count characters."""
 DIVIDER: Piece = (" │ ", "faint")
+LONGEST_COMPARED = 2000
+SPANS_SAMPLED = 200
 SIGN_CELLS = 5
 """What the left gutter has beside the number: the marks of a finding and a change, heat, a sign."""
 FOLD: Piece = ("…", "marker")
+_FLAG: Piece = ("!", "bad strong")
 _ORIGINAL_ROLES = {Fate.OMITTED: "omitted", Fate.REFERENCED: "referenced_text"}
 _OUTPUT_ROLES = {Fate.REFERENCED: "referenced", Fate.REWRITTEN: "rewritten"}
 
@@ -46,8 +51,17 @@ class Painter:
     folds_prefix: bool = False
 
     def needs_folding(self, width: int) -> bool:
-        """Whether there is a shared prefix, and lines would be cut with it."""
-        return self.prefix is not None and self.prefix.usual_width > self.text_width(width)
+        """Whether lines would be cut with their shared prefix, and the engine leaves it on."""
+        prefix = self.prefix
+        if prefix is None or prefix.usual_width <= self.text_width(width):
+            return False
+        return not any(
+            span.fate is Fate.REWRITTEN
+            and len(span.output) >= span.stop - span.start > 0
+            and prefix.text in self.text.lines[span.start]
+            and prefix.text not in span.output[0]
+            for span in (self.slimmed.spans[:SPANS_SAMPLED] if self.slimmed else ())
+        )
 
     def heading(self, width: int) -> list[Line]:
         stats = self.slimmed.stats if self.slimmed else None
@@ -70,7 +84,7 @@ class Painter:
         shared = fit_end(self.prefix.text, "muted", width - width_of(key))
         return [tint([*key, *shared], TextAction.PREFIX.link), sizes]
 
-    def paint(self, row: Row, width: int) -> list[Line]:
+    def paint(self, row: ComparisonRow, width: int) -> list[Line]:
         if not self.two_sides:
             output = [] if self.is_same(row) else self._output(row, width)
             return output + self._original(row, width)
@@ -86,31 +100,54 @@ class Painter:
             for y in range(max(len(left), len(right)))
         ]
 
+    def legend(self, painted: Iterable[Line], width: int) -> Line:
+        """What the signs beside these lines mean."""
+        drawn = {piece for line in painted for piece in line}
+        names = {
+            (f"{sign.glyph} ", sign.tone): _(sign.name) for sign in SIGNS.values() if sign.tone
+        }
+        names = {
+            _FLAG: _("finding"),
+            **names,
+            ("+", "good"): _("now kept"),
+            ("-", "bad"): _("now dropped"),
+        }
+        keys: list[Line] = [
+            [(glyph.strip(), tone), (f" {name}", "muted")]
+            for (glyph, tone), name in names.items()
+            if (glyph, tone) in drawn
+        ]
+        if any("removed" in roles for _text, roles in drawn):
+            keys.append([("abc", "removed"), (f" {_('removed')}", "muted")])
+        heat = [(HEAT_BARS[level], f"heat{level}") for level in (1, 4, 8)]
+        keys.append([*heat, (f" {_('importance')}", "muted")])
+        return fit([(" ", ""), *joined(keys, ("  ", ""))], width)
+
     def text_width(self, width: int) -> int:
         """How many cells of an original line are in view."""
         gutter = self.text.digits + 1 + SIGN_CELLS
         return (self._halves(width)[0] if self.two_sides else width) - gutter
 
-    def column_of(self, index: int, place: int) -> int:
+    def column_of(self, index: int, character: int) -> int:
         """Where a character of an original line is drawn, counted from the start of the text."""
         line, body = self.text.lines[index], self.text.body(index)
-        place -= len(line) - len(body)
+        character -= len(line) - len(body)
         if len(body) > LONG_LINE:
-            return place
-        return width_of(self._decorated([(plain(body[: max(place, 0)]), "")]))
+            return character
+        return width_of(self._decorated([(plain(body[: max(character, 0)]), "")]))
 
     def _halves(self, width: int) -> tuple[int, int]:
         """Both sides get the same room for text."""
         right = (width - len(DIVIDER[0]) - SIGN_CELLS) // 2
         return width - len(DIVIDER[0]) - right, right
 
-    def is_same(self, row: Row) -> bool:
+    def is_same(self, row: ComparisonRow) -> bool:
         """Whether the model gets the row's line as it is, with or without its number."""
         if row.lines != 1 or row.output_line is None:
             return False
         return row.span.fate is Fate.KEPT or row.span.output[row.offset] == self.text.body(row.line)
 
-    def _original(self, row: Row, width: int) -> list[Line]:
+    def _original(self, row: ComparisonRow, width: int) -> list[Line]:
         if not row.lines:
             return []
         start, stop = row.line, row.line + row.lines
@@ -121,9 +158,11 @@ class Painter:
         change, change_roles = self._change(start, stop)
         is_flagged = self.flagged.touches(start, stop)
         gutter: Line = [
-            ("!" if is_flagged else " ", "bad strong"),
+            _FLAG if is_flagged else (" ", ""),
             (change, "bad" if change == "-" else "good"),
-            self._number(None if row.lines > 1 else self.text.number(start)),
+            self._number(
+                None if row.lines > 1 else self.text.number(start), self._loses_number(row)
+            ),
             (HEAT_BARS[level], f"heat{level}"),
         ]
         if row.lines > 1:
@@ -137,9 +176,28 @@ class Painter:
         roles = _ORIGINAL_ROLES.get(row.span.fate, "")
         if is_flagged and row.span.fate is Fate.OMITTED:
             roles += " bad"
-        return self._beside(gutter, self._original_text(start, roles), width, change_roles)
+        text = self._original_text(start, roles, self._removed_from(row))
+        return self._beside(gutter, text, width, change_roles)
 
-    def _output(self, row: Row, width: int) -> list[Line]:
+    def _loses_number(self, row: ComparisonRow) -> bool:
+        return self.text.has_own_numbers and row.span.fate is Fate.REWRITTEN and self.is_same(row)
+
+    def _removed_from(self, row: ComparisonRow) -> Iterator[tuple[int, int]]:
+        """The runs of characters that the rewritten line which faces the row's own lacks."""
+        span, body = row.span, self.text.body(row.line)
+        is_faced = span.fate is Fate.REWRITTEN and len(span.output) >= span.stop - span.start
+        if not is_faced or self.is_same(row):
+            return
+        own, other = (
+            re.findall(r"[A-Za-z0-9_]+| +|.", plain(text[:LONGEST_COMPARED]))
+            for text in (body, span.output[row.offset])
+        )
+        starts = [0, *accumulate(map(len, own))]
+        for edit, start, stop, *_other in SequenceMatcher(None, own, other).get_opcodes():
+            if edit in ("delete", "replace"):
+                yield starts[start], starts[stop]
+
+    def _output(self, row: ComparisonRow, width: int) -> list[Line]:
         if row.output_line is None:
             return []
         if not self.slimmed:
@@ -158,8 +216,9 @@ class Painter:
         roles = "marker" if is_added else _OUTPUT_ROLES.get(row.span.fate, "marker")
         return self._beside(gutter, self._plain_text(row.span.output[row.offset], roles), width, "")
 
-    def _number(self, number: int | None) -> Piece:
-        return f"{'' if number is None else number:>{self.text.digits}} ", "muted"
+    def _number(self, number: int | None, is_removed: bool = False) -> Piece:
+        text = f"{'' if number is None else number:>{self.text.digits}} "
+        return text, "removed" if is_removed and number else "muted"
 
     def _change(self, start: int, stop: int) -> tuple[str, str]:
         if start in self.pointed_at:
@@ -168,10 +227,14 @@ class Painter:
             return "+", "gained"
         return ("-", "lost") if self.lost.touches(start, stop) else (" ", "")
 
-    def _original_text(self, index: int, roles: str) -> Line:
-        if self.colour and not roles and len(self.text.lines[index]) <= LONG_LINE:
-            return self._shifted(self._decorated(self.colour(index)))
-        return self._plain_text(self.text.body(index), roles)
+    def _original_text(
+        self, index: int, roles: str, removed: Iterable[tuple[int, int]] = ()
+    ) -> Line:
+        body = self.text.body(index)
+        if roles or len(body) > LONG_LINE:
+            return self._plain_text(body, roles)
+        line = self.colour(index) if self.colour else [(plain(body), "")]
+        return self._shifted(self._decorated(marked(line, removed, lambda text: (text, "removed"))))
 
     def _plain_text(self, text: str, roles: str) -> Line:
         if len(text) <= LONG_LINE:
@@ -190,9 +253,11 @@ class Painter:
         hits = Ranges(match.span() for match in self.query.finditer(whole)) if self.query else ()
         if hits:
             line = marked(line, hits, lambda text: (text, "match"))
-        if self.prefix and self.folds_prefix:
-            folds = [run for run in self.prefix.folds(whole) if not (hits and hits.touches(*run))]
-            line = marked(line, folds, lambda _text: FOLD)
+        if self.prefix and self.folds_prefix and whole.startswith(self.prefix.text):
+            fold = 0, len(self.prefix.text)
+            line = (
+                line if hits and hits.touches(*fold) else marked(line, [fold], lambda _text: FOLD)
+            )
         return line
 
     def _beside(self, gutter: Line, text: Line, width: int, roles: str) -> list[Line]:

@@ -56,8 +56,10 @@ class ResultList(TableView):
         elif wanted is self.row:
             return
         key = wanted and wanted.key
-        places = (place for place, row in enumerate(self.rows if key else ()) if row.key == key)
-        self.place_cursor(next(places, 0 if is_new else None))
+        positions = (
+            position for position, row in enumerate(self.rows if key else ()) if row.key == key
+        )
+        self.put_cursor(next(positions, 0 if is_new else None))
         self.predict_rows_in_view(state)
 
     def predict_rows_in_view(self, state: AppState) -> None:

@@ -1,13 +1,39 @@
-"""Questions that steer the engine from the line under the cursor."""
+"""Questions and choices that steer the engine from the line under the cursor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from slimtui.engines import all_engines, steering
 from slimtui.engines.context import Origin
+from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
-from slimtui.i18n import _
-from slimtui.ui.messages import Ask
+from slimtui.i18n import N_, _
+from slimtui.report.words import percent
+from slimtui.ui.messages import Ask, Choice, Choose
+lazy from slimtui.ledger.keep_line import WayToKeep, saved_share
+
+_WAY_NAMES = {
+    "lines": N_("Keep lines like this"),
+    "calls": N_("Raise the budget of calls like this"),
+    "budget": N_("Raise the budget of every result"),
+    "engine": N_("Switch engine"),
+}
+
+
+def ways_question(
+    ways: Sequence[WayToKeep], settings: Settings, change: Callable[[Settings], object]
+) -> Choose:
+    def choice(way: WayToKeep) -> Choice:
+        what = way.settings.engine
+        if way.reach != "engine":
+            ((key, value),) = way.settings.changes(settings).items()
+            what = value[-1] if isinstance(value, tuple) else f"{key}={spell(value)}"
+        price = _("saves {share}").format(share=percent(saved_share(way.after)))
+        return Choice(f"{_(_WAY_NAMES[way.reach])}: {what}", partial(change, way.settings), price)
+
+    title = _("Ways to keep this line, cheapest first. The settings save {share} now.")
+    return Choose(title.format(share=percent(saved_share(ways[0].before))), [*map(choice, ways)])
 
 
 def keep_question(settings: Settings, line: str, change: Callable[[Settings], object]) -> Ask:

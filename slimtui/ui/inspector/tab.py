@@ -137,13 +137,13 @@ class InspectTab(Tab):
                 budget,
                 Hint(_("text"), AppAction.NEXT_PANE),
             ]
-        place = _("result {number}/{count}").format(
+        where = _("result {number}/{count}").format(
             number=self.results.cursor + 1, count=count(len(self.results.rows))
         )
         is_list_hidden = not self.results.display and len(self.results.rows) > 1
         return [
             *[Hint(_("back to the reference"), AppAction.BACK)] * bool(self._references),
-            *[Hint(place, InspectAction.NEXT_RESULT)] * is_list_hidden,
+            *[Hint(where, InspectAction.NEXT_RESULT)] * is_list_hidden,
             *self.viewer.hints(),
             budget,
             Hint(_("list"), AppAction.NEXT_PANE),

@@ -1,7 +1,6 @@
 """One subject: its title, its comparison, and the reason for the cursor's line."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,7 +19,7 @@ from slimtui.ui.actions import Action, Handler, LineAction, Shared
 from slimtui.ui.inspector.captions import draw_explanation, draw_subject
 from slimtui.ui.inspector.navigation import NavigableComparison
 from slimtui.ui.inspector.numbering import NumberedText
-from slimtui.ui.inspector.steering import budget_question, keep_question
+from slimtui.ui.inspector.steering import budget_question, keep_question, ways_question
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.lines import Line
 from slimtui.ui.messages import ChangeSettings, Notice, ViewChanged
@@ -28,17 +27,13 @@ from slimtui.ui.state import AppState
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Component, Note
 lazy from slimtui.ledger.findings import Finding
-lazy from slimtui.ledger.keep_line import WayToKeep, what_would_keep
+lazy from slimtui.ledger.keep_line import WayToKeep, ways_to_keep
 lazy from slimtui.ledger.predictor import ReferencedLines
 lazy from slimtui.ledger.tuning import engine_settings
-lazy from slimtui.report.tune import keeper_sentence
 lazy from slimtui.ui.inspector.highlight import Highlighter, highlighter_for
 
 SLIM_PATIENCE = 0.025
 DETAIL_PATIENCE = 0.005
-LONG_TEXT_LINES = 5000
-ADVICE_DELAY = 0.06
-"""A cursor that only passes over a line starts no search for what would keep it."""
 
 
 class Viewer(Component):
@@ -76,9 +71,7 @@ class Viewer(Component):
         self._pinned: Slimmed | None = None
         self._slimmed_for: object = None
         self._is_untouched = not lines
-        self._advised_for: object = None
-        self._advice = ""
-        for name in ("slim", "findings", "colours", "advice", "keeper", "reference"):
+        for name in ("slim", "findings", "colours", "ways", "reference"):
             self._jobs.cancel(name)
         self.comparison.open_text(NumberedText("\n".join(blocks).split("\n"), subject.is_read))
         self.go_to(lines)
@@ -106,7 +99,7 @@ class Viewer(Component):
     def _line_handler(self, action: LineAction) -> Handler:
         match action:
             case LineAction.KEEP_LINE:
-                return partial(self._find_keeper, self._take_keeper)
+                return self._find_ways
             case LineAction.ALWAYS_KEEP:
                 return self._ask_pattern
             case LineAction.OWN_BUDGET:
@@ -126,50 +119,34 @@ class Viewer(Component):
     @property
     def _is_on_dropped_line(self) -> bool:
         """Omitted, or cut short."""
-        row = self.comparison.row
-        is_cut = row.span.fate is Fate.REWRITTEN and not self.comparison.painter.is_same(row)
-        return is_cut or row.span.fate is Fate.OMITTED
+        row, painter = self.comparison.row, self.comparison.painter
+        is_cut = row.span.fate is Fate.REWRITTEN and not painter.is_same(row)
+        is_lossless = bool(painter.slimmed and painter.slimmed.is_lossless)
+        return (is_cut and not is_lossless) or row.span.fate is Fate.OMITTED
 
     def on_comparison_moved(self) -> None:
         is_dropped = self._is_on_dropped_line
-        wanted = self.comparison.line, self.comparison.painter.slimmed
         if is_dropped != self._was_on_dropped_line:
             self._was_on_dropped_line = is_dropped
             self.send(ViewChanged())
-        if wanted != self._advised_for:
-            self._advised_for, self._advice = wanted, ""
-            self._jobs.cancel("advice")
-            if is_dropped:
-                self._find_keeper(self._show_keeper, name="advice", delay=ADVICE_DELAY)
         self._explanation.redraw()
 
-    def _find_keeper(
-        self, done: Callable[[WayToKeep | None], None], name: str = "keeper", delay: float = 0
-    ) -> None:
+    def _find_ways(self) -> None:
         state, result, line = self._state, self.subject.result, self.comparison.line
-        is_long = len(self.comparison.painter.text) > LONG_TEXT_LINES
-        if result is None:
+        if result is None or not self._is_on_dropped_line:
+            self.send(Notice(_("The model has this line already.")))
             return
 
-        def work(progress: Progress) -> WayToKeep | None:
-            time.sleep(delay)
-            progress(0, 1)
-            find = partial(what_would_keep, state.predictor(), result, line, state.settings)
-            # Trying the other engines on a long text is slow, so there a budget is answer enough.
-            others = engine_settings(state.settings, state.config)
-            return (find((), progress) if is_long else None) or find(others, progress)
+        def work(progress: Progress) -> list[WayToKeep]:
+            engines = engine_settings(state.settings, state.config)
+            return ways_to_keep(state.predictor(), result, line, state.settings, engines, progress)
 
-        self._jobs.start(name, work, done, 0 if delay else SLIM_PATIENCE)
+        if not self._jobs.start("ways", work, self._offer_ways, SLIM_PATIENCE):
+            self.send(Notice(_("Working out what each way to keep it would cost…")))
 
-    def _show_keeper(self, keeper: WayToKeep | None) -> None:
-        self._advice = keeper_sentence(keeper, self._state.settings) if keeper else ""
-        self._explanation.redraw()
-
-    def _take_keeper(self, keeper: WayToKeep | None) -> None:
-        if keeper:
-            self._change(keeper.settings)
-        elif self.comparison.row.span.fate is Fate.OMITTED and can_steer(self._state.settings):
-            self._ask_pattern()
+    def _offer_ways(self, ways: Sequence[WayToKeep]) -> None:
+        if ways:
+            self.send(ways_question(ways, self._state.settings, self._change))
         elif self.comparison.row.span.fate is Fate.OMITTED:
             self.send(Notice(_("No budget and no engine would keep this line.")))
         else:
@@ -233,6 +210,7 @@ class Viewer(Component):
                 self._colour(slimmed)
 
         self._jobs.cancel("findings")
+        self._jobs.cancel("ways")
         if not self._jobs.start("slim", work, done, SLIM_PATIENCE):
             self.comparison.repaint()
             self._title.redraw()
@@ -279,4 +257,5 @@ class Viewer(Component):
         if self.comparison.is_blank:
             return []
         row, keys = self.comparison.row, self._state.keys
-        return draw_explanation(painter, row, self.findings, self._advice, keys, width)
+        can_keep = self._is_on_dropped_line and self.subject.result is not None
+        return draw_explanation(painter, row, self.findings, can_keep, keys, width)

@@ -25,7 +25,7 @@ from slimtui.ui.messages import InspectResults, InspectSubject
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs import context_pages
 from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
-from slimtui.ui.tabs.timeline import SessionChart
+from slimtui.ui.tabs.session_chart import SessionChart
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import clamp
 
@@ -230,8 +230,8 @@ class ContextTab(PagedTab):
             self.send(InspectResults(Selection(name, [entry.result])))
             return
         blocks = entry.text.load() if entry.text else []
-        place = _("first sent in request {step}").format(step=entry.first + 1)
-        subject = text_subject(name, place, blocks or [""])
+        where = _("first sent in request {step}").format(step=entry.first + 1)
+        subject = text_subject(name, where, blocks or [""])
         if entry.kind is EntryKind.REASONING:
 
             def cut(settings: Settings) -> CutReasoning:

@@ -29,7 +29,9 @@ def session(
 ) -> list[Section]:
     options = row_settings(state.workspace, AUDIT)
     bill = state.predictor().billing.bill([timeline.session])
-    compactions = context.compaction_table(timeline, timeline.audit(timeline.peak.number, options))
+    compactions = context.compaction_table(
+        timeline, timeline.contents(timeline.peak.number, options)
+    )
     return [
         advice.verdict(timeline, options, bill) + advice.advice(timeline, options, bill, predicted),
         *_filled(advice.peak_table(timeline), compactions, tools_table(bill)),
@@ -40,9 +42,11 @@ def session(
 def request(
     state: AppState, timeline: Timeline, predicted: Sequence[int], step: int, progress: Progress
 ) -> list[Section]:
-    audit = timeline.audit(step, row_settings(state.workspace, AUDIT))
-    makeup = (context.makeup_table(timeline.session, audit, s) for s in predicted[step - 1 : step])
-    return _filled(context.largest_table(audit), *makeup)
+    contents = timeline.contents(step, row_settings(state.workspace, AUDIT))
+    makeup = (
+        context.makeup_table(timeline.session, contents, s) for s in predicted[step - 1 : step]
+    )
+    return _filled(context.largest_table(contents), *makeup)
 
 
 def what_if(

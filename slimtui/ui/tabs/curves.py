@@ -75,9 +75,9 @@ class Curves(Panel, can_focus=True):
     def _step(self, way: int) -> None:
         if self._swept and (marks := self._marks):
             values = [p.pair[self.active] for p in self._swept.curve(self.active, marks.current)]
-            place = values.index(marks.current[self.active]) + way
-            if 0 <= place < len(values):
-                self._choose(values[place])
+            position = values.index(marks.current[self.active]) + way
+            if 0 <= position < len(values):
+                self._choose(values[position])
 
     def _choose(self, value: int) -> None:
         key = get_engine(self._settings.engine).budgets[self.active].key

@@ -26,7 +26,7 @@ from slimtui.ui.state import AppState
 from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Note
-from slimtui.ui.widgets.table_view import ViewPart
+from slimtui.ui.widgets.table_view import ViewSection
 
 LINES_SHOWN = 4
 LONGEST_SHOWN = 400
@@ -81,7 +81,7 @@ class FindingsTab(PagedTab):
     def builder(self) -> Builder:
         state, kind = self.state, self._kind
 
-        def build(progress: Progress) -> Sequence[ViewPart]:
+        def build(progress: Progress) -> Sequence[ViewSection]:
             forecast = state.forecast_in_scope(progress)
             findings = [finding for finding in forecast.findings if kind in (None, finding.kind)]
             if not (findings or forecast.totals.hiddenTokens):

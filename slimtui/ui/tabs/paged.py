@@ -20,9 +20,9 @@ from slimtui.ui.messages import Failed, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.panel import Panel
 from slimtui.ui.widgets.tab import Tab
-from slimtui.ui.widgets.table_view import TableView, ViewPart
+from slimtui.ui.widgets.table_view import TableView, ViewSection
 
-Builder = Callable[[Progress], Sequence[ViewPart]]
+Builder = Callable[[Progress], Sequence[ViewSection]]
 PATIENCE = 0.015
 
 
@@ -113,9 +113,9 @@ class PagedTab(Tab):
             return
         self._built_for = wanted
 
-        def done(parts: Sequence[ViewPart]) -> None:
+        def done(parts: Sequence[ViewSection]) -> None:
             self.table.show(parts, None if page == self._shown_page else 0)
-            self.table.place_cursor(self.first_row() or None)
+            self.table.put_cursor(self.first_row() or None)
             self._shown_page = page
             self.row_changed()
 
@@ -163,11 +163,11 @@ class PagedTab(Tab):
             self.send(Failed(error))
 
 
-def _without_zero_columns(build: Builder, progress: Progress) -> list[ViewPart]:
+def _without_zero_columns(build: Builder, progress: Progress) -> list[ViewSection]:
     """A table that has nothing but zeros keeps them, since they are its answer."""
     parts = list(build(progress))
-    for place, part in enumerate(parts):
+    for position, part in enumerate(parts):
         if isinstance(part, Table):
             shorter = part.without_zero_columns()
-            parts[place] = shorter if any(column.show for column in shorter.columns) else part
+            parts[position] = shorter if any(column.show for column in shorter.columns) else part
     return parts

@@ -44,7 +44,7 @@ from slimtui.ui.tabs.paged import Builder, PagedTab
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Note
 from slimtui.ui.widgets.tab import agent_hint
-from slimtui.ui.widgets.table_view import ViewPart
+from slimtui.ui.widgets.table_view import ViewSection
 
 
 class TuneTab(PagedTab):
@@ -157,13 +157,13 @@ class TuneTab(PagedTab):
             state.predictor,
         )
 
-        def compared(progress: Progress) -> Sequence[ViewPart]:
+        def compared(progress: Progress) -> Sequence[ViewSection]:
             if not engines:
                 return [_("Working it out…")]
             table = tune.settings_table("", engines, bill=state.forecast_in_scope(progress).bill)
             return [replace(table, note=_(tune.LEGEND))]
 
-        def presets(progress: Progress) -> Sequence[ViewPart]:
+        def presets(progress: Progress) -> Sequence[ViewSection]:
             if not (swept and marks):
                 return [_("Working it out…")]
             pairs = dict.fromkeys([*state.engine.presets, *marks])
@@ -171,13 +171,13 @@ class TuneTab(PagedTab):
             table = tune.points_table("", points, marks, state.forecast_in_scope(progress).bill)
             return [replace(table, note=_(tune.LEGEND))]
 
-        def options(progress: Progress) -> Sequence[ViewPart]:
+        def options(progress: Progress) -> Sequence[ViewSection]:
             trials = list(tuning.trials(predictor(), settings, scope, progress))
             current = tuning.measure(predictor(), settings, scope, progress)
             none = _("This engine has no other option that changes its output.")
             return [tune.trials_table(trials, current.totals) if trials else none]
 
-        def against(progress: Progress) -> Sequence[ViewPart]:
+        def against(progress: Progress) -> Sequence[ViewSection]:
             if pinned is None:
                 words = _("{key} pins the settings as A; then change them to get B.")
                 return [words.format(key=state.keys.label(SettingsAction.PIN))]

@@ -28,9 +28,9 @@ class Grid:
     def measure(self, start: int, stop: int) -> None:
         """Fit the columns to these rows as well. They must be measured before they are drawn."""
         columns, rows = self.table.columns, self.table.rows
-        for place in range(start, min(stop, len(rows))):
-            if place not in self._cells:
-                self._cells[place] = cells = [column.cell(rows[place]) for column in columns]
+        for position in range(start, min(stop, len(rows))):
+            if position not in self._cells:
+                self._cells[position] = cells = [column.cell(rows[position]) for column in columns]
                 self._natural = list(map(max, self._natural, map(cell_len, cells)))
         self._widths = widths = dict(enumerate(self._natural))
         texts = [index for index in widths if not columns[index].show]
@@ -51,8 +51,8 @@ class Grid:
             lambda index, column: (column.title, f"muted strong @{link}:{index}", False)
         )
 
-    def __getitem__(self, place: int) -> Line:
-        row, cells = self.table.rows[place], self._cells[place]
+    def __getitem__(self, position: int) -> Line:
+        row, cells = self.table.rows[position], self._cells[position]
 
         def cell(index: int, column: Column[Any]) -> tuple[str, str, bool]:
             keeps_end = bool(column.keeps_end and column.keeps_end(row))

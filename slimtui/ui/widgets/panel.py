@@ -12,7 +12,7 @@ from textual.widget import Widget
 from slimtui.ui.actions import ACTIONS, Action, Handler, Move
 from slimtui.ui.lines import Line, cut, link_at, segments
 from slimtui.ui.messages import Failed, Perform
-from slimtui.ui.textual_theme import palette_of
+from slimtui.ui.themes.textual_theme import palette_of
 
 ROOMY_HEIGHT = 30
 

@@ -16,12 +16,12 @@ from slimtui.ui.lines import Line, cut, paragraph, under_cursor
 from slimtui.ui.widgets.grid import Grid
 from slimtui.ui.widgets.panel import Drawing, Scroller, clamp
 
-ViewPart = Section | Drawing
+ViewSection = Section | Drawing
 
 
 class Sort(NamedTuple):
     part: int
-    """The table's place among the parts."""
+    """The table's position among the parts."""
     title: str
     is_falling: bool
 
@@ -47,8 +47,8 @@ class TableView(Scroller):
         self.given_order: Sort | None = None
         """The order in which the rows come, which then needs no sorting."""
         self._gap = gap
-        self._given: Sequence[ViewPart] = ()
-        self._parts: Sequence[ViewPart] = ()
+        self._given: Sequence[ViewSection] = ()
+        self._parts: Sequence[ViewSection] = ()
         self._blocks: list[list[Line] | tuple[int, Grid]] = []
         self._first_lines = [0]
         self._laid_out_for: int | None = None
@@ -57,13 +57,13 @@ class TableView(Scroller):
         self._top = 0
         self._follows_cursor = False
 
-    def show(self, parts: Sequence[ViewPart], cursor: int | None = None) -> None:
+    def show(self, parts: Sequence[ViewSection], cursor: int | None = None) -> None:
         """Replace the content. The cursor stays where it is unless `cursor` names a row."""
         self._given, self._laid_out_for = parts, None
-        self._parts = [self._sorted(place, part) for place, part in enumerate(parts)]
-        self.place_cursor(cursor)
+        self._parts = [self._sorted(position, part) for position, part in enumerate(parts)]
+        self.put_cursor(cursor)
 
-    def place_cursor(self, cursor: int | None) -> None:
+    def put_cursor(self, cursor: int | None) -> None:
         self._cursor = clamp(self._cursor if cursor is None else cursor, 0, self._row_count() - 1)
         if cursor is not None:
             self._follows_cursor = cursor > 0
@@ -175,12 +175,12 @@ class TableView(Scroller):
         table = self._given[part]
         return [column.title for column in table.columns] if isinstance(table, Table) else []
 
-    def _sorted(self, place: int, part: ViewPart) -> ViewPart:
+    def _sorted(self, position: int, part: ViewSection) -> ViewSection:
         sort = self.sort
-        if not (sort and sort.part == place and sort.title in self._titles(place)):
+        if not (sort and sort.part == position and sort.title in self._titles(position)):
             return part
         assert isinstance(part, Table)
-        columns, index = list(part.columns), self._titles(place).index(sort.title)
+        columns, index = list(part.columns), self._titles(position).index(sort.title)
         value_of, rows = columns[index].value, part.rows
         title = sort.title + ("↓" if sort.is_falling else "↑")
         columns[index] = replace(columns[index], title=title, optional=False)
@@ -192,18 +192,18 @@ class TableView(Scroller):
         return replace(part, columns=columns, rows=rows)
 
     def _table_at_cursor(self) -> tuple[int, Table[Any], int] | None:
-        """Its place among the parts, the table, and the cursor's place in it."""
+        """Its position among the parts, the table, and the cursor's position in it."""
         row = self._cursor
-        for place, part in enumerate(self._parts if self.HAS_CURSOR else ()):
+        for position, part in enumerate(self._parts if self.HAS_CURSOR else ()):
             if isinstance(part, Table):
                 if row < len(part.rows):
-                    return place, part, row
+                    return position, part, row
                 row -= len(part.rows)
         return None
 
     def _line(self, number: int, is_at_top: bool) -> Line:
-        place = bisect_right(self._first_lines, number) - 1
-        block, offset = self._blocks[place], number - self._first_lines[place]
+        position = bisect_right(self._first_lines, number) - 1
+        block, offset = self._blocks[position], number - self._first_lines[position]
         if isinstance(block, tuple):
             part, grid = block
             # A table's header sticks to the top.
@@ -215,12 +215,12 @@ class TableView(Scroller):
         if width == self._laid_out_for:
             return
         self._laid_out_for, self._blocks = width, []
-        for place, part in enumerate(self._parts):
+        for position, part in enumerate(self._parts):
             if self._blocks and part and not (self.is_cramped and self.IS_COMPACT):
                 self._blocks.append([[]])
             if isinstance(part, Table):
                 self._blocks.append(paragraph(part.title, width, "title") if part.title else [])
-                self._blocks.append((place, Grid(part, width, self._gap)))
+                self._blocks.append((position, Grid(part, width, self._gap)))
                 self._blocks.append(paragraph(part.note, width, "muted") if part.note else [])
             elif part:
                 self._blocks.append(_draw_text(part, width))
@@ -257,7 +257,7 @@ class TableView(Scroller):
         return clamp(above, 0, self._row_count() - 1)
 
 
-def _draw_text(part: ViewPart, width: int) -> list[Line]:
+def _draw_text(part: ViewSection, width: int) -> list[Line]:
     assert not isinstance(part, Table)
     if isinstance(part, str):
         return paragraph(part, width)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from textual.message import Message
 
 from slimtui.i18n import N_, _
-from slimtui.ledger.context.timeline import Step, Timeline
+from slimtui.ledger.context.timeline import RequestSize, Timeline
 from slimtui.report.context.sessions import session_title
 from slimtui.report.context.tables import STEP_PARTS
 from slimtui.report.words import count, moment, plain, short_id
@@ -68,11 +68,11 @@ class SessionChart(Panel):
             (f"{moment(session.started)} " * (width >= 100), "muted"),
             (plain(session_title(session)), "strong"),
         ]
-        place = _("request {step} of {steps}: {tokens} tokens").format(
+        where = _("request {step} of {steps}: {tokens} tokens").format(
             step=self._step, steps=len(steps), tokens=count(steps[self._step - 1].size)
         )
         chart = [*self._bars[1], _draw_ruler(steps, self._step - 1, width)]
-        heading = spread(title, [_CHOSEN, (f" {place} ", "warning")], width)
+        heading = spread(title, [_CHOSEN, (f" {where} ", "warning")], width)
         return [heading, *chart, _legend(chart, width)]
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
@@ -89,7 +89,7 @@ def _columns(steps: int, width: int) -> list[range]:
 
 
 def _draw_bars(
-    steps: Sequence[Step], predicted: Sequence[int], width: int, height: int
+    steps: Sequence[RequestSize], predicted: Sequence[int], width: int, height: int
 ) -> list[Line]:
     """A column that stands for several steps shows the largest."""
     peaks = [max(span, key=lambda index: steps[index].size) for span in _columns(len(steps), width)]
@@ -113,7 +113,7 @@ def _draw_bars(
     ]
 
 
-def _draw_ruler(steps: Sequence[Step], current: int, width: int) -> Line:
+def _draw_ruler(steps: Sequence[RequestSize], current: int, width: int) -> Line:
     spans = _columns(len(steps), width)
     cells: Line = [("─", "faint")] * len(spans)
     own = [x for x, span in enumerate(spans) if current in span]

@@ -17,17 +17,11 @@ from slimtui.report.words import plain
 from slimtui.ui.actions import Action, AppAction, Handler, Move, Shared
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.lines import Line, paragraph
-from slimtui.ui.messages import Ask, Copy
+from slimtui.ui.messages import Ask, Choice, Copy
 from slimtui.ui.widgets.dialog import Dialog
 from slimtui.ui.widgets.hints import Hint, Hints
 from slimtui.ui.widgets.panel import Note
-from slimtui.ui.widgets.table_view import TableView, ViewPart
-
-
-class Choice(NamedTuple):
-    title: str
-    handler: Handler
-    detail: str = ""
+from slimtui.ui.widgets.table_view import TableView, ViewSection
 
 
 class Field(Input):
@@ -123,7 +117,7 @@ class Reader(TableView):
 
 
 class Content(NamedTuple):
-    parts: Sequence[ViewPart]
+    parts: Sequence[ViewSection]
     confirm: Choice | None = None
     """What Enter agrees to."""
     snippet: str = ""

@@ -15,7 +15,7 @@ from slimtui.folders import user_folder
 from slimtui.i18n import _
 from slimtui.ui.preferences import Preferences, parse_toml, read_toml
 
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
 
 
 class Palette:
