@@ -4,6 +4,7 @@ from slimtui.ledger.keep_line import ways_to_keep
 from slimtui.ledger.predictor import Predictor
 from tests.ledger.predictors import chatter, predictor_of, read, settings, source
 from tests.stores.dsh_log import DshLog
+from tests.ui.shop import Conversation
 
 
 def fate(predictor, result, line, chosen):
@@ -11,17 +12,14 @@ def fate(predictor, result, line, chosen):
 
 
 def test_the_cheapest_way_comes_first_and_a_general_budget_last(tmp_path):
-    log = DshLog()
-    read(log, "cart.py", source("cart", 900))
-    log.step("\n".join(chatter(900)), command="make all")
-    log.step("\n".join(chatter(800)), command="npm test")
-    log.step("done")
-    predictor, now = predictor_of(tmp_path, log), settings("focus", maxResultTokens=500)
-    result = predictor.store.results[1]
+    talk = Conversation("make", 12, "Build it")
+    talk.call("Bash", "\n".join(chatter(900)), command="make all")
+    talk.call("Bash", "\n".join(chatter(800)), command="npm test")
+    talk.save(tmp_path)
+    predictor, now = Predictor(open_store(tmp_path)), settings("focus", maxResultTokens=500)
+    result = predictor.store.results[0]
     line = next(s.start for s in predictor.slim(result, now).spans if s.fate is Fate.OMITTED) + 9
-    ways = {
-        way.reach: way for way in ways_to_keep(predictor, result, line, now, [settings("once")])
-    }
+    ways = {w.reach: w for w in ways_to_keep(predictor, result, line, now, [settings("once")])}
     assert set(ways) == {"lines", "calls", "budget"}
     assert [way.price for way in ways.values()] == sorted(way.price for way in ways.values())
     assert ways["calls"].price < ways["budget"].price

@@ -4,11 +4,11 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from slimtui.bill.billing import Billing
 from slimtui.bill.prompts import carried_sums, entry_sizes, prompts, reported_size
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.billing import Billing
 from slimtui.ledger.context_rules import HALF_FULL, Advice, advise, pressure
 from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no_progress
 from slimtui.tokens import text_features, tokens_of

@@ -231,7 +231,8 @@ class Comparison(Scroller):
             height,
         )
         body = [line + edge for line, edge in zip(lines, overview, strict=True)]
-        return [*heading, *body, painter.legend(lines, width)]
+        signed = (line for index in set(self._in_view) for line in painted(index))
+        return [*heading, *body, painter.legend(signed, width)]
 
     def _scroll_to_cursor(self, height_of: Callable[[int], int], height: int) -> None:
         def top_that_ends_with(index: int) -> int:
