@@ -11,6 +11,7 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.scope import WHOLE_STORE, Scope
+from slimtui.levers import Choice, parse_values
 from slimtui.stores.model import Home, Result, Session, Store
 
 OTHER_ROWS = ("context-audit", "selective-context")
@@ -81,6 +82,10 @@ class Workspace:
             settings[home] = assign(base, own_assignments(base, self.assignments))
         return replace(self, store=store, configs=configs, settings_by_home=settings)
 
+    def choice(self, home: Home) -> Choice:
+        """The engine's settings there, and the lever options that `--set` names."""
+        return Choice(parse_values(self.assignments), self.settings_by_home[home])
+
     def led_by(self, home: Home) -> Workspace:
         return replace(self, configs={home: self.configs[home], **self.configs})
 
@@ -133,11 +138,12 @@ def parse_assignments(typed: Iterable[str]) -> dict[str, str]:
 
 
 def assign(settings: Settings, assignments: Mapping[str, str]) -> Settings:
-    """`settings` with typed values laid over it; assignments to `OTHER_ROWS` are passed over."""
+    """`settings` with typed values laid over it; assignments to levers are passed over."""
+    of_levers = parse_values(assignments)
     return settings.with_values(
         {
             key: settings.option(key).parse(text)
             for key, text in assignments.items()
-            if key.partition(".")[0] not in OTHER_ROWS
+            if key.partition(".")[0] not in OTHER_ROWS and key not in of_levers
         }
     )

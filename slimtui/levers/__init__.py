@@ -1,0 +1,40 @@
+"""The levers, one folder each: their options, prediction, harm, advice and changes to an agent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from slimtui.engines.options import Option
+from slimtui.levers.base import Choice, Estimate, Lever, Values
+lazy from slimtui.levers.cache_lifetime import CacheLifetime
+lazy from slimtui.levers.compaction import CompactAt
+lazy from slimtui.levers.deferred_tools import DeferTools
+lazy from slimtui.levers.slimming import Slimming
+
+__all__ = ["Choice", "Estimate", "Lever", "Values"]
+
+_levers: dict[str, Lever[Any]] = {}
+
+
+def all_levers() -> list[Lever[Any]]:
+    """In the order in which they act."""
+    if not _levers:
+        built_in = Slimming(), DeferTools(), CacheLifetime(), CompactAt()
+        _levers.update({lever.name: lever for lever in built_in})
+    return sorted(_levers.values(), key=lambda lever: lever.acts_last)
+
+
+def register(lever: Lever[Any]) -> None:
+    """Add a lever from outside."""
+    all_levers()
+    _levers[lever.name] = lever
+
+
+def lever_options() -> dict[str, Option]:
+    """By the key that `--set` takes."""
+    return {option.key: option for lever in all_levers() for option in lever.options}
+
+
+def parse_values(assignments: Mapping[str, str]) -> Values:
+    """The checked values of those `--set` assignments that are a lever's."""
+    options = lever_options() if assignments else {}
+    return {key: options[key].parse(text) for key, text in assignments.items() if key in options}

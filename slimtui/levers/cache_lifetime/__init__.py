@@ -1,0 +1,92 @@
+"""`cacheLifetime`: a longer-lived cache costs more to write, and survives more pauses."""
+
+from collections.abc import Iterator
+from typing import TypedDict
+
+from slimtui.agents.facts import facts_of
+from slimtui.engines.options import Option
+from slimtui.i18n import N_, _
+from slimtui.levers.base import Choice, Evidence, Inputs, Lever
+lazy from slimtui.agents.base import Agent
+lazy from slimtui.levers.replay import Replay, Sent
+
+KEY = "cacheLifetime"
+_SECONDS = {"5m": 300, "1h": 3600}
+
+
+class Expiries(TypedDict):
+    count: int
+    money: float
+
+
+class CacheLifetime(Lever[Expiries]):
+    name = KEY
+    title = N_("Cache lifetime")
+    options = (
+        Option(
+            KEY,
+            "",
+            N_("How long the provider keeps the cache of the main thread."),
+            choices=tuple(_SECONDS),
+            trials=tuple(_SECONDS),
+        ),
+    )
+
+    def applies_to(self, agent: Agent) -> bool:
+        return facts_of(agent.name).has_cache_lifetime
+
+    def survey(self, logged: Replay) -> Expiries:
+        losses = [
+            request.cost - _kept_warm(request, before).cost
+            for request, before, pause in _with_pauses(logged)
+            if pause > _lifetime(before) and 2 * request.hit < min(before.size, request.size)
+        ]
+        return Expiries(count=sum(loss > 0 for loss in losses), money=sum(losses))
+
+    def predict(self, replay: Replay, inputs: Inputs) -> Replay:
+        if replay.session.is_subagent:
+            return replay
+        lifetime = _SECONDS[str(inputs.choice.values[KEY])]
+        sent = []
+        for request, before, pause in _with_pauses(replay):
+            if lifetime < pause <= _lifetime(before):
+                request = request._replace(hit=0)
+            elif _lifetime(before) < pause <= lifetime:
+                request = _kept_warm(request, before)
+            sent.append(request._replace(hour_share=lifetime == _SECONDS["1h"]))
+        return replay.changed(sent)
+
+    def action(self, choice: Choice) -> str:
+        if choice.values[KEY] == "1h":
+            return _("Keep the cache for an hour")
+        return _("Keep the cache for five minutes")
+
+    def notes(self, evidence: Evidence[Expiries]) -> list[str]:
+        count = sum(each["count"] for each in evidence.surveys)
+        money = sum(each["money"] for each in evidence.surveys)
+        if not count:
+            return []
+        note = _(
+            "Caches that expired in a pause ({count:,}) cost {money}, {share:.1%} of the bill."
+        )
+        share = money / evidence.estimate(Choice()).bill
+        return [note.format(count=count, money=evidence.money(money), share=share)]
+
+
+def _with_pauses(replay: Replay) -> Iterator[tuple[Sent, Sent, float]]:
+    """Each request, the one before, and the seconds between; 0 if they cannot share a cache."""
+    requests = replay.session.requests
+    for index, request in enumerate(requests):
+        before = max(index - 1, 0)
+        start, end = requests[before].time, request.time
+        pause = end - start if start and end and requests[before].model == request.model else 0
+        is_summarised = 2 * replay.sent[index].size < replay.sent[before].size
+        yield replay.sent[index], replay.sent[before], 0 if is_summarised else pause
+
+
+def _lifetime(request: Sent) -> int:
+    return _SECONDS["1h" if request.hour_share else "5m"]
+
+
+def _kept_warm(request: Sent, before: Sent) -> Sent:
+    return request._replace(hit=max(request.hit, min(before.size, request.size)))

@@ -1,0 +1,105 @@
+"""`compactAt`: have the agent summarise its context before it has grown large."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from slimtui.agents.facts import facts_of
+from slimtui.engines.options import Option
+from slimtui.i18n import N_, _
+from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Values, gain
+from slimtui.levers.compaction.calibration import Calibration, Survey, calibrate, survey
+lazy from slimtui.agents.base import Agent
+lazy from slimtui.levers.compaction.prediction import compact
+lazy from slimtui.levers.replay import Replay
+lazy from slimtui.stores.model import Session
+
+KEY = "compactAt"
+LOWEST_ADVISED = 100_000
+_THOUSANDS = (*range(100, 200, 10), *range(200, 300, 20), 300, 350, 400, 500, 600, 800)
+_ENOUGH_OF_THE_BEST = 0.8
+_LEAST_BEST_SHARE = 0.15
+"""Of the bill. Below this, a few more requests after each summary would undo the gain."""
+_LEAST_CHANGE = 0.05
+
+
+class CompactAt(Lever[Survey]):
+    name = KEY
+    title = N_("Compact earlier")
+    options = (
+        Option(
+            KEY,
+            0,
+            N_("The size of the prompt, in tokens, at which the agent compacts."),
+            minimum=10_000,
+            trials=tuple(1000 * each for each in _THOUSANDS),
+        ),
+    )
+    harms: ClassVar = {
+        "compactions": N_("compactions added"),
+        "minutes": N_("minutes waiting"),
+        "editsAtRisk": N_("edits at risk"),
+    }
+    caveat = N_(
+        "A summary loses detail, and a replay assumes the same work. The low end of the range "
+        "assumes a quarter more requests in each session that gains a compaction."
+    )
+    acts_last = True
+
+    def applies_to(self, agent: Agent) -> bool:
+        return facts_of(agent.name).compaction is not None
+
+    def survey(self, logged: Replay) -> Survey | None:
+        return survey(logged)
+
+    def calibrate(self, agent: Agent, surveys: Sequence[Survey]) -> Calibration | None:
+        facts = facts_of(agent.name).compaction
+        return facts and calibrate(facts, surveys)
+
+    def predict(self, replay: Replay, inputs: Inputs) -> Replay:
+        facts, threshold = replay.facts.compaction, inputs.choice.values[KEY]
+        assert facts is not None and isinstance(threshold, int)
+        return compact(replay, threshold, facts, inputs.calibration, inputs.texts)
+
+    def agent_default(self, agent: Agent, session: Session) -> Values:
+        facts = facts_of(agent.name).compaction
+        threshold = facts and facts.default_threshold(session.context_window)
+        return {KEY: threshold} if threshold else {}
+
+    def advise(self, evidence: Evidence[Survey], in_force: Choice | None) -> Choice | None:
+        """The highest threshold that gets most of the best gain."""
+        trials = self.trials()
+        shares = [evidence.estimate(trial).share for trial in trials]
+        if max(shares) < _LEAST_BEST_SHARE:
+            return None
+        enough = _ENOUGH_OF_THE_BEST * max(shares)
+        highest = [trial for trial, share in zip(trials, shares, strict=True) if share >= enough][
+            -1
+        ]
+        return highest if gain(evidence, highest, in_force) >= _LEAST_CHANGE else None
+
+    def hides(self, estimate: Estimate) -> bool:
+        return bool(estimate.harm.get("compactions"))
+
+    def action(self, choice: Choice) -> str:
+        return _("Compact at {tokens:,} tokens").format(tokens=choice.values[KEY])
+
+    def harm(self, estimate: Estimate) -> str:
+        if not self.hides(estimate):
+            return _("adds no compaction")
+        words = _(
+            "hides what summaries leave out: {compactions:,.0f} more, "
+            "{minutes:,.0f} minutes of waiting"
+        )
+        if "editsAtRisk" in estimate.harm:
+            words += _(", {editsAtRisk:,.0f} edits whose lines would have left the context")
+        return words.format(**estimate.harm)
+
+    def notes(self, evidence: Evidence[Survey]) -> list[str]:
+        price: Calibration = evidence.calibration
+        if not price.measured_on:
+            return []
+        note = _(
+            "Measured on your {measured_on} compactions, one keeps {kept:,} tokens, takes "
+            "{seconds} seconds, and is followed by {read_again:,} tokens of extra reading."
+        )
+        return [note.format(**price._asdict())]

@@ -1,0 +1,148 @@
+"""A session's requests as sizes and rates, which one lever after another changes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from slimtui.agents.facts import Facts, facts_of
+from slimtui.bill.billing import Billing
+from slimtui.bill.charges import QUARTER_HOUR
+from slimtui.bill.money import Volume
+from slimtui.bill.price_list import size_class
+from slimtui.stores.model import NEVER, Request, Session, SideRequest
+
+
+class Period(NamedTuple):
+    """The time whose requests count. Earlier ones are still replayed."""
+
+    since: float | None = None
+    until: float | None = None
+
+    def has(self, moment: float | None) -> bool:
+        if moment is None:
+            return self.since is None and self.until is None
+        return (self.since is None or self.since <= moment) and (
+            self.until is None or moment < self.until
+        )
+
+
+class Tariff(NamedTuple):
+    """The rates of prompts of at least `start` tokens. Smaller prompts pay what is `below`."""
+
+    rates: Volume
+    start: int
+    below: Tariff | None
+
+
+class Sent(NamedTuple):
+    """One request. Its size is 0 if the log does not give it."""
+
+    size: int
+    hit: int
+    """The part that is read from the cache."""
+    output: int
+    most_plain: int
+    """Any miss beyond this is written to the cache…"""
+    hour_share: float
+    """…and this share of it for an hour."""
+    tariff: Tariff
+    is_counted: bool
+
+    def resized(self, size: int, hit: int) -> Sent:
+        """Quicker than `_replace`, which would be most of a curve's time."""
+        return tuple.__new__(Sent, (size, hit, *self[2:]))
+
+    @property
+    def cost(self) -> float:
+        size, hit, output, most_plain, hour_share, tariff, _is_counted = self
+        while size < tariff.start and tariff.below:
+            tariff = tariff.below
+        rates, plain = tariff.rates, min(most_plain, size - hit)
+        write = rates.write_5m + hour_share * (rates.write_1h - rates.write_5m)
+        missed = plain * rates.plain + (size - hit - plain) * write
+        return hit * rates.hit + missed + output * rates.output
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A session as it would have gone. Each lever acts on what the one before it left, so that
+    no saving is counted twice."""
+
+    session: Session
+    sent: Sequence[Sent]
+    """One for each of `Session.requests`."""
+    extra_cost: float = 0
+    """Beyond these requests, such as that of summaries."""
+    harm: Mapping[str, float] = field(default_factory=dict)
+    """By the keys of `Lever.harms`."""
+    compactions: tuple[int, ...] = ()
+    """The requests before which a lever would have had the context summarised."""
+
+    @property
+    def facts(self) -> Facts:
+        return facts_of(self.session.home.agent)
+
+    @cached_property
+    def cost(self) -> float:
+        return sum([each.cost for each in self.sent]) + self.extra_cost
+
+    def changed(self, sent: Sequence[Sent], extra_cost: float = 0, **harm: float) -> Replay:
+        """With other requests. The cost and the harm are added to what it has."""
+        total = {key: self.harm.get(key, 0) + amount for key, amount in harm.items()}
+        extra_cost += self.extra_cost
+        return replace(self, sent=sent, extra_cost=extra_cost, harm={**self.harm, **total})
+
+    def without(self, tokens: Sequence[float], saved: float | None = None, **harm: float) -> Replay:
+        """With so many tokens less in each request. Those that the request before lacked too come
+        off the cached part. Give `saved` where the lever has worked out the money more exactly."""
+        sent, before = [], round(tokens[0]) if tokens else 0
+        for each, amount in zip(self.sent, map(round, tokens), strict=True):
+            size = max(each.size - amount, 0) if each.size else 0
+            sent.append(each.resized(size, min(max(each.hit - min(amount, before), 0), size)))
+            before = amount
+        smaller = self.changed(sent, **harm)
+        return smaller if saved is None else smaller.changed(sent, self.cost - saved - smaller.cost)
+
+
+def as_sent(
+    session: Session, requests: Sequence[Request | SideRequest], billing: Billing, period: Period
+) -> Iterator[Sent]:
+    """What has no price, or is outside the period, costs nothing."""
+    known: dict[object, Tariff] = {}
+    most_plain, hour_share, tariff = NEVER, 0.0, _FREE
+    for request in requests:
+        usage, time = request.usage, request.time
+        hit, miss = usage.hit or 0, usage.miss or 0
+        if written := min(usage.write_5m + usage.write_1h, miss):
+            most_plain, hour_share = miss - written, min(usage.write_1h / written, 1)
+        else:
+            most_plain = max(most_plain, miss)
+        if is_counted := period.has(time):
+            start = size_class(request.model, hit + miss)
+            terms = usage.tier, usage.is_regional, usage.cost
+            key = request.model, time and time // QUARTER_HOUR, start, terms
+            tariff = known.get(key) or known.setdefault(
+                key, _tariff(session, request, billing, start)
+            )
+        output = usage.output or 0
+        yield Sent(
+            hit + miss,
+            hit,
+            output,
+            most_plain,
+            hour_share,
+            tariff if is_counted else _FREE,
+            is_counted,
+        )
+
+
+def _tariff(
+    session: Session, request: Request | SideRequest, billing: Billing, start: int
+) -> Tariff:
+    smaller = size_class(request.model, start - 1)
+    below = _tariff(session, request, billing, smaller) if start else None
+    return Tariff(billing.rates(session, request, start) or Volume(), start, below)
+
+
+_FREE = Tariff(Volume(), 0, None)
