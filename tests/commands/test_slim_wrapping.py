@@ -223,3 +223,10 @@ def test_a_range_is_taken_as_a_marker_writes_it(log, written):
     saved = slim("--set", "recovery.enabled=true", log).stdout
     snapshot_id = re.search(rb"--restore (\S+)", saved)[1].decode()
     assert slim("--restore", snapshot_id, written).stdout == b"".join(LOG.splitlines(True)[1:3])
+
+
+def test_the_opening_shows_only_a_few_passing_tests():
+    output = bytearray("".join(f"✔ case {number} (5ms)\n" for number in range(40)).encode())
+    shown = EarlyOutput(2000).advance(output, None, is_last=False).decode()
+    assert shown.count("✔") == 3
+    assert "the rest follows" in shown

@@ -224,3 +224,51 @@ def test_a_docstring_lists_exceptions_without_failing():
 )
 def test_odd_input_has_no_failures(lines):
     assert failure_lines(lines) == []
+
+
+DOCUMENT = """\
+# 订单服务
+
+## 错误处理
+
+支付失败，订单会回到待付款状态。
+网关返回异常：记录日志并重试三次
+- 校验失败：返回 400
+1. 连接超时，重新排队
+
+| 状态 | 含义 |
+|---|---|
+| 500 | 内部错误 |
+
+## Troubleshooting
+
+Failed to connect means that the `broker` is down. It then prints:
+
+```
+# with --verbose
+Traceback (most recent call last):
+  File "pay.py", line 9, in pay
+KeyError: 7
+```
+
+- ERROR: disk full is printed when the quota is used up""".split("\n")  # noqa: SIM905
+
+
+def test_a_document_that_talks_about_errors_is_no_failure():
+    assert failure_lines(DOCUMENT) == []
+    assert failure_lines([f"{number}: {line}" for number, line in enumerate(DOCUMENT, 1)]) == []
+    assert failure_lines([f"docs/订单.md:{n}:{line}" for n, line in enumerate(DOCUMENT, 1)]) == []
+    assert failure_lines(["如果支付失败，系统会自动重试。", "- 上传出错，请检查网络。"]) == []
+
+
+def test_a_failure_after_a_document_is_found():
+    lines = [*DOCUMENT, "构建失败：找不到模块 cart", "TypeError: total is not a function"]
+    assert failure_lines(lines) == [len(DOCUMENT), len(DOCUMENT) + 1]
+
+
+def test_what_a_passing_java_class_prints_is_no_failure():
+    def run(failures):
+        totals = f"[INFO] Tests run: 2, Failures: {failures}, Errors: 0, Skipped: 0"
+        return failure_lines(["[INFO] Running shop.CartTest", "java.io.IOException: shut", totals])
+
+    assert (run(0), run(1)) == ([], [1, 2])

@@ -7,6 +7,7 @@ import pytest
 import slimtui
 from slimtui.engines.text.failures import find_incidents
 from slimtui.engines.text.measure import tokens
+from tests.engines import java_builds
 from tests.engines.tool_outputs import OUTPUTS, names
 
 # Its outline alone, with a marker after each file, is over the default budget.
@@ -72,3 +73,30 @@ def test_a_rare_code_in_a_flood_stays():
     output = slimtui.slim("\n".join(lines)).text
     assert lines[444] in output
     assert "repeated failures" in output
+
+
+@pytest.mark.parametrize("form", java_builds.FORMS)
+@pytest.mark.parametrize("kinds", [1, None], ids=["one message", "many messages"])
+@pytest.mark.parametrize("tests_pass", [True, False])
+def test_compiler_errors_come_before_a_frameworks_frames(form, kinds, tests_pass):
+    log, errors = java_builds.failed_build(len(form), form, 30, kinds, goes_on=True)
+    text = slimtui.slim(log if tests_pass else log.replace("Errors: 0", "Errors: 1"), "focus").text
+    assert [error for error in errors if error not in text] == []
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("PASS: {}", "[PASS] {}", "{} - passed", "✅ {}", "(pass) {} [3ms]", "[通过] {}"),
+        *("{} ... ok (3ms)", "web:test:   ✓ {}", "ok 7 - {}\n  ---\n  duration_ms: 0.3\n  ..."),
+    ],
+)
+def test_passing_tests_are_counted_though_there_is_room(form):
+    pick = random.Random(1)
+    words = ["error", "handles", "an", "empty", "cart", "rounds", "fails", "when", "refunds"]
+    lines = [form.format(" ".join(pick.choices(words, k=pick.randint(3, 7)))) for _ in range(500)]
+    lines[300] = "AssertionError: expected 1 to equal 2"
+    text = slimtui.slim("\n".join(lines), "focus").text
+    assert lines[300] in text
+    assert "passing tests" in text
+    assert text.count("\n") < 25

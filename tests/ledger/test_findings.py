@@ -278,3 +278,9 @@ def test_after_once_only_a_repeat_that_gets_more_is_a_fetch(tmp_path, served, co
     for result, tokens in zip(session.results, served, strict=True):
         result.slimmed_by, result.logged_tokens = "once", tokens
     assert len(list(find_fetches(session))) == count
+
+
+def test_a_document_has_no_failure_to_drop():
+    text, omitted = "订单\n支付失败：回到待付款\n", Ranges([(0, 3)])
+    assert len(list(FailuresAndHunks(text, "/shop/pay.log").dropped(omitted))) == 1
+    assert list(FailuresAndHunks(text, "/shop/设计.md").dropped(omitted)) == []

@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.floods import skip_floods
@@ -13,6 +13,7 @@ from slimtui.engines.focus.ranking import DISTINCT, ESSENTIAL, Ranking, at, in_t
 from slimtui.engines.focus.similar import skeleton_of
 from slimtui.engines.focus.steps import failed_steps
 from slimtui.engines.result import Reason
+from slimtui.engines.text.failure_rules import FRAMEWORK
 from slimtui.engines.text.failures import FailureList, is_frame
 from slimtui.engines.text.plain import LineFinder, compiled, without_digits
 from slimtui.i18n import N_
@@ -30,6 +31,8 @@ _TRACE_FADE = 0.04
 _REPORTS = ("test", "traceback")
 _MESSAGES = ("assertion", "exception")
 _ALIKE_FAILURES = 12
+_MOST_PLACES = 60
+_COMPILED_PLACE = r"(?<![\w(-])[\w-]+\.[A-Za-z]{1,5}(?::\[?|\()\d+(?:[:,]\d+)?"
 _PYTEST_PLACE = r"\S+\.py:\d+:"
 _LIBRARY = r"site-packages|dist-packages|[/\\][Ll]ib[/\\](?:python|\w+[/\\.])"
 
@@ -58,6 +61,15 @@ class Failures:
                 sort = self.distinct
             sort.append(kind, head, stop)
             last_kind, last_stop, last_sort = kind, stop, sort
+
+    def compiler_errors(self) -> list[range]:
+        """Those at different places, however alike their words are. New words come first."""
+        lines, by_words = self.finder.lines, chain(self.distinct, self.alike, self.repeats)
+        errors: dict[str, range] = {}
+        for kind, head, stop in islice(by_words, 20 * _MOST_PLACES):
+            if kind == "error" and (place := compiled(_COMPILED_PLACE).search(lines[head])):
+                errors.setdefault(place[0], range(head, stop))
+        return list(errors.values())[:_MOST_PLACES]
 
     def _sorts(self, rare: Container[int]) -> list[FailureList]:
         """Of equal failures, the first one from the failed command on is the distinct one."""
@@ -95,27 +107,36 @@ def order_failures(ranking: Ranking, failures: Failures) -> None:
     )
     ranking.lift(N_("distinct failure"), traces, Reason.FAILURE)
     ranking.lift(N_("distinct failure"), in_turn(heads, sizes, _HEADS), Reason.FAILURE)
-    _put_messages_first(ranking, failures, heads)
+    frames_score = _put_messages_first(ranking, failures, heads)
     ranking.cap(N_("one of many like failures"), failures.alike.lines(), DISTINCT + 0.02)
     ranking.lift(N_("repeats a failure"), at(_REPEAT, failures.repeats.lines()), Reason.FAILURE)
     ranking.cap(N_("repeats a failure"), failures.repeats.lines(), DISTINCT)
     skip_floods(ranking, failures.finder, failures.equals.values(), failures.rare)
+    if errors := failures.compiler_errors():
+        messages = [error.start for error in errors]
+        details = [line for error in errors for line in error[1:_LONG_TRACE]]
+        floors = in_turn(messages + details, sizes, frames_score + 0.25, pace=0.04)
+        ranking.lift(N_("distinct failure"), floors, Reason.FAILURE)
     reports = ((head, stop) for _, head, stop in failures.all if lines[head].startswith("___"))
     sources = [_library_source(lines, *report) for report in reports]
     ranking.cap(N_("a library's source"), chain(*sources[1:]), _LIBRARY_SOURCE)
     ranking.skip(N_("a library's source"), _docstrings(lines, chain(*sources)))
 
 
-def _put_messages_first(ranking: Ranking, failures: Failures, heads: Sequence[int]) -> None:
-    """The first messages come before any long trace, and all come before its deep frames."""
+def _put_messages_first(ranking: Ranking, failures: Failures, heads: Sequence[int]) -> float:
+    """The first messages come before any long trace, and all before its minor frames.
+
+    Those are its deep frames and a framework's. Returns the highest score among them.
+    """
     scores, lines, sizes = ranking.scores, failures.finder.lines, failures.finder.sizes
     traces = [range(head, stop) for _, head, stop in failures.distinct if stop - head > _LONG_TRACE]
-    deep = []
+    deep = DISTINCT
     for trace in traces:
         if is_frame(lines[trace[_LONG_TRACE // 2]]):
             frames = [line for line in trace[1:] if is_frame(lines[line])]
             ranking.kinds.mark(Kind.FRAME, frames)
-            deep.append(max(map(scores.__getitem__, frames[_DEEP_FRAME:]), default=DISTINCT))
+            minor = (at for at in frames[1:_DEEP_FRAME] if compiled(FRAMEWORK).search(lines[at]))
+            deep = max([deep, *map(scores.__getitem__, chain(minor, frames[_DEEP_FRAME:]))])
     if traces:
         start, stop = failures.steps[0].start, failures.steps[-1].stop
         heads = [head for head in heads if start <= head < stop]
@@ -124,9 +145,10 @@ def _put_messages_first(ranking: Ranking, failures: Failures, heads: Sequence[in
         first = _FIRST_MESSAGES // (3 if failures.groups.count > _FLOOD else 1)
         floors = chain(
             in_turn(heads[:first], sizes, top, pace=0.2),
-            in_turn(heads, sizes, max(deep, default=DISTINCT) + 0.3, pace=0.05),
+            in_turn(heads, sizes, deep + 0.3, pace=0.05),
         )
         ranking.lift(N_("a message comes before any trace"), floors, Reason.FAILURE)
+    return deep
 
 
 def _heads_by_merit(failures: Failures, scores: Sequence[float]) -> list[int]:

@@ -9,6 +9,7 @@ from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.failure_groups import FailureGroups
 from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.ranking import Ranking
+from slimtui.engines.text.failure_rules import PLACE
 from slimtui.engines.text.plain import LineFinder, compiled, without_digits
 from slimtui.i18n import N_
 
@@ -17,14 +18,13 @@ _FEWEST = 40
 _SMALLEST = 7000
 _SHOWN_AT_EACH_END = 2
 _LONGEST_GAP = 8
-_PLACE = r"\.[A-Za-z]{1,5}(?::|\(|\", line )\d|^\s*\d+:\d+\s"
 
 
 def repeated_lines(lines: Sequence[str], routine: Sequence[int]) -> Sequence[int]:
     """The repeats of a warning that fills most of a text. Other lines' numbers may be the data."""
     warnings = [line for line in sample_of(lines) if "warn" in line.lower() or "警告" in line]
     for wording, count in Counter(map(without_digits, warnings)).most_common(1):
-        if 2 * count > len(sample_of(lines)) and not compiled(_PLACE).search(warnings[0]):
+        if 2 * count > len(sample_of(lines)) and not compiled(PLACE).search(warnings[0]):
             usual = compress(range(len(lines)), routine)
             return array("i", (i for i in usual if without_digits(lines[i]) == wording))[1:]
     return ()
@@ -52,7 +52,7 @@ def _is_flood(failures: FailureGroups, finder: LineFinder, equal: Sequence[int])
     places = {
         match.string[match.start() :].split()[0]
         for each in (first, equal[len(equal) // 2], last)
-        if (match := compiled(_PLACE).search(finder.lines[failures.heads[each]]))
+        if (match := compiled(PLACE).search(finder.lines[failures.heads[each]]))
     }
     size = sum(finder.sizes[head : failures.stops[first]])
     return len(places) < 2 and size * len(equal) > _SMALLEST

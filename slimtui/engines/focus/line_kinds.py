@@ -51,8 +51,14 @@ _DEEPEST_ITEM = 60
 _SAMPLE = 40
 _FEWEST_ALIKE = 12
 _WARNING = "warning:|warning[|: warning |  warning  |[warn|npm warn |警告"
-_PASSING_START = r"[ \t]*([✓✔√] |ok |PASS |--- PASS: |PASSED |\[ +OK \]|\[\+\] |Passed )"
-_PASSING_END = r"[ .]( Passed |PASSED(?= |$)|\.\. ?(?:ok|OK)$|= \.$|passed \(\d)"
+_PASSING_START = (
+    r"(?:[\w@/.:-]+: )?[ \t]*([✓✔√✅]\ufe0f? |ok |PASS(?:ED)?:? |--- PASS: |Passed "
+    r"|\[ *(?:OK|PASS(?:ED)?|\+|通过) *\]|\(pass\) |通过[:： ])"
+)
+_PASSING_END = (
+    r"[ .]( Passed |PASSED(?= |$)|\.\. ?(?:ok|OK)(?:$| \()|= \.$|passed \(\d"
+    r"|(?<=[:-] )(?:PASS|passed)(?:$| \()|(?<=\.\. )通过$|(?<!\d\d )OK$)"
+)
 # A verb of progress opens the line, perhaps after a time, a counter or the program's name.
 _PROGRESS = (
     r"(?:[\d:.,/TZ -]{8,30}|#\d+ [\d.]* ?|\[[^]]{1,24}\] |(?:npm|go:|--) |[0-9a-f]{12}: "
@@ -60,7 +66,7 @@ _PROGRESS = (
     r"((?!Warning|Missing|Failing|Pending|Nothing|String|Breaking|Delet|Remov|Destroy|Dropp|Retry)"
     r"(?:[A-Z][a-z]{2,}ing|(?:download|check|compil|copy|load|extract|creat|add|build)ing:?"
     r"|Downloaded|Compiled|Installed|Fetched|Built|Loaded|loaded|Copied|Requirement already"
-    r"|http (?:fetch|cache)|=== (?:RUN|PAUSE|CONT)|\[ RUN|Start) |Get:|Hit:|正在"
+    r"|http (?:fetch|cache)|=== (?:RUN|PAUSE|CONT)|\[ RUN|Start|# Subtest:) |Get:|Hit:|正在"
     r"|准备|已下载|获取[:：]|命中[:：])"
 )
 

@@ -9,12 +9,13 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import compress, count, filterfalse, islice
+from itertools import chain, compress, count, filterfalse, islice
 from math import log2
 from operator import add
 
 from slimtui.engines.focus import weights
 from slimtui.engines.focus.failure_order import Failures, order_failures
+from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.odd_lines import lift_odd_lines
 from slimtui.engines.focus.ranking import DISTINCT, Ranking, compact, lift_ends, runs_towards, zeros
 from slimtui.engines.focus.similar import SimilarLines
@@ -139,7 +140,8 @@ def rank_output(ranking: Ranking, signs: Signs) -> None:
     for _kind, head, stop in failures.all:
         start = max(head - _CONTEXT, 0)
         near[start : stop + _CONTEXT] = b"\1" * (stop + _CONTEXT - start)
-    ranking.skip(N_("only shows progress"), (i for i in signs.known["working"] if not near[i]))
+    working = chain(signs.known["working"], _under_passing_tests(ranking, signs))
+    ranking.skip(N_("only shows progress"), (line for line in working if not near[line]))
     order_failures(ranking, failures)
     if similar.routine_share:
         routine = array("i", compress(range(size), similar.routine))
@@ -154,6 +156,17 @@ def rank_output(ranking: Ranking, signs: Signs) -> None:
             ranking.skip(N_("one of many like lines"), far)
     lift_odd_lines(ranking, finder, similar)
     lift_ends(ranking, finder.lines, opening=int(similar.routine_share > 0.5), closing=1)
+
+
+def _under_passing_tests(ranking: Ranking, signs: Signs) -> Iterator[int]:
+    """What a runner indents under a test that passed, such as its duration."""
+    codes, indents = ranking.kinds.codes, signs.indents
+    for test in signs.known["working"]:
+        if codes[test] == Kind.PASSING:
+            for line in range(test + 1, len(indents)):
+                if codes[line] or not indents[test] < indents[line] < BLANK:
+                    break
+                yield line
 
 
 def _add_weighted_signs(ranking: Ranking, signs: Signs) -> None:

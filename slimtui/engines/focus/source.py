@@ -9,6 +9,7 @@ from slimtui.engines.focus.line_kinds import Kind
 from slimtui.engines.focus.ranking import Ranking, fading, in_turn
 from slimtui.engines.focus.structure import Sections
 from slimtui.engines.result import Reason
+from slimtui.engines.text.failure_rules import DOCUMENT_SUFFIXES
 from slimtui.engines.text.failures import FailureList
 from slimtui.engines.text.plain import LineFinder, lines_at
 from slimtui.i18n import N_
@@ -27,13 +28,12 @@ _DEFINITION = (
     r"|type \w+ |(?!if|for|while|switch|else)\w[\w:<>*& ]++\([^\n;]*(?:\{\n|\)\n\{))"
 )
 _HEADING = r"\n#{1,4} \S"
-_PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 
 
 def outline_of(lines: Sequence[str], path: str = "") -> list[int]:
     """The lines that define something, or a document's headings."""
     text = "\n".join(["", *lines, ""])
-    found = [] if path.lower().endswith(_PROSE_SUFFIXES) else _lines_matching(_DEFINITION, text)
+    found = [] if path.lower().endswith(DOCUMENT_SUFFIXES) else _lines_matching(_DEFINITION, text)
     headings = _lines_matching(_HEADING, text) if "\n## " in text else []
     return max(found, headings, key=len)
 

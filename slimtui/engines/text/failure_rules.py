@@ -154,6 +154,7 @@ RULES = (
         "エラー:|오류:|Fehler:|erreur|errore:| erro:|ошибка:",
         r"\d: (?:\w+ ?)?(?:エラー|오류|Fehler|erreur|errore?|erro|ошибка)(?: fatale)?\s?: ",
     ),
+    Rule("error", ".java:[|.kt:[|.scala:[", r"^\S+:\[\d+,\d+\] (?!warning|\[)"),
     Rule("error", "\ne: |\nE0|\nE1", r"^[Ee]: \S+ \S|^E\d{4} \d\d:"),
     Rule(
         "failed",
@@ -197,7 +198,10 @@ RULES = (
     ),
 )
 
-PASSING = r"PASSED\b(?![:=] *\d)|SKIPPED\b(?![:=] *\d)|XFAIL\b|\.\.\. ?(?:ok|ignored|skipped)\b"
+PASSING = (
+    r"PASSED\b(?![:=] *\d)|SKIPPED\b(?![:=] *\d)|XFAIL\b|\.\.\. ?(?:ok|ignored|skipped)\b"
+    r"|(?: -|\w:) (?:PASS|passed)(?:$| \(\d)"
+)
 """Searched for in a line: the report of a test that did not fail, whatever its name."""
 
 _DEBUG_LEVEL = r"^(?:(?![a-z]: ).){0,48}(?<![^\s\[])(?:DEBUG|TRACE)[\s\]:]"
@@ -218,12 +222,13 @@ ROUTINE = {
 """By kind of rule, searched for in a line: trouble that the program itself takes for routine."""
 
 PASSING_START = (
-    r"[ \t]*+(?:[✓✔√]|\[\+\] .*\dm?s\b|ok\b|(?:--- )?(?:PASS|SKIP)\b"
+    r"[ \t]*+(?:[✓✔√✅]|\[(?:PASS|通过)\]|\(pass\)|\[\+\] .*\dm?s\b|ok\b|(?:--- )?(?:PASS|SKIP)\b"
     r"|=== [A-Z]+ +[^=]|\[ +(?:OK|RUN) +\]|checking )"
 )
 """The same, at the start of a line."""
 
 SOURCE = (
+    r"[^\s:]+\.(?:mdx?|markdown|rst|adoc)(?::(?!\d+:\d+[: ])|-\d+-)|"
     r"(?:(?:[\w./\\-]+[:-])?\d+[:-]|[+-](?!-))?[ \t]*+"
     r"(?:(?:raise|throw|except|catch|rescue|return|class"
     r"|def|if|elif|import|from|const|let|var|case|echo|assert|public|private|print)[ (]"
@@ -258,3 +263,30 @@ TEST_EVENT = (
     r"|(?P<passes>--- (?:PASS|SKIP):|\[ +OK \])|--- FAIL:|\[  FAILED  \]) +(?P<name>[^\s,]+)"
 )
 """Where Go and GoogleTest say whose output follows, or how a test ended."""
+
+TEST_CLASS_EVENT = (
+    r"(?:\[\w+\] +)*(?:(?P<starts>Running [\w.$]+$)"
+    r"|Tests run: \d+, (?P<passes>Failures: 0, Errors: 0,)?)"
+)
+"""The same for Maven's and Ant's test classes."""
+
+PLACE = r"\.[A-Za-z]{1,5}(?::\[?|\(|\", line )\d|^\s*\d+:\d+\s"
+"""Searched for in a line: a place in a file."""
+
+FRAMEWORK = (
+    r"[ /](?:javax?|jdk|sun|kotlinx?|scala|groovy|junit|System|Microsoft|Xunit|NUnit|worker\.org"
+    r"|org\.(?:junit|testng|gradle|apache|springframework|mockito|codehaus|eclipse))\."
+    r"|node_modules|node:|/gems/|/vendor/"
+)
+"""Searched for in a stack frame: code that is not the project's own."""
+
+DOCUMENT_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
+
+MARKDOWN = r" *(?:#{1,6} \S|[-*>] |\d+\. |\|.*\||```)|.*(?:\*\*\w|`\w[^`']*`|。$)"
+"""Matched at the start of a line: typical of a document."""
+
+CHINESE_PROSE = (
+    r"^ *(?:[-*>|]|\d+[.、]) ?[*\u4e00-\u9fff].*[，。；|]|^#+ "
+    r"|^[^\d\[:：]*(?:如果|假如|若|一旦|避免|防止|可能|应当|应该|例如|否则|时，|则|就会).*[。；]$"
+)
+"""Searched for in a line: a list item, a table's row, or a sentence about what may happen."""

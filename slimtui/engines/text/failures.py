@@ -12,14 +12,17 @@ from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 from slimtui.engines.text.failure_rules import (
+    CHINESE_PROSE,
     DETAIL,
     FRAME,
+    MARKDOWN,
     PASSING,
     PASSING_START,
     POWERSHELL_PLACE,
     ROUTINE,
     RULES,
     SOURCE,
+    TEST_CLASS_EVENT,
     TEST_EVENT,
     Rule,
 )
@@ -32,6 +35,7 @@ from slimtui.engines.text.plain import (
 )
 
 _LONGEST_MESSAGE = 30
+_LONGEST_PARAGRAPH = 6
 _LONGEST_TEST = 400
 _LONGEST_JSON_MESSAGE = 300
 _REMEMBERED_LINES = 1024
@@ -97,11 +101,15 @@ def find_failures(finder: LineFinder) -> FailureList:
     for head in _heads_of_traces(finder):
         kinds[head] = kinds[head] or "traceback"
     _follow_test_verdicts(finder, kinds)
+    for start, stop in _passing_classes(finder):
+        kinds[start:stop] = [""] * (stop - start)
     for title in _titles(finder, kinds):
         kinds[title] = "test"
     stops = dict(_powershell_records(finder))
     for head, stop in stops.items():
         kinds[head:stop] = ["record"] + [""] * (stop - head - 1)
+    for start, stop in _documents(finder) if any(kinds) else ():
+        kinds[start:stop] = [""] * (stop - start)
     found = FailureList()
     for head, following in pairwise(chain(compress(range(len(lines)), kinds), [len(lines)])):
         found.append(kinds[head], head, stops.get(head) or _end_of_block(lines, head, following))
@@ -145,7 +153,7 @@ def _place(phrases: str, line: str) -> int:
 
 def _only_mentions(line: str, at: int) -> bool:
     """Whether the alarming words at `at` are a passing test's name, or part of a program."""
-    if is_passing(line):
+    if is_passing(line) or (not line.isascii() and compiled(CHINESE_PROSE).search(line)):
         return True
     if line.lstrip().startswith('{"'):
         return at > _LONGEST_JSON_MESSAGE
@@ -160,7 +168,9 @@ def _only_mentions(line: str, at: int) -> bool:
 def is_passing(line: str) -> bool:
     if compiled(PASSING_START).match(line):
         return True
-    may_pass = "ED" in line or "XFAIL" in line or "..." in line
+    may_pass = (
+        "ED" in line or " PASS" in line or " passed" in line or "XFAIL" in line or "..." in line
+    )
     return may_pass and bool(compiled(PASSING).search(line))
 
 
@@ -170,6 +180,28 @@ def _is_documentation(lines: Sequence[str], index: int) -> bool:
         return False
     above = lines[max(0, index - 5) : index]
     return any(line[:80].lstrip().startswith(("Raises", ">>> ")) for line in above)
+
+
+def _documents(finder: LineFinder) -> Iterator[tuple[int, int]]:
+    """Where Markdown starts and stops. It only talks of errors, or quotes them."""
+    lines = finder.lines
+    headings = finder.holding("\n# |\n## |\n### |\n#### ") if finder.has("\n## |\n### ") else ()
+    if len(headings) < 2:
+        return
+    is_markdown = compiled(MARKDOWN).match
+    last = -1
+    for start in headings:
+        if start <= last or lines[start + 1 : start + 2] not in ([""], ["\r"]):
+            continue
+        # A command's output may follow a document, so it ends where its marks do.
+        last, unmarked, is_quoted = start, 0, False
+        for at in range(start + 1, len(lines)):
+            is_quoted ^= lines[at].lstrip().startswith("```")
+            if is_quoted or is_markdown(lines[at]):
+                last, unmarked = at, 0
+            elif (unmarked := unmarked + bool(lines[at].strip())) > _LONGEST_PARAGRAPH:
+                break
+        yield start, last + 1
 
 
 def _heads_of_traces(finder: LineFinder) -> Iterator[int]:
@@ -210,6 +242,21 @@ def _follow_test_verdicts(finder: LineFinder, kinds: list[str]) -> None:
                 is_its_own = event["starts"] or lines[head].startswith("    ")
                 if is_its_own and kinds[head] != "crash" and not lines[head].startswith("FAIL"):
                     kinds[head] = ""
+
+
+def _passing_classes(finder: LineFinder) -> Iterator[tuple[int, int]]:
+    """Where the output of each Java test class that passed starts and stops."""
+    places = finder.holding("Running |Tests run: ") if finder.has("Failures: 0, Errors: 0") else ()
+    events = ((at, compiled(TEST_CLASS_EVENT).match(finder.lines[at])) for at in places)
+    running: list[int] = []
+    for at, event in events:
+        if event and event["starts"]:
+            running.append(at)
+        elif event:
+            # Of classes that run side by side, one cannot tell which printed a line.
+            if event["passes"] and len(running) == 1:
+                yield running[0], at
+            del running[:1]
 
 
 def _powershell_records(finder: LineFinder) -> Iterator[tuple[int, int]]:

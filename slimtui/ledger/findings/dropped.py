@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from slimtui.engines.text.failure_rules import DETAIL, FRAME
+from slimtui.engines.text.failure_rules import DETAIL, DOCUMENT_SUFFIXES, FRAME
 from slimtui.engines.text.failures import find_incidents
 from slimtui.engines.text.plain import without_colours
 from slimtui.engines.text.ranges import Ranges
@@ -19,12 +19,14 @@ _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 
 
 class FailuresAndHunks:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, path: str = "") -> None:
+        """`path` is the file that `text` shows, if any."""
         lines = text.split("\n")
         self._hunks = list(_hunks(text)) if "@@ -" in text else []
         changed = {line for hunk in self._hunks for line in hunk}
-        # What a diff adds or removes is source code, whatever its words.
-        incidents = [each for each in find_incidents(lines) if each.heads[0] not in changed]
+        # A document only talks of errors, and what a diff adds or removes is source code.
+        found = [] if path.lower().endswith(DOCUMENT_SUFFIXES) else find_incidents(lines)
+        incidents = [each for each in found if each.heads[0] not in changed]
         self._heads = {
             line
             for incident in incidents

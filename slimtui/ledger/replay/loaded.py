@@ -29,7 +29,7 @@ class LoadedResult(Lines):
 
     @cached_property
     def failures_and_hunks(self) -> FailuresAndHunks:
-        return FailuresAndHunks(self.text)
+        return FailuresAndHunks(self.text, self.result.call.path or "")
 
     @cached_property
     def details(self) -> CallDetails:
