@@ -1,5 +1,6 @@
 """What every engine offers."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -86,6 +87,10 @@ class Engine(ABC):
         Every logged result is asked, so the usual no must cost no more than a substring search.
         """
         return False
+
+    def markers_in(self, block: str) -> list[str]:
+        """What it has put into a block that it recognises."""
+        return re.findall("⟪[^⟫\n]*⟫", block)
 
     def note_in(self, block: str) -> str | None:
         """The note in a block that it wrote, if its notes are not the usual ones."""

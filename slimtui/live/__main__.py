@@ -1,6 +1,5 @@
 """`python -m slimtui.live AGENT HOME`: answer a shim's JSON lines until its input ends."""
 
-import json
 import os
 import signal
 import sys
@@ -17,7 +16,7 @@ def main(agent_name: str, home: str) -> None:
         del os.environ[name]
     server = Server(agent_name, home)
     for line in sys.stdin.buffer:
-        answers.write(f"{json.dumps(server.answer(line))}\n".encode())
+        answers.write(server.answer(line).encode())
         answers.flush()
 
 

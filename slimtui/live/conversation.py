@@ -1,9 +1,10 @@
 """The calls and results that one model still has, as its shim reports them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from slimtui.agents.base import Agent
+from slimtui.agents.live_protocol import Fault, History
 from slimtui.engines.context import CallDetails, Exchange, Origin
 
 
@@ -26,19 +27,19 @@ class Conversation:
     def exchanges(self) -> list[Exchange]:
         return [item for item in self._items if isinstance(item, Exchange)]
 
-    def update(self, kept: int, added: Sequence[Sequence[Any]], cwd: str) -> None:
-        """Keep the first `kept` items, with an engine's index of them, and add the rest."""
-        if kept > len(self._items):
+    def update(self, history: History, cwd: str) -> None:
+        """The items that are kept stay the same objects, with an engine's index of them."""
+        if history.kept > len(self._items):
             raise ValueError("the shim and the process disagree on the history")
-        del self._items[kept:]
-        for kind, call_id, *rest in added:
-            if kind == "call":
-                self._items.append(_Call(call_id, *rest))
-                continue
-            failed, *blocks = rest
-            is_intact = not self._was_pruned(blocks)
-            described = self._describe(call_id, self._folders.get(call_id, cwd), blocks, failed)
-            self._items.append(Exchange(*described, blocks) if described and is_intact else None)
+        del self._items[history.kept :]
+        for item in history.added:
+            match item:
+                case ["call", str(call_id), str(tool), str(arguments)]:
+                    self._items.append(_Call(call_id, tool, arguments))
+                case ["result", str(call_id), bool(failed), *texts]:
+                    self._items.append(self._exchange(call_id, cwd, list(map(str, texts)), failed))
+                case _:
+                    raise ValueError("the history has an item of an unknown form")
 
     def describe_new(
         self, call_id: str, cwd: str, blocks: Sequence[str], failed: bool
@@ -46,7 +47,11 @@ class Conversation:
         self._folders[call_id] = cwd
         if described := self._describe(call_id, cwd, blocks, failed):
             return described
-        raise LookupError(f"the history has no call {call_id}")
+        raise Fault("shape", f"the history has no call {call_id}")
+
+    def _exchange(self, call_id: str, cwd: str, blocks: list[str], failed: bool) -> Exchange | None:
+        described = self._describe(call_id, self._folders.get(call_id, cwd), blocks, failed)
+        return Exchange(*described, blocks) if described and not self._was_pruned(blocks) else None
 
     def _describe(
         self, call_id: str, cwd: str, blocks: Sequence[str], failed: bool

@@ -1,34 +1,46 @@
-"""Answers a shim. An answer without `texts` leaves the result as it is."""
+"""Answers a shim's messages. After any fault, the answer leaves the agent's work as it is."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from slimtui.agents import get_agent, live_files
 from slimtui.agents.live_files import LiveSettings
-from slimtui.agents.live_host import Request
+from slimtui.agents.live_protocol import (
+    Answer,
+    Fault,
+    InSession,
+    Message,
+    NewCall,
+    NewResult,
+    NextRequest,
+    Replacement,
+    Start,
+    ToolRun,
+    Trial,
+    UnreadFile,
+    read_message,
+)
+from slimtui.agents.live_record import Outcome, note_calls
 from slimtui.engines import get_engine
 from slimtui.engines.context import Context, Origin
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError, describe
 from slimtui.ledger.context_options import AUDIT, SELECTIVE
 from slimtui.live.conversation import Conversation
+from slimtui.live.dropping import drop, droppable, was_dropped
+from slimtui.live.trial import SAMPLE, run_trial
+from slimtui.recovery.base import Limits
 from slimtui.recovery.disk import DiskRecovery
 from slimtui.recovery.locations import Location
 from slimtui.runtime import slim_result
-lazy from slimtui.live.context_tools import audit_text, audit_tool, results_to_drop, save_dropped
-
-Answer = dict[str, Any]
-
-DROPPED = "⟪old result dropped: "
-"""How the text starts that selective-context leaves in a result's place."""
-
-
-class _Fault(Exception):
-    """Its arguments are a kind that `slimtui status` knows, and a detail."""
+from slimtui.stores.logs.calls import absolute
+lazy from slimtui.ledger.context_rules import results_to_drop
+lazy from slimtui.live.context_tools import audit_text, audit_tool
+lazy from slimtui.live.guard import refusal_of
+lazy from slimtui.recovery.snapshots import Snapshot, list_snapshots
 
 
 class Server:
@@ -41,43 +53,61 @@ class Server:
         self._loaded: tuple[bytes, LiveSettings, Settings] | None = None
 
     def answer(self, line: bytes) -> Answer:
+        message = None
         try:
-            return self._answer(json.loads(line))
-        except _Fault as fault:
-            return {"fault": fault.args}
+            message = read_message(line)
+            answer = self._answer(message)
+        except Fault as fault:
+            # After a message that could not be read, the two disagree on the history.
+            answer = Answer(fault=(fault.kind, fault.detail), restart=message is None)
         except Exception as error:
             # slimtui may have been upgraded under this process, and a new one loads whole.
-            return {"fault": ["crash", f"{type(error).__name__}: {error}"], "restart": True}
+            answer = Answer(fault=("crash", f"{type(error).__name__}: {error}"), restart=True)
+        if outcomes := _outcomes(message, answer):
+            note_calls(self._folder, outcomes)
+        return answer
 
-    def _answer(self, request: Request) -> Answer:
-        if request["protocol"] != live_files.PROTOCOL:
-            raise _Fault("protocol", "")
-        if request["kind"] == "ping":
-            return {}
-        # The shim counts on this having happened, whatever goes wrong after it.
-        conversation = self._conversation(request)
+    def _answer(self, message: Message) -> Answer:
+        if isinstance(message, Trial):
+            run_trial()
+            return Answer()
+        if isinstance(message, InSession):
+            # The shim counts on this having happened, whatever goes wrong after it.
+            self._take_history(message)
         if not self._folder.is_dir():
-            return {"restart": True, "wantsSteps": False}
+            return Answer(restart=True, drops_results=False)
         live, settings = self._settings()
-        handlers: dict[str, Callable[[], Answer]] = {
-            "start": lambda: self._start(live, settings),
-            "result": lambda: self._take_result(request, conversation, settings),
-            "step": lambda: self._drop_old_results(request, conversation, live, settings),
-            "audit": lambda: self._audit(request, conversation, live),
-        }
-        return handlers[request["kind"]]() | {"wantsSteps": live.is_enabled(SELECTIVE.engine)}
+        answer = self._handle(message, live, settings)
+        answer.drops_results = live.is_enabled(SELECTIVE.engine)
+        return answer
 
-    def _conversation(self, request: Request) -> Conversation:
+    def _handle(self, message: Start | InSession, live: LiveSettings, settings: Settings) -> Answer:
+        match message:
+            case NewResult():
+                return Answer(texts=self._slim(message, settings))
+            case NewCall():
+                return self._check_call(message)
+            case UnreadFile():
+                return Answer(is_unchanged=self._is_unchanged(message))
+            case NextRequest():
+                return Answer(replacements=list(self._drop_old(message, live, settings)))
+            case ToolRun():
+                exchanges = self._conversation(message).exchanges
+                return Answer(text=audit_text(message, exchanges, _options(live, AUDIT)))
+            case _:
+                return self._start(live, settings)
+
+    def _take_history(self, message: InSession) -> None:
+        self._conversations.pop(message.history.forget or "", None)
         fresh = Conversation(self._agent, self._was_pruned)
-        if not (history := request.get("history")):
-            return fresh
-        self._conversations.pop(history.get("forget"), None)
-        conversation = self._conversations.setdefault(history["key"], fresh)
-        conversation.update(history["kept"], history["added"], request.get("cwd") or "")
-        return conversation
+        conversation = self._conversations.setdefault(message.history.key, fresh)
+        conversation.update(message.history, message.cwd or "")
+
+    def _conversation(self, message: InSession) -> Conversation:
+        return self._conversations[message.history.key]
 
     def _was_pruned(self, blocks: Sequence[str]) -> bool:
-        return self._host.was_pruned(blocks) or any(block.startswith(DROPPED) for block in blocks)
+        return self._host.was_pruned(blocks) or was_dropped(blocks)
 
     def _settings(self) -> tuple[LiveSettings, Settings]:
         """Read at each call, so that `apply` takes effect at once."""
@@ -88,76 +118,100 @@ class Server:
                 live = LiveSettings.parse(data, path)
                 self._loaded = data, live, live.over(get_engine(live.engine).defaults())
         except (OSError, SlimtuiError) as error:
-            raise _Fault("settings", describe(error)) from None
+            raise Fault("settings", describe(error)) from None
         return self._loaded[1:]
 
     def _start(self, live: LiveSettings, settings: Settings) -> Answer:
         """Load what the first result would otherwise wait for."""
         import_module("slimtui.recovery.writing")
-        sample = "".join(f"{number}: line {number}\n" for number in range(1, 100))
-        self._agent.describe_call("", "", "{}", "", [sample], False)
+        self._agent.describe_call("", "", "{}", "", [SAMPLE], False)
         for tool in ("read", "bash"):
-            _ = slim_result([sample], Origin(tool), settings).slimmed.blocks
+            _ = slim_result([SAMPLE], Origin(tool), settings).slimmed.blocks
         if not live.is_enabled(AUDIT.engine):
-            return {}
-        return {"auditTool": audit_tool(_options(live, AUDIT))}
+            return Answer()
+        return Answer(tools=[audit_tool(_options(live, AUDIT))])
 
-    def _take_result(
-        self, request: Request, conversation: Conversation, settings: Settings
-    ) -> Answer:
-        if others := self._host.other_slimmers(request):
-            raise _Fault("plugins", ", ".join(others))
-        answer = self._slim(request, conversation, settings)
-        with suppress(OSError):
-            (self._folder / live_files.HEARTBEAT_FILE).touch(0o600)
-        return answer
-
-    def _slim(self, request: Request, conversation: Conversation, settings: Settings) -> Answer:
-        blocks, call_id = request["texts"], request["call"]
-        if not blocks or self._host.must_pass(request):
-            return {}
-        cwd = request.get("cwd") or ""
-        try:
-            origin, call = conversation.describe_new(call_id, cwd, blocks, request["failed"])
-        except LookupError as error:
-            raise _Fault("shape", str(error)) from None
-        recovery = DiskRecovery(self._location(request), self._host.session_id(request), call_id)
+    def _slim(self, new: NewResult, settings: Settings) -> list[str] | None:
+        if others := self._host.other_slimmers(new):
+            raise Fault("plugins", ", ".join(others))
+        if not new.texts or self._host.must_pass(new):
+            return None
+        conversation = self._conversation(new)
+        origin, call = conversation.describe_new(new.call, new.cwd or "", new.texts, new.failed)
+        recovery = DiskRecovery(self._location(new), self._host.session_id(new), new.call)
         context = Context(call, conversation.exchanges)
-        result = slim_result(blocks, origin, settings, context, recovery)
+        result = slim_result(new.texts, origin, settings, context, recovery)
         if result.save_error:
-            raise _Fault("saving", result.save_error)
-        if result.slimmed.changed and _is_sendable(result.slimmed.blocks, blocks):
-            return {"texts": list(result.slimmed.blocks)}
-        return {}
+            raise Fault("saving", result.save_error)
+        served = list(result.slimmed.blocks)
+        return served if result.slimmed.changed and _is_sendable(served, new.texts) else None
 
-    def _drop_old_results(
-        self, request: Request, conversation: Conversation, live: LiveSettings, settings: Settings
-    ) -> Answer:
+    def _check_call(self, new: NewCall) -> Answer:
+        described = self._agent.describe_call("", new.tool, new.arguments, new.cwd or "", (), False)
+        if refusal := refusal_of(*described, self._conversation(new).exchanges):
+            return Answer(refusal=refusal)
+        if described[1].changes:
+            return Answer()
+        given = json.loads(new.arguments)
+        mended = {
+            key: self._host.with_moved_originals(value, self._home)
+            for key, value in given.items()
+            if isinstance(value, str)
+        }
+        is_same = given | mended == given
+        return Answer(arguments=None if is_same else json.dumps(given | mended))
+
+    def _is_unchanged(self, unread: UnreadFile) -> bool:
+        """Whether the model's last sight of the file was a slimmed read that still holds."""
+        path = absolute(unread.path, unread.cwd or "")
+        exchanges = self._conversation(unread).exchanges
+        reads = [each for each in exchanges if each.call.path == path and not each.origin.is_error]
+        if reads and (saved := self._original_of(reads[-1].call.id, unread)):
+            with suppress(OSError, SlimtuiError):
+                read = "\n".join(saved.load().values())
+                return self._host.shows_file(read, unread.path, saved.created or 0)
+        return False
+
+    def _original_of(self, call_id: str, message: InSession) -> Snapshot | None:
+        # A fork has the results of another session.
+        roots = [Path(self._location(message).folder), *self._host.snapshot_folders(self._home)]
+        saved = (each for root in roots for each in list_snapshots(root)[::-1])
+        return next((each for each in saved if each.call_id == call_id), None)
+
+    def _drop_old(
+        self, request: NextRequest, live: LiveSettings, settings: Settings
+    ) -> Iterator[Replacement]:
         if not live.is_enabled(SELECTIVE.engine):
-            return {}
-        replacements = []
+            return
+        results = droppable(request, self._conversation(request).exchanges)
+        aged = [(old.blocks, request.turn - (entry.turn or 0)) for entry, old in results]
         location, session_id = self._location(request), self._host.session_id(request)
-        for seq, old in results_to_drop(request, conversation.exchanges, _options(live, SELECTIVE)):
+        for index in results_to_drop(aged, request.message_tokens, _options(live, SELECTIVE)):
+            entry, old = results[index]
             try:
-                notes = save_dropped(old, location, session_id, settings)
+                texts = drop(old, location, session_id, Limits.of(settings))
             except (OSError, SlimtuiError) as error:
-                raise _Fault("saving", describe(error)) from None
-            replacements.append([seq, [f"{DROPPED}{note}⟫" for note in notes]])
-        return {"replacements": replacements}
+                raise Fault("saving", describe(error)) from None
+            yield Replacement(entry=entry.id, texts=texts)
 
-    def _audit(self, request: Request, conversation: Conversation, live: LiveSettings) -> Answer:
-        return {"text": audit_text(request, conversation.exchanges, _options(live, AUDIT))}
+    def _location(self, message: InSession) -> Location:
+        session_id = self._host.session_id(message)
+        return self._agent.snapshot_location(self._home, session_id, message.log)
 
-    def _location(self, request: Request) -> Location:
-        session_id = self._host.session_id(request)
-        return self._agent.snapshot_location(self._home, session_id, request.get("log", ""))
+
+def _outcomes(message: Message | None, answer: Answer) -> list[Outcome]:
+    outcomes = [Outcome.FAILED] * (message.missed if message else 0)
+    if isinstance(message, NewResult):
+        done = Outcome.SLIMMED if answer.texts else Outcome.WHOLE
+        outcomes.append(Outcome.FAILED if answer.fault else done)
+    return outcomes
 
 
 def _options(live: LiveSettings, defaults: Settings) -> Settings:
     try:
         return live.over(defaults)
     except SlimtuiError as error:
-        raise _Fault("settings", str(error)) from None
+        raise Fault("settings", str(error)) from None
 
 
 def _is_sendable(served: Sequence[str], blocks: Sequence[str]) -> bool:

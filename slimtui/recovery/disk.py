@@ -24,10 +24,5 @@ class DiskRecovery(Recovery):
         writer = SnapshotWriter(
             self.location, self.snapshot_id, Limits.of(settings), refuses=engine.quota(settings)
         )
-        with writer.removed_on_error():
-            for index, text in enumerate(blocks):
-                writer.append(text.encode("utf-8", "surrogatepass"), index)
-            writer.finish(
-                {"sessionId": self._session_id, "callId": self._call_id, "engine": engine.name},
-                [{"note": note} for note in self.notes(engine, blocks)],
-            )
+        facts = {"sessionId": self._session_id, "callId": self._call_id, "engine": engine.name}
+        writer.save(blocks, self.notes(engine, blocks), facts)

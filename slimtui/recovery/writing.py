@@ -95,6 +95,15 @@ class SnapshotWriter:
             with suppress(OSError, SlimtuiError), open_index(self._location.store) as index:
                 index.forget(self._folder)
 
+    def save(
+        self, blocks: Sequence[str], notes: Sequence[str | None], facts: Mapping[str, object]
+    ) -> None:
+        """A whole result at once."""
+        with self.removed_on_error():
+            for index, text in enumerate(blocks):
+                self.append(text.encode("utf-8", "surrogatepass"), index)
+            self.finish(facts, [{"note": note} for note in notes])
+
     @contextmanager
     def removed_on_error(self) -> Iterator[None]:
         try:

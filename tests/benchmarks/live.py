@@ -27,7 +27,7 @@ HANDLERS = {
         "result.content[0].text",
         "decision",
     ),
-    "register.js": ("async function slim($, link, row) {", "row.message.content[0].content", "row"),
+    "register.js": ("async function slim($, row) {", "row.message.content[0].content", "row"),
 }
 """For each shim: where its work starts, the result's text there, and the answer for no change."""
 

@@ -20,15 +20,19 @@ def call(call_id, **arguments):
 @pytest.fixture
 def ask(tmp_path):
     (tmp_path / "slimtui").mkdir()
+    log = tmp_path / "projects" / "p" / "s.jsonl"
+    log.parent.mkdir(parents=True)
+    log.touch()
     server = Server("claude", str(tmp_path))
 
     def ask(added, kept=0, text=TEXT, engine="once", options=None, **fields):
         settings = LiveSettings(engine, {engine: options or {}})
         (tmp_path / "slimtui" / "settings.json").write_bytes(settings.encode())
         request = {"kind": "result", "protocol": PROTOCOL, "session": "s", "cwd": "/shop"}
-        request |= {"log": str(tmp_path / "projects" / "p" / "s.jsonl"), "call": added[-1][1]}
+        request |= {"log": str(log), "call": added[-1][1]}
         request |= {"history": {"key": "s", "kept": kept, "added": added}}
-        return server.answer(json.dumps(request | {"texts": [text], "failed": False} | fields))
+        line = json.dumps(request | {"texts": [text], "failed": False} | fields)
+        return json.loads(server.answer(line).encode())
 
     return ask
 
@@ -60,17 +64,22 @@ def test_the_original_is_on_disk_when_the_answer_comes(ask):
 
 @pytest.mark.parametrize(
     ("fields", "kind"),
-    [({"protocol": 0}, "protocol"), ({"call": "unknown"}, "shape"), ({"texts": [5]}, "crash")],
+    [
+        ({"protocol": 0}, "protocol"),
+        ({"call": "unknown"}, "shape"),
+        ({"texts": [5]}, "shape"),
+        ({"history": {"key": "s", "kept": 9}}, "crash"),
+    ],
 )
 def test_what_it_does_not_understand_changes_nothing(ask, fields, kind):
     answer = ask([call("a")], **fields)
     assert (answer["fault"][0], "texts" in answer) == (kind, False)
-    assert answer.get("restart", False) == (kind == "crash")
+    assert answer.get("restart", False) == ("call" not in fields)
 
 
 def test_a_session_without_a_log_has_nowhere_to_save(ask):
     assert "texts" in ask([call("a")])
-    assert "texts" not in ask([call("a")], log="")
+    assert "texts" not in ask([call("a")], log="", session="other")
 
 
 def test_half_a_character_is_never_served(ask):

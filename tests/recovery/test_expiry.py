@@ -59,7 +59,7 @@ def test_any_command_expires_them_by_the_limit_of_the_last_save(tmp_path, later,
     store = tmp_path / LIVE_FOLDER
     kept, unasked = save(store, days=days), save(store, kept=False, days=days)
     later(31)
-    expire_snapshots(tmp_path)
+    expire_snapshots([tmp_path])
     assert (kept.exists(), unasked.exists()) == (True, stays)
 
 

@@ -1,20 +1,76 @@
 """What the live process must know of Claude Code."""
 
+import os
+import re
+import time
 from collections.abc import Sequence
+from pathlib import Path
 
-from slimtui.agents.live_host import LiveHost, Request
+from slimtui.agents.live_host import LiveHost
+from slimtui.decoding import decode_text
+from slimtui.recovery.locations import LIVE_FOLDER
+lazy from slimtui.agents.live_protocol import InSession, NewResult
 
 _CLEARED = "[Old tool result content cleared]"
+_LOG_LAG_SECONDS = 0.4
+_COARSEST_FILE_TIME = 2
+_NUMBERED_LINE = r"(?m)^ *(\d+)[\t→](.*?)\r?$"
 
 
 class ClaudeHost(LiveHost):
-    def session_id(self, request: Request) -> str:
-        subagent = request.get("subagent")
-        return f"agent-{subagent}" if subagent else super().session_id(request)
+    def __init__(self) -> None:
+        self._written_logs: dict[str, bool] = {}
+
+    def session_id(self, message: InSession) -> str:
+        return f"agent-{message.subagent}" if message.subagent else message.session
 
     def was_pruned(self, blocks: Sequence[str]) -> bool:
         return list(blocks) == [_CLEARED]
 
-    def must_pass(self, request: Request) -> bool:
-        # Without a log there is no folder that it reads without asking. REPL's output has no call.
-        return not request["log"] or request.get("tool") == "REPL"
+    def must_pass(self, result: NewResult) -> bool:
+        # REPL's output has no call.
+        return result.tool == "REPL" or not self._is_logged(result)
+
+    def snapshot_folders(self, home: str) -> list[Path]:
+        return list(Path(home).glob(f"projects/*/*/{LIVE_FOLDER}/"))
+
+    def with_moved_originals(self, argument: str, home: str) -> str:
+        """EnterWorktree moves a session's folder to another project's."""
+        projects = os.path.join(home, "projects", "")
+
+        def moved(match: re.Match[str]) -> str:
+            if os.path.exists(match[0]):
+                return match[0]
+            found = Path(projects).glob(f"*/{match['session']}/{LIVE_FOLDER}/{match['id']}")
+            return str(next(found, match[0]))
+
+        inside = rf"[^\\/]+[\\/](?P<session>[\w-]+)[\\/]{LIVE_FOLDER}[\\/](?P<id>\w+)"
+        return re.sub(re.escape(projects) + inside, moved, argument)
+
+    def shows_file(self, read: str, path: str, read_at: float) -> bool:
+        shown = {int(number): line for number, line in re.findall(_NUMBERED_LINE, read)}
+        text = decode_text(Path(path).read_bytes(), path)
+        lines = dict(enumerate(re.split(r"\r?\n", text), 1))
+        if not shown or not shown.items() <= lines.items():
+            return False
+        # Of lines that the read left out, only the file's time can tell.
+        return len(shown) == len(lines) or os.path.getmtime(path) < read_at
+
+    def _is_logged(self, message: InSession) -> bool:
+        """With --no-session-persistence, Claude Code names a log and never writes to it."""
+        is_first = message.session not in self._written_logs
+        deadline = time.monotonic() + _LOG_LAG_SECONDS * is_first
+        while not (is_written := self._written_logs.get(message.session) or _has_grown(message)):
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(0.02)
+        self._written_logs[message.session] = is_written
+        return is_written
+
+
+def _has_grown(message: InSession) -> bool:
+    try:
+        written = os.path.getmtime(message.log)
+    except OSError:
+        return False
+    return written + _COARSEST_FILE_TIME * written.is_integer() >= message.running_since

@@ -10,6 +10,7 @@ from slimtui.agents.installing.edits import Installation, UserFiles
 from slimtui.agents.installing.live import LiveConfiguration
 from slimtui.agents.installing.plans import plan_undo
 from slimtui.agents.live_files import PROTOCOL, encode_json
+from slimtui.agents.live_host import NODE_HOST
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
@@ -129,6 +130,7 @@ class DshConfiguration(LiveConfiguration):
         package = {"name": LIVE_ID, "version": f"{PROTOCOL}.0.0", "private": True}
         return {
             self.folder / "package.json": encode_json(package),
+            self.folder / NODE_HOST.name: NODE_HOST.read_bytes(),
             self.folder / _SHIM.name: _SHIM.read_bytes(),
         }
 

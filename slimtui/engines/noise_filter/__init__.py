@@ -43,6 +43,9 @@ class NoiseFilter(Engine):
     def recognise(self, blocks: Sequence[str]) -> bool:
         return any(map(_ends_with_marker, blocks))
 
+    def markers_in(self, block: str) -> list[str]:
+        return [found[0].lstrip() for found in re.finditer(_MARKER, block)]
+
     def recovery_note(self, block: SavedBlock) -> None:
         """The plugin's marker names no snapshot."""
 

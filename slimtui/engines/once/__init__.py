@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
 from slimtui.engines.budgets import TOKEN_BUDGETS
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
-from slimtui.engines.once.markers import OPENING
+from slimtui.engines.once.markers import OPENING, depth_for
 from slimtui.engines.once.options import MIN_SAVED, OPTIONS, is_short
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
@@ -41,6 +41,10 @@ class Once(Engine):
             return False
         texts = (unwrap(block)[0] for block in marked)
         return any(read_output(text) and not is_example(text) for text in texts)
+
+    def markers_in(self, block: str) -> list[str]:
+        opening = OPENING * (depth_for(block) - 1)
+        return [line for line in block.split("\n") if opening and line.startswith(opening)]
 
 
 ENGINE = Once()

@@ -1,12 +1,16 @@
 // slimtui's mod for Claude Code. It only carries messages; `slimtui off` removes it.
-import { Fault, createLink, textsOf, withTexts } from './link.mjs'
+import { Fault, callItem, createLink, resultItem, textsOf } from './link.mjs'
 
 // One write takes 4 MiB at most, and a character takes three bytes at most.
 const PIECE = 1_000_000
 const MOST_LOGGED = 4096
+const UNREAD = /^<tool_use_error>File has not been read yet/
 
 // The texts of each result as the log has them, by call id.
 const logged = new Map()
+// The messages of each running subagent. Claude Code does not give those of a workflow's.
+const appended = new Map()
+const link = createLink()
 
 async function runOnce($, { command, options, stdin }) {
   const { exitCode, stdout, stderr } = await $.process.run(command, { ...options, stdin })
@@ -52,6 +56,7 @@ function hostOf($) {
     async overwrite(path, text) {
       if (await $.fs.exists(path)) await $.fs.write(path, text)
     },
+    showStatus: text => $.ui.status(text),
   }
 }
 
@@ -66,11 +71,12 @@ function asLogged(block) {
   return stored.every(text => text === request || request.includes(text.trim())) ? stored : texts
 }
 
-async function historyOf($, agentId) {
-  const messages = await $.session.messages({ as: 'api', agentId })
+async function itemsOf($, agentId) {
+  const given = await $.session.messages({ as: 'api', agentId })
+  const messages = Array.isArray(given) ? given : (appended.get(agentId) ?? [])
   const blocks = messages.flatMap(({ content }) => (Array.isArray(content) ? content : []))
   const isKnown = block => !isResult(block) || logged.has(block.tool_use_id)
-  if (!blocks.every(isKnown)) {
+  if (messages === given && !blocks.every(isKnown)) {
     const rows = await $.session.messages({ agentId })
     const found = new Map(rows.flatMap(row => row.toolResults ?? []).map(r => [r.tool_use_id, r.text]))
     for (const { tool_use_id: id, content } of blocks.filter(block => !isKnown(block))) {
@@ -79,8 +85,8 @@ async function historyOf($, agentId) {
     }
   }
   const items = blocks.flatMap(block => {
-    if (isResult(block)) return [['result', block.tool_use_id, block.is_error === true, ...asLogged(block)]]
-    return block.type === 'tool_use' ? [['call', block.id, block.name, JSON.stringify(block.input)]] : []
+    if (isResult(block)) return [resultItem(block.tool_use_id, block.is_error, asLogged(block))]
+    return block.type === 'tool_use' ? [callItem(block.id, block.name, block.input)] : []
   })
   if (logged.size > MOST_LOGGED) logged.clear()
   return items
@@ -97,30 +103,33 @@ async function logOf($) {
   }
 }
 
-async function slim($, link, row) {
-  const asked = [historyOf($, row.agentId), $.session.id(), $.session.cwd(), logOf($)]
+async function about($, subagent) {
+  const asked = [itemsOf($, subagent), $.session.id(), $.session.cwd(), logOf($)]
   const [items, session, cwd, log] = await Promise.all(asked)
-  const history = { key: `${session} ${row.agentId ?? ''}`, items }
-  const about = { session, cwd, subagent: row.agentId, log }
+  return { items, session, cwd, log, subagent }
+}
+
+async function slim($, row) {
   const content = []
   for (const block of row.message.content) {
-    const request = isResult(block) && {
-      kind: 'result',
-      ...about,
-      tool: row.origin?.tool,
-      call: block.tool_use_id,
-      failed: block.is_error === true,
-      texts: textsOf(block.content),
-    }
-    const { texts } = request ? await link.ask(hostOf($), request, history) : {}
-    content.push(texts ? { ...block, content: withTexts(block.content, texts) } : block)
+    const result = { call: block.tool_use_id, tool: row.origin?.tool, failed: block.is_error === true }
+    const served = isResult(block)
+      ? await link.slim(hostOf($), { ...result, content: block.content }, () => about($, row.agentId))
+      : block.content
+    content.push(served === block.content ? block : { ...block, content: served })
   }
   const isSame = content.every((block, index) => block === row.message.content[index])
   return isSame ? row : { ...row, message: { ...row.message, content } }
 }
 
+// After a resume, a file whose read was slimmed counts as unread. The model does not see this Read.
+async function readAgain($, { file_path: path, agentId }) {
+  const { isUnchanged } = await link.ask(hostOf($), { kind: 'unread', path }, () => about($, agentId))
+  if (isUnchanged) await $.tool.call({ tool: 'Read', file_path: path })
+  return isUnchanged
+}
+
 export function register(on) {
-  const link = createLink()
   on('session.start', ($, event, next) => {
     // Not awaited: Python starts while the user types.
     link.ask(hostOf($), { kind: 'start' })
@@ -130,12 +139,34 @@ export function register(on) {
     namedLog = event.transcript_path
     return next(event)
   })
+  on('tool.call', async ($, call, next) => {
+    const { tool, tool_use_id, agentId, ...given } = call
+    const checked = await link.check(hostOf($), tool, given, () => about($, agentId))
+    if (checked.refusal) return { deny: checked.refusal }
+    const answer = await next(checked.arguments ? { ...call, ...checked.arguments } : call)
+    const isUnread = answer.isError && given.file_path && UNREAD.test(answer.text)
+    return isUnread && (await readAgain($, call).catch(() => false)) ? next(call) : answer
+  })
   on('session.append', { door: 'tool-result' }, async ($, row, next) => {
-    const failed = error => link.report(hostOf($), error).then(() => row)
-    const kept = await next(await slim($, link, row).catch(failed))
+    const kept = await next(await slim($, row))
     for (const block of kept.message?.content.filter(isResult) ?? []) {
       logged.set(block.tool_use_id, textsOf(block.content))
     }
     return kept
+  })
+  on('session.append', { agentId: /./ }, async ($, row, next) => {
+    const kept = await next(row)
+    if (!appended.has(row.agentId)) appended.set(row.agentId, [])
+    if (kept.message) appended.get(row.agentId).push(kept.message)
+    return kept
+  })
+  on('session.compact', { agentId: /./ }, async ($, event, next) => {
+    const compacted = await next(event)
+    if (event.trigger !== 'precompute') appended.delete(event.agentId)
+    return compacted
+  })
+  on('turn.complete', { agentId: /./ }, ($, event, next) => {
+    appended.delete(event.agentId)
+    return next(event)
   })
 }

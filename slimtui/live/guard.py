@@ -1,0 +1,42 @@
+"""A model may copy a marker that it was served into a file, in place of the lines."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from slimtui.decoding import decode_text
+from slimtui.engines import COMMAND_ENGINE, get_engine, recognise
+from slimtui.engines.context import CallDetails, Exchange, Origin
+from slimtui.errors import SlimtuiError
+
+_LONGEST_QUOTE = 120
+
+
+def refusal_of(origin: Origin, call: CallDetails, earlier: Sequence[Exchange]) -> str | None:
+    """For the model, so in English. None if the call writes no marker that is new to its file."""
+    # In a shell command, a line of its own is one of a here-document.
+    command_lines = origin.command.splitlines()[1:]
+    for marker in _served_markers(earlier) if call.changes or command_lines else ():
+        paths = (change.path for change in call.changes if marker in change.new_text)
+        if marker in command_lines or any(marker not in _text_of(path) for path in paths):
+            return (
+                f"Nothing was written: {marker[:_LONGEST_QUOTE]} is a marker that slimtui put "
+                "into a tool result, and no text of the file. Write the real lines instead; "
+                "read them again if you need to."
+            )
+    return None
+
+
+def _served_markers(earlier: Sequence[Exchange]) -> Iterator[str]:
+    for exchange in earlier:
+        found = recognise(exchange.blocks)
+        # Notes alone show output of `slim` among other text.
+        if found.engine or found.notes:
+            for block in exchange.blocks:
+                yield from get_engine(found.engine or COMMAND_ENGINE).markers_in(block)
+
+
+def _text_of(path: str) -> str:
+    try:
+        return decode_text(Path(path).read_bytes(), path) if Path(path).is_file() else ""
+    except OSError, SlimtuiError:
+        return ""
