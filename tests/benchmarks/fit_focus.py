@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.fit_focus            # cross-validate by project
     python -m tests.benchmarks.fit_focus --held-out # score the projects that are set aside
-    python -m tests.benchmarks.fit_focus --write    # fit to all, and rewrite focus/weights.py
+    python -m tests.benchmarks.fit_focus --write    # fit to all, and rewrite rankings/weights.py
 
 The fit climbs a smoothed form of the figure that matters: the share of a log's marked lines that
 score above the point at which the budget runs out.
@@ -20,9 +20,9 @@ from unittest import mock
 
 import numpy as np
 
-from slimtui.engines.focus import choose_ranking, output, weights
-from slimtui.engines.focus.failure_order import order_failures
-from slimtui.engines.focus.ranking import Ranking
+from slimtui.engines.focus.rankings import choose_ranking, output, weights
+from slimtui.engines.focus.rankings.failure_order import order_failures
+from slimtui.engines.focus.rankings.ranking import Ranking
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.text.failures import FailureList, find_failures
 from slimtui.engines.text.measure import tokens

@@ -6,7 +6,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from slimtui.engines.focus.columns import (
+from slimtui.engines.focus.traits.columns import (
     is_repetitive,
     outliers,
     rare_pairs,

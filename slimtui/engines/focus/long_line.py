@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from slimtui.engines.focus import markers
-from slimtui.engines.focus.choose_ranking import rank_output_or_data
 from slimtui.engines.focus.json_text import OPAQUE_LENGTH, JsonText, parse_json
+from slimtui.engines.focus.rankings.choose_ranking import rank_output_or_data
 from slimtui.engines.text.plain import LineFinder
 
 _LONGEST_FRAME = 200

@@ -8,7 +8,7 @@ from itertools import accumulate, chain
 from math import inf
 
 from slimtui.engines.focus import markers
-from slimtui.engines.focus.ranking import ENVELOPE, SKIPPED, Ranking, zeros
+from slimtui.engines.focus.rankings.ranking import ENVELOPE, SKIPPED, Ranking, zeros
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.steering import matching_lines
 from slimtui.engines.text.measure import weigh

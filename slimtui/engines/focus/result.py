@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from slimtui.engines.focus.ranked import RankedLines
-from slimtui.engines.focus.ranking import ENVELOPE, REASONS
+from slimtui.engines.focus.rankings.ranking import ENVELOPE, REASONS
 from slimtui.engines.focus.scoring import ScoredResult
 from slimtui.engines.focus.writing import CutText
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
-from slimtui.engines.focus.choose_ranking import rank_block
 from slimtui.engines.focus.ranked import RankedLines
+from slimtui.engines.focus.rankings.choose_ranking import rank_block
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.text.content_type import content_type
 from slimtui.engines.text.measure import tokens

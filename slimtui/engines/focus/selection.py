@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from slimtui.engines.focus.ranked import CHARACTER, TOKEN, RankedLines, cost_of
-from slimtui.engines.focus.ranking import ENVELOPE
+from slimtui.engines.focus.rankings.ranking import ENVELOPE
 
 # A line dearer than this share of the room is passed over when it does not fit; a cheaper one
 # ends the choice, so that nothing is shown in place of something better.

@@ -7,8 +7,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 
-from slimtui.engines.focus.failure_groups import FailureGroups
-from slimtui.engines.focus.line_kinds import Kind, LineKinds
+from slimtui.engines.focus.traits.failure_groups import FailureGroups
+from slimtui.engines.focus.traits.line_kinds import Kind, LineKinds
 from slimtui.engines.text.plain import LineFinder, compiled
 
 BLANK = 255

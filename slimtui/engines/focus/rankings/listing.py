@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import log2
 
-from slimtui.engines.focus.columns import sample_of
-from slimtui.engines.focus.danger import removals
-from slimtui.engines.focus.failure_order import Failures, order_failures
-from slimtui.engines.focus.line_kinds import Kind
-from slimtui.engines.focus.odd_lines import lift_odd_lines, odd_file_names
-from slimtui.engines.focus.output import CUES
-from slimtui.engines.focus.ranking import Ranking, at, in_turn, lift_ends, runs_towards
-from slimtui.engines.focus.similar import SimilarLines
-from slimtui.engines.focus.structure import BLANK, FOLDER
+from slimtui.engines.focus.rankings.failure_order import Failures, order_failures
+from slimtui.engines.focus.rankings.odd_lines import lift_odd_lines, odd_file_names
+from slimtui.engines.focus.rankings.output import CUES
+from slimtui.engines.focus.rankings.ranking import Ranking, at, in_turn, lift_ends, runs_towards
+from slimtui.engines.focus.traits.columns import sample_of
+from slimtui.engines.focus.traits.danger import removals
+from slimtui.engines.focus.traits.line_kinds import Kind
+from slimtui.engines.focus.traits.similar import SimilarLines
+from slimtui.engines.focus.traits.structure import BLANK, FOLDER
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failures import is_passing
 from slimtui.engines.text.plain import LineFinder, compiled

@@ -5,8 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 
-from slimtui.engines.focus.columns import sample_of
-from slimtui.engines.focus.ranking import (
+from slimtui.engines.focus.rankings.ranking import (
     DISTINCT,
     ESSENTIAL,
     LONGEST_LIFTED,
@@ -14,7 +13,8 @@ from slimtui.engines.focus.ranking import (
     Ranking,
     in_turn,
 )
-from slimtui.engines.focus.similar import SimilarLines
+from slimtui.engines.focus.traits.columns import sample_of
+from slimtui.engines.focus.traits.similar import SimilarLines
 from slimtui.engines.result import Reason
 from slimtui.engines.text.plain import LineFinder, compiled
 from slimtui.i18n import N_

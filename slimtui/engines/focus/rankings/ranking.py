@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import repeat
 from math import log2
 
-from slimtui.engines.focus.failure_groups import FailureGroups
-from slimtui.engines.focus.line_kinds import LineKinds
-from slimtui.engines.focus.structure import Structure
+from slimtui.engines.focus.traits.failure_groups import FailureGroups
+from slimtui.engines.focus.traits.line_kinds import LineKinds
+from slimtui.engines.focus.traits.structure import Structure
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failures import FailureList
 from slimtui.i18n import N_

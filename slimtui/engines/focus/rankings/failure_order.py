@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from slimtui.engines.focus.failure_groups import FailureGroups
-from slimtui.engines.focus.floods import skip_floods
-from slimtui.engines.focus.line_kinds import Kind
-from slimtui.engines.focus.ranking import DISTINCT, ESSENTIAL, Ranking, at, in_turn
-from slimtui.engines.focus.similar import skeleton_of
-from slimtui.engines.focus.steps import failed_steps
+from slimtui.engines.focus.rankings.floods import skip_floods
+from slimtui.engines.focus.rankings.ranking import DISTINCT, ESSENTIAL, Ranking, at, in_turn
+from slimtui.engines.focus.traits.failure_groups import FailureGroups
+from slimtui.engines.focus.traits.line_kinds import Kind
+from slimtui.engines.focus.traits.similar import skeleton_of
+from slimtui.engines.focus.traits.steps import failed_steps
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failure_rules import FRAMEWORK
 from slimtui.engines.text.failures import FailureList, is_frame

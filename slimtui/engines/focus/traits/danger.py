@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from slimtui.engines.focus.columns import sample_of
+from slimtui.engines.focus.traits.columns import sample_of
 from slimtui.engines.text.failures import is_passing
 from slimtui.engines.text.plain import LineFinder, compiled
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import compress, pairwise
 
-from slimtui.engines.focus.columns import sample_of
-from slimtui.engines.focus.failure_groups import FailureGroups
-from slimtui.engines.focus.line_kinds import Kind
-from slimtui.engines.focus.ranking import Ranking
+from slimtui.engines.focus.rankings.ranking import Ranking
+from slimtui.engines.focus.traits.columns import sample_of
+from slimtui.engines.focus.traits.failure_groups import FailureGroups
+from slimtui.engines.focus.traits.line_kinds import Kind
 from slimtui.engines.text.failure_rules import PLACE
 from slimtui.engines.text.plain import LineFinder, compiled, without_digits
 from slimtui.i18n import N_

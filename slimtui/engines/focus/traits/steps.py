@@ -12,20 +12,20 @@ _NAMED_COMMAND = r'The command "(?:eval )?(.{1,30})'
 _BAD_VERDICT = r"(?!The command )|.*(?:exited with [1-9]|failed)"
 
 
-class Step(NamedTuple):
+class FailedStep(NamedTuple):
     start: int
     """Its command, or 0 if the text shows none."""
     stop: int
     has_command: bool
 
 
-def failed_steps(finder: LineFinder, failures: FailureList) -> list[Step]:
+def failed_steps(finder: LineFinder, failures: FailureList) -> list[FailedStep]:
     """In order. A text that is no CI log is one step, which ends with its last exit code."""
     lines = finder.lines
     commands = finder.holding(_COMMANDS)
     verdicts = [i for i in finder.holding(_VERDICTS) if compiled(_BAD_VERDICT).match(lines[i])]
     exits = [head for kind, head, _stop in failures if kind == "exit"]
-    steps: list[Step] = []
+    steps: list[FailedStep] = []
     for end in verdicts or exits[-1:] or [len(lines) - 1]:
         count = bisect_left(commands, end)
         earlier = commands[max(count - 50, 0) : count][::-1]
@@ -37,5 +37,5 @@ def failed_steps(finder: LineFinder, failures: FailureList) -> list[Step]:
         if steps and start < steps[-1].stop:
             steps[-1] = steps[-1]._replace(stop=end + 1)
         else:
-            steps.append(Step(start, end + 1, bool(earlier)))
+            steps.append(FailedStep(start, end + 1, bool(earlier)))
     return steps

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from slimtui.engines.focus.columns import sample_of
 from slimtui.engines.focus.markers import counted
+from slimtui.engines.focus.traits.columns import sample_of
 from slimtui.engines.text.plain import LineFinder, compiled
 
 

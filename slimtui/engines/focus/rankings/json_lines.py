@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from slimtui.engines.focus.json_text import parse_json
 from slimtui.engines.focus.json_values import Standouts, tells_of_failure
-from slimtui.engines.focus.ranking import Ranking, in_turn
-from slimtui.engines.focus.similar import SimilarLines
+from slimtui.engines.focus.rankings.ranking import Ranking, in_turn
+from slimtui.engines.focus.traits.similar import SimilarLines
 from slimtui.engines.result import Reason
 from slimtui.engines.text.plain import LineFinder, compiled
 from slimtui.i18n import N_

@@ -12,7 +12,7 @@ from functools import cached_property
 from heapq import nlargest, nsmallest
 from itertools import pairwise
 
-from slimtui.engines.focus.columns import (
+from slimtui.engines.focus.traits.columns import (
     MOST_CATEGORIES,
     is_repetitive,
     outliers,
@@ -20,7 +20,7 @@ from slimtui.engines.focus.columns import (
     rare_values,
     sample_of,
 )
-from slimtui.engines.focus.structure import TABLE_HEADER
+from slimtui.engines.focus.traits.structure import TABLE_HEADER
 from slimtui.engines.text.plain import LineFinder, compiled
 
 _SEPARATORS = b",;:=\"'|()[]{}<>"

@@ -13,14 +13,21 @@ from itertools import chain, compress, count, filterfalse, islice
 from math import log2
 from operator import add
 
-from slimtui.engines.focus import weights
-from slimtui.engines.focus.failure_order import Failures, order_failures
-from slimtui.engines.focus.line_kinds import Kind
-from slimtui.engines.focus.odd_lines import lift_odd_lines
-from slimtui.engines.focus.ranking import DISTINCT, Ranking, compact, lift_ends, runs_towards, zeros
-from slimtui.engines.focus.similar import SimilarLines
-from slimtui.engines.focus.steps import Step
-from slimtui.engines.focus.structure import BLANK
+from slimtui.engines.focus.rankings import weights
+from slimtui.engines.focus.rankings.failure_order import Failures, order_failures
+from slimtui.engines.focus.rankings.odd_lines import lift_odd_lines
+from slimtui.engines.focus.rankings.ranking import (
+    DISTINCT,
+    Ranking,
+    compact,
+    lift_ends,
+    runs_towards,
+    zeros,
+)
+from slimtui.engines.focus.traits.line_kinds import Kind
+from slimtui.engines.focus.traits.similar import SimilarLines
+from slimtui.engines.focus.traits.steps import FailedStep
+from slimtui.engines.focus.traits.structure import BLANK
 from slimtui.engines.text.plain import in_order, lines_holding
 from slimtui.i18n import N_
 
@@ -123,7 +130,7 @@ class Signs:
         return points
 
 
-def _regions(steps: Sequence[Step], lines: int) -> Iterator[tuple[int, int, str]]:
+def _regions(steps: Sequence[FailedStep], lines: int) -> Iterator[tuple[int, int, str]]:
     reached = 0
     for number, step in enumerate(steps):
         yield reached, step.start, "before a step" if number else "before the first step"

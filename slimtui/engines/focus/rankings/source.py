@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from slimtui.engines.focus.danger import dangers
-from slimtui.engines.focus.failure_order import lift_failures
-from slimtui.engines.focus.line_kinds import Kind
-from slimtui.engines.focus.ranking import Ranking, fading, in_turn
-from slimtui.engines.focus.structure import Sections
+from slimtui.engines.focus.rankings.failure_order import lift_failures
+from slimtui.engines.focus.rankings.ranking import Ranking, fading, in_turn
+from slimtui.engines.focus.traits.danger import dangers
+from slimtui.engines.focus.traits.line_kinds import Kind
+from slimtui.engines.focus.traits.structure import Sections
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failure_rules import DOCUMENT_SUFFIXES
 from slimtui.engines.text.failures import FailureList

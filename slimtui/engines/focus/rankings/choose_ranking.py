@@ -3,25 +3,25 @@
 from array import array
 from collections.abc import Sequence
 
-from slimtui.engines.focus.columns import sample_of
-from slimtui.engines.focus.danger import by_severity, dangers
-from slimtui.engines.focus.failure_order import Failures
-from slimtui.engines.focus.floods import repeated_lines
-from slimtui.engines.focus.line_kinds import Kind, mark_output
-from slimtui.engines.focus.listing import rank_listing
-from slimtui.engines.focus.output import Signs, rank_output
-from slimtui.engines.focus.ranking import Ranking, at, in_turn
-from slimtui.engines.focus.similar import SimilarLines
-from slimtui.engines.focus.source import outline_of, rank_source
-from slimtui.engines.focus.structure import Layout, indents_of, short_paragraph
+from slimtui.engines.focus.rankings.failure_order import Failures
+from slimtui.engines.focus.rankings.floods import repeated_lines
+from slimtui.engines.focus.rankings.listing import rank_listing
+from slimtui.engines.focus.rankings.output import Signs, rank_output
+from slimtui.engines.focus.rankings.ranking import Ranking, at, in_turn
+from slimtui.engines.focus.rankings.source import outline_of, rank_source
 from slimtui.engines.focus.text_block import TextBlock
+from slimtui.engines.focus.traits.columns import sample_of
+from slimtui.engines.focus.traits.danger import by_severity, dangers
+from slimtui.engines.focus.traits.line_kinds import Kind, mark_output
+from slimtui.engines.focus.traits.similar import SimilarLines
+from slimtui.engines.focus.traits.structure import Layout, indents_of, short_paragraph
 from slimtui.engines.result import Reason
 from slimtui.engines.text.content_type import content_type
 from slimtui.engines.text.failures import FailureList, find_failures
 from slimtui.engines.text.plain import LineFinder, compiled
 from slimtui.i18n import N_
-lazy from slimtui.engines.focus import json_lines
-lazy from slimtui.engines.focus.diff import rank_diff
+lazy from slimtui.engines.focus.rankings import json_lines
+lazy from slimtui.engines.focus.rankings.diff import rank_diff
 
 _SAMPLE_LINES = 60
 _COMMITS = ("commit ", "changeset:")

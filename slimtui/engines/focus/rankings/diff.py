@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from math import log2
 from typing import NamedTuple
 
-from slimtui.engines.focus.danger import added_secrets, dangers
-from slimtui.engines.focus.failure_order import lift_failures
-from slimtui.engines.focus.line_kinds import Kind
-from slimtui.engines.focus.ranking import MARKER_SIZE, Points, Ranking, fading, in_turn
-from slimtui.engines.focus.structure import Sections
+from slimtui.engines.focus.rankings.failure_order import lift_failures
+from slimtui.engines.focus.rankings.ranking import MARKER_SIZE, Points, Ranking, fading, in_turn
+from slimtui.engines.focus.traits.danger import added_secrets, dangers
+from slimtui.engines.focus.traits.line_kinds import Kind
+from slimtui.engines.focus.traits.structure import Sections
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failures import FailureList, find_failures
 from slimtui.engines.text.plain import LineFinder, compiled

@@ -1,0 +1,1 @@
+"""A score for every line, in one way for each kind of text."""
