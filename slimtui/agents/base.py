@@ -13,6 +13,7 @@ lazy from pathlib import Path
 
 from slimtui.agents.live_host import LiveHost
 from slimtui.engines.context import CallDetails, Origin
+from slimtui.engines.host import Host
 from slimtui.recovery.locations import Location, live_location
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.builder import SessionBuilder
@@ -48,6 +49,8 @@ class Agent:
     log_suffixes: tuple[str, ...] = (".jsonl",)
     other_folders: tuple[str, ...] = ()
     """Folders that may lie among its logs, and hold none."""
+    host = Host()
+    """What it does with results after they are served."""
 
     def named_home(self) -> str:
         return os.environ.get(self.home_variable, "").strip()

@@ -6,6 +6,8 @@ It holds nothing that a running agent could not tell, so a replayed log gives th
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from slimtui.engines.host import Host
+
 
 class Origin(NamedTuple):
     """The call that produced a text, in dsh's tool names: `read`, `bash`, `pwsh`…"""
@@ -34,16 +36,22 @@ class CallDetails(NamedTuple):
     path: str | None = None
     """The file that a read reads, spelled so that equal files compare equal."""
     changes: Sequence[FileChange] = ()
+    time: float | None = None
+    """When its result arrived, in seconds since the epoch."""
 
 
 class Exchange:
     """An earlier call with its result. It never changes, so an engine may index it once."""
 
-    def __init__(self, origin: Origin, call: CallDetails, blocks: Sequence[str]) -> None:
+    def __init__(
+        self, origin: Origin, call: CallDetails, blocks: Sequence[str], is_pruned: bool = False
+    ) -> None:
         self.origin = origin
         self.call = call
         self.blocks = blocks
         """As the model has them: slimmed, if they were."""
+        self.is_pruned = is_pruned
+        """Whether the blocks are only what the agent has left of the result."""
         self.index: Any = None
         """Where an engine keeps what it has worked out of them."""
 
@@ -53,6 +61,9 @@ class Context(NamedTuple):
     """The call whose result is being slimmed."""
     earlier: Sequence[Exchange] = ()
     """Oldest first, with the parallel calls that have been answered already."""
+    host: Host = Host()
+    prompt_tokens: int = 0
+    """The reported size of the request that made the call, cached tokens included."""
 
 
 NO_CONTEXT = Context()

@@ -133,7 +133,7 @@ class Result:
         """What `Agent.describe_call` gives for this call in a running agent."""
         call = self.call
         changes = tuple(call.changes()) if call.changes else ()
-        return CallDetails(call.id, call.signature, call.subject, call.path, changes)
+        return CallDetails(call.id, call.signature, call.subject, call.path, changes, self.time)
 
 
 class EntryKind(StrEnum):

@@ -287,5 +287,5 @@ def test_a_live_call_is_described_as_its_log_is_read(tmp_path, spelling):
     [result] = read(tmp_path, *rows).results
     backwards = dict(reversed(arguments.items()))
     live = get_agent("claude").describe_call("c", "Write", backwards, r"C:\Shop", ["ok"], False)
-    assert live == (result.origin, result.details())
+    assert live == (result.origin, result.details()._replace(time=None))
     assert result.call.changes() == [(r"c:\shop\a.py", "", "x = 1")]

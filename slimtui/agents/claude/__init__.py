@@ -6,6 +6,7 @@ lazy from pathlib import Path
 
 from slimtui.agents.base import Agent
 from slimtui.agents.claude.folders import SUBAGENTS, session_folder
+from slimtui.engines.host import Host
 from slimtui.recovery.locations import LIVE_FOLDER, Location, live_location
 lazy from slimtui.agents.claude.configuration import load
 lazy from slimtui.agents.claude.live import ClaudeHost
@@ -25,6 +26,12 @@ class Claude(Agent):
     log_folders = ("projects",)
     log_suffixes = (".jsonl", ".jsonl.record")
     other_folders = ("tool-results", "memory")
+    host = Host(
+        # The output of its REPL has no call in the history.
+        needs_whole=lambda tool, _blocks: tool == "repl",
+        clears_after_seconds=3600,
+        compaction_keeps=5000,
+    )
 
     def supplements(self, log: str) -> list[str]:
         calls = f"{log.removesuffix('.jsonl')}{SUBAGENTS}model-calls{os.sep}calls.jsonl.record"

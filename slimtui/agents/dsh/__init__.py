@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 lazy from pathlib import Path
 
 from slimtui.agents.base import Agent
+from slimtui.engines.host import Host, Prune, Spill
 lazy from slimtui.agents.dsh.configuration import load
 lazy from slimtui.agents.dsh.live import DshHost
 lazy from slimtui.agents.dsh.reader import DshReader
@@ -15,6 +16,17 @@ lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.calls import Interpreter
 
 _LOG_NAME = r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?"
+_CUT_LIST = r"\AFound \d+ of \d+ matches|\n\n\(Showing \d+ of \d+ paths"
+_SPILLED = r"\(Omitted \d+ bytes\. Full formatted result stored at: .*\)\s*\Z"
+
+
+def _needs_whole(tool: str, blocks: Sequence[str]) -> bool:
+    """grep and glob save a list that they cut only if no plugin has replaced their text.
+
+    A spilled text is seen only in a log, and was served whole.
+    """
+    is_cut_list = tool in ("grep", "glob") and any(re.search(_CUT_LIST, each) for each in blocks)
+    return is_cut_list or any(re.search(_SPILLED, block[-2000:]) for block in blocks)
 
 
 class Dsh(Agent):
@@ -29,6 +41,13 @@ class Dsh(Agent):
     log_folders = ("sessions",)
     log_suffixes = (".jsonl", ".jsonl.zstd")
     other_folders = ("token-slimmer-results",)
+    host = Host(
+        needs_whole=_needs_whole,
+        # Its limit of 50,000 bytes, or 12,500 tokens, counts the blocks' framing too.
+        spill=Spill(over_bytes=49_500, exempt_tools=("read",)),
+        prune=Prune(over=8192, head=4096, tail=1024),
+        compaction_keeps=119_000,
+    )
 
     def log_roots(self, home: Path) -> list[Path]:
         return [*super().log_roots(home), *configured_roots(home).sessions]
