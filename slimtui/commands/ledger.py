@@ -77,13 +77,20 @@ def run(args: Namespace) -> int:
 
 
 def _flat_table(ledger: Ledger, is_demo: bool) -> Table[dict[str, Any]]:
-    """One row for the totals and one for each group, under the names of the JSON."""
-    groups = [("totals", Group("all", ledger.forecast.totals))]
-    groups += [(each.key, g) for by, each in BREAKDOWNS.items() for g in ledger.forecast.groups(by)]
-    rows = []
+    """A row of totals for each currency and one for each group, under the names of the JSON."""
+    forecast, rows = ledger.forecast, []
+    groups = [
+        ("totals", Group("all", each.totals, "", currency, each.bill.total))
+        for currency, each in forecast.by_currency.items()
+    ]
+    groups += [(each.key, g) for by, each in BREAKDOWNS.items() for g in forecast.groups(by)]
     for breakdown, group in groups:
         figures = group_json(group)
-        recorded = {f"recorded.{key}": value for key, value in figures.pop("recorded").items()}
+        figures |= {f"recorded.{key}": value for key, value in figures.pop("recorded").items()}
+        # Newer columns come last, for those who read by position.
+        figures |= {
+            key: figures.pop(key, "") for key in ("spent", "currency", "sessions", "requests")
+        }
         label = {"demo": "true"} if is_demo else {}
-        rows.append({"group": breakdown, "name": group.name} | figures | recorded | label)
+        rows.append({"group": breakdown, "name": group.name} | figures | label)
     return Table("", [Column(key, itemgetter(key)) for key in rows[0]], rows)

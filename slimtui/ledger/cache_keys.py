@@ -32,11 +32,11 @@ def _settings_key(settings: Settings) -> str:
 
 
 class Batch:
-    """Some different settings of one engine, which are predicted together."""
+    """Some different settings of one engine, which are predicted together. None slim nothing."""
 
     def __init__(self, many: Sequence[Settings]) -> None:
         self.settings = tuple(many)
-        self.engine = many[0].engine
+        self.engine = many[0].engine if many else ""
         self.keys = list(map(_settings_key, many))
         self.key = digest(self.keys)
 
@@ -47,10 +47,9 @@ class Batch:
 
 
 def _restore_batch(engine: str, plain: list[tuple[dict[str, Value], bool, str | None]]) -> Batch:
-    defaults = get_engine(engine).defaults()
     return Batch(
         [
-            defaults.with_values(values).with_intent_and_type(intent, kind)
+            get_engine(engine).defaults().with_values(values).with_intent_and_type(intent, kind)
             for values, intent, kind in plain
         ]
     )

@@ -207,6 +207,10 @@ class Totals(NamedTuple):
 class Group(NamedTuple):
     name: str
     totals: Totals
+    breakdown: str
+    currency: str
+    spent: float | None
+    """What was paid for its sessions or, in a group of results, for those. None without prices."""
 
 
 class Summary(NamedTuple):
@@ -223,6 +227,12 @@ class Summary(NamedTuple):
 def add_up(parts: Iterable[Sequence[int]]) -> Totals:
     """Each part has the fields of `Totals`."""
     return Totals(*map(sum, zip(*parts, strict=True)))
+
+
+def without_money(totals: Sequence[int]) -> list[int]:
+    """For adding to totals that are in another currency."""
+    named = zip(Totals._fields, totals, strict=True)
+    return [0 if "nanos" in name else amount for name, amount in named]
 
 
 def share(part: float, whole: float) -> float:

@@ -1,7 +1,7 @@
 """A store under one settings. Sums cost little, and lists of results are built when asked for."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from heapq import nlargest
 from operator import attrgetter, itemgetter
@@ -11,17 +11,26 @@ from slimtui.bill.money import Bill
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.cache_keys import Batch
-from slimtui.ledger.figures import NANOS, Group, Prediction, Summary, Totals, add_up
+from slimtui.ledger.figures import NANOS, Group, Prediction, Summary, Totals, add_up, without_money
 from slimtui.ledger.findings import Finding
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.session_predictor import SessionPredictor
 from slimtui.ledger.sums.records import restore_prediction
-from slimtui.stores.model import Home, Result
+from slimtui.stores.model import Home, Result, Session
 
-_GROUPED_BY = {
+_RESULTS_GROUPED_BY = {
     "tool": "result.call.tool",
     "type": "result.text_stats.content_type",
     "outcome": "outcome",
+}
+MAIN_THREAD, OTHER_SUBAGENT = "main", "subagent"
+SESSIONS_GROUPED_BY: dict[str, Callable[[Session], str]] = {
+    "session": lambda session: session.id,
+    "agent": lambda session: session.home.agent,
+    "project": lambda session: session.project,
+    "subagent": lambda session: (
+        (session.subagent_kind or OTHER_SUBAGENT) if session.is_subagent else MAIN_THREAD
+    ),
 }
 _GAPS = {
     "missingOriginals": N_("Slimmed results whose original is gone, counted as logged: {count}."),
@@ -46,7 +55,12 @@ class Forecast:
         self.settings_by_home, self.scope, self._billing = settings_by_home, scope, billing
         self._members = [each for each in sessions if each.totals.sessions]
         self.sessions = [each.session for each in self._members]
-        self.totals = add_up(each.totals for each in sessions)
+        others = in_other_currencies(self.sessions, billing)
+        self.totals = add_up(
+            without_money(each.totals) if each.session in others else each.totals
+            for each in sessions
+        )
+        """Of every session, but the money only of those in the bill's currency."""
 
     @property
     def settings(self) -> Settings:
@@ -57,31 +71,56 @@ class Forecast:
     def bill(self) -> Bill:
         return self._billing.bill(self.sessions, self.scope)
 
+    def of(self, homes: Collection[Home]) -> Forecast:
+        if self.settings_by_home.keys() == set(homes):
+            return self
+        settings = {home: each for home, each in self.settings_by_home.items() if home in homes}
+        members = [each for each in self._members if each.session.home in homes]
+        return Forecast(settings, self.scope, members, self._billing)
+
+    @property
+    def by_currency(self) -> dict[str, Forecast]:
+        """The bill's own currency first."""
+        return self._by_currency or {self.bill.currency: self}
+
+    @cached_property
+    def _by_currency(self) -> dict[str, Forecast]:
+        homes: dict[str, set[Home]] = {self.bill.currency: set()}
+        for session in self.sessions:
+            homes.setdefault(self._billing.currency_of(session), set()).add(session.home)
+        return {sign: self.of(own) for sign, own in homes.items()} if len(homes) > 1 else {}
+
+    def money(self, amount: float | None, currency: str) -> str:
+        return self.by_currency[currency].bill.money(amount)
+
+    def currency_of(self, result: Result) -> str:
+        found = (sign for sign, e in self.by_currency.items() if result.home in e.settings_by_home)
+        return next(found, self.bill.currency)
+
     def groups(self, breakdown: str) -> list[Group]:
-        """By tool, type, session or outcome, the dearest first; or by day, the oldest first.
+        """Of results by tool, type or outcome, or of sessions: each currency's dearest first.
 
-        A session's or a day's share is of its own bill, and any other group's of the whole.
+        A share in a group of sessions is of its own bill, and in any other of the whole.
         """
-        if breakdown == "session":
-            found = {each.session.id: each.totals for each in self._members}
-        else:
-            members: dict[str, list[Sequence[int]]] = {}
-            for each in self._members:
-                for name, totals in each.summary.groups[breakdown].items():
-                    members.setdefault(name, []).append(totals)
-            found = {name: add_up(parts) for name, parts in members.items()}
-            found = {name: self._with_bill(breakdown, name, found[name]) for name in found}
-        groups = sorted(map(Group._make, found.items()))
-        if breakdown == "day":
-            return groups
-        return sorted(groups, key=lambda g: (-g.totals.nanos_sent, -g.totals.sentTokensIn))
+        return [group for each in self.by_currency.values() for group in each._groups(breakdown)]
 
-    def _with_bill(self, breakdown: str, name: str, totals: Totals) -> Totals:
-        if breakdown != "day":
-            return totals._replace(nanos_billed=self.totals.nanos_billed)
-        daily = self.bill.by_day()
-        billed = (daily[name].total if name in daily else 0) or 0
-        return totals._replace(nanos_billed=round(billed * NANOS) + totals.recorded_nanos_saved)
+    def _groups(self, breakdown: str) -> list[Group]:
+        members: dict[str, list[Sequence[int]]] = {}
+        name_of = SESSIONS_GROUPED_BY.get(breakdown)
+        for each in self._members:
+            own = (
+                {name_of(each.session): each.totals} if name_of else each.summary.groups[breakdown]
+            )
+            for name, totals in own.items():
+                members.setdefault(name, []).append(totals)
+        groups = []
+        for name in sorted(members):
+            totals = add_up(members[name])
+            unslimmed = totals.nanos_billed if name_of else totals.nanos_sent
+            spent = (unslimmed - totals.recorded_nanos_saved) / NANOS if unslimmed else None
+            totals = totals if name_of else totals._replace(nanos_billed=self.totals.nanos_billed)
+            groups.append(Group(name, totals, breakdown, self.bill.currency, spent))
+        return sorted(groups, key=lambda group: (-(group.spent or 0), -group.totals.sentTokensIn))
 
     @cached_property
     def saved_by_step(self) -> dict[str, int]:
@@ -98,7 +137,10 @@ class Forecast:
         return [_(message).format(count=count) for message, count in counts.items() if count]
 
     def costliest(self, most: int) -> list[Prediction]:
-        """Up to `COSTLIEST` results that cost most over all their sends, without their findings."""
+        """For each currency, up to `COSTLIEST` results that cost most, without their findings."""
+        return [found for each in self.by_currency.values() for found in each._costliest(most)]
+
+    def _costliest(self, most: int) -> list[Prediction]:
         inherited = {name for session in self.sessions for name in session.inherits_from}
         related = [m for m in self._members if m.session.inherits_from or m.session.id in inherited]
         candidates = (
@@ -138,11 +180,11 @@ class Forecast:
         return predicted + [f for f in recorded if self.scope.has_result(f.result)]
 
     def results_in(self, breakdown: str, name: str) -> list[Result]:
-        """The members of a group of any breakdown but by day."""
-        if breakdown == "session":
-            members = [each for each in self._members if each.session.id == name]
+        """The members of a group."""
+        if group_of := SESSIONS_GROUPED_BY.get(breakdown):
+            members = [each for each in self._members if group_of(each.session) == name]
             return [p.result for p in self._merged(members)]
-        name_of = attrgetter(_GROUPED_BY[breakdown])
+        name_of = attrgetter(_RESULTS_GROUPED_BY[breakdown])
         return [p.result for p in self.predictions if name_of(p) == name]
 
     def results_behind(self, counter: str) -> list[Result]:
@@ -156,6 +198,14 @@ class Forecast:
             for result, totals in zip(each.session.results, shares, strict=True):
                 if getattr(totals, counter):
                     yield result.key
+
+
+def in_other_currencies(sessions: Sequence[Session], billing: Billing) -> set[Session]:
+    """Those whose money cannot be added to that of the rest."""
+    if len(set(map(billing.currency_of, sessions))) < 2:
+        return set()
+    main = billing.bill(sessions).currency
+    return {session for session in sessions if billing.currency_of(session) != main}
 
 
 def merge_copies(predictions: Iterable[Prediction]) -> list[Prediction]:

@@ -1,6 +1,6 @@
 """Predictions for a whole store under any settings, with no piece of work done twice."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -12,9 +12,9 @@ from slimtui.engines.text.ranges import Ranges
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.cache_keys import Batch
-from slimtui.ledger.figures import Prediction, Totals, add_up
+from slimtui.ledger.figures import Prediction, Totals, add_up, without_money
 from slimtui.ledger.findings import Finding
-from slimtui.ledger.forecast import Forecast, SessionForecast, merge_copies
+from slimtui.ledger.forecast import Forecast, SessionForecast, in_other_currencies, merge_copies
 from slimtui.ledger.inputs import StoreInputs
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.session_predictor import Pause, SessionPredictor, no_pause
@@ -125,10 +125,14 @@ class Predictor:
         settings: Settings | Mapping[Home, Settings],
         scope: Scope = WHOLE_STORE,
         progress: Progress = no_progress,
+        unslimmed: Collection[Home] = (),
     ) -> Forecast:
-        """Under one settings, or each session under those of its home."""
+        """Under one settings, or each session under those of its home. No engine runs in the homes
+        that are `unslimmed`."""
         by_home = self._for_each_home(settings) if isinstance(settings, Settings) else settings
-        batches = {home: _batch_of((each,)) for home, each in by_home.items()}
+        batches = {
+            home: _batch_of(() if home in unslimmed else (each,)) for home, each in by_home.items()
+        }
         found = self._for_each_session(batches, scope, progress, SessionPredictor.summary)
         sessions = [
             SessionForecast(each, batches[each.session.home], summary)
@@ -139,19 +143,21 @@ class Predictor:
     def totals(
         self, many: Sequence[Settings], scope: Scope = WHOLE_STORE, progress: Progress = no_progress
     ) -> list[Totals]:
-        """Under each of `many`. Where an engine needs no context, each text is analysed once, and
-        slimmed once for each value of the budget that acts on it."""
+        """Under each of `many`, with the money of the main currency. Where an engine needs no
+        context, each text is analysed once, and slimmed once for each budget that acts on it."""
         by_engine: dict[str, dict[Settings, None]] = {}
         for settings in many:
             by_engine.setdefault(settings.engine, {})[settings] = None
         found: dict[Settings, Totals] = {}
         for batch in map(_batch_of, map(tuple, by_engine.values())):
             batches = self._for_each_home(batch)
-            sums = self._for_each_session(
-                batches, scope, progress, SessionPredictor.totals
-            ).values()
+            sums = self._for_each_session(batches, scope, progress, SessionPredictor.totals)
+            others = in_other_currencies([each.session for each in sums], self.billing)
             for index, settings in enumerate(batch.settings):
-                found[settings] = add_up(each[index] for each in sums)
+                found[settings] = add_up(
+                    without_money(own[index]) if each.session in others else own[index]
+                    for each, own in sums.items()
+                )
         return [found[settings] for settings in many]
 
     def _for_each_home[T](self, value: T) -> dict[Home, T]:

@@ -42,7 +42,7 @@ class SessionPredictor:
         return Summary._make(self._cached(self._sums_name(batch, scope), add_up))
 
     def totals(self, batch: Batch, scope: Scope, pause: Pause) -> list[tuple[int, ...]]:
-        if len(batch.keys) == 1:
+        if len(batch.keys) <= 1:
             return [self.summary(batch, scope, pause).totals]
 
         def add_up() -> list[tuple[int, ...]]:
@@ -85,6 +85,8 @@ class SessionPredictor:
         return self._held(name, lambda: self._extended(name, work, tuple, EditAfterRead._make))
 
     def effects(self, batch: Batch, pause: Pause = no_pause) -> list[Effect]:
+        if not batch.keys:
+            return []
         return self._held(self._effects_name(batch), lambda: self._find_effects(batch, pause))
 
     def has_effects(self, batch: Batch) -> bool:

@@ -24,9 +24,15 @@ class Column[Row]:
     """good, bad, warning, muted or accent; empty for none."""
     keeps_end: Callable[[Row], bool] | None = None
     """Whether the cell is a path, which is cut from the left."""
+    text: Callable[[Row], str] | None = None
+    """Formats a number that takes the rest of its row to write, such as money."""
+    may_go_below: bool = False
+    """In a terminal that is too narrow it gets a line of its own, and is never cut."""
 
     def cell(self, row: Row) -> str:
         """The value as one line without control characters."""
+        if self.text:
+            return self.text(row)
         value = self.value(row)
         return self.show(value) if self.show else plain(str(value)[:1000])
 

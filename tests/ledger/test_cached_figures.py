@@ -39,7 +39,7 @@ def figures(predictor, chosen, scope=WHOLE_STORE):
     forecast = predictor.forecast(chosen, scope)
     return (
         forecast.totals,
-        [forecast.groups(name) for name in ("tool", "type", "session", "outcome", "day")],
+        [forecast.groups(name) for name in ("tool", "type", "session", "outcome")],
         forecast.saved_by_step,
         [p._replace(result=p.result.key, findings=()) for p in forecast.predictions],
         [p._replace(result=p.result.key) for p in forecast.costliest(5)],

@@ -160,7 +160,7 @@ def test_a_result_whose_log_is_gone_gets_a_message(tmp_path):
 def test_breakdowns_and_scopes_add_up_to_the_whole():
     predictor = Predictor(open_store(DEMO))
     forecast = predictor.forecast(settings())
-    groups = [forecast.groups(name) for name in ("tool", "type", "session", "outcome", "day")]
+    groups = [forecast.groups(name) for name in ("tool", "type", "session", "outcome")]
     scoped = [predictor.forecast(settings(), Scope(session=s.id)).totals for s in forecast.sessions]
     for parts in (*([group.totals for group in each] for each in groups), scoped):
         for name in ("results", "sentTokensOut", "nanos_saved", "hiddenTokens", "findings"):

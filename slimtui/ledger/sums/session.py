@@ -8,7 +8,6 @@ from operator import sub
 from typing import Any
 
 from slimtui.bill.billing import Billing
-from slimtui.bill.money import day_of
 from slimtui.ledger.figures import (
     COSTLIEST,
     NANOS,
@@ -111,18 +110,18 @@ class SessionSums:
             self.by_result(effects),
             _sizes_by_index(effects),
         )
-        alike: dict[tuple[str, str, str, str], list[Totals]] = {}
+        alike: dict[tuple[str, str, str], list[Totals]] = {}
         steps: dict[str, int] = {}
         for index in indices:
             result, changed = self._results[index], sizes.get(index)
             outcome = changed.outcome if changed else recorded_outcome(result).value
-            names = result.call.tool, result.text_stats.content_type, outcome, day_of(result.time)
+            names = result.call.tool, result.text_stats.content_type, outcome
             alike.setdefault(names, []).append(shares[index])
             for step, saved in changed.saved_by_step if changed else ():
                 steps[step] = steps.get(step, 0) + saved * self._sends[index]
         cells = {names: add_up(parts) for names, parts in alike.items()}
         groups = {}
-        for position, breakdown in enumerate(("tool", "type", "outcome", "day")):
+        for position, breakdown in enumerate(("tool", "type", "outcome")):
             members_of: dict[str, list[Totals]] = {}
             for names, cell in cells.items():
                 members_of.setdefault(names[position], []).append(cell)

@@ -2,7 +2,6 @@
 
 from datetime import date, timedelta
 
-from slimtui.bill.money import Bill
 from slimtui.i18n import _
 from slimtui.ledger.findings import Kind
 from slimtui.ledger.forecast import Forecast
@@ -88,26 +87,16 @@ def spending_chart(forecast: Forecast) -> TimeChart | None:
     spent = {date.fromisoformat(day): part.total or 0 for day, part in bill.by_day().items()}
     if len(spent) < 2 or not any(spent.values()):
         return None
-    saved = {group.name: group.totals.money_saved for group in forecast.groups("day")}
     first, last = min(spent), max(spent)
     length = 1 if (last - first).days < MOST_DAYS_CHARTED else 7
     last -= timedelta(last.weekday() % length)
     periods = []
     for back in range(min(((last - first).days + length - 1) // length + 1, MOST_WEEKS_CHARTED)):
         days = [last + timedelta(day - back * length) for day in range(length)]
-        amounts = sum(spent.get(d, 0) for d in days), sum(saved.get(str(d), 0) for d in days)
-        periods.append(_period(days[0], *amounts, bill))
+        amount = sum(spent.get(day, 0) for day in days)
+        periods.append(Period(str(days[0]), amount, f"{days[0]}: {bill.money(amount)}"))
     return TimeChart(
         _("Spent by day") if length == 1 else _("Spent by week"),
         periods[::-1],
         bill.money(max(period.amount for period in periods)),
-    )
-
-
-def _period(start: date, spent: float, saved: float, bill: Bill) -> Period:
-    detail = _("{date}: spent {spent}, would save {saved}")
-    return Period(
-        str(start),
-        spent,
-        detail.format(date=start, spent=bill.money(spent), saved=bill.money(saved)),
     )

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from slimtui.agents import get_agent
 from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Group, Outcome, Prediction
-from slimtui.ledger.forecast import Forecast
+from slimtui.ledger.forecast import MAIN_THREAD, OTHER_SUBAGENT, SESSIONS_GROUPED_BY, Forecast
 from slimtui.report.bill import (
     Saving,
     bill_json,
@@ -40,10 +41,13 @@ class Breakdown(NamedTuple):
 
 
 BREAKDOWNS = {
-    "tool": Breakdown("byTool", N_("By tool")),
+    "agent": Breakdown("byAgent", N_("By agent")),
+    "project": Breakdown("byProject", N_("By project")),
+    "subagent": Breakdown("bySubagent", N_("By kind of subagent")),
+    "tool": Breakdown("byTool", N_("Tool results, by tool")),
     "session": Breakdown("bySession", N_("By session")),
-    "type": Breakdown("byType", N_("By kind of text")),
-    "outcome": Breakdown("byOutcome", N_("By what happens to them")),
+    "type": Breakdown("byType", N_("Tool results, by kind of text")),
+    "outcome": Breakdown("byOutcome", N_("Tool results, by what happens to them")),
 }
 
 
@@ -59,7 +63,7 @@ class Counter(NamedTuple):
     meaning: str
 
 
-class Step(NamedTuple):
+class StepSaving(NamedTuple):
     """What one step of an engine saves."""
 
     key: str
@@ -121,15 +125,15 @@ class Ledger:
         )
         return Table(_("What slimming saves"), columns, rows, note)
 
-    def steps_table(self) -> Table[Step]:
+    def steps_table(self) -> Table[StepSaving]:
         """It has no rows unless the engine works in steps."""
         options, totals = self.forecast.settings.options, self.forecast.totals
-        columns: list[Column[Step]] = [
+        columns: list[Column[StepSaving]] = [
             Column(_("option"), lambda step: step.key),
             Column(_("saves"), lambda step: step.tokens / max(totals.sentTokensIn, 1), percent),
             Column(_("what it does"), lambda step: _(options[step.key].help), stretch=True),
         ]
-        steps = [Step(*item) for item in self.forecast.saved_by_step.items() if item[1]]
+        steps = [StepSaving(*item) for item in self.forecast.saved_by_step.items() if item[1]]
         title = _("What each step saves, of the tool results' tokens")
         return Table(title, columns, sorted(steps, key=lambda step: -step.tokens))
 
@@ -149,20 +153,45 @@ class Ledger:
         return [table for table in (charges_table(bill), models, tools_table(bill)) if table.rows]
 
     def breakdown_table(self, by: str) -> Table[Group]:
-        money, name_of = self.forecast.bill.money, self._group_names(by)
-        columns: list[Column[Group]] = [
-            Column("", lambda g: name_of(g.name), stretch=True),
-            Column(_("results"), lambda g: g.totals.results, count),
-            Column(_("tokens sent"), lambda g: g.totals.sentTokensIn, count, optional=True),
-            Column(_("cost"), lambda g: g.totals.money_sent, money),
-            Column(_("would save"), lambda g: g.totals.money_saved, money, tone=lambda _g: "good"),
-            Column(_("of their tokens"), lambda g: g.totals.sent_saving, percent, optional=True),
-            Column(_("did save"), lambda g: g.totals.money_recorded, money, optional=True),
-            Column(_("findings"), lambda g: g.totals.findings, count),
-        ]
-        return Table(_(BREAKDOWNS[by].title), columns, self.forecast.groups(by))
+        forecast, groups = self.forecast, self.forecast.groups(by)
+        name_of = self._group_names(by, groups)
 
-    def _group_names(self, by: str) -> Callable[[str], str]:
+        def money(title: str, amount: Callable[[Group], float | None]) -> Column[Group]:
+            return Column(title, amount, str, text=lambda g: forecast.money(amount(g), g.currency))
+
+        def share(group: Group) -> float | None:
+            return group.spent and forecast.by_currency[group.currency].bill.share(group.spent)
+
+        name = Column[Group](
+            "", lambda g: name_of(g.name), stretch=True, keeps_end=lambda _g: by == "project"
+        )
+        saving = [
+            replace(money(_("would save"), lambda g: g.totals.money_saved), tone=lambda _g: "good"),
+            replace(money(_("did save"), lambda g: g.totals.money_recorded), optional=True),
+            Column[Group](_("findings"), lambda g: g.totals.findings, count),
+        ]
+        columns: list[Column[Group]] = [name]
+        if by not in SESSIONS_GROUPED_BY:
+            columns += [
+                Column(_("results"), lambda g: g.totals.results, count),
+                Column(_("tokens sent"), lambda g: g.totals.sentTokensIn, count, optional=True),
+                money(_("cost"), lambda g: g.totals.money_sent),
+                *saving,
+                Column(_("tokens saved"), lambda g: g.totals.sent_saving, percent, optional=True),
+            ]
+        else:
+            if by != "session":
+                columns.append(Column(_("sessions"), lambda g: g.totals.sessions, count))
+            columns += [
+                Column(_("requests"), lambda g: g.totals.requests, count, optional=True),
+                money(_("spent"), lambda g: g.spent),
+                Column(_("share"), share, percent),
+                replace(money(_("on results"), lambda g: g.totals.money_sent), optional=True),
+                *(saving if by == "session" else ()),
+            ]
+        return Table(_(BREAKDOWNS[by].title), columns, groups)
+
+    def _group_names(self, by: str, groups: list[Group]) -> Callable[[str], str]:
         names: dict[str, str] = {}
         if by == "session":
             names = {
@@ -171,13 +200,21 @@ class Ledger:
             }
         elif by == "outcome":
             names = {outcome: _(name) for outcome, name in OUTCOME_NAMES.items()}
-        return lambda name: names.get(name, name)
+        elif by == "agent":
+            names = {group.name: get_agent(group.name).title for group in groups}
+        elif by == "subagent":
+            names = {MAIN_THREAD: _("no subagent"), OTHER_SUBAGENT: _("subagents of no known kind")}
+        elif by == "project" and not self._shows_text:
+            numbered = enumerate(groups, 1)
+            names = {g.name: _("project {number}").format(number=n) for n, g in numbered}
+        return lambda name: names.get(name, name or _("unknown"))
 
     def costliest_table(self, most: int = COSTLIEST) -> Table[Prediction]:
-        money, subject = (
-            self.forecast.bill.money,
-            short_subject if self._shows_text else project_file,
-        )
+        forecast, subject = self.forecast, short_subject if self._shows_text else project_file
+
+        def cost(found: Prediction) -> str:
+            return forecast.money(found.money_sent, forecast.currency_of(found.result))
+
         columns: list[Column[Prediction]] = [
             Column(_("tool"), lambda p: p.result.call.tool),
             Column(
@@ -189,16 +226,18 @@ class Ledger:
             Column(_("session"), lambda p: short_id(p.result.session_id), optional=True),
             Column(_("tokens"), lambda p: p.tokens_in, count),
             Column(_("times sent"), lambda p: p.sends, count),
-            Column(_("cost"), lambda p: p.money_sent, money),
+            Column(_("cost"), lambda p: p.money_sent, str, text=cost),
             Column(_("would save"), lambda p: p.saving, percent, tone=lambda _p: "good"),
         ]
-        rows = sorted(self.forecast.costliest(most), key=lambda p: -p.money_sent)
-        return Table(_("The results that cost most"), columns, rows)
+        return Table(_("The results that cost most"), columns, forecast.costliest(most))
 
     def top_lists(self, results: int = COSTLIEST) -> Iterator[Table[Any]]:
         """What cost most, each worked out only when it is wanted."""
-        yield self.breakdown_table("tool")
+        for by in ("agent", "project", "subagent"):
+            if len((table := self.breakdown_table(by)).rows) > 1:
+                yield table
         yield self.breakdown_table("session")
+        yield self.breakdown_table("tool")
         yield self.costliest_table(results)
 
     def details(self) -> list[Section]:
@@ -213,7 +252,7 @@ class Ledger:
         return {
             "totals": totals.as_json(),
             **{
-                breakdown.key: {group.name: group_json(group) for group in forecast.groups(by)}
+                breakdown.key: _groups_json(forecast.groups(by))
                 for by, breakdown in BREAKDOWNS.items()
             },
             "byStep": dict(forecast.saved_by_step),
@@ -227,7 +266,19 @@ class Ledger:
         }
 
 
+def _groups_json(groups: list[Group]) -> dict[str, Any]:
+    """A name that is in use in two currencies gets its sign the second time."""
+    found: dict[str, Any] = {}
+    for group in groups:
+        name = f"{group.name} ({group.currency})" if group.name in found else group.name
+        found[name] = group_json(group)
+    return found
+
+
 def group_json(group: Group) -> dict[str, Any]:
     figures = group.totals.as_json()
-    del figures["sessions"], figures["requests"]
-    return {**figures, "recorded": group.totals.recorded._asdict()}
+    if group.breakdown not in SESSIONS_GROUPED_BY:
+        del figures["sessions"], figures["requests"]
+    spent = group.spent and round(group.spent, 6)
+    recorded = group.totals.recorded._asdict()
+    return {"spent": spent, "currency": group.currency, **figures, "recorded": recorded}
