@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable
 from contextlib import suppress
+lazy import glob
 
 AnyPath = str | os.PathLike[str]
 
@@ -41,6 +42,12 @@ def write_atomically(
         with suppress(OSError):
             os.unlink(temporary)
         raise
+
+
+def unfinished_writes(path: AnyPath) -> list[str]:
+    """The temporary files that killed writes of `path`, or of a backup of it, have left."""
+    folder, name = os.path.split(os.path.abspath(path))
+    return glob.glob(f"{glob.escape(os.path.join(folder, f'.{name}'))}*.{'[0-9a-f]' * 8}.tmp")
 
 
 def open_private(path: AnyPath, flags: int) -> int:

@@ -22,6 +22,8 @@ LINK = Path(__file__).with_name("link.mjs")
 PROTOCOL = 1
 """As in link.mjs. Raise both when a shim that is installed would no longer be understood."""
 ENABLED = "enabled"
+NO_ENGINE = ""
+"""With this for an engine, every result stays whole."""
 
 
 class LiveSettings(NamedTuple):
@@ -30,6 +32,8 @@ class LiveSettings(NamedTuple):
     engine: str
     options: Mapping[str, Mapping[str, object]]
     """By engine, or by feature such as selective-context; keys are dotted."""
+    controls: Mapping[str, object] = {}
+    """The levers' options that slimtui has set. The shim serves those that the agent lacks."""
 
     @classmethod
     def parse(cls, data: bytes | None, path: Path) -> LiveSettings:
@@ -41,7 +45,9 @@ class LiveSettings(NamedTuple):
         if not isinstance(engine, str) or not all(isinstance(one, dict) for one in sections):
             problem = _('{file} must hold an "engine", and "options" for each engine by name')
             raise SlimtuiError(problem.format(file=path))
-        return cls(get_engine(engine).name, options)
+        if not isinstance(controls := saved.get("controls", {}), dict):
+            raise SlimtuiError(_("{file} is missing or damaged").format(file=path))
+        return cls(engine and get_engine(engine).name, options, controls)
 
     def over(self, defaults: Settings, lenient: bool = False) -> Settings:
         """`defaults` under the saved values. A bad one raises, unless `lenient`."""
@@ -69,7 +75,10 @@ class LiveSettings(NamedTuple):
         return self._replace(options={**self.options, feature: values})
 
     def encode(self) -> bytes:
-        return encode_json(self._asdict())
+        return encode_json({k: v for k, v in self._asdict().items() if v or k != "controls"})
+
+
+NO_SETTINGS = LiveSettings(NO_ENGINE, {})
 
 
 def parse_json_object(text: str, path: Path) -> dict[str, Any]:

@@ -8,8 +8,8 @@ import shutil
 
 import pytest
 
-from slimtui.agents.claude import json_splice
 from slimtui.agents.dsh.configuration import load
+from slimtui.agents.installing.json_file import JsonFile
 from slimtui.commands.main import main
 from tests.agents.dsh_homes import INSERT, add_bundle, make_home, override
 from tests.commands.test_apply import Terminal
@@ -310,6 +310,6 @@ def test_status_names_an_old_claude_code(home, run):
 @pytest.mark.parametrize("key", "abc")
 def test_any_member_of_a_json_object_can_be_removed(key):
     members = {"a": [1, {"b": ","}], "b": {}, "c": "}"}
-    text = json_splice.remove(json.dumps({"in": members}, indent=3), ("in", key))
+    text = JsonFile(None).without_value(json.dumps({"in": members}, indent=3), ("in", key))
     del members[key]
     assert text == json.dumps({"in": members}, indent=3)

@@ -1,28 +1,44 @@
 """Claude Code's settings: slimtui is a mod in its skills folder."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from slimtui.agents.claude import json_splice
-from slimtui.agents.installing import Configuration
-from slimtui.agents.installing.edits import Installation
-from slimtui.agents.installing.files import SeenFiles
-from slimtui.agents.installing.live import LiveConfiguration
-from slimtui.agents.live_files import PROTOCOL, encode_json, parse_json_object
+from slimtui.agents.installing import Configuration, Control, check_range
+from slimtui.agents.installing.agent_home import other_slimmers_problem
+from slimtui.agents.installing.json_file import JsonFile
+from slimtui.agents.installing.settings_file import SettingsFile, WrittenValue
+from slimtui.agents.installing.shim import SIGNATURE, Shim
+from slimtui.agents.installing.switching import AgentConfiguration
+from slimtui.agents.live_files import PROTOCOL, parse_json_object
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+lazy from slimtui.agents.installing.draft import Draft
 
 OLDEST_VERSION = (2, 1, 287)
 OUTPUT_WINDOW = ("env", "BASH_MAX_OUTPUT_LENGTH")
 WIDEST_WINDOW = "150000"
 PLUGINS = "enabledPlugins"
 
-_ABOUT = "Slims tool results before the model sees them. `slimtui off` removes it."
-"""By this the mod is known as slimtui's own, so it must not change."""
-_ADDED_ENV = "env"
+_COMPACT_WINDOW = "autoCompactWindow"
+_COMPACT_WINDOWS = range(100_000, 1_000_001)
+"""It ignores any other."""
+_COMPACT_RESERVE = 33_000
+"""It compacts this far below that window."""
+_COMPACT_VARIABLES = (
+    *("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+    *("DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"),
+)
+_CACHE_LIFETIME = "promptCacheTtl"
+"""Of the main thread. Subagents seldom pause, so theirs is left alone."""
+_CREDENTIALS = (
+    *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"),
+    *("ANTHROPIC_FOUNDRY_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_OAUTH_REFRESH_TOKEN"),
+    *("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"),
+    *("AWS_BEARER_TOKEN_BEDROCK", "DEEPSEEK_API_KEY", "OPENAI_API_KEY"),
+)
 _SLIMMING_PLUGIN = re.compile(r"(?:rtk|headroom|context-mode|token-slim(?:mer)?)(?:@.*)?")
 _SLIMMING_HOOK = re.compile(r"\b(?:rtk|slim --|headroom)")
 _VERSION = re.compile(rb'"version":"(\d+)\.(\d+)\.(\d+)')
@@ -33,101 +49,107 @@ def load(home: Path | None, profile: str | None = None) -> Configuration:
     return ClaudeConfiguration(home) if home else Configuration()
 
 
-class ClaudeConfiguration(LiveConfiguration):
+class ClaudeConfiguration(AgentConfiguration):
     agent_name = "claude"
-    shim_inherits_environment = True
 
-    def __init__(self, home: Path) -> None:
-        super().__init__(home)
-        self._user_settings = self.home / "settings.json"
-        self._mod = self.home / "skills" / "slimtui"
-        self._manifest = self._mod / ".claude-plugin" / "plugin.json"
-        self._is_on = _ABOUT.encode() in (self.seen[self._manifest] or b"")
+    def __init__(self, home: Path, profile: str | None = None) -> None:
+        super().__init__(home, profile)
+        self._file = JsonFile(self.home / "settings.json")
 
-    @property
-    def is_on(self) -> bool:
-        return self._is_on
+    def user_files(self) -> list[SettingsFile]:
+        return [self._file]
 
     @property
-    def shim_folder(self) -> Path:
-        return self._mod / "hooks"
+    def shim(self) -> Shim:
+        mod = self.home / "skills" / "slimtui"
+        about = f"Slims tool results before the model sees them. {SIGNATURE}."
+        manifest = {"name": "slimtui", "version": f"{PROTOCOL}.0.0", "description": about}
+        files: dict[Path, Path | dict[str, Any]] = {
+            mod / "hooks" / "register.js": Path(__file__).with_name("shim") / "register.js",
+            mod / "hooks" / "hooks.json": {"modules": ["./register.js"]},
+            mod / ".claude-plugin" / "plugin.json": manifest,
+        }
+        return Shim(mod / "hooks", files, inherits_environment=True, credentials=_CREDENTIALS)
 
-    def reload(self) -> Configuration:
-        return ClaudeConfiguration(self.home)
-
-    def shim_files(self) -> dict[Path, bytes]:
-        shim = Path(__file__).with_name("shim") / "register.js"
-        if self.seen[self._manifest] and not self._is_on:
-            problem = _("{folder} holds a plugin that slimtui did not write, and is left as it is")
-            raise SlimtuiError(problem.format(folder=self._mod))
+    @property
+    def controls(self) -> Mapping[str, Control]:
         return {
-            self.shim_folder / shim.name: shim.read_bytes(),
-            self.shim_folder / "hooks.json": encode_json({"modules": [f"./{shim.name}"]}),
-            self._manifest: encode_json(
-                {"name": "slimtui", "version": f"{PROTOCOL}.0.0", "description": _ABOUT}
-            ),
+            "compactAt": Control(self._compact_at, self._set_compact_at),
+            "cacheLifetime": Control(self._cache_lifetime, self._set_cache_lifetime),
+            "deferTools": self.shim_control("deferTools"),
         }
 
-    def user_files(self) -> list[Path]:
-        return [self._user_settings]
-
-    def add_to(self, installation: Installation) -> None:
-        files = installation.files
+    def add_shim_to(self, draft: Draft) -> None:
         try:
-            settings = self._parsed(files.now)
+            settings = self._strictly_parsed(draft)
         except SlimtuiError as error:
-            installation.notes.append(_("{problem}. It is left as it is.").format(problem=error))
+            draft.notes.append(_("{problem}. It is left as it is.").format(problem=error))
             return
-
-        def put(keys: Sequence[str], value: object, mark: str) -> None:
-            text = files.now.text(self._user_settings) or "{}\n"
-            files.put(self._user_settings, json_splice.put(text, keys, value), mark)
-
-        others = _slimming_plugins(settings)
-        if others:
-            installation.ask_to_disable(others)
+        draft.notes += self._obstacles(settings)
+        if not draft.runs_engine:
+            return
+        if others := _slimming_plugins(settings):
+            draft.ask_to_disable(others)
         for name in others:
-            put((PLUGINS, name), False, f"{PLUGINS} {name}")
+            draft.put(self._file, (PLUGINS, name), False)
         env = settings.get("env", {})
         offer = _(
             "Keep the ending of a long failing command? Claude Code now drops all after 30,000 "
             "characters. This sets BASH_MAX_OUTPUT_LENGTH, and makes no result larger."
         )
         is_unset = isinstance(env, dict) and OUTPUT_WINDOW[1] not in env
-        if is_unset and installation.ask("failure-endings", offer, True):
-            put(OUTPUT_WINDOW, WIDEST_WINDOW, OUTPUT_WINDOW[1] if "env" in settings else _ADDED_ENV)
-        installation.notes += self._obstacles(settings)
+        if is_unset and draft.ask("failure-endings", offer, True):
+            draft.put(self._file, OUTPUT_WINDOW, WIDEST_WINDOW)
         if _SLIMMING_HOOK.search(str(_section(settings, "hooks").get("PreToolUse"))):
             note = _(
                 "A PreToolUse hook in {file} seems to slim commands' output too. "
                 "slimtui changes no hook: remove it there."
             )
-            installation.notes.append(note.format(file=self._user_settings))
+            draft.notes.append(note.format(file=self._file.path))
 
-    def remove_from(self, path: Path, text: str, marks: Sequence[str]) -> str:
-        for mark in marks:
-            settings = parse_json_object(text, path)
-            section, _space, name = mark.partition(" ")
-            env = _section(settings, "env")
-            if section == PLUGINS:
-                if _section(settings, PLUGINS).get(name) is False:
-                    text = json_splice.put(text, (PLUGINS, name), True)
-            elif env.get(OUTPUT_WINDOW[1]) == WIDEST_WINDOW:
-                is_all = mark == _ADDED_ENV and len(env) == 1
-                text = json_splice.remove(text, OUTPUT_WINDOW[:1] if is_all else OUTPUT_WINDOW)
-        return text
+    def upgrade_mark(self, mark: str) -> WrittenValue:
+        section, _space, name = mark.partition(" ")
+        if section == PLUGINS:
+            return WrittenValue((PLUGINS, name), False, (True,))
+        return WrittenValue(OUTPUT_WINDOW, WIDEST_WINDOW, new_sections=int(mark == "env"))
 
     def agent_problems(self) -> Iterator[str]:
         settings: dict[str, Any] = {}
         with suppress(SlimtuiError):
-            settings = self._parsed(self.seen)
+            settings = self._file.get(self.seen)
         yield from self._obstacles(settings)
-        if others := _slimming_plugins(settings):
-            yield self.other_slimmers_problem(others)
+        if self.live_engine and (others := _slimming_plugins(settings)):
+            yield other_slimmers_problem(others)
 
-    def _parsed(self, files: SeenFiles) -> dict[str, Any]:
-        text = files.text(self._user_settings)
-        return {} if text is None else parse_json_object(text, self._user_settings)
+    def _compact_at(self) -> int | None:
+        window = self._file.get(self.seen, _COMPACT_WINDOW)
+        is_obeyed = isinstance(window, int) and window in _COMPACT_WINDOWS
+        return window - _COMPACT_RESERVE if is_obeyed else None
+
+    def _set_compact_at(self, draft: Draft, tokens: int) -> None:
+        least, most = (_COMPACT_WINDOWS[end] - _COMPACT_RESERVE for end in (0, -1))
+        check_range("compactAt", tokens, least, most)
+        settings = self._strictly_parsed(draft)
+        overriding = [name for name in _COMPACT_VARIABLES if name in _section(settings, "env")]
+        for key in overriding + ["autoCompactEnabled"] * (
+            settings.get("autoCompactEnabled") is False
+        ):
+            problem = _("{key} in {file} would override compactAt. Remove it there first")
+            raise SlimtuiError(problem.format(key=key, file=self._file.path))
+        draft.put(self._file, (_COMPACT_WINDOW,), tokens + _COMPACT_RESERVE)
+
+    def _cache_lifetime(self) -> str | None:
+        lifetime = self._file.get(self.seen, _CACHE_LIFETIME)
+        return lifetime if lifetime in ("5m", "1h") else None
+
+    def _set_cache_lifetime(self, draft: Draft, lifetime: str) -> None:
+        self._strictly_parsed(draft)
+        draft.put(self._file, (_CACHE_LIFETIME,), lifetime)
+
+    def _strictly_parsed(self, draft: Draft) -> dict[str, Any]:
+        """Claude Code passes over a file with a comment, so a value written there does nothing."""
+        text = draft.now.text(self._file.path)
+        return {} if text is None else parse_json_object(text, self._file.path)
 
     def _obstacles(self, settings: dict[str, Any]) -> Iterator[str]:
         found = _VERSION.findall(self._end_of_latest_log())
@@ -143,7 +165,7 @@ class ClaudeConfiguration(LiveConfiguration):
         keys += ["disableAllHooks"] * (settings.get("disableAllHooks") is True)
         for key in keys:
             problem = _("{key} in {file} stops Claude Code from loading slimtui.")
-            yield problem.format(key=key, file=self._user_settings)
+            yield problem.format(key=key, file=self._file.path)
 
     def _end_of_latest_log(self) -> bytes:
         with suppress(OSError, ValueError):

@@ -1,31 +1,36 @@
 """dsh's settings: its plugins' rows in cordis.patch.yml, slimtui's own among them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from slimtui.agents.dsh import compact_at
 from slimtui.agents.dsh.cordis.config import Config, load_config, readable_profiles
 from slimtui.agents.dsh.cordis.layers import LIVE_ID, PATCH_FILE, PLUGINS, Entry, Reader
-from slimtui.agents.installing import Configuration, Plan
-from slimtui.agents.installing.edits import Installation, UserFiles
-from slimtui.agents.installing.live import LiveConfiguration
-from slimtui.agents.installing.plans import plan_undo
-from slimtui.agents.live_files import PROTOCOL, encode_json
+from slimtui.agents.dsh.cordis.patch_file import MOUNT, PatchFile
+from slimtui.agents.installing import Configuration, Control, ControlValues, Plan, Question
+from slimtui.agents.installing.agent_home import other_slimmers_problem
+from slimtui.agents.installing.settings_file import SettingsFile, WrittenValue
+from slimtui.agents.installing.shim import Shim
+from slimtui.agents.installing.switching import AgentConfiguration
+from slimtui.agents.live_files import PROTOCOL
 from slimtui.agents.live_host import NODE_HOST
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 lazy from slimtui.agents.dsh.cordis.applying import plan_change
-lazy from slimtui.agents.dsh.cordis.mounting import disabling_row, live_row, with_row, without_rows
 lazy from slimtui.agents.dsh.cordis.rewrite import target_layer
+lazy from slimtui.agents.installing.draft import Draft
 
 _SHIM = Path(__file__).with_name("shim") / "shim.mjs"
 _FEATURES = {
-    "context-audit": (
+    "context-audit": Question(
         "token-audit",
         N_("Give the agent a token_audit tool, which tells it what fills its context?"),
     ),
-    "selective-context": (
+    "selective-context": Question(
         "selective-context",
         N_(
             "Drop old results that hold only noise once the context is large (selective-context)? "
@@ -33,20 +38,18 @@ _FEATURES = {
         ),
     ),
 }
-"""The key and the text of the question that offers each."""
 
 
 def load(home: Path | None, profile: str | None = None) -> Configuration:
     return DshConfiguration(home, profile) if home else Configuration()
 
 
-class DshConfiguration(LiveConfiguration):
+class DshConfiguration(AgentConfiguration):
     agent_name = "dsh"
-    features = tuple(_FEATURES)
+    features = _FEATURES
 
     def __init__(self, home: Path, profile: str | None) -> None:
-        super().__init__(home)
-        self._chosen_profile = profile
+        super().__init__(home, profile)
         self.cordis = load_config(self.home, profile)
         self.seen = self.cordis.seen
         self.profile, self.profiles = self.cordis.profile, self.cordis.profiles
@@ -60,8 +63,20 @@ class DshConfiguration(LiveConfiguration):
         return self._profiles_to_mount() == [None]
 
     @property
-    def shim_folder(self) -> Path:
-        return self.folder
+    def shim(self) -> Shim:
+        # Without a version beside the shim, every request of dsh 0.1 fails.
+        package = {"name": LIVE_ID, "version": f"{PROTOCOL}.0.0", "private": True}
+        files: dict[Path, Path | dict[str, Any]] = {
+            self.folder / "package.json": package,
+            self.folder / NODE_HOST.name: NODE_HOST,
+            self.folder / _SHIM.name: _SHIM,
+        }
+        return Shim(self.folder, files)
+
+    @property
+    def controls(self) -> Mapping[str, Control]:
+        write = partial(compact_at.write, self.cordis, self.chosen_profile)
+        return {"compactAt": Control(partial(compact_at.read, self.cordis), write)}
 
     @property
     def warnings(self) -> list[str]:
@@ -95,10 +110,11 @@ class DshConfiguration(LiveConfiguration):
         return is_plugins and self.cordis.plugin(engine_name).is_unknown(key)
 
     def can_apply(self, engine_name: str) -> bool:
-        return self.is_on or (engine_name in PLUGINS and self.cordis.plugin(engine_name).installed)
+        is_plugin = engine_name in PLUGINS and self.cordis.plugin(engine_name).installed
+        return is_plugin or super().can_apply(engine_name)
 
     def profiles_to_choose(self, engine_name: str) -> list[str]:
-        if self._chosen_profile or not self._goes_to_plugin(engine_name):
+        if self.chosen_profile or not self._goes_to_plugin(engine_name):
             return []
         files = {
             config.profile: target_layer(config, entry).path
@@ -110,67 +126,64 @@ class DshConfiguration(LiveConfiguration):
     def with_profile(self, profile: str) -> Configuration:
         return DshConfiguration(self.home, profile)
 
-    def reload(self) -> Configuration:
-        return DshConfiguration(self.home, self._chosen_profile)
-
     def plan_apply(
-        self, settings: Settings, assigned: Collection[str] = (), unset: Collection[str] = ()
+        self,
+        settings: Settings | None,
+        assigned: Collection[str] = (),
+        unset: Collection[str] = (),
+        controls: ControlValues = frozendict(),
     ) -> Plan:
-        if not self._goes_to_plugin(settings.engine):
-            return super().plan_apply(settings, assigned, unset)
-        return plan_change(self.cordis, settings, assigned, unset)
-
-    def plan_undo(self) -> Plan:
-        chosen = [layer.path for layer in self.cordis.layers if not layer.bundle]
-        patches = chosen if self._chosen_profile else self.user_files()
-        return plan_undo([self.settings_file, *patches], self.seen)
-
-    def shim_files(self) -> dict[Path, bytes]:
-        # Without a version beside the shim, every request of dsh 0.1 fails.
-        package = {"name": LIVE_ID, "version": f"{PROTOCOL}.0.0", "private": True}
-        return {
-            self.folder / "package.json": encode_json(package),
-            self.folder / NODE_HOST.name: NODE_HOST.read_bytes(),
-            self.folder / _SHIM.name: _SHIM.read_bytes(),
-        }
-
-    def user_files(self) -> list[Path]:
-        return [self._patch_file(profile) for profile in (*self.profiles, None)]
-
-    def add_to(self, installation: Installation) -> None:
-        files = installation.files
-        mounts = self._profiles_to_mount()
-        if others := self._running_slimmers(files, mounts):
-            installation.ask_to_disable(
-                dict.fromkeys(entry.id or entry.name for entry in others.values())
+        if not (settings and self._goes_to_plugin(settings.engine)):
+            return super().plan_apply(settings, assigned, unset, controls)
+        plan = plan_change(self.cordis, settings, assigned, unset)
+        if controls and plan.changes:
+            names = " + ".join([settings.engine, *controls])
+            return Plan(
+                refusal=_("apply changes one plugin at a time, not {names}").format(names=names)
             )
-        for path, entry_id in others:
-            files.put(path, with_row(path, files.now.text(path), disabling_row(entry_id)), entry_id)
-        for (path, _id), entry in self._running_slimmers(files, mounts).items():
-            refusal = _("No row can disable {name}. Give its entry an id of its own, or disable it")
-            raise SlimtuiError(f"{path}: {refusal.format(name=entry.name)}")
-        for path in map(self._patch_file, mounts):
-            row = live_row(self.folder / _SHIM.name)
-            files.put(path, with_row(path, files.now.text(path), row), LIVE_ID)
-        for name, (key, offer) in _FEATURES.items():
-            installation.offer_feature(key, _(offer), name)
-        if mounts == [None] and len(self.profiles) > 1:
-            installation.notes.append(_("This is for every profile; --profile chooses just one."))
+        return super().plan_apply(None, controls=controls) if controls else plan
 
-    def remove_from(self, path: Path, text: str, marks: Sequence[str]) -> str:
-        return without_rows(path, text, [mark for mark in marks if mark != LIVE_ID])
+    def files_to_undo(self) -> list[Path]:
+        chosen = [layer.path for layer in self.cordis.layers if not layer.bundle]
+        patches = chosen if self.chosen_profile else [file.path for file in self.user_files()]
+        return [self.settings_file, *patches]
+
+    def user_files(self) -> list[SettingsFile]:
+        return [PatchFile(self._patch_file(profile)) for profile in (*self.profiles, None)]
+
+    def add_shim_to(self, draft: Draft) -> None:
+        mounts = self._profiles_to_mount()
+        if draft.runs_engine:
+            self._disable_slimmers(draft, mounts)
+        for path in map(self._patch_file, mounts):
+            draft.put(PatchFile(path), MOUNT, self.shim.entry.as_uri())
+        if mounts == [None] and len(self.profiles) > 1:
+            draft.notes.append(_("This is for every profile; --profile chooses just one."))
+
+    def upgrade_mark(self, mark: str) -> WrittenValue | None:
+        return None if mark == LIVE_ID else WrittenValue((mark, "disabled"), True)
 
     def agent_problems(self) -> Iterator[str]:
-        configs = [self.cordis] if self._chosen_profile else readable_profiles(self.home)
+        configs = [self.cordis] if self.chosen_profile else readable_profiles(self.home)
         mounted = (config for config in (self.cordis, *configs) if config.runs(LIVE_ID))
-        if names := {e.id or e.name for c in mounted for e in c.entries.running_slimmers()}:
-            yield self.other_slimmers_problem(sorted(names))
+        names = {e.id or e.name for c in mounted for e in c.entries.running_slimmers()}
+        if names and self.live_engine:
+            yield other_slimmers_problem(names)
+
+    def _disable_slimmers(self, draft: Draft, mounts: list[str | None]) -> None:
+        if others := self._running_slimmers(draft, mounts):
+            draft.ask_to_disable(dict.fromkeys(entry.id or entry.name for entry in others.values()))
+        for path, entry_id in others:
+            draft.put(PatchFile(path), (entry_id, "disabled"), True)
+        for (path, _id), entry in self._running_slimmers(draft, mounts).items():
+            refusal = _("No row can disable {name}. Give its entry an id of its own, or disable it")
+            raise SlimtuiError(f"{path}: {refusal.format(name=entry.name)}")
 
     def _goes_to_plugin(self, name: str) -> bool:
         """Whether `apply` changes a plugin's row, and not the live settings."""
         if not self.is_on or name not in PLUGINS:
             return name in PLUGINS
-        is_live = name in ENGINE_NAMES or self.has_live_settings(name)
+        is_live = self.live_engine if name in ENGINE_NAMES else self.has_live_settings(name)
         return not is_live and self.cordis.runs(name)
 
     def _patch_file(self, profile: str | None) -> Path:
@@ -183,22 +196,22 @@ class DshConfiguration(LiveConfiguration):
             for config in (self.cordis, *readable_profiles(self.home, [LIVE_ID]))
             if (entry := config.entries.find(LIVE_ID)) and entry.insert
         }
-        if self._chosen_profile:
-            mounted.add(self._chosen_profile)
+        if self.chosen_profile:
+            mounted.add(self.chosen_profile)
         return [None] if None in mounted or not mounted else sorted(mounted, key=str)
 
     def _running_slimmers(
-        self, files: UserFiles, mounts: list[str | None]
+        self, draft: Draft, mounts: list[str | None]
     ) -> dict[tuple[Path, str], Entry]:
         """By the file in which a row can disable each, and its id."""
         home_file = self._patch_file(None)
         configs = [
             c
-            for c in readable_profiles(self.home, assumed=files.now)
+            for c in readable_profiles(self.home, assumed=draft.now)
             if None in mounts or c.profile in mounts
         ]
         configs.append(
-            Config(self.home, None, (), Reader(self.home, files.now).layers(None), files.now)
+            Config(self.home, None, (), Reader(self.home, draft.now).layers(None), draft.now)
         )
         found = {}
         for config in configs:

@@ -1,14 +1,36 @@
 """What every agent's settings offer. This class itself is an agent that has none."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.plans import Plan
 from slimtui.engines import get_engine
+from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
+from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+lazy from slimtui.agents.installing.draft import Draft
+
+ControlValues = Mapping[str, Value | None]
+"""By the key of a control. None takes slimtui's value back."""
+
+
+class Control(NamedTuple):
+    """How one of a lever's options is set in one agent."""
+
+    read: Callable[[], Value | None]
+    """The value in force, whoever set it; None while the agent's default holds."""
+    write: "Callable[[Draft, Any], None]"
+    """Puts a value of the option's type, or raises `SlimtuiError` if the agent cannot take it."""
+    needs_shim: bool = False
+
+
+def check_range(key: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        problem = _("{key} must be from {least:,} to {most:,} in this agent, not {value:,}")
+        raise SlimtuiError(problem.format(key=key, least=least, most=most, value=value))
 
 
 class Health(NamedTuple):
@@ -31,16 +53,33 @@ class Configuration:
 
     profile: str | None = None
     profiles: Sequence[str] = ()
-    can_run_live = False
 
     def __init__(self, home: Path | None = None, refusal: str = "") -> None:
         self.home = home
         self.seen = SeenFiles()
-        self._refusal = refusal
+        self.engine_refusal = refusal
+        """Why no engine can run inside the agent."""
 
     @property
     def warnings(self) -> list[str]:
         return []
+
+    @property
+    def controls(self) -> Mapping[str, Control]:
+        """By the key that `--set` takes."""
+        return {}
+
+    def value_in_force(self, key: str) -> Value | None:
+        """None too if the agent has no such control, or its file cannot be read."""
+        try:
+            return self.controls[key].read() if key in self.controls else None
+        except SlimtuiError:
+            return None
+
+    @property
+    def can_run_live(self) -> bool:
+        """Whether an engine can run inside the agent."""
+        return False
 
     @property
     def is_on(self) -> bool:
@@ -86,9 +125,13 @@ class Configuration:
         return self.seen.have_changed()
 
     def plan_apply(
-        self, settings: Settings, assigned: Collection[str] = (), unset: Collection[str] = ()
+        self,
+        settings: Settings | None,
+        assigned: Collection[str] = (),
+        unset: Collection[str] = (),
+        controls: ControlValues = frozendict(),
     ) -> Plan:
-        """What it takes for the agent to run with `settings`.
+        """What it takes for the agent to run with `settings` and `controls`.
 
         The `assigned` keys replace even an unknown or rejected value; `unset` ones are removed.
         """
@@ -97,8 +140,13 @@ class Configuration:
     def plan_undo(self) -> Plan:
         return Plan(refusal=_("there is no apply to undo"))
 
-    def plan_on(self, settings: Settings, answers: Mapping[str, bool] | None = None) -> Plan:
-        """What it takes to run `settings` live. `answers` are by the key of a plan's question."""
+    def plan_on(
+        self,
+        settings: Settings | None,
+        answers: Mapping[str, bool] = frozendict(),
+        controls: ControlValues = frozendict(),
+    ) -> Plan:
+        """What it takes to run that engine or none. `answers` are by the key of a question."""
         return self._refused()
 
     def plan_off(self) -> Plan:
@@ -110,4 +158,4 @@ class Configuration:
 
     def _refused(self) -> Plan:
         no_home = _("These logs are in no agent's home. Name one with --home, such as ~/.claude")
-        return Plan(refusal=self._refusal or no_home)
+        return Plan(refusal=self.engine_refusal or no_home)

@@ -1,12 +1,14 @@
 """Reading settings files so that a later change is noticed, and the backups beside them."""
 
 import hashlib
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from slimtui.atomic import unfinished_writes
 from slimtui.decoding import decode, decode_text
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -17,7 +19,8 @@ BackupKind = Literal["apply", "on", "off"]
 """The command that left a backup. Undo takes back only the first kind, `off` only the second."""
 
 _BACKUP = re.compile(
-    r"(?P<file>.+)\.(?P<time>\d{8}T\d{6}\.\d{6}Z)\.(?P<digest>[0-9a-f]{12})(?:\.(?P<kind>on|off))?\.bak"
+    r"(?P<file>.+)\.(?P<time>\d{8}T\d{6}\.\d{6}Z)\.(?P<digest>[0-9a-f]{12})"
+    r"(?:\.empty)?(?:\.(?P<kind>on|off))?\.bak"
 )
 
 
@@ -66,7 +69,7 @@ def encode_like(old: bytes | None, text: str, path: Path) -> bytes:
 
 
 class Backup(NamedTuple):
-    """A file's earlier bytes. An empty one stands for no file, as no agent takes an empty file."""
+    """A file's earlier bytes. An empty one stands for no file, unless its name says `empty`."""
 
     time: str
     path: Path
@@ -75,14 +78,17 @@ class Backup(NamedTuple):
     """Of the bytes that replaced these: going back is safe only while the file still has them."""
 
     def content(self) -> bytes | None:
-        return read_bytes(self.path) or None
+        return read_bytes(self.path) or (b"" if f"{self.digest}.empty" in self.path.name else None)
 
     def was_replaced_by(self, data: bytes | None) -> bool:
         return _digest(data) == self.digest
 
 
-def backup_path(path: Path, replacement: bytes | None, kind: BackupKind) -> Path:
+def backup_path(
+    path: Path, content: bytes | None, replacement: bytes | None, kind: BackupKind
+) -> Path:
     stamp = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.{_digest(replacement)}"
+    stamp += ".empty" * (content == b"")
     suffix = "bak" if kind == "apply" else f"{kind}.bak"
     return path.with_name(f"{path.name}.{stamp}.{suffix}")
 
@@ -97,6 +103,16 @@ def list_backups(paths: Iterable[Path], kind: BackupKind) -> list[Backup]:
         and (match["file"], match["kind"] or "apply") == (path.name, kind)
     ]
     return sorted(found, reverse=True)
+
+
+def stray_files(paths: Iterable[Path]) -> Iterator[Path]:
+    """What a killed run left beside these files: half a write, or the backup for one not made."""
+    for path in paths:
+        for target in {path, Path(os.path.realpath(path))}:
+            yield from map(Path, unfinished_writes(target))
+        for newest in (*list_backups([path], "apply")[:1], *list_backups([path], "off")[:1]):
+            if newest.content() == read_bytes(path):
+                yield newest.path
 
 
 def _digest(data: bytes | None) -> str:

@@ -1,112 +1,78 @@
-"""Starting the live process as an agent would, and reading what it and the shim have recorded."""
+"""Whether what slimtui has put in an agent's home is there, and works."""
 
-import json
 import os
-import sys
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
-lazy import subprocess
 
-from slimtui.agents.live_files import ERROR_FILE, PROTOCOL
-from slimtui.i18n import N_, _
+from slimtui.agents.installing.agent_home import AgentHome
+from slimtui.agents.installing.base import Health
+from slimtui.agents.installing.files import SeenFiles
+from slimtui.agents.installing.launching import latest_fault, try_launch
+from slimtui.agents.installing.shim import Shim
+from slimtui.agents.live_files import HEARTBEAT_FILE, parse_json_object
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
 
-TIMEOUT_MS = 5000
-MAX_CHARACTERS = 2_000_000
-"""Of one result. The agents cut theirs far below this; a longer one would only time out."""
-
-_KEPT_VARIABLES = (
-    *("SystemRoot", "SystemDrive", "TEMP", "TMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA"),
-    *("HOME", "LD_LIBRARY_PATH"),
-)
-_CREDENTIALS = (
-    *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"),
-    *("ANTHROPIC_FOUNDRY_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_OAUTH_REFRESH_TOKEN"),
-    *(
-        "AWS_ACCESS_KEY_ID",
-        "AWS_SECRET_ACCESS_KEY",
-        "AWS_SESSION_TOKEN",
-        "AWS_BEARER_TOKEN_BEDROCK",
-    ),
-    *("DEEPSEEK_API_KEY", "OPENAI_API_KEY"),
-)
-_FAULTS = {
-    "exit": N_("Python did not start, or ended: {detail}"),
-    "timeout": N_("Python gave no answer in {detail} ms"),
-    "size": N_("a result of {detail} characters was too large to slim"),
-    "shape": N_("a message had a form that slimtui does not know: {detail}"),
-    "settings": N_("the live settings cannot be used: {detail}"),
-    "saving": N_("the original could not be saved: {detail}"),
-    "plugins": N_("another plugin slims results too: {detail}"),
-    "protocol": N_("the installed shim is from another version of slimtui"),
-    "crash": N_("slimtui failed: {detail}"),
-}
+LEAST_FREE_BYTES = 1 << 20
 
 
-class Fault(NamedTuple):
-    """A time when the original went through because something was wrong."""
-
-    time: float
-    kind: str
-    detail: str
-
-    def describe(self) -> str:
-        detail = " ".join(self.detail.split())
-        return _(_FAULTS.get(self.kind, _FAULTS["crash"])).format(detail=detail)
-
-
-def launch_settings(agent_name: str, folder: Path, inherits_environment: bool) -> dict[str, Any]:
-    """How a shim starts the live process. `inherits_environment`: it can only add variables."""
-    python = Path(sys.executable)
-    # On Windows, python.exe would open a console window for an agent that has none.
-    if (windowless := python.with_name("pythonw.exe")).is_file():
-        python = windowless
-    # -E and -P keep PYTHONPATH and the current folder off the import path.
-    command = [str(python), "-E", "-P", "-X", "utf8", "-m", "slimtui.live"]
-    command += [agent_name, str(folder.parent)]
-    has_env = sys.platform != "win32" and os.path.isfile("/usr/bin/env")
-    # env would take a path with `=` for a variable.
-    if inherits_environment and has_env and "=" not in command[0]:
-        kept = [f"{name}={os.environ[name]}" for name in ["LD_LIBRARY_PATH"] if name in os.environ]
-        command = ["/usr/bin/env", "-i", *kept, *command]
-    return {
-        "protocol": PROTOCOL,
-        "command": command,
-        "python": str(python),
-        "home": str(folder.parent),
-        "errorFile": str(folder / ERROR_FILE),
-        "keptVariables": _KEPT_VARIABLES,
-        "emptiedVariables": _CREDENTIALS,
-        "timeoutMs": TIMEOUT_MS,
-        "maxCharacters": MAX_CHARACTERS,
-    }
+def read_health(config: AgentHome) -> Health:
+    if not (config.shim and config.is_on):
+        is_on = bool(config.stored.controls)
+        notes = (config.engine_refusal,) if config.engine_refusal and not is_on else ()
+        return Health(is_on, notes=notes, since=config.record.since if is_on else None)
+    last_call = None
+    with suppress(OSError):
+        last_call = (config.folder / HEARTBEAT_FILE).stat().st_mtime
+    fault = latest_fault(config.folder)
+    problems = [*_own_problems(config, config.shim), *config.agent_problems()]
+    if not problems and fault and fault.kind != "size" and fault.time > (last_call or 0):
+        problems.append(_("The latest call failed: {cause}").format(cause=fault.describe()))
+    return Health(
+        is_on=True,
+        problems=tuple(problems),
+        notes=() if problems else tuple(_shim_notes(config.shim)),
+        since=config.record.since,
+        latest_call=last_call,
+        latest_error=fault.describe() if fault else "",
+        latest_error_time=fault.time if fault else None,
+        is_for_every_session=config.is_for_every_session,
+    )
 
 
-def try_launch(launch: dict[str, Any]) -> Fault | None:
-    """Start the process and have it answer once. It writes nothing."""
-    request = json.dumps({"kind": "ping", "protocol": launch["protocol"]}) + "\n"
+def _own_problems(config: AgentHome, shim: Shim) -> Iterator[str]:
+    mendable = _("{problem}. slimtui on mends it.")
     try:
-        done = subprocess.run(
-            launch["command"],
-            input=request.encode(),
-            capture_output=True,
-            timeout=2 * TIMEOUT_MS / 1000,
-            env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
-        )
-    except subprocess.TimeoutExpired:
-        return Fault(0, "timeout", str(2 * TIMEOUT_MS))
-    except OSError as error:
-        return Fault(0, "exit", str(error))
-    try:
-        fault = json.loads(done.stdout).get("fault")
-    except ValueError, AttributeError:
-        said = (done.stderr or done.stdout).decode(errors="replace").strip().rpartition("\n")[2]
-        return Fault(0, "exit", f"{done.returncode} {said}")
-    return Fault(0, *fault) if fault else None
+        if config.settings_problem:
+            yield config.settings_problem
+        elif config.live_engine:
+            config.settings(config.live_engine)
+    except SlimtuiError as error:
+        yield mendable.format(problem=error)
+    if problem := _shim_problem(shim, config.home):
+        yield mendable.format(problem=problem)
+    if shutil.disk_usage(config.home).free < LEAST_FREE_BYTES:
+        yield _("The disk is full, so no original can be saved and nothing is slimmed.")
 
 
-def latest_fault(folder: Path) -> Fault | None:
+def _shim_problem(shim: Shim, home: Path) -> str:
     try:
-        saved = json.loads((folder / ERROR_FILE).read_bytes())
-        return Fault(float(saved["time"]), str(saved["kind"]), str(saved["detail"]))
-    except OSError, ValueError, LookupError, TypeError:
-        return None
+        launch = parse_json_object(SeenFiles().text(shim.launch_file) or "", shim.launch_file)
+        if not Path(launch["python"]).is_file():
+            return _("The Python that it runs on is gone: {file}").format(file=launch["python"])
+        if Path(launch["home"]) != home:
+            return _("It was installed for {folder}").format(folder=launch["home"])
+        if not all(map(os.path.isfile, shim.paths)):
+            return _("Files are missing from {folder}").format(folder=shim.folder)
+        return fault.describe() if (fault := try_launch(launch)) else ""
+    except SlimtuiError, LookupError, TypeError:
+        return _("{file} is missing or damaged").format(file=shim.launch_file)
+
+
+def _shim_notes(shim: Shim) -> Iterator[str]:
+    files = shim.contents({})
+    del files[shim.launch_file]
+    if SeenFiles(files).have_changed():
+        yield _("The installed shim is from another version of slimtui. slimtui on updates it.")

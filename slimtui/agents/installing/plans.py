@@ -23,7 +23,7 @@ from slimtui.i18n import _
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SECRET = re.compile(
-    r"""((?:key|token|secret|password|headers|authorization)["']?[ \t]*:[ \t]*)"""
+    r"""((?:key|token|secret|password|headers|authorization)["']?[ \t]*[:=][ \t]*)"""
     r"""("(?:[^"\\]|\\.)*"|'[^']*'|[^\s,}]+)""",
     re.IGNORECASE,
 )
@@ -43,7 +43,7 @@ class Question(NamedTuple):
 
     key: str
     text: str
-    answer: bool
+    answer: bool = False
     """The one that this plan follows: the one given, else the default."""
 
 
@@ -55,7 +55,7 @@ class Edit(NamedTuple):
     backup: BackupKind | None = None
     is_shown: bool = True
     """False for slimtui's own files, which are listed and left out of the diff."""
-    backed_up: bytes | None = None
+    backed_up: tuple[bytes | None, ...] = ()
     """What the backup holds, if not `old`."""
 
     @property
@@ -100,6 +100,8 @@ class Plan(NamedTuple):
     """Text that gives the same settings, for pasting by hand."""
     outcome: str = ""
     """A sentence to show once it is written, or at once if nothing needs to be."""
+    unfinished: str = ""
+    """What it cannot do, and why. The rest is written all the same."""
     leftovers: tuple[Path, ...] = ()
     """Backups, records and empty folders of slimtui's that go once it is written."""
     seen: SeenFiles | None = None
@@ -139,8 +141,8 @@ class Plan(NamedTuple):
         try:
             for edit in self.edits:
                 if edit.backup:
-                    backups.append(backup_path(edit.path, edit.new, edit.backup))
-                    saved = edit.old if edit.backed_up is None else edit.backed_up
+                    saved = (*edit.backed_up, edit.old)[0]
+                    backups.append(backup_path(edit.path, saved, edit.new, edit.backup))
                     _put(backups[-1], saved or b"", edit.path)
                 _put(edit.path, edit.new, edit.path, edit.check_unchanged)
                 done.append(edit)
@@ -156,8 +158,12 @@ class Plan(NamedTuple):
                     file=edit.path, cause=error.strerror or error
                 )
             ) from None
-        _discard(self.leftovers)
+        self.tidy()
         return backups
+
+    def tidy(self) -> None:
+        """Remove the leftovers, which a killed run may have left where nothing needs writing."""
+        _discard(self.leftovers)
 
 
 def plan_undo(paths: Iterable[Path], seen: SeenFiles) -> Plan:

@@ -4,13 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from slimtui.agents.dsh.cordis.config import Config
-from slimtui.agents.dsh.cordis.layers import Address, Composition, Entry, Layer, Place, rows_of
+from slimtui.agents.dsh.cordis.layers import Composition, Entry, Layer, Place, rows_of
+from slimtui.agents.dsh.cordis.patch_file import PatchFile
 from slimtui.agents.dsh.cordis.render import Renderer
-from slimtui.agents.dsh.cordis.splice import Editor, SharedNodeError, same
+from slimtui.agents.dsh.cordis.splice import Editor, SharedNodeError, replaced, same
 from slimtui.errors import SlimtuiError
-from slimtui.i18n import _
-
-EMPTY_FILE = "[]\n"
 
 
 def target_layer(config: Config, entry: Entry) -> Layer:
@@ -25,7 +23,7 @@ def rewrite(config: Config, plugin: str, wanted: dict[str, Any], render: Rendere
     entry = config.entries.find(plugin)
     assert entry is not None
     layer = target_layer(config, entry)
-    old = layer._replace(text=layer.text or EMPTY_FILE)
+    old = layer._replace(text=layer.text or PatchFile.new_text)
     rows = rows_of(old).node.data
 
     def attempt(edit: Callable[[Editor], None], expected: list[Any]) -> str | None:
@@ -43,29 +41,15 @@ def rewrite(config: Config, plugin: str, wanted: dict[str, Any], render: Rendere
     text = None
     if place := _row_to_edit(entry, layer):
         address = (*place.address, "config")
-        text = attempt(lambda editor: editor.put(address, wanted), _with(rows, address, wanted))
+        text = attempt(lambda editor: editor.put(address, wanted), replaced(rows, address, wanted))
     if text is None and entry.id:
         override = {"id": entry.id, "config": wanted}
         text = attempt(lambda editor: editor.append_row(override), [*rows, override])
     if text is None:
-        raise SlimtuiError(
-            _("{file} cannot be edited without changing something else; edit it by hand").format(
-                file=layer.path
-            )
-        )
+        raise PatchFile(layer.path).not_editable()
     return text
 
 
 def _row_to_edit(entry: Entry, layer: Layer) -> Place | None:
     rows = (entry.winner("config"), *reversed(entry.rows))
     return next((row for row in rows if row and row.layer is layer), None)
-
-
-def _with(data: Any, address: Address, value: Any) -> Any:
-    """A copy of `data` with `value` at `address`, and there only, whatever aliases share."""
-    if not address:
-        return value
-    copy = data.copy()
-    label, rest = address[0], address[1:]
-    copy[label] = _with(data[label] if rest else None, rest, value)
-    return copy

@@ -236,6 +236,16 @@ def same(left: Any, right: Any) -> bool:
     return bool(left == right or (left != left and right != right))
 
 
+def replaced(data: Any, address: Address, value: Any) -> Any:
+    """A copy of `data` with `value` at `address`, and there only, whatever aliases share."""
+    if not address:
+        return value
+    copy = data.copy()
+    label, rest = address[0], address[1:]
+    copy[label] = replaced(data[label] if rest else None, rest, value)
+    return copy
+
+
 def _wraps(comma: re.Match[str] | None) -> bool:
     """Whether the comma after an item stands on a later line."""
     return bool(comma and _LINE_BREAK.search(comma[0]))

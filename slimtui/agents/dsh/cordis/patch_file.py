@@ -1,0 +1,103 @@
+"""A patch file as `on` and `off` edit it: the keys are a row's id, and then its own."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from slimtui.agents.dsh.cordis.layers import LIVE_ID, Address, Layer, rows_of
+from slimtui.agents.installing.settings_file import Keys, SettingsFile, WrittenValue, nested
+lazy from slimtui.agents.dsh.cordis.document import Script
+lazy from slimtui.agents.dsh.cordis.render import Renderer
+lazy from slimtui.agents.dsh.cordis.splice import Editor, SharedNodeError, replaced, same
+
+MOUNT = ("insert", LIVE_ID)
+"""The keys of the URL from which dsh loads the shim."""
+
+_Rows = list[dict[str, Any]]
+
+
+class PatchFile(SettingsFile):
+    new_text = "[]\n"
+
+    def parse(self, text: str) -> dict[str, Any]:
+        """By id, what the file's rows set. As in dsh, a later `config` replaces an earlier one."""
+        merged: dict[str, Any] = {"insert": {}}
+        for row in self._rows(text):
+            if "insert" not in row:
+                merged.setdefault(str(row.get("id")), {}).update(row)
+            for entry in _inserted(row).values():
+                merged["insert"][str(entry.get("id"))] = entry.get("name")
+        return merged
+
+    def with_value(self, text: str, keys: Keys, value: Any) -> str:
+        rows, editor = self._rows(text), self._editor(text)
+        try:
+            if keys != MOUNT and (index := _last_row(rows, keys)) is not None:
+                address: Address = (index, *keys[1:])
+                expected = replaced(rows, address, value)
+                editor.put((index, keys[1]), expected[index][keys[1]])
+            else:
+                row = _mount(value) if keys == MOUNT else {"id": keys[0], **nested(keys[1:], value)}
+                expected = [*rows, row]
+                editor.append_row(row)
+        except SharedNodeError:
+            raise self.not_editable() from None
+        if not same(self._rows(editor.text), expected):
+            raise self.not_editable()
+        return editor.text
+
+    def without_value(self, text: str, keys: Keys) -> str:
+        index = _last_row(rows := self._rows(text), keys)
+        assert index is not None
+        is_all = len(keys) == 2 and rows[index].keys() == {"id", keys[1]}
+        return self._without(text, (index,) if is_all else (index, *keys[1:]))
+
+    def take_back(self, text: str, values: Sequence[WrittenValue]) -> str:
+        """slimtui's own entry goes in any case, since the shim does."""
+        text = super().take_back(text, [one for one in values if one.keys != MOUNT])
+        while LIVE_ID in text and (address := next(_live_parts(self._rows(text)), None)):
+            text = self._without(text, address)
+        return text
+
+    def _without(self, text: str, address: Address) -> str:
+        editor = self._editor(text)
+        try:
+            editor.remove(address)
+        except SharedNodeError:
+            raise self.not_editable() from None
+        return editor.text
+
+    def _rows(self, text: str) -> _Rows:
+        rows: _Rows = rows_of(Layer(self.path, text)).node.data
+        return rows
+
+    def _editor(self, text: str) -> Editor:
+        return Editor(text, str(self.path), Renderer(ascii_only=True))
+
+
+def _mount(url: str) -> dict[str, Any]:
+    """A URL loads on every system and version. A missing shim would stop dsh 0.1 from starting."""
+    shim = json.dumps(str(Path.from_uri(url)))
+    is_missing = f"!process.getBuiltinModule?.('node:fs').existsSync({shim})"
+    return {"insert": [{"id": LIVE_ID, "name": url, "disabled": Script(is_missing)}]}
+
+
+def _last_row(rows: _Rows, keys: Keys) -> int | None:
+    """The index of the row that decides the value."""
+    setting = [i for i, row in enumerate(rows) if row.get("id") == keys[0] and keys[1] in row]
+    return max(setting, default=None)
+
+
+def _inserted(row: dict[str, Any]) -> dict[int, dict[str, Any]]:
+    entries = row["insert"] if isinstance(row.get("insert"), list) else []
+    return {index: entry for index, entry in enumerate(entries) if isinstance(entry, dict)}
+
+
+def _live_parts(rows: _Rows) -> Iterator[Address]:
+    for index, row in enumerate(rows):
+        if row.get("id") == LIVE_ID:
+            yield (index,)
+        for position, entry in _inserted(row).items():
+            if entry.get("id") == LIVE_ID:
+                yield (index,) if len(row["insert"]) == 1 else (index, "insert", position)

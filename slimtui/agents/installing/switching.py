@@ -1,0 +1,292 @@
+"""The plans that switch slimtui on and off in an agent, and tune it."""
+
+import time
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from slimtui.agents import live_files
+from slimtui.agents.installing.agent_home import AgentHome
+from slimtui.agents.installing.base import ControlValues, Health
+from slimtui.agents.installing.files import list_backups
+from slimtui.agents.installing.plans import Change, Edit, Plan, Question, plan_undo
+from slimtui.agents.live_files import NO_ENGINE, NO_SETTINGS, LiveSettings
+from slimtui.engines import ENGINE_NAMES
+from slimtui.engines.options import Value, spell
+from slimtui.engines.settings import Settings
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
+from slimtui.recovery.base import saves_snapshots
+lazy from slimtui.agents.installing.draft import Draft
+lazy from slimtui.agents.installing.health import read_health
+lazy from slimtui.agents.installing.launching import launch_settings, try_launch
+lazy from slimtui.agents.installing.record import Record
+
+
+class AgentConfiguration(AgentHome):
+    """Every change is worked out afresh from the user's files as they would be without slimtui."""
+
+    def plan_apply(
+        self,
+        settings: Settings | None,
+        assigned: Collection[str] = (),
+        unset: Collection[str] = (),
+        controls: ControlValues = frozendict(),
+    ) -> Plan:
+        live, plan = self.stored, Plan.to_apply((), ())
+        if self.warnings and self.settings_problem:
+            return Plan(refusal=self.settings_problem)
+        if settings:
+            name = settings.engine
+            if not (self.is_on if name in self.features else self.live_engine):
+                return self._engine_refused(name)
+            known = settings.options.keys() | (set(unset) - live.options.get(name, {}).keys())
+            defaults = {key: settings.option(key).default for key in unset if key in known}
+            settings = settings.with_values(defaults)
+            plan = Plan.to_apply(self._changes(settings), _notes_on(settings))
+            if plan.changes or settings.changes().keys() != live.options.get(name, {}).keys():
+                live = live.with_settings(settings)
+                live = live._replace(engine=name) if name in ENGINE_NAMES else live
+        if controls:
+            outcome = _("Written. The agent uses it from its next start.")
+            return self._plan(plan, live, controls, outcome)
+        if live == self.stored:
+            return plan
+        edit = Edit(self.settings_file, self.seen[self.settings_file], live.encode(), "apply")
+        outcome = _("Written. The agent uses it from its next call.")
+        return plan.with_edits([edit], self.seen, outcome)
+
+    def plan_undo(self) -> Plan:
+        """The user's files follow from the live settings, so those alone have backups to undo."""
+        undo = plan_undo(self.files_to_undo(), self.seen)
+        if not (undo.edits and undo.edits[0].path == self.settings_file):
+            return undo
+        try:
+            data = undo.edits[0].new
+            live = LiveSettings.parse(data, self.settings_file) if data else NO_SETTINGS
+        except SlimtuiError:
+            return undo
+        now = self.stored.controls
+        keys = [key for key in self.controls if live.controls.get(key) != now.get(key)]
+        if not keys and self._needs_shim(live) == self._needs_shim(self.stored):
+            return undo
+        controls: dict[str, Any] = {key: live.controls.get(key) for key in keys}
+        plan = self._plan(Plan(), live, controls, _("The latest apply is undone."), undoing=True)
+        return plan._replace(leftovers=(*undo.leftovers, *plan.leftovers))
+
+    def files_to_undo(self) -> list[Path]:
+        return [self.settings_file]
+
+    def plan_on(
+        self,
+        settings: Settings | None,
+        answers: Mapping[str, bool] = frozendict(),
+        controls: ControlValues = frozendict(),
+    ) -> Plan:
+        live = self.stored._replace(engine=settings.engine if settings else NO_ENGINE)
+        plan = Plan(outcome=_("slimtui is on already."))
+        if settings and not self.shim:
+            return self._refused()
+        if settings:
+            live = live.with_settings(settings)
+            plan = plan._replace(changes=self._changes(settings), notes=(*_notes_on(settings),))
+        elif self.live_engine:
+            plan = plan._replace(changes=(Change("engine", self.live_engine, _("none")),))
+        offers = []
+        for name, (key, text, _answer) in self.features.items():
+            offers.append(Question(key, _(text), answers.get(key, live.is_enabled(name))))
+            if offers[-1].answer != live.is_enabled(name):
+                live = live.with_enabled(name, offers[-1].answer)
+        outcome = _(
+            "slimtui is on, from the agent's next start. "
+            "slimtui status shows what it saves, and slimtui off takes it out."
+        )
+        plan = self._plan(plan, live, controls, outcome, answers)
+        return plan._replace(questions=(*plan.questions, *offers))
+
+    def plan_off(self) -> Plan:
+        try:
+            draft = self._draft()
+            if not self.folder.is_dir():
+                self._check_shim_is_ours()
+            own = [*reversed(self._shim_paths()), self.settings_file]
+            edits = [*draft.edits(), *(self._own_edit(path, None) for path in own)]
+        except SlimtuiError as error:
+            return Plan(refusal=str(error))
+        leftovers = (
+            *self._leftovers(draft),
+            *(backup.path for backup in list_backups([self.settings_file], "apply")),
+            *(self.folder / name for name in (live_files.ERROR_FILE, live_files.HEARTBEAT_FILE)),
+            *self._own_folders(),
+            # It goes last, so that the run after a killed one still finds it.
+            *([] if draft.unreadable else [self._record_file, self.folder]),
+        )
+        outcome = _("slimtui is off.")
+        if self.is_on:
+            outcome = _(
+                "slimtui is off. The saved originals stay, since old sessions point to them; "
+                "slimtui snapshots --prune deletes them."
+            )
+        kept = _("{file} was edited since slimtui on. Those edits stay, and a backup is kept.")
+        stuck = _("{problem}. It still holds slimtui's values: mend it, and run slimtui off again")
+        plan = (
+            super()
+            .plan_off()
+            ._replace(
+                leftovers=leftovers,
+                notes=tuple(kept.format(file=path) for path in draft.edited_since),
+                unfinished="\n".join(
+                    stuck.format(problem=one) for one in draft.unreadable.values()
+                ),
+            )
+        )
+        return plan.with_edits(edits, self.seen, outcome)
+
+    def health(self) -> Health:
+        return read_health(self)
+
+    def _plan(
+        self,
+        plan: Plan,
+        live: LiveSettings,
+        controls: ControlValues,
+        outcome: str,
+        answers: Mapping[str, bool] | None = None,
+        undoing: bool = False,
+    ) -> Plan:
+        """What it takes to have `live` with these `controls`. Only `on` gives `answers`."""
+        try:
+            draft = self._draft()
+            for error in draft.unreadable.values():
+                raise error
+            changes = (*plan.changes, *self._control_changes(controls))
+            values = {**live.controls, **controls}
+            live = live._replace(controls={k: v for k, v in values.items() if v is not None})
+            needs_shim = self._needs_shim(live)
+            renews_shim = (
+                answers is not None
+                or needs_shim != self._needs_shim(self.stored)
+                or not (self.record.since and self.record.marks is None)
+                or any(self.controls[key].needs_shim for key in controls)
+            )
+            draft.answers = self.record.answers | dict(answers or {})
+            draft.runs_engine = live.engine != NO_ENGINE
+            try:
+                if not renews_shim:
+                    draft.put_as_before()
+                elif needs_shim:
+                    self.add_shim_to(draft)
+            finally:
+                plan = plan._replace(questions=tuple(draft.questions))
+            live = live._replace(controls=self._write_controls(draft, live, controls))
+            if not (needs_shim or live.controls):
+                off = self.plan_off()
+                return off._replace(changes=changes) if off.edits else plan
+            edits = self._edits(draft, live, controls, renews_shim, undoing)
+        except SlimtuiError as error:
+            return plan._replace(refusal=str(error))
+        leftovers = (*self._leftovers(draft), *([] if needs_shim else self._own_folders()))
+        plan = plan._replace(changes=changes, notes=(*draft.notes, *plan.notes))
+        return plan._replace(leftovers=leftovers).with_edits(edits, self.seen, outcome)
+
+    def _write_controls(
+        self, draft: Draft, live: LiveSettings, named: ControlValues
+    ) -> dict[str, object]:
+        """Returns the values that then hold: one that the user has changed since is theirs."""
+        holding = {}
+        for key, control in self.controls.items():
+            draft.purpose = key
+            if key not in named:
+                draft.put_as_before()
+            elif named[key] is not None:
+                control.write(draft, named[key])
+            if key in live.controls and (key in draft.written or control.needs_shim):
+                holding[key] = live.controls[key]
+        return holding
+
+    def _edits(
+        self,
+        draft: Draft,
+        live: LiveSettings,
+        named: ControlValues,
+        renews_shim: bool,
+        undoing: bool,
+    ) -> list[Edit]:
+        now, old = time.time(), self.record
+        is_new = {k: k not in old.changed or self._differs(k, named) for k in live.controls}
+        record = Record(
+            since=old.since or now,
+            changed={key: now if is_new[key] else old.changed[key] for key in live.controls},
+            answers={q.key: q.answer for q in draft.questions} if renews_shim else old.answers,
+            written=draft.written,
+            found_folders=self._found_folders(),
+        )
+        settings = self._own_edit(self.settings_file, live.encode())
+        # A first `on` is taken back by `off`, and not by `apply --undo`.
+        if not undoing and (settings.old or not draft.runs_engine):
+            settings = settings._replace(backup="apply")
+        edits = [self._own_edit(self._record_file, record.encode()), settings]
+        if not (self.shim and renews_shim):
+            return [*edits, *draft.edits()]
+        if not self._needs_shim(live):
+            removed = (self._own_edit(path, None) for path in reversed(self._shim_paths()))
+            return [*edits, *draft.edits(), *removed]
+        self._check_shim_is_ours()
+        launch = launch_settings(self.agent_name, self.folder, self.shim)
+        if fault := try_launch(launch):
+            refusal = _("An agent could not run this copy of slimtui. {cause}")
+            raise SlimtuiError(refusal.format(cause=fault.describe()))
+        # It is there beforehand so that a shim can fill it on a full disk. A shim may do so at
+        # any moment, so it is not among the files that must be unchanged.
+        if not (error_file := self.folder / live_files.ERROR_FILE).exists():
+            edits.append(Edit(error_file, None, b"{}\n", is_shown=False))
+        edits += [self._own_edit(path, data) for path, data in self.shim.contents(launch).items()]
+        return [*edits, *draft.edits()]
+
+    def _differs(self, key: str, named: ControlValues) -> bool:
+        return key in named and named[key] != self.value_in_force(key)
+
+    def _needs_shim(self, live: LiveSettings) -> bool:
+        in_shim = (key for key, control in self.controls.items() if control.needs_shim)
+        has_parts = any(map(live.is_enabled, self.features)) or live.controls.keys() & in_shim
+        return bool(live.engine or has_parts)
+
+    def _own_edit(self, path: Path, data: bytes | None) -> Edit:
+        return Edit(path, self.seen[path], data, is_shown=False)
+
+    def _engine_refused(self, name: str) -> Plan:
+        if not self.shim:
+            return self._refused()
+        refusal = _("slimtui is not on in this agent. To switch it on: {command}")
+        command = f"slimtui on --engine {name}" if name in ENGINE_NAMES else "slimtui on"
+        return Plan(refusal=refusal.format(command=command))
+
+    def _changes(self, settings: Settings) -> tuple[Change, ...]:
+        name = settings.engine
+        current = self.settings_over(Settings(name, settings.options.values()), lenient=True)
+        changes = [
+            Change(key, spell(current[key]), spell(value))
+            for key, value in settings.changes(current).items()
+        ]
+        if name in ENGINE_NAMES and name != self.live_engine:
+            changes.insert(0, Change("engine", self.live_engine or _("none"), name))
+        return tuple(changes)
+
+    def _control_changes(self, controls: ControlValues) -> Iterator[Change]:
+        def spelled(value: Value | None) -> str:
+            return _("not set") if value is None else spell(value)
+
+        for key, value in controls.items():
+            if key not in self.controls:
+                raise SlimtuiError(_("this agent has no setting for {key}").format(key=key))
+            if self._differs(key, controls) and (value is not None or key in self.stored.controls):
+                yield Change(key, spelled(self.value_in_force(key)), spelled(value))
+
+
+def _notes_on(settings: Settings) -> Iterator[str]:
+    if not saves_snapshots(settings):
+        yield _(
+            "With recovery.enabled=false no original is saved, so the agent cannot get it back."
+        )
+    if settings.intent or settings.content_type:
+        yield _("Intent and the type override are not plugin options, and are not written.")
