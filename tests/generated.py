@@ -10,7 +10,7 @@ from babel.messages.pofile import read_po, write_po
 
 from slimtui.engines import ENGINE_NAMES, get_engine
 from slimtui.engines.options import spell
-from slimtui.ledger.context_options import DEFAULTS
+from slimtui.levers import plugin_defaults
 from slimtui.ui.dialogs.help import help_parts
 from slimtui.ui.keymap import Keymap
 
@@ -81,7 +81,10 @@ def keys_page():
 
 def options_page():
     parts = ["# Options", NOTICE, OPTIONS_INTRODUCTION]
-    for settings in (*(get_engine(name).defaults() for name in ENGINE_NAMES), *DEFAULTS.values()):
+    for settings in (
+        *(get_engine(name).defaults() for name in ENGINE_NAMES),
+        *plugin_defaults().values(),
+    ):
         rows = [
             [code(option.key), code(spell(option.default)), option.expected(), option.help]
             for option in settings.options.values()

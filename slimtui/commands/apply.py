@@ -9,8 +9,8 @@ from slimtui.commands.common import add_store_arguments
 from slimtui.engines import get_engine
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.context_options import DEFAULTS
 from slimtui.ledger.workspace import assign, parse_assignments
+from slimtui.levers import plugin_defaults
 
 EXAMPLES = """\
 slimtui apply --set maxResultTokens=3000 --set readMaxResultTokens=8000
@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
 def _row_of(keys: list[str], engine: str) -> str:
     """The engine, or the other plugin whose name the keys start with."""
     prefixes = {key.partition(".")[0] for key in keys}
-    rows = {prefix if prefix in DEFAULTS else engine for prefix in prefixes} or {engine}
+    rows = {prefix if prefix in plugin_defaults() else engine for prefix in prefixes} or {engine}
     if len(rows) > 1:
         raise SlimtuiError(
             _("apply changes one plugin at a time, not {names}").format(
@@ -66,6 +66,6 @@ def _row_of(keys: list[str], engine: str) -> str:
 
 def _plan(config: Configuration, row: str, typed: Mapping[str, str], unset: list[str]) -> Plan:
     assignments = {key.removeprefix(f"{row}."): text for key, text in typed.items()}
-    defaults = DEFAULTS.get(row) or get_engine(row).defaults()
+    defaults = plugin_defaults().get(row) or get_engine(row).defaults()
     settings = assign(config.settings_over(defaults, lenient=True), assignments)
     return config.plan_apply(settings, assignments, [key.removeprefix(f"{row}.") for key in unset])

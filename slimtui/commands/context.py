@@ -22,10 +22,12 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.context.timeline import Timeline, find_session
-from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
 from slimtui.ledger.predictor import Predictor
-from slimtui.ledger.whatif import STRATEGIES, what_if_settings, what_ifs
+from slimtui.ledger.whatif import what_if_settings, what_ifs
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
+from slimtui.levers.context_audit import AUDIT
+from slimtui.levers.reasoning import STRATEGIES
+from slimtui.levers.selective_context import SELECTIVE
 from slimtui.report import whatif
 from slimtui.report.bill import bill_warnings, tools_json, tools_table
 from slimtui.report.charts import Sentence
@@ -127,7 +129,7 @@ def _one_session(
     if not session.requests:
         raise SlimtuiError(_("session {id} has no request").format(id=session.id))
     billing = predictor.billing
-    timeline, options = Timeline(session, billing), row_settings(workspace, AUDIT)
+    timeline, options = Timeline(session, billing), workspace.plugin_settings(AUDIT)
     contents = timeline.contents(timeline.peak.number if args.step is None else args.step, options)
     (row,) = sessions.session_rows([session], billing)
     for gap in session.gaps:

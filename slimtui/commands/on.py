@@ -15,7 +15,8 @@ from slimtui.engines import LIVE_DEFAULT, get_engine
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.workspace import OTHER_ROWS, assign, parse_assignments
+from slimtui.ledger.workspace import assign, parse_assignments
+from slimtui.levers import plugin_defaults
 from slimtui.report.words import plain
 lazy from slimtui.live.preview import saving_preview
 
@@ -61,7 +62,7 @@ def run(args: Namespace) -> int:
 def _settings(config: Configuration, args: Namespace) -> Settings:
     assignments = parse_assignments(args.set)
     for key in assignments:
-        if key.partition(".")[0] in OTHER_ROWS:
+        if key.partition(".")[0] in plugin_defaults():
             raise SlimtuiError(_("set {key} afterwards, with slimtui apply").format(key=key))
     engine = get_engine(args.engine or config.live_engine or LIVE_DEFAULT)
     return assign(config.settings_over(engine.defaults(), lenient=True), assignments)

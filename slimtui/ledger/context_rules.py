@@ -1,87 +1,10 @@
-"""The rules of context-audit and selective-context, on plain values, for logs and live agents."""
+"""Going away: import from `slimtui.levers`."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import NamedTuple
+from slimtui.levers.context_audit.rules import ADVICE, HALF_FULL, Advice, advise, pressure
+from slimtui.levers.selective_context import SelectiveContext
 
-from slimtui.engines.settings import Settings
-from slimtui.engines.text.measure import SPACE, units
-from slimtui.i18n import N_
-lazy from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
-
-NEARLY_FULL, HALF_FULL = 80, 50
-ADVICE = {
-    "compact": N_("The context is nearly full: compact it."),
-    "prune": N_("One entry is large: prune it if it has done its job."),
-    "clear": N_("The session is long and heavy: start a new one for the next task."),
-    "subagent": N_("Several entries are large: give bulky reading to a subagent."),
-    "continue": N_("There is room to spare: carry on."),
-    "feedback": N_("Compactions have already removed this much, net of their summaries."),
-}
+__all__ = ["ADVICE", "HALF_FULL", "Advice", "advise", "pressure"]
 
 
-class Advice(NamedTuple):
-    code: str
-    """A key of `ADVICE`."""
-    saving: int | None
-    """A rule of thumb in tokens, where the advice has one."""
-
-
-def pressure(total: int, limit: int) -> int:
-    """In whole percent."""
-    return (200 * total + limit) // (2 * limit)
-
-
-def advise(
-    total: int, surface: int, turns: int, largest: Sequence[int], compacted: int | None, limit: int
-) -> list[Advice]:
-    """context-audit's advice.
-
-    `surface` is `total` without the tool definitions, `largest` the tokens of the largest entries,
-    and `compacted` what compactions have removed, or None if there has been none.
-    """
-    top, full = max(largest, default=0), pressure(total, limit)
-    rules = (
-        (full >= NEARLY_FULL, Advice("compact", round(surface * 0.6))),
-        (top >= 1000, Advice("prune", round(top * 0.7))),
-        (turns >= 40 and full >= HALF_FULL, Advice("clear", round(total / 2))),
-        (sum(size >= 500 for size in largest) >= 3, Advice("subagent", None)),
-        (full < HALF_FULL, Advice("continue", None)),
-        (compacted is not None, Advice("feedback", compacted)),
-    )
-    return [advice for applies, advice in rules if applies]
-
-
-def results_to_drop(
-    results: Iterable[tuple[Sequence[str], int]], surface: int, options: Settings
-) -> list[int]:
-    """selective-context's choice at one step, as indexes into `results`.
-
-    Those are each tool result's blocks and its age in turns, oldest first.
-    """
-    droppable = (
-        (index, age) for index, (blocks, age) in enumerate(results) if is_noise(blocks, options)
-    )
-    return choose_drops(droppable, surface, options)
-
-
-def choose_drops(noisy: Iterable[tuple[int, int]], surface: int, options: Settings) -> list[int]:
-    """The same, for the index and age of each result that `is_noise`."""
-    if surface < options["pressureThresholdTokens"]:
-        return []
-    old = (index for index, age in noisy if age >= options["minAgeTurns"])
-    return list(islice(old, options["maxDropPerStep"]))
-
-
-def is_noise(blocks: Sequence[str], options: Settings) -> bool:
-    """Whether a result is large and empty enough for selective-context to drop."""
-    if -(-sum(map(units, blocks)) // 4) < options["minTokens"]:
-        return False
-    text, _joined = strip_colours("\n".join(blocks))
-    classes = classify_text(text)
-    if LineClass.KEEP in classes:
-        return False
-    written = sum(1 for line in text.split("\n") if line.strip(SPACE))
-    return bool(
-        written and classes.count(LineClass.NOISE) / written >= options["noiseRatioThreshold"]
-    )
+def results_to_drop(results, surface, options) -> list[int]:  # type: ignore[no-untyped-def]
+    return SelectiveContext().results_to_drop(options, results, surface)

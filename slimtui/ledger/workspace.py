@@ -14,9 +14,6 @@ from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.levers import Choice, parse_values
 from slimtui.stores.model import Home, Result, Session, Store
 
-OTHER_ROWS = ("context-audit", "selective-context")
-"""Rows of cordis.patch.yml that are no engine; `--set ROW.KEY=VALUE` reaches them."""
-
 
 class Choices(NamedTuple):
     """What the user asked of every home's settings."""
@@ -97,8 +94,12 @@ class Workspace:
         """Of the leading home."""
         return replace(self, settings_by_home={**self.settings_by_home, self.home: settings})
 
+    def plugin_settings(self, defaults: Settings) -> Settings:
+        """A lever's `live_defaults`, as its row of the config and any `--set` leave them."""
+        return assign(self.config.settings_over(defaults), self.assignments_for(defaults.engine))
+
     def assignments_for(self, row: str) -> dict[str, str]:
-        """The assignments to one of `OTHER_ROWS`, without their prefix."""
+        """The assignments to a plugin that is no engine, without their prefix."""
         return {
             key.removeprefix(f"{row}."): text
             for key, text in self.assignments.items()
@@ -144,6 +145,6 @@ def assign(settings: Settings, assignments: Mapping[str, str]) -> Settings:
         {
             key: settings.option(key).parse(text)
             for key, text in assignments.items()
-            if key.partition(".")[0] not in OTHER_ROWS and key not in of_levers
+            if key not in of_levers
         }
     )

@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from slimtui.engines.options import Option
+from slimtui.engines.settings import Settings
 from slimtui.levers.base import Choice, Estimate, Lever, Values
 lazy from slimtui.levers.cache_lifetime import CacheLifetime
 lazy from slimtui.levers.compaction import CompactAt
+lazy from slimtui.levers.context_audit import ContextAudit
 lazy from slimtui.levers.deferred_tools import DeferTools
+lazy from slimtui.levers.reasoning import Reasoning
+lazy from slimtui.levers.selective_context import SelectiveContext
 lazy from slimtui.levers.slimming import Slimming
 
 __all__ = ["Choice", "Estimate", "Lever", "Values"]
@@ -18,8 +22,16 @@ _levers: dict[str, Lever[Any]] = {}
 def all_levers() -> list[Lever[Any]]:
     """In the order in which they act."""
     if not _levers:
-        built_in = Slimming(), DeferTools(), CacheLifetime(), CompactAt()
-        _levers.update({lever.name: lever for lever in built_in})
+        kinds = (
+            Slimming,
+            SelectiveContext,
+            Reasoning,
+            ContextAudit,
+            DeferTools,
+            CacheLifetime,
+            CompactAt,
+        )
+        _levers.update({lever.name: lever for lever in (kind() for kind in kinds)})
     return sorted(_levers.values(), key=lambda lever: lever.acts_last)
 
 
@@ -34,7 +46,17 @@ def lever_options() -> dict[str, Option]:
     return {option.key: option for lever in all_levers() for option in lever.options}
 
 
+def plugin_defaults() -> dict[str, Settings]:
+    """Of the levers that the shim runs, by name."""
+    return {lever.name: lever.live_defaults for lever in all_levers() if lever.live_defaults}
+
+
 def parse_values(assignments: Mapping[str, str]) -> Values:
     """The checked values of those `--set` assignments that are a lever's."""
-    options = lever_options() if assignments else {}
+    if not assignments:
+        return {}
+    options, plugins = lever_options(), plugin_defaults()
+    for name, _dot, key in (each.partition(".") for each in assignments):
+        if name in plugins:
+            plugins[name].option(key)  # Raises for an unknown one.
     return {key: options[key].parse(text) for key, text in assignments.items() if key in options}

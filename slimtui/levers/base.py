@@ -135,6 +135,10 @@ class Lever[Survey]:
     """What a reader of its saving should know."""
     acts_last = False
     """Whether it goes by the sizes that the other levers leave."""
+    live_defaults: Settings | None = None
+    """Set if the shim runs it: the options that the live settings keep under its name."""
+    drops_results = False
+    """Whether a running agent must ask `results_to_drop` before each request."""
 
     def applies_to(self, agent: Agent) -> bool:
         """Whether it can be predicted for this agent's sessions."""
@@ -153,7 +157,7 @@ class Lever[Survey]:
 
     def predict(self, replay: Replay, inputs: Inputs) -> Replay:
         """The session with this lever on. A decision may use only the requests before it."""
-        raise NotImplementedError
+        return replay
 
     def agent_default(self, agent: Agent, session: Session) -> Values:
         """What today's agent does with nothing set, where old logs may show otherwise."""
@@ -178,6 +182,12 @@ class Lever[Survey]:
     def changes(self, choice: Choice) -> Values:
         """What to set in an agent, by the keys of its controls."""
         return (self.part_of(choice) or Choice()).values
+
+    def results_to_drop(
+        self, options: Settings, aged: Iterable[tuple[Sequence[str], int]], message_tokens: int
+    ) -> list[int]:
+        """In a running agent, as indexes into `aged`: each result's blocks and age in turns."""
+        return []
 
     def hides(self, estimate: Estimate) -> bool:
         """Whether the model would see less."""

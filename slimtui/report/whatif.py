@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from slimtui.bill.prices import Prices, user_prices
-from slimtui.engines.reasoning import MARKER_COST
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
-from slimtui.ledger.context_options import SELECTIVE
-from slimtui.ledger.whatif import STRATEGIES, WhatIf
-from slimtui.ledger.whatif_cache import Cut, Rewrite
+from slimtui.levers.reasoning import STRATEGIES
+from slimtui.levers.reasoning.cutting import MARKER_COST
+from slimtui.levers.rewriting import Cut, Rewrite, WhatIf
+from slimtui.levers.selective_context import SELECTIVE
 from slimtui.report.context.tables import entry_json, entry_name
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, short_id

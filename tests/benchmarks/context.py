@@ -4,8 +4,9 @@ import time
 
 from slimtui.engines import get_engine
 from slimtui.ledger.context.timeline import Timeline
-from slimtui.ledger.context_options import AUDIT, SELECTIVE
 from slimtui.ledger.whatif import what_ifs
+from slimtui.levers.context_audit import AUDIT
+from slimtui.levers.selective_context import SELECTIVE
 from tests.ledger.histories import add, billing_of, session_of
 
 COMPACTED_EVERY = 200

@@ -6,10 +6,10 @@ from slimtui.agents.opening import open_store
 from slimtui.engines import get_engine
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.context.timeline import Timeline, find_session
-from slimtui.ledger.context_options import AUDIT, SELECTIVE, row_settings
-from slimtui.ledger.context_rules import results_to_drop
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.workspace import Workspace
+from slimtui.levers.context_audit import AUDIT
+from slimtui.levers.selective_context import SELECTIVE, SelectiveContext
 from slimtui.report.context.advice import advice, verdict
 from slimtui.stores.model import Compaction, Home, Store
 from tests.agents.dsh_homes import make_home
@@ -95,8 +95,8 @@ def test_the_advice_names_what_filled_the_session():
 def test_selective_context_chooses_from_plain_values():
     noise, options = ["✓ one more test passes\n" * 400], SELECTIVE
     results = [(["1 failed\n", *noise], 9), (noise, 9), (noise, 2), (noise, 3), (noise, 3)]
-    assert results_to_drop(results, 150_000, options) == [1, 3]
-    assert results_to_drop(results, 149_999, options) == []
+    assert SelectiveContext().results_to_drop(options, results, 150_000) == [1, 3]
+    assert SelectiveContext().results_to_drop(options, results, 149_999) == []
 
 
 def test_a_session_is_found_by_the_start_of_its_id():
@@ -119,7 +119,7 @@ def test_options_come_from_their_row_and_then_from_set(tmp_path):
     workspace = Workspace(
         None, {"": get_agent("dsh").configuration(tmp_path, None)}, {}, assignments
     )
-    changes = row_settings(workspace, SELECTIVE).changes()
+    changes = workspace.plugin_settings(SELECTIVE).changes()
     assert changes == {"minTokens": 7, "minAgeTurns": 1, "noiseRatioThreshold": 1}
 
 

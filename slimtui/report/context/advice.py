@@ -8,7 +8,7 @@ from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.context.peak import PeakContent, largest_repeat, peak_contents
 from slimtui.ledger.context.timeline import Timeline
-from slimtui.ledger.context_rules import ADVICE, NEARLY_FULL, pressure
+from slimtui.levers.context_audit.rules import ADVICE, NEARLY_FULL, pressure
 from slimtui.report.bill import unused_tools_note
 from slimtui.report.charts import Sentence, share_bar
 from slimtui.report.context.tables import STEP_PARTS, entry_name, result_name

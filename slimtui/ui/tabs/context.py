@@ -6,14 +6,14 @@ from typing import Any
 
 from textual.widget import Widget
 
-from slimtui.engines.reasoning import CutReasoning
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.context.peak import PeakContent
 from slimtui.ledger.context.timeline import Timeline
 from slimtui.ledger.selection import Selection
-from slimtui.ledger.whatif import WhatIf, what_if_settings
-from slimtui.ledger.whatif_cache import Rewrite
+from slimtui.ledger.whatif import what_if_settings
+from slimtui.levers.reasoning.cutting import CutReasoning
+from slimtui.levers.rewriting import Rewrite, WhatIf
 from slimtui.report.comparison.subject import text_subject
 from slimtui.report.context.sessions import SessionRow, session_rows
 from slimtui.report.context.tables import entry_name

@@ -6,8 +6,8 @@ from typing import Any
 
 from slimtui.i18n import _
 from slimtui.ledger.context.timeline import Timeline
-from slimtui.ledger.context_options import AUDIT, row_settings
 from slimtui.ledger.whatif import what_if_settings, what_ifs
+from slimtui.levers.context_audit import AUDIT
 from slimtui.report import whatif
 from slimtui.report.bill import tools_table
 from slimtui.report.charts import Sentence
@@ -27,7 +27,7 @@ def sessions(rows: Sequence[SessionRow], progress: Progress) -> list[Section]:
 def session(
     state: AppState, timeline: Timeline, predicted: Sequence[int], progress: Progress
 ) -> list[Section]:
-    options = row_settings(state.workspace, AUDIT)
+    options = state.workspace.plugin_settings(AUDIT)
     bill = state.predictor().billing.bill([timeline.session])
     compactions = context.compaction_table(
         timeline, timeline.contents(timeline.peak.number, options)
@@ -42,7 +42,7 @@ def session(
 def request(
     state: AppState, timeline: Timeline, predicted: Sequence[int], step: int, progress: Progress
 ) -> list[Section]:
-    contents = timeline.contents(step, row_settings(state.workspace, AUDIT))
+    contents = timeline.contents(step, state.workspace.plugin_settings(AUDIT))
     makeup = (
         context.makeup_table(timeline.session, contents, s) for s in predicted[step - 1 : step]
     )

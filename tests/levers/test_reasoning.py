@@ -1,9 +1,9 @@
 import random
 
 from slimtui.engines import get_engine
-from slimtui.engines.reasoning import MARKER, MARKER_COST, CutReasoning
 from slimtui.engines.result import Fate, Reason
 from slimtui.engines.text.measure import tokens
+from slimtui.levers.reasoning.cutting import MARKER, MARKER_COST, CutReasoning
 
 
 def cut(text, budget):

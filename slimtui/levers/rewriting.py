@@ -1,13 +1,12 @@
 """What rewriting a session's history would save, against the provider's cache that it breaks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
 from math import ceil
 from typing import NamedTuple
 
 from slimtui.bill.billing import Billing
-from slimtui.bill.price_list import Rates
 from slimtui.bill.prompts import entry_size
-from slimtui.ledger.context.timeline import is_on_surface
 from slimtui.stores.model import Entry, Session
 
 _GENERATED = ("reasoning", "reply")
@@ -26,6 +25,14 @@ class Cut(NamedTuple):
         return self.entry.tokens - self.tokens_out
 
 
+class Rates(NamedTuple):
+    """For one estimated token."""
+
+    hit: float
+    miss: float
+    """What the request paid for new input."""
+
+
 class Rewrite(NamedTuple):
     """All that a what-if cuts before one request. Money is None where the model has no rates."""
 
@@ -38,7 +45,6 @@ class Rewrite(NamedTuple):
     uncached: int
     """Removed tokens that this request would have paid the miss rate for."""
     rates: Rates | None
-    """For a million estimated tokens; `miss` is what this request paid for new input."""
 
     @property
     def removed(self) -> int:
@@ -76,12 +82,65 @@ class Rewrite(NamedTuple):
         return ceil(round(debt / each_step, 9)) if debt and each_step else None
 
     def _price(self, at_hit: int, hit_to_miss: int) -> float | None:
-        if self.rates is None or self.rates.hit is None or self.rates.miss is None:
+        if self.rates is None:
             return None
-        return (at_hit * self.rates.hit + hit_to_miss * (self.rates.miss - self.rates.hit)) / 1e6
+        return at_hit * self.rates.hit + hit_to_miss * (self.rates.miss - self.rates.hit)
 
 
-class Replay:
+class WhatIf(NamedTuple):
+    """One what-if's rewrites. Each stands alone: they are alternatives, never to be added."""
+
+    name: str
+    """selective-context, or a strategy for reasoning."""
+    rewrites: list[Rewrite]
+
+    @property
+    def candidates(self) -> int:
+        return sum(len(rewrite.cuts) for rewrite in self.rewrites)
+
+    @property
+    def removed(self) -> int:
+        return sum(rewrite.removed for rewrite in self.rewrites)
+
+    @property
+    def sent_saved(self) -> int:
+        return sum(rewrite.sent_saved for rewrite in self.rewrites)
+
+    @property
+    def rebilled(self) -> int:
+        return sum(rewrite.rebilled for rewrite in self.rewrites)
+
+    @property
+    def gain(self) -> float | None:
+        return _sum_priced(rewrite.gain for rewrite in self.rewrites)
+
+    @property
+    def cost(self) -> float | None:
+        return _sum_priced(rewrite.cost for rewrite in self.rewrites)
+
+    @property
+    def net(self) -> float | None:
+        return _sum_priced(rewrite.net for rewrite in self.rewrites)
+
+
+def _sum_priced(amounts: Iterable[float | None]) -> float | None:
+    """Unknown only if no rewrite has a price."""
+    every = list(amounts)
+    priced = [amount for amount in every if amount is not None]
+    return sum(priced, 0.0) if priced or not every else None
+
+
+def tokens_removed(rewrites: Iterable[Rewrite], requests: int) -> list[int]:
+    """From each request of one session."""
+    steps = [0] * (requests + 1)
+    for rewrite in rewrites:
+        for cut in rewrite.cuts:
+            steps[rewrite.step - 1] += cut.removed
+            steps[cut.entry.stop] -= cut.removed
+    return list(accumulate(steps[:requests]))
+
+
+class History:
     """Walks a session's requests with a what-if's cuts in force. Entries go by their position."""
 
     def __init__(self, session: Session, billing: Billing, provider_cached: bool = False) -> None:
@@ -140,17 +199,16 @@ class Replay:
 
     def _rates(self, cut: list[Entry]) -> Rates | None:
         """The current request's, converted by how the provider counts the entries that are cut."""
-        time, _turn, model, usage, _fast = self.session.requests[self._index]
-        prices = self.billing.prices
-        rates = prices.rates_for(model, time, usage.input, usage.tier, usage.is_regional)
-        if rates is None or prices.currency_of(model) != prices.currency:
+        request = self.session.requests[self._index]
+        model, usage = request.model, request.usage
+        if (rates := self.billing.rates(self.session, request)) is None:
             return None
         miss = (
-            rates.write_1h if usage.write_1h else rates.write_5m if usage.write_5m else rates.miss
+            rates.write_1h if usage.write_1h else rates.write_5m if usage.write_5m else rates.plain
         )
         billed = self.billing.scales[model] * sum(entry_size(entry, model) for entry in cut)
         ratio = billed / max(sum(entry.tokens for entry in cut), 1)
-        return Rates(*(rate and rate * ratio for rate in (rates.hit, miss)))
+        return Rates(rates.hit * ratio, miss * ratio)
 
     def _cached_end(self) -> int:
         """A cache holds a prefix, which ends at the first entry that came or went."""
@@ -162,6 +220,6 @@ class Replay:
         return entry.inherited or (self.provider_cached and entry.label in _GENERATED)
 
     def _resize(self, position: int, tokens: int) -> None:
-        if is_on_surface(self.session.entries[position]):
+        if self.session.entries[position].label != "tools":
             self.surface += tokens - self._tokens[position]
         self._tokens[position] = tokens

@@ -3,9 +3,9 @@ import pytest
 from slimtui.bill.price_list import Rates
 from slimtui.bill.prices import Prices
 from slimtui.engines import get_engine
-from slimtui.ledger.context_options import SELECTIVE
 from slimtui.ledger.whatif import what_ifs
-from slimtui.ledger.whatif_cache import Replay
+from slimtui.levers.rewriting import History
+from slimtui.levers.selective_context import SELECTIVE
 from slimtui.report.whatif import what_ifs_table
 from slimtui.stores.model import Usage
 from tests.ledger.histories import add, billing_of, session_of
@@ -35,7 +35,7 @@ def test_77_tokens_against_733_need_467_steps_and_lose():
     add(session, "reasoning", 110, 0)
     add(session, "reply", 700, 0)
     add(session, "result", 900, 1)
-    replay = Replay(session, billing_of(session, prices=PRICES))
+    replay = History(session, billing_of(session, prices=PRICES))
     for index in replay.requests():
         if index == 1:
             replay.rewrite({1: 33})
