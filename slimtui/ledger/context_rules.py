@@ -1,10 +1,5 @@
-"""Going away: import from `slimtui.levers`."""
+"""Going away: import from `slimtui.levers.context_audit.rules`."""
 
-from slimtui.levers.context_audit.rules import ADVICE, HALF_FULL, Advice, advise, pressure
-from slimtui.levers.selective_context import SelectiveContext
+from slimtui.levers.context_audit.rules import HALF_FULL, Advice, advise, pressure
 
-__all__ = ["ADVICE", "HALF_FULL", "Advice", "advise", "pressure"]
-
-
-def results_to_drop(results, surface, options) -> list[int]:  # type: ignore[no-untyped-def]
-    return SelectiveContext().results_to_drop(options, results, surface)
+__all__ = ["HALF_FULL", "Advice", "advise", "pressure"]

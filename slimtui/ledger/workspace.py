@@ -95,7 +95,7 @@ class Workspace:
         return replace(self, settings_by_home={**self.settings_by_home, self.home: settings})
 
     def plugin_settings(self, defaults: Settings) -> Settings:
-        """A lever's `live_defaults`, as its row of the config and any `--set` leave them."""
+        """A `PluginLever`'s defaults, as its row of the config and any `--set` leave them."""
         return assign(self.config.settings_over(defaults), self.assignments_for(defaults.engine))
 
     def assignments_for(self, row: str) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 from slimtui.engines.options import Option
 from slimtui.engines.settings import Settings
 from slimtui.levers.base import Choice, Estimate, Lever, Values
+from slimtui.levers.plugin import PluginLever
 lazy from slimtui.levers.cache_lifetime import CacheLifetime
 lazy from slimtui.levers.compaction import CompactAt
 lazy from slimtui.levers.context_audit import ContextAudit
@@ -46,9 +47,12 @@ def lever_options() -> dict[str, Option]:
     return {option.key: option for lever in all_levers() for option in lever.options}
 
 
+def plugin_levers() -> list[PluginLever]:
+    return [lever for lever in all_levers() if isinstance(lever, PluginLever)]
+
+
 def plugin_defaults() -> dict[str, Settings]:
-    """Of the levers that the shim runs, by name."""
-    return {lever.name: lever.live_defaults for lever in all_levers() if lever.live_defaults}
+    return {lever.name: lever.defaults for lever in plugin_levers()}
 
 
 def parse_values(assignments: Mapping[str, str]) -> Values:

@@ -135,10 +135,6 @@ class Lever[Survey]:
     """What a reader of its saving should know."""
     acts_last = False
     """Whether it goes by the sizes that the other levers leave."""
-    live_defaults: Settings | None = None
-    """Set if the shim runs it: the options that the live settings keep under its name."""
-    drops_results = False
-    """Whether a running agent must ask `results_to_drop` before each request."""
 
     def applies_to(self, agent: Agent) -> bool:
         """Whether it can be predicted for this agent's sessions."""
@@ -173,21 +169,15 @@ class Lever[Survey]:
         return best if best and gain(evidence, best, in_force) >= LEAST_SHARE else None
 
     def can_switch_on(self, config: Configuration) -> bool:
-        return all(option.key in getattr(config, "controls", ()) for option in self.options)
+        return all(option.key in config.controls for option in self.options)
 
     def in_force(self, config: Configuration) -> Choice | None:
-        values = {option.key: config.value_in_force(option.key) for option in self.options}  # type: ignore[attr-defined,unused-ignore]
+        values = {option.key: config.value_in_force(option.key) for option in self.options}
         return self.part_of(Choice({k: v for k, v in values.items() if v is not None}))
 
     def changes(self, choice: Choice) -> Values:
         """What to set in an agent, by the keys of its controls."""
         return (self.part_of(choice) or Choice()).values
-
-    def results_to_drop(
-        self, options: Settings, aged: Iterable[tuple[Sequence[str], int]], message_tokens: int
-    ) -> list[int]:
-        """In a running agent, as indexes into `aged`: each result's blocks and age in turns."""
-        return []
 
     def hides(self, estimate: Estimate) -> bool:
         """Whether the model would see less."""

@@ -1,27 +1,43 @@
-"""A lever that began as a dsh plugin, and that the shim can run in the plugin's place."""
+"""A lever that acts inside a running agent, through the shim, as a dsh plugin would."""
+
+from collections.abc import Iterable, Sequence
 
 from slimtui.engines.settings import Settings
 from slimtui.levers.base import Choice, Lever
 lazy from slimtui.agents.installing import Configuration
+lazy from slimtui.agents.live_protocol import ToolRun, ToolSpec
+lazy from slimtui.engines.context import Exchange
 
 
 class PluginLever(Lever[None]):
-    """Its options are those of its row in cordis.patch.yml, and `--set` takes them as NAME.KEY."""
+    """`--set` takes its options as NAME.KEY. The live server gives them under their own keys."""
 
-    live_defaults: Settings
+    defaults: Settings
+    """Named as its row of cordis.patch.yml, and its part of the live settings."""
+    drops_results = False
+    """Whether a running agent must ask `results_to_drop` before each request."""
 
     def __init__(self) -> None:
-        self.name, own = self.live_defaults.engine, self.live_defaults.options.values()
+        self.name, own = self.defaults.engine, self.defaults.options.values()
         self.options = tuple(option._replace(key=f"{self.name}.{option.key}") for option in own)
 
     def settings(self, choice: Choice) -> Settings:
-        """Under the plugin's own keys."""
         own = {k.removeprefix(f"{self.name}."): v for k, v in self.changes(choice).items()}
-        return self.live_defaults.with_values(own)
+        return self.defaults.with_values(own)
 
     def can_switch_on(self, config: Configuration) -> bool:
         """It is never advised: `on` asks about it."""
         return False
 
-    def in_force(self, config: Configuration) -> Choice | None:
+    def results_to_drop(
+        self, options: Settings, aged: Iterable[tuple[Sequence[str], int]], message_tokens: int
+    ) -> list[int]:
+        """As indexes into `aged`, which has each result's blocks and its age in turns."""
+        return []
+
+    def tool(self, options: Settings) -> ToolSpec | None:
+        """One that it gives the model."""
         return None
+
+    def run_tool(self, options: Settings, run: ToolRun, exchanges: Sequence[Exchange]) -> str:
+        raise NotImplementedError

@@ -28,7 +28,8 @@ from slimtui.engines import get_engine
 from slimtui.engines.context import Context, Origin
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError, describe
-from slimtui.ledger.context_options import AUDIT, SELECTIVE
+from slimtui.levers import plugin_levers
+from slimtui.levers.plugin import PluginLever
 from slimtui.live.conversation import Conversation
 from slimtui.live.dropping import drop, droppable, was_dropped
 from slimtui.live.trial import SAMPLE, run_trial
@@ -37,8 +38,6 @@ from slimtui.recovery.disk import DiskRecovery
 from slimtui.recovery.locations import Location
 from slimtui.runtime import slim_result
 from slimtui.stores.logs.calls import absolute
-lazy from slimtui.ledger.context_rules import results_to_drop
-lazy from slimtui.live.context_tools import audit_text, audit_tool
 lazy from slimtui.live.guard import refusal_of
 lazy from slimtui.recovery.snapshots import Snapshot, list_snapshots
 
@@ -78,7 +77,7 @@ class Server:
             return Answer(restart=True, drops_results=False)
         live, settings = self._settings()
         answer = self._handle(message, live, settings)
-        answer.drops_results = live.is_enabled(SELECTIVE.engine)
+        answer.drops_results = any(lever.drops_results for lever in _levers_on(live))
         return answer
 
     def _handle(self, message: Start | InSession, live: LiveSettings, settings: Settings) -> Answer:
@@ -92,8 +91,7 @@ class Server:
             case NextRequest():
                 return Answer(replacements=list(self._drop_old(message, live, settings)))
             case ToolRun():
-                exchanges = self._conversation(message).exchanges
-                return Answer(text=audit_text(message, exchanges, _options(live, AUDIT)))
+                return Answer(text=self._run_tool(message, live))
             case _:
                 return self._start(live, settings)
 
@@ -127,9 +125,16 @@ class Server:
         self._agent.describe_call("", "", "{}", "", [SAMPLE], False)
         for tool in ("read", "bash"):
             _ = slim_result([SAMPLE], Origin(tool), settings).slimmed.blocks
-        if not live.is_enabled(AUDIT.engine):
-            return Answer()
-        return Answer(tools=[audit_tool(_options(live, AUDIT))])
+        tools = [lever.tool(_options(live, lever)) for lever in _levers_on(live)]
+        return Answer(tools=list(filter(None, tools)) or ())
+
+    def _run_tool(self, run: ToolRun, live: LiveSettings) -> str | None:
+        # The agent keeps a tool until it restarts, even if its lever has been switched off.
+        for lever in plugin_levers():
+            options = live.over(lever.defaults, lenient=True)
+            if (tool := lever.tool(options)) and tool.name == run.name:
+                return lever.run_tool(options, run, self._conversation(run).exchanges)
+        return None
 
     def _slim(self, new: NewResult, settings: Settings) -> list[str] | None:
         if others := self._host.other_slimmers(new):
@@ -181,12 +186,15 @@ class Server:
     def _drop_old(
         self, request: NextRequest, live: LiveSettings, settings: Settings
     ) -> Iterator[Replacement]:
-        if not live.is_enabled(SELECTIVE.engine):
-            return
         results = droppable(request, self._conversation(request).exchanges)
         aged = [(old.blocks, request.turn - (entry.turn or 0)) for entry, old in results]
         location, session_id = self._location(request), self._host.session_id(request)
-        for index in results_to_drop(aged, request.message_tokens, _options(live, SELECTIVE)):
+        chosen: set[int] = set()
+        for lever in _levers_on(live):
+            chosen.update(
+                lever.results_to_drop(_options(live, lever), aged, request.message_tokens)
+            )
+        for index in sorted(chosen):
             entry, old = results[index]
             try:
                 texts = drop(old, location, session_id, Limits.of(settings))
@@ -207,9 +215,13 @@ def _outcomes(message: Message | None, answer: Answer) -> list[Outcome]:
     return outcomes
 
 
-def _options(live: LiveSettings, defaults: Settings) -> Settings:
+def _levers_on(live: LiveSettings) -> list[PluginLever]:
+    return [lever for lever in plugin_levers() if live.is_enabled(lever.name)]
+
+
+def _options(live: LiveSettings, lever: PluginLever) -> Settings:
     try:
-        return live.over(defaults)
+        return live.over(lever.defaults)
     except SlimtuiError as error:
         raise Fault("settings", str(error)) from None
 

@@ -1,9 +1,14 @@
 """context-audit: a tool that tells the model what fills its context. No saving can be predicted."""
 
+from collections.abc import Sequence
+
 from slimtui.engines.options import Option
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_
 from slimtui.levers.plugin import PluginLever
+lazy from slimtui.agents.live_protocol import ToolRun, ToolSpec
+lazy from slimtui.engines.context import Exchange
+lazy from slimtui.levers.context_audit.tool import audit_text
 
 AUDIT = Settings(
     "context-audit",
@@ -19,4 +24,11 @@ AUDIT = Settings(
 
 class ContextAudit(PluginLever):
     title = N_("Let the model audit its context")
-    live_defaults = AUDIT
+    defaults = AUDIT
+
+    def tool(self, options: Settings) -> ToolSpec:
+        description = "Report how full the context is, its largest entries, and what to do."
+        return ToolSpec(name=options["toolName"], description=description)
+
+    def run_tool(self, options: Settings, run: ToolRun, exchanges: Sequence[Exchange]) -> str:
+        return audit_text(run, exchanges, options)

@@ -40,7 +40,7 @@ SELECTIVE = Settings(
 
 class SelectiveContext(PluginLever):
     title = N_("Drop old results that hold only noise")
-    live_defaults = SELECTIVE
+    defaults = SELECTIVE
     harms: ClassVar = {"resultsDropped": N_("results dropped")}
     drops_results = True
 

@@ -2,15 +2,10 @@
 
 from collections.abc import Sequence
 
-from slimtui.agents.live_protocol import ToolRun, ToolSpec
+from slimtui.agents.live_protocol import ToolRun
 from slimtui.engines.context import Exchange
 from slimtui.engines.settings import Settings
-from slimtui.ledger import context_rules
-
-
-def audit_tool(options: Settings) -> ToolSpec:
-    description = "Report how full the context is, its largest entries, and what to do."
-    return ToolSpec(name=options["toolName"], description=description)
+from slimtui.levers.context_audit.rules import ADVICE, advise, pressure
 
 
 def audit_text(run: ToolRun, exchanges: Sequence[Exchange], options: Settings) -> str:
@@ -20,7 +15,7 @@ def audit_text(run: ToolRun, exchanges: Sequence[Exchange], options: Settings) -
     largest = sorted(entries, key=lambda entry: -entry.tokens)[: options["topOffenders"]]
     calls = {one.call.id: f"{one.origin.tool} {one.call.subject}" for one in exchanges}
     lines = [
-        f"Context: {total} of {limit} tokens ({context_rules.pressure(total, limit)}%), "
+        f"Context: {total} of {limit} tokens ({pressure(total, limit)}%), "
         f"{surface} of them in messages. Turns: {turns}.",
         "Largest entries:",
     ]
@@ -34,7 +29,7 @@ def audit_text(run: ToolRun, exchanges: Sequence[Exchange], options: Settings) -
     sizes = [entry.tokens for entry in largest]
     compacted = sum(removed) if removed else None
     lines.append("Advice:")
-    for code, saving in context_rules.advise(total, surface, turns, sizes, compacted, limit):
+    for code, saving in advise(total, surface, turns, sizes, compacted, limit):
         amount = "" if saving is None else f" (about {saving} tokens)"
-        lines.append(f"- {context_rules.ADVICE[code]}{amount}")
+        lines.append(f"- {ADVICE[code]}{amount}")
     return "\n".join(lines)
