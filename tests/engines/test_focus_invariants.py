@@ -10,8 +10,8 @@ import slimtui
 from slimtui.engines import get_engine
 from slimtui.engines.context import Origin
 from slimtui.engines.result import MAX_HEAT, Fate, Reason
+from slimtui.engines.text.line_finder import LineFinder
 from slimtui.engines.text.measure import tokens
-from slimtui.engines.text.plain import LineFinder
 from slimtui.engines.text_stats import measure_text
 from tests.benchmarks.evidence import shown
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from slimtui.engines.focus import markers
 from slimtui.engines.focus.json_text import OPAQUE_LENGTH, JsonText, parse_json
 from slimtui.engines.focus.rankings.choose_ranking import rank_output_or_data
-from slimtui.engines.text.plain import LineFinder
+from slimtui.engines.text.line_finder import LineFinder
 
 _LONGEST_FRAME = 200
 """Of what may stand before and after JSON on its line, such as a line number or `data: `."""

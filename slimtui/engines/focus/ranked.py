@@ -11,8 +11,8 @@ from slimtui.engines.focus import markers
 from slimtui.engines.focus.rankings.ranking import ENVELOPE, SKIPPED, Ranking, zeros
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.steering import matching_lines
+from slimtui.engines.text.line_finder import LONG_LINE
 from slimtui.engines.text.measure import weigh
-from slimtui.engines.text.plain import LONG_LINE
 lazy from slimtui.engines.focus.long_line import LongLine
 
 # Costs are in eighteenths of a token, in which a narrow character (1 / 3.6) is a whole number.

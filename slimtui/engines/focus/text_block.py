@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 
 from slimtui.engines.text.failures import find_failures
+from slimtui.engines.text.line_finder import LineFinder
 from slimtui.engines.text.plain import (
-    LineFinder,
     line_number,
     lines_at,
     plain_text,

@@ -74,7 +74,7 @@ def _classify_slab(slab: str) -> bytearray:
         classes[line] = keep if match["keep"] else noise
 
     words = Words(ascii_view(slab))
-    positions = list(words.first_starts(_KEEP_WORDS.split()))
+    positions = words.starts(*_KEEP_WORDS.split())
     panic = re.compile(rb"(?i)panic:\w").match
     positions += [at for at in words.starts(b"panic") if panic(words.text, at)]
     for pattern in _KEEP_ANYWHERE:

@@ -26,13 +26,8 @@ from slimtui.engines.text.failure_rules import (
     TEST_EVENT,
     Rule,
 )
-from slimtui.engines.text.plain import (
-    LineFinder,
-    compiled,
-    line_number,
-    plain_text,
-    without_line_numbers,
-)
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled, line_number, plain_text, without_line_numbers
 
 _LONGEST_MESSAGE = 30
 _LONGEST_PARAGRAPH = 6

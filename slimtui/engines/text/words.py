@@ -1,7 +1,11 @@
 """Find the lines that hold a whole word, many times faster than a regular expression would."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache
 
+lazy from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
+_SPACE = ord(" ")
 _ONLY_WORDS = bytes(
     byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256)
 ).lower()
@@ -12,24 +16,15 @@ class Words:
 
     def __init__(self, view: bytes) -> None:
         self.text = b"\n%b\n" % view
-        self.find = self.text.translate(_ONLY_WORDS).find
+        self._spaced = self.text.translate(_ONLY_WORDS)
+        self.find = self._spaced.find
         """Searches the text in lower case, with a space for all that is no word character."""
 
-    def starts(self, word: bytes) -> Iterator[int]:
-        """Where `word`, given in lower case, stands in any case."""
-        needle = b" %b " % word
-        at = 0
-        while at := self.find(needle, at) + 1:
-            yield at
-
-    def first_starts(self, words: Iterable[bytes]) -> Iterator[int]:
-        """Where each word first stands in each line."""
-        for word in words:
-            needle = b" %b " % word
-            end = 0
-            while at := self.find(needle, end) + 1:
-                yield at
-                end = self.text.index(b"\n", at)
+    def starts(self, *words: bytes) -> list[int]:
+        """Where any of `words`, given in lower case, stands in any case."""
+        spaced = self._spaced
+        found = _search_for(words).find_matches_as_indexes(spaced)
+        return [start + 1 for _word, start, stop in found if spaced[stop] == _SPACE]
 
     def lines(self, positions: Iterable[int]) -> list[int]:
         """The lines at these positions, in order, each once."""
@@ -41,3 +36,8 @@ class Words:
                 lines.append(line)
             previous = position
         return lines
+
+
+@cache
+def _search_for(words: tuple[bytes, ...]) -> BytesAhoCorasick:
+    return BytesAhoCorasick([b" " + word for word in words], MatchKind.LeftmostLongest)

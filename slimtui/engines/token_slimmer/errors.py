@@ -10,44 +10,39 @@ _WORDS = (
     b" failing denied forbidden unauthorised unauthorized timeout refused unreachable unavailable"
     b" abort aborted deprecated incompatible"
 ).split()
-_PHRASES = (
-    b"stack trace",
-    b"not permitted",
-    b"timed out",
-    b"deadline exceeded",
-    b"breaking change",
-)
+_OPENERS = (b"stack", b"not", b"timed", b"deadline", b"breaking", b"warn", b"warning")
+_PHRASE = (
+    rb"(?i)(?:stack\s++trace|not\s++permitted|timed\s++out|deadline\s++exceeded"
+    rb"|breaking\s++change)\b"
+).replace(rb"\s", rb"[^\S\n]")
 
 
 def error_lines(view: bytes) -> list[int]:
     """The error lines of an `ascii_view`, in order."""
     words = Words(view)
-    return words.lines(
-        [*words.first_starts(_WORDS), *_phrases(words), *_expectations(words), *_warnings(words)]
-    )
+    return words.lines([*words.starts(*_WORDS), *_phrases(words), *_expectations(words)])
 
 
 def _phrases(words: Words) -> Iterator[int]:
-    for first, second in map(bytes.split, _PHRASES):
-        if any(words.starts(second)):
-            for at in words.starts(first):
-                if re.compile(rb"(?i)[^\S\n]++%b\b" % second).match(words.text, at + len(first)):
-                    yield at
+    """Two words of trouble, or a line that opens with a warning in capitals."""
+    text, is_phrase = words.text, re.compile(_PHRASE).match
+    line_end = 0
+    for at in words.starts(*_OPENERS):
+        if is_phrase(text, at):
+            yield at
+        elif at > line_end and text[at : at + 4].lower() == b"warn":
+            line_end = text.index(b"\n", at)
+            if re.compile(rb"\s*+WARN(?:ING)?\b").match(text, text.rindex(b"\n", 0, at) + 1):
+                yield at
 
 
 def _expectations(words: Words) -> Iterator[int]:
     """`expected`, and later `but` with no CR between."""
     end = 0
-    while at := words.find(b" expected ", end) + 1:
-        line_end = re.compile(rb"[\r\n]").search(words.text, at)
-        assert line_end
-        end = line_end.start()
-        if words.find(b" but ", at, end + 1) >= 0:
-            yield at
-
-
-def _warnings(words: Words) -> Iterator[int]:
-    for word in (b"WARN", b"WARNING"):
-        for at in words.first_starts([word.lower()]):
-            if words.text[words.text.rindex(b"\n", 0, at) : at + len(word)].lstrip() == word:
+    for at in words.starts(b"expected"):
+        if at > end:
+            line_end = re.compile(rb"[\r\n]").search(words.text, at)
+            assert line_end
+            end = line_end.start()
+            if words.find(b" but ", at, end + 1) >= 0:
                 yield at

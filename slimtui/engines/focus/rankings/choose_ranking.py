@@ -18,7 +18,8 @@ from slimtui.engines.focus.traits.structure import Layout, indents_of, short_par
 from slimtui.engines.result import Reason
 from slimtui.engines.text.content_type import content_type
 from slimtui.engines.text.failures import FailureList, find_failures
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 from slimtui.i18n import N_
 lazy from slimtui.engines.focus.rankings import json_lines
 lazy from slimtui.engines.focus.rankings.diff import rank_diff

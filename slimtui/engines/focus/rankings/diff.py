@@ -13,7 +13,8 @@ from slimtui.engines.focus.traits.line_kinds import Kind
 from slimtui.engines.focus.traits.structure import Sections
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failures import FailureList, find_failures
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 from slimtui.i18n import N_
 
 _DANGER = 16.0

@@ -15,7 +15,8 @@ from slimtui.engines.focus.traits.steps import failed_steps
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failure_rules import FRAMEWORK
 from slimtui.engines.text.failures import FailureList, is_frame
-from slimtui.engines.text.plain import LineFinder, compiled, without_digits
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled, without_digits
 from slimtui.i18n import N_
 
 _HEADS = 6.0

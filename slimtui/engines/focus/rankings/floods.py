@@ -10,7 +10,8 @@ from slimtui.engines.focus.traits.columns import sample_of
 from slimtui.engines.focus.traits.failure_groups import FailureGroups
 from slimtui.engines.focus.traits.line_kinds import Kind
 from slimtui.engines.text.failure_rules import PLACE
-from slimtui.engines.text.plain import LineFinder, compiled, without_digits
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled, without_digits
 from slimtui.i18n import N_
 
 _FEWEST = 40

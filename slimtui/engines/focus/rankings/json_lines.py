@@ -9,7 +9,8 @@ from slimtui.engines.focus.json_values import Standouts, tells_of_failure
 from slimtui.engines.focus.rankings.ranking import Ranking, in_turn
 from slimtui.engines.focus.traits.similar import SimilarLines
 from slimtui.engines.result import Reason
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 from slimtui.i18n import N_
 
 _WINDOW = 2048

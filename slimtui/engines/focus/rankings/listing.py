@@ -18,7 +18,8 @@ from slimtui.engines.focus.traits.similar import SimilarLines
 from slimtui.engines.focus.traits.structure import BLANK, FOLDER
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failures import is_passing
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 from slimtui.i18n import N_
 
 _FAILURE = 12.0

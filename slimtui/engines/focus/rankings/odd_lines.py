@@ -16,7 +16,8 @@ from slimtui.engines.focus.rankings.ranking import (
 from slimtui.engines.focus.traits.columns import sample_of
 from slimtui.engines.focus.traits.similar import SimilarLines
 from slimtui.engines.result import Reason
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 from slimtui.i18n import N_
 
 _FEW = 16

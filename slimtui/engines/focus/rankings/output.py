@@ -28,7 +28,6 @@ from slimtui.engines.focus.traits.line_kinds import Kind
 from slimtui.engines.focus.traits.similar import SimilarLines
 from slimtui.engines.focus.traits.steps import FailedStep
 from slimtui.engines.focus.traits.structure import BLANK
-from slimtui.engines.text.plain import in_order, lines_holding
 from slimtui.i18n import N_
 
 FADE = 0.93
@@ -48,7 +47,7 @@ CUES = {
     "totals": " passed,| failed,| tests,| examples,|tests run",
 }
 _CLASSES = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz123456789", b"a" * 26 + b"0" * 9)
-_LOCATIONS = [b"." + b"a" * length + b":0" for length in range(1, 5)]
+_LOCATIONS = ".a:0|.aa:0|.aaa:0|.aaaa:0"
 
 
 class Signs:
@@ -72,8 +71,7 @@ class Signs:
     @cached_property
     def located(self) -> Sequence[int]:
         """The lines that name a place in a file, such as `cart.py:12`."""
-        find, ends = self.finder.folded.translate(_CLASSES).find, self.finder.ends
-        return in_order([lines_holding(find, each, ends) for each in _LOCATIONS])
+        return self.finder.holding(_LOCATIONS, self.finder.folded.translate(_CLASSES))
 
     def marks(self) -> Iterator[tuple[str, Iterable[int]]]:
         """For each thing that only some lines have, those lines."""

@@ -11,7 +11,8 @@ from slimtui.engines.focus.traits.structure import Sections
 from slimtui.engines.result import Reason
 from slimtui.engines.text.failure_rules import DOCUMENT_SUFFIXES
 from slimtui.engines.text.failures import FailureList
-from slimtui.engines.text.plain import LineFinder, lines_at
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import lines_at
 from slimtui.i18n import N_
 
 _BODY = 4.0

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from slimtui.engines.focus.traits.columns import sample_of
 from slimtui.engines.text.failures import is_passing
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 
 _LOSS_PHRASES = (
     " be destroyed| be replaced| be deleted| be removed| be dropped| be recreated| be lost"

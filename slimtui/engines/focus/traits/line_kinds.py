@@ -8,7 +8,8 @@ from itertools import chain
 
 from slimtui.engines.focus.markers import counted
 from slimtui.engines.focus.traits.columns import sample_of
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 
 
 class Kind:

@@ -21,7 +21,8 @@ from slimtui.engines.focus.traits.columns import (
     sample_of,
 )
 from slimtui.engines.focus.traits.structure import TABLE_HEADER
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 
 _SEPARATORS = b",;:=\"'|()[]{}<>"
 _DIGITS = b"0123456789"

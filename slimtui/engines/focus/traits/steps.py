@@ -4,7 +4,8 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from slimtui.engines.text.failures import FailureList
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 
 _COMMANDS = "\n$ |\n##[group]Run "
 _VERDICTS = '\n##[error]|\nThe command "|\nERROR: Job failed|\nExited with code'

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from slimtui.engines.focus.traits.failure_groups import FailureGroups
 from slimtui.engines.focus.traits.line_kinds import Kind, LineKinds
-from slimtui.engines.text.plain import LineFinder, compiled
+from slimtui.engines.text.line_finder import LineFinder
+from slimtui.engines.text.plain import compiled
 
 BLANK = 255
 """The indent of a blank line."""
