@@ -10,7 +10,7 @@ from slimtui.tokens.weights import FRAMING
 
 FIXED, RESULTS, REASONING, REST, UNEXPLAINED = range(5)
 PART_OF_LABEL = {
-    **dict.fromkeys(("system", "tools", "instructions"), FIXED),
+    **dict.fromkeys(("system", "tools", "instructions", "skill_description"), FIXED),
     **dict.fromkeys(("result", "pruned"), RESULTS),
     "reasoning": REASONING,
 }

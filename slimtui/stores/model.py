@@ -151,8 +151,9 @@ class Entry:
 
     kind: EntryKind
     label: str
-    """What it is: system, tools, instructions, skill, prompt (typed by the user, or a subagent's
-    task), injected, reply, reasoning, result, pruned, summary, or image, which has no text."""
+    """What it is: system, tools, instructions, skill_description (its line in the list of skills),
+    skill (one that was loaded), prompt (typed by the user, or a subagent's task), injected, reply,
+    reasoning, result, pruned, summary, or image, which has no text."""
     tokens: int
     """As logged, by the plugin's estimate."""
     turn: int
@@ -171,7 +172,7 @@ class Entry:
     results_until: int = NEVER
     """…and when it left."""
     name: str = ""
-    """An instruction file's path, a skill's name, or the kind of other instructions."""
+    """An instruction file's path, a skill's name, or words for other instructions, for `_`."""
 
     @property
     def sends(self) -> int:

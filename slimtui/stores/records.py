@@ -16,7 +16,8 @@ Chunk = tuple[int, int | bytes, int, int]
 it could not be written), their size and their checksum."""
 RequestRecord = tuple[float | None, int, str, Counts]
 """The fields of a `Request`."""
-CompactionRecord = tuple[str, int, int, int, Counts | None]
+CompactionRecord = tuple[Any, ...]
+"""The fields of a `Compaction`."""
 
 
 class Source(NamedTuple):
@@ -69,16 +70,17 @@ class SideRecord(NamedTuple):
 
 LABELS = (
     *("system", "tools", "instructions", "prompt", "injected", "reply", "reasoning"),
-    *("result", "pruned", "summary", "image"),
+    *("result", "pruned", "summary", "image", "skill", "skill_description"),
 )
 ENTRY_FIELDS = (
     *("place", "label", "tokens", "turn", "first", "stop", "text", "result"),
-    *("results_before", "results_until"),
+    *("results_before", "results_until", "name"),
 )
 """Entries are many, so they are rows of integers in one array, each followed by its features.
 
 `place` is where an entry stood in the context; a replacement takes the place of what it replaces.
 Requests are counted with the inherited ones. `stop`, `text` and `result` are -1 for none.
+`name` is an index of `LogIndex.entry_names`.
 """
 ENTRY_WIDTH = len(ENTRY_FIELDS) + FEATURE_COUNT
 ENTRY_TYPE: Final = "i"
@@ -121,6 +123,8 @@ class LogIndex(NamedTuple):
     """Whether it may repeat the requests of a log that it does not name."""
     side_requests: list[tuple[Any, ...]]
     compactions: list[CompactionRecord]
+    prompts: list[tuple[float | None, int]]
+    entry_names: list[str]
     tools: dict[str, tuple[int, ...]]
     """The features of each tool's definition, by name."""
     has_markers: bool

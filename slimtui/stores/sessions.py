@@ -22,6 +22,7 @@ from slimtui.stores.model import (
     Entry,
     EntryKind,
     Home,
+    Prompt,
     Request,
     Result,
     Session,
@@ -119,6 +120,7 @@ def build_session(inputs: SessionInputs, home: Home, before: LoggedSession | Non
     session.defer("requests", partial(_requests, inputs))
     session.defer("side_requests", partial(_side_requests, lineage))
     session.defer("compactions", partial(_compactions, inputs))
+    session.defer("prompts", partial(_prompts, inputs))
     session.defer("entries", lambda: _entries(inputs, session.results))
     session.defer("tools", partial(_tools, index))
     return session
@@ -211,10 +213,16 @@ def _compactions(inputs: SessionInputs) -> list[Compaction]:
     index = inputs.log_index
     own = _own_before(inputs) if index.compactions else []
     return [
-        Compaction(kind, own[request], removed, added, usage and Usage(*usage))
-        for kind, request, removed, added, usage in index.compactions[index.seed.compactions :]
-        if request not in inputs.lineage.copied_requests
+        each._replace(request=own[each.request], usage=each.usage and Usage(*each.usage))
+        for each in map(Compaction._make, index.compactions[index.seed.compactions :])
+        if each.request not in inputs.lineage.copied_requests
     ]
+
+
+def _prompts(inputs: SessionInputs) -> list[Prompt]:
+    own, copied = _own_before(inputs), inputs.lineage.copied_requests
+    typed = inputs.log_index.prompts
+    return [Prompt(time, own[request]) for time, request in typed if request not in copied]
 
 
 def _tools(index: LogIndex) -> list[ToolDefinition]:
@@ -225,13 +233,15 @@ def _entries(inputs: SessionInputs, results: list[Result]) -> list[Entry]:
     log, index, lineage, _provenance = inputs
     numbers = memoryview(unpacked(index.entries)).cast(ENTRY_TYPE).tolist()
     own, copied, seeded = _own_before(inputs), lineage.copied_requests, index.seed.entries
-    fields = len(ENTRY_FIELDS)
+    fields, names = len(ENTRY_FIELDS), index.entry_names
     entries = []
     for start in sorted(range(0, len(numbers), ENTRY_WIDTH), key=numbers.__getitem__):
-        code, tokens, turn, first, stop, text, result, *span = numbers[start + 1 : start + fields]
+        code, tokens, turn, first, stop, text, result, before, until, name = numbers[
+            start + 1 : start + fields
+        ]
         kind, label = _KIND_OF_LABEL[code]
         entry = Entry(kind, label, tokens, turn, own[first], own[stop])
-        entry.results_before, entry.results_until = span
+        entry.results_before, entry.results_until, entry.name = before, until, names[name]
         entry.features = tuple(numbers[start + fields : start + ENTRY_WIDTH])
         if label == "result":
             entry.result = whole = results[result]

@@ -2,7 +2,8 @@
 
 from slimtui.stores.logs.builder import RowsOf, SessionBuilder
 from slimtui.stores.logs.context import NO_STEP, Part, weight
-from slimtui.stores.logs.values import Row, as_row, as_text
+from slimtui.stores.logs.values import Row, as_count, as_row, as_text
+from slimtui.stores.model import Compaction
 from slimtui.stores.texts import TextWriter
 
 _CLEARED = "[Old tool result content cleared]"
@@ -79,7 +80,15 @@ class ChainBuilder(SessionBuilder):
             is_known = head in rows and tail in rows
             rows = rows[rows.index(head) : rows.index(tail) + 1] if is_known else []
         kept = sorted({place for each in rows for place in self._standing(each)})
-        self.add_compaction("summary", self.context.restart(kept), 0)
+        milliseconds = as_count(metadata.get("durationMs"))
+        self.add_compaction(
+            "summary",
+            self.context.restart(kept),
+            0,
+            seconds=milliseconds / 1000 if milliseconds else None,
+            trigger=as_text(metadata.get("trigger")),
+            reported_tokens=as_count(metadata.get("preTokens")) or None,
+        )
         self.row_steps.update(dict.fromkeys(rows, self.context.step))
         # What is kept follows the summary, unless it hangs from the boundary itself.
         is_tail = kept and (listed or segment).get("anchorUuid") != uuid
@@ -92,6 +101,6 @@ class ChainBuilder(SessionBuilder):
         else:
             self.context.insert_before(self.summary_before, parts)
             self.summary_before = None
-        if self.compactions and self.compactions[-1][:2] == ("summary", len(self.requests)):
-            _kind, _request, removed, added, _usage = self.compactions.pop()
-            self.add_compaction("summary", removed, added + weight(parts))
+        last = Compaction._make(self.compactions[-1]) if self.compactions else None
+        if last and (last.kind, last.request) == ("summary", len(self.requests)):
+            self.compactions[-1] = last._replace(added_tokens=last.added_tokens + weight(parts))[:]

@@ -1,10 +1,12 @@
 """Claude Code logs."""
 
 from collections.abc import Iterator
+from math import inf
 
 from slimtui.agents.claude import tools
+from slimtui.agents.claude.attachments import attachment_parts, loaded_skill
 from slimtui.agents.claude.chain import ChainBuilder
-from slimtui.agents.claude.folders import session_folder
+from slimtui.agents.claude.folders import session_folder, subagent_kind
 from slimtui.agents.claude.rows import ClaudeRow
 from slimtui.agents.claude.usage import (
     given_id,
@@ -23,6 +25,7 @@ from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, text_blocks
 from slimtui.stores.model import Usage
+from slimtui.stores.records import LogIndex, Source
 from slimtui.stores.texts import TextWriter
 
 SHRANK = N_(
@@ -48,10 +51,6 @@ _INJECTED = (
     *("<command-", "<local-command-", "<system-reminder>", "<task-notification>"),
     *("<bash-stdout>", "[Request interrupted"),
 )
-_INSTRUCTIONS = {
-    *("instructions", "nested_memory", "skill_listing", "agent_listing_delta", "environment"),
-    *("deferred_tools_delta", "mcp_instructions_delta", "model"),
-}
 _UUID_CHARS = 36
 _UNEXPLAINED_TOKENS = 10_000
 
@@ -76,6 +75,7 @@ class ClaudeReader(ChainBuilder):
         self.shapes: dict[str, tuple[list[tuple[object, ...]], ...]] = {}
         self.shape = ""
         self.call_models: dict[str, str] = {}
+        self.early_results: list[Row] = []
 
     @staticmethod
     def recognises(row: Row) -> bool:
@@ -107,10 +107,43 @@ class ClaudeReader(ChainBuilder):
         elif self._is_foreign(row):
             self._subagent_row(row)
         elif kind == "system":
+            self._place_early_results(until=0)
             self._system(uuid, row)
+        elif kind == "user" and self._precedes_its_call(row):
+            self.early_results.append(row)
         else:
+            if self.early_results:
+                self._place_early_results(until=self.time or 0)
             self._message(as_text(kind), uuid, row)
         return True
+
+    def suspend(
+        self, sources: list[Source], position: tuple[int, int] | None, unfinished: bool
+    ) -> LogIndex:
+        """A result that still waits for its call is given up on, until the log is read anew."""
+        is_final = all(map(self._has_calls, self.early_results))
+        self._place_early_results(until=inf)
+        return super().suspend(sources, position if is_final else None, unfinished)
+
+    def _precedes_its_call(self, row: Row) -> bool:
+        """A quick tool's result can be written before the reply that called it."""
+        parent = row.get("parentUuid")
+        return bool(parent) and parent not in self.row_steps and not self._has_calls(row)
+
+    def _has_calls(self, row: Row) -> bool:
+        results = (b for b in as_rows(row["message"]["content"]) if b.get("type") == "tool_result")
+        return all(as_text(block.get("tool_use_id")) in self.open_calls for block in results)
+
+    def _place_early_results(self, until: float) -> None:
+        """Those whose calls have come, and those older than `until`, whose calls never will."""
+        waiting, self.early_results, now = self.early_results, [], self.time
+        for row in waiting:
+            self.time = as_time(row.get("timestamp")) or now
+            if self._has_calls(row) or (self.time or -1) < until:
+                self._message("user", as_text(row.get("uuid")), row)
+            else:
+                self.early_results.append(row)
+        self.time = now
 
     def _bookkeeping(self, kind: str, row: Row) -> bool:
         if kind in _TITLES:
@@ -136,7 +169,7 @@ class ClaudeReader(ChainBuilder):
     def _take_history(self, parent: str, last_uuid: str) -> None:
         """A forked subagent begins with its session's rows, up to the one that it names."""
         self.inherit(self._rows_until(f"{session_folder(self.path)}.jsonl", last_uuid))
-        self.facts.update(is_subagent=True, parent_id=parent)
+        self._become_subagent(parent)
         self.is_linked = False
         for inherited in ("title", "started"):
             self.facts.pop(inherited, None)
@@ -164,8 +197,12 @@ class ClaudeReader(ChainBuilder):
             return True
         parent = as_text(row.get("sessionId"))
         is_own = parent == self.facts["id"]
-        self.facts.update(is_subagent=True, parent_id=None if is_own else parent or None)
+        self._become_subagent(None if is_own else parent or None)
         return False
+
+    def _become_subagent(self, parent: str | None) -> None:
+        self.facts.update(is_subagent=True, parent_id=parent)
+        self.facts["subagent_kind"] = subagent_kind(self.path)
 
     def _subagent_row(self, row: Row) -> None:
         message = as_row(row.get("message"))
@@ -220,11 +257,7 @@ class ClaudeReader(ChainBuilder):
 
     def _attachment(self, row: Row, attachment: Row) -> list[Part]:
         kind = as_text(attachment.get("type"))
-        label = "instructions" if kind in _INSTRUCTIONS else "injected"
-        if "rendered" in row:
-            contents = [each.get("content") for each in as_rows(row["rendered"])]
-            return [part for content in contents for part in self.message(label, content)]
-        if kind == "deferred_tools_record":
+        if kind == "deferred_tools_record" and "rendered" not in row:
             return self.tool_parts(as_rows(attachment.get("entries")))
         if kind == "prompt_snapshot" and not self.shape:
             system = list(map(as_text, attachment.get("systemPrompt") or ()))
@@ -232,14 +265,7 @@ class ClaudeReader(ChainBuilder):
                 as_row(tool.get("schema")) or tool for tool in as_rows(attachment.get("tools"))
             ]
             self._add_shape({}, system, offered)
-        # Earlier versions log only what an attachment was made from.
-        content = attachment.get("content")
-        sent = {
-            "skill_listing": content,
-            "nested_memory": as_row(content).get("content"),
-            "queued_command": attachment.get("prompt"),
-        }
-        return self.message(label, sent.get(kind))
+        return attachment_parts(self, row, attachment)
 
     def _user(self, row: Row, content: object) -> None:
         self.open_reply = None
@@ -261,7 +287,12 @@ class ClaudeReader(ChainBuilder):
             self.context.begin_step()
             is_meta = row.get("isMeta") is True or all(t.startswith(_INJECTED) for t in texts)
             self.context.turn += not is_meta
-            self.context.append(self.part("injected" if is_meta else "prompt", texts) + images)
+            # A command that the model answers begins so, and a local one with its name.
+            if not is_meta or (texts and texts[0].startswith("<command-message>")):
+                self.add_prompt()
+            skill = loaded_skill(texts) if is_meta else ""
+            label = "skill" if skill else "injected" if is_meta else "prompt"
+            self.context.append(self.part(label, texts, name=skill) + images)
 
     def _assistant(self, row: Row, message: Row) -> None:
         model = as_text(message.get("model"))
@@ -270,6 +301,8 @@ class ClaudeReader(ChainBuilder):
             self._follow(row, may_branch=False)
             return
         self.model = model or self.model
+        if "attributionAgent" in row and self.facts.get("subagent_kind") == "":
+            self.facts["subagent_kind"] = as_text(row["attributionAgent"])
         usage = as_row(message.get("usage"))
         if "supersedesUuids" in row:
             self._retract(row["supersedesUuids"])

@@ -40,6 +40,7 @@ class ClaudeRow(TypedDict, total=False):
     retractedMessageUuids: Any
     attachment: Any
     rendered: Any
+    attributionAgent: Any
     shape: Any
     shapeHash: Any
     summary: Any

@@ -1,20 +1,23 @@
 """Codex CLI rollouts."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from slimtui.agents.codex.requests import CALLS, RequestBuilder
 from slimtui.agents.codex.rollouts import find_rollout
 from slimtui.agents.codex.tools import SCRIPT_TOOLS, command_of, interpret, unwrap
 from slimtui.stores.logs.builder import (
+    SKILL_LIST,
     UNKNOWN_MESSAGE,
     OpenCall,
     RowsOf,
     images_in,
 )
-from slimtui.stores.logs.calls import Meaning, signature
+from slimtui.stores.logs.calls import Meaning, absolute, signature
 from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.model import Usage
 from slimtui.stores.texts import TextWriter
 
 _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
@@ -26,6 +29,10 @@ _ACTIONS = ("CommandExecution", "FileChange", "exec_command_end", "patch_apply_e
 _ACTION_KEYS = ("command", "cwd", "parsed_cmd", "exit_code", "changes", "status", "success")
 _INSTRUCTIONS = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
 _INJECTED = ("<turn_aborted>", "<subagent_notification>", "<skill>", "<user_shell_command>")
+_TAG = re.compile(r"\s*<([\w -]{1,40})>")
+_AGENTS_FILE = re.compile(r"\s*# AGENTS\.md instructions(?: for (.+))?")
+_SKILL = re.compile(r"\s*<skill>\s*<name>(.+?)</name>")
+_DESCRIPTION = re.compile(r"(?m)^- (\S+?): .*\(file: .*\)$\n?")
 
 
 class CodexReader(RequestBuilder):
@@ -38,6 +45,7 @@ class CodexReader(RequestBuilder):
         self.has_header = False
         self.base_instructions = ""
         self.first_own_row = 0
+        self.last_item_time: float | None = None
         self.actions: list[Row] = []
         """What running scripts have done."""
         self.turn_steps: list[int] = []
@@ -70,6 +78,8 @@ class CodexReader(RequestBuilder):
         self.set_time(as_time(row.get("timestamp")))
         match kind:
             case "response_item":
+                if payload.get("role") != "assistant":
+                    self.last_item_time = self.time
                 return self._item(payload)
             case "session_meta":
                 self._header(payload)
@@ -114,6 +124,7 @@ class CodexReader(RequestBuilder):
             project=self.folder,
             parent_id=as_text(header.get("forked_from_id") or parent or base_id) or None,
             is_subagent=bool(subagent or parent),
+            subagent_kind=_role(header, subagent),
         )
         if system := text_blocks(header.get("base_instructions")):
             self.base_instructions = signature("", "".join(system))
@@ -144,7 +155,9 @@ class CodexReader(RequestBuilder):
         info = as_row(event.get("info")) or event
         if window := as_count(info.get("model_context_window")):
             self.facts["context_window"] = window
-        if kind == "token_count":
+        if kind == "task_started":
+            self.last_item_time = as_time(row.get("timestamp"))
+        elif kind == "token_count":
             self._token_count(row, info)
         elif kind == "thread_settings_applied":
             self._note_tier(as_row(event.get("thread_settings")))
@@ -167,6 +180,7 @@ class CodexReader(RequestBuilder):
     def _compact(self, event: Row) -> None:
         summary = as_text(event.get("message"))
         usage = self._take_compaction_request(as_text(event.get("compaction_response_id")), summary)
+        timing = self._timing()
         history = as_rows(event.get("replacement_history"))
         names = [as_text(item.get("call_id")) for item in history if item.get("type") in _OUTPUTS]
         kept = (
@@ -181,8 +195,34 @@ class CodexReader(RequestBuilder):
             self.context.append(parts)
         added = weight(part for part in parts if part.label == "summary")
         restated = weight(parts) - added
-        self.add_compaction("summary", max(0, removed - restated), added, usage)
+        is_encrypted = bool(history) and not added
+        removed = max(0, removed - restated)
+        self.add_compaction("summary", removed, added, usage, is_encrypted=is_encrypted, **timing)
         self.in_reply = self.awaits_usage = False
+
+    def _timing(self) -> Row:
+        """Of a compaction that has just ended. It began when the last item had been logged."""
+        start, last = self.last_item_time, Usage(*self.requests[-1][3]) if self.requests else None
+        size = last and (last.hit or 0) + (last.miss or 0)
+        seconds = self.time - start if self.time and start else None
+        return {"seconds": seconds, "reported_tokens": size or None}
+
+    def _labelled(self, label: str, content: object) -> list[Part]:
+        """Instructions and skills go by their own names."""
+        texts = text_blocks(content)
+        if label == "injected" and texts and (skill := _SKILL.match(texts[0])):
+            return self.message("skill", content, skill[1])
+        if label != "instructions":
+            return self.message(label, content)
+        return [part for text in texts for part in self._instructions(text)]
+
+    def _instructions(self, text: str) -> list[Part]:
+        tag = _TAG.match(text)
+        if tag and tag[1] == "skills_instructions":
+            return self.sections("skill_description", text, _DESCRIPTION, SKILL_LIST)
+        if file := _AGENTS_FILE.match(text):
+            return self.part("instructions", [text], name=absolute("AGENTS.md", file[1] or ""))
+        return self.part("instructions", [text], name=tag[1].replace("_", " ") if tag else "")
 
     def _kept_item(self, item: Row, summary: str) -> list[Part]:
         if item.get("type") == "additional_tools":
@@ -193,7 +233,7 @@ class CodexReader(RequestBuilder):
         content = item.get("content")
         is_summary = "role" not in item or (summary and summary in "".join(text_blocks(content)))
         label = "summary" if is_summary else self._label(item["role"], text_blocks(content))
-        return self.message(label, content) if label else []
+        return self._labelled(label, content) if label else []
 
     def _item(self, item: Row) -> bool:
         kind = item.get("type")
@@ -247,6 +287,7 @@ class CodexReader(RequestBuilder):
         label = self._label(role, texts)
         if label == "prompt":
             self.context.turn += 1
+            self.add_prompt()
             self.turn_steps.append(self.context.step)
             self.context.begin_step()
             self.lead_up = signature(self.lead_up, "".join(texts))
@@ -256,7 +297,7 @@ class CodexReader(RequestBuilder):
         # Usage with no items before a message is a fork's copy, and no reply will join it.
         self.in_reply &= self.has_items
         if label:
-            place = self.context.append(self.message(label, content))
+            place = self.context.append(self._labelled(label, content))
             self.instruction_places += [place] * (label == "instructions")
 
     def _reply(self, item: Row) -> list[Part]:
@@ -288,6 +329,13 @@ class CodexReader(RequestBuilder):
                 is_others = words not in script and any(words in other for other in others)
                 (self.actions if is_others else own).append(action)
         return interpret(tool, arguments, folder, blocks, failed, own)
+
+
+def _role(header: Row, subagent: object) -> str:
+    """Codex's own subagents, such as review, are named in place of a record."""
+    named = as_row(subagent)
+    spawned = as_row(named.get("thread_spawn")).get("agent_role")
+    return as_text(header.get("agent_role") or spawned or named.get("other") or subagent)
 
 
 def _is_script(calls: list[OpenCall]) -> bool:

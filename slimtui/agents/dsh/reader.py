@@ -6,7 +6,14 @@ from slimtui.agents.dsh import tools
 from slimtui.agents.dsh.rows import DshRow
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
-from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images_in
+from slimtui.stores.logs.builder import (
+    INTRODUCTION,
+    NO_USAGE,
+    SKILL_LIST,
+    RowsOf,
+    SessionBuilder,
+    images_in,
+)
 from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
@@ -27,9 +34,15 @@ _KNOWN_FAMILIES = {
 }
 _LABELS = {
     "user": "prompt",
-    "agent-instructions": "instructions",
-    "skill-catalog": "instructions",
+    "skill-invocation": "skill",
     "compact-checkpoint": "summary",
+}
+_FILE_START = r"^(?:Additional i|Updated i|I)nstructions from: "
+_FILE = re.compile(rf"(?ms){_FILE_START}([^\n]+).*?(?={_FILE_START}|\Z)")
+_DESCRIPTION = re.compile(r"(?m)^- `([^`\n]+)`.*\n?")
+_SECTIONS = {
+    "agent-instructions": ("instructions", _FILE, INTRODUCTION),
+    "skill-catalog": ("skill_description", _DESCRIPTION, SKILL_LIST),
 }
 _SPILL = re.compile(r"\(Omitted \d+ bytes\. Full formatted result stored at: .*\)\s*\Z")
 _SPILL_NOTICE_CHARS = 2000
@@ -47,6 +60,8 @@ class DshReader(SessionBuilder):
         self.is_seeded = False
         self.seed_length = 0
         self.summary_usage: Counts | None = None
+        self.compaction_start: float | None = None
+        self.trigger = ""
         self.announced: set[str] = set()
         """The calls that the latest reply made."""
 
@@ -94,7 +109,7 @@ class DshReader(SessionBuilder):
             case "tool/result":
                 self._result(row, message)
             case "user/message":
-                self._place(row, self.message(_label(row, data), data["content"]))
+                self._place(row, self._user_message(row, data))
             case "system/message" | "developer/message":
                 label = "system" if kind == "system/message" else "injected"
                 self._place(row, self.message(label, message["content"]))
@@ -108,6 +123,10 @@ class DshReader(SessionBuilder):
                 self.set_title(as_text(data.get("title")))
             case "subagent/descriptor":
                 self.set_title(as_text(data.get("label")))
+                self.facts["subagent_kind"] = as_text(data.get("provider"))
+            case "compaction/start":
+                self.compaction_start = as_time(row.get("time"))
+                self.trigger = "manual" if data.get("sourceCommandId") else "auto"
             case "session/end-seed" if self.is_seeded and data.get("inherited") is True:
                 self.mark_inherited()
             case "compaction/summary":
@@ -115,8 +134,7 @@ class DshReader(SessionBuilder):
                 self.summary_usage = usage = _usage(data)[:]
                 self.add_side_request("compaction", usage, as_text(data.get("model")))
             case "compaction/end" if data.get("error"):
-                self.add_compaction("failed", 0, 0, self.summary_usage)
-                self.summary_usage = None
+                self._end_compaction("failed", row, 0, 0)
             case _ if "surfaceOp" in row:
                 # A later replacement may name it.
                 self._place(row, self.message("injected", as_row(message).get("content")))
@@ -124,6 +142,18 @@ class DshReader(SessionBuilder):
             case _:
                 return kind.partition("/")[0] in _KNOWN_FAMILIES
         return True
+
+    def _user_message(self, row: Row, data: Row) -> list[Part]:
+        label, source = _label(row, data), as_row(data.get("source"))
+        if source.get("kind") in _SECTIONS:
+            label, section, rest = _SECTIONS[source["kind"]]
+            return self.sections(label, "\n".join(text_blocks(data["content"])), section, rest)
+        if label == "prompt" and not _replaces(row):
+            self.set_time(as_time(row.get("time")))
+            self.add_prompt()
+        return self.message(
+            label, data["content"], as_text(source.get("name")) * (label == "skill")
+        )
 
     def _request_header(self, header: Row) -> None:
         self.model = as_text(as_row(header.get("config")).get("model")) or self.model
@@ -191,8 +221,14 @@ class DshReader(SessionBuilder):
         if row["type"] == "tool/result":
             self.add_compaction("prune", removed, weight(parts))
         elif row["type"] == "user/message" and _label(row, row["data"]) == "summary":
-            self.add_compaction("summary", removed, weight(parts), self.summary_usage)
-            self.summary_usage = None
+            self._end_compaction("summary", row, removed, weight(parts))
+
+    def _end_compaction(self, kind: str, row: Row, removed: int, added: int) -> None:
+        self.set_time(as_time(row.get("time")))
+        start, usage = self.compaction_start, self.summary_usage
+        seconds = self.time - start if self.time and start else None
+        self.add_compaction(kind, removed, added, usage, seconds=seconds, trigger=self.trigger)
+        self.summary_usage = self.compaction_start = None
 
     def is_session(self) -> bool:
         return True

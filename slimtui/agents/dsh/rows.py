@@ -23,6 +23,8 @@ class _Data(TypedDict, total=False):
     label: Any
     inherited: Any
     error: Any
+    provider: Any
+    sourceCommandId: Any
 
 
 class DshRow(TypedDict, total=False):

@@ -14,7 +14,7 @@ from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no
 from slimtui.tokens import text_features, tokens_of
 lazy from slimtui.ledger.predictor import Predictor
 
-_STANDING = ("system", "instructions")
+_STANDING = ("system", "instructions", "skill_description")
 
 
 class RequestSize(NamedTuple):

@@ -162,7 +162,14 @@ def _about_results(timeline: Timeline, groups: list[PeakContent]) -> list[tuple[
             ("repeated", note.format(call=name, count=repeat.times, tokens=count(repeat.tokens)))
         )
     carried = timeline.carried(peak.number).items()
-    largest = next(((e, n) for e, n in carried if e.label not in ("system", "instructions")), None)
+    largest = next(
+        (
+            (e, n)
+            for e, n in carried
+            if e.label not in ("system", "instructions", "skill_description")
+        ),
+        None,
+    )
     if largest and largest[1] >= _NOTABLE_SHARE * peak.size:
         note = _("The largest single item, at {tokens} tokens: {entry}")
         name = entry_name(largest[0])[:_LONGEST_NAME]

@@ -26,6 +26,8 @@ _ENTRY_NAMES = {
     "system": N_("system prompt"),
     "tools": N_("tool definitions"),
     "instructions": N_("instruction files"),
+    "skill": N_("skill"),
+    "skill_description": N_("description of a skill"),
     "image": N_("image"),
     "prompt": N_("user's prompt"),
     "injected": N_("message added by the agent"),

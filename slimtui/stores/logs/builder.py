@@ -1,6 +1,7 @@
 """What the agents' readers share: requests, calls and results as plain records."""
 
 import os
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from sys import intern
@@ -21,7 +22,7 @@ from slimtui.stores.logs.values import (
     as_text,
     text_blocks,
 )
-from slimtui.stores.model import Usage, count_result
+from slimtui.stores.model import Compaction, Usage, count_result
 from slimtui.stores.records import (
     ENTRY_WIDTH,
     CompactionRecord,
@@ -45,6 +46,8 @@ TOO_MANY_RETURNS = N_("returns to an earlier branch that were not followed: {cou
 NO_PARENT = N_(
     "forks whose parent's log is missing or cut short, so that they lack history: {count}"
 )
+SKILL_LIST, INTRODUCTION = N_("list of skills"), N_("introduction to instructions")
+"""The names of what is left around the sections of a message."""
 NO_USAGE = Usage(None, None, None)
 
 _BATCH_RESULTS = 1000
@@ -53,7 +56,7 @@ _IMAGE = Part("image", 0, -1, -1, (0,) * FEATURE_COUNT)
 _IMAGE_TYPES = ("image", "input_image", "image_url")
 _IN_INDEX = (
     *("facts", "gaps", "request_ids", "other_ids"),
-    *("result_batches", "compactions", "tools", "sizes_by_tool"),
+    *("result_batches", "compactions", "prompts", "tools", "sizes_by_tool"),
 )
 _NOT_STATE = ("texts", "path", "rows_of", "context", "seed", "requests", *_IN_INDEX)
 
@@ -98,6 +101,7 @@ class SessionBuilder:
         self.result_batches: list[bytes] = []
         self.latest_results: list[tuple[Any, ...]] = []
         self.compactions: list[CompactionRecord] = []
+        self.prompts: list[tuple[float | None, int]] = []
         self.tools: dict[str, tuple[int, ...]] = {}
         self.recurring: dict[str, tuple[Any, ...]] = {}
         self.open_calls: dict[str, list[OpenCall]] = {}
@@ -151,6 +155,8 @@ class SessionBuilder:
             copies_without_parent=self.copies_without_parent,
             side_requests=list(self.side_requests.values()),
             compactions=self.compactions,
+            prompts=self.prompts,
+            entry_names=list(self.context.entry_names),
             tools=self.tools,
             has_markers=self.has_markers,
             result_count=self.context.result_count,
@@ -203,6 +209,7 @@ class SessionBuilder:
         self.seed = Seed(len(self.requests), results, entries, len(self.compactions))
         self.side_requests.clear()
         self.other_ids.clear()
+        self.prompts.clear()
 
     def inherit(self, rows: Iterable[Row | None]) -> None:
         """Replay a parent's rows that this log only refers to. Their faults are the parent's."""
@@ -256,22 +263,35 @@ class SessionBuilder:
         return [tool, source]
 
     def add_compaction(
-        self, kind: str, removed: int, added: int, usage: Counts | None = None
+        self, kind: str, removed: int, added: int, usage: Counts | None = None, **details: Any
     ) -> None:
-        self.compactions.append((kind, len(self.requests), removed, added, usage and usage[:]))
+        """The `details` are further fields of a `Compaction`."""
+        made = Compaction(kind, len(self.requests), removed, added, time=self.time, **details)
+        self.compactions.append(tuple((made._asdict() | {"usage": usage and usage[:]}).values()))
 
-    def part(self, label: str, blocks: list[str], result: int = -1) -> list[Part]:
+    def add_prompt(self) -> None:
+        """The user has typed one."""
+        if not self.facts.get("is_subagent"):
+            self.prompts.append((self.time, len(self.requests)))
+
+    def part(self, label: str, blocks: list[str], result: int = -1, name: str = "") -> list[Part]:
         """No part at all for no text."""
         if not any(blocks):
             return []
         if label == "prompt" and "title" not in self.facts:
             self.set_title(blocks[0])
         size = sum(map(tokens, blocks))
-        return [Part(label, size, self.texts.add(blocks), result, text_features(blocks))]
+        return [Part(label, size, self.texts.add(blocks), result, text_features(blocks), name)]
 
-    def message(self, label: str, content: object) -> list[Part]:
+    def message(self, label: str, content: object, name: str = "") -> list[Part]:
         """A message's text and images."""
-        return self.part(label, text_blocks(content)) + images_in(content)
+        return self.part(label, text_blocks(content), name=name) + images_in(content)
+
+    def sections(self, label: str, text: str, section: re.Pattern[str], rest: str) -> list[Part]:
+        """A part for each match, named by its first group. What is left is instructions."""
+        found = [self.part(label, [match[0]], name=match[1]) for match in section.finditer(text)]
+        left = self.part("instructions", [section.sub("", text)], name=rest)
+        return left + [part for parts in found for part in parts]
 
     def recurring_part(self, label: str, blocks: list[str]) -> list[Part]:
         """A `part` whose text is kept once, however often the log repeats it."""

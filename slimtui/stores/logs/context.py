@@ -29,6 +29,7 @@ class Part(NamedTuple):
     text: int
     result: int
     features: tuple[int, ...]
+    name: str = ""
 
 
 def weight(parts: Iterable[Part]) -> int:
@@ -52,6 +53,7 @@ class ContextReplay:
         self.nodes: dict[int, tuple[int, int]] = {}
         """By place, the slice of `entries` that a node has or last had."""
         self.names: dict[Hashable, int] = {}
+        self.entry_names = {"": 0}
         self.next_place = 0
         self.steps: list[tuple[int, list[int]]] = [(NO_STEP, [])]
         """Each step's parent and places."""
@@ -183,9 +185,10 @@ class ContextReplay:
     def _fill(self, place: int, parts: list[Part]) -> None:
         entries, turn, first = self.entries, min(self.turn, NEVER), self.request_count
         start = len(entries)
-        for label, tokens, text, result, features in parts:
+        for label, tokens, text, result, features, name in parts:
+            named = self.entry_names.setdefault(name, len(self.entry_names))
             row = place, _LABEL_CODES[label], tokens, turn, first, -1, text, result
-            entries.frombytes(_pack_entry(*row, self.result_count, NEVER, *features))
+            entries.frombytes(_pack_entry(*row, self.result_count, NEVER, named, *features))
         self.nodes[place] = start, len(entries)
 
     def _close(self, place: int) -> int:
