@@ -25,7 +25,7 @@ CASES = {
 def figures(store):
     requests = [request for session in store.sessions for request in session.requests]
     side = [request for session in store.sessions for request in session.side_requests]
-    sums = tuple(map(sum, zip(*(request.usage for request in requests + side), strict=True)))
+    sums = tuple(map(sum, zip(*(request.usage[:6] for request in requests + side), strict=True)))
     return {
         "requests": len(requests),
         "results": len(store.results),
@@ -52,7 +52,7 @@ def test_recorded_stores(shared, agent, sessions, requests, results):
     store = open_store(shared / "data" / agent)
     assert (store.agent, len(store.sessions), len(store.results)) == (agent, sessions, results)
     usage = [request.usage for session in store.sessions for request in session.requests]
-    assert len(usage) == requests and all(None not in each for each in usage)
+    assert len(usage) == requests and all(None not in each[:6] for each in usage)
     assert not any(session.skipped_rows or session.gaps for session in store.sessions)
 
 

@@ -113,7 +113,7 @@ class ClaudeReader(ChainBuilder):
             self.early_results.append(row)
         else:
             if self.early_results:
-                self._place_early_results(until=self.time or 0)
+                self._place_early_results(until=(self.time or 0) if kind == "assistant" else 0)
             self._message(as_text(kind), uuid, row)
         return True
 
