@@ -4,9 +4,11 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from math import inf
 from pathlib import Path
 
-from slimtui.agents.homes import find_homes
+from slimtui.agents import get_agent
+from slimtui.agents.homes import existing, find_homes
 from slimtui.commands.changing import ask_yes_or_no
 from slimtui.commands.common import (
     add_full_argument,
@@ -15,6 +17,7 @@ from slimtui.commands.common import (
     print_json,
     print_tables,
     progress_bar,
+    scope_named,
     warn,
 )
 from slimtui.engines.recovery import DEFAULT_MAX_BYTES
@@ -29,6 +32,7 @@ from slimtui.recovery.snapshots import Snapshot, VerifiedSnapshot, verify_snapsh
 from slimtui.report.snapshots import amount, command_snapshots_parts, snapshots_parts
 from slimtui.report.table import Section
 from slimtui.report.words import plain_lines
+from slimtui.stores.model import Home
 
 EXAMPLES = """\
 slimtui snapshots
@@ -53,22 +57,31 @@ def run(args: Namespace) -> int:
     command_store = Path(command_location(args.store).store)
     if args.store and not command_store.is_dir():
         raise SlimtuiError(_("there is no folder {path}").format(path=command_store))
+    homes = [] if args.store else _whole_homes(args)
+    roots = [
+        root
+        for home in homes
+        for root in get_agent(home.agent).live_host().snapshot_folders(str(home.folder))
+    ]
     with progress_bar(_("Verifying snapshots")) as progress:
         own = verify_snapshots([command_store], progress)
     # With no agent on the machine, the demo would stand in for one.
-    only_own = args.store or (own and not (args.homes or find_homes()))
+    only_own = args.store or (own and not (args.homes or homes))
     workspace = None if only_own else open_workspace(args)
+    if workspace and not (workspace.store.is_demo and (args.prune or roots)):
+        roots += workspace.store.snapshot_roots
     with progress_bar(_("Verifying snapshots")) as progress:
-        of_agent = verify_snapshots(workspace.store.snapshot_roots if workspace else [], progress)
-    of_agent, own = _chosen(of_agent, args), _chosen(own, args)
+        of_agent = verify_snapshots({root.resolve() for root in roots}, progress)
+    of_agent, own = _chosen(of_agent, workspace, args), _chosen(own, workspace, args)
+    if args.agent:
+        own = []
     if args.id and len(of_agent + own) != 1:
         several = _("{count} snapshots have an id that starts with {id}; give more of it")
         message = several if of_agent or own else _("no snapshot has an id that starts with {id}")
         raise SlimtuiError(message.format(count=len(of_agent + own), id=args.id))
     if args.prune:
-        is_demo = workspace is not None and workspace.store.is_demo
-        stores = [command_store, *(_live_stores(workspace) if workspace else ())]
-        return _prune([row.snapshot for row in (own if is_demo else of_agent + own)], stores, args)
+        stores = [command_store, *(Path(str(home.folder), LIVE_FOLDER) for home in homes)]
+        return _prune([row.snapshot for row in of_agent + own], stores, args)
     if args.id:
         _print_text((of_agent + own)[0], workspace, args)
     elif args.json:
@@ -85,19 +98,30 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _chosen(rows: list[VerifiedSnapshot], args: Namespace) -> list[VerifiedSnapshot]:
-    latest = (
-        float("inf") if args.older_than is None else time.time() - args.older_than * DAY_SECONDS
-    )
+def _whole_homes(args: Namespace) -> list[Home]:
+    """Not those of which just a log or a project is named. Their originals may have no log."""
+    named = set(map(existing, args.homes))
     return [
-        row
-        for row in rows
-        if row.snapshot.id.startswith(args.id or "") and (row.snapshot.created or 0) < latest
+        home for home in find_homes(args.homes, args.agent) if not named or home.folder in named
     ]
 
 
-def _live_stores(workspace: Workspace) -> list[Path]:
-    return [workspace.store.home / LIVE_FOLDER] if workspace.store.home else []
+def _chosen(
+    found: list[VerifiedSnapshot], workspace: Workspace | None, args: Namespace
+) -> list[VerifiedSnapshot]:
+    latest = inf if args.older_than is None else time.time() - args.older_than * DAY_SECONDS
+    scope = scope_named(args)
+    sessions = {session.id for session in workspace.sessions} if workspace else set()
+
+    def is_chosen(snapshot: Snapshot) -> bool:
+        return (
+            snapshot.id.startswith(args.id or "")
+            and (snapshot.created or 0) < latest
+            and scope.has_time(snapshot.created)
+            and (snapshot.session_id in sessions or not (scope.project or scope.session))
+        )
+
+    return [each for each in found if is_chosen(each.snapshot)]
 
 
 def _prune(snapshots: list[Snapshot], stores: list[Path], args: Namespace) -> int:

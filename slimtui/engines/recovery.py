@@ -10,6 +10,7 @@ from slimtui.engines.options import Option
 from slimtui.i18n import N_
 
 DEFAULT_MAX_BYTES = 256 * 2**20
+DEFAULT_MAX_AGE_DAYS = 30
 ENABLED = Option(
     "recovery.enabled",
     True,
@@ -22,7 +23,7 @@ MAX_BYTES = Option(
 )
 MAX_AGE_DAYS = Option(
     "recovery.maxAgeDays",
-    30,
+    DEFAULT_MAX_AGE_DAYS,
     N_("Snapshots are deleted after this many days, since they can hold secrets. 0 keeps them."),
 )
 RECOVERY_OPTIONS = (ENABLED, MAX_BYTES, MAX_AGE_DAYS)

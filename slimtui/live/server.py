@@ -35,7 +35,8 @@ from slimtui.live.dropping import drop, droppable, was_dropped
 from slimtui.live.trial import SAMPLE, run_trial
 from slimtui.recovery.base import Limits
 from slimtui.recovery.disk import DiskRecovery
-from slimtui.recovery.locations import Location
+from slimtui.recovery.expiry import expire_if_idle
+from slimtui.recovery.locations import LIVE_FOLDER, Location
 from slimtui.runtime import slim_result
 from slimtui.stores.logs.calls import absolute
 lazy from slimtui.live.guard import refusal_of
@@ -122,6 +123,8 @@ class Server:
     def _start(self, live: LiveSettings, settings: Settings) -> Answer:
         """Load what the first result would otherwise wait for."""
         import_module("slimtui.recovery.writing")
+        store = str(Path(self._home, LIVE_FOLDER))
+        expire_if_idle(store, lambda: self._host.snapshot_folders(self._home))
         self._agent.describe_call("", "", "{}", "", [SAMPLE], False)
         for tool in ("read", "bash"):
             _ = slim_result([SAMPLE], Origin(tool), settings).slimmed.blocks

@@ -55,7 +55,7 @@ class Recovery(ABC):
     def save(
         self, engine: Engine, settings: Settings, blocks: Sequence[str], slimmed: Slimmed
     ) -> None:
-        """Save `blocks`. After an `OSError` or a `SlimtuiError`, nothing is left of them."""
+        """Save `blocks`. After any error, nothing is left of them."""
 
 
 class SimulatedRecovery(Recovery):

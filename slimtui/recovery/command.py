@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from slimtui.engines.base import Engine
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
-from slimtui.errors import SlimtuiError
 from slimtui.recovery.base import Limits, Recovery
 from slimtui.recovery.locations import Location
 lazy from slimtui.recovery.writing import SnapshotWriter
@@ -32,7 +31,7 @@ class CommandRecovery(Recovery):
         self.is_kept = is_kept
         self.engine = engine
         self.command = command[:_COMMAND_CHARACTERS]
-        self.error: OSError | SlimtuiError | None = None
+        self.error: Exception | None = None
         self._waiting: list[bytes] = []
         self._writer: SnapshotWriter | None = None
         self._is_readable = False
@@ -49,7 +48,7 @@ class CommandRecovery(Recovery):
     def flush(self) -> None:
         """Write what has arrived, so that it can be restored even if this process is killed."""
         if self._waiting:
-            with suppress(OSError, SlimtuiError), self._writing() as writer:
+            with suppress(Exception), self._writing() as writer:
                 if not self._is_readable:
                     writer.publish_unfinished({"engine": self.engine, "command": self.command})
                     self._is_readable = True
@@ -61,7 +60,7 @@ class CommandRecovery(Recovery):
             pass
 
     def record_served(self, served: bytes) -> None:
-        with suppress(OSError, SlimtuiError), self._writing() as writer:
+        with suppress(Exception), self._writing() as writer:
             writer.record_served(served)
 
     def finish(self, served: bytes | None, block: Mapping[str, object] = _PLAIN_BLOCK) -> None:
@@ -84,15 +83,15 @@ class CommandRecovery(Recovery):
     def _writing(self) -> Iterator[SnapshotWriter]:
         if self.error:
             raise self.error
-        self._writer = self._writer or SnapshotWriter(
-            self.location, self.snapshot_id, self.limits, is_kept=self.is_kept
-        )
         try:
+            self._writer = self._writer or SnapshotWriter(
+                self.location, self.snapshot_id, self.limits, is_kept=self.is_kept
+            )
             if self._waiting:
                 self._writer.append(b"".join(self._waiting))
                 self._waiting.clear()
             yield self._writer
-        except (OSError, SlimtuiError) as error:
+        except Exception as error:
             self.error = error
             self.discard()
             raise

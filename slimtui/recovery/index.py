@@ -6,14 +6,15 @@ The manifests are the truth: the index is rebuilt from them if it is lost.
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+lazy from pathlib import Path
 
 from slimtui.atomic import open_private
 from slimtui.errors import SlimtuiError
 from slimtui.recovery.locations import INDEX
 lazy from slimtui.recovery.removal import is_being_written, remove_expired
-lazy from slimtui.recovery.snapshots import list_snapshots
+lazy from slimtui.recovery.snapshots import open_snapshot, snapshot_folders
 
 LOCK_SECONDS = 10
 DAY_SECONDS = 86_400
@@ -29,7 +30,7 @@ _SCHEMA = (
     "CREATE TRIGGER removed AFTER DELETE ON snapshots BEGIN"
     " UPDATE totals SET size = size - old.size WHERE expires = old.expires; END",
     "CREATE TABLE age_limit (days INTEGER)",
-    "INSERT INTO age_limit VALUES (0)",
+    "INSERT INTO age_limit VALUES (NULL)",
     f"PRAGMA user_version = {_VERSION}",
 )
 
@@ -45,7 +46,9 @@ class Index:
                 self._run(f"DROP TABLE IF EXISTS {table}")
             for statement in _SCHEMA:
                 self._run(statement)
-            self.recount()
+            # A new store is spared the imports.
+            if any(not name.startswith(INDEX) for name in os.listdir(store)):
+                self.recount()
 
     def put(self, path: str, created: float, size: int, expires: bool) -> None:
         self.forget(path)
@@ -92,12 +95,18 @@ class Index:
                 remove_expired(self._path(*row[:2]))
                 self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", row[:2])
 
-    def recount(self) -> None:
-        """Take in what the store really holds: others may have saved or deleted there."""
+    def recount(self, elsewhere: Sequence[Path] = ()) -> None:
+        """Take in what is really there: others may have saved, moved or deleted snapshots."""
         self.forget_missing()
-        if any(not name.startswith(INDEX) for name in os.listdir(self._store)):
-            for each in list_snapshots(self._store):
-                self.put(str(each.folder), each.created or 0, each.total_bytes, each.expires)
+        known = set(self._run("SELECT folder, id FROM snapshots"))
+        found = (
+            each for root in {Path(self._store), *elsewhere} for each in snapshot_folders(root)
+        )
+        new = [open_snapshot(each) for each in found if self._key(str(each)) not in known]
+        for each in new:
+            self.put(str(each.folder), each.created or 0, each.total_bytes, each.expires)
+        if latest := max(new, key=lambda each: each.created or 0, default=None):
+            self._run("UPDATE age_limit SET days = ? WHERE days IS NULL", (latest.max_age_days,))
 
     def _path(self, folder: str, snapshot_id: str) -> str:
         return os.path.normpath(os.path.join(self._store, folder, snapshot_id))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from slimtui.errors import SlimtuiError
 from slimtui.recovery.index import open_index
 from slimtui.recovery.locations import INDEX
 from slimtui.recovery.removal import has_snapshot_name, remove_snapshot
@@ -28,6 +27,6 @@ def prune(snapshots: Sequence[Snapshot], stores: Sequence[Path]) -> dict[Path, O
             errors[snapshot.folder] = error
     for store in stores:
         if snapshots and (store / INDEX).exists():
-            with suppress(SlimtuiError), open_index(str(store)) as index:
+            with suppress(Exception), open_index(str(store)) as index:
                 index.forget_missing()
     return errors

@@ -10,14 +10,15 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from slimtui.engines.recovery import DEFAULT_MAX_AGE_DAYS
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.recovery.locations import MANIFEST, SERVED
+from slimtui.recovery.locations import MANIFEST, SERVED, block_name
 
 MAX_MANIFEST_BYTES = 16 * 2**20
 _PLAIN_NAME = r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}"
@@ -76,6 +77,8 @@ class Snapshot(NamedTuple):
     is_unfinished: bool = False
     """Its command still runs, or `slim` was killed. It holds the output so far, and no hash."""
     command: str = ""
+    max_age_days: int = DEFAULT_MAX_AGE_DAYS
+    """The limit in force when it was saved, which stands in if the index is lost."""
 
     def load(self) -> dict[int, str]:
         """The texts by block index. Raises `SnapshotError` unless all are intact."""
@@ -136,8 +139,8 @@ def _digest(data: bytes) -> str:
 
 
 def list_snapshots(root: str | Path) -> list[Snapshot]:
-    """Those in `root` and in its session folders, oldest first; none if there is no `root`."""
-    found = map(open_snapshot, _snapshot_folders(Path(root)))
+    """Those in `root` and in its session folders, oldest first, even if a save was killed."""
+    found = map(open_snapshot, snapshot_folders(Path(root), signs=(MANIFEST, block_name(0))))
     return sorted(found, key=_age)
 
 
@@ -147,7 +150,7 @@ def find_snapshot(root: Path, snapshot_id: str) -> Snapshot:
     is_plain = re.fullmatch(_PLAIN_NAME, snapshot_id) and not folder.is_symlink()
     if is_plain and os.path.lexists(folder / MANIFEST):
         return open_snapshot(folder)
-    found = [path for path in _snapshot_folders(root) if path.name.startswith(snapshot_id)]
+    found = [path for path in snapshot_folders(root) if path.name.startswith(snapshot_id)]
     exact = [path for path in found if path.name == snapshot_id]
     if not found or not snapshot_id:
         message = _("there is no snapshot {id} in {root}")
@@ -167,17 +170,19 @@ def read_served(folder: Path) -> str | None:
     return None if data is None else data.decode(errors="replace")
 
 
-def _snapshot_folders(root: Path, depth: int = 2) -> Iterator[Path]:
+def snapshot_folders(
+    root: Path, depth: int = 2, signs: Sequence[str] = (MANIFEST,)
+) -> Iterator[Path]:
     try:
         with os.scandir(root) as entries:
             names = sorted(entry.name for entry in entries if is_snapshot_folder(entry))
     except OSError:
         return
     for name in names:
-        if os.path.lexists(root / name / MANIFEST):
+        if any(os.path.lexists(root / name / sign) for sign in signs):
             yield root / name
         elif depth > 1:
-            yield from _snapshot_folders(root / name, depth - 1)
+            yield from snapshot_folders(root / name, depth - 1, signs)
 
 
 def is_snapshot_folder(entry: os.DirEntry[str]) -> bool:
@@ -206,6 +211,7 @@ def open_snapshot(folder: Path) -> Snapshot:
     except OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError:
         problem = _("{path} is not a snapshot's manifest").format(path=path)
         return Snapshot(folder.name, "", "", None, folder, 0, (), problem)
+    days = manifest.get("maxAgeDays")
     return Snapshot(
         folder.name,
         str(manifest.get("sessionId") or ""),
@@ -218,6 +224,7 @@ def open_snapshot(folder: Path) -> Snapshot:
         expires=manifest.get("expires") is True,
         is_unfinished=is_unfinished,
         command=str(manifest.get("command") or ""),
+        max_age_days=days if isinstance(days, int) else DEFAULT_MAX_AGE_DAYS,
     )
 
 

@@ -86,13 +86,14 @@ class SnapshotWriter:
         self._write_manifest(facts, by_block)
 
     def remove(self) -> None:
+        """As far as it can. It never fails, since it runs after another failure."""
         for block in self._blocks:
             with suppress(OSError):
                 block.file.close()
-        with suppress(OSError):
+        with suppress(Exception):
             remove_snapshot(self._folder)
         if self._counted or self._blocks:
-            with suppress(OSError, SlimtuiError), open_index(self._location.store) as index:
+            with suppress(Exception), open_index(self._location.store) as index:
                 index.forget(self._folder)
 
     def save(
@@ -179,6 +180,7 @@ class SnapshotWriter:
             "createdAt": f"{second}.{int(self._created % 1 * 1000):03}Z",
             "totalBytes": self._size,
             "expires": not self._is_kept,
+            "maxAgeDays": self._limits.max_age_days,
             **facts,
             "files": files,
         }

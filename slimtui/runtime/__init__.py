@@ -10,7 +10,7 @@ from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.engines.whole import Whole
-from slimtui.errors import SlimtuiError, describe
+from slimtui.errors import describe
 from slimtui.i18n import _
 from slimtui.recovery.base import Recovery, saves_snapshots
 from slimtui.recovery.locations import fetches_snapshot
@@ -64,7 +64,7 @@ def slim_result(
         return SlimResult(slimmed)
     try:
         recovery.save(engine, settings, blocks, slimmed)
-    except (OSError, SlimtuiError) as error:
+    except Exception as error:
         remark = _("left whole: the original could not be saved")
         return _whole(blocks, Bypass.NOT_SAVED, remark)._replace(save_error=describe(error))
     return SlimResult(slimmed, is_saved=True)

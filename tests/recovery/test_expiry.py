@@ -129,7 +129,7 @@ def test_expiry_deletes_only_a_snapshots_own_files(tmp_path, later):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-def test_what_a_killed_save_leaves_is_no_snapshot_and_expires(tmp_path, later):
+def test_what_a_killed_save_leaves_is_listed_as_damaged_and_expires(tmp_path, later):
     script = (
         "import os, sys; from tests.recovery.saves import save\n"
         "os.replace = lambda *_: os.kill(os.getpid(), 9)\n"
@@ -137,7 +137,7 @@ def test_what_a_killed_save_leaves_is_no_snapshot_and_expires(tmp_path, later):
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == -9
     assert list(tmp_path.rglob("block-0.txt"))
-    assert list_snapshots(tmp_path) == []
+    assert [each.state() for each in list_snapshots(tmp_path)] == ["changed"]
     later(0.01)
     folder = save(tmp_path, b"y" * 900, quota=1000, kept=False)
     assert [path for path in tmp_path.iterdir() if path.is_dir()] == [folder]

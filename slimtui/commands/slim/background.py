@@ -8,7 +8,6 @@ from contextlib import suppress
 
 import slimtui
 from slimtui.commands.slim.streams import read_chunks
-from slimtui.errors import SlimtuiError
 from slimtui.recovery.base import Limits
 from slimtui.recovery.command import CommandRecovery
 from slimtui.recovery.locations import Location
@@ -52,7 +51,7 @@ def read(description: str) -> None:
             recovery.flush()
             room -= len(chunk)
             chunk = next(chunks, None) if room > 0 else None
-        with suppress(OSError, SlimtuiError):
+        with suppress(Exception):
             recovery.finish(None)
     for _chunk in chunks:
         pass

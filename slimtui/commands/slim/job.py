@@ -20,7 +20,7 @@ lazy from slimtui.engines import steering
 lazy from slimtui.engines.text_stats import measure_text
 lazy from slimtui.recovery.base import Limits
 lazy from slimtui.recovery.command import CommandRecovery
-lazy from slimtui.recovery.locations import command_location
+lazy from slimtui.recovery.locations import Location, command_location
 lazy from slimtui.runtime import SlimResult, slim_result
 
 _ENDLESS = TextStats(2**50, 2**50, 2**50, 1, "text", 2**50, 2**50)
@@ -86,9 +86,15 @@ class Job:
             return None
         named = self._args.save_original
         limits = Limits.of(self._recovery_settings)
-        return CommandRecovery(
-            command_location(named), limits, bool(named), self._engine.name, self._origin.command
+        try:
+            location, error = command_location(named), None
+        except Exception as failure:
+            location, error = Location("", "", ""), failure
+        recovery = CommandRecovery(
+            location, limits, bool(named), self._engine.name, self._origin.command
         )
+        recovery.error = error
+        return recovery
 
     def slim_input(self, data: bytes) -> JobOutput:
         """A file or a pipe."""

@@ -38,7 +38,7 @@ class WrappedCommand:
             self._pass_through(chunks)
             return None
         self._child.wait()
-        if self._recovery:
+        if self._recovery and self._recovery.location.store:
             expire_if_idle(self._recovery.location.store)
         if self._child.was_signalled and not needs_figures and self._is_best_left_in_snapshot():
             self._leave_early()
@@ -56,8 +56,11 @@ class WrappedCommand:
         """A process that the command left behind would die at its next write, with no reader."""
         if (pipe := self._child.held_pipe()) is None:
             return
-        recovery = self._job.new_recovery()
-        start_reader(pipe, recovery)
+        try:
+            recovery = self._job.new_recovery()
+            start_reader(pipe, recovery)
+        except Exception:
+            recovery = None
         if recovery:
             message = _("the command left a process running; for its later output: {command}")
             notify(message.format(command=recovery.restore_command))
