@@ -96,6 +96,10 @@ class Agent:
     def reader(self) -> type[SessionBuilder]:
         raise NotImplementedError
 
+    def usage_reader(self) -> type[SessionBuilder] | None:
+        """A quick one for the bill alone, made with `UsageOnly`. Without it the bill waits."""
+        return None
+
     def interpreter(self) -> Interpreter:
         """The function that tells what a call of one of its tools means."""
         raise NotImplementedError

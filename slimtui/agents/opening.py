@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,18 +10,23 @@ from typing import NamedTuple
 from slimtui.agents import all_agents, get_agent, register_agent
 from slimtui.agents.base import Agent
 from slimtui.agents.homes import DEMO
-from slimtui.agents.reading import Logs, log_reading, read_logs
+from slimtui.agents.reading import Logs, log_reading, read_logs, read_usage
 from slimtui.agents.survey import Layout, locate, skipped, survey
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.cached_log import CachedLog, LogReading
-from slimtui.stores.lineage import lineages
-from slimtui.stores.model import Home, Progress, Store, no_progress
+from slimtui.stores.lineage import Lineage, lineages
+from slimtui.stores.model import Home, NoCache, Progress, Session, Store, no_progress
+from slimtui.stores.records import Stamp
 from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session, describe_gaps
 from slimtui.stores.tracing import StoreSnapshots
 from slimtui.stores.workers import MAX_WORKERS
 
 _MAX_FORK_DEPTH = 100
+
+UsageListener = Callable[[list[Session]], None]
+"""Gets all of a store's sessions early, if reading it will take long. Their requests, side
+requests, prompts and compactions are final, but for sizes that rest on text. Nothing else is."""
 
 
 class _Opened(NamedTuple):
@@ -41,12 +46,13 @@ def open_store(
     named: Path | Sequence[Path] | None = None,
     progress: Progress = no_progress,
     agent: str | None = None,
+    on_usage: UsageListener | None = None,
 ) -> Store:
     """Homes, folders of logs or single logs. With none, all the user's homes, else the demo."""
     reading = log_reading()
     try:
         layouts = locate([named] if isinstance(named, Path) else named or (), agent)
-        store, opened = _open(reading, agent, layouts, progress, MAX_WORKERS)
+        store, opened = _open(reading, agent, layouts, progress, MAX_WORKERS, on_usage)
     except SlimtuiError:
         tidy_cache()
         raise
@@ -79,14 +85,19 @@ def _open_in_worker(agents: list[Agent], agent: str | None, paths: list[Path]) -
 
 
 def _open(
-    reading: LogReading, agent: str | None, layouts: list[Layout], progress: Progress, workers: int
+    reading: LogReading,
+    agent: str | None,
+    layouts: list[Layout],
+    progress: Progress,
+    workers: int,
+    on_usage: UsageListener | None = None,
 ) -> tuple[Store, _Opened]:
     snapshots = [
         StoreSnapshots.recall(reading, layout.path).checked(layout.snapshot_roots, progress)
         for layout in layouts
     ]
     nothing = _Opened(reading, agent, layouts, snapshots, Logs({}, {}), {})
-    store, opened = _read(nothing, layouts, snapshots, progress, workers)
+    store, opened = _read(nothing, layouts, snapshots, progress, workers, on_usage)
     for layout, each in zip(layouts, snapshots, strict=True):
         each.save(reading, layout.path)
     return store, opened
@@ -109,18 +120,17 @@ def _read(
     snapshots: list[StoreSnapshots],
     progress: Progress,
     workers: int,
+    on_usage: UsageListener | None = None,
 ) -> tuple[Store, _Opened]:
     stamps = {path: stamp for layout in layouts for path, stamp in layout.logs.items()}
     found_in = {path: n for n, layout in enumerate(layouts) for path in layout.logs}
-    logs = read_logs(before.reading, stamps, before.logs, progress, workers)
+    early = partial(_tell_usage, on_usage, before, progress) if on_usage else None
+    logs = read_logs(before.reading, stamps, before.logs, progress, workers, early)
     problems = [problem for layout in layouts for problem in layout.problems]
     problems += sorted(failure.message for failure in logs.failed.values())
-    wanted = [log for log in logs.read.values() if before.agent in (None, log.index.agent)]
-    ordered = _distinct(wanted, problems)
-    supplements = [log.index for log in wanted if log.index.is_supplement]
-    indexes = [log.index for log in ordered]
     sessions = {}
-    for log, index, lineage in zip(ordered, indexes, lineages(indexes, supplements), strict=True):
+    for log, lineage in _with_lineages(logs.read.values(), before.agent, problems):
+        index = log.index
         number, old = found_in[log.path], before.sessions.get(log.path)
         home, traced = layouts[number].home_of(index.agent), snapshots[number]
         if old and traced is before.snapshots[number] and old.is_of(log, index, lineage, home):
@@ -130,6 +140,37 @@ def _read(
             sessions[log.path] = build_session(inputs, home, old)
     opened = _Opened(before.reading, before.agent, layouts, snapshots, logs, sessions)
     return _store(opened, problems), opened
+
+
+def _tell_usage(
+    listener: UsageListener, opened: _Opened, progress: Progress, current: Logs
+) -> None:
+    """Logs that are `current` are not read again, and nor, later, are those read in full here."""
+    found_in = {path: layout for layout in opened.layouts for path in layout.logs}
+    quick: dict[str, Stamp] = {}
+    full: dict[str, Stamp] = {}
+    for path, layout in found_in.items():
+        if path not in current.read:
+            is_quick = not layout.homes or get_agent(layout.homes[0].agent).usage_reader()
+            (quick if is_quick else full)[path] = layout.logs[path]
+    logs = [*current.read.values(), *read_usage(opened.reading, quick, progress)]
+    logs += read_logs(opened.reading, full, opened.logs, progress, MAX_WORKERS).read.values()
+    sessions: list[Session] = []
+    for log, lineage in _with_lineages(logs, opened.agent, []):
+        home = found_in[log.path].home_of(log.index.agent)
+        sessions.append(build_session(SessionInputs(log, log.index, lineage, {}), home, None))
+        sessions[-1].cache = NoCache()
+    listener(sessions)
+
+
+def _with_lineages(
+    logs: Iterable[CachedLog], agent: str | None, problems: list[str]
+) -> Iterator[tuple[CachedLog, Lineage]]:
+    """Those that hold a session, each with what it has of its own."""
+    wanted = [log for log in logs if agent in (None, log.index.agent)]
+    ordered = _distinct(wanted, problems)
+    supplements = [log.index for log in sorted(wanted, key=_fullest) if log.index.is_supplement]
+    return zip(ordered, lineages([log.index for log in ordered], supplements), strict=True)
 
 
 def _store(opened: _Opened, problems: list[str]) -> Store:
@@ -158,7 +199,7 @@ def _store(opened: _Opened, problems: list[str]) -> Store:
 def _distinct(logs: list[CachedLog], problems: list[str]) -> list[CachedLog]:
     """Oldest first, without the files that hold no conversation or repeat a whole session."""
     found: dict[object, CachedLog] = {}
-    for log in sorted(logs, key=lambda log: (-log.index.text_count, log.path)):
+    for log in sorted(logs, key=_fullest):
         if log.index.is_session:
             facts = log.index.facts
             identity = facts["id"], facts.get("parent_id"), facts.get("started") or log.path
@@ -167,6 +208,11 @@ def _distinct(logs: list[CachedLog], problems: list[str]) -> list[CachedLog]:
                 problems.append(skipped(log.path, SlimtuiError(cause)))
     parents = {log.index.facts["id"]: log.index.facts.get("parent_id") for log in found.values()}
     return sorted(found.values(), key=partial(_age, parents))
+
+
+def _fullest(log: CachedLog) -> tuple[int, int, str]:
+    """By what a read of the usage alone can tell too."""
+    return -len(log.index.request_ids), -log.index.stamp[0], log.path
 
 
 def _age(parents: dict[str, str | None], log: CachedLog) -> tuple[float, int, float, str]:

@@ -1,6 +1,9 @@
 """Bringing the indexes of a store's logs up to date, on several cores if there is much to read."""
 
+import os
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -13,11 +16,14 @@ from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.files import code_stamp, module_stamp
 from slimtui.stores.model import Progress
-from slimtui.stores.records import Stamp
+from slimtui.stores.records import Source, Stamp
 from slimtui.stores.workers import helpers_running
+lazy from slimtui.stores.logs.reading import read_log
+lazy from slimtui.stores.texts import TextWriter
 
 BYTES_PER_WORKER = 8 * 2**20
 """About what this process reads while another one starts."""
+LONG_READ_BYTES = 2 * 2**20
 COMPRESSION = 5
 _INDEXING_CODE = ("agents", "decoding.py", "engines", "recovery", "stores", "tokens")
 
@@ -44,11 +50,19 @@ def _readers(agents: list[Agent]) -> list[type]:
 
 
 def read_logs(
-    reading: LogReading, stamps: dict[str, Stamp], before: Logs, progress: Progress, most: int
+    reading: LogReading,
+    stamps: dict[str, Stamp],
+    before: Logs,
+    progress: Progress,
+    most: int,
+    before_long_read: Callable[[Logs], None] | None = None,
 ) -> Logs:
-    """`before` is what this process has read already. `most` limits the workers."""
+    """`before` is what this process has read already. `most` limits the workers.
+
+    If there is much to read, `before_long_read` first gets the logs that need no reading.
+    """
     logs = Logs({}, {})
-    stale = []
+    stale, new_bytes = [], 0
     for path, stamp in stamps.items():
         log = before.read.get(path) or reading.recall(path)
         if path in before.failed and before.failed[path].stamp == stamp:
@@ -57,6 +71,9 @@ def read_logs(
             logs.read[path] = log
         else:
             stale.append(path)
+            new_bytes += _plain_size(path, abs(stamp[0] - (log.index.stamp[0] if log else 0)))
+    if before_long_read and new_bytes >= LONG_READ_BYTES:
+        before_long_read(logs)
     stale.sort(key=stamps.__getitem__, reverse=True)
     done, total = 0, sum(stamps[path][0] for path in stale)
 
@@ -64,7 +81,7 @@ def read_logs(
         progress(min(done + offset, total), total)
 
     unread = [path for path in stale if path not in before.read]
-    work = sum(stamps[p][0] * (1 if p.endswith(".jsonl") else COMPRESSION) for p in unread[1:])
+    work = sum(_plain_size(path, stamps[path][0]) for path in unread[1:])
     with helpers_running(reading.open, unread, min(most, work // BYTES_PER_WORKER)):
         for path in stale:
             log, stamp = before.read.get(path), stamps[path]
@@ -77,3 +94,26 @@ def read_logs(
             done += stamp[0]
             advance(0)
     return logs
+
+
+def _plain_size(path: str, size: int) -> int:
+    return size if path.endswith(".jsonl") else size * COMPRESSION
+
+
+def read_usage(
+    reading: LogReading, stamps: dict[str, Stamp], progress: Progress
+) -> list[CachedLog]:
+    """Logs with their requests alone, which are not cached. The full read will name any fault."""
+    readers = [agent.usage_reader() or agent.reader() for agent in all_agents()]
+    logs = []
+    for done, (path, stamp) in enumerate(stamps.items()):
+        progress(done, len(stamps))
+        with suppress(OSError, SlimtuiError):
+            sources, texts = [Source(path, stamp, 0)], TextWriter(os.devnull, None)
+            index = read_log(sources, readers, texts, None, _ignore, _ignore)
+            logs.append(CachedLog(reading, reading.cache.folder(path), index))
+    return logs
+
+
+def _ignore(_news: object) -> None:
+    pass

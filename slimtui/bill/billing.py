@@ -21,6 +21,10 @@ class Period(Protocol):
     def has_time(self, moment: float | None) -> bool: ...
 
 
+class Selection(Period, Protocol):
+    def has_session(self, session: Session) -> bool: ...
+
+
 class SessionUsage(NamedTuple):
     """What a session reports, whatever the prices and the other sessions."""
 
@@ -95,14 +99,13 @@ class _HomePrices:
         return self._covered[prices.currency], prices.currency
 
 
-def usage_bill(
-    every: list[Session], shown: list[Session], prices: Prices, period: Period | None = None
-) -> Bill:
-    """From reported usage alone, so without the split of the input. Its amounts are those of
-    `Billing(every, prices).bill(shown, period)`."""
-    homes = _HomePrices(((session, _tokens_by_model(session)) for session in every), prices)
+def usage_bill(sessions: list[Session], prices: Prices, scope: Selection) -> Bill:
+    """From reported usage alone, so without the split of the input. `sessions` are all of a
+    store's, and the amounts are those that `Billing.bill` gives for the ones in `scope`."""
+    homes = _HomePrices(((session, _tokens_by_model(session)) for session in sessions), prices)
+    shown = list(filter(scope.has_session, sessions))
     items = {
-        session.id: _within(period, (each.item for each in charges(session, homes.of(session))))
+        session.id: _within(scope, (each.item for each in charges(session, homes.of(session))))
         for session in shown
     }
     return Bill(items, {}, homes.main_of(shown), {})

@@ -33,7 +33,7 @@ from slimtui.ledger.workspace import (
 from slimtui.report.table import Section, Table
 from slimtui.report.words import plain, plain_lines
 from slimtui.stores.model import Home, Progress, Store
-lazy from slimtui.agents.opening import open_store
+lazy from slimtui.agents.opening import UsageListener, open_store
 lazy from slimtui.commands.printing import print_report, report_text
 
 TOP_ROWS = 10
@@ -125,12 +125,14 @@ def scope_named(args: Namespace) -> Scope:
     return Scope(args.project or "", getattr(args, "only_session", None) or "", since, until)
 
 
-def open_workspace(args: Namespace, store: Store | None = None) -> Workspace:
+def open_workspace(
+    args: Namespace, store: Store | None = None, on_usage: UsageListener | None = None
+) -> Workspace:
     """Open what the flags name, and warn of the logs that were skipped."""
     assignments, scope = parse_assignments(args.set), scope_named(args)
     if store is None:
         with progress_bar(_("Reading sessions")) as progress:
-            store = open_store(args.homes, progress, args.agent)
+            store = open_store(args.homes, progress, args.agent, on_usage)
     for problem in store.problems:
         warn(problem)
     if store.is_demo and not args.homes:
@@ -182,7 +184,9 @@ def progress_bar(label: str) -> Iterator[Progress]:
     def advance(done: int, total: int) -> None:
         nonlocal bar
         if bar is None and time.monotonic() > due:
-            bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            # What is printed meanwhile to the same terminal must go above the bar.
+            above = sys.stdout.isatty()
+            bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=above)
             stack.enter_context(bar).add_task(label)
         if bar is not None:
             bar.update(0, completed=done, total=total)

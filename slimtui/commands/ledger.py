@@ -4,7 +4,9 @@ from argparse import ArgumentParser, Namespace
 from operator import itemgetter
 from typing import Any
 
-from slimtui.bill.prices import load_prices
+from slimtui.bill.billing import usage_bill
+from slimtui.bill.money import Bill
+from slimtui.bill.prices import Prices, load_prices
 from slimtui.commands.audit import add_scope_arguments, run_forecast, scope_of
 from slimtui.commands.common import (
     add_full_argument,
@@ -14,18 +16,22 @@ from slimtui.commands.common import (
     print_json,
     print_tables,
     progress_bar,
+    scope_named,
     warn,
 )
 from slimtui.i18n import _
 from slimtui.ledger.figures import Group
 from slimtui.ledger.plugin_check import check_plugin
 from slimtui.ledger.predictor import Predictor
+from slimtui.ledger.scope import Scope
+from slimtui.report.bill import spent_line
 from slimtui.report.heading import heading
 from slimtui.report.ledger.plugin import plugin_json, plugin_parts
 from slimtui.report.ledger.summary import summary
 from slimtui.report.ledger.tables import BREAKDOWNS, Ledger, group_json
 from slimtui.report.next_step import next_step
 from slimtui.report.table import Column, Table
+from slimtui.stores.model import Session
 
 EXAMPLES = """\
 slimtui ledger
@@ -46,10 +52,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_prices_argument(parser)
 
 
+class _FirstLine:
+    """What was spent, which is printed as soon as it is known."""
+
+    def __init__(self, prices: Prices, scope: Scope) -> None:
+        self._prices, self._scope = prices, scope
+        self.is_printed = False
+
+    def print_from_usage(self, sessions: list[Session]) -> None:
+        self.print(usage_bill(sessions, self._prices, self._scope))
+
+    def print(self, bill: Bill) -> None:
+        self.is_printed = True
+        if line := spent_line(bill):
+            print(line, flush=True)
+
+
 def run(args: Namespace) -> int:
     prices = load_prices(args.prices)
-    workspace = open_workspace(args)
+    first_line = None if args.json or args.csv else _FirstLine(prices, scope_named(args))
+    workspace = open_workspace(args, on_usage=first_line.print_from_usage if first_line else None)
     predictor = Predictor(workspace.store, prices=prices, keeps_texts=False)
+    if first_line and not first_line.is_printed:
+        sessions = filter(workspace.scope.has_session, workspace.store.sessions)
+        first_line.print(predictor.billing.bill(sessions, workspace.scope))
     forecast = run_forecast(predictor, workspace, scope_of(args, workspace))
     ledger = Ledger(forecast)
     if args.csv and not args.json:

@@ -45,6 +45,14 @@ class Spending(NamedTuple):
     """A field of `Split` or `Volume`, or `side`."""
 
 
+def spent_line(bill: Bill) -> str:
+    """All of it is known from reported usage alone. Empty if no request has a price."""
+    days = list(bill.by_day())
+    spent = _("Spent {money}").format(money=bill.shown_total)
+    period = " – ".join(dict.fromkeys(days[:1] + days[-1:]))
+    return " · ".join(filter(None, (spent, period))) if bill.requests and bill.totals else ""
+
+
 def spent_table(bill: Bill) -> Table[Spending]:
     """What the money went on. The rows add up to the bill."""
     tokens, money, side = bill.billed._asdict(), bill.billed_cost._asdict(), bill.side

@@ -210,8 +210,6 @@ class Request(NamedTuple):
     turn: int
     model: str
     usage: Usage
-    fast: bool = False
-    """Going away: see `Usage.tier`."""
 
 
 class SideRequest(NamedTuple):

@@ -196,7 +196,7 @@ def _apply(provenance: Provenance, result: Result) -> None:
 def _requests(inputs: SessionInputs) -> list[Request]:
     copied = inputs.lineage.copied_requests
     return [
-        _new(Request, (time, turn, model, _new(Usage, usage), False))
+        _new(Request, (time, turn, model, _new(Usage, usage)))
         for number, (time, turn, model, usage) in enumerate(unpacked(inputs.log_index.requests))
         if number not in copied
     ]

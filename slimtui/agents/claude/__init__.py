@@ -12,6 +12,7 @@ lazy from slimtui.agents.claude.configuration import load
 lazy from slimtui.agents.claude.live import ClaudeHost
 lazy from slimtui.agents.claude.reader import ClaudeReader
 lazy from slimtui.agents.claude.tools import interpret
+lazy from slimtui.agents.claude.usage_reader import ClaudeUsageReader
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.calls import Interpreter
 
@@ -47,6 +48,9 @@ class Claude(Agent):
 
     def reader(self) -> type[ClaudeReader]:
         return ClaudeReader
+
+    def usage_reader(self) -> type[ClaudeUsageReader]:
+        return ClaudeUsageReader
 
     def interpreter(self) -> Interpreter:
         return interpret

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import inf
+from typing import Any, ClassVar
 
 from slimtui.agents.claude import tools
 from slimtui.agents.claude.attachments import attachment_parts, loaded_skill
@@ -58,13 +59,13 @@ _UNEXPLAINED_TOKENS = 10_000
 class ClaudeReader(ChainBuilder):
     agent = "claude"
     interpret = staticmethod(tools.interpret)
-    row_type = ClaudeRow
+    row_type: ClassVar[Any] = ClaudeRow
     copies_without_parent = True
 
     def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
         super().__init__(texts, path, rows_of)
         self.is_supplement = path.endswith(".record")
-        self.has_own_title = False
+        self.has_own_title = self.has_messages = False
         self.seen_rows: dict[str, None] = {}
         """No set, which `marshal` would sort."""
         self.replies: dict[str, tuple[int, str]] = {}
@@ -193,7 +194,7 @@ class ClaudeReader(ChainBuilder):
         """Whether this is a subagent's row in its parent's log, where early versions put them."""
         if row.get("isSidechain") is not True or self.facts.get("is_subagent"):
             return False
-        if self.context.entries:
+        if self.has_messages:
             return True
         parent = as_text(row.get("sessionId"))
         is_own = parent == self.facts["id"]
@@ -268,7 +269,7 @@ class ClaudeReader(ChainBuilder):
         return attachment_parts(self, row, attachment)
 
     def _user(self, row: Row, content: object) -> None:
-        self.open_reply = None
+        self.open_reply, self.has_messages = None, True
         results = [block for block in as_rows(content) if block.get("type") == "tool_result"]
         is_summary = row.get("isCompactSummary") is True
         if row.get("parentUuid") or not (is_summary or results):
@@ -300,7 +301,7 @@ class ClaudeReader(ChainBuilder):
         if model == "<synthetic>":
             self._follow(row, may_branch=False)
             return
-        self.model = model or self.model
+        self.model, self.has_messages = model or self.model, True
         if "attributionAgent" in row and self.facts.get("subagent_kind") == "":
             self.facts["subagent_kind"] = as_text(row["attributionAgent"])
         usage = as_row(message.get("usage"))
@@ -310,8 +311,11 @@ class ClaudeReader(ChainBuilder):
         if given != self.open_reply or usage != self.open_usage:
             self._count(row, given, usage)
         self.open_reply, self.open_usage = given, usage
-        parts, said = [], text_blocks(message.get("content"))
-        for block in as_rows(message.get("content")):
+        self._add_reply(message.get("content"))
+
+    def _add_reply(self, content: object) -> None:
+        parts, said = [], text_blocks(content)
+        for block in as_rows(content):
             if block.get("type") == "thinking":
                 parts += self.part("reasoning", [as_text(block.get("thinking"))])
             elif block.get("type") == "tool_use":
@@ -339,12 +343,14 @@ class ClaudeReader(ChainBuilder):
             if given == self.open_reply or is_alike or has_runs:
                 return request
             self.request_ids[request] = reused_id
-        self._begin_request(row, size, reply_id(row, request is not None))
+        self._prepare_context(row, size)
+        self.add_request(NO_USAGE, reply_id(row, request is not None))
         if given:
             self.replies[given] = len(self.requests) - 1, reply_id(row, is_reused=True)
         return len(self.requests) - 1
 
-    def _begin_request(self, row: Row, size: int, request_id: str) -> None:
+    def _prepare_context(self, row: Row, size: int) -> None:
+        """For a new request, whose prompt has this size."""
         # Thinking may leave the context unannounced, and its estimate runs low.
         has_shrunk = 0 < size < self.least_size - 2 * self.reasoning_tokens - _UNEXPLAINED_TOKENS
         # A parent can be stale, so a reply only drops history if its prompt shows that.
@@ -358,4 +364,3 @@ class ClaudeReader(ChainBuilder):
         for label, parts in zip(("system", "tools"), self.shapes.get(self.shape, ()), strict=False):
             self.context.set_standing(label, list(map(Part._make, parts)))
         self.context.begin_step()
-        self.add_request(NO_USAGE, request_id)

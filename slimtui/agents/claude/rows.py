@@ -19,7 +19,7 @@ class _ProgressData(TypedDict, total=False):
     message: _EchoedRow | str | None
 
 
-class ClaudeRow(TypedDict, total=False):
+class SmallFields(TypedDict, total=False):
     type: Any
     subtype: Any
     uuid: Any
@@ -30,7 +30,6 @@ class ClaudeRow(TypedDict, total=False):
     isSidechain: Any
     timestamp: Any
     cwd: Any
-    message: Any
     requestId: Any
     isMeta: Any
     isCompactSummary: Any
@@ -38,12 +37,16 @@ class ClaudeRow(TypedDict, total=False):
     microcompactMetadata: Any
     supersedesUuids: Any
     retractedMessageUuids: Any
-    attachment: Any
-    rendered: Any
     attributionAgent: Any
-    shape: Any
     shapeHash: Any
     summary: Any
     aiTitle: Any
     customTitle: Any
     data: _ProgressData
+
+
+class ClaudeRow(SmallFields, total=False):
+    message: Any
+    attachment: Any
+    rendered: Any
+    shape: Any

@@ -7,6 +7,7 @@ from slimtui.agents.codex.folders import LOG_FOLDERS
 lazy from slimtui.agents.codex.configuration import load
 lazy from slimtui.agents.codex.reader import CodexReader
 lazy from slimtui.agents.codex.tools import interpret
+lazy from slimtui.agents.codex.usage_reader import CodexUsageReader
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.calls import Interpreter
 
@@ -28,6 +29,9 @@ class Codex(Agent):
 
     def reader(self) -> type[CodexReader]:
         return CodexReader
+
+    def usage_reader(self) -> type[CodexUsageReader]:
+        return CodexUsageReader
 
     def interpreter(self) -> Interpreter:
         return interpret

@@ -151,8 +151,7 @@ class CodexReader(RequestBuilder):
             self.miss_parent()
 
     def _event(self, row: Row, event: Row) -> None:
-        kind, item = event.get("type"), as_row(event.get("item")) or event
-        info = as_row(event.get("info")) or event
+        kind, info = event.get("type"), as_row(event.get("info")) or event
         if window := as_count(info.get("model_context_window")):
             self.facts["context_window"] = window
         if kind == "task_started":
@@ -165,7 +164,11 @@ class CodexReader(RequestBuilder):
             self.set_title(as_text(event.get("thread_name")))
         elif kind == "thread_rolled_back":
             self._roll_back(as_count(event["num_turns"]) or 0)
-        elif kind != "item_started" and item.get("type") in _ACTIONS:
+        elif kind != "item_started":
+            self._note_action(as_row(event.get("item")) or event)
+
+    def _note_action(self, item: Row) -> None:
+        if item.get("type") in _ACTIONS:
             is_direct = (item.get("call_id") or item.get("id")) in self.open_calls
             if self._open_scripts() and not is_direct:
                 self.actions.append({key: item[key] for key in _ACTION_KEYS if key in item})

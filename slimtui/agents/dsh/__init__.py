@@ -12,6 +12,7 @@ lazy from slimtui.agents.dsh.live import DshHost
 lazy from slimtui.agents.dsh.reader import DshReader
 lazy from slimtui.agents.dsh.roots import configured_roots
 lazy from slimtui.agents.dsh.tools import interpret
+lazy from slimtui.agents.dsh.usage_reader import DshUsageReader
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.calls import Interpreter
 
@@ -65,6 +66,9 @@ class Dsh(Agent):
 
     def reader(self) -> type[DshReader]:
         return DshReader
+
+    def usage_reader(self) -> type[DshUsageReader]:
+        return DshUsageReader
 
     def interpreter(self) -> Interpreter:
         return interpret

@@ -1,0 +1,62 @@
+"""Claude Code logs, for their requests alone."""
+
+from typing import Any, TypedDict
+
+from slimtui.agents.claude.reader import ClaudeReader
+from slimtui.agents.claude.rows import SmallFields
+from slimtui.stores.logs.context import Part
+from slimtui.stores.logs.usage_only import UsageOnly
+from slimtui.stores.logs.values import Row, as_rows, as_text
+
+
+class _Block(TypedDict, total=False):
+    type: Any
+    id: Any
+    tool_use_id: Any
+    text: Any
+
+
+class _Message(TypedDict, total=False):
+    id: Any
+    model: Any
+    usage: Any
+    content: str | list[_Block]
+
+
+class _Call(TypedDict, total=False):
+    """What a row of a supplement has as its attachment."""
+
+    source: Any
+    sent: Any
+    came: Any
+
+
+class _Unread(TypedDict):
+    pass
+
+
+class _UsageRow(SmallFields, total=False):
+    message: _Message
+    attachment: _Call
+    shape: _Unread
+
+
+class ClaudeUsageReader(UsageOnly, ClaudeReader):
+    row_type = _UsageRow
+
+    def _follow(self, row: Row, may_branch: bool) -> None:
+        pass
+
+    def _note_row(self, uuid: str, row: Row) -> None:
+        self.row_steps[uuid] = 0
+
+    def _attachment(self, row: Row, attachment: Row) -> list[Part]:
+        return []
+
+    def _prepare_context(self, row: Row, size: int) -> None:
+        pass
+
+    def _add_reply(self, content: object) -> None:
+        for block in as_rows(content):
+            if block.get("type") == "tool_use":
+                self.add_call(as_text(block.get("id")), "", "")

@@ -1,0 +1,40 @@
+"""Reading a log for its requests alone, several times as fast as with its texts."""
+
+from collections.abc import Hashable, Iterable
+
+from slimtui.stores.logs.builder import SessionBuilder
+from slimtui.stores.logs.context import Part
+from slimtui.stores.logs.values import Row
+
+
+class UsageOnly(SessionBuilder):
+    """Put before an agent's reader among a class's bases, it measures and keeps no text.
+
+    The reader's own code still tells the requests apart, so both read the same bill. Give the
+    class a `row_type` without the large fields, and override what only serves the context.
+    """
+
+    has_text = False
+
+    def is_session(self) -> bool:
+        return super().is_session() or (self.has_text and not self.is_supplement)
+
+    def part(self, label: str, blocks: list[str], result: int = -1, name: str = "") -> list[Part]:
+        self.has_text = self.has_text or any(blocks)
+        return []
+
+    def recurring_part(self, label: str, blocks: list[str]) -> list[Part]:
+        return self.part(label, blocks)
+
+    def tool_parts(self, definitions: Iterable[Row]) -> list[Part]:
+        return []
+
+    def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
+        return super().add_call(call_id, name, "")
+
+    def add_result(
+        self, call_id: str, blocks: list[str], failed: bool, images: list[Part], name: Hashable
+    ) -> int:
+        self._take_call(call_id)
+        self.has_text = True
+        return self.context.append([], name)
