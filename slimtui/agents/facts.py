@@ -21,21 +21,31 @@ class CompactionFacts(NamedTuple):
     """Set if that request cannot use the cache: its size, as a share of what it summarises."""
 
 
+class DeferralFacts(NamedTuple):
+    """For an agent whose model can load a tool's definition when it needs it."""
+
+    loader: str
+    """The tool that does so."""
+    essential: tuple[str, ...]
+    """Tools that are never deferred, however rare."""
+    usual_sizes: Mapping[str, int]
+    """Of today's other tools, for logs that hold no definitions."""
+
+
 class ToolSwitch(NamedTuple):
-    """A setting that takes tools, or other text, out of every request."""
+    """A setting that takes tools out of every request."""
 
     setting: str
     """As the user would write it."""
     tokens: int
-    tools: tuple[str, ...] = ()
+    tools: tuple[str, ...]
 
 
 class Facts(NamedTuple):
     compaction: CompactionFacts | None = None
     has_cache_lifetime: bool = False
     """Whether a setting chooses how long the cache of its main thread lasts."""
-    deferrable_tools: Mapping[str, int] = {}
-    """Today's tools that work as well when they are loaded on demand, with their sizes."""
+    deferral: DeferralFacts | None = None
     tool_switches: tuple[ToolSwitch, ...] = ()
 
 

@@ -109,6 +109,19 @@ class Evidence[Survey](NamedTuple):
     money: Callable[[float], str]
     """Writes an amount."""
 
+    def gain(self, choice: Choice, present: Present) -> float:
+        """What a change to `choice` would add to the saving, as a share of the bill."""
+        return self.estimate(choice).share - present.share
+
+
+class Present(NamedTuple):
+    """How an agent runs now."""
+
+    choice: Choice | None = None
+    """What its settings say; None if it has its default."""
+    share: float = 0
+    """Of the logged bill, what that saves already."""
+
 
 class Cost(NamedTuple):
     """Something that requests carried, and could do without."""
@@ -163,10 +176,10 @@ class Lever[Survey]:
         """The settings worth trying, in the order of a curve."""
         return [Choice({option.key: value}) for option in self.options for value in option.trials]
 
-    def advise(self, evidence: Evidence[Survey], in_force: Choice | None) -> Choice | None:
+    def advise(self, evidence: Evidence[Survey], present: Present) -> Choice | None:
         """By default the best of the trials, if it beats what is in force by enough."""
         best = max(self.trials(), key=lambda trial: evidence.estimate(trial).saved, default=None)
-        return best if best and gain(evidence, best, in_force) >= LEAST_SHARE else None
+        return best if best and evidence.gain(best, present) >= LEAST_SHARE else None
 
     def can_switch_on(self, config: Configuration) -> bool:
         return all(option.key in config.controls for option in self.options)
@@ -199,8 +212,3 @@ class Lever[Survey]:
     def costs(self, evidence: Evidence[Survey]) -> list[Cost]:
         """The dearest first."""
         return []
-
-
-def gain(evidence: Evidence[Any], choice: Choice, in_force: Choice | None) -> float:
-    """What a change to `choice` would add to the saving, as a share of the bill."""
-    return evidence.estimate(choice).share - evidence.estimate(in_force or Choice()).share

@@ -54,6 +54,13 @@ class Sent(NamedTuple):
         return tuple.__new__(Sent, (size, hit, *self[2:]))
 
     @property
+    def first_token_cost(self) -> float:
+        """Of a token near the start of the prompt, which is the last to miss the cache."""
+        if self.hit or not self.size:
+            return self.tariff.rates.hit
+        return self._replace(output=0).cost / self.size
+
+    @property
     def cost(self) -> float:
         size, hit, output, most_plain, hour_share, tariff, _is_counted = self
         while size < tariff.start and tariff.below:
@@ -73,7 +80,7 @@ class Replay:
     sent: Sequence[Sent]
     """One for each of `Session.requests`."""
     extra_cost: float = 0
-    """Beyond these requests, such as that of summaries."""
+    """Beyond these requests, such as that of side requests and summaries."""
     harm: Mapping[str, float] = field(default_factory=dict)
     """By the keys of `Lever.harms`."""
     compactions: tuple[int, ...] = ()

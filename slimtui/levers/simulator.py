@@ -11,7 +11,7 @@ from slimtui.agents.installing import Configuration
 from slimtui.bill.billing import Billing
 from slimtui.bill.prices import show_money
 from slimtui.levers import all_levers
-from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Texts, add_up
+from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Present, Texts, add_up
 from slimtui.levers.replay import Period, Replay, as_sent
 from slimtui.stores.cache import hashed
 from slimtui.stores.files import code_stamp
@@ -90,16 +90,21 @@ class Simulator:
 
     def estimate(self, choice: Choice) -> Estimate:
         """All that the choice sets, together."""
-        found = self._estimate(choice, self.sessions)
-        self._save()
-        return found
+        keys: dict[str, str] = {}
+        parts = []
+        for session in self.sessions:
+            if (name := session.home.agent) not in keys:
+                keys[name] = self._key(choice, get_agent(name))
+            key = keys[name] + _time_key(session, self._period)
+            if choice.engine and self._texts:
+                key += self._texts.key(session, choice.engine)
+            parts.append(self._figures_of(session).get(key, self._work_out, session, choice))
+        return add_up(map(Estimate._make, parts))
 
     def curve(self, lever: Lever[Any], others: Choice | None = None) -> list[Point]:
         """Each of a lever's trials: alone, or together with `others`."""
         base = others or Choice()
-        points = [Point(c, self._estimate(base | c, self.sessions)) for c in lever.trials()]
-        self._save()
-        return points
+        return [Point(trial, self.estimate(base | trial)) for trial in lever.trials()]
 
     def by_default(self, lever: Lever[Any]) -> Estimate | None:
         """What today's agents would save with nothing set; None if they do as the logs show."""
@@ -107,33 +112,30 @@ class Simulator:
         for session in self.sessions:
             values = lever.agent_default(get_agent(session.home.agent), session)
             groups.setdefault(repr(values), (Choice(values), []))[1].append(session)
-        found = add_up(self._estimate(*group) for group in groups.values())
-        self._save()
+        found = add_up(self._of(sessions).estimate(choice) for choice, sessions in groups.values())
         return found if found.saved else None
 
     def advice(self, lever: Lever[Any], agent: Agent, config: Configuration) -> Advice | None:
         """For the sessions of one home: only what can be switched on there, and is not yet."""
         if not (lever.applies_to(agent) and lever.can_switch_on(config)):
             return None
-        choice = lever.advise(self.evidence(lever, agent), lever.in_force(config))
+        in_force, default = lever.in_force(config), self.by_default(lever)
+        present = self.estimate(in_force) if in_force else default or Estimate()
+        choice = lever.advise(self.evidence(lever, agent), Present(in_force, present.share))
         if choice is None:
-            self._save()
             return None
-        estimate, default = self.estimate(choice), self.by_default(lever)
+        estimate = self.estimate(choice)
         return Advice(lever, choice, estimate, default and estimate.over(default))
 
     def evidence(self, lever: Lever[Any], agent: Agent) -> Evidence[Any]:
         """For the lever's `notes` and `costs`, from this agent's sessions."""
         sessions = _sessions_of(agent, self.sessions)
-        surveys = self._surveys(lever, sessions, self._period)
-        calibration = self._calibration(lever, agent)
         currency = self._billing.currency_of(sessions[0]) if sessions else ""
-        self._save()
         return Evidence(
             agent,
-            surveys,
-            calibration,
-            lambda choice: self._estimate(choice, sessions),
+            self._surveys(lever, sessions, self._period),
+            self._calibration(lever, agent),
+            self._of(sessions).estimate,
             partial(show_money, currency=currency),
         )
 
@@ -145,27 +147,30 @@ class Simulator:
             replay = lever.predict(replay, Inputs(choice, calibration, self._billing, self._texts))
         return replay
 
-    def _estimate(self, choice: Choice, sessions: Sequence[Session]) -> Estimate:
-        keys: dict[Agent, str] = {}
-        parts = []
-        for session in sessions:
-            if (agent := get_agent(session.home.agent)) not in keys:
-                acting = self._acting(choice, agent)
-                used = [(e.name, e.changes(choice), self._calibration(e, agent)) for e in acting]
-                keys[agent] = _digest((used, self._texts is None))
-            key = keys[agent] + _time_key(session, self._period)
-            if choice.engine and self._texts:
-                key += self._texts.key(session, choice.engine)
-            parts.append(self._figures_of(session).get(key, self._work_out, session, choice))
-        return add_up(map(Estimate._make, parts))
+    def save(self) -> None:
+        """Put what has been worked out in the sessions' caches. Call it once the work is done."""
+        for figures in list(self._figures.values()):
+            figures.save()
+
+    def _of(self, sessions: Sequence[Session]) -> Simulator:
+        return self.within(sessions, *self._period)
+
+    def _key(self, choice: Choice, agent: Agent) -> str:
+        used = [
+            (lever.name, lever.changes(choice), self._calibration(lever, agent))
+            for lever in self._acting(choice, agent)
+        ]
+        return hashed(ascii((used, self._texts is None)))
 
     def _work_out(self, session: Session, choice: Choice) -> tuple[Any, ...]:
         logged, replay = self._as_logged(session, self._period), self.replay(session, choice)
-        side = as_sent(session, session.side_requests, self._billing, self._period)
-        bill = logged.cost + sum(each.cost for each in side)
         saved = logged.cost - replay.cost
-        least = saved - MORE_REQUESTS * replay.cost if replay.compactions else saved
-        return tuple(Estimate(bill, saved, least, dict(replay.harm)))
+        least = (
+            saved - MORE_REQUESTS * (replay.cost - logged.extra_cost)
+            if replay.compactions
+            else saved
+        )
+        return tuple(Estimate(logged.cost, saved, least, dict(replay.harm)))
 
     def _acting(self, choice: Choice, agent: Agent) -> list[Lever[Any]]:
         return [each for each in all_levers() if each.part_of(choice) and each.applies_to(agent)]
@@ -190,7 +195,8 @@ class Simulator:
     def _as_logged(self, session: Session, period: Period) -> Replay:
         if (session, period) not in self._logged:
             sent = as_sent(session, session.requests, self._billing, period)
-            self._logged[session, period] = Replay(session, list(sent))
+            side = as_sent(session, session.side_requests, self._billing, period)
+            self._logged[session, period] = Replay(session, list(sent), sum(s.cost for s in side))
         return self._logged[session, period]
 
     def _figures_of(self, session: Session) -> _Figures:
@@ -198,10 +204,6 @@ class Simulator:
             name = f"levers {code_stamp(*_CODE)} {self._billing.key(session)}"
             self._figures[session] = _Figures(session, name)
         return self._figures[session]
-
-    def _save(self) -> None:
-        for figures in list(self._figures.values()):
-            figures.save()
 
 
 def _sessions_of(agent: Agent, sessions: Iterable[Session]) -> list[Session]:
@@ -211,7 +213,3 @@ def _sessions_of(agent: Agent, sessions: Iterable[Session]) -> list[Session]:
 def _time_key(session: Session, period: Period) -> str:
     """Empty for a period that holds the whole session, so that `--since 7d` finds it cached."""
     return "" if period.has(session.started) and period.has(session.ended) else repr(period)
-
-
-def _digest(value: object) -> str:
-    return hashed(ascii(value))

@@ -6,7 +6,7 @@ from typing import TypedDict
 from slimtui.agents.facts import facts_of
 from slimtui.engines.options import Option
 from slimtui.i18n import N_, _
-from slimtui.levers.base import Choice, Evidence, Inputs, Lever
+from slimtui.levers.base import Choice, Evidence, Inputs, Lever, Present
 lazy from slimtui.agents.base import Agent
 lazy from slimtui.levers.replay import Replay, Sent
 
@@ -14,12 +14,15 @@ KEY = "cacheLifetime"
 _SECONDS = {"5m": 300, "1h": 3600}
 
 
-class Expiries(TypedDict):
-    count: int
+class Survey(TypedDict):
+    expiries: int
     money: float
+    """What they cost."""
+    latest_use: tuple[float, int] | None
+    """The time of the main thread's last request, and its lifetime in seconds."""
 
 
-class CacheLifetime(Lever[Expiries]):
+class CacheLifetime(Lever[Survey]):
     name = KEY
     title = N_("Cache lifetime")
     options = (
@@ -35,18 +38,24 @@ class CacheLifetime(Lever[Expiries]):
     def applies_to(self, agent: Agent) -> bool:
         return facts_of(agent.name).has_cache_lifetime
 
-    def survey(self, logged: Replay) -> Expiries:
+    def survey(self, logged: Replay) -> Survey:
         losses = [
             request.cost - _kept_warm(request, before).cost
             for request, before, pause in _with_pauses(logged)
             if pause > _lifetime(before) and 2 * request.hit < min(before.size, request.size)
         ]
-        return Expiries(count=sum(loss > 0 for loss in losses), money=sum(losses))
+        session = logged.session
+        end = session.requests[-1].time if session.requests and not session.is_subagent else None
+        return Survey(
+            expiries=sum(loss > 0 for loss in losses),
+            money=sum(losses),
+            latest_use=(end, _lifetime(logged.sent[-1])) if end else None,
+        )
 
     def predict(self, replay: Replay, inputs: Inputs) -> Replay:
         if replay.session.is_subagent:
             return replay
-        lifetime = _SECONDS[str(inputs.choice.values[KEY])]
+        lifetime = _seconds(inputs.choice)
         sent = []
         for request, before, pause in _with_pauses(replay):
             if lifetime < pause <= _lifetime(before):
@@ -56,13 +65,21 @@ class CacheLifetime(Lever[Expiries]):
             sent.append(request._replace(hour_share=lifetime == _SECONDS["1h"]))
         return replay.changed(sent)
 
+    def advise(self, evidence: Evidence[Survey], present: Present) -> Choice | None:
+        """With nothing set, the lifetime depends on the account, and the latest log shows it."""
+        best = super().advise(evidence, present)
+        uses = [each["latest_use"] for each in evidence.surveys if each["latest_use"]]
+        _time, lifetime = max(uses, default=(0, 0))
+        is_in_force = best and not present.choice and _seconds(best) == lifetime
+        return None if is_in_force else best
+
     def action(self, choice: Choice) -> str:
         if choice.values[KEY] == "1h":
             return _("Keep the cache for an hour")
         return _("Keep the cache for five minutes")
 
-    def notes(self, evidence: Evidence[Expiries]) -> list[str]:
-        count = sum(each["count"] for each in evidence.surveys)
+    def notes(self, evidence: Evidence[Survey]) -> list[str]:
+        count = sum(each["expiries"] for each in evidence.surveys)
         money = sum(each["money"] for each in evidence.surveys)
         if not count:
             return []
@@ -82,6 +99,10 @@ def _with_pauses(replay: Replay) -> Iterator[tuple[Sent, Sent, float]]:
         pause = end - start if start and end and requests[before].model == request.model else 0
         is_summarised = 2 * replay.sent[index].size < replay.sent[before].size
         yield replay.sent[index], replay.sent[before], 0 if is_summarised else pause
+
+
+def _seconds(choice: Choice) -> int:
+    return _SECONDS[str(choice.values[KEY])]
 
 
 def _lifetime(request: Sent) -> int:

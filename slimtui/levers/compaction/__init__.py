@@ -6,7 +6,7 @@ from typing import ClassVar
 from slimtui.agents.facts import facts_of
 from slimtui.engines.options import Option
 from slimtui.i18n import N_, _
-from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Values, gain
+from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Present, Values
 from slimtui.levers.compaction.calibration import Calibration, Survey, calibrate, survey
 lazy from slimtui.agents.base import Agent
 lazy from slimtui.levers.compaction.prediction import compact
@@ -14,8 +14,8 @@ lazy from slimtui.levers.replay import Replay
 lazy from slimtui.stores.model import Session
 
 KEY = "compactAt"
-LOWEST_ADVISED = 100_000
 _THOUSANDS = (*range(100, 200, 10), *range(200, 300, 20), 300, 350, 400, 500, 600, 800)
+"""The thresholds to try. Below the first, an agent has too little room to work in."""
 _ENOUGH_OF_THE_BEST = 0.8
 _LEAST_BEST_SHARE = 0.15
 """Of the bill. Below this, a few more requests after each summary would undo the gain."""
@@ -65,17 +65,16 @@ class CompactAt(Lever[Survey]):
         threshold = facts and facts.default_threshold(session.context_window)
         return {KEY: threshold} if threshold else {}
 
-    def advise(self, evidence: Evidence[Survey], in_force: Choice | None) -> Choice | None:
-        """The highest threshold that gets most of the best gain."""
-        trials = self.trials()
-        shares = [evidence.estimate(trial).share for trial in trials]
-        if max(shares) < _LEAST_BEST_SHARE:
-            return None
-        enough = _ENOUGH_OF_THE_BEST * max(shares)
-        highest = [trial for trial, share in zip(trials, shares, strict=True) if share >= enough][
-            -1
-        ]
-        return highest if gain(evidence, highest, in_force) >= _LEAST_CHANGE else None
+    def advise(self, evidence: Evidence[Survey], present: Present) -> Choice | None:
+        """The highest threshold that gets most of the best gain, and beats the agent's default."""
+        shares = [(trial, evidence.estimate(trial).share) for trial in self.trials()]
+        best = max(share for _trial, share in shares)
+        enough = max(
+            _ENOUGH_OF_THE_BEST * best, 0 if present.choice else present.share + _LEAST_CHANGE
+        )
+        highest = next((trial for trial, share in reversed(shares) if share >= enough), None)
+        is_worth_it = highest and evidence.gain(highest, present) >= _LEAST_CHANGE
+        return highest if is_worth_it and best >= _LEAST_BEST_SHARE else None
 
     def hides(self, estimate: Estimate) -> bool:
         return bool(estimate.harm.get("compactions"))

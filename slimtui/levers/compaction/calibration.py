@@ -10,7 +10,7 @@ LEAST_COMPACTIONS = 8
 _LEAST_MEASURES = 5
 _CATCHING_UP = 20
 """The requests after a compaction in which the context grows faster than usual."""
-_LARGEST_PREFIX = 50_000
+_LARGE_PREFIX = 50_000
 _READ_AGAIN_TOKENS, _SECONDS = 18_000, 80
 """Measured on public sessions of Claude Code, for users with too few compactions of their own."""
 
@@ -28,6 +28,7 @@ class RealCompaction(TypedDict):
 
 class Survey(TypedDict):
     first_size: int
+    has_parent: bool
     compactions: list[RealCompaction]
 
 
@@ -46,7 +47,7 @@ class Calibration(NamedTuple):
 
 def fixed_prefix(first_size: int, usual: int) -> int:
     """A session that starts far larger than usual, as a fork does, starts with history."""
-    return first_size if first_size <= 2 * usual else usual
+    return first_size if first_size <= max(2 * usual, _LARGE_PREFIX) else usual
 
 
 def survey(logged: Replay) -> Survey | None:
@@ -76,7 +77,8 @@ def survey(logged: Replay) -> Survey | None:
                 seconds=compaction.seconds or pause,
             )
         )
-    return Survey(first_size=next(filter(None, sizes)), compactions=found)
+    has_parent = bool(logged.session.parent_id or logged.session.inherits_from)
+    return Survey(first_size=next(filter(None, sizes)), has_parent=has_parent, compactions=found)
 
 
 def _growth(sizes: list[int], start: int) -> int | None:
@@ -86,9 +88,8 @@ def _growth(sizes: list[int], start: int) -> int | None:
 
 
 def calibrate(facts: CompactionFacts, surveys: Sequence[Survey]) -> Calibration:
-    first_sizes = sorted(min(each["first_size"], _LARGEST_PREFIX) for each in surveys) or [0]
-    # Forks start large, and can be most of a store.
-    prefix = round(first_sizes[len(first_sizes) // 4], -3)
+    fresh = sorted(each["first_size"] for each in surveys if not each["has_parent"])
+    prefix = round(fresh[(len(fresh) - 1) // 2], -3) if fresh else _LARGE_PREFIX
     kept = facts.summary_tokens + facts.restored_tokens
     real = [
         (each, fixed_prefix(session["first_size"], prefix))
