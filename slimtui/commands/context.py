@@ -21,6 +21,11 @@ from slimtui.commands.common import (
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+from slimtui.ledger.context.compaction import (
+    latest_compactions,
+    review_compaction,
+    summary_compactions,
+)
 from slimtui.ledger.context.timeline import Timeline, find_session
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.whatif import what_if_settings, what_ifs
@@ -31,7 +36,7 @@ from slimtui.levers.selective_context import SELECTIVE
 from slimtui.report import whatif
 from slimtui.report.bill import bill_warnings, tools_json, tools_table
 from slimtui.report.charts import Sentence
-from slimtui.report.context import advice, sessions
+from slimtui.report.context import advice, compaction, sessions
 from slimtui.report.context import tables as context
 from slimtui.report.table import Section, Table
 from slimtui.report.words import moment, plain, short_id
@@ -42,10 +47,12 @@ slimtui context --all
 slimtui context --sort cost
 slimtui context 3f2a
 slimtui context 3f2a --step 12 --full
+slimtui context --compaction
 slimtui context --strategy cold --set reasoning.budgetTokens=300
 slimtui context --set selective-context.pressureThresholdTokens=50000"""
 _CHART_ROWS = 12
-_LONGEST_TITLE = 60
+_LONGEST_TITLE = 50
+_HELD_ROWS = 12
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,6 +64,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=int,
         metavar="N",
         help=_("the request to look into, from 1 (default: the largest)"),
+    )
+    add(
+        "--compaction",
+        action="store_true",
+        help=_("show what a compaction dropped: the latest, or the last before --step"),
     )
     add("--all", action="store_true", help=_("list the sessions, largest first"))
     add("--sort", choices=sessions.ORDERS, help=_("list the sessions by this figure"))
@@ -72,8 +84,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     lists_all = args.all or args.sort
-    if lists_all and (args.session or args.step is not None):
-        raise SlimtuiError(_("--all takes neither a session nor --step"))
+    if lists_all and (args.session or args.step is not None or args.compaction):
+        raise SlimtuiError(_("--all takes no session, --step or --compaction"))
     # These options are the what-ifs' own, whichever engine slims the results.
     reasoning = [item for item in args.set if item.lstrip().startswith("reasoning.")]
     args.set = [item for item in args.set if item not in reasoning]
@@ -84,24 +96,56 @@ def run(args: Namespace) -> int:
     in_detail = bool(args.most is None or args.strategy or args.provider_cached or is_tuned)
     predictor = Predictor(workspace.store, prices=load_prices(args.prices))
     billing = predictor.billing
-    if lists_all:
-        shown = workspace.store.sessions
+    if args.compaction:
+        parts, value = _compaction(workspace, billing, args)
+    elif lists_all:
+        shown = workspace.sessions
         parts, value = _overview(workspace, billing, args)
     else:
-        shown = [find_session(workspace.store, args.session)]
+        shown = [find_session(workspace.store, args.session, workspace.scope)]
         parts, value = _one_session(workspace, predictor, shown[0], args)
-    if args.json or not lists_all or in_detail:
+    if not args.compaction and (args.json or not lists_all or in_detail):
         what_if_parts, value["whatIfs"] = _what_ifs(options, billing, shown, in_detail, args)
         parts = [*parts, *what_if_parts]
     if args.json:
         print_json(value, workspace)
-    else:
+    elif lists_all or in_detail or args.step is not None:
         print_tables(*parts)
+    else:
+        print_tables(parts[0], if_room=parts[1:])
     return 0
 
 
+def _compaction(workspace: Workspace, billing: Billing, args: Namespace) -> Report:
+    named = [find_session(workspace.store, args.session)] if args.session else workspace.sessions
+    found = latest_compactions(named)
+    early = (each for each in found if args.step is None or each[1].request < args.step)
+    if (chosen := next(early, None)) is None:
+        raise SlimtuiError(_("no compaction is logged here; add --demo to see one"))
+    session, bill = chosen[0], billing.bill(chosen[:1])
+    review = review_compaction(Timeline(session, billing), chosen[1], billing)
+    heading = [_title(session), Sentence(compaction.sizes(review), "strong")]
+    heading += compaction.verdict(review, bill)
+    if (others := len(found) - 1) > 0:
+        note = _("Other compactions: {count}. Name a session and --step, or press D in the app.")
+        heading.append(Sentence(note.format(count=others), "muted"))
+    held = compaction.held_table(review, with_mentions=True)
+    refetches = compaction.refetch_table(review, bill).top(args.most)
+    return [
+        heading,
+        held if args.most is None else compaction.gravest_first(held).top(_HELD_ROWS),
+        *[refetches] * bool(review.refetches),
+        *["\n".join(review.summary)] * (args.most is None),
+    ], compaction.review_json(review)
+
+
+def _title(session: Session) -> Sentence:
+    title = plain(sessions.session_title(session))[:_LONGEST_TITLE]
+    return Sentence(f"{plain(short_id(session.id))}  {moment(session.started)}  {title}", "accent")
+
+
 def _overview(workspace: Workspace, billing: Billing, args: Namespace) -> Report:
-    every = workspace.store.sessions
+    every = workspace.sessions
     rows = sessions.session_rows(every, billing, args.sort or "peak")
     value: dict[str, Any] = {"sessions": list(map(sessions.session_json, rows))}
     if not rows:
@@ -109,11 +153,14 @@ def _overview(workspace: Workspace, billing: Billing, args: Namespace) -> Report
             _("{store} has no session with a request").format(store=workspace.store.label)
         ], value
     next_step = _("To see what filled one: slimtui context {id}")
+    if any(row.compactions for row in rows):
+        next_step += "\n" + _("To see what a compaction dropped: slimtui context --compaction")
+    name = _shortest_name(rows[0].session, workspace.store.sessions)
     return [
         sessions.overview(rows),
         sessions.sessions_table(rows).top(args.most),
         [Sentence(text, "warning") for text in bill_warnings(billing.bill(every))],
-        [Sentence(next_step.format(id=_shortest_name(rows[0].session, every)), "accent")],
+        [Sentence(next_step.format(id=name), "accent")],
     ], value
 
 
@@ -135,14 +182,17 @@ def _one_session(
     for gap in session.gaps:
         warn(gap)
     with progress_bar(_("Slimming results")) as progress:
-        predicted = timeline.predicted(predictor, workspace.settings, progress)
-    title = plain(sessions.session_title(session))[:_LONGEST_TITLE]
+        predicted = timeline.predicted(predictor, workspace.settings_for(session), progress)
     heading = [
-        Sentence(f"{plain(short_id(session.id))}  {moment(session.started)}  {title}", "accent"),
+        _title(session),
         *advice.verdict(timeline, options, row.bill),
         *advice.advice(timeline, options, row.bill, predicted),
         *(Sentence(text, "warning") for text in bill_warnings(row.bill)),
     ]
+    if row.compactions:
+        note = _("To see what a compaction dropped: slimtui context {id} --compaction")
+        name = _shortest_name(session, workspace.store.sessions)
+        heading.append(Sentence(note.format(id=name), "accent"))
     if args.session is None and len(workspace.store.sessions) > 1:
         note = _("This is the latest session. To find the largest: slimtui context --all")
         heading.append(Sentence(note, "muted"))
@@ -165,6 +215,9 @@ def _one_session(
         "advice": advice.advice_json(timeline, options, row.bill),
         "toolDefinitions": tools_json(row.bill),
     }
+    if args.json:
+        reviews = (review_compaction(timeline, c, billing) for c in summary_compactions(session))
+        value["compactionReviews"] = list(map(compaction.review_json, reviews))
     return [heading, *(table for table in tables if table.rows)], value
 
 

@@ -104,8 +104,8 @@ class TuneAction(Action):
 
 
 class ContextAction(Action):
-    NEXT_SESSION = ". ctrl+down", N_("Next session")
-    PREVIOUS_SESSION = ", ctrl+up", N_("Previous session")
+    NEXT_SESSION = ". ctrl+down", N_("Next session, or compaction")
+    PREVIOUS_SESSION = ", ctrl+up", N_("Previous session, or compaction")
     CACHED_VARIANT = "c", N_("Assume that the provider cached its reasoning, or not")
 
 
@@ -133,6 +133,7 @@ class AppAction(Action):
     TAB_FINDINGS = "f4", N_("Findings tab")
     TAB_TUNE = "f5", N_("Tune tab")
     TAB_CONTEXT = "f6", N_("Context tab")
+    COMPACTION = "D", N_("See what a compaction dropped")
     NEXT_TAB = "}", N_("Next tab")
     PREVIOUS_TAB = "{", N_("Previous tab")
     FILTER = "\\ ctrl+f", N_("Filter the results, or search the text of all")

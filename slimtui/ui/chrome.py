@@ -9,7 +9,7 @@ from slimtui.report.ledger.strip import Figure, strip_figures
 from slimtui.report.words import count, plain
 from slimtui.ui.actions import AgentAction, AppAction, SettingsAction
 from slimtui.ui.budgets import budget_text
-from slimtui.ui.lines import DOT, Line, fit, joined, spread, tint, width_of
+from slimtui.ui.lines import DOT, Line, fit, indented, joined, spread, tint, width_of
 from slimtui.ui.messages import InspectCounter
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.panel import Panel
@@ -94,7 +94,7 @@ class TotalsStrip(Panel):
         sizes = draw(figures.sizes, width - least - 2, keep=0)
         counters = draw(figures.counters, width - width_of(sizes) - 3, keep=3)
         lines = [spread(settings, first, width), spread(counters, sizes, width)]
-        return [[(" ", ""), *line] for line in lines]
+        return indented(lines)
 
     def _draw_figures(self, figures: Sequence[Figure], width: int, keep: int = 1) -> Line:
         """The first `keep`, and as many more as fit; with their notes if all of those fit too."""

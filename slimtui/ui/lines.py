@@ -144,6 +144,15 @@ def paragraph(text: str, width: int, roles: str = "") -> list[Line]:
     return [line for part in text.split("\n") for line in wrap([(plain(part), roles)], width)]
 
 
+def indented(lines: Iterable[Line]) -> list[Line]:
+    return [[(" ", ""), *line] for line in lines]
+
+
+def ruled(title: Line, width: int) -> Line:
+    """A line across the screen, with a title in it."""
+    return [("─ ", "faint"), *title, (f" {'─' * width}", "faint")]
+
+
 def link_at(line: Iterable[Piece], x: int) -> str | None:
     for text, roles in line:
         x -= cell_len(text)

@@ -22,7 +22,6 @@ from slimtui.ui.jobs import Jobs
 from slimtui.ui.messages import Choice
 from slimtui.ui.screen import ActionScreen
 from slimtui.ui.state import AppState
-from slimtui.ui.tabs.loading import load_tab
 from slimtui.ui.themes import load_palette, theme_files
 from slimtui.ui.themes.textual_theme import PaletteTheme
 from slimtui.ui.widgets.hints import Hint, Hints
@@ -33,6 +32,10 @@ lazy from slimtui.ui.dialogs import Content, Page, Picker, Prompt
 lazy from slimtui.ui.dialogs.exporting import export_question
 lazy from slimtui.ui.dialogs.help import help_page
 lazy from slimtui.ui.options_panel import OptionsPanel
+lazy from slimtui.ui.tabs.context import ContextTab
+lazy from slimtui.ui.tabs.findings import FindingsTab
+lazy from slimtui.ui.tabs.ledger import LedgerTab
+lazy from slimtui.ui.tabs.tune import TuneTab
 
 FOLLOW_INTERVAL = 1.5
 
@@ -143,6 +146,8 @@ class MainScreen(ActionScreen):
                 | AppAction.TAB_CONTEXT
             ):
                 return partial(self._show_tab, action)
+            case AppAction.COMPACTION:
+                return self._show_compaction
             case AppAction.NEXT_TAB:
                 return partial(self._step_tab, 1)
             case AppAction.PREVIOUS_TAB:
@@ -229,7 +234,7 @@ class MainScreen(ActionScreen):
 
     def _show_tab(self, tab_id: AppAction, can_return: bool = False) -> None:
         if tab_id not in self._tabs:
-            self._tabs[tab_id] = load_tab(tab_id)(self.state, self.jobs)
+            self._tabs[tab_id] = _tab_class(tab_id)(self.state, self.jobs)
             self._body.mount(self._tabs[tab_id], before=0)
         self._came_from, self.tab_id = self.tab_id if can_return else tab_id, tab_id
         for each in self._tabs.values():
@@ -237,6 +242,11 @@ class MainScreen(ActionScreen):
         if self.tab.is_mounted:
             self.tab.take_focus()
         self._show_state()
+
+    def _show_compaction(self) -> None:
+        self._show_tab(AppAction.TAB_CONTEXT)
+        assert isinstance(self.tab, ContextTab)
+        self.tab.show_compaction()
 
     def _step_tab(self, way: int) -> None:
         ids = list(TAB_TITLES)
@@ -379,3 +389,12 @@ class MainScreen(ActionScreen):
         terms |= {f"outcome:{p.outcome}" for p in predictions}
         for term in (*sorted(terms), "findings>0"):
             yield Choice(_("Filter: {term}").format(term=term), partial(self._filter, term))
+
+
+def _tab_class(action: AppAction) -> type[Tab]:
+    """Each is imported when it is first shown, which keeps the first frame early."""
+    if action is AppAction.TAB_LEDGER:
+        return LedgerTab
+    if action is AppAction.TAB_FINDINGS:
+        return FindingsTab
+    return TuneTab if action is AppAction.TAB_TUNE else ContextTab

@@ -12,7 +12,7 @@ from slimtui.i18n import N_, _
 from slimtui.report.table import Column, Table
 from slimtui.ui.actions import Action, AppAction, Handler, SettingsAction, Shared
 from slimtui.ui.budgets import step_budget
-from slimtui.ui.lines import Line, paragraph
+from slimtui.ui.lines import Line, indented, paragraph
 from slimtui.ui.messages import Ask, ChangeSettings, SwitchEngine
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.hints import Hint
@@ -167,4 +167,4 @@ class OptionsPanel(Component):
             configured=_("unknown") if row.is_unknown else spell(row.configured)[:40] or '""',
         )
         about = paragraph(_(row.option.help), width - 2) + paragraph(values, width - 2, "muted")
-        return [[("─" * width, "faint")], *([(" ", ""), *line] for line in about)]
+        return [[("─" * width, "faint")], *indented(about)]

@@ -10,8 +10,9 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.context_rules import HALF_FULL, Advice, advise, pressure
+from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no_progress
-from slimtui.tokens import text_features, tokens_of
+from slimtui.tokens import count_tokens, text_features, tokens_of
 lazy from slimtui.ledger.predictor import Predictor
 
 _STANDING = ("system", "instructions", "skill_description")
@@ -111,6 +112,11 @@ class Timeline:
         """At the first request that carried it."""
         return round(self._sizes[entry] * self._scales[min(entry.first, len(self.steps) - 1)])
 
+    def tokens_of_text(self, text: str, entry: Entry) -> int:
+        """As if the text had come with the entry."""
+        index = min(entry.first, len(self.steps) - 1)
+        return round(count_tokens(text, self.session.requests[index].model) * self._scales[index])
+
     def predicted(
         self, predictor: Predictor, settings: Settings, progress: Progress = no_progress
     ) -> list[int]:
@@ -200,10 +206,10 @@ def is_on_surface(entry: Entry) -> bool:
     return entry.label != "tools"
 
 
-def find_session(store: Store, name: str | None) -> Session:
+def find_session(store: Store, name: str | None, scope: Scope = WHOLE_STORE) -> Session:
     """The session whose id starts with `name`; without one, the latest that a person drove."""
     if name is None:
-        answered = [session for session in store.sessions if session.requests]
+        answered = [session for session in filter(scope.covers, store.sessions) if session.requests]
         if not answered:
             raise SlimtuiError(_("{store} has no session with a request").format(store=store.label))
         return max(answered, key=lambda s: (not s.is_subagent, s.requests[-1].time or 0))

@@ -1,5 +1,6 @@
 """A whole session in plain words: how full it got, what filled it, and what would help."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,6 +25,11 @@ _NAMED_CONTENTS, _LISTED_CONTENTS = 3, 6
 _LARGE_SHARE, _NOTABLE_SHARE = 0.25, 0.05
 _LARGE_PREFIX = 25_000
 _LONGEST_NAME = 80
+_SECONDS_STILL_OPEN = 3600
+_IN_HINDSIGHT = {
+    "compact": N_("It was nearly full at its peak."),
+    "continue": N_("It never came near its limit."),
+}
 
 
 def content_name(content: PeakContent) -> str:
@@ -76,7 +82,7 @@ def verdict(timeline: Timeline, options: Settings, bill: Bill | None = None) -> 
             )
         )
     if bill and bill.in_own_currency[1]:
-        said.append(_("It cost {money}.").format(money=bill.shown_total))
+        said.append(_("In all it cost {money}.").format(money=bill.shown_total))
     is_tight = kinds or full >= NEARLY_FULL
     return [Sentence(" ".join(said), "strong warning" if is_tight else "strong")]
 
@@ -101,7 +107,11 @@ def advice_json(timeline: Timeline, options: Settings, bill: Bill) -> list[dict[
     """context-audit's codes, with our words where we have more to say, and then our own codes."""
     texts = dict(_advice(timeline, options, bill))
     rows = [
-        {"code": code, "text": texts.pop(code, _(ADVICE[code])), "roughSavingTokens": saving}
+        {
+            "code": code,
+            "text": texts.pop(code, _words_for(code, timeline)),
+            "roughSavingTokens": saving,
+        }
         for code, saving in timeline.advice(options)
     ]
     return rows + [
@@ -117,6 +127,15 @@ def peak_json(timeline: Timeline) -> list[dict[str, Any]]:
     ]
 
 
+def _is_open(timeline: Timeline) -> bool:
+    """Whether the user may still be working in the session."""
+    return time.time() - (timeline.steps[-1].time or 0) < _SECONDS_STILL_OPEN
+
+
+def _words_for(code: str, timeline: Timeline) -> str:
+    return _((ADVICE if _is_open(timeline) else ADVICE | _IN_HINDSIGHT)[code])
+
+
 def _advice(timeline: Timeline, options: Settings, bill: Bill | None) -> list[tuple[str, str]]:
     peak, groups = timeline.peak, peak_contents(timeline)
     size = max(peak.size, 1)
@@ -128,15 +147,16 @@ def _advice(timeline: Timeline, options: Settings, bill: Bill | None) -> list[tu
     )
     found = [("filled", _("What filled it: {parts}.").format(parts=named))] if named else []
     if "continue" in codes:
-        found.append(("continue", _(ADVICE["continue"])))
+        found.append(("continue", _words_for("continue", timeline)))
     else:
         found += _about_results(timeline, groups)
         was_summarised = any(c.kind == "summary" for c in timeline.session.compactions)
+        is_full = pressure(timeline.steps[-1].size, timeline.window(options)) >= NEARLY_FULL
         if was_summarised or "clear" in codes:
             found.append(
                 ("clear", _("Start a new session for each task: every request resends all of it."))
             )
-        elif pressure(timeline.steps[-1].size, timeline.window(options)) >= NEARLY_FULL:
+        elif is_full and _is_open(timeline):
             found.append(("compact", _(ADVICE["compact"])))
     if peak.fixed >= _LARGE_PREFIX and peak.fixed >= _LARGE_SHARE * size:
         note = _(

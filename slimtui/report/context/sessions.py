@@ -48,8 +48,10 @@ def session_rows(
 
 
 def sessions_table(rows: Sequence[SessionRow]) -> Table[SessionRow]:
+    agents = {row.session.home.agent for row in rows}
     columns: list[Column[SessionRow]] = [
         Column(_("session"), lambda row: short_id(row.session.id)),
+        *[Column[SessionRow](_("agent"), lambda row: row.session.home.agent)] * (len(agents) > 1),
         Column(_("title"), lambda row: session_title(row.session), stretch=True),
         Column(_("started"), lambda row: moment(row.session.started), optional=True),
         Column(_("requests"), lambda row: row.session.request_count, count, optional=True),
@@ -105,6 +107,7 @@ def session_json(row: SessionRow) -> dict[str, Any]:
     currency, cost = bill.in_own_currency
     return {
         "session": session.id,
+        "agent": session.home.agent,
         "title": session.title,
         "started": moment(session.started),
         "requests": session.request_count,

@@ -59,6 +59,7 @@ def help_page(keys: Keymap) -> list[Table[Any]]:
         ([AppAction.TAB_LEDGER], _("See what slimming would save, and what it would hide")),
         ([AgentAction.ON], _("Switch it on in your agent; it shows the change and asks first")),
         ([AppAction.TAB_CONTEXT, Shared.OPEN], _("Find the session that grew largest, and why")),
+        ([AppAction.COMPACTION], _("See what a compaction dropped")),
         ([AppAction.FILTER], _("Find a result by words in it: type text:WORDS")),
         (
             [InspectAction.NEXT_FINDING, LineAction.KEEP_LINE],

@@ -11,7 +11,19 @@ from slimtui.report.words import count, percent, plain, signed
 from slimtui.ui.actions import Action, LineAction, Shared
 from slimtui.ui.inspector.painter import Painter
 from slimtui.ui.keymap import Keymap
-from slimtui.ui.lines import Line, fit, fit_end, joined, paragraph, spread, tint, width_of, wrap
+from slimtui.ui.lines import (
+    Line,
+    fit,
+    fit_end,
+    indented,
+    joined,
+    paragraph,
+    ruled,
+    spread,
+    tint,
+    width_of,
+    wrap,
+)
 lazy from slimtui.ledger.findings import Finding
 lazy from slimtui.report.findings import KIND_NAMES, sentence
 
@@ -38,7 +50,7 @@ def draw_subject(
     if subject.is_path and width_of(title) > width:
         first = [*kind, *fit_end(plain(subject.name), "strong", width - width_of(kind))]
     if not subject.kind:
-        return [[], *([(" ", ""), *line] for line in paragraph(subject.name, width - 1, "warning"))]
+        return [[], *indented(paragraph(subject.name, width - 1, "warning"))]
     if slimmed is None:
         return [first, [(f" {_('slimming…')}", "muted")]]
     stats = slimmed.stats
@@ -71,7 +83,7 @@ def draw_subject(
         [(known, "referenced")] * bool(referenced),
         *([(remark, "warning")] for remark in (*subject.remarks(), *remarks)),
     ]
-    return [first, *([(" ", ""), *line] for line in wrap(joined(groups), width - 1))]
+    return [first, *indented(wrap(joined(groups), width - 1))]
 
 
 def draw_explanation(
@@ -114,6 +126,6 @@ def draw_explanation(
         lines = [*wrapped, *lines[2:]]
     head, *rest = (line if width_of(line) <= width - 2 else fit(line, width - 2) for line in lines)
     return [
-        [("─ ", "faint"), *head, (f" {'─' * width}", "faint")],
+        ruled(head, width),
         *([("  ", ""), *line] for line in rest),
     ]

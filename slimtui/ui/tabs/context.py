@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from textual.app import ComposeResult
 from textual.widget import Widget
 
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
+from slimtui.ledger.context.compaction import Held, Refetch, latest_compactions, review_compaction
 from slimtui.ledger.context.peak import PeakContent
 from slimtui.ledger.context.timeline import Timeline
 from slimtui.ledger.selection import Selection
@@ -17,19 +19,29 @@ from slimtui.levers.rewriting import Rewrite, WhatIf
 from slimtui.report.comparison.subject import text_subject
 from slimtui.report.context.sessions import SessionRow, session_rows
 from slimtui.report.context.tables import entry_name
+from slimtui.report.findings import call_name
 from slimtui.report.whatif import CutRow
 from slimtui.stores.model import Compaction, Entry, EntryKind, Progress, Session
-from slimtui.ui.actions import Action, ContextAction, Handler, PageAction, Shared, SortAction
+from slimtui.ui.actions import (
+    Action,
+    AppAction,
+    ContextAction,
+    Handler,
+    PageAction,
+    Shared,
+    SortAction,
+)
 from slimtui.ui.jobs import Jobs
-from slimtui.ui.messages import InspectResults, InspectSubject
+from slimtui.ui.messages import InspectResults, InspectSubject, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs import context_pages
+from slimtui.ui.tabs.compaction import CompactionView, ShownCompaction
 from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
 from slimtui.ui.tabs.session_chart import SessionChart
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import clamp
 
-SESSIONS, SESSION, REQUEST, WHAT_IFS, REASONING = range(5)
+SESSIONS, SESSION, REQUEST, WHAT_IFS, REASONING, COMPACTIONS = range(6)
 
 
 class ContextTab(PagedTab):
@@ -39,6 +51,7 @@ class ContextTab(PagedTab):
         N_("This request"),
         N_("What-ifs"),
         N_("Reasoning"),
+        N_("Compactions"),
     )
 
     def __init__(self, state: AppState, jobs: Jobs) -> None:
@@ -53,15 +66,45 @@ class ContextTab(PagedTab):
         self._predicted_for: object = None
         self._what_if = "auto"
         self._provider_cached = False
-        self._chart = SessionChart()
+        self._chart, self.compaction = SessionChart(), CompactionView()
+        self._compactions: Sequence[tuple[Session, Compaction]] = ()
+        """Of the sessions listed, the latest first…"""
+        self._compaction_index = 0
+        """…and the one to show."""
+        self._reviewed: object = None
 
     def above(self) -> Sequence[Widget]:
         return [self._chart]
 
+    def compose(self) -> ComposeResult:
+        yield from (*super().compose(), self.compaction)
+
+    def take_focus(self, other: bool = False) -> None:
+        if self.compaction.display:
+            self.compaction.take_focus(other)
+        else:
+            super().take_focus(other)
+
+    def show_compaction(self) -> None:
+        """The latest of the session in view, if it has one."""
+        own = (
+            n for n, (session, _each) in enumerate(self._compactions) if session is self._session
+        )
+        self._compaction_index = next(own, 0)
+        self.turn_to(COMPACTIONS)
+
     def hints(self) -> list[Hint]:
+        if self.compaction.display:
+            return [
+                Hint(_("compaction"), Shared.LEFT, Shared.RIGHT),
+                Hint(_("open"), Shared.OPEN),
+                Hint(_("other pane"), AppAction.NEXT_PANE),
+                Hint(_("page"), PageAction.PREVIOUS_PAGE, PageAction.NEXT_PAGE),
+            ]
         sessions = Hint(_("session"), ContextAction.PREVIOUS_SESSION, ContextAction.NEXT_SESSION)
         return [
             Hint(_("see why") if self.page == SESSIONS else _("open"), Shared.OPEN),
+            *[Hint(_("what a compaction dropped"), AppAction.COMPACTION)] * bool(self._compactions),
             Hint(_("sort"), SortAction.SORT) if self.page == SESSIONS else sessions,
             Hint(_("page"), PageAction.PREVIOUS_PAGE, PageAction.NEXT_PAGE),
             Hint(_("request"), Shared.LEFT, Shared.RIGHT),
@@ -72,7 +115,12 @@ class ContextTab(PagedTab):
         if isinstance(action, ContextAction):
             return self._context_handler(action)
         if action in (Shared.LEFT, Shared.RIGHT):
-            return partial(self._go_to_step, self.step + (1 if action is Shared.RIGHT else -1))
+            way = 1 if action is Shared.RIGHT else -1
+            if self.page == COMPACTIONS:
+                return partial(self._step_session, way)
+            return partial(self._go_to_step, self.step + way)
+        if self.compaction.display and not isinstance(action, PageAction):
+            return self.compaction.handler(action)
         return super().handler(action)
 
     def _context_handler(self, action: ContextAction) -> Handler:
@@ -107,7 +155,26 @@ class ContextTab(PagedTab):
 
             self.jobs.start("curve", predict, self._take_prediction)
         self._chart.show(timeline, self.step, self.predicted)
+        self._review_compaction()
         super().show(state)
+
+    def _review_compaction(self) -> None:
+        found, index, predictor = self._compactions, self._compaction_index, self.state.predictor
+        is_wanted = self.page == COMPACTIONS and bool(found)
+        was_shown, self.compaction.display = self.compaction.display, is_wanted
+        self.table.display, self._chart.display = not is_wanted, self.page != COMPACTIONS
+        if is_wanted != was_shown and self.is_mounted and self.display:
+            self.take_focus()
+            self.send(ViewChanged())
+
+        def work(progress: Progress) -> ShownCompaction:
+            (session, compaction), billing = found[index], predictor().billing
+            review = review_compaction(Timeline(session, billing), compaction, billing)
+            return ShownCompaction(review, billing.bill([session]), index + 1, len(found))
+
+        if is_wanted and (wanted := (found[index][0].id, found[index][1])) != self._reviewed:
+            self._reviewed = wanted
+            self.jobs.start("compaction", work, self.compaction.show, PATIENCE)
 
     def inputs(self) -> object:
         if self.page == SESSIONS:
@@ -124,7 +191,10 @@ class ContextTab(PagedTab):
         if rows is not None and not rows:
             return lambda _progress: [_("No session here has a request.")]
         if rows and self.page == SESSIONS:
-            return partial(context_pages.sessions, rows)
+            return partial(context_pages.sessions, state, rows)
+        if rows and self.page == COMPACTIONS:
+            none = _("No session here was compacted. To see one: slimtui --demo")
+            return lambda _progress: [none]
         if timeline is None:
             return lambda _progress: [_("Working it out…")]
         return {
@@ -157,13 +227,26 @@ class ContextTab(PagedTab):
             case Rewrite():
                 self._go_to_step(row.step)
             case Compaction():
-                self._go_to_step(row.request)
-                self.turn_to(REQUEST)
+                self._open_compaction(row)
+            case Held():
+                self._open_entry(row.entry)
+            case Refetch():
+                self.send(InspectResults(Selection(call_name(row.result), [row.result])))
             case WhatIf():
                 self._what_if = row.name
                 self.show(self.state)
 
+    def _open_compaction(self, compaction: Compaction) -> None:
+        if (chosen := (self._session, compaction)) in self._compactions:
+            self._compaction_index = self._compactions.index(chosen)
+            self.turn_to(COMPACTIONS)
+        else:
+            self._go_to_step(compaction.request)
+            self.turn_to(REQUEST)
+
     def _take_rows(self, rows: Sequence[SessionRow]) -> None:
+        self._compactions = latest_compactions(row.session for row in rows if row.compactions)
+        self._compaction_index = clamp(self._compaction_index, 0, len(self._compactions) - 1)
         self._rows, shown = rows, self._session and self._session.id
         sessions = [row.session for row in rows]
         self._choose(next((s for s in sessions if s.id == shown), sessions[0] if rows else None))
@@ -208,6 +291,9 @@ class ContextTab(PagedTab):
         sessions = [row.session for row in self._rows or ()]
         if self.page == SESSIONS:
             self.table.move(way)
+        elif self.page == COMPACTIONS:
+            self._compaction_index = (self._compaction_index + way) % max(len(self._compactions), 1)
+            self.show(self.state)
         elif self._session in sessions:
             self._choose(sessions[(sessions.index(self._session) + way) % len(sessions)])
 
@@ -247,6 +333,6 @@ def _list_sessions(state: AppState, progress: Progress) -> list[SessionRow]:
     sessions = [
         session
         for session in state.store.sessions
-        if scope.has_session(session) and (holders is None or session.id in holders)
+        if scope.covers(session) and (holders is None or session.id in holders)
     ]
     return session_rows(sessions, state.predictor().billing)

@@ -16,12 +16,19 @@ from slimtui.report.context import tables as context
 from slimtui.report.context.sessions import SessionRow, overview, sessions_table
 from slimtui.report.table import Section, Table
 from slimtui.stores.model import Progress
+from slimtui.ui.actions import AppAction
 from slimtui.ui.state import AppState
 
 
-def sessions(rows: Sequence[SessionRow], progress: Progress) -> list[Section]:
+def sessions(state: AppState, rows: Sequence[SessionRow], progress: Progress) -> list[Section]:
     answer = " ".join(sentence.text for sentence in overview(rows))
-    return [[Sentence(answer, "strong")], replace(sessions_table(rows), title="")]
+    offer = _("{key} shows what a compaction dropped.")
+    offer = offer.format(key=state.keys.label(AppAction.COMPACTION))
+    said = [
+        Sentence(answer, "strong"),
+        *[Sentence(offer, "accent")] * any(r.compactions for r in rows),
+    ]
+    return [said, replace(sessions_table(rows), title="")]
 
 
 def session(

@@ -20,7 +20,7 @@ from slimtui.stores.model import Progress, Result
 from slimtui.ui.actions import AppAction, SettingsAction, Shared, SortAction
 from slimtui.ui.inspector.numbering import NumberedText
 from slimtui.ui.jobs import Jobs
-from slimtui.ui.lines import Line, fit, paragraph
+from slimtui.ui.lines import Line, fit, indented, paragraph
 from slimtui.ui.messages import InspectSubject, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
@@ -122,7 +122,7 @@ class FindingsTab(PagedTab):
                 divider = (" │ " * bool(needed), "faint")
                 lines.append([*fit(left, half), divider, *fit(right, half)])
         lines += [] if self.is_cramped or not finding else paragraph(_(CAVEAT), width - 2, "muted")
-        return [[("─" * width, "faint")], *([(" ", ""), *line] for line in lines)] if lines else []
+        return [[("─" * width, "faint")], *indented(lines)] if lines else []
 
 
 def _hidden_side(finding: Finding) -> list[Line]:

@@ -6,11 +6,13 @@ from itertools import pairwise
 
 from textual.message import Message
 
+from slimtui.agents import get_agent
 from slimtui.i18n import N_, _
 from slimtui.ledger.context.timeline import RequestSize, Timeline
 from slimtui.report.context.sessions import session_title
 from slimtui.report.context.tables import STEP_PARTS
 from slimtui.report.words import count, moment, plain, short_id
+from slimtui.stores.model import Session
 from slimtui.ui.lines import Line, Piece, fit, joined, spread, width_of
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, merged, stack_cell
 from slimtui.ui.widgets.panel import Panel, clamp
@@ -63,22 +65,27 @@ class SessionChart(Panel):
         conditions = (self._timeline, self._predicted, width, height)
         if self._bars[0] != conditions:
             self._bars = conditions, _draw_bars(steps, self._predicted, width, max(height - 3, 1))
-        title: Line = [
-            (f" {plain(short_id(session.id))} ", "key"),
-            (f"{moment(session.started)} " * (width >= 100), "muted"),
-            (plain(session_title(session)), "strong"),
-        ]
         where = _("request {step} of {steps}: {tokens} tokens").format(
             step=self._step, steps=len(steps), tokens=count(steps[self._step - 1].size)
         )
         chart = [*self._bars[1], _draw_ruler(steps, self._step - 1, width)]
-        heading = spread(title, [_CHOSEN, (f" {where} ", "warning")], width)
+        heading = session_heading(session, [_CHOSEN, (f" {where} ", "warning")], width)
         return [heading, *chart, _legend(chart, width)]
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         if self._timeline:
             spans = _columns(len(self._timeline.steps), self.size.width)
             self.send(self.StepChosen(spans[clamp(x - AXIS_WIDTH, 0, len(spans) - 1)].start + 1))
+
+
+def session_heading(session: Session, right: Line, width: int) -> Line:
+    about = f"{get_agent(session.home.agent).title} {moment(session.started)} "
+    title = [
+        (f" {plain(short_id(session.id))} ", "key"),
+        (about * (width >= 100), "muted"),
+        (plain(session_title(session)), "strong"),
+    ]
+    return spread(title, right, width)
 
 
 def _columns(steps: int, width: int) -> list[range]:

@@ -36,7 +36,7 @@ from slimtui.ui.actions import (
     TuneAction,
 )
 from slimtui.ui.jobs import Jobs
-from slimtui.ui.lines import Line, paragraph, wrap
+from slimtui.ui.lines import Line, indented, paragraph, wrap
 from slimtui.ui.messages import Ask, ChangeSettings, InspectResults, Notice
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs.curves import Curves
@@ -255,7 +255,7 @@ class TuneTab(PagedTab):
         for caveat in tune.caveats(self.swept):
             lines += paragraph(caveat, width - 2, "warning")
         gap: list[Line] = [] if self.is_cramped else [[]]
-        return [*gap, *([(" ", ""), *line] for line in lines), *gap]
+        return [*gap, *indented(lines), *gap]
 
 
 def _compare_engines(state: AppState, progress: Progress) -> list[Point]:
