@@ -175,14 +175,14 @@ def _one_session(
 ) -> Report:
     if not session.requests:
         raise SlimtuiError(_("session {id} has no request").format(id=session.id))
-    billing = predictor.billing
+    billing, workspace = predictor.billing, workspace.led_by(session.home)
     timeline, options = Timeline(session, billing), workspace.plugin_settings(AUDIT)
     contents = timeline.contents(timeline.peak.number if args.step is None else args.step, options)
     (row,) = sessions.session_rows([session], billing)
     for gap in session.gaps:
         warn(gap)
     with progress_bar(_("Slimming results")) as progress:
-        predicted = timeline.predicted(predictor, workspace.settings_for(session), progress)
+        predicted = timeline.predicted(predictor, workspace.settings, progress)
     heading = [
         _title(session),
         *advice.verdict(timeline, options, row.bill),

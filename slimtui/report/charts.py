@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 _RISING = " ▁▂▃▄▅▆▇█"
 _BAR_CELLS = 24
-_COLUMN_ROWS = 3
-_WIDEST_COLUMN = 3
 
 
 class Sentence(NamedTuple):
@@ -36,18 +34,18 @@ class TimeChart(NamedTuple):
     peak: str
     """The largest amount, in words."""
 
-    def rows(self, width: int) -> list[Sentence]:
+    def rows(self, width: int, height: int = 3) -> list[Sentence]:
         """The latest periods that fit in `width` cells, with a line of labels beneath."""
         periods = self.periods[-max(width - len(self.peak) - 2, 1) :]
-        size = min(max((width - len(self.peak) - 2) // len(periods), 1), _WIDEST_COLUMN)
+        size = min(max((width - len(self.peak) - 2) // len(periods), 1), height)
         highest = max(period.amount for period in self.periods) or 1
-        eighths = [max(round(8 * _COLUMN_ROWS * p.amount / highest), p.amount > 0) for p in periods]
+        eighths = [max(round(8 * height * p.amount / highest), p.amount > 0) for p in periods]
         rows = [
             "".join(
-                (_RISING[min(max(height - 8 * level, 0), 8)] * max(size - 1, 1)).ljust(size)
-                for height in eighths
+                (_RISING[min(max(each - 8 * level, 0), 8)] * max(size - 1, 1)).ljust(size)
+                for each in eighths
             )
-            for level in reversed(range(_COLUMN_ROWS))
+            for level in reversed(range(height))
         ]
         rows[0] += f" {self.peak}"
         first, last = periods[0].label, periods[-1].label

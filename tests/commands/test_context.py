@@ -1,4 +1,6 @@
 import json
+import sys
+import time
 
 import pytest
 
@@ -43,6 +45,36 @@ def test_a_session_opens_at_its_peak_with_the_answer_first(capsys):
     assert len(capsys.readouterr().out.splitlines()) > len(short) + 20
 
 
+def test_a_compaction_prints_and_is_in_its_sessions_json(capsys):
+    review = as_json(capsys, "--compaction")
+    [listed] = as_json(capsys, review["session"])["compactionReviews"]
+    assert listed | {"demo": True} == review
+    assert main(["context", "--compaction", "--full"]) == 0
+    out = capsys.readouterr().out
+    dropped = next(held["text"] for held in review["held"] if held["outcome"] == "dropped")
+    assert any(dropped[:20] in row and "not in the summary" in row for row in out.split("\n"))
+    assert "rerun the tests" in out
+
+
+def test_the_answer_stays_on_a_small_terminal(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for name, size in (("COLUMNS", "80"), ("LINES", "24")):
+        monkeypatch.setenv(name, size)
+    assert main(["context", "demo-compaction"]) == 0
+    assert 8 < len(capsys.readouterr().out.splitlines()) < 24
+
+
+def test_only_a_session_that_is_still_open_is_told_to_compact(capsys, monkeypatch):
+    def texts():
+        found = as_json(capsys, "demo-pytest", "--set", "context-audit.contextLimitTokens=20000")
+        return " ".join(each["text"] for each in found["advice"])
+
+    monkeypatch.setattr(time, "time", lambda: 4e9)
+    assert "compact it" not in texts()
+    monkeypatch.setattr(time, "time", lambda: 0)
+    assert "compact it" in texts()
+
+
 @pytest.mark.parametrize(
     ("order", "key"), [("peak", "peakTokens"), ("compactions", "compactions"), ("cost", "cost")]
 )
@@ -56,6 +88,7 @@ def test_sessions_sort_by_each_figure(capsys, order, key):
     ("arguments", "message"),
     [
         (["--step", "9999"], "there is no step 9999"),
+        (["demo-pwsh", "--compaction"], "no compaction is logged"),
         (["nobody"], "no session's id starts with nobody"),
         (["--set", "selective-context.minTokens=few"], "minTokens must be"),
     ],

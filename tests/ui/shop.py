@@ -73,10 +73,10 @@ class Conversation:
         self.reply([{"type": "tool_use", "id": call, "name": tool, "input": arguments}])
         self.say("user", [{"type": "tool_result", "tool_use_id": call, "content": result}])
 
-    def compact(self):
+    def compact(self, summary="The cart's discount is mended."):
         self.rows.append({"type": "system", "subtype": "compact_boundary"})
         self.cached, self.fresh = 0, 15_000
-        self.say("user", "The cart's discount is mended.", isCompactSummary=True)
+        self.say("user", summary, isCompactSummary=True)
 
     def save(self, home):
         self.reply()

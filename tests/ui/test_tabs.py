@@ -9,11 +9,13 @@ from slimtui.engines import ENGINE_NAMES
 from slimtui.ledger import tuning
 from slimtui.ledger.tuning import pair_of
 from slimtui.ui.actions import AppAction
+from slimtui.ui.themes import load_palette
 from tests.agents.dsh_homes import INSERT, make_home, override
 from tests.awkward import awkward_home
 from tests.ledger.predictors import chatter
 from tests.stores.dsh_log import DshLog
 from tests.ui.driving import running
+from tests.ui.shop import CART
 
 
 async def test_one_key_leads_from_a_blind_edit_to_its_lines():
@@ -128,6 +130,30 @@ async def test_the_session_that_grew_largest_comes_first_and_opens_at_its_peak(s
         assert all(words in ui.screen for words in ("compacted once", "What filled it"))
         await ui.press("escape down")
         assert tab.timeline.session.id == "taxrates"
+
+
+async def test_one_key_opens_a_compaction_beside_its_summary():
+    async with running() as ui:
+        await ui.press("D")
+        view = ui.main.tab.compaction
+        assert view.held.row.outcome == "dropped"
+        assert "! not in the summary" in ui.screen
+        await ui.press("g")
+        assert (
+            ui.style_of("- Review the whole shop").bgcolor == load_palette("dark")["cursor"].bgcolor
+        )
+        await ui.press("G")
+        result = view.held.row.entry.result
+        await ui.press("enter")
+        assert ui.subject.result is result
+        await ui.press("escape escape")
+        assert "peak tokens" in ui.screen
+
+
+async def test_a_findings_evidence_fills_the_room_that_the_list_leaves(shop):
+    async with running("--engine", "token-slimmer") as ui:
+        await ui.press("f4")
+        assert all(line.strip() in ui.screen for line in CART[239:247])
 
 
 async def test_a_click_on_a_column_sorts_the_sessions(shop):

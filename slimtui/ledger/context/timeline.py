@@ -9,8 +9,8 @@ from slimtui.bill.prompts import carried_sums, entry_sizes, prompts, reported_si
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.context_rules import HALF_FULL, Advice, advise, pressure
 from slimtui.ledger.scope import WHOLE_STORE, Scope
+from slimtui.levers.context_audit.rules import HALF_FULL, Advice, advise, pressure
 from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no_progress
 from slimtui.tokens import count_tokens, text_features, tokens_of
 lazy from slimtui.ledger.predictor import Predictor

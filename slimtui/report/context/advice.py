@@ -12,7 +12,8 @@ from slimtui.ledger.context.timeline import Timeline
 from slimtui.levers.context_audit.rules import ADVICE, NEARLY_FULL, pressure
 from slimtui.report.bill import unused_tools_note
 from slimtui.report.charts import Sentence, share_bar
-from slimtui.report.context.tables import STEP_PARTS, entry_name, result_name
+from slimtui.report.context.tables import STEP_PARTS, entry_name
+from slimtui.report.findings import call_name
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, plain
 
@@ -177,7 +178,7 @@ def _about_results(timeline: Timeline, groups: list[PeakContent]) -> list[tuple[
     repeat = largest_repeat(timeline)
     if repeat and repeat.tokens >= _NOTABLE_SHARE * peak.size:
         note = _("It held the result of {call} {count} times, {tokens} tokens in all.")
-        name = result_name(repeat.result)[:_LONGEST_NAME]
+        name = call_name(repeat.result)[:_LONGEST_NAME]
         found.append(
             ("repeated", note.format(call=name, count=repeat.times, tokens=count(repeat.tokens)))
         )

@@ -7,10 +7,11 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 from slimtui.ledger.context.timeline import RequestContents, RequestSize, Timeline
 from slimtui.report.bill import PART_NAMES
+from slimtui.report.findings import call_name
 from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent
-from slimtui.stores.model import Compaction, Entry, EntryKind, Result, Session
+from slimtui.stores.model import Compaction, Entry, EntryKind, Session
 
 BAR_WIDTH = 40
 STEP_PARTS = {
@@ -44,15 +45,11 @@ _COMPACTION_NAMES = {
 }
 
 
-def result_name(result: Result) -> str:
-    return f"{result.call.tool} {short_subject(result, result.project)}".rstrip()
-
-
 def entry_name(entry: Entry) -> str:
     """A result's tool and subject, or what kind of entry it is."""
     if entry.result:
-        return result_name(entry.result)
-    return _(_ENTRY_NAMES.get(entry.label, entry.label))
+        return call_name(entry.result)
+    return _(entry.name or _ENTRY_NAMES.get(entry.label, entry.label))
 
 
 def makeup_table(

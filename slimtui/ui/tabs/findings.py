@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 
 from textual.app import ComposeResult
 
@@ -25,10 +26,12 @@ from slimtui.ui.messages import InspectSubject, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
 from slimtui.ui.widgets.hints import Hint
-from slimtui.ui.widgets.panel import Note
+from slimtui.ui.widgets.panel import Note, clamp
 from slimtui.ui.widgets.table_view import ViewSection
 
-LINES_SHOWN = 4
+FEWEST_LINES = 3
+OTHER_LINES = 8
+"""Of the tab, beside the list's rows and the evidence."""
 LONGEST_SHOWN = 400
 
 
@@ -94,6 +97,9 @@ class FindingsTab(PagedTab):
 
         return build
 
+    def on_resize(self) -> None:
+        self._detail.redraw()
+
     def row_changed(self) -> None:
         self._detail.redraw()
         self.send(ViewChanged())
@@ -109,28 +115,34 @@ class FindingsTab(PagedTab):
 
     def _draw_detail(self, width: int) -> list[Line]:
         finding: Finding | None = self.table.row
-        lines = paragraph(sentence(finding), width - 2, "strong") if finding else []
-        shown = LINES_SHOWN // 2 if self.is_cramped else LINES_SHOWN
-        if finding:
-            try:
-                hidden, needed = _hidden_side(finding), _later_side(finding)
-            except SlimtuiError as error:
-                hidden, needed = [[(plain(str(error)), "bad")]], []
-            half = (width - 5) // 2 if needed else width - 2
-            for y in range(shown + 1):
-                left, right = (side[y] if y < len(side) else [] for side in (hidden, needed))
-                divider = (" │ " * bool(needed), "faint")
-                lines.append([*fit(left, half), divider, *fit(right, half)])
-        lines += [] if self.is_cramped or not finding else paragraph(_(CAVEAT), width - 2, "muted")
-        return [[("─" * width, "faint")], *indented(lines)] if lines else []
+        if finding is None:
+            return []
+        # It takes the lines that a short list leaves free.
+        spare = self.size.height - len(self.table.rows) - OTHER_LINES
+        shown = max(spare, FEWEST_LINES if self.is_cramped else self.size.height // 5)
+        try:
+            hidden, needed = _hidden_side(finding, shown), _later_side(finding, shown)
+        except SlimtuiError as error:
+            hidden, needed = [[(plain(str(error)), "bad")]], []
+        half = (width - 5) // 2 if needed else width - 2
+        lines = paragraph(sentence(finding), width - 2, "strong")
+        for _y, left, right in zip_longest(range(shown + 1), hidden, needed):
+            divider = (" │ " * bool(needed), "faint")
+            lines.append([*fit(left or [], half), divider, *fit(right or [], half)])
+        lines += [] if self.is_cramped else paragraph(_(CAVEAT), width - 2, "muted")
+        return [[("─" * width, "faint")], *indented(lines)]
 
 
-def _hidden_side(finding: Finding) -> list[Line]:
+def _hidden_side(finding: Finding, most: int) -> list[Line]:
+    """The finding's lines among their neighbours; if it has none, the start of the result."""
+    text, own = _text_of(finding.result), set(finding.lines)
+    first = finding.shown or next(iter(finding.lines), 0)
+    start = clamp(first - most // 3, 0, len(text) - most)
     lines: list[Line] = [[(plain(call_name(finding.result)), "title")]]
-    for index in [n for n in finding.lines if n >= (finding.shown or 0)][:LINES_SHOWN]:
-        text = _text_of(finding.result)
+    for index in range(start, min(start + most, len(text))):
         body = plain(from_project(text.body(index)[:LONGEST_SHOWN], finding.result.project))
-        lines.append([(f"{text.label(index):>5} ", "muted"), (body, "bad")])
+        tone = "bad" if index in own else "muted" if own else ""
+        lines.append([(f"{text.label(index):>5} ", "muted"), (body, tone)])
     return lines
 
 
@@ -139,13 +151,15 @@ def _text_of(result: Result) -> NumberedText:
     return NumberedText("\n".join(result.text.load()).split("\n"), is_read(result))
 
 
-def _later_side(finding: Finding) -> list[Line]:
+def _later_side(finding: Finding, most: int) -> list[Line]:
+    """What the other call aimed at, or else what it returned."""
     later, needed = finding.later, finding.needed
     if later is None:
         return []
-    changes = later.call.changes() if later.call.changes else []
-    aimed_at = next((c.old_text for c in changes if needed in c.old_text), needed).split("\n")
-    start = next((i for i, text in enumerate(aimed_at) if needed in text), 0)
+    texts = [*(change.old_text for change in later.details().changes), later.call.subject]
+    aimed_at = next((text for text in texts if needed in text), needed) if needed else ""
+    lines = (aimed_at or "\n".join(later.text.load())).split("\n")
+    start = next((index for index, text in enumerate(lines) if needed in text), 0)
     title = _("request {step}: {call}").format(step=later.request + 1, call=call_name(later))
-    shown = aimed_at[start : start + LINES_SHOWN]
+    shown = lines[start : start + most]
     return [[(plain(title), "title")], *([(plain(text[:LONGEST_SHOWN]), "")] for text in shown)]

@@ -45,11 +45,10 @@ class Grid:
         self._narrow(stretching, NARROWEST_TEXT)
         self._narrow(texts, 4)
 
-    def header(self, link: str) -> Line:
+    def header(self, link: str = "") -> Line:
         """A title links to `link`, a colon and its column's index."""
-        return self._line(
-            lambda index, column: (column.title, f"muted strong @{link}:{index}", False)
-        )
+        roles = f"muted strong @{link}:{{}}" if link else "muted strong"
+        return self._line(lambda index, column: (column.title, roles.format(index), False))
 
     def __getitem__(self, position: int) -> Line:
         row, cells = self.table.rows[position], self._cells[position]

@@ -12,11 +12,22 @@ from textual.message import Message
 from slimtui.report.charts import TimeChart
 from slimtui.report.table import Section, Table
 from slimtui.ui.actions import Action, Handler, Shared, SortAction
-from slimtui.ui.lines import Line, cut, paragraph, under_cursor
+from slimtui.ui.lines import Line, cut, paragraph, under_cursor, width_of
 from slimtui.ui.widgets.grid import Grid
 from slimtui.ui.widgets.panel import Drawing, Scroller, clamp
 
-ViewSection = Section | Drawing
+WIDTH_FOR_TWO_COLUMNS = 140
+CHART_HEIGHT = 6
+
+
+@dataclass(frozen=True)
+class Aside:
+    """Sections to read beside those that follow it or, in a narrow view, after them."""
+
+    sections: Sequence[Section | Drawing]
+
+
+ViewSection = Section | Drawing | Aside
 
 
 class Sort(NamedTuple):
@@ -51,6 +62,8 @@ class TableView(Scroller):
         self._parts: Sequence[ViewSection] = ()
         self._blocks: list[list[Line] | tuple[int, Grid]] = []
         self._first_lines = [0]
+        self._aside: dict[int, Line] = {}
+        """By the number of the line that each stands beside."""
         self._laid_out_for: int | None = None
         self._cursor = 0
         """Counts the rows of tables only."""
@@ -142,10 +155,15 @@ class TableView(Scroller):
         thumb = range(self._top * height // max(total, 1), stop * height // max(total, 1) + 1)
         lines = []
         for y, number in enumerate(range(self._top, stop)):
-            line = cut([(" ", ""), *self._line(number, y == 0)], 0, width - 1)
+            aside = self._aside.get(number)
+            line = cut(
+                [(" ", ""), *self._line(number, y == 0)], 0, width - 1 - width_of(aside or [])
+            )
             if number == cursor_line and y and self.HAS_CURSOR:
                 line = under_cursor(line, self.has_focus or not self.can_focus)
-            lines.append([*line, ("▐" if total > height and y in thumb else " ", "faint")])
+            lines.append(
+                [*line, *(aside or []), ("▐" if total > height and y in thumb else " ", "faint")]
+            )
         return lines
 
     def _choose(self) -> None:
@@ -215,17 +233,34 @@ class TableView(Scroller):
         if width == self._laid_out_for:
             return
         self._laid_out_for, self._blocks = width, []
+        gap: list[Line] = [] if self.is_cramped and self.IS_COMPACT else [[]]
+        room, aside, first = width, list[Line](), 0
         for position, part in enumerate(self._parts):
-            if self._blocks and part and not (self.is_cramped and self.IS_COMPACT):
-                self._blocks.append([[]])
-            if isinstance(part, Table):
-                self._blocks.append(paragraph(part.title, width, "title") if part.title else [])
-                self._blocks.append((position, Grid(part, width, self._gap)))
-                self._blocks.append(paragraph(part.note, width, "muted") if part.note else [])
+            self._blocks.append(gap if part and any(self._blocks) else [])
+            if isinstance(part, Aside):
+                room = width // 2 if width >= WIDTH_FOR_TWO_COLUMNS else width
+                drawn = (_draw_whole(each, room - 2) for each in part.sections if each)
+                aside = [line for lines in drawn for line in (*gap, *lines)][len(gap) :]
+                self._blocks.pop()
+                first = len(self._blocks) + 1
+            elif isinstance(part, Table):
+                self._blocks.append(paragraph(part.title, room, "title") if part.title else [])
+                self._blocks.append((position, Grid(part, room, self._gap)))
+                self._blocks.append(paragraph(part.note, room, "muted") if part.note else [])
             elif part:
-                self._blocks.append(_draw_text(part, width))
-        heights = (len(b[1]) + 1 if isinstance(b, tuple) else len(b) for b in self._blocks)
-        self._first_lines = [0, *accumulate(heights)]
+                self._blocks.append(_draw_whole(part, room))
+        heights = [len(b[1]) + 1 if isinstance(b, tuple) else len(b) for b in self._blocks]
+        top, self._aside = sum(heights[:first]), {}
+        if room < width:
+            rest = aside + [[]] * (sum(heights) - top - len(aside))
+            self._aside = {
+                top + y: cut([("  ", ""), *line], 0, width - room) for y, line in enumerate(rest)
+            }
+            last: list[Line] = [[]] * (top + len(rest) - sum(heights))
+        else:
+            last = [*gap, *aside] if aside else []
+        self._blocks.append(last)
+        self._first_lines = [0, *accumulate([*heights, len(last)])]
 
     def _move_to(self, cursor: int, follow: bool) -> None:
         before, self._cursor, self._follows_cursor = self._cursor, cursor, follow
@@ -257,12 +292,19 @@ class TableView(Scroller):
         return clamp(above, 0, self._row_count() - 1)
 
 
-def _draw_text(part: ViewSection, width: int) -> list[Line]:
-    assert not isinstance(part, Table)
+def _draw_whole(part: Section | Drawing, width: int) -> list[Line]:
+    if isinstance(part, Table):
+        grid = Grid(part, width, 2)
+        grid.measure(0, len(grid))
+        title, note = (
+            paragraph(text, width, roles) if text else []
+            for text, roles in ((part.title, "title"), (part.note, "muted"))
+        )
+        return [*title, grid.header(), *map(grid.__getitem__, range(len(grid))), *note]
     if isinstance(part, str):
         return paragraph(part, width)
     if isinstance(part, TimeChart):
-        rows = [[(text, tone)] for text, tone in part.rows(width)]
+        rows = [[(text, tone)] for text, tone in part.rows(width, CHART_HEIGHT)]
         return [*paragraph(part.title, width, "title"), *rows]
     if isinstance(part, list):
         return [line for text, tone in part for line in paragraph(text, width, tone)]
