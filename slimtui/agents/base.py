@@ -8,6 +8,7 @@ import os
 from collections.abc import Collection, Sequence
 from enum import IntEnum
 from typing import Any
+lazy from fnmatch import fnmatch
 lazy from glob import iglob
 lazy from pathlib import Path
 
@@ -16,6 +17,7 @@ from slimtui.engines.context import CallDetails, Origin
 from slimtui.engines.host import Host
 from slimtui.recovery.locations import Location, live_location
 lazy from slimtui.agents.installing import Configuration
+lazy from slimtui.stores.databases import SessionDatabase
 lazy from slimtui.stores.logs.builder import SessionBuilder
 lazy from slimtui.stores.logs.calls import Interpreter, describe_call
 
@@ -45,10 +47,12 @@ class Agent:
     """What its home may hold before there is any session, and no other agent's does."""
     own_logs: str
     """A glob pattern, from its home, for logs that are no other agent's."""
-    log_folders: tuple[str, ...]
+    log_folders: tuple[str, ...] = ()
     log_suffixes: tuple[str, ...] = (".jsonl",)
     other_folders: tuple[str, ...] = ()
     """Folders that may lie among its logs, and hold none."""
+    database: SessionDatabase | None = None
+    """Set if it keeps its sessions in SQLite files in its home, and not in logs."""
     host = Host()
     """What it does with results after they are served."""
 
@@ -72,10 +76,19 @@ class Agent:
 
     def keeps_logs_in(self, name: str) -> bool:
         """Whether the file or folder of this name in its home holds logs."""
-        return name in self.log_folders
+        return name in self.log_folders or self.is_database(name)
+
+    def is_database(self, name: str) -> bool:
+        return self.database is not None and fnmatch(name, self.database.file_pattern)
 
     def log_roots(self, home: Path) -> list[Path]:
-        return [home / name for name in self.log_folders]
+        """Folders of logs, and databases."""
+        databases = sorted(home.glob(self.database.file_pattern)) if self.database else []
+        return [*(home / name for name in self.log_folders), *databases]
+
+    def problems_in(self, home: Path) -> list[str]:
+        """What it has there that slimtui does not read, such as sessions in an old format."""
+        return []
 
     def current_logs(self, paths: list[str], is_own_root: bool) -> list[str]:
         """Of the sorted `paths` in one folder, those that it has not replaced or does not count."""

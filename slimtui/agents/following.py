@@ -4,11 +4,13 @@ import os
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 lazy from watchfiles import watch
 
 from slimtui.agents.opening import refresh
+from slimtui.stores.databases import database_stamps
 from slimtui.stores.model import Progress, Store, no_progress
 
 WALK_SECONDS = 20
@@ -19,6 +21,7 @@ class StoreFollower:
     def __init__(self) -> None:
         self._folders: list[Path] = []
         self._changes: Iterator[object] = iter(())
+        self._file_stamps: list[object] = []
         self._walk_due = 0.0
         self._lock = threading.Lock()
 
@@ -28,18 +31,23 @@ class StoreFollower:
             folders = _folders_of(store)
             if folders != self._folders:
                 self._folders, self._changes = folders, _watch(folders)
-            if next(self._changes, True):
-                self._walk_due = 0
+            stamps = _file_stamps(store)
+            if next(self._changes, True) or stamps != self._file_stamps:
+                self._walk_due, self._file_stamps = 0, stamps
             if time.monotonic() >= self._walk_due:
                 store = refresh(store, progress)
                 self._walk_due = time.monotonic() + WALK_SECONDS
             return store
 
 
+def _file_stamps(store: Store) -> list[object]:
+    """Of its databases and single logs, which are as quick to look at as to watch."""
+    with suppress(OSError):
+        return [database_stamps(str(root)) for root in store.log_roots if root.is_file()]
+    return []
+
+
 def _folders_of(store: Store) -> list[Path]:
-    """Empty for a single log, which is as quick to look at as to watch."""
-    if not all(map(os.path.isdir, store.paths)):
-        return []
     within = tuple(os.path.join(root, "") for root in store.log_roots)
     others = (root for root in store.snapshot_roots if not str(root).startswith(within))
     return list(filter(os.path.isdir, (*store.log_roots, *others)))

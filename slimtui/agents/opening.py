@@ -15,6 +15,7 @@ from slimtui.agents.survey import Layout, locate, skipped, survey
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.cached_log import CachedLog, LogReading
+from slimtui.stores.databases import address_of, file_of
 from slimtui.stores.lineage import Lineage, lineages
 from slimtui.stores.model import Home, NoCache, Progress, Session, Store, no_progress
 from slimtui.stores.records import Stamp
@@ -51,12 +52,12 @@ def open_store(
     """Homes, folders of logs or single logs. With none, all the user's homes, else the demo."""
     reading = log_reading()
     try:
-        layouts = locate([named] if isinstance(named, Path) else named or (), agent)
+        layouts = locate(reading, [named] if isinstance(named, Path) else named or (), agent)
         store, opened = _open(reading, agent, layouts, progress, MAX_WORKERS, on_usage)
     except SlimtuiError:
-        tidy_cache()
+        reading.tidy()
         raise
-    reading.cache.tidy([log.folder for log in opened.logs.read.values()])
+    reading.tidy(opened.logs.read.values())
     for session in opened.sessions.values():
         session.inputs.log.folder.check_originals(session.identity)
     is_wanted = any(each.is_home and agent in (None, each.homes[0].agent) for each in layouts)
@@ -75,13 +76,14 @@ def refresh(store: Store, progress: Progress = no_progress) -> Store:
 
 def tidy_cache() -> None:
     """Delete what the cache holds of deleted or rewritten logs, as opening a store does."""
-    log_reading().cache.tidy()
+    log_reading().tidy()
 
 
 def _open_in_worker(agents: list[Agent], agent: str | None, paths: list[Path]) -> Store:
     for each in agents:
         register_agent(each)
-    return _open(log_reading(), agent, list(map(survey, paths)), no_progress, 0)[0]
+    reading = log_reading()
+    return _open(reading, agent, [survey(reading, path) for path in paths], no_progress, 0)[0]
 
 
 def _open(
@@ -104,7 +106,7 @@ def _open(
 
 
 def _reopen(before: _Opened, progress: Progress) -> Store | None:
-    layouts = [survey(layout.path) for layout in before.layouts]
+    layouts = [survey(before.reading, layout.path) for layout in before.layouts]
     snapshots = [
         each.checked(layout.snapshot_roots, progress)
         for layout, each in zip(layouts, before.snapshots, strict=True)
@@ -152,7 +154,7 @@ def _tell_usage(
     for path, layout in found_in.items():
         if path not in current.read:
             is_quick = not layout.homes or get_agent(layout.homes[0].agent).usage_reader()
-            (quick if is_quick else full)[path] = layout.logs[path]
+            (quick if is_quick and not address_of(path) else full)[path] = layout.logs[path]
     logs = [*current.read.values(), *read_usage(opened.reading, quick, progress)]
     logs += read_logs(opened.reading, full, opened.logs, progress, MAX_WORKERS).read.values()
     sessions: list[Session] = []
@@ -204,7 +206,7 @@ def _distinct(logs: list[CachedLog], problems: list[str]) -> list[CachedLog]:
             facts = log.index.facts
             identity = facts["id"], facts.get("parent_id"), facts.get("started") or log.path
             if (first := found.setdefault(identity, log)) is not log:
-                cause = _("it is a copy of {path}").format(path=first.path)
+                cause = _("it is a copy of {path}").format(path=file_of(first.path))
                 problems.append(skipped(log.path, SlimtuiError(cause)))
     parents = {log.index.facts["id"]: log.index.facts.get("parent_id") for log in found.values()}
     return sorted(found.values(), key=partial(_age, parents))

@@ -14,9 +14,10 @@ from slimtui.decoding import chosen_encoding
 from slimtui.errors import SlimtuiError
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
+from slimtui.stores.databases import UnreadableDatabase, file_of
 from slimtui.stores.files import code_stamp, module_stamp
 from slimtui.stores.model import Progress
-from slimtui.stores.records import Source, Stamp
+from slimtui.stores.records import NO_STAMP, Source, Stamp
 from slimtui.stores.workers import helpers_running
 lazy from slimtui.stores.logs.reading import read_log
 lazy from slimtui.stores.texts import TextWriter
@@ -42,7 +43,8 @@ def log_reading() -> LogReading:
     agents = all_agents()
     code = [module_stamp(type(agent).__module__) for agent in agents]
     version = zlib.crc32(f"{chosen_encoding()} {code}".encode(), code_stamp(*_INDEXING_CODE))
-    return LogReading(Cache(), version, partial(_readers, agents))
+    databases = {agent.name: agent.database for agent in agents if agent.database}
+    return LogReading(Cache(), version, partial(_readers, agents), databases)
 
 
 def _readers(agents: list[Agent]) -> list[type]:
@@ -67,7 +69,7 @@ def read_logs(
         log = before.read.get(path) or reading.recall(path)
         if path in before.failed and before.failed[path].stamp == stamp:
             logs.failed[path] = before.failed[path]
-        elif log and (log.is_as_followed(stamp) if path in before.read else log.is_current()):
+        elif log and (log.is_as_followed(stamp) if path in before.read else log.is_current(stamp)):
             logs.read[path] = log
         else:
             stale.append(path)
@@ -82,13 +84,22 @@ def read_logs(
 
     unread = [path for path in stale if path not in before.read]
     work = sum(_plain_size(path, stamps[path][0]) for path in unread[1:])
-    with helpers_running(reading.open, unread, min(most, work // BYTES_PER_WORKER)):
+    unreadable: dict[str, Failure] = {}
+    workers = min(most, work // BYTES_PER_WORKER)
+    with helpers_running(partial(_open, reading, stamps), unread, workers):
         for path in stale:
+            if failure := unreadable.get(file_of(path)):
+                logs.failed[path] = failure
+                continue
             log, stamp = before.read.get(path), stamps[path]
             try:
                 logs.read[path] = (
-                    log.followed(stamp, advance) if log else reading.open(path, advance)
+                    log.followed(stamp, advance) if log else reading.open(path, stamp, advance)
                 )
+            except UnreadableDatabase as error:
+                # It may be free again at the next look, whether or not it has changed.
+                failure = Failure(NO_STAMP, skipped(path, error))
+                logs.failed[path] = unreadable[file_of(path)] = failure
             except (OSError, SlimtuiError) as error:
                 logs.failed[path] = Failure(stamp, skipped(path, error))
             done += stamp[0]
@@ -97,7 +108,7 @@ def read_logs(
 
 
 def _plain_size(path: str, size: int) -> int:
-    return size if path.endswith(".jsonl") else size * COMPRESSION
+    return size * COMPRESSION if path.endswith((".zst", ".zstd")) else size
 
 
 def read_usage(
@@ -117,3 +128,7 @@ def read_usage(
 
 def _ignore(_news: object) -> None:
     pass
+
+
+def _open(reading: LogReading, stamps: dict[str, Stamp], path: str) -> None:
+    reading.open(path, stamps[path])

@@ -9,8 +9,11 @@ from typing import NamedTuple
 from slimtui.agents import all_agents, get_agent
 from slimtui.agents.base import Agent, Claim
 from slimtui.agents.homes import DEMO, MAX_DEPTH, existing, home_of, usual_homes
+from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.recovery.locations import LIVE_FOLDER
+from slimtui.stores.cached_log import LogReading
+from slimtui.stores.databases import file_of
 from slimtui.stores.files import stamp_of
 from slimtui.stores.model import Home, Store
 from slimtui.stores.records import Stamp
@@ -35,15 +38,16 @@ class Layout(NamedTuple):
         return next((home for home in self.homes if home.agent == agent), Home(agent))
 
 
-def locate(named: Sequence[Path], agent: str | None) -> list[Layout]:
+def locate(reading: LogReading, named: Sequence[Path], agent: str | None) -> list[Layout]:
     """What `--home` and `--agent` mean: else all the usual homes, or the demo if none has a log."""
     if named:
-        return list(map(survey, dict.fromkeys(map(existing, named))))
+        return [survey(reading, path) for path in dict.fromkeys(map(existing, named))]
     homes = usual_homes(agent)
-    layouts = list(map(survey, dict.fromkeys(home.folder for home in homes if home.folder)))
+    folders = dict.fromkeys(home.folder for home in homes if home.folder)
+    layouts = [survey(reading, folder) for folder in folders]
     is_asked_for = agent or any(get_agent(home.agent).named_home() for home in homes)
     has_logs = any(layout.logs or layout.problems for layout in layouts)
-    return layouts if is_asked_for or has_logs else [survey(DEMO)]
+    return layouts if is_asked_for or has_logs else [survey(reading, DEMO)]
 
 
 def holds_logs(store: Store, path: Path) -> bool:
@@ -53,18 +57,21 @@ def holds_logs(store: Store, path: Path) -> bool:
     return any(map(path.resolve().is_relative_to, roots))
 
 
-def survey(path: Path) -> Layout:
+def survey(reading: LogReading, path: Path) -> Layout:
     home = home_of(path)
     folder, owner = (home.folder, get_agent(home.agent)) if home else (None, None)
     own_roots = owner.log_roots(folder) if owner and folder else []
     roots = list(dict.fromkeys([*own_roots, *_log_folders(path)])) if path == folder else [path]
-    problems: list[str] = []
-    logs = {}
+    problems = owner.problems_in(path) if owner and path == folder else []
+    logs: dict[str, Stamp] = {}
     for root in roots:
         for log in _logs_at(root, owner if root in own_roots else None, problems):
             try:
-                logs[log] = stamp_of(os.stat(log))
-            except OSError as error:
+                if keeper := _database_keeper(log, owner if root in own_roots else None):
+                    logs |= reading.sessions_in(log, keeper.name)
+                else:
+                    logs[log] = stamp_of(os.stat(log))
+            except (OSError, SlimtuiError) as error:
                 problems.append(skipped(log, error))
     agents = [owner] if owner else all_agents()
     snapshot_roots = [root for agent in agents for root in agent.snapshot_roots(folder, logs)]
@@ -73,9 +80,17 @@ def survey(path: Path) -> Layout:
     return Layout(path, homes, roots, logs, snapshot_roots, problems)
 
 
-def skipped(path: str | Path, error: Exception) -> str:
+def _database_keeper(path: str, owner: Agent | None) -> Agent | None:
+    """The owner of a home may name a database as it likes."""
+    if owner and owner.database and not path.endswith(owner.log_suffixes):
+        return owner
+    name = os.path.basename(path)
+    return next((agent for agent in all_agents() if agent.is_database(name)), None)
+
+
+def skipped(path: str, error: Exception) -> str:
     cause = error.strerror if isinstance(error, OSError) else error
-    return _("{path} is skipped: {cause}").format(path=path, cause=cause)
+    return _("{path} is skipped: {cause}").format(path=file_of(path), cause=cause)
 
 
 def _logs_at(root: Path, owner: Agent | None, problems: list[str]) -> list[str]:
@@ -100,10 +115,13 @@ def _walk(folder: str, depth: int, problems: list[str], linked: set[str]) -> Ite
     suffixes = tuple(suffix for agent in all_agents() for suffix in agent.log_suffixes)
     for entry in entries:
         with suppress(OSError):
-            if entry.name.endswith(suffixes) and entry.is_file():
+            if entry.is_dir():
+                if depth and _may_hold_logs(entry, linked):
+                    yield from _walk(entry.path, depth - 1, problems, linked)
+            elif (
+                entry.name.endswith(suffixes) or _database_keeper(entry.name, None)
+            ) and entry.is_file():
                 yield entry.path
-            elif depth and entry.is_dir() and _may_hold_logs(entry, linked):
-                yield from _walk(entry.path, depth - 1, problems, linked)
 
 
 def _may_hold_logs(folder: os.DirEntry[str], linked: set[str]) -> bool:

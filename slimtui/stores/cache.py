@@ -6,7 +6,7 @@ missing, damaged or cannot be written costs only the time to read the log again.
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from hashlib import blake2b
 from typing import Any
@@ -111,12 +111,20 @@ class Cache:
     def folder(self, key: str) -> CacheFolder:
         return CacheFolder(os.path.join(self._logs, f"{hashed(key)}.slimtui"))
 
-    def tidy(self, checked: Collection[CacheFolder] = ()) -> None:
+    def tidy(
+        self,
+        checked: Collection[CacheFolder],
+        is_backed: Callable[[CacheFolder, list[Source]], bool],
+    ) -> None:
         """Delete all that is held of deleted or rewritten logs, apart from those just `checked`."""
         skipped = {folder.path for folder in checked}
         for entry in scan(self._logs):
             if entry.path not in skipped and _is_folder_named(entry, _OWN_FOLDER):
-                _tidy_folder(CacheFolder(entry.path))
+                folder = CacheFolder(entry.path)
+                if (sources := folder.sources()) and is_backed(folder, sources):
+                    folder.check_originals()
+                else:
+                    folder.delete()
         self._delete_first_layout()
 
     def _delete_first_layout(self) -> None:
@@ -135,14 +143,6 @@ class Cache:
 
 def _is_folder_named(entry: os.DirEntry[str], pattern: re.Pattern[str]) -> bool:
     return bool(pattern.fullmatch(entry.name)) and entry.is_dir(follow_symlinks=False)
-
-
-def _tidy_folder(folder: CacheFolder) -> None:
-    sources = folder.sources()
-    if sources is None or not folder.is_backed_by(sources):
-        folder.delete()
-    else:
-        folder.check_originals()
 
 
 def _holds(source: Source) -> bool:

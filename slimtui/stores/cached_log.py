@@ -2,28 +2,37 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.cache import Cache, CacheFolder
+from slimtui.stores.databases import (
+    SessionDatabase,
+    address_of,
+    database_stamps,
+    file_of,
+    is_settled,
+    session_stamps,
+)
 from slimtui.stores.files import (
     checksum_of,
     is_unchanged,
     load_checked,
     remove,
     save_checked,
-    source_of,
     stamp_of,
     still_holds,
 )
-from slimtui.stores.records import LogIndex, Source, Stamp
+from slimtui.stores.records import NO_STAMP, LogIndex, Source, Stamp
 from slimtui.stores.texts import DamagedChunk, TextWriter, read_text
-lazy from slimtui.stores.logs.reading import read_log
+lazy from slimtui.stores.logs.reading import read_log, read_session
 
 TAIL_BYTES = 2**16
-_INDEX = "index"
+_INDEX, _SESSIONS = "index", "sessions"
 
 Advance = Callable[[int], None]
 """Told the offset that reading has reached."""
@@ -41,6 +50,38 @@ class LogReading(NamedTuple):
     """Of all the code that an index depends on."""
     readers: Callable[[], Sequence[Any]]
     """Loads each agent's `SessionBuilder`."""
+    databases: Mapping[str, SessionDatabase]
+    """By the agent's name."""
+
+    def sessions_in(self, path: str, agent: str) -> dict[str, Stamp]:
+        """The sessions of a database, which is asked only if it has changed."""
+        folder, stamps = self.cache.folder(f"{_SESSIONS} {agent} {path}"), database_stamps(path)
+        saved = load_checked(folder.file(_SESSIONS), self.version)
+        if saved and saved[0] == stamps:
+            return dict(saved[1])
+        may_save = is_settled(stamps)
+        sessions = session_stamps(self.databases[agent], agent, path)
+        if may_save:
+            folder.set_sources([Source(path, NO_STAMP, 0)])
+            save_checked(folder.file(_SESSIONS), (stamps, sessions), self.version)
+        return sessions
+
+    def tidy(self, checked: Collection[CachedLog] = ()) -> None:
+        """Delete what is held of deleted or rewritten logs, apart from those just `checked`."""
+
+        @cache
+        def sessions_in(path: str, agent: str) -> dict[str, Stamp]:
+            with suppress(OSError, SlimtuiError):
+                return self.sessions_in(path, agent) if agent in self.databases else {}
+            return {}
+
+        def is_backed(folder: CacheFolder, sources: list[Source]) -> bool:
+            own = sources[0]
+            if address := address_of(own.path):
+                return sessions_in(address.database, address.agent).get(own.path) == own.stamp
+            return folder.is_backed_by(sources)
+
+        self.cache.tidy([log.folder for log in checked], is_backed)
 
     def recall(self, path: str) -> CachedLog | None:
         """The log as it was last read, however it has changed since."""
@@ -48,28 +89,29 @@ class LogReading(NamedTuple):
         saved = load_checked(folder.file(_INDEX), self.version)
         return CachedLog(self, folder, LogIndex.from_plain(saved)) if saved else None
 
-    def open(self, path: str, advance: Advance = _ignore) -> CachedLog:
-        """The log as it is now. Every old byte of one that has changed is checked."""
+    def open(self, path: str, stamp: Stamp, advance: Advance = _ignore) -> CachedLog:
+        """The log up to the size in `stamp`. Every old byte of one that has changed is checked."""
         log = self.recall(path)
-        if log is None:
-            return self.read_anew(path, advance)
-        if log.is_current():
+        if log and log.is_current(stamp):
             return log
+        if log is None or address_of(path):
+            return self.read_anew(path, stamp, advance)
         sources = log.index.sources
         if not log.index.has_all_sources:
             if is_unchanged(sources[0]) and self._sources_now(sources[0]) == sources:
                 return log
         elif sources == log.folder.sources() and all(map(still_holds, sources)):
-            return log.read_on(advance, is_verified=True)
-        return self.read_anew(path, advance)
+            return log.read_on(stamp, advance, is_verified=True)
+        return self.read_anew(path, stamp, advance)
 
     def _sources_now(self, own: Source) -> list[Source]:
         """Only reading a log tells whether the one that it refers to has turned up."""
         texts = TextWriter(os.devnull, None)
         return read_log([own], self.readers(), texts, None, _ignore, _ignore).sources
 
-    def read_anew(self, path: str, advance: Advance = _ignore) -> CachedLog:
-        folder, source = self.cache.folder(path), source_of(path)
+    def read_anew(self, path: str, stamp: Stamp, advance: Advance = _ignore) -> CachedLog:
+        folder = self.cache.folder(path)
+        source = Source(path, stamp, 0 if address_of(path) else checksum_of(path, 0, stamp[0]))
         # Another process may be reading the same bytes, and then its files must stay.
         if (folder.sources() or [])[:1] != [source] or os.path.exists(folder.file(_INDEX)):
             folder.clear()
@@ -88,10 +130,13 @@ class LogReading(NamedTuple):
         before: LogIndex | None,
         advance: Advance,
     ) -> LogIndex:
-        tail = _tail_checksum(sources[0])
         folder.set_sources(sources)
-        index = read_log(sources, self.readers(), texts, before, advance, folder.set_sources)
-        index = index._replace(tail_checksum=tail)
+        if address := address_of(sources[0].path):
+            index = read_session(sources[0], self.databases[address.agent], self.readers(), texts)
+        else:
+            tail = _tail_checksum(sources[0])
+            index = read_log(sources, self.readers(), texts, before, advance, folder.set_sources)
+            index = index._replace(tail_checksum=tail)
         save_checked(folder.file(_INDEX), index.plain(), self.version)
         return index
 
@@ -107,9 +152,9 @@ class CachedLog:
         self.version = reading.version
         self._lock = threading.Lock()
 
-    def is_current(self) -> bool:
+    def is_current(self, stamp: Stamp) -> bool:
         own, *others = self.index.sources
-        return is_unchanged(own) and self.index.has_all_sources and self.folder.is_backed_by(others)
+        return own.is_verified and self.is_as_followed(stamp) and self.folder.is_backed_by(others)
 
     def is_as_followed(self, stamp: Stamp) -> bool:
         """Whether the log has this stamp, and no log that it refers to is still being sought."""
@@ -128,23 +173,22 @@ class CachedLog:
         index = self.index
         own = index.sources[0]
         was_kept = any(isinstance(where, int) for _first, where, *_rest in index.chunks[:1])
-        if not index.has_all_sources or (was_kept and not self.is_kept()):
-            log = self._reading.open(self.path, advance)
+        if address_of(self.path) or not index.has_all_sources or (was_kept and not self.is_kept()):
+            log = self._reading.open(self.path, stamp, advance)
             return self if log.index == index else log
         size, *_times, inode = own.stamp
         if stamp[0] > size > TAIL_BYTES and stamp[3] == inode:
             if _tail_checksum(own) == index.tail_checksum:
-                return self.read_on(advance, is_verified=False)
+                return self.read_on(stamp, advance, is_verified=False)
         elif still_holds(own):
-            return self.read_on(advance, is_verified=True)
-        return self._reading.read_anew(self.path, advance)
+            return self.read_on(stamp, advance, is_verified=True)
+        return self._reading.read_anew(self.path, stamp, advance)
 
-    def read_on(self, advance: Advance, is_verified: bool) -> CachedLog:
+    def read_on(self, stamp: Stamp, advance: Advance, is_verified: bool) -> CachedLog:
         before = self.index
         old, *others = before.sources
-        stamp = stamp_of(os.stat(self.path))
         if before.position is None or stamp[0] < old.stamp[0]:
-            return self._reading.read_anew(self.path, advance)
+            return self._reading.read_anew(self.path, stamp, advance)
         checksum = checksum_of(self.path, old.stamp[0], stamp[0], old.checksum)
         sources = [Source(self.path, stamp, checksum, is_verified), *others]
         texts = TextWriter(self.folder.file(before.text_file), before)
@@ -168,22 +212,27 @@ class CachedLog:
         with self._lock:
             if self.index is not damaged:
                 return
+            own, is_session = damaged.sources[0], address_of(self.path)
             try:
-                if not all(still_holds(source) for source in damaged.sources if source.path):
+                if not (is_session or all(still_holds(s) for s in damaged.sources if s.path)):
                     raise self._gone()
                 other = self._reading.recall(self.path)
                 is_new = other and other.index.text_file != damaged.text_file
-                if not (other and is_new and other.is_current()):
-                    other = self._reading.read_anew(self.path)
+                stamp = own.stamp if is_session else stamp_of(os.stat(self.path))
+                if not (other and is_new and other.is_current(stamp)):
+                    other = self._reading.read_anew(self.path, stamp)
             except OSError, SlimtuiError:
                 raise self._gone() from None
+            if is_session and other.index.sources != [own]:
+                other.folder.delete()
+                raise self._gone()
             if len(other.index.sources) != len(damaged.sources):
                 raise self._gone()
             self.index = other.index
 
     def _gone(self) -> SlimtuiError:
         message = _("{path} has been replaced or deleted since it was read")
-        return SlimtuiError(message.format(path=self.path))
+        return SlimtuiError(message.format(path=file_of(self.path)))
 
 
 def _tail_checksum(source: Source) -> int:

@@ -8,7 +8,8 @@ from typing import Any, Final, NamedTuple
 from slimtui.tokens.features import FEATURE_COUNT
 
 Stamp = tuple[int, int, int, int]
-"""A file's size, two change times and inode."""
+"""A file's size, two change times and inode. For a session in a database, its size and version."""
+NO_STAMP = (0, 0, 0, 0)
 Counts = tuple[int | None, int | None, int | None, int, int, int, str, bool, float | None]
 """The fields of a `Usage`."""
 Chunk = tuple[int, int | bytes, int, int]

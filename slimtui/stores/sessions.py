@@ -13,6 +13,7 @@ from slimtui.engines.context import FileChange, Origin
 from slimtui.i18n import _
 from slimtui.stores.cache import hashed
 from slimtui.stores.cached_log import CachedLog
+from slimtui.stores.databases import file_of
 from slimtui.stores.deferred import Deferring
 from slimtui.stores.derived import DerivedValues
 from slimtui.stores.lineage import Lineage
@@ -104,7 +105,7 @@ def build_session(inputs: SessionInputs, home: Home, before: LoggedSession | Non
     if before and (before.inputs, before.home) == (inputs, home):
         return before
     session = LoggedSession(
-        **{**index.facts, "id": lineage.session_id}, path=Path(log.path), home=home
+        **{**index.facts, "id": lineage.session_id}, path=Path(file_of(log.path)), home=home
     )
     is_same = before and before.inputs.log is log and before.inputs.lineage[:3] == lineage[:3]
     session.inputs, session.made_results = inputs, before.made_results if before and is_same else {}

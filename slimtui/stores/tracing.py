@@ -8,7 +8,7 @@ from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.files import load_checked, save_checked
 from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import Progress
-from slimtui.stores.records import ResultRecord, Source
+from slimtui.stores.records import NO_STAMP, ResultRecord, Source
 lazy from slimtui.stores.originals import Originals, Provenance
 lazy from slimtui.stores.saved import Records, check_snapshots
 
@@ -31,7 +31,7 @@ class StoreSnapshots:
     def save(self, reading: LogReading, place: Path) -> None:
         if not self._is_saved or ("_originals" in vars(self) and self._originals.has_new_records):
             folder = reading.cache.folder(f"{_FILE} {place}")
-            folder.set_sources([Source(str(place), (0, 0, 0, 0), 0)])
+            folder.set_sources([Source(str(place), NO_STAMP, 0)])
             save_checked(folder.file(_FILE), self._records, reading.version)
 
     def checked(self, roots: list[Path], progress: Progress) -> StoreSnapshots:

@@ -30,7 +30,7 @@ def test_a_quiet_store_is_not_walked_and_a_change_is_noticed(tmp_path, monkeypat
     save(tmp_path, "a")
     store = followed_until(follower, store, ["a"])
     walks, survey = [], opening.survey
-    monkeypatch.setattr(opening, "survey", lambda place: walks.append(place) or survey(place))
+    monkeypatch.setattr(opening, "survey", lambda *args: walks.append(args) or survey(*args))
     assert all(follower.refresh(store) is store for _look in range(20)) and len(walks) < 10
     save(tmp_path, "b")
     followed_until(follower, store, ["a", "b"])

@@ -1,12 +1,11 @@
 import os
 import random
-import re
 import shutil
 import subprocess
 import sys
-from compression import zstd
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -17,16 +16,12 @@ from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
 from slimtui.stores import cached_log, derived, workers
 from slimtui.stores.cache import hashed
-from slimtui.stores.files import save_checked
+from slimtui.stores.files import save_checked, stamp_of
 from slimtui.stores.logs import reading
 from slimtui.stores.texts import _recall_chunk
 from tests.stores.agent_rows import claude_step, codex_step, codex_usage
 from tests.stores.dsh_log import DshLog, as_lines
-from tests.stores.views import DATA, everything, texts
-
-
-def cached_files():
-    return sorted(path for path in user_folder("cache").rglob("*") if path.is_file())
+from tests.stores.views import DATA, cached_files, everything, is_cached, texts
 
 
 def log_of(name, *outputs):
@@ -98,8 +93,9 @@ def test_a_worker_fills_the_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(workers.os, "process_cpu_count", lambda: 2)
     monkeypatch.setattr("subprocess.Popen.kill", lambda worker: worker.wait())
     kept = store_reading.log_reading()
-    with workers.helpers_running(kept.open, list(map(str, logs))):
-        kept.open(str(logs[0]))
+    stamps = {str(log): stamp_of(log.stat()) for log in logs}
+    with workers.helpers_running(partial(store_reading._open, kept, stamps), list(stamps)):
+        kept.open(str(logs[0]), stamps[str(logs[0])])
     forbid_reading(monkeypatch)
     assert texts(open_store(tmp_path)) == ["in a", "in b", "in c"]
 
@@ -141,17 +137,6 @@ def test_nothing_is_kept_of_a_deleted_log_or_store(tmp_path):
     assert (texts(refresh(store)), texts(store)) == (["kept"], ["kept", "secret"])
     open_store(tmp_path / "home")
     assert cached_files() == before
-
-
-def is_cached(word):
-    """Whether any file of the cache has `word`, compressed or not."""
-    for file in cached_files():
-        data = file.read_bytes()
-        frames = [data[match.start() :] for match in re.finditer(b"\\(\xb5/\xfd", data)]
-        unpacked = (zstd.ZstdDecompressor().decompress(frame) for frame in frames)
-        if any(word.encode() in each for each in (data, *unpacked)):
-            return True
-    return False
 
 
 def open_and_derive(place):

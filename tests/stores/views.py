@@ -1,8 +1,27 @@
 """A store as plain values, to compare two readings of it."""
 
+import re
+from compression import zstd
 from pathlib import Path
 
+from slimtui.folders import user_folder
+
 DATA = Path(__file__).resolve().parents[1] / "data"
+
+
+def cached_files():
+    return sorted(path for path in user_folder("cache").rglob("*") if path.is_file())
+
+
+def is_cached(word):
+    """Whether any file of the cache has `word`, compressed or not."""
+    for file in cached_files():
+        data = file.read_bytes()
+        frames = [data[match.start() :] for match in re.finditer(b"\\(\xb5/\xfd", data)]
+        unpacked = (zstd.ZstdDecompressor().decompress(frame) for frame in frames)
+        if any(word.encode() in each for each in (data, *unpacked)):
+            return True
+    return False
 
 
 def texts(store):

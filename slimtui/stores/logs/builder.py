@@ -138,6 +138,7 @@ class SessionBuilder:
         self, sources: list[Source], position: tuple[int, int] | None, unfinished: bool
     ) -> LogIndex:
         self._close_batch()
+        self.texts.flush()
         state = {name: value for name, value in vars(self).items() if name not in _NOT_STATE}
         return LogIndex(
             sources=sources,

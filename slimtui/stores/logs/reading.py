@@ -1,18 +1,21 @@
 """One pass over a log, or over what has been added to it."""
 
 import io
+import marshal
 import os
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import BinaryIO
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
+from slimtui.stores.databases import SessionDatabase, address_of, reading_database
 from slimtui.stores.files import source_of
 from slimtui.stores.logs.builder import SessionBuilder
 from slimtui.stores.logs.lines import LogLines
 from slimtui.stores.logs.rows import NotUtf8, row_parser
 from slimtui.stores.logs.values import Row
-from slimtui.stores.records import LogIndex, Source
+from slimtui.stores.records import NO_STAMP, LogIndex, Source
 from slimtui.stores.texts import TextWriter
 lazy from slimtui.decoding import decode_text
 
@@ -20,7 +23,7 @@ MAX_LEADING_ROWS = 1000
 """A file whose first rows are no agent's is not read further."""
 MAX_RESAVED_BYTES = 512 * 2**20
 _BATCH_BYTES = 2**16
-_NOT_FOUND = Source("", (0, 0, 0, 0), 0)
+_NOT_FOUND = Source("", NO_STAMP, 0)
 
 
 def read_log(
@@ -46,6 +49,26 @@ def read_log(
         return again.read(io.BytesIO(data), len(data), None, advance)._replace(position=None)
     except NotUtf8:
         raise _not_a_log() from None
+
+
+def read_session(
+    source: Source,
+    database: SessionDatabase,
+    readers: Sequence[type[SessionBuilder]],
+    texts: TextWriter,
+) -> LogIndex:
+    """One session of a database, always from its start."""
+    address = address_of(source.path)
+    assert address
+    kind = next(kind for kind in readers if kind.agent == address.agent)
+    reader, checksum = kind(texts, address.database, lambda _path: iter(())), 0
+    reader.facts["id"] = address.session
+    with reading_database(database, address.database) as connection:
+        rows = list(database.rows(connection, address.session))
+    for row in rows:
+        checksum = zlib.crc32(marshal.dumps(row, 2), checksum)
+    reader.feed(rows)
+    return reader.suspend([source._replace(checksum=checksum)], None, unfinished=False)
 
 
 def _as_utf8(file: BinaryIO, size: int, path: str) -> bytes:
@@ -95,7 +118,6 @@ class _Pass:
         is_compressed = not self._sources[0].path.endswith(".jsonl")
         if self._reader is None and (self._strangers or unfinished or (is_compressed and not size)):
             raise _not_a_log()
-        self._texts.flush()
         reader = self._reader or SessionBuilder(self._texts, "", self._rows_of)
         # The reader refers back to this object, and its memory should not wait for the collector.
         position, self._reader = lines.position if self._reader else None, None
@@ -159,4 +181,4 @@ def _joined(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _not_a_log() -> SlimtuiError:
-    return SlimtuiError(_("it does not begin as a dsh, Claude Code or Codex log does"))
+    return SlimtuiError(_("it does not begin as any agent's log does"))
