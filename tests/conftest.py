@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from slimtui.agents import all_agents
 from slimtui.i18n import use_language
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -17,9 +18,9 @@ def user_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("user")
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
-    for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "NO_COLOR", "LANGUAGE"):
+    for name in (*(agent.home_variable for agent in all_agents()), "NO_COLOR", "LANGUAGE"):
         monkeypatch.delenv(name, raising=False)
-    for name in ("SLIMTUI_DEBUG", "SLIMTUI_LANG"):
+    for name in ("SLIMTUI_DEBUG", "SLIMTUI_LANG", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)
     for name in ("CACHE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"SLIMTUI_{name}_DIR", str(home / name.lower()))

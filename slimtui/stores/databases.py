@@ -26,7 +26,7 @@ class Version(NamedTuple):
     size: int
     """About how many bytes its rows hold."""
     changes: object
-    """Plain values that differ once a row is added, changed or deleted: a count, the latest time."""
+    """Values that differ once a row is added, changed or deleted: a count, the latest time."""
 
 
 class SessionDatabase:

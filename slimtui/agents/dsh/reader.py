@@ -67,7 +67,8 @@ class DshReader(SessionBuilder):
 
     @staticmethod
     def recognises(row: Row) -> bool:
-        return row.get("type") == "session" and "id" in row
+        # Another agent's header is alike, but for the name of its time.
+        return row.get("type") == "session" and "id" in row and "timestamp" not in row
 
     def read(self, row: Row) -> bool:
         if not self.has_header:
