@@ -192,14 +192,17 @@ class Lever[Survey]:
         """What to set in an agent, by the keys of its controls."""
         return (self.part_of(choice) or Choice()).values
 
+    def assignments(self, choice: Choice) -> list[str]:
+        """The same, as `--set` takes it."""
+        return [f"{key}={spell(value)}" for key, value in self.changes(choice).items()]
+
     def hides(self, estimate: Estimate) -> bool:
         """Whether the model would see less."""
         return False
 
     def action(self, choice: Choice) -> str:
         """What the choice does, in a few words."""
-        values = ", ".join(f"{key}={spell(value)}" for key, value in self.changes(choice).items())
-        return f"{_(self.title)}: {values}"
+        return f"{_(self.title)}: {', '.join(self.assignments(choice))}"
 
     def harm(self, estimate: Estimate) -> str:
         """What it hides or costs, in a few words."""

@@ -40,8 +40,8 @@ class CompactAt(Lever[Survey]):
         "editsAtRisk": N_("edits at risk"),
     }
     caveat = N_(
-        "A summary loses detail, and a replay assumes the same work. The low end of the range "
-        "assumes a quarter more requests in each session that gains a compaction."
+        "A replay assumes the same work after a summary. The low end assumes a quarter more "
+        "requests in each session that gains one."
     )
     acts_last = True
 
@@ -85,12 +85,9 @@ class CompactAt(Lever[Survey]):
     def harm(self, estimate: Estimate) -> str:
         if not self.hides(estimate):
             return _("adds no compaction")
-        words = _(
-            "hides what summaries leave out: {compactions:,.0f} more, "
-            "{minutes:,.0f} minutes of waiting"
-        )
+        words = _("summaries hide detail: {compactions:,.0f} more, {minutes:,.0f} minutes waiting")
         if "editsAtRisk" in estimate.harm:
-            words += _(", {editsAtRisk:,.0f} edits whose lines would have left the context")
+            words += _(", {editsAtRisk:,.0f} edits at risk")
         return words.format(**estimate.harm)
 
     def notes(self, evidence: Evidence[Survey]) -> list[str]:

@@ -1,9 +1,10 @@
 """`deferTools`: leave rare tools out of every request, until the model asks for one."""
 
+import re
 from typing import ClassVar
 
 from slimtui.agents.facts import facts_of
-from slimtui.engines.options import Option
+from slimtui.engines.options import Option, Value
 from slimtui.i18n import N_, _
 from slimtui.levers.base import (
     LEAST_SHARE,
@@ -25,10 +26,18 @@ _LEAST_SESSIONS = 5
 _LOADING_OUTPUT = 100
 
 
+class _ToolNames(Option):
+    def parse(self, text: str) -> Value:
+        """Commas are enough, since Windows PowerShell takes the quotes out of JSON."""
+        if not re.fullmatch(r"""[\w.:\s,'"\[\]-]*""", text):
+            return self.check(text)
+        return self.check(list(dict.fromkeys(re.findall(r"[\w.:-]+", text))))
+
+
 class DeferTools(Lever[Survey]):
     name = KEY
     title = N_("Defer rare tools")
-    options = (Option(KEY, (), N_("Tools that the model loads only when it needs them.")),)
+    options = (_ToolNames(KEY, (), N_("Tools that the model loads only when it needs them.")),)
     harms: ClassVar = {"toolLoads": N_("requests to load a tool")}
     caveat = N_("Where a log does not hold the tools' definitions, today's are assumed.")
 
@@ -48,12 +57,14 @@ class DeferTools(Lever[Survey]):
             if result.call.tool in deferred:
                 first_calls.setdefault(result.call.tool, min(result.request, len(sent) - 1))
         removed = [sum(sizes[tool] for tool in deferred)] * len(sent)
+        loads = []
         for tool, index in first_calls.items():
             removed[index:] = [tokens - sizes[tool] for tokens in removed[index:]]
-        loads = [sent[index] for index in first_calls.values() if sent[index].is_counted]
-        loading = sum(each._replace(hit=each.size, output=_LOADING_OUTPUT).cost for each in loads)
+            if (request := sent[index]).is_counted:
+                cached = max(request.size - sizes[tool], 0)
+                loads.append(request._replace(hit=cached, output=_LOADING_OUTPUT))
         smaller = replay.without(removed)
-        return smaller.changed(smaller.sent, loading, toolLoads=len(loads))
+        return smaller.changed(smaller.sent, sum(each.cost for each in loads), toolLoads=len(loads))
 
     def advise(self, evidence: Evidence[Survey], present: Present) -> Choice | None:
         if len(evidence.surveys) < _LEAST_SESSIONS:
@@ -61,6 +72,9 @@ class DeferTools(Lever[Survey]):
         tools = dict.fromkeys([*_tools(present.choice), *rare_tools(evidence.surveys)])
         choice = Choice({KEY: tuple(tools)})
         return choice if evidence.gain(choice, present) >= LEAST_SHARE else None
+
+    def assignments(self, choice: Choice) -> list[str]:
+        return [f"{KEY}={','.join(_tools(choice))}"]
 
     def action(self, choice: Choice) -> str:
         return _("Defer rare tools: {count}").format(count=len(_tools(choice)))

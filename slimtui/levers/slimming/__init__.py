@@ -48,8 +48,9 @@ class Slimming(Lever[None]):
         return _("Slim results with {engine}").format(engine=choice.engine and choice.engine.engine)
 
     def harm(self, estimate: Estimate) -> str:
-        if not self.hides(estimate):
-            return super().harm(estimate)
-        return _("hides {hiddenTokens:,.0f} tokens; findings: {findings:,.0f}").format(
-            **estimate.harm
-        )
+        hidden, findings = (estimate.harm.get(key, 0) for key in self.harms)
+        if hidden:
+            words = _("hides {hidden:,.0f} tokens; findings: {findings:,.0f}")
+        else:
+            words = _("findings: {findings:,.0f}") if findings else super().harm(estimate)
+        return words.format(hidden=hidden, findings=findings)
