@@ -120,6 +120,11 @@ class Agent:
     def live_host(self) -> LiveHost:
         return LiveHost()
 
+    @property
+    def runs_engines(self) -> bool:
+        """Whether a result can be slimmed inside it."""
+        return type(self).live_host is not Agent.live_host
+
     def describe_call(
         self,
         call_id: str,

@@ -211,14 +211,17 @@ def console() -> Console:
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
-def print_tables(*parts: Section, most: int | None = None, if_room: Iterable[Section] = ()) -> None:
+def print_tables(
+    *parts: Section, most: int | None = None, if_room: Iterable[Section] = (), above: int = 0
+) -> None:
     """Print a report, with each table cut to its first `most` rows.
 
-    The parts in `if_room` follow as long as they do not push its start off a terminal's screen.
+    The parts in `if_room` follow as long as they do not push its start off a terminal's screen,
+    nor the lines that were printed `above` it.
     """
     cut = [part.top(most) if isinstance(part, Table) else part for part in parts]
     if sys.stdout.isatty():
-        print_report(console(), cut, if_room)
+        print_report(console(), cut, if_room, above)
     else:
         sys.stdout.write(report_text([*cut, *if_room], _piped_width()))
 

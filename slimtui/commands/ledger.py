@@ -1,13 +1,14 @@
-"""`slimtui ledger`: what was spent, and what slimming would save and hide."""
+"""`slimtui ledger`: what was spent, and what is worth doing about it."""
 
 from argparse import ArgumentParser, Namespace
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
 from slimtui.bill.billing import usage_bill
 from slimtui.bill.money import Bill
 from slimtui.bill.prices import Prices, load_prices
-from slimtui.commands.audit import add_scope_arguments, run_forecast, scope_of
+from slimtui.commands.audit import add_scope_arguments
 from slimtui.commands.common import (
     add_full_argument,
     add_prices_argument,
@@ -20,17 +21,20 @@ from slimtui.commands.common import (
     warn,
 )
 from slimtui.i18n import _
+from slimtui.ledger.advice import rank, usable_forecast
 from slimtui.ledger.figures import Group
 from slimtui.ledger.plugin_check import check_plugin
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.report.bill import spent_line
+from slimtui.report.charts import Sentence
 from slimtui.report.heading import heading
+from slimtui.report.ledger.advice import costs_tables
 from slimtui.report.ledger.plugin import plugin_json, plugin_parts
-from slimtui.report.ledger.summary import summary
+from slimtui.report.ledger.summary import agents_sentences, answer, next_sentences, spending
 from slimtui.report.ledger.tables import BREAKDOWNS, Ledger, group_json
 from slimtui.report.next_step import next_step
-from slimtui.report.table import Column, Table
+from slimtui.report.table import Column, Section, Table
 from slimtui.stores.model import Session
 
 EXAMPLES = """\
@@ -76,29 +80,38 @@ def run(args: Namespace) -> int:
     if first_line and not first_line.is_printed:
         sessions = filter(workspace.scope.has_session, workspace.store.sessions)
         first_line.print(predictor.billing.bill(sessions, workspace.scope))
-    forecast = run_forecast(predictor, workspace, scope_of(args, workspace))
-    ledger = Ledger(forecast)
-    if args.csv and not args.json:
-        print_csv(_flat_table(ledger, workspace.store.is_demo))
-        return 0
-    with progress_bar(_("Checking the plugin")) as progress:
+    for gap in workspace.store.gaps:
+        warn(gap)
+    with progress_bar(_("Slimming results")) as progress:
+        if args.json or args.csv:
+            forecast = predictor.forecast(workspace.settings_by_home, workspace.scope, progress)
+        else:
+            forecast = usable_forecast(predictor, workspace, progress)
+        ledger = Ledger(forecast)
+        if args.csv and not args.json:
+            print_csv(_flat_table(ledger, workspace.store.is_demo))
+            return 0
+        rankings = rank(predictor, workspace, forecast, progress)
         plugin = check_plugin(predictor, forecast, workspace.config, progress)
-    step = next_step(forecast, workspace)
+    step = next_step(rankings, workspace)
+    gaps = [*workspace.store.problems, *workspace.store.gaps, *ledger.gaps()]
     if args.json:
         settings = {"engine": workspace.settings.engine, "settings": workspace.settings.values}
-        gaps = [*workspace.store.problems, *workspace.store.gaps, *ledger.gaps()]
         others = {"plugin": plugin_json(plugin), "gaps": gaps, "next": step.command}
-        print_json(ledger.as_json() | settings | others, workspace)
+        print_json(ledger.as_json(rankings) | settings | others, workspace)
         return 0
     for gap in ledger.gaps():
         warn(gap)
     if plugin.differences and args.most is not None:
         warn(str(plugin_parts(plugin)[0]))
-    answer = summary(forecast, step, heading(workspace))
+    first: list[Section] = [[*agents_sentences(forecast), Sentence(heading(workspace), "muted")]]
+    first += [*chain.from_iterable(map(answer, rankings)), next_sentences(step)]
     if args.most is None:
-        print_tables(*answer, *ledger.details(), *plugin_parts(plugin, EVENTS_SHOWN))
+        details = [*ledger.details(), *costs_tables(rankings), *plugin_parts(plugin, EVENTS_SHOWN)]
+        print_tables(*first, *spending(forecast), *details)
     else:
-        print_tables(*answer, if_room=(table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS)))
+        lists = (table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS))
+        print_tables(*first, if_room=chain(spending(forecast), lists), above=1 + len(gaps))
     return 0
 
 

@@ -1,6 +1,7 @@
 """A report in a terminal: one line for each row, so that a table can be read and searched."""
 
 from collections.abc import Iterable, Iterator
+from math import ceil
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -20,6 +21,7 @@ _STYLES = {
     "accent": "cyan",
 }
 _GAP = "  "
+_INDENT = "   "
 _ROOMY_TEXT = 36
 _NARROWEST_TEXT = 8
 
@@ -35,26 +37,39 @@ def report_text(parts: Iterable[Section], width: int) -> str:
 
 
 def print_report(
-    console: Console, parts: Iterable[Section], if_room: Iterable[Section] = ()
+    console: Console, parts: Iterable[Section], if_room: Iterable[Section] = (), above: int = 0
 ) -> None:
     """The parts in `if_room` follow as long as they do not push the start off the screen."""
 
     def wrapped(part: Section) -> Iterator[Text]:
         yield Text()
         for line in _lines(part, console.width):
-            pieces = (
-                (text, " ".join(_STYLES.get(t, "") for t in tone.split())) for text, tone in line
-            )
-            yield from Text.assemble(*pieces).wrap(console, console.width)
+            text = Text.assemble(*((words, _style(tone)) for words, tone in line))
+            indent = _INDENT * (line[0] == (_INDENT, ""))
+            if any("accent" in tone for _words, tone in line):
+                # A command that is broken into lines cannot be pasted.
+                yield text
+            else:
+                rows = text[len(indent) :].wrap(console, console.width - len(indent))
+                yield from (Text(indent) + row for row in rows)
+
+    def height(rows: list[Text]) -> int:
+        return sum(max(ceil(row.cell_len / console.width), 1) for row in rows)
 
     lines = [line for part in parts if part for line in wrapped(part)]
     for more in map(list, map(wrapped, if_room)):
         # The first blank line is not printed, but the next prompt takes one.
-        if len(lines) + len(more) > console.height:
+        if above + height(lines) + height(more) > console.height:
             break
         lines += more
+    for line in lines:
+        line.rstrip()
     if lines:
         console.print(Text("\n").join(lines[1:]), soft_wrap=True)
+
+
+def _style(tone: str) -> str:
+    return " ".join(_STYLES.get(word, "") for word in tone.split())
 
 
 def _lines(part: Section, width: int) -> Iterator[Line]:
@@ -76,7 +91,9 @@ def _sentence_lines(sentences: Iterable[Sentence]) -> Iterator[Line]:
 def _table_lines(table: Table[Any], width: int) -> Iterator[Line]:
     cells = {column: [column.cell(row) for row in table.rows] for column in table.columns}
     natural = {c: max(map(cell_len, [plain(c.title), *texts])) for c, texts in cells.items()}
-    widths = _fitted(natural, width)
+    is_cramped = sum(natural.values()) + len(_GAP) * (len(natural) - 1) > width
+    below = [column for column in natural if column.may_go_below and is_cramped]
+    widths = _fitted({c: size for c, size in natural.items() if c not in below}, width)
 
     def spaced(pieces: Line) -> Line:
         return [each for piece in pieces for each in ((_GAP, ""), piece)][1:]
@@ -93,6 +110,10 @@ def _table_lines(table: Table[Any], width: int) -> Iterator[Line]:
                 for c, size in widths.items()
             ]
         )
+        notes = [(cells[c][index], c.tone(row) if c.tone else "") for c in below if cells[c][index]]
+        is_long = sum(cell_len(_INDENT + text) for text, _tone in notes) > width
+        for line in ([note] for note in notes) if is_long else filter(None, [notes]):
+            yield [piece for note in line for piece in ((_INDENT, ""), note)]
 
 
 def _fitted(natural: dict[Column[Any], int], width: int) -> dict[Column[Any], int]:

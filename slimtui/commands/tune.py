@@ -22,6 +22,7 @@ from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.tuning import Pair, Point, Recommendation, Sweep
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
+from slimtui.levers import Choice
 from slimtui.report import tune
 from slimtui.report.charts import Sentence
 from slimtui.report.findings import result_json
@@ -139,7 +140,7 @@ def _budgets_json(
 
 
 def _next_step(workspace: Workspace, point: Point) -> list[Sentence]:
-    step = way_to_use(point.settings, workspace)
+    step = way_to_use(Choice(engine=point.settings), workspace)
     if step is None or workspace.store.is_demo:
         return []
     return [Sentence(_("Next: {command}").format(command=step.command), "strong accent")]

@@ -1,6 +1,7 @@
 """The two things that can be written as an HTML page: comparisons, and a store's audit."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from slimtui.agents.survey import holds_logs
@@ -10,6 +11,7 @@ from slimtui.export.comparison import comparison_html
 from slimtui.export.ledger import ledger_sections
 from slimtui.export.page import report_html, write_page
 from slimtui.i18n import _
+from slimtui.ledger.advice import rank, usable_forecast
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.workspace import Workspace
@@ -54,9 +56,10 @@ def export_ledger(
     with_text: bool = False,
 ) -> None:
     """Only `with_text` adds prompts, commands, lines of results and folders outside a project."""
-    answer, details = ledger_sections(
-        predictor.forecast(settings, scope, progress), workspace, with_text
-    )
+    workspace = replace(workspace.with_settings(settings), scope=scope)
+    forecast = usable_forecast(predictor, workspace, progress)
+    rankings = rank(predictor, workspace, forecast, progress)
+    answer, details = ledger_sections(forecast, rankings, workspace, with_text)
     sections = ['<section class="answer">', *report_html(answer), "</section>"]
     title = heading(workspace, settings, is_for_others=not with_text)
     write_page(path, _("slimtui: audit"), title, [*sections, *report_html(details)])

@@ -3,34 +3,36 @@
 from dataclasses import replace
 
 from slimtui.i18n import _
+from slimtui.ledger.advice import Ranking
 from slimtui.ledger.findings import Finding
 from slimtui.ledger.forecast import Forecast
 from slimtui.ledger.workspace import Workspace
 from slimtui.report.findings import KIND_NAMES, findings_table, ranked, tally
-from slimtui.report.ledger.summary import summary
+from slimtui.report.ledger.advice import costs_tables
+from slimtui.report.ledger.summary import answer, spending, spent_sentences
 from slimtui.report.ledger.tables import Ledger
-from slimtui.report.next_step import next_step
 from slimtui.report.paths import project_file
 from slimtui.report.table import Column, Section, Table
 from slimtui.report.words import short_id
 
 
 def ledger_sections(
-    forecast: Forecast, workspace: Workspace, with_text: bool
+    forecast: Forecast, rankings: list[Ranking], workspace: Workspace, with_text: bool
 ) -> tuple[list[Section], list[Section]]:
     """The first screen, and the rest."""
     ledger, findings = Ledger(forecast, with_text), forecast.findings
     listed = findings_table(findings) if with_text else _places_table(findings)
-    details = ledger.details()
+    details = [*ledger.details(), *(costs_tables(rankings) if with_text else ())]
     if findings:
         details.append(replace(listed, title=tally(findings)))
     gaps = [*workspace.store.problems, *workspace.store.gaps, *ledger.gaps()]
     if gaps and not with_text:
         # They can name files and quote rows.
-        note = _("Notes on figures that are incomplete: {count}. slimtui ledger prints them.")
+        note = _("Notes on figures that are incomplete: {count}.")
         gaps = [note.format(count=len(gaps))]
-    step = next_step(forecast, workspace, is_for_others=not with_text)
-    return summary(forecast, step), [*details, "\n".join(gaps)]
+    first: list[Section] = [spent_sentences(forecast)]
+    first += (section for each in rankings for section in answer(each, not with_text))
+    return [*first, *spending(forecast)], [*details, "\n".join(gaps)]
 
 
 def _places_table(findings: list[Finding]) -> Table[Finding]:

@@ -46,6 +46,9 @@ class Batch:
         return _restore_batch, (self.engine, plain)
 
 
+batch_of = lru_cache(maxsize=64)(Batch)
+
+
 def _restore_batch(engine: str, plain: list[tuple[dict[str, Value], bool, str | None]]) -> Batch:
     return Batch(
         [

@@ -222,6 +222,8 @@ class Summary(NamedTuple):
     saved_by_step: dict[str, int]
     costliest: list[tuple[int, int, tuple[Any, ...]]]
     """Each with its cost in nanos, its tokens times sends, and its plain prediction."""
+    beyond_logged: dict[int, float]
+    """By the index of a result, the billed tokens saved beyond what its log had slimmed away."""
 
 
 def add_up(parts: Iterable[Sequence[int]]) -> Totals:

@@ -71,6 +71,11 @@ class Forecast:
     def bill(self) -> Bill:
         return self._billing.bill(self.sessions, self.scope)
 
+    def bills_by_agent(self) -> dict[str, Bill]:
+        if len(self.settings_by_home) < 2:
+            return {}
+        return self._billing.bills(self.sessions, SESSIONS_GROUPED_BY["agent"], self.scope)
+
     def of(self, homes: Collection[Home]) -> Forecast:
         if self.settings_by_home.keys() == set(homes):
             return self
@@ -128,7 +133,8 @@ class Forecast:
         sums: Counter[str] = Counter()
         for each in self._members:
             sums.update(each.summary.saved_by_step)
-        return {key: sums[key] for key in self.settings.options if key in sums}
+        keys = (key for each in self.settings_by_home.values() for key in each.options)
+        return {key: sums[key] for key in keys if key in sums}
 
     @property
     def gaps(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Predictions for a whole store under any settings, with no piece of work done twice."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from slimtui.bill.billing import Billing, has_cached_usage
@@ -11,7 +11,7 @@ from slimtui.engines.settings import Settings
 from slimtui.engines.text.ranges import Ranges
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ledger.cache_keys import Batch
+from slimtui.ledger.cache_keys import Batch, batch_of
 from slimtui.ledger.figures import Prediction, Totals, add_up, without_money
 from slimtui.ledger.findings import Finding
 from slimtui.ledger.forecast import Forecast, SessionForecast, in_other_currencies, merge_copies
@@ -20,7 +20,9 @@ from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.session_predictor import Pause, SessionPredictor, no_pause
 from slimtui.stores.model import Home, Progress, Result, Store, no_progress
 lazy from slimtui.ledger.replay.session import ReplayRun
+lazy from slimtui.ledger.replayed_texts import ReplayedTexts
 lazy from slimtui.ledger.worker import Worker
+lazy from slimtui.levers.simulator import Simulator
 lazy from slimtui.stores.workers import helpers_running
 
 RESULTS_PER_WORKER = 1500
@@ -63,6 +65,16 @@ class Predictor:
     def billing(self) -> Billing:
         return self.inputs.billing
 
+    def simulator(self, scope: Scope = WHOLE_STORE) -> Simulator:
+        """For the levers. Its money adds up only within one currency, as that of one home does."""
+        sessions = list(filter(scope.has_session, self.store.sessions))
+        texts = ReplayedTexts(self._sessions, scope)
+        return self._simulator.within(sessions, scope.since, scope.until, texts)
+
+    @cached_property
+    def _simulator(self) -> Simulator:
+        return Simulator(self.store.sessions, self.billing)
+
     def slim(self, result: Result, settings: Settings) -> Slimmed:
         """What the model would receive. Slimmed text is never slimmed again."""
         return next(self.slim_each([result], settings))[1]
@@ -86,7 +98,7 @@ class Predictor:
                 yield result, replay.serve(index, settings, run).slimmed
 
     def predict(self, result: Result, settings: Settings) -> Prediction:
-        batch = _batch_of((settings,))
+        batch = batch_of((settings,))
         copies = (holder.predictions(batch)[index] for holder, index in self._copies(result))
         return merge_copies(copies)[0]
 
@@ -131,7 +143,7 @@ class Predictor:
         that are `unslimmed`."""
         by_home = self._for_each_home(settings) if isinstance(settings, Settings) else settings
         batches = {
-            home: _batch_of(() if home in unslimmed else (each,)) for home, each in by_home.items()
+            home: batch_of(() if home in unslimmed else (each,)) for home, each in by_home.items()
         }
         found = self._for_each_session(batches, scope, progress, SessionPredictor.summary)
         sessions = [
@@ -149,7 +161,7 @@ class Predictor:
         for settings in many:
             by_engine.setdefault(settings.engine, {})[settings] = None
         found: dict[Settings, Totals] = {}
-        for batch in map(_batch_of, map(tuple, by_engine.values())):
+        for batch in map(batch_of, map(tuple, by_engine.values())):
             batches = self._for_each_home(batch)
             sums = self._for_each_session(batches, scope, progress, SessionPredictor.totals)
             others = in_other_currencies([each.session for each in sums], self.billing)
@@ -226,6 +238,3 @@ def _largest_at_both_ends(sessions: list[SessionPredictor]) -> list[SessionPredi
     """This process and its workers then meet at a small one, which both may work out."""
     ranked = sorted(sessions, key=lambda each: -each.session.result_count)
     return ranked[::2] + ranked[1::2][::-1]
-
-
-_batch_of = lru_cache(maxsize=64)(Batch)

@@ -39,7 +39,7 @@ class SessionPredictor:
         def add_up() -> tuple[Any, ...]:
             return tuple(self.sums().summary(self.effects(batch, pause), scope))
 
-        return Summary._make(self._cached(self._sums_name(batch, scope), add_up))
+        return Summary._make(self._cached(self.sums_name(batch, scope), add_up))
 
     def totals(self, batch: Batch, scope: Scope, pause: Pause) -> list[tuple[int, ...]]:
         if len(batch.keys) <= 1:
@@ -51,11 +51,11 @@ class SessionPredictor:
             distinct = {each: each for each in totals}
             return [distinct[each] for each in totals]
 
-        return self._cached(self._sums_name(batch, scope), add_up)
+        return self._cached(self.sums_name(batch, scope), add_up)
 
     def has_sums(self, batch: Batch, scope: Scope) -> bool:
         """Whether `totals` and `summary` need no work."""
-        return self._recall(self._sums_name(batch, scope)) is not None
+        return self._recall(self.sums_name(batch, scope)) is not None
 
     def predictions(self, batch: Batch) -> list[Prediction]:
         """For a batch of one: each result's, with this session's sends and findings alone."""
@@ -151,7 +151,7 @@ class SessionPredictor:
     def _effects_name(self, batch: Batch) -> str:
         return f"effects {batch.key} {self._inputs.key(self.session)}"
 
-    def _sums_name(self, batch: Batch, scope: Scope) -> str | None:
+    def sums_name(self, batch: Batch, scope: Scope) -> str | None:
         """None for a choice of results, which is seldom made twice."""
         if scope.keys is not None:
             return None

@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from slimtui.agents import agent_of
 from slimtui.engines import LIVE_DEFAULT
+from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
-from slimtui.ledger.forecast import Forecast
+from slimtui.ledger.advice import HomeAdvice, Ranking
 from slimtui.ledger.workspace import Workspace
+from slimtui.levers import Choice
 from slimtui.report.heading import assignments
 
 
@@ -19,63 +20,91 @@ class NextStep(NamedTuple):
     reason: str
 
 
-def next_step(forecast: Forecast, workspace: Workspace, is_for_others: bool = False) -> NextStep:
-    """For others, the command names no folder and no option's text."""
-    settings, config = forecast.settings, workspace.config
-    is_changed = bool(settings.changes(config.settings(settings.engine)))
-    if forecast.totals.hiddenTokens and forecast.totals.findings and not is_changed:
-        words = ["tune", *_engine_flag(settings, workspace)]
-        reason = _("It finds the settings that save most and harm least.")
-    elif way := way_to_use(settings, workspace, is_for_others):
+def next_step(rankings: Sequence[Ranking], workspace: Workspace) -> NextStep:
+    homes = [(home, each.forecast) for each in rankings for home in each.homes]
+    for home, _forecast in homes:
+        if is_asking(home.workspace) and (way := way_to_use(_asked(home), home.workspace)):
+            return way
+    for home, forecast in homes:
+        totals, own = forecast.of([home.home]).totals, home.workspace
+        if totals.hiddenTokens and totals.findings:
+            command = command_line(["tune", *_engine_flag(own.settings, own)], own)
+            return NextStep(command, _("It finds the settings that save most and harm least."))
+    if advised := [each for ranking in rankings for each in ranking.advised]:
+        reason = _("It offers each of these in {agent}, shows the change, and asks first.")
+        where = advised[0].where
+        command = command_line(["on"], where.workspace)
+        return NextStep(command, reason.format(agent=where.agent.title))
+    for each, config in workspace.configs.items():
+        if config.live_engine:
+            command = command_line(["status"], workspace.led_by(each))
+            return NextStep(command, _("slimtui is on; this shows what it has really saved."))
+    is_unpriced = not any(ranking.forecast.bill.total for ranking in rankings)
+    if is_unpriced and (way := way_to_use(Choice(engine=workspace.settings), workspace)):
         return way
-    elif config.live_engine:
-        words, reason = ["status"], _("slimtui is on; this shows what it has really saved.")
-    else:
-        words, reason = (
-            ["context"],
-            _("It shows which sessions grew largest, and what filled them."),
-        )
-    return NextStep(command_line(words, workspace, is_for_others), reason)
+    reason = _("It shows which sessions grew largest, and what filled them.")
+    return NextStep(command_line(["context"], workspace), reason)
+
+
+def is_asking(workspace: Workspace) -> bool:
+    """Whether the user is trying settings of their own."""
+    return bool(workspace.assignments or workspace.choices.engine) or (
+        workspace.settings != workspace.configured
+    )
+
+
+def _asked(home: HomeAdvice) -> Choice:
+    workspace = home.workspace
+    asked, config = workspace.choice(home.home), workspace.config
+    usable = (e for e in home.levers if e.can_switch_on(config))
+    values = {key: value for e in usable for key, value in e.changes(asked).items()}
+    names_engine = workspace.choices.engine or workspace.settings != workspace.configured
+    return Choice(values, asked.engine if names_engine else None)
 
 
 def way_to_use(
-    settings: Settings, workspace: Workspace, is_for_others: bool = False
+    choice: Choice, workspace: Workspace, is_for_others: bool = False
 ) -> NextStep | None:
-    """How to have the agent run with `settings`. None if it does already, or cannot."""
-    config, engine = workspace.config, settings.engine
-    changes = settings.changes(config.settings(engine))
-    flags = [
-        word for each in assignments(settings, changes, is_for_others) for word in ("--set", each)
-    ]
-    if config.can_apply(engine):
-        if not changes:
-            return None
-        words = ["apply", *_engine_flag(settings, workspace), *flags]
-        reason = _("It shows the change, and asks first.")
-    elif config.can_run_live:
-        words = ["on", *([] if engine == LIVE_DEFAULT else ["--engine", engine]), *flags]
-        reason = _("It switches this on in {agent}, after showing the change and asking.")
-    else:
+    """How to have the leading home's agent run with `choice`. None if it does already, or cannot.
+
+    For others, the command names no folder and no text of an engine's options.
+    """
+    config, settings = workspace.config, choice.engine
+    if settings and not (config.can_apply(settings.engine) or config.can_run_live):
+        settings = None
+    typed = [f"{key}={spell(value)}" for key, value in choice.values.items()]
+    words, reason = ["apply"], _("It shows the change, and asks first.")
+    if settings:
+        engine = settings.engine
+        typed += assignments(settings, settings.changes(config.settings(engine)), is_for_others)
+        if config.can_apply(engine) and config.live_engine in (None, "", engine):
+            words += _engine_flag(settings, workspace)
+        else:
+            words = ["on", *([] if engine == LIVE_DEFAULT else ["--engine", engine])]
+            reason = _("It switches this on in {agent}, after showing the change and asking.")
+    if words[0] == "apply" and not typed:
         return None
-    agent = agent_of(workspace.store).title
-    return NextStep(command_line(words, workspace, is_for_others), reason.format(agent=agent))
+    words += (word for each in typed for word in ("--set", each))
+    command = command_line(words, workspace, is_for_others)
+    return NextStep(command, reason.format(agent=workspace.agent.title))
 
 
 def command_line(words: Sequence[str], workspace: Workspace, is_for_others: bool = False) -> str:
-    """A command for the same store, ready to be pasted."""
-    store, config, place = workspace.store, workspace.config, []
-    if store.is_demo:
-        place = ["--demo"]
-    elif store.home and not is_for_others:
-        if workspace.is_home_named:
-            place = ["--home", str(store.home)]
-        if config.profile and len(config.profiles) > 1:
-            place += ["--profile", config.profile]
-    return " ".join(map(_quoted, ["slimtui", *words, *place]))
+    """A command for the leading home, ready to be pasted."""
+    home, config, where = workspace.home, workspace.config, []
+    if workspace.store.is_demo:
+        where = ["--demo"]
+    elif home.folder and workspace.is_home_named and not is_for_others:
+        where = ["--home", str(home.folder)]
+    elif len(workspace.homes) > 1:
+        where = ["--agent", home.agent]
+    if config.profile and len(config.profiles) > 1 and not is_for_others:
+        where += ["--profile", config.profile]
+    return " ".join(map(_quoted, ["slimtui", *words, *where]))
 
 
 def _engine_flag(settings: Settings, workspace: Workspace) -> list[str]:
-    usual = workspace.config.live_engine or agent_of(workspace.store).default_engine
+    usual = workspace.config.live_engine or workspace.agent.default_engine
     return [] if settings.engine == usual else ["--engine", settings.engine]
 
 

@@ -42,7 +42,8 @@ def test_an_audit_holds_text_and_folders_only_when_asked(tmp_path):
 def test_an_audit_opens_with_the_answer(tmp_path):
     assert main(["export", "--demo", "-o", str(tmp_path / "page.html")]) == 0
     answer = (tmp_path / "page.html").read_text(encoding="utf-8").partition("</section>")[0]
-    assert all(words in answer for words in ("of the bill", "would hide", "Spent", "Next: slimtui"))
+    assert all(words in answer for words in ("of the bill", "would hide", "Spent"))
+    assert "Next: " not in answer
 
 
 @pytest.mark.parametrize("flags", [[], ["--with-text"], ["pwsh"]])

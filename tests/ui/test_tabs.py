@@ -38,7 +38,7 @@ async def test_a_row_of_the_ledger_opens_its_results():
         await ui.press("right right")
         group = ui.main.tab.table.row
         await ui.press("enter")
-        assert {row.call.tool for row in ui.inspector.results.rows} == {group.name}
+        assert len(ui.inspector.results.rows) == group.totals.results
 
 
 @pytest.mark.parametrize(

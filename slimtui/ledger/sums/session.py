@@ -134,7 +134,20 @@ class SessionSums:
             for nanos, sent, p in ranked
         ]
         totals = add_up([self._session_totals(indices, scope), *cells.values()])
-        return Summary(tuple(totals), groups, steps, costliest)
+        return Summary(tuple(totals), groups, steps, costliest, self._beyond_logged(sizes))
+
+    def _beyond_logged(self, sizes: dict[int, Sizes]) -> dict[int, float]:
+        models = self._costs.models
+        saved = {i: tokens_of(each.features_saved, models[i]) for i, each in sizes.items()}
+        for index, result in enumerate(self._results):
+            if result.slimmed_by:
+                recorded = tokens_of(self._features_slimmed_away(index), models[index])
+                saved[index] = saved.get(index, 0) - recorded
+        return saved
+
+    def _features_slimmed_away(self, index: int) -> list[int]:
+        lifetimes = self._lifetimes
+        return list(map(sub, lifetimes.features(index), lifetimes.logged_features(index)))
 
     def _indices(self, scope: Scope) -> dict[int, None]:
         return dict.fromkeys(
@@ -164,10 +177,9 @@ class SessionSums:
 
     def _recorded_of(self, index: int, result: Result) -> Totals:
         own, sends, tokens = int(not result.inherited), self._sends[index], result.text_stats.tokens
-        features, saved_nanos = self._lifetimes.features(index), 0
-        if result.slimmed_by:
-            logged = self._lifetimes.logged_features(index)
-            saved_nanos = self._nanos(index, list(map(sub, features, logged)))
+        saved_nanos = (
+            self._nanos(index, self._features_slimmed_away(index)) if result.slimmed_by else 0
+        )
         return Totals(
             results=own,
             tokensIn=own * tokens,
@@ -182,7 +194,7 @@ class SessionSums:
             recorded_tokens_saved=own * (tokens - result.logged_tokens),
             recorded_sent_tokens_saved=sends * (tokens - result.logged_tokens),
             recorded_nanos_saved=saved_nanos,
-            nanos_sent=self._nanos(index, features),
+            nanos_sent=self._nanos(index, self._lifetimes.features(index)),
             nanos_billed=saved_nanos,
         )
 

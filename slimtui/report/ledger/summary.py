@@ -1,14 +1,26 @@
-"""The answer on one screen: what was spent, what the settings save and hide, and what to run."""
+"""The answer on one screen: what was spent, what is worth doing, and what to run."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 
+from slimtui.agents import get_agent
 from slimtui.i18n import _
+from slimtui.ledger.advice import Ranking
 from slimtui.ledger.findings import Kind
 from slimtui.ledger.forecast import Forecast
-from slimtui.report.bill import price_note, spent_table
+from slimtui.levers import Choice
+from slimtui.report.bill import Spending, price_note, spent_line, spent_table
 from slimtui.report.charts import Period, Sentence, TimeChart
 from slimtui.report.findings import KIND_NAMES
-from slimtui.report.next_step import NextStep
+from slimtui.report.ledger.advice import (
+    caveat_sentences,
+    current_sentences,
+    in_agent,
+    ranked_table,
+    total_sentences,
+)
+from slimtui.report.next_step import NextStep, is_asking
 from slimtui.report.table import Section, Table
 from slimtui.report.words import count, percent, small_percent
 
@@ -16,31 +28,63 @@ MOST_DAYS_CHARTED = 66
 MOST_WEEKS_CHARTED = 520
 
 
-def summary(forecast: Forecast, step: NextStep, heading: str = "") -> list[Section]:
-    opening = [Sentence(heading, "muted")] if heading else []
-    closing = [Sentence(_("Next: {command}").format(command=step.command), "strong accent")]
-    closing.append(Sentence(step.reason))
+def spent_sentences(forecast: Forecast) -> list[Sentence]:
+    return [Sentence(spent_line(forecast.bill), "strong"), *agents_sentences(forecast)]
+
+
+def agents_sentences(forecast: Forecast) -> list[Sentence]:
+    """What each agent spent, if there are several."""
+    bills = forecast.bills_by_agent()
+    each = [f"{get_agent(name).title} {bill.shown_total}" for name, bill in bills.items()]
+    return [Sentence(" · ".join(each))] if len(each) > 1 else []
+
+
+def answer(ranking: Ranking, is_for_others: bool = False) -> list[Section]:
+    """What is worth doing, and what the current settings do; those first for someone who asks."""
+    forecast, current = ranking.forecast, []
     if not (forecast.totals.requests or forecast.totals.results):
-        return [[*opening, Sentence(_("There is no request or tool result here yet."))], closing]
-    spent = spent_table(forecast.bill)
-    chart = spending_chart(forecast)
+        return [_("There is no request or tool result here yet.")]
+    for home in ranking.homes:
+        engine = home.current.engine
+        is_listed = any(each.choice == Choice(engine=engine) for each in home.advised)
+        if engine and (is_asking(home.workspace) or not is_listed):
+            own = forecast.of([home.home])
+            first, *rest = [*saving_sentences(own), *hiding_sentences(own)]
+            current += [first._replace(text=in_agent(first.text, home)), *rest]
+    current += current_sentences(ranking)
+    listed: list[Section] = [[*total_sentences(ranking), *caveat_sentences(ranking)]]
+    if ranking.advised:
+        listed.insert(0, ranked_table(ranking, is_for_others))
+    elif forecast.bill.total and all(home.workspace.config.home for home in ranking.homes):
+        listed = [[Sentence(_("No further change would save much.")), *caveat_sentences(ranking)]]
+    is_first = any(is_asking(home.workspace) for home in ranking.homes)
+    return [current, *listed] if is_first else [*listed, current]
+
+
+def next_sentences(step: NextStep) -> list[Sentence]:
     return [
-        [*opening, *saving_sentences(forecast), *hiding_sentences(forecast)],
-        Table(_spent_title(forecast), spent.columns, spent.rows, price_note(forecast.bill)),
-        *([chart] if chart else []),
-        closing,
+        Sentence(_("Next: {command}").format(command=step.command), "strong accent"),
+        Sentence(step.reason),
     ]
 
 
-def _spent_title(forecast: Forecast) -> str:
+def spending(forecast: Forecast) -> Iterator[Section]:
+    """For each currency, what the money went on and when."""
+    for part in forecast.by_currency.values():
+        if part.bill.requests:
+            yield spending_table(part)
+        if chart := spending_chart(part):
+            yield chart
+
+
+def spending_table(forecast: Forecast) -> Table[Spending]:
+    """Of a forecast in one currency."""
     bill = forecast.bill
-    if bill.total is None:
-        return _("What the tokens went on; their price is unknown")
-    days = list(bill.by_day())
-    spent = _("Spent {money}").format(money=bill.money(bill.total))
-    period = " – ".join(dict.fromkeys(days[:1] + days[-1:]))
+    title = _("What the tokens went on; their price is unknown")
+    if bill.total is not None:
+        title = _("What the {money} went on").format(money=bill.money(bill.total))
     sessions = _("sessions: {count}").format(count=count(forecast.totals.sessions))
-    return " · ".join(filter(None, (spent, period, sessions)))
+    return replace(spent_table(bill), title=f"{title} · {sessions}", note=price_note(bill))
 
 
 def saving_sentences(forecast: Forecast) -> list[Sentence]:
@@ -67,10 +111,12 @@ def saving_sentences(forecast: Forecast) -> list[Sentence]:
 
 def hiding_sentences(forecast: Forecast) -> list[Sentence]:
     totals = forecast.totals
-    if not totals.hiddenTokens:
+    if not (totals.hiddenTokens or totals.staleReferences):
         return [Sentence(_("It would hide nothing: the model still gets every line."), "good")]
     share = small_percent(totals.hidden_share)
     words = _("It would hide {share} of the tool results' text.").format(share=share)
+    if not totals.hiddenTokens:
+        words = _("It would cut no line, but the model would lose some that references point to.")
     found = [
         f"{_(name)} {count(totals.count_of(kind))}"
         for kind, name in KIND_NAMES.items()

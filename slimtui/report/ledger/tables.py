@@ -1,11 +1,12 @@
 """The ledger's tables, and its JSON."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from slimtui.agents import get_agent
 from slimtui.i18n import N_, _
+from slimtui.ledger.advice import Ranking
 from slimtui.ledger.figures import Group, Outcome, Prediction
 from slimtui.ledger.forecast import MAIN_THREAD, OTHER_SUBAGENT, SESSIONS_GROUPED_BY, Forecast
 from slimtui.report.bill import (
@@ -18,6 +19,7 @@ from slimtui.report.bill import (
     tools_table,
 )
 from slimtui.report.findings import result_json
+from slimtui.report.ledger.advice import advised_json, estimate_json, ranking_json
 from slimtui.report.ledger.counters import COUNTERS
 from slimtui.report.paths import is_about_a_file, project_file, short_subject
 from slimtui.report.table import Column, Section, Table
@@ -44,10 +46,10 @@ BREAKDOWNS = {
     "agent": Breakdown("byAgent", N_("By agent")),
     "project": Breakdown("byProject", N_("By project")),
     "subagent": Breakdown("bySubagent", N_("By kind of subagent")),
-    "tool": Breakdown("byTool", N_("Tool results, by tool")),
+    "tool": Breakdown("byTool", N_("By tool")),
     "session": Breakdown("bySession", N_("By session")),
-    "type": Breakdown("byType", N_("Tool results, by kind of text")),
-    "outcome": Breakdown("byOutcome", N_("Tool results, by what happens to them")),
+    "type": Breakdown("byType", N_("By kind of text")),
+    "outcome": Breakdown("byOutcome", N_("By what happens to them")),
 }
 
 
@@ -75,67 +77,20 @@ class Ledger:
 
     def __init__(self, forecast: Forecast, shows_text: bool = True) -> None:
         self.forecast, self._shows_text = forecast, shows_text
+        self._currencies = list(forecast.by_currency.values())
 
     def gaps(self) -> list[str]:
         """Which figures are incomplete, and why, beyond what the store says of its logs."""
-        return [*self.forecast.gaps, *bill_warnings(self.forecast.bill)]
+        warnings = (note for each in self._currencies for note in bill_warnings(each.bill))
+        return [*self.forecast.gaps, *warnings]
 
-    def figures_table(self) -> Table[Figure]:
-        totals, bill = self.forecast.totals, self.forecast.bill
-        was = totals.recorded
-
-        def shrunk(before: int, after: int, saving: float) -> str:
-            return f"{count(before)} → {count(after)} {percent(saving):>6}"
-
-        rows = [
-            Figure(
-                _("share of the bill saved"),
-                percent(bill.share(totals.money_recorded, totals.money_recorded)),
-                percent(totals.bill_share),
-            ),
-            Figure(
-                _("money saved"), bill.money(totals.money_recorded), bill.money(totals.money_saved)
-            ),
-            Figure(
-                _("results slimmed"),
-                f"{was.resultsBounded:,} / {totals.results:,}",
-                f"{totals.resultsBounded:,} / {totals.results:,}",
-            ),
-            Figure(
-                _("tokens, counted once"),
-                shrunk(was.tokensIn, was.tokensOut, was.saving),
-                shrunk(totals.tokensIn, totals.tokensOut, totals.saving),
-            ),
-            Figure(
-                _("tokens, in all requests"),
-                shrunk(was.sentTokensIn, was.sentTokensOut, was.sent_saving),
-                shrunk(totals.sentTokensIn, totals.sentTokensOut, totals.sent_saving),
-            ),
-        ]
-        columns: list[Column[Figure]] = [
-            Column("", lambda row: row.name),
-            Column(_("what really ran"), lambda row: row.recorded, str),
-            Column(_("these settings"), lambda row: row.predicted, str, tone=lambda _row: "good"),
-        ]
-        if not was.resultsBounded:
-            del columns[1]
-        note = _(
-            "A result is sent again with every later request. These tokens are counted as the "
-            "plugins count them; money rests on billed tokens."
+    def saving_tables(self) -> list[Table[Any]]:
+        """For each currency, what slimming saves in all and in each of an engine's steps."""
+        slimmed = (
+            e for e in self._currencies if e.totals.resultsBounded or e.totals.recorded_results
         )
-        return Table(_("What slimming saves"), columns, rows, note)
-
-    def steps_table(self) -> Table[StepSaving]:
-        """It has no rows unless the engine works in steps."""
-        options, totals = self.forecast.settings.options, self.forecast.totals
-        columns: list[Column[StepSaving]] = [
-            Column(_("option"), lambda step: step.key),
-            Column(_("saves"), lambda step: step.tokens / max(totals.sentTokensIn, 1), percent),
-            Column(_("what it does"), lambda step: _(options[step.key].help), stretch=True),
-        ]
-        steps = [StepSaving(*item) for item in self.forecast.saved_by_step.items() if item[1]]
-        title = _("What each step saves, of the tool results' tokens")
-        return Table(title, columns, sorted(steps, key=lambda step: -step.tokens))
+        tables = (t for each in slimmed for t in (_figures_table(each), _steps_table(each)))
+        return [table for table in tables if table.rows]
 
     def counters_table(self) -> Table[Counter]:
         totals = self.forecast.totals
@@ -148,9 +103,11 @@ class Ledger:
         return Table(_("Counters"), columns, rows)
 
     def bill_tables(self) -> list[Section]:
-        bill = self.forecast.bill
-        models = replace(model_table(bill), note=error_note(bill))
-        return [table for table in (charges_table(bill), models, tools_table(bill)) if table.rows]
+        tables: list[Table[Any]] = []
+        for bill in (each.bill for each in self._currencies):
+            models = replace(model_table(bill), note=error_note(bill))
+            tables += charges_table(bill), models, tools_table(bill)
+        return [table for table in tables if table.rows]
 
     def breakdown_table(self, by: str) -> Table[Group]:
         forecast, groups = self.forecast, self.forecast.groups(by)
@@ -175,7 +132,7 @@ class Ledger:
             columns += [
                 Column(_("results"), lambda g: g.totals.results, count),
                 Column(_("tokens sent"), lambda g: g.totals.sentTokensIn, count, optional=True),
-                money(_("cost"), lambda g: g.totals.money_sent),
+                money(_("results' cost"), lambda g: g.totals.money_sent),
                 *saving,
                 Column(_("tokens saved"), lambda g: g.totals.sent_saving, percent, optional=True),
             ]
@@ -186,7 +143,7 @@ class Ledger:
                 Column(_("requests"), lambda g: g.totals.requests, count, optional=True),
                 money(_("spent"), lambda g: g.spent),
                 Column(_("share"), share, percent),
-                replace(money(_("on results"), lambda g: g.totals.money_sent), optional=True),
+                replace(money(_("results' cost"), lambda g: g.totals.money_sent), optional=True),
                 *(saving if by == "session" else ()),
             ]
         return Table(_(BREAKDOWNS[by].title), columns, groups)
@@ -243,27 +200,100 @@ class Ledger:
     def details(self) -> list[Section]:
         """Every table, the most telling first."""
         others = self.breakdown_table("type"), self.breakdown_table("outcome")
-        tables = (*self.top_lists(), self.figures_table(), self.steps_table(), *others)
+        tables = (*self.top_lists(), *self.saving_tables(), *others)
         return [*(t for t in tables if t.rows), *self.bill_tables(), self.counters_table()]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, rankings: Sequence[Ranking]) -> dict[str, Any]:
+        """Money is in the main currency, and `byCurrency` has it for each where there are more."""
         forecast, totals = self.forecast, self.forecast.totals
-        saving = Saving(totals.money_saved, totals.money_saved_net, totals.money_recorded)
+        each = {
+            e.forecast.bill.currency: _money_json(e.forecast, e) for e in rankings if rankings[1:]
+        }
         return {
-            "totals": totals.as_json(),
+            **_money_json(forecast, rankings[0]),
+            "levers": [
+                advised_json(a, e.forecast.bill.currency) for e in rankings for a in e.advised
+            ],
+            **({"byCurrency": each} if each else {}),
             **{
                 breakdown.key: _groups_json(forecast.groups(by))
                 for by, breakdown in BREAKDOWNS.items()
             },
             "byStep": dict(forecast.saved_by_step),
             "recorded": totals.recorded._asdict(),
-            **bill_json(forecast.bill, saving),
             "costliest": [
                 result_json(p.result)
                 | {"tokensIn": p.tokens_in, "tokensOut": p.tokens_out, "sends": p.sends}
                 for p in forecast.costliest(COSTLIEST)
             ],
         }
+
+
+def _figures_table(forecast: Forecast) -> Table[Figure]:
+    totals, bill = forecast.totals, forecast.bill
+    was = totals.recorded
+
+    def shrunk(before: int, after: int, saving: float) -> str:
+        return f"{count(before)} → {count(after)} {percent(saving):>6}"
+
+    rows = [
+        Figure(
+            _("share of the bill saved"),
+            percent(bill.share(totals.money_recorded, totals.money_recorded)),
+            percent(totals.bill_share),
+        ),
+        Figure(_("money saved"), bill.money(totals.money_recorded), bill.money(totals.money_saved)),
+        Figure(
+            _("results slimmed"),
+            f"{was.resultsBounded:,} / {totals.results:,}",
+            f"{totals.resultsBounded:,} / {totals.results:,}",
+        ),
+        Figure(
+            _("tokens, counted once"),
+            shrunk(was.tokensIn, was.tokensOut, was.saving),
+            shrunk(totals.tokensIn, totals.tokensOut, totals.saving),
+        ),
+        Figure(
+            _("tokens, in all requests"),
+            shrunk(was.sentTokensIn, was.sentTokensOut, was.sent_saving),
+            shrunk(totals.sentTokensIn, totals.sentTokensOut, totals.sent_saving),
+        ),
+    ]
+    columns: list[Column[Figure]] = [
+        Column("", lambda row: row.name),
+        Column(_("what really ran"), lambda row: row.recorded, str),
+        Column(_("these settings"), lambda row: row.predicted, str, tone=lambda _row: "good"),
+    ]
+    if not was.resultsBounded:
+        del columns[1]
+    note = _(
+        "A result is sent again with every later request. These tokens are counted as the "
+        "plugins count them; money rests on billed tokens."
+    )
+    return Table(_("What slimming saves"), columns, rows, note)
+
+
+def _steps_table(forecast: Forecast) -> Table[StepSaving]:
+    """It has no rows unless the engine works in steps."""
+    each = forecast.settings_by_home.values()
+    options = {key: option for settings in each for key, option in settings.options.items()}
+    totals = forecast.totals
+    columns: list[Column[StepSaving]] = [
+        Column(_("option"), lambda step: step.key),
+        Column(_("saves"), lambda step: step.tokens / max(totals.sentTokensIn, 1), percent),
+        Column(_("what it does"), lambda step: _(options[step.key].help), stretch=True),
+    ]
+    steps = [StepSaving(*item) for item in forecast.saved_by_step.items() if item[1]]
+    title = _("What each step saves, of the tool results' tokens")
+    return Table(title, columns, sorted(steps, key=lambda step: -step.tokens))
+
+
+def _money_json(forecast: Forecast, ranking: Ranking) -> dict[str, Any]:
+    totals = forecast.totals
+    saving = Saving(totals.money_saved, ranking.current.saved, totals.money_recorded)
+    found = bill_json(forecast.bill, saving)
+    found["money"]["together"] = estimate_json(ranking.current)
+    return {"totals": totals.as_json(), **found, **ranking_json(ranking)}
 
 
 def _groups_json(groups: list[Group]) -> dict[str, Any]:

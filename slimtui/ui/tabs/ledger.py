@@ -1,11 +1,13 @@
 """The Ledger tab: the answer on one screen, and the figures behind it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from slimtui.agents import agent_of
 from slimtui.i18n import N_, _
+from slimtui.ledger.advice import rank
 from slimtui.ledger.figures import Group, Prediction
 from slimtui.ledger.forecast import Forecast
 from slimtui.ledger.plugin_check import Difference, Event, check_plugin
@@ -15,11 +17,11 @@ from slimtui.report.charts import Sentence
 from slimtui.report.comparison.subject import Subject, text_subject
 from slimtui.report.findings import call_name
 from slimtui.report.ledger.plugin import plugin_parts
-from slimtui.report.ledger.summary import summary
+from slimtui.report.ledger.summary import answer, spending, spent_sentences
 from slimtui.report.ledger.tables import BREAKDOWNS, Counter, Ledger
 from slimtui.report.next_step import next_step
 from slimtui.report.snapshots import snapshots_parts
-from slimtui.report.table import Section, Table
+from slimtui.report.table import Section
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import AgentAction, AppAction, SettingsAction, Shared, SortAction
 from slimtui.ui.messages import InspectResults, InspectSubject
@@ -39,26 +41,28 @@ _ACTION_OF_COMMAND = {
 
 def _summary(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
     gaps = [Sentence(gap, "muted") for gap in Ledger(forecast).gaps()]
-    step = next_step(forecast, state.workspace)
+    workspace = replace(state.workspace.with_settings(state.settings), scope=state.scope)
+    rankings = rank(state.predictor(), workspace, forecast, progress)
+    step = next_step(rankings, workspace)
     words = _("Next: {command}").format(command=step.command)
     if action := _ACTION_OF_COMMAND.get(step.command.split()[1]):
         words = _("Next: press {key}, or run {command}")
         words = words.format(key=state.keys.label(action), command=step.command)
-    # The next step moves up, so that a short terminal shows it too.
-    answer, *figures, _next_step = summary(forecast, step)
-    return [answer, [Sentence(words, "strong accent")], *figures, gaps]
+    spent = spent_sentences(forecast)
+    answers = [section for ranking in rankings for section in answer(ranking)]
+    return [spent, *answers, [Sentence(words, "strong accent")], *spending(forecast), gaps]
 
 
 def _savings(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
     ledger = Ledger(forecast)
-    tables: list[Table[Any]] = [ledger.figures_table(), ledger.steps_table()]
-    return [*(table for table in tables if table.rows), ledger.counters_table()]
+    return [*ledger.saving_tables(), ledger.counters_table()]
 
 
 def _breakdowns(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
     """The long table of sessions comes last."""
     names = sorted(BREAKDOWNS, key=lambda by: by == "session")
-    return [Ledger(forecast).breakdown_table(by) for by in names]
+    tables = {by: Ledger(forecast).breakdown_table(by) for by in names}
+    return [table for by, table in tables.items() if table.rows[1:] or by in ("tool", "session")]
 
 
 def _costliest(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
@@ -115,18 +119,16 @@ class LedgerTab(PagedTab):
                 InspectSubject(found) if isinstance(found, Subject) else InspectResults(found)
             )
 
-        table = self.table.table_title
-        self.jobs.start("behind", partial(_behind, self.state, row, table), inspect, PATIENCE)
+        self.jobs.start("behind", partial(_behind, self.state, row), inspect, PATIENCE)
 
 
-def _behind(state: AppState, row: Any, table: str, progress: Progress) -> Selection | Subject:
+def _behind(state: AppState, row: Any, progress: Progress) -> Selection | Subject:
     forecast = state.forecast_in_scope(progress)
     match row:
         case Counter():
             return Selection(row.name, forecast.results_behind(row.name))
         case Group():
-            by = next(by for by, breakdown in BREAKDOWNS.items() if _(breakdown.title) == table)
-            return Selection(row.name, forecast.results_in(by, row.name))
+            return Selection(row.name, forecast.results_in(row.breakdown, row.name))
         case Prediction() | Difference():
             return Selection(call_name(row.result), [row.result])
         case VerifiedSnapshot(snapshot=snapshot):

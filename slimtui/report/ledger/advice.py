@@ -1,0 +1,215 @@
+"""The ranked list of what is worth doing, with its two totals."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+from slimtui.bill.money import Bill
+from slimtui.i18n import _
+from slimtui.ledger.advice import Advised, HomeAdvice, Ranking
+from slimtui.levers import Estimate
+from slimtui.levers.base import Cost
+from slimtui.report.charts import Sentence
+from slimtui.report.next_step import way_to_use
+from slimtui.report.table import Column, Table
+from slimtui.report.words import count, percent
+
+_WITHOUT_CENTS = 20
+"""The ends of a range are too rough for them from here on."""
+
+
+def money_range(estimate: Estimate, bill: Bill) -> str:
+    ends = estimate.least_saved, estimate.saved
+    if ends[0] != ends[1] and min(ends) >= _WITHOUT_CENTS:
+        return _range(f"{bill.currency}{end:,.0f}" for end in ends)
+    return _range(map(bill.money, ends))
+
+
+def share_range(estimate: Estimate) -> str:
+    return _range(map(percent, (estimate.least_share, estimate.share)))
+
+
+def _range(ends: Iterable[str]) -> str:
+    low, high = ends
+    return high if low == high else _("{low} to {high}").format(low=low, high=high)
+
+
+def command_for(advised: Advised, is_for_others: bool = False) -> str:
+    way = way_to_use(advised.choice, advised.where.workspace, is_for_others)
+    return way.command if way else ""
+
+
+def ranked_table(ranking: Ranking, is_for_others: bool = False) -> Table[Advised]:
+    bill = ranking.forecast.bill
+
+    def action(row: Advised) -> str:
+        words = in_agent(row.lever.action(row.choice), row.where)
+        return f"{ranking.advised.index(row) + 1}. {words}"
+
+    columns: list[Column[Advised]] = [
+        Column(_("Worth doing"), action, tone=lambda _row: "strong"),
+        Column(
+            _("net saving"),
+            lambda row: row.estimate.saved,
+            str,
+            text=lambda row: money_range(row.estimate, bill),
+        ),
+        Column(
+            _("of the bill"),
+            lambda row: row.estimate.share,
+            str,
+            text=lambda row: share_range(row.estimate),
+            tone=lambda _row: "good",
+        ),
+        Column(
+            _("what it hides"),
+            lambda row: row.lever.harm(row.estimate),
+            stretch=True,
+            tone=lambda row: "warning" * row.hides,
+            may_go_below=True,
+        ),
+        Column(
+            _("command"),
+            lambda row: command_for(row, is_for_others),
+            tone=lambda _row: "accent",
+            may_go_below=True,
+        ),
+    ]
+    return Table("", columns, ranking.advised)
+
+
+def total_sentences(ranking: Ranking) -> list[Sentence]:
+    """With nothing hidden, and with the rest too."""
+    bill, found = ranking.forecast.bill, []
+    hiding = [each for each in ranking.advised if each.hides]
+    if len(hiding) < len(ranking.advised):
+        words = _("With nothing hidden: {saving}")
+        found.append(Sentence(words.format(saving=saving(ranking.hiding_nothing, bill)), "good"))
+    if hiding:
+        words = _("With “{levers}” too: {saving}") if found else _("With “{levers}”: {saving}")
+        levers = "”, “".join(dict.fromkeys(_(each.lever.title) for each in hiding))
+        found.append(Sentence(words.format(levers=levers, saving=saving(ranking.everything, bill))))
+    if found:
+        words = _("On a subscription, that is {share} of your usage.")
+        found.append(Sentence(words.format(share=share_range(ranking.everything))))
+    return found
+
+
+def saving(estimate: Estimate, bill: Bill) -> str:
+    is_range = estimate.least_saved != estimate.saved
+    words = (
+        _("{money}, {share}, up to {monthly} a month.")
+        if is_range
+        else _("{money}, {share} of the bill, about {monthly} a month.")
+    )
+    monthly = bill.per_month(estimate.saved) or 0
+    return words.format(
+        money=money_range(estimate, bill),
+        share=share_range(estimate),
+        monthly=f"{bill.currency}{monthly:,.0f}"
+        if monthly >= _WITHOUT_CENTS
+        else bill.money(monthly),
+    )
+
+
+def caveat_sentences(ranking: Ranking) -> list[Sentence]:
+    """What a reader of the list should know, and what else the levers found."""
+    words = _("Against {agent}'s default today, no. {number} saves {share}.")
+    against = [
+        words.format(
+            agent=each.where.agent.title,
+            number=number,
+            share=share_range(each.over_default),
+        )
+        for number, each in enumerate(ranking.advised, 1)
+        if each.over_default
+    ]
+    caveats = (_(e.lever.caveat) for e in ranking.advised if e.hides and e.lever.caveat)
+    notes = (in_agent(note, home) for home in ranking.homes for note in home.notes)
+    return [*map(Sentence, notes), Sentence(" ".join([*against, *dict.fromkeys(caveats)]), "muted")]
+
+
+def current_sentences(ranking: Ranking) -> list[Sentence]:
+    """What the levers that are set, or asked for, would do. An engine alone has its own words."""
+    bill, lines, caveats = ranking.forecast.bill, [], []
+    for home in ranking.homes:
+        for lever, estimate in home.set_levers.items():
+            words = (
+                f"{lever.action(home.current)}: {share_range(estimate)}; {lever.harm(estimate)}."
+            )
+            lines.append(Sentence(in_agent(words, home), "warning" * lever.hides(estimate)))
+            caveats += [Sentence(_(lever.caveat), "muted")] if lever.caveat else []
+        known = {option.key for lever in home.levers for option in lever.options}
+        words = _("{key} does not apply to {agent}.")
+        others = (key for key in home.current.values if key not in known)
+        lines += (Sentence(words.format(key=key, agent=home.agent.title)) for key in others)
+    if not (lines and bill.total):
+        return []
+    words = _("Together, these settings would save {saving}")
+    total = words.format(saving=saving(ranking.current, bill))
+    return [*lines, Sentence(total, "strong"), *dict.fromkeys(caveats)]
+
+
+def in_agent(words: str, home: HomeAdvice) -> str:
+    return f"{home.agent.title}: {words}" if len(home.workspace.homes) > 1 else words
+
+
+def costs_tables(rankings: Iterable[Ranking]) -> list[Table[Cost]]:
+    tables = (_costs_table(home, each.forecast.bill) for each in rankings for home in each.homes)
+    return [table for table in tables if table.rows]
+
+
+def _costs_table(home: HomeAdvice, bill: Bill) -> Table[Cost]:
+    columns: list[Column[Cost]] = [
+        Column("", lambda cost: cost.name, stretch=True),
+        Column(_("tokens"), lambda cost: cost.tokens, count),
+        Column(_("cost"), lambda cost: cost.money, bill.money),
+        Column(_("calls"), lambda cost: cost.calls, lambda n: "" if n is None else count(n)),
+        Column(_("to remove it"), lambda cost: cost.remedy, may_go_below=True),
+    ]
+    title = in_agent(_("What every request carries, and could do without"), home)
+    note = " ".join(
+        _(lever.caveat) for lever, costs in home.costs.items() if costs and lever.caveat
+    )
+    return Table(title, columns, [*chain.from_iterable(home.costs.values())], note)
+
+
+def estimate_json(estimate: Estimate) -> dict[str, Any]:
+    return {
+        "netSavedPercentOfBill": round(100 * estimate.share, 2),
+        "netMoneySaved": round(estimate.saved, 6),
+        "leastNetSavedPercentOfBill": round(100 * estimate.least_share, 2),
+        "leastNetMoneySaved": round(estimate.least_saved, 6),
+        "harm": {key: round(amount, 2) for key, amount in estimate.harm.items()},
+    }
+
+
+def advised_json(advised: Advised, currency: str) -> dict[str, Any]:
+    where, lever, choice, estimate, over_default = advised
+    return {
+        "name": lever.name,
+        "settings": dict(lever.changes(choice)),
+        "engine": choice.engine and choice.engine.engine,
+        "hides": advised.hides,
+        **estimate_json(estimate),
+        "againstDefault": over_default and estimate_json(over_default),
+        "currency": currency,
+        "agent": where.agent.name,
+        "command": command_for(advised),
+        "text": f"{lever.action(choice)}: {lever.harm(estimate)}",
+    }
+
+
+def ranking_json(ranking: Ranking) -> dict[str, Any]:
+    return {
+        "advised": {
+            "nothingHidden": estimate_json(ranking.hiding_nothing),
+            "all": estimate_json(ranking.everything),
+        },
+        "notes": [in_agent(note, home) for home in ranking.homes for note in home.notes],
+        "fixedCosts": [
+            cost._asdict() | {"money": round(cost.money, 6), "agent": home.agent.name}
+            for home in ranking.homes
+            for cost in chain.from_iterable(home.costs.values())
+        ],
+    }
