@@ -16,6 +16,7 @@ from slimtui.agents.live_host import LiveHost
 from slimtui.engines.context import CallDetails, Origin
 from slimtui.engines.host import Host
 from slimtui.recovery.locations import Location, live_location
+lazy from slimtui.agents.facts import Facts
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.databases import SessionDatabase
 lazy from slimtui.stores.logs.builder import SessionBuilder
@@ -116,6 +117,9 @@ class Agent:
     def interpreter(self) -> Interpreter:
         """The function that tells what a call of one of its tools means."""
         raise NotImplementedError
+
+    def facts(self) -> Facts:
+        return Facts()
 
     def live_host(self) -> LiveHost:
         return LiveHost()

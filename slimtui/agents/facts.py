@@ -1,7 +1,6 @@
 """What levers need to know of an agent, and its logs do not say. Sizes are in tokens."""
 
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from typing import NamedTuple
 
 
@@ -47,12 +46,3 @@ class Facts(NamedTuple):
     """Whether a setting chooses how long the cache of its main thread lasts."""
     deferral: DeferralFacts | None = None
     tool_switches: tuple[ToolSwitch, ...] = ()
-
-
-def facts_of(agent_name: str) -> Facts:
-    """Going away: it will be `Agent.facts`."""
-    try:
-        facts: Facts = import_module(f"slimtui.agents.{agent_name}.facts").FACTS
-    except ImportError:
-        return Facts()
-    return facts

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from slimtui.agents.facts import Facts, facts_of
+from slimtui.agents import get_agent
+from slimtui.agents.facts import Facts
 from slimtui.bill.billing import Billing
 from slimtui.bill.charges import QUARTER_HOUR
 from slimtui.bill.money import Volume
@@ -88,7 +89,7 @@ class Replay:
 
     @property
     def facts(self) -> Facts:
-        return facts_of(self.session.home.agent)
+        return get_agent(self.session.home.agent).facts()
 
     @cached_property
     def cost(self) -> float:

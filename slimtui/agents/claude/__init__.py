@@ -9,10 +9,12 @@ from slimtui.agents.claude.folders import SUBAGENTS, session_folder
 from slimtui.engines.host import Host
 from slimtui.recovery.locations import LIVE_FOLDER, Location, live_location
 lazy from slimtui.agents.claude.configuration import load
+lazy from slimtui.agents.claude.facts import FACTS
 lazy from slimtui.agents.claude.live import ClaudeHost
 lazy from slimtui.agents.claude.reader import ClaudeReader
 lazy from slimtui.agents.claude.tools import interpret
 lazy from slimtui.agents.claude.usage_reader import ClaudeUsageReader
+lazy from slimtui.agents.facts import Facts
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.calls import Interpreter
 
@@ -54,6 +56,9 @@ class Claude(Agent):
 
     def interpreter(self) -> Interpreter:
         return interpret
+
+    def facts(self) -> Facts:
+        return FACTS
 
     def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
         return load(home, profile)

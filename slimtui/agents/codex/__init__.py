@@ -5,9 +5,11 @@ lazy from pathlib import Path
 from slimtui.agents.base import Agent
 from slimtui.agents.codex.folders import LOG_FOLDERS
 lazy from slimtui.agents.codex.configuration import load
+lazy from slimtui.agents.codex.facts import FACTS
 lazy from slimtui.agents.codex.reader import CodexReader
 lazy from slimtui.agents.codex.tools import interpret
 lazy from slimtui.agents.codex.usage_reader import CodexUsageReader
+lazy from slimtui.agents.facts import Facts
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.calls import Interpreter
 
@@ -35,6 +37,9 @@ class Codex(Agent):
 
     def interpreter(self) -> Interpreter:
         return interpret
+
+    def facts(self) -> Facts:
+        return FACTS
 
     def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
         return load(home, profile)

@@ -8,11 +8,13 @@ lazy from pathlib import Path
 from slimtui.agents.base import Agent
 from slimtui.engines.host import Host, Prune, Spill
 lazy from slimtui.agents.dsh.configuration import load
+lazy from slimtui.agents.dsh.facts import FACTS
 lazy from slimtui.agents.dsh.live import DshHost
 lazy from slimtui.agents.dsh.reader import DshReader
 lazy from slimtui.agents.dsh.roots import configured_roots
 lazy from slimtui.agents.dsh.tools import interpret
 lazy from slimtui.agents.dsh.usage_reader import DshUsageReader
+lazy from slimtui.agents.facts import Facts
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.calls import Interpreter
 
@@ -72,6 +74,9 @@ class Dsh(Agent):
 
     def interpreter(self) -> Interpreter:
         return interpret
+
+    def facts(self) -> Facts:
+        return FACTS
 
     def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
         return load(home, profile)

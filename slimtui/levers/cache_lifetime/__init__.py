@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
-from slimtui.agents.facts import facts_of
 from slimtui.engines.options import Option
 from slimtui.i18n import N_, _
 from slimtui.levers.base import Choice, Evidence, Inputs, Lever, Present
@@ -36,7 +35,7 @@ class CacheLifetime(Lever[Survey]):
     )
 
     def applies_to(self, agent: Agent) -> bool:
-        return facts_of(agent.name).has_cache_lifetime
+        return agent.facts().has_cache_lifetime
 
     def survey(self, logged: Replay) -> Survey:
         losses = [

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from slimtui.agents.facts import facts_of
 from slimtui.engines.options import Option
 from slimtui.i18n import N_, _
 from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Present, Values
@@ -46,13 +45,13 @@ class CompactAt(Lever[Survey]):
     acts_last = True
 
     def applies_to(self, agent: Agent) -> bool:
-        return facts_of(agent.name).compaction is not None
+        return agent.facts().compaction is not None
 
     def survey(self, logged: Replay) -> Survey | None:
         return survey(logged)
 
     def calibrate(self, agent: Agent, surveys: Sequence[Survey]) -> Calibration | None:
-        facts = facts_of(agent.name).compaction
+        facts = agent.facts().compaction
         return facts and calibrate(facts, surveys)
 
     def predict(self, replay: Replay, inputs: Inputs) -> Replay:
@@ -61,7 +60,7 @@ class CompactAt(Lever[Survey]):
         return compact(replay, threshold, facts, inputs.calibration, inputs.texts)
 
     def agent_default(self, agent: Agent, session: Session) -> Values:
-        facts = facts_of(agent.name).compaction
+        facts = agent.facts().compaction
         threshold = facts and facts.default_threshold(session.context_window)
         return {KEY: threshold} if threshold else {}
 

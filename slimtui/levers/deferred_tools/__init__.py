@@ -3,7 +3,6 @@
 import re
 from typing import ClassVar
 
-from slimtui.agents.facts import facts_of
 from slimtui.engines.options import Option, Value
 from slimtui.i18n import N_, _
 from slimtui.levers.base import (
@@ -42,7 +41,7 @@ class DeferTools(Lever[Survey]):
     caveat = N_("Where a log does not hold the tools' definitions, today's are assumed.")
 
     def applies_to(self, agent: Agent) -> bool:
-        return facts_of(agent.name).deferral is not None
+        return agent.facts().deferral is not None
 
     def survey(self, logged: Replay) -> Survey | None:
         return survey(logged)
@@ -85,7 +84,7 @@ class DeferTools(Lever[Survey]):
         return super().harm(estimate)
 
     def costs(self, evidence: Evidence[Survey]) -> list[Cost]:
-        return costs(evidence.surveys, facts_of(evidence.agent.name), KEY)
+        return costs(evidence.surveys, evidence.agent.facts(), KEY)
 
 
 def _tools(choice: Choice | None) -> tuple[str, ...]:
