@@ -8,6 +8,11 @@ const PAUSE_MS = 60_000
 // Only a call that holds a marker or an original's path is worth the wait for an answer.
 const WORTH_CHECKING = /[«⟪]|dsh-token-slim|slimtui-results/
 
+export const COMMAND = {
+  name: 'slimtui',
+  description: "Show the saving, the context's size and the cost of the next request",
+}
+
 export class Fault extends Error {
   constructor(kind, detail) {
     super(String(detail))
@@ -34,7 +39,8 @@ export const callItem = (id, tool, given) =>
 export const resultItem = (id, failed, texts) => ['result', id, failed === true, ...texts]
 
 // Each method takes `session`, a function that gives { session, cwd, items } and, where the agent
-// has them, { subagent, log }. The items are the calls and results that the model still has.
+// has them, { subagent, log, promptTokens, limits }. The items are the calls and results that the
+// model still has.
 // None rejects: after a fault the answer changes nothing, and `slimtui status` tells why.
 export function createLink() {
   let launch, child

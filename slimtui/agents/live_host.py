@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from slimtui.recovery.locations import LIVE_FOLDER
-lazy from slimtui.agents.live_protocol import InSession, NewResult
+lazy from slimtui.agents.live_protocol import InSession, NewResult, Summary
 
 NODE_HOST = Path(__file__).with_name("node_host.mjs")
 """Installed beside link.mjs, for a shim that runs on Node or Bun."""
@@ -20,6 +20,14 @@ class LiveHost:
     def was_pruned(self, blocks: Sequence[str]) -> bool:
         """Whether the agent has cut or cleared an earlier result since it was served."""
         return False
+
+    def result_times(self, message: InSession) -> dict[str, float]:
+        """When the session's earlier results came, by call, where the engines need to know."""
+        return {}
+
+    def with_cache_state(self, asked: Summary) -> Summary:
+        """With what the log tells of the cache, where the shim could not."""
+        return asked
 
     def must_pass(self, result: NewResult) -> bool:
         """Whether the agent needs this result as it is, or its session is to leave no trace."""

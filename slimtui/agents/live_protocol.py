@@ -7,9 +7,10 @@ change a higher `PROTOCOL`.
 import json
 from collections.abc import Sequence
 
-from msgspec import Struct, ValidationError, convert, to_builtins
+from msgspec import Struct, ValidationError, convert, field, to_builtins
 
 from slimtui.agents.live_files import PROTOCOL
+from slimtui.engines.host import Host, Prune
 
 
 class Fault(Exception):
@@ -36,6 +37,27 @@ class History(_Record):
     """The key of another history, which the shim has let go."""
 
 
+class HostLimits(_Record):
+    """The agent's settings for what it later takes away. None leaves its default."""
+
+    compacts_at: int | None = None
+    compaction_keeps: int | None = None
+    spill_bytes: int | None = None
+    prune: tuple[int, int, int] | None = None
+    """The most characters that are never pruned, and those kept of the head and the tail."""
+
+    def over(self, host: Host) -> Host:
+        spill = host.spill
+        if spill and self.spill_bytes:
+            spill = spill._replace(over_bytes=self.spill_bytes)
+        return host._replace(
+            compacts_at=self.compacts_at or host.compacts_at,
+            compaction_keeps=self.compaction_keeps or host.compaction_keeps,
+            spill=spill,
+            prune=Prune(*self.prune) if self.prune else host.prune,
+        )
+
+
 class _Message(_Record, tag_field="kind", kw_only=True):
     language: str = "en"
     """The user's, when slimtui was switched on."""
@@ -48,7 +70,7 @@ class Trial(_Message, tag="ping"):
 
 
 class Start(_Message, tag="start"):
-    """The agent is starting. The answer has `tools` and `deferred_tools`."""
+    """The agent is starting. The answer has the `tools` to add to it."""
 
 
 class InSession(_Message, kw_only=True):
@@ -61,6 +83,9 @@ class InSession(_Message, kw_only=True):
     """The session's log file, where the agent names one."""
     running_since: float = 0
     """When the agent loaded the shim, in seconds since the epoch."""
+    prompt_tokens: int = 0
+    """The reported input of the latest request, cached tokens included."""
+    limits: HostLimits = field(default_factory=HostLimits)
 
 
 class NewResult(InSession, tag="result", kw_only=True):
@@ -127,7 +152,6 @@ class Summary(InSession, tag="summary", kw_only=True):
     """The user asks how it stands. The answer has `text`, and a `warning` if one is due."""
 
     model: str = ""
-    context_tokens: int = 0
     cache_lifetime: str | None = None
     """`5m` or `1h`."""
     cache_seconds_left: float | None = None
@@ -160,7 +184,6 @@ class Answer(_Record):
     text: str | None = None
     warning: str | None = None
     tools: Sequence[ToolSpec] = ()
-    deferred_tools: Sequence[str] = ()
     replacements: Sequence[Replacement] = ()
     drops_results: bool | None = None
     fault: tuple[str, str] | None = None

@@ -22,7 +22,9 @@ def droppable(
 ) -> list[tuple[MeasuredEntry, Exchange]]:
     """The results that are still whole, oldest first, but for those that share an id."""
     uses = Counter(entry.call for entry in request.entries)
-    by_id = {each.call.id: each for each in exchanges if uses[each.call.id] == 1}
+    by_id = {
+        each.call.id: each for each in exchanges if uses[each.call.id] == 1 and not each.is_pruned
+    }
     return [(entry, by_id[entry.call]) for entry in request.entries if entry.call in by_id]
 
 

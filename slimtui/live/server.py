@@ -18,20 +18,22 @@ from slimtui.agents.live_protocol import (
     NextRequest,
     Replacement,
     Start,
+    Summary,
     ToolRun,
     Trial,
     UnreadFile,
     read_message,
 )
 from slimtui.agents.live_record import Outcome, note_calls
-from slimtui.engines import get_engine
-from slimtui.engines.context import Context, Origin
+from slimtui.engines import LIVE_DEFAULT, get_engine, recognise
+from slimtui.engines.context import Exchange, Origin
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError, describe
+from slimtui.i18n import use_language
 from slimtui.levers import plugin_levers
 from slimtui.levers.plugin import PluginLever
 from slimtui.live.conversation import Conversation
-from slimtui.live.dropping import drop, droppable, was_dropped
+from slimtui.live.dropping import drop, droppable
 from slimtui.live.trial import SAMPLE, run_trial
 from slimtui.recovery.base import Limits
 from slimtui.recovery.disk import DiskRecovery
@@ -40,6 +42,7 @@ from slimtui.recovery.locations import LIVE_FOLDER, Location
 from slimtui.runtime import slim_result
 from slimtui.stores.logs.calls import absolute
 lazy from slimtui.live.guard import refusal_of
+lazy from slimtui.live.summary import summarise
 lazy from slimtui.recovery.snapshots import Snapshot, list_snapshots
 
 
@@ -84,7 +87,7 @@ class Server:
     def _handle(self, message: Start | InSession, live: LiveSettings, settings: Settings) -> Answer:
         match message:
             case NewResult():
-                return Answer(texts=self._slim(message, settings))
+                return Answer(texts=self._slim(message, settings) if live.engine else None)
             case NewCall():
                 return self._check_call(message)
             case UnreadFile():
@@ -93,20 +96,20 @@ class Server:
                 return Answer(replacements=list(self._drop_old(message, live, settings)))
             case ToolRun():
                 return Answer(text=self._run_tool(message, live))
+            case Summary():
+                use_language(message.language)
+                slimmed = self._with_originals(self._conversation(message).exchanges, message)
+                return summarise(self._host.with_cache_state(message), slimmed)
             case _:
                 return self._start(live, settings)
 
     def _take_history(self, message: InSession) -> None:
         self._conversations.pop(message.history.forget or "", None)
-        fresh = Conversation(self._agent, self._was_pruned)
-        conversation = self._conversations.setdefault(message.history.key, fresh)
-        conversation.update(message.history, message.cwd or "")
+        fresh = Conversation(self._agent, self._host)
+        self._conversations.setdefault(message.history.key, fresh).update(message)
 
     def _conversation(self, message: InSession) -> Conversation:
         return self._conversations[message.history.key]
-
-    def _was_pruned(self, blocks: Sequence[str]) -> bool:
-        return self._host.was_pruned(blocks) or was_dropped(blocks)
 
     def _settings(self) -> tuple[LiveSettings, Settings]:
         """Read at each call, so that `apply` takes effect at once."""
@@ -115,7 +118,11 @@ class Server:
             data = path.read_bytes()
             if self._loaded is None or self._loaded[0] != data:
                 live = LiveSettings.parse(data, path)
-                self._loaded = data, live, live.over(get_engine(live.engine).defaults())
+                self._loaded = (
+                    data,
+                    live,
+                    live.over(get_engine(live.engine or LIVE_DEFAULT).defaults()),
+                )
         except (OSError, SlimtuiError) as error:
             raise Fault("settings", describe(error)) from None
         return self._loaded[1:]
@@ -144,10 +151,8 @@ class Server:
             raise Fault("plugins", ", ".join(others))
         if not new.texts or self._host.must_pass(new):
             return None
-        conversation = self._conversation(new)
-        origin, call = conversation.describe_new(new.call, new.cwd or "", new.texts, new.failed)
+        origin, context = self._conversation(new).context_of(new)
         recovery = DiskRecovery(self._location(new), self._host.session_id(new), new.call)
-        context = Context(call, conversation.exchanges)
         result = slim_result(new.texts, origin, settings, context, recovery)
         if result.save_error:
             raise Fault("saving", result.save_error)
@@ -174,17 +179,25 @@ class Server:
         path = absolute(unread.path, unread.cwd or "")
         exchanges = self._conversation(unread).exchanges
         reads = [each for each in exchanges if each.call.path == path and not each.origin.is_error]
-        if reads and (saved := self._original_of(reads[-1].call.id, unread)):
+        for _read, saved in self._with_originals(reads[-1:], unread):
             with suppress(OSError, SlimtuiError):
-                read = "\n".join(saved.load().values())
-                return self._host.shows_file(read, unread.path, saved.created or 0)
+                text = "\n".join(saved.load().values())
+                return self._host.shows_file(text, unread.path, saved.created or 0)
         return False
 
-    def _original_of(self, call_id: str, message: InSession) -> Snapshot | None:
-        # A fork has the results of another session.
-        roots = [Path(self._location(message).folder), *self._host.snapshot_folders(self._home)]
-        saved = (each for root in roots for each in list_snapshots(root)[::-1])
-        return next((each for each in saved if each.call_id == call_id), None)
+    def _with_originals(
+        self, exchanges: Sequence[Exchange], message: InSession
+    ) -> list[tuple[Exchange, Snapshot]]:
+        """Those that were slimmed, each with what was saved of it."""
+        intact = (each for each in exchanges if not each.is_pruned)
+        wanted = {each.call.id: each for each in intact if recognise(each.blocks).engine}
+        found = []
+        # A fork has results of another session.
+        for root in Path(self._location(message).folder), *self._host.snapshot_folders(self._home):
+            for saved in list_snapshots(root)[::-1] if wanted else ():
+                if exchange := wanted.pop(saved.call_id, None):
+                    found.append((exchange, saved))
+        return found
 
     def _drop_old(
         self, request: NextRequest, live: LiveSettings, settings: Settings

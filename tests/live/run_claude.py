@@ -5,11 +5,13 @@
 Hooks and permissions go in HOME/.claude/settings.json. STEPS is a list of:
     {"name": "Bash", "input": {...}}   a tool call; "tokens": N fakes that reply's prompt size,
                                        and "before": ARGV is run before the reply is sent
-    {"name": "Agent", "input": {...}, "steps": [...]}   a subagent and its own calls
+    {"name": "Agent", "input": {...}, "steps": [...]}   a subagent and its own calls;
+                                       in a Workflow's script, PROMPT stands for its prompt
     [call, call]                       parallel calls
     "text"                             end the turn and send this prompt, such as "/compact"
-In an input, {{REGEX}} becomes its last match (or group) in the previous tool result.
-Prints {"requests": [{"agent", "time", "results", "notes"}], "prompts", "exit", "stderr"}.
+In an input, {{REGEX}} becomes its last match (or group) in the tool results so far.
+Prints {"requests": [{"agent", "time", "results", "notes", "tools"}], "prompts", "logs", "exit",
+"stderr"}.
 Permission prompts are listed and denied, unless --approve. It runs in a loopback-only namespace.
 Keep WORKDIR away from any real .claude or CLAUDE.md: the CLI searches its parents.
 A background command that never ends holds the CLI until --timeout.
@@ -18,6 +20,7 @@ A background command that never ends holds the CLI until --timeout.
 import argparse
 import itertools
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -114,7 +117,8 @@ class Model(BaseHTTPRequestHandler):
             for b in blocks(m)
             if b["type"] == "text"
         ]
-        agent = next((b["text"] for b in sent if b.get("text") in self.queues), "main")
+        named = re.search(r"subagent-\d+", text_of(body["messages"][0]))
+        agent = named[0] if named else "main"
         if not body.get("tools") or any("detailed summary" in note for note in notes):
             agent = "side"  # A title, a fetched page's digest or a compaction.
         received = [
@@ -126,19 +130,23 @@ class Model(BaseHTTPRequestHandler):
             }
             for r in results
         ]
-        self.requests.append({"agent": agent, "time": arrived, "results": received, "notes": notes})
+        tools = [tool["name"] for tool in body.get("tools", []) if not tool.get("defer_loading")]
+        self.requests.append(
+            {"agent": agent, "time": arrived, "results": received, "notes": notes, "tools": tools}
+        )
         size, queue = len(json.dumps(body)) // 4, self.queues.get(agent)
         if not queue or isinstance(queue[0], str):
             return [{"type": "text", "text": f"done ({agent})"}], size
         step, content = queue.pop(0), []
-        previous = "".join(map(text_of, results[-1:]))
+        previous = "\n".join(map(text_of, results))
         for call in step if isinstance(step, list) else [step]:
             if "before" in call:
                 subprocess.run(call["before"], stdout=sys.stderr, check=True)
             number, given = next(self.numbers), fill(call["input"], previous)
             if "steps" in call:
-                given["prompt"] = f"subagent-{number}"
-                self.queues[given["prompt"]] = call["steps"]
+                self.queues[name := f"subagent-{number}"] = call["steps"]
+                key = "script" if "script" in given else "prompt"
+                given[key] = given[key].replace("PROMPT", name) if key == "script" else name
             content.append(
                 {
                     "type": "tool_use",
@@ -155,7 +163,7 @@ def converse(child, steps, approve):
     def send(**row):
         print(json.dumps(row), file=child.stdin, flush=True)
 
-    prompts = []
+    prompts, logs = [], []
     send(type="user", message={"role": "user", "content": "go"})
     for row in map(json.loads, child.stdout):
         if row["type"] == "control_request":
@@ -173,11 +181,13 @@ def converse(child, steps, approve):
                     "response": answer,
                 },
             )
+        elif row.get("subtype") == "ui_log":
+            logs.append(row["text"])
         elif row["type"] == "result" and steps and isinstance(steps[0], str):
             send(type="user", message={"role": "user", "content": steps.pop(0)})
         elif row["type"] == "result":
             child.stdin.close()
-    return prompts
+    return {"prompts": prompts, "logs": logs}
 
 
 def main():
@@ -234,13 +244,13 @@ def main():
         timer = threading.Timer(args.timeout, child.terminate)
         timer.daemon = True
         timer.start()
-        prompts, status = converse(child, steps, args.approve), child.wait()
+        shown, status = converse(child, steps, args.approve), child.wait()
         errors.seek(0)
         print(
             json.dumps(
                 {
                     "requests": Model.requests,
-                    "prompts": prompts,
+                    **shown,
                     "exit": status,
                     "stderr": errors.read(),
                 }

@@ -3,16 +3,20 @@
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from slimtui.agents.claude.folders import session_folder
 from slimtui.agents.live_host import LiveHost
 from slimtui.decoding import decode_text
 from slimtui.recovery.locations import LIVE_FOLDER
-lazy from slimtui.agents.live_protocol import InSession, NewResult
+lazy from slimtui.agents.live_protocol import InSession, NewResult, Summary
+lazy from slimtui.recovery.snapshots import parse_time
 
 _CLEARED = "[Old tool result content cleared]"
 _LOG_LAG_SECONDS = 0.4
+_LOG_END_BYTES = 32 * 2**20
 _COARSEST_FILE_TIME = 2
 _NUMBERED_LINE = r"(?m)^ *(\d+)[\t→](.*?)\r?$"
 
@@ -26,6 +30,27 @@ class ClaudeHost(LiveHost):
 
     def was_pruned(self, blocks: Sequence[str]) -> bool:
         return list(blocks) == [_CLEARED]
+
+    def result_times(self, message: InSession) -> dict[str, float]:
+        logs = [Path(message.log)]
+        if message.subagent:
+            logs += Path(session_folder(message.log)).rglob(f"{self.session_id(message)}.jsonl")
+        return {
+            call.decode(): moment
+            for log in logs
+            for row, moment in _latest_rows(log, b'"type":"tool_result"')
+            for call in re.findall(rb'"tool_use_id":"([\w-]+)"', row)
+        }
+
+    def with_cache_state(self, asked: Summary) -> Summary:
+        """Claude Code forgets it at a resume."""
+        if asked.cache_seconds_left is None:
+            for row, moment in _latest_rows(Path(asked.log), b'"type":"assistant"'):
+                is_long = b'"promptCacheRequested":"1h"' in row
+                asked.cache_lifetime = "1h" if is_long else "5m"
+                asked.cache_seconds_left = max(0, moment + (3600 if is_long else 300) - time.time())
+                break
+        return asked
 
     def must_pass(self, result: NewResult) -> bool:
         # REPL's output has no call.
@@ -66,6 +91,16 @@ class ClaudeHost(LiveHost):
             time.sleep(0.02)
         self._written_logs[message.session] = is_written
         return is_written
+
+
+def _latest_rows(log: Path, sign: bytes) -> Iterator[tuple[bytes, float]]:
+    """The rows near the log's end that hold `sign`, the latest first, each with its time."""
+    with suppress(OSError), log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_END_BYTES))
+        for row in reversed(file.readlines()):
+            # A row's own time follows its message, which may quote another.
+            if sign in row and (stamps := re.findall(rb'"timestamp":"([^"]+)"', row)):
+                yield row, parse_time(stamps[-1].decode()) or 0
 
 
 def _has_grown(message: InSession) -> bool:

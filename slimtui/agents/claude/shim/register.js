@@ -1,5 +1,5 @@
 // slimtui's mod for Claude Code. It only carries messages; `slimtui off` removes it.
-import { Fault, callItem, createLink, resultItem, textsOf } from './link.mjs'
+import { COMMAND, Fault, callItem, createLink, resultItem, textsOf } from './link.mjs'
 
 // One write takes 4 MiB at most, and a character takes three bytes at most.
 const PIECE = 1_000_000
@@ -103,10 +103,59 @@ async function logOf($) {
   }
 }
 
+// Each is looked up once in a turn.
+let threshold, deferred
+
+async function thresholdOf($) {
+  const { context } = await $.session.usage({ breakdown: 'summary' })
+  return context.breakdown?.autoCompactThreshold
+}
+
+async function deferredOf($) {
+  const { home } = JSON.parse(await hostOf($).readLaunch())
+  const settings = await $.fs.read(`${home}/slimtui/settings.json`)
+  return [...(JSON.parse(settings.trim()).controls?.deferTools ?? [])]
+}
+
+async function promptTokensOf($, agentId) {
+  if (!agentId) return (await $.session.usage()).context.tokens
+  const listed = (await $.agent.list()).find(agent => agent.id === agentId)
+  return listed?.tokenCount ?? Math.round(JSON.stringify(appended.get(agentId) ?? '').length / 3)
+}
+
 async function about($, subagent) {
-  const asked = [itemsOf($, subagent), $.session.id(), $.session.cwd(), logOf($)]
-  const [items, session, cwd, log] = await Promise.all(asked)
-  return { items, session, cwd, log, subagent }
+  threshold ??= thresholdOf($).catch(() => undefined)
+  const [items, session, cwd, log, promptTokens, compactsAt] = await Promise.all([
+    itemsOf($, subagent),
+    $.session.id(),
+    $.session.cwd(),
+    logOf($),
+    promptTokensOf($, subagent).catch(() => undefined),
+    threshold,
+  ])
+  return { items, session, cwd, log, subagent, promptTokens, limits: { compactsAt } }
+}
+
+async function summary($) {
+  const [{ promptCache: cache }, model] = await Promise.all([$.session.usage(), $.session.model()])
+  const left = cache?.expiresAt && Math.max(0, cache.expiresAt - (await $.clock.now())) / 1000
+  const usage = { model, cacheLifetime: cache?.ttl, cacheSecondsLeft: left }
+  return link.summary(hostOf($), usage, () => about($))
+}
+
+let isInteractive = false, cacheTimer
+
+// When the cache expires, the summary's warning goes to the status line.
+async function watchCache($, expiresAt) {
+  const left = Math.max(0, expiresAt - (await $.clock.now()))
+  cacheTimer?.cancel()
+  cacheTimer = $.clock.after(left + 1000, () => summary($).catch(() => {}))
+}
+
+async function warmUp($) {
+  await link.ask(hostOf($), { kind: 'start' })
+  // A resumed conversation's cache may be long gone.
+  if (isInteractive && (await $.session.usage()).context.tokens) await summary($)
 }
 
 async function slim($, row) {
@@ -130,10 +179,40 @@ async function readAgain($, { file_path: path, agentId }) {
 }
 
 export function register(on) {
-  on('session.start', ($, event, next) => {
+  on('session.start', async ($, event, next) => {
+    isInteractive = event.isInteractive
     // Not awaited: Python starts while the user types.
-    link.ask(hostOf($), { kind: 'start' })
+    warmUp($).catch(() => {})
+    await $.command.register({ ...COMMAND, immediate: true }).catch(() => {})
     return next(event)
+  })
+  on('command.run', { command: 'slimtui' }, async $ => {
+    // The model would read a text in the answer.
+    for (const line of (await summary($)).split('\n')) $.ui.log(line)
+    return {}
+  })
+  on('session.measure', { changed: 'promptCache' }, async ($, event, next) => {
+    if (isInteractive && event.promptCache?.expiresAt) await watchCache($, event.promptCache.expiresAt)
+    return next(event)
+  })
+  on('turn.start', ($, event, next) => {
+    if (!event.agentId) {
+      threshold = thresholdOf($).catch(() => undefined)
+      deferred = undefined
+      cacheTimer?.cancel()
+      link.clearWarning(hostOf($))
+    }
+    return next(event)
+  })
+  on('session.end', ($, event, next) => {
+    cacheTimer?.cancel()
+    link.clearWarning(hostOf($))
+    return next(event)
+  })
+  on('tool.describe', async ($, event, next) => {
+    deferred ??= deferredOf($).catch(() => [])
+    const isDeferred = (await deferred).includes(event.tool) && event.tool !== 'ToolSearch'
+    return isDeferred ? { ...(await next(event)), isDeferred } : next(event)
   })
   on('classic.UserPromptSubmit', ($, event, next) => {
     namedLog = event.transcript_path

@@ -1,5 +1,5 @@
 // slimtui's plugin for dsh. It only carries messages; `slimtui off` removes it.
-import { callItem, createLink, resultItem, textsOf, withTexts } from './link.mjs'
+import { COMMAND, callItem, createLink, resultItem, textsOf, withTexts } from './link.mjs'
 import { host } from './node_host.mjs'
 
 export const name = 'slimtui'
@@ -17,10 +17,41 @@ function itemsOf(message) {
   return calls.map(call => callItem(call.id, call.name, call.arguments))
 }
 
-const about = (ctx, session) => () => ({
-  session: session.id,
-  cwd: ctx.get('workingDirectory')?.get(session) ?? session.header.cwd,
-  items: session.deriveMessages().flatMap(itemsOf),
+// As dsh works them out. In the web profile each preset has these services for itself.
+function limitsOf(ctx, { session, ctx: own = ctx }) {
+  const window = session.requestContext?.()?.contextWindow
+  const budget = window - (session.requestHeader?.()?.config.maxTokens ?? 0)
+  const service = name => own.get(name) ?? ctx.get('agentPresets')?.serviceFor?.({ ctx: own }, name)
+  const compaction = service('compaction')?.config ?? {}
+  const { thresholdRatio, headroomTokens, retainRatio, retainTokens } = compaction
+  const pruner = service('toolResultPruner')?.config
+  const spill = runningPlugins(ctx).find(entry => entry.options.id === 'spill-policy')?.fiber.config
+  const ceiling = headroomTokens === undefined ? window : budget - headroomTokens
+  const whole = number => Math.floor(number) || undefined
+  return {
+    compactsAt: whole(Math.min(window * thresholdRatio, ceiling)),
+    compactionKeeps: whole(retainTokens ?? budget * retainRatio),
+    // It counts the blocks' framing too.
+    spillBytes: whole(0.99 * (spill?.maxInlineBytes ?? 4 * spill?.maxInlineTokens)),
+    prune: pruner && [pruner.thresholdChars, pruner.headChars, pruner.tailChars],
+  }
+}
+
+function promptTokensOf(session) {
+  const seq = session.surface.nodes.findLast(seq => session.eventAt(seq).data.usage)
+  const usage = seq === undefined ? {} : session.eventAt(seq).data.usage
+  return (usage.inputTokens ?? 0) + (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0)
+}
+
+const runningPlugins = ctx =>
+  [...(ctx.get('loader')?.entries() ?? [])].filter(entry => entry.fiber && !entry.disabled)
+
+const about = (ctx, agent) => () => ({
+  session: agent.session.id,
+  cwd: ctx.get('workingDirectory')?.get(agent.session) ?? agent.session.header.cwd,
+  items: agent.session.deriveMessages().flatMap(itemsOf),
+  promptTokens: promptTokensOf(agent.session),
+  limits: limitsOf(ctx, agent),
 })
 
 function measure(ctx, session) {
@@ -64,30 +95,30 @@ function replaceResult(ctx, session, seq, texts) {
 
 export async function apply(ctx) {
   const link = createLink()
-  const ask = (request, session) => link.ask(host, request, about(ctx, session))
+  const ask = (request, agent) => link.ask(host, request, about(ctx, agent))
 
   async function check({ agent, name, arguments: given }) {
-    return agent?.session ? link.check(host, name, given, about(ctx, agent.session)) : {}
+    return agent?.session ? link.check(host, name, given, about(ctx, agent)) : {}
   }
 
   async function slim(exec, result, decision) {
     const session = exec.agent?.session
     if (!session || exec.parent || decision.kind !== 'accept' || 'value' in decision) return decision
-    const entries = [...(ctx.get('loader')?.entries() ?? [])]
     const given = {
       call: exec.callId,
       tool: exec.name,
       failed: result.isError === true,
       content: decision.content ?? result.content,
       awaitsSaving: result.meta?.truncated === true && !decision.content,
-      plugins: entries.filter(entry => entry.fiber && !entry.disabled).map(e => e.options.name),
+      plugins: runningPlugins(ctx).map(entry => entry.options.name),
     }
-    const content = await link.slim(host, given, about(ctx, session))
+    const content = await link.slim(host, given, about(ctx, exec.agent))
     return content === given.content ? decision : { ...decision, content }
   }
 
-  async function dropOldResults({ agent: { session }, turn }) {
-    const { replacements = [] } = await ask({ kind: 'request', turn, ...measure(ctx, session) }, session)
+  async function dropOldResults({ agent, turn }) {
+    const { session } = agent
+    const { replacements = [] } = await ask({ kind: 'request', turn, ...measure(ctx, session) }, agent)
     for (const { entry, texts } of replacements) {
       if (session.surface.nodes.includes(entry)) replaceResult(ctx, session, entry, texts)
     }
@@ -98,12 +129,18 @@ export async function apply(ctx) {
     description,
     parameters: { type: 'object', properties: {} },
     output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
-    async execute(_arguments, { agent: { session } }) {
+    async execute(_arguments, { agent }) {
+      const { session } = agent
       const compactions = compactionsOf(ctx, session)
-      const { text } = await ask({ kind: 'tool', name, compactions, ...measure(ctx, session) }, session)
+      const { text } = await ask({ kind: 'tool', name, compactions, ...measure(ctx, session) }, agent)
       return text ?? 'This tool is not available now.'
     },
   })
+
+  async function summary({ agent }) {
+    const model = agent.session.requestContext?.()?.model
+    return { kind: 'success', text: await link.summary(host, { model }, about(ctx, agent)) }
+  }
 
   const report = error => link.report(host, error)
   try {
@@ -120,6 +157,7 @@ export async function apply(ctx) {
       if (link.dropsResults) await dropOldResults(step).catch(report)
       return next()
     })
+    ctx.inject(['commands'], ({ commands }) => void commands.register({ ...COMMAND, handler: summary }))
     // A tool that came after the first request would break the provider's cache.
     const { tools = [] } = await link.ask(host, { kind: 'start' })
     for (const tool of tools) ctx.tools.register(toolOf(tool))
