@@ -5,6 +5,7 @@ from collections.abc import Callable
 lazy import gettext
 
 _translate: Callable[[str], str] = str
+_language = "en"
 
 
 def _(message: str) -> str:
@@ -17,8 +18,13 @@ def N_(message: str) -> str:
     return message
 
 
+def language_in_use() -> str:
+    return _language
+
+
 def use_language(language: str) -> None:
-    global _translate
+    global _translate, _language
+    _language = language
     if language == "en":
         _translate = str
         return

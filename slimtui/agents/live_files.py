@@ -32,7 +32,7 @@ class LiveSettings(NamedTuple):
     engine: str
     options: Mapping[str, Mapping[str, object]]
     """By engine, or by feature such as selective-context; keys are dotted."""
-    controls: Mapping[str, object] = {}
+    controls: Mapping[str, Any] = {}
     """The levers' options that slimtui has set. The shim serves those that the agent lacks."""
 
     @classmethod

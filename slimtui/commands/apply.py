@@ -1,18 +1,22 @@
-"""`slimtui apply`: show what would change in the agent's settings, ask, and write it."""
+"""`slimtui apply`: show what would change in the agents' settings, ask, and write it."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
+from functools import partial
 
-from slimtui.agents.installing import Configuration, Plan
+from slimtui.agents.installing import ControlValues, Plan
 from slimtui.commands import changing
-from slimtui.commands.common import add_store_arguments
+from slimtui.commands.changing import Facts, Target
+from slimtui.commands.common import add_store_arguments, warn
 from slimtui.engines import get_engine
+from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.workspace import assign, parse_assignments
-from slimtui.levers import plugin_defaults
+from slimtui.levers import lever_options, parse_values, plugin_defaults
 
 EXAMPLES = """\
+slimtui apply --set compactAt=167000
 slimtui apply --set maxResultTokens=3000 --set readMaxResultTokens=8000
 slimtui apply --profile web --set recovery.enabled=false --dry-run
 slimtui apply --engine noise-filter --set tailLines=30 --yes
@@ -37,35 +41,69 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.undo == bool(args.set or args.unset or (args.engine and not args.undo)):
         raise SlimtuiError(_("give either --set KEY=VALUE or --unset KEY, or else --undo"))
-    agent, config = changing.open_configuration(args, prefers_on=True)
+    targets = changing.open_targets(args)
     if args.undo:
-        plan = config.plan_undo()
-    else:
-        assignments = parse_assignments(args.set)
-        engine = args.engine or config.live_engine or agent.default_engine
-        row = _row_of([*assignments, *args.unset], engine)
-        if (profiles := config.profiles_to_choose(row)) and changing.will_ask(args):
-            question = _("Several profiles run {plugin}. Which one?").format(plugin=row)
-            config = config.with_profile(changing.ask_which(question, profiles))
-        plan = _plan(config, row, assignments, args.unset)
-    return changing.carry_out(plan, args, changing.facts_of(agent, config))
+        latest = max(target.config.latest_apply for target in targets)
+        targets = [target for target in targets if target.config.latest_apply == latest]
+        undo = targets if latest else targets[:1]
+        return changing.carry_out(undo, lambda target: (target.config.plan_undo(), {}), args)
+    typed = parse_assignments(args.set)
+    values = {**parse_values(typed), **dict.fromkeys(args.unset)}
+    controls = {key: value for key, value in values.items() if _is_control(key)}
+    changing.check_controls(targets, controls)
+    keys = [key for key in (*typed, *args.unset) if key not in controls]
+    rows = _rows(targets, keys, args) if keys or args.engine else {}
+    targets = [one for one in targets if one in rows or changing.own_values(one, controls)]
+    return changing.carry_out(targets, partial(_plan, args, typed, controls, rows), args)
 
 
-def _row_of(keys: list[str], engine: str) -> str:
-    """The engine, or the other plugin whose name the keys start with."""
-    prefixes = {key.partition(".")[0] for key in keys}
-    rows = {prefix if prefix in plugin_defaults() else engine for prefix in prefixes} or {engine}
-    if len(rows) > 1:
-        raise SlimtuiError(
-            _("apply changes one plugin at a time, not {names}").format(
-                names=" + ".join(sorted(rows))
-            )
-        )
-    return rows.pop()
+def _is_control(key: str) -> bool:
+    return key in lever_options() and key.partition(".")[0] not in plugin_defaults()
 
 
-def _plan(config: Configuration, row: str, typed: Mapping[str, str], unset: list[str]) -> Plan:
-    assignments = {key.removeprefix(f"{row}."): text for key, text in typed.items()}
-    defaults = plugin_defaults().get(row) or get_engine(row).defaults()
-    settings = assign(config.settings_over(defaults, lenient=True), assignments)
-    return config.plan_apply(settings, assignments, [key.removeprefix(f"{row}.") for key in unset])
+def _rows(targets: list[Target], keys: list[str], args: Namespace) -> dict[Target, str]:
+    """The engine or plugin that `keys` go to, in each home that runs the same as the first."""
+    rows = {}
+    for target in targets:
+        engine = args.engine or target.config.live_engine or target.agent.default_engine
+        prefixes = {key.partition(".")[0] for key in keys}
+        names = {prefix if prefix in plugin_defaults() else engine for prefix in prefixes}
+        if len(names) > 1:
+            problem = _("apply changes one plugin at a time, not {names}")
+            raise SlimtuiError(problem.format(names=" + ".join(sorted(names))))
+        rows[target] = names.pop() if names else engine
+
+    def can_take(target: Target) -> bool:
+        row = rows[target]
+        known = {name.partition(".")[0] for name in _defaults(row).options}
+        has_keys = all(key.removeprefix(f"{row}.").partition(".")[0] in known for key in keys)
+        return has_keys and target.config.can_apply(row)
+
+    able = list(filter(can_take, targets)) or targets[:1]
+    for other in (target for target in able if rows[target] != rows[able[0]]):
+        note = _("{agent} runs {engine}, and is left as it is. To change it, add --agent {name}")
+        warn(note.format(agent=other.agent.title, engine=rows[other], name=other.agent.name))
+    return {target: rows[target] for target in able if rows[target] == rows[able[0]]}
+
+
+def _plan(
+    args: Namespace,
+    typed: Mapping[str, str],
+    controls: ControlValues,
+    rows: Mapping[Target, str],
+    target: Target,
+) -> tuple[Plan, Facts]:
+    config, own = target.config, changing.own_values(target, controls)
+    if (row := rows.get(target)) is None:
+        return config.plan_apply(None, controls=own), {}
+    if (profiles := config.profiles_to_choose(row)) and changing.will_ask(args):
+        question = _("Several profiles run {plugin}. Which one?").format(plugin=row)
+        config = config.with_profile(changing.ask_which(question, profiles))
+    assigned = {k.removeprefix(f"{row}."): text for k, text in typed.items() if k not in controls}
+    unset = [key.removeprefix(f"{row}.") for key in args.unset if key not in controls]
+    settings = assign(config.settings_over(_defaults(row), lenient=True), assigned)
+    return config.plan_apply(settings, assigned, unset, own), {"profile": config.profile}
+
+
+def _defaults(row: str) -> Settings:
+    return plugin_defaults().get(row) or get_engine(row).defaults()

@@ -1,29 +1,50 @@
-"""What `apply`, `on` and `off` share: finding the agent, showing a plan, asking and writing."""
+"""What `apply`, `on` and `off` share: finding the agents, showing a plan, asking and writing."""
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 lazy from rich.console import Console
 
-from slimtui.agents import agent_names, all_agents, get_agent
+from slimtui.agents import agent_names, get_agent
 from slimtui.agents.base import Agent
 from slimtui.agents.homes import find_homes, is_home
 from slimtui.agents.installing import Configuration, Plan
-from slimtui.agents.live_files import FOLDER
-from slimtui.commands.common import print_json
-from slimtui.errors import SlimtuiError
+from slimtui.commands.common import print_json, warn
+from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
+from slimtui.live.heading import home_heading
 from slimtui.report.words import plain
-from slimtui.stores.model import Progress
+from slimtui.stores.model import Home, Progress
+lazy from slimtui.agents.installing.base import UnreadableConfiguration
 lazy from slimtui.agents.opening import open_store
 lazy from slimtui.bill.prices import load_prices
 lazy from slimtui.ledger.predictor import Predictor
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _YES = ("y", "yes", "ｙ", "是")
+
+Facts = dict[str, object]
+"""For `--json`."""
+
+
+class Target(NamedTuple):
+    """One of the homes that a command is about."""
+
+    home: Home
+    config: Configuration
+
+    @property
+    def agent(self) -> Agent:
+        return get_agent(self.home.agent)
+
+    @property
+    def facts(self) -> Facts:
+        folder = str(self.home.folder)
+        return {"agent": self.home.agent, "home": folder, "profile": self.config.profile}
 
 
 def add_writing_arguments(parser: ArgumentParser) -> None:
@@ -33,40 +54,56 @@ def add_writing_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def open_configuration(args: Namespace, prefers_on: bool = False) -> tuple[Agent, Configuration]:
-    """Of the agent that the flags name. `prefers_on`: without any, of one that slimtui is on in."""
-    home = next(iter(args.homes), None)
-    if found := find_homes(args.homes, args.agent):
-        running = (h for h in found if prefers_on and h.folder and (h.folder / FOLDER).is_dir())
-        chosen = next(running, found[0])
-        agent = get_agent(chosen.agent)
-        return agent, agent.configuration(chosen.folder, args.profile)
-    problem = (
-        _("{path} is not the home of an agent. If it is to be one, say whose: --agent {names}")
-        if home
-        else _("no agent's home was found. Name one with --home DIR, or with --agent {names}")
-    )
-    raise SlimtuiError(problem.format(path=home, names="|".join(agent_names())))
+def open_targets(args: Namespace) -> list[Target]:
+    """Every home that the flags name; with none, all the user's."""
+    homes, targets = find_homes(args.homes, args.agent), []
+    for home in homes:
+        try:
+            config = get_agent(home.agent).configuration(home.folder, args.profile)
+        except SlimtuiError as error:
+            if len(homes) == 1 or args.profile:
+                raise
+            config = UnreadableConfiguration(home.folder, str(error))
+        targets.append(Target(home, config))
+    if not targets:
+        problem = (
+            _("{path} is not the home of an agent. If it is to be one, say whose: --agent {names}")
+            if args.homes
+            else _("no agent's home was found. Name one with --home DIR, or with --agent {names}")
+        )
+        path = args.homes[0] if args.homes else ""
+        raise SlimtuiError(problem.format(path=path, names="|".join(agent_names())))
+    return those_that(targets, lambda config: config.profile) if args.profile else targets
 
 
-def open_predictor(config: Configuration, args: Namespace, progress: Progress) -> Predictor | None:
+def those_that(targets: list[Target], fits: Callable[[Configuration], object]) -> list[Target]:
+    """If none fits, the first, whose plan will say why."""
+    return [target for target in targets if fits(target.config)] or targets[:1]
+
+
+def check_controls(targets: Sequence[Target], keys: Collection[str]) -> None:
+    for key in keys:
+        if not any(key in target.config.controls for target in targets):
+            agents = ", ".join(dict.fromkeys(target.agent.title for target in targets))
+            raise SlimtuiError(
+                _("{agents} has no setting for {key}").format(agents=agents, key=key)
+            )
+
+
+def own_values[T](target: Target, values: Mapping[str, T]) -> dict[str, T]:
+    return {key: value for key, value in values.items() if key in target.config.controls}
+
+
+def open_predictor(target: Target, args: Namespace, progress: Progress) -> Predictor | None:
     """Of the sessions in its home; None for a home that is still empty."""
-    if config.home is None or not is_home(config.home):
+    if target.home.folder is None or not is_home(target.home.folder):
         return None
-    return Predictor(open_store(config.home, progress), prices=load_prices(args.prices))
+    return Predictor(open_store(target.home.folder, progress), prices=load_prices(args.prices))
 
 
-def heading(agent: Agent, config: Configuration, args: Namespace) -> str:
-    """Which agent is meant, and how to mean another if the user has one and did not say."""
-    others = [one.name for one in all_agents() if one is not agent and one.usual_home().is_dir()]
-    parts = [agent.title, str(config.home)]
-    if others and not (args.homes or args.agent):
-        parts.append(_("for another, add --agent {names}").format(names="|".join(others)))
-    return plain(" · ".join(parts))
-
-
-def facts_of(agent: Agent, config: Configuration) -> dict[str, object]:
-    return {"agent": agent.name, "home": str(config.home), "profile": config.profile}
+def print_for_each(found: Sequence[Facts], leading: str) -> None:
+    """The first for which `leading` is true stands at the top too."""
+    print_json(next((one for one in found if one.get(leading)), found[0]) | {"agents": found})
 
 
 def will_ask(args: Namespace) -> bool:
@@ -87,25 +124,57 @@ def ask_which(question: str, choices: Sequence[str]) -> str:
     return answer if answer in choices else numbered[answer]
 
 
-def carry_out(plan: Plan, args: Namespace, facts: Mapping[str, object]) -> int:
-    """Show it, ask, write and tell. `facts` are for `--json`. Returns the exit status."""
-    asks = not (args.yes or args.dry_run)
+def carry_out(
+    targets: Sequence[Target], make: Callable[[Target], tuple[Plan, Facts]], args: Namespace
+) -> int:
+    """For each home: plan, show, ask, write and tell. A fault in one does not stop the others.
+
+    Returns the exit status.
+    """
+    # The backups of one command share a time, by which `--undo` takes them back together.
+    started = datetime.now(UTC)
+    found, has_failed, was_declined = [], False, False
+    for index, target in enumerate(targets):
+        if not args.json and (len(targets) > 1 or not args.homes):
+            print(
+                "\n" * bool(index) + plain(home_heading(target.home).text), end="\n\n", flush=True
+            )
+        try:
+            plan, facts = make(target)
+            backups = _write_if_wanted(plan, args, started)
+        except (SlimtuiError, OSError) as error:
+            if len(targets) == 1:
+                raise
+            plan, facts, backups = Plan(refusal=describe(error)), {}, None
+        found.append(target.facts | facts | _as_json(plan, backups))
+        was_declined |= plan.can_write and backups is None and not args.dry_run
+        if plan.problem:
+            has_failed = True
+            sys.stdout.flush()
+            warn(plan.problem)
+    if args.json:
+        print_for_each(found, "written")
+    return int(has_failed or (was_declined and not any(one["written"] for one in found)))
+
+
+def _write_if_wanted(plan: Plan, args: Namespace, started: datetime) -> list[Path] | None:
+    """Its backups, if it was written."""
     if not args.json:
         _show(plan, sys.stdout)
-    elif asks and plan.can_write:
+    elif plan.can_write and not (args.yes or args.dry_run):
         _show(plan, sys.stderr)
-    written = plan.can_write and not args.dry_run and (args.yes or _confirm(args))
-    backups = plan.write() if written else []
-    if args.json:
-        print_json({"written": written, **facts, **_as_json(plan, backups)})
-    if plan.refusal:
-        raise SlimtuiError(plan.refusal)
-    if not args.json:
-        print(plain(plan.outcome) if written or not plan.can_write else _("Nothing was written."))
-        if written and any(edit.backup == "apply" for edit in plan.edits):
+    backups = None
+    if plan.can_write and not args.dry_run and (args.yes or _confirm(args)):
+        backups = plan.write(started)
+    elif not (plan.edits or plan.refusal or args.dry_run):
+        plan.tidy()
+    if not (args.json or plan.refusal):
+        is_done = backups is not None or not plan.can_write
+        print(plain(plan.outcome) if is_done else _("Nothing was written."))
+        if backups and any(edit.backup == "apply" for edit in plan.edits):
             hint = _("slimtui apply --undo takes it back; the backup is {backup}")
-            print(plain(hint.format(backup=backups[0].name)))
-    return int(plan.can_write and asks and not written)
+            print(plain(hint.format(backup=backups[-1].name)))
+    return backups
 
 
 def _show(plan: Plan, stream: TextIO) -> None:
@@ -142,9 +211,10 @@ def _confirm(args: Namespace) -> bool:
     return ask_yes_or_no(_("Write this change?"), False)
 
 
-def _as_json(plan: Plan, backups: Sequence[Path]) -> dict[str, object]:
+def _as_json(plan: Plan, backups: Sequence[Path] | None) -> Facts:
     shown = [str(edit.path) for edit in plan.edits if edit.is_shown]
     return {
+        "written": backups is not None,
         "path": shown[-1] if shown else None,
         "backup": str(backups[-1]) if backups else None,
         "files": [{"path": str(edit.path), "action": edit.action} for edit in plan.edits],
@@ -153,5 +223,5 @@ def _as_json(plan: Plan, backups: Sequence[Path]) -> dict[str, object]:
         "diff": plan.diff,
         "snippet": plan.snippet,
         "notes": plan.notes,
-        "refusal": plan.refusal or None,
+        "refusal": plan.problem or None,
     }

@@ -1,4 +1,4 @@
-"""`slimtui off`: take slimtui out of an agent, and restore what `on` disabled."""
+"""`slimtui off`: take slimtui out of every agent, and restore what `on` and `apply` changed."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -16,5 +16,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    agent, config = changing.open_configuration(args, prefers_on=True)
-    return changing.carry_out(config.plan_off(), args, changing.facts_of(agent, config))
+    targets = changing.open_targets(args)
+    return changing.carry_out(targets, lambda target: (target.config.plan_off(), {}), args)

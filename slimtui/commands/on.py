@@ -1,100 +1,126 @@
-"""`slimtui on`: show what an engine would have saved and what will change, ask, and install it."""
+"""`slimtui on`: show what each lever would have saved and what will change, ask, and write it."""
 
-import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from functools import partial
+lazy import difflib
 
 from slimtui.agents.installing import Configuration, Plan
 from slimtui.commands import changing
+from slimtui.commands.changing import Facts, Target
 from slimtui.commands.common import (
     add_prices_argument,
     add_store_arguments,
     print_tables,
     progress_bar,
+    scope_named,
+    warn,
 )
 from slimtui.engines import LIVE_DEFAULT, get_engine
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.workspace import assign, parse_assignments
-from slimtui.levers import plugin_defaults
+from slimtui.levers import Choice, Values, all_levers, parse_values, plugin_defaults
 from slimtui.report.words import plain
-lazy from slimtui.live.preview import saving_preview
+lazy from slimtui.live.offers import Offers
 
 EXAMPLES = """\
 slimtui on
-slimtui on --agent claude --yes
-slimtui on --engine focus --set maxResultTokens=3000 --dry-run
-slimtui on --agent dsh --with token-audit --with selective-context"""
-CHOICES = ("disable-plugins", "failure-endings", "token-audit", "selective-context")
+slimtui on --agent claude --advised --yes
+slimtui on --set compactAt=167000 --without slimming
+slimtui on --engine focus --set maxResultTokens=3000 --dry-run"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_store_arguments(parser)
     add_prices_argument(parser)
     changing.add_writing_arguments(parser)
+    add = parser.add_argument
+    add("--advised", action="store_true", help=_("take all that your sessions advise"))
     for flag, key, text in (
         ("--with", "accepted", _("say yes to one of its questions; repeatable")),
         ("--without", "declined", _("say no to one of its questions; repeatable")),
     ):
-        parser.add_argument(flag, dest=key, action="append", default=[], choices=CHOICES, help=text)
+        add(flag, dest=key, action="append", default=[], metavar="NAME", help=text)
 
 
 def run(args: Namespace) -> int:
-    agent, config = changing.open_configuration(args)
-    # The profiles of a home share its live settings.
-    whole_home = agent.configuration(config.home) if args.profile else config
-    settings = _settings(whole_home if whole_home.is_on else config, args)
-    answers = dict.fromkeys(args.accepted, True) | dict.fromkeys(args.declined, False)
-    plan = config.plan_on(settings, answers)
-    facts = changing.facts_of(agent, config) | {"engine": settings.engine, "preview": None}
-    if not plan.refusal:
-        _check_offered(args.accepted, plan, agent.title)
-        if not args.json:
-            print(changing.heading(agent, config, args), end="\n\n")
-        facts["preview"] = _preview(config, settings, args)
-        if changing.will_ask(args):
-            plan = _ask_questions(config, settings, plan, answers)
-        elif not args.json:
-            _tell_answers(plan)
-    return changing.carry_out(plan, args, facts)
-
-
-def _settings(config: Configuration, args: Namespace) -> Settings:
     assignments = parse_assignments(args.set)
     for key in assignments:
         if key.partition(".")[0] in plugin_defaults():
             raise SlimtuiError(_("set {key} afterwards, with slimtui apply").format(key=key))
+    values = parse_values(assignments)
+    of_engine = {key: text for key, text in assignments.items() if key not in values}
+    targets = changing.open_targets(args)
+    changing.check_controls(targets, values)
+    if args.engine or of_engine:
+        targets = changing.those_that(targets, lambda config: config.can_run_live or values)
+    plan = partial(_plan, args, values, of_engine, len(targets) == 1)
+    return changing.carry_out(targets, plan, args)
+
+
+def _plan(
+    args: Namespace, values: Values, of_engine: Mapping[str, str], is_alone: bool, target: Target
+) -> tuple[Plan, Facts]:
+    config, names_engine = target.config, bool(args.engine or of_engine)
+    if names_engine and is_alone and not config.can_run_live:
+        return Plan(refusal=config.engine_refusal), {}
+    settings = _settings(target, args, of_engine) if config.can_run_live else None
+    named = Choice(changing.own_values(target, values), settings)
+    with progress_bar(_("Reading sessions")) as progress:
+        predictor = changing.open_predictor(target, args, progress)
+        offers = Offers(target.home, config, named, predictor, scope_named(args), progress)
+    if not (offers.offers or config.is_switched_on):
+        refusal = config.plan_on(get_engine(LIVE_DEFAULT).defaults()).refusal
+        return Plan(refusal=refusal) if is_alone else Plan(outcome=refusal), {}
+    answers = {one.lever.name: True for one in offers.offers if one.choice.engine and names_engine}
+    answers |= dict.fromkeys(args.accepted, True) | dict.fromkeys(args.declined, False)
+    plan = offers.plan(answers, args.advised)
+    if not plan.refusal:
+        _check_offered(args, plan, target, is_alone)
+        if not args.json:
+            print_tables(*offers.sections())
+            print()
+        if changing.will_ask(args):
+            plan = _ask_questions(offers, plan, answers, args.advised)
+        elif not args.json:
+            _tell_answers(plan)
+    return plan, {
+        "engine": settings and settings.engine,
+        "preview": offers.forecast and offers.forecast.totals.as_json(),
+        "levers": [offer.as_json() for offer in offers.offers if not offer.choice.engine],
+    }
+
+
+def _settings(target: Target, args: Namespace, assignments: Mapping[str, str]) -> Settings:
+    # The profiles of a home share its live settings.
+    whole: Configuration = target.agent.configuration(target.home.folder)
+    config = whole if args.profile and whole.is_on else target.config
     engine = get_engine(args.engine or config.live_engine or LIVE_DEFAULT)
     return assign(config.settings_over(engine.defaults(), lenient=True), assignments)
 
 
-def _check_offered(accepted: list[str], plan: Plan, agent_title: str) -> None:
-    offered = {question.key for question in plan.questions}
-    for key in set(accepted).difference(offered):
-        note = _("{choice} does not apply to this home of {agent}, and is passed over.")
-        print(note.format(choice=key, agent=agent_title), file=sys.stderr)
+def _check_offered(args: Namespace, plan: Plan, target: Target, is_alone: bool) -> None:
+    """A misspelt `--without` must not pass for a yes."""
+    known = [question.key for question in plan.questions]
+    known += [lever.name for lever in all_levers() if lever.can_switch_on(target.config)]
+    for key in {*args.accepted, *args.declined}.difference(known):
+        for close in difflib.get_close_matches(key, known, 1, 0.7):
+            problem = _("there is no question {key}; did you mean {close}?")
+            raise SlimtuiError(problem.format(key=key, close=close))
+        if is_alone:
+            note = _("{choice} does not apply to this home of {agent}, and is passed over.")
+            warn(note.format(choice=key, agent=target.agent.title))
 
 
-def _preview(config: Configuration, settings: Settings, args: Namespace) -> object:
-    """Print what it would have saved, or return it for `--json`."""
-    with progress_bar(_("Reading sessions")) as progress:
-        predictor = changing.open_predictor(config, args, progress)
-        if args.json:
-            return predictor and predictor.forecast(settings, progress=progress).totals.as_json()
-        parts = saving_preview(predictor, settings, progress)
-    print_tables(*parts)
-    print()
-    return None
-
-
-def _ask_questions(
-    config: Configuration, settings: Settings, plan: Plan, answers: dict[str, bool]
-) -> Plan:
-    for key, text, default in plan.questions:
-        if key not in answers:
-            answers[key] = changing.ask_yes_or_no(text, default)
-            if answers[key] != default and (plan := config.plan_on(settings, answers)).refusal:
-                break
+def _ask_questions(offers: Offers, plan: Plan, answers: dict[str, bool], advised: bool) -> Plan:
+    """An answer can bring up a question, or take one away."""
+    while not plan.refusal and (left := [q for q in plan.questions if q.key not in answers]):
+        key, text, default = left[0]
+        answers[key] = changing.ask_yes_or_no(text, default)
+        if answers[key] != default:
+            plan = offers.plan(answers, advised)
     return plan
 
 

@@ -1,4 +1,4 @@
-"""`slimtui status`: whether it is on and really working, and what it has saved since."""
+"""`slimtui status`: whether it is on and really working in each agent, and whether it has paid."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -6,11 +6,11 @@ from slimtui.commands import changing
 from slimtui.commands.common import (
     add_home_arguments,
     add_prices_argument,
-    print_json,
     print_tables,
     progress_bar,
 )
 from slimtui.i18n import _
+from slimtui.live.heading import home_heading
 from slimtui.live.status import read_status
 
 EXAMPLES = """\
@@ -24,12 +24,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    agent, config = changing.open_configuration(args, prefers_on=True)
-    with progress_bar(_("Reading sessions")) as progress:
-        predictor = changing.open_predictor(config, args, progress) if config.is_on else None
-        status = read_status(config, predictor, progress)
+    found = []
+    for index, target in enumerate(changing.open_targets(args)):
+        with progress_bar(_("Reading sessions")) as progress:
+            is_on = target.config.is_switched_on
+            predictor = changing.open_predictor(target, args, progress) if is_on else None
+            status = read_status(target.home, target.config, predictor, progress)
+        found.append(target.facts | status.as_json())
+        if not args.json:
+            print(end="\n" * bool(index))
+            print_tables([home_heading(target.home), *status.sentences()], *status.sections())
     if args.json:
-        print_json(changing.facts_of(agent, config) | status.as_json())
-    else:
-        print_tables(changing.heading(agent, config, args), *status.parts())
+        changing.print_for_each(found, "on")
     return 0

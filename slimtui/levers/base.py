@@ -196,6 +196,10 @@ class Lever[Survey]:
         """The same, as `--set` takes it."""
         return [f"{key}={spell(value)}" for key, value in self.changes(choice).items()]
 
+    def signs_of_being_ignored(self, choice: Choice, sessions: Sequence[Session]) -> list[str]:
+        """What shows that these sessions, begun since the choice was set, have not followed it."""
+        return []
+
     def hides(self, estimate: Estimate) -> bool:
         """Whether the model would see less."""
         return False

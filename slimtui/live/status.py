@@ -1,13 +1,12 @@
 """Whether slimtui is on and really working in an agent, and what the logs have recorded since."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from slimtui.agents.installing import Configuration, Health
 from slimtui.bill.money import Bill
-from slimtui.engines import LIVE_DEFAULT, get_engine
-from slimtui.engines.options import spell
+from slimtui.engines.options import Value, spell
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -15,23 +14,22 @@ from slimtui.ledger.before_after import Conduct, conduct_around
 from slimtui.ledger.figures import Totals
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
+from slimtui.levers import Choice, all_levers
+from slimtui.live.comparison import Comparison
 from slimtui.report.charts import Sentence
-from slimtui.report.table import Column, Section, Table
+from slimtui.report.table import Section
 from slimtui.report.words import count, moment, percent
-from slimtui.stores.model import Progress, Session, no_progress
+from slimtui.stores.model import Home, Progress, Session, no_progress
 
 BILL_STEP_SECONDS = 900
 """A bill has one time for each quarter hour, and the one in which `on` ran must count."""
-FEW_CALLS = 300
-"""Below this, a rate per hundred is mostly chance."""
 
 
-class Record(NamedTuple):
-    """What the logs show since slimtui was switched on."""
+class Saving(NamedTuple):
+    """What the logs show of the slimming since slimtui was switched on."""
 
     totals: Totals
     bill: Bill
-    before: Conduct
     after: Conduct
 
     @property
@@ -42,10 +40,10 @@ class Record(NamedTuple):
     def share_of_bill(self) -> float | None:
         return self.bill.share(self.money or 0, already_saved=self.money or 0)
 
-    def parts(self) -> list[Section]:
+    def sentences(self) -> list[Sentence]:
         totals, bill = self.totals, self.bill
         if not totals.results:
-            return [_("The logs hold no tool result since then.")]
+            return [Sentence(_("The logs hold no tool result since then."))]
         recorded, sentences = totals.recorded, []
         if self.share_of_bill is not None:
             words = _("Saved since then: {share} of the bill, which is {money}.")
@@ -64,70 +62,62 @@ class Record(NamedTuple):
         fetched = _("Lines that the agent fetched again: {lines}. Calls for that: {calls}.").format(
             lines=count(self.after.fetched_lines), calls=count(self.after.fetches)
         )
-        return [[*sentences, Sentence(slimmed), Sentence(fetched)], self._comparison()]
+        return [*sentences, Sentence(slimmed), Sentence(fetched)]
 
     def as_json(self) -> dict[str, Any]:
         recorded, share = self.totals.recorded, self.share_of_bill
         return {
-            "recorded": {
-                "results": self.totals.results,
-                **recorded._asdict(),
-                "tokensSaved": recorded.tokensIn - recorded.tokensOut,
-                "sentTokensSaved": recorded.sentTokensIn - recorded.sentTokensOut,
-                "moneySaved": self.money,
-                "currency": self.bill.prices.currency,
-                "savedPercentOfBill": None if share is None else round(100 * share, 2),
-                "fetchedAgain": self.after.fetches,
-                "linesFetchedAgain": self.after.fetched_lines,
-            },
-            "before": _conduct_json(self.before),
-            "after": _conduct_json(self.after),
+            "results": self.totals.results,
+            **recorded._asdict(),
+            "tokensSaved": recorded.tokensIn - recorded.tokensOut,
+            "sentTokensSaved": recorded.sentTokensIn - recorded.sentTokensOut,
+            "moneySaved": self.money,
+            "currency": self.bill.prices.currency,
+            "savedPercentOfBill": None if share is None else round(100 * share, 2),
+            "fetchedAgain": self.after.fetches,
+            "linesFetchedAgain": self.after.fetched_lines,
         }
-
-    def _comparison(self) -> Table[tuple[str, Conduct]]:
-        columns: list[Column[tuple[str, Conduct]]] = [
-            Column("", lambda row: row[0]),
-            Column(_("calls"), lambda row: row[1].calls, count),
-            Column(_("repeated per 100"), lambda row: _rate(row[1].repeats_per_hundred), str),
-            Column(_("edits"), lambda row: row[1].edits, count),
-            Column(_("failed per 100"), lambda row: _rate(row[1].failed_edits_per_hundred), str),
-        ]
-        note = _("A call is repeated if it was made before and no file has been changed since.")
-        if min(self.before.calls, self.after.calls) < FEW_CALLS:
-            note += " " + _("With so few calls, a difference may be chance.")
-        rows = [(_("before"), self.before), (_("since"), self.after)]
-        return Table(_("Does the agent suffer?"), columns, rows, note)
 
 
 class Status(NamedTuple):
     health: Health
     settings: Settings | None
-    """None while it is off, or if they cannot be read."""
-    can_run_live: bool
-    record: Record | None = None
+    """None while no engine runs, or if they cannot be read."""
+    saving: Saving | None = None
+    comparison: Comparison | None = None
 
     @property
     def is_working(self) -> bool:
         return self.health.is_on and not self.health.problems
 
-    def parts(self) -> list[Section]:
+    def sentences(self) -> list[Sentence]:
         health = self.health
         sentences = [self._headline()]
         if self.settings:
-            changes = (f"{key}={spell(value)}" for key, value in self.settings.changes().items())
-            engine = " ".join([self.settings.engine, *changes])
+            engine = " ".join([self.settings.engine, *_spelled(self.settings.changes())])
             sentences.append(Sentence(_("Engine: {engine}").format(engine=engine)))
+        if values := " ".join(_spelled(self._values)):
+            sentences.append(Sentence(_("Settings: {values}").format(values=values)))
         if health.since:
             since = _("On since {time}.").format(time=moment(health.since))
             sentences.append(Sentence(since))
+        if any(health.recent.values()):
+            recent = _(
+                "The latest results: {slimmed} slimmed, {whole} left whole, {failed} failed."
+            )
+            sentences.append(Sentence(recent.format(**health.recent)))
         sentences += [Sentence(problem, "bad") for problem in health.problems]
         if health.latest_error and not any(health.latest_error in p for p in health.problems):
             error = _("The latest error, at {time}: {cause}").format(
                 time=moment(health.latest_error_time), cause=health.latest_error
             )
             sentences.append(Sentence(error, "warning"))
-        sentences += map(Sentence, health.notes)
-        return [sentences, *(self.record.parts() if self.record else ())]
+        return [*sentences, *map(Sentence, health.notes)]
+
+    def sections(self) -> list[Section]:
+        """What the logs show."""
+        saving = [self.saving.sentences()] if self.saving else []
+        return [*saving, *(self.comparison.sections() if self.comparison else ())]
 
     def as_json(self) -> dict[str, Any]:
         health = self.health
@@ -137,74 +127,86 @@ class Status(NamedTuple):
             "working": self.is_working,
             "engine": self.settings and self.settings.engine,
             "options": self.settings and self.settings.changes(),
+            "settings": self._values,
+            "recent": health.recent,
             "since": health.since,
             "latestCall": health.latest_call,
             "problems": health.problems,
             "latestError": error if health.latest_error else None,
             "notes": health.notes,
-            **(self.record.as_json() if self.record else dict.fromkeys(_RECORD_KEYS)),
+            "recorded": self.saving and self.saving.as_json(),
+            **(self.comparison.as_json() if self.comparison else dict.fromkeys(_COMPARISON_KEYS)),
         }
 
+    @property
+    def _values(self) -> dict[str, Value]:
+        return {key: value for key, (value, _time) in self.health.values.items()}
+
     def _headline(self) -> Sentence:
-        if self.is_working and self.health.latest_call:
-            return Sentence(_("slimtui is on and working."), "strong good")
-        if self.is_working:
-            ready = _(
-                "slimtui is on, and no result has come yet. Restart the agent if it is running."
-            )
-            return Sentence(ready, "strong")
-        if self.health.is_on:
-            return Sentence(_("slimtui is on, but not working."), "strong bad")
-        if self.can_run_live:
+        if not self.health.is_on:
             return Sentence(_("slimtui is off. slimtui on shows what it would save."), "strong")
-        return Sentence(_("slimtui is off."), "strong")
+        if not self.is_working:
+            return Sentence(_("slimtui is on, but not working."), "strong bad")
+        if not self.settings:
+            return Sentence(_("slimtui is on, with no engine."), "strong")
+        if self.health.latest_call:
+            return Sentence(_("slimtui is on and working."), "strong good")
+        ready = _("slimtui is on, and no result has come yet. Restart the agent if it is running.")
+        return Sentence(ready, "strong")
 
 
-_RECORD_KEYS = ("recorded", "before", "after")
+_COMPARISON_KEYS = ("before", "after", "worse", "hasPaid")
 
 
 def read_status(
-    config: Configuration, predictor: Predictor | None, progress: Progress = no_progress
+    home: Home, config: Configuration, predictor: Predictor | None, progress: Progress = no_progress
 ) -> Status:
     health, settings = config.health(), None
     with suppress(SlimtuiError):
         settings = config.settings(config.live_engine) if config.live_engine else None
-    status = Status(health, settings, config.can_run_live)
     if predictor is None or health.since is None:
-        return status
-    if status.is_working and _was_passed_by(health, predictor.store.sessions):
-        problem = _(
+        return Status(health, settings)
+    since, sessions = health.since, predictor.store.sessions_of(home)
+    if not health.problems:
+        health = health._replace(problems=tuple(_problems_in_logs(health, sessions)))
+    changed = max([since, *(time for _value, time in health.values.values())])
+    bill = predictor.billing.bill(sessions, Scope(since=since - BILL_STEP_SECONDS))
+    before, after = conduct_around(sessions, changed, progress)
+    simulator = predictor.simulator()
+    # The cost of a period, to the request.
+    cost_before, cost_after = (
+        simulator.within(sessions, *period).estimate(Choice()).bill or None
+        for period in ((None, changed), (changed, None))
+    )
+    simulator.save()
+    comparison = Comparison(
+        changed, before._replace(cost=cost_before), after._replace(cost=cost_after), bill.money
+    )
+    if settings is None:
+        return Status(health, settings, None, comparison)
+    totals = predictor.forecast(settings, Scope(since=since, home=home), progress).totals
+    saving = Saving(totals, bill, conduct_around(sessions, since, progress)[1])
+    return Status(health, settings, saving, comparison)
+
+
+def _problems_in_logs(health: Health, sessions: Sequence[Session]) -> Iterator[str]:
+    # Some file systems keep times only to two seconds.
+    heard = max(health.since or 0, (health.latest_call or 0) + 2, health.latest_error_time or 0)
+    if health.hears_every_result and any(one.result_count for one in _begun(sessions, heard)):
+        yield _(
             "The agent has run since, and has not called slimtui. "
             "It may be too old, or its plugins may be switched off."
         )
-        status = status._replace(health=health._replace(problems=(problem,)))
-    # The recorded figures are the same under any settings.
-    any_settings = settings or get_engine(LIVE_DEFAULT).defaults()
-    forecast = predictor.forecast(any_settings, Scope(since=health.since), progress)
-    bill = predictor.billing.bill(forecast.sessions, Scope(since=health.since - BILL_STEP_SECONDS))
-    before, after = conduct_around(predictor.store.sessions, health.since, progress)
-    return status._replace(record=Record(forecast.totals, bill, before, after))
+    for key, (value, time) in health.values.items():
+        for lever in all_levers():
+            if choice := lever.part_of(Choice({key: value})):
+                yield from lever.signs_of_being_ignored(choice, _begun(sessions, time))
 
 
-def _was_passed_by(health: Health, sessions: Iterable[Session]) -> bool:
-    """Whether a session with results began after slimtui last heard from the agent."""
-    # Some file systems keep times only to two seconds.
-    latest_call = (health.latest_call or 0) + 2
-    heard = max(health.since or 0, latest_call, health.latest_error_time or 0)
-    later = (session for session in sessions if (session.started or 0) > heard)
-    return health.is_for_every_session and any(session.result_count for session in later)
+def _begun(sessions: Sequence[Session], time: float) -> list[Session]:
+    """Those begun after `time`: an agent reads its settings as it starts."""
+    return [session for session in sessions if (session.started or 0) > time]
 
 
-def _rate(per_hundred: float | None) -> str:
-    return "–" if per_hundred is None else f"{per_hundred:.1f}"
-
-
-def _conduct_json(conduct: Conduct) -> dict[str, float | None]:
-    return {
-        "calls": conduct.calls,
-        "repeatedCalls": conduct.repeated_calls,
-        "repeatedCallsPerHundred": conduct.repeats_per_hundred,
-        "edits": conduct.edits,
-        "failedEdits": conduct.failed_edits,
-        "failedEditsPerHundred": conduct.failed_edits_per_hundred,
-    }
+def _spelled(values: Mapping[str, Value]) -> list[str]:
+    return [f"{key}={spell(value)}" for key, value in values.items()]

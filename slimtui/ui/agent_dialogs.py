@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from slimtui.agents.installing import Configuration, Plan
+from slimtui import levers
+from slimtui.agents.installing import Plan
+from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
+from slimtui.live.heading import home_heading
 from slimtui.report.charts import Sentence
 from slimtui.report.words import plain
-from slimtui.stores.model import Progress
+from slimtui.stores.model import Home, Progress
 from slimtui.ui.actions import AgentAction, Handler
 from slimtui.ui.controller import Controller
 from slimtui.ui.dialogs import Content, Page, Picker
@@ -18,7 +21,7 @@ from slimtui.ui.messages import Choice
 from slimtui.ui.screen import ActionScreen
 from slimtui.ui.widgets.panel import Drawing
 from slimtui.ui.widgets.table_view import ViewSection
-lazy from slimtui.live.preview import saving_preview
+lazy from slimtui.live.offers import Offers
 lazy from slimtui.live.status import read_status
 
 PATIENCE = 0.02
@@ -34,37 +37,93 @@ class AgentDialogs:
             case AgentAction.APPLY:
                 return self._apply
             case AgentAction.UNDO_APPLY:
-                return partial(self._offer, _("Undo the last apply"), lambda c: c.plan_undo())
+                return self._offer_undo
             case AgentAction.ON:
-                return partial(self._in_one_profile, self._offer_on)
+                return self._choose_agent
             case AgentAction.OFF:
-                return partial(self._offer, _("Switch slimming off"), lambda c: c.plan_off())
+                return self._offer_off
             case AgentAction.STATUS:
                 return self._show_status
             case AgentAction.PROFILE:
                 return self._choose_profile
 
+    def offer_levers(self, home: Home, choice: levers.Choice) -> None:
+        """Just these settings, such as one piece of advice."""
+        if choice.engine:
+            self._offer_on(home, choice)
+        else:
+            self._offer_apply(home, None, choice.values)
+
     def _apply(self) -> None:
+        self._in_one_profile(self._apply_in_profile)
+
+    def _apply_in_profile(self) -> None:
         """Where nothing runs this engine yet, the way to apply it is to switch it on."""
         state = self._controller.state
-        can_apply = state.config.can_apply(state.settings.engine) or not state.config.can_run_live
-        self._in_one_profile(self._offer_apply if can_apply else self._offer_on)
+        home, config, settings = state.workspace.home, state.config, state.settings
+        values = self._lever_values(home)
+        if values and (settings == state.configured or not config.can_run_live):
+            self._offer_apply(home, None, values)
+        elif config.can_apply(settings.engine) or not config.controls:
+            self._offer_apply(home, settings, values)
+        else:
+            self._offer_on(home)
 
-    def _offer_apply(self) -> None:
-        settings = self._controller.state.settings
-        title = _("Apply these settings")
-        self._offer(title, lambda config: config.plan_apply(settings), AgentAction.UNDO_APPLY)
+    def _lever_values(self, home: Home) -> levers.Values:
+        workspace = self._controller.state.workspace
+        controls = workspace.configs[home].controls
+        return {key: v for key, v in workspace.choice(home).values.items() if key in controls}
 
-    def _offer_on(self) -> None:
-        state, page = self._controller.state, self._open(_("Switch slimming on"))
+    def _offer_apply(self, home: Home, settings: Settings | None, values: levers.Values) -> None:
+        config = self._controller.state.workspace.configs[home]
+
+        def plans() -> list[Plan]:
+            return [config.reload().plan_apply(settings, controls=values)]
+
+        self._offer(_("Apply these settings"), plans, AgentAction.UNDO_APPLY)
+
+    def _offer_undo(self) -> None:
+        configs = self._controller.state.workspace.configs.values()
+
+        def plans() -> list[Plan]:
+            return [max(configs, key=lambda config: config.latest_apply).reload().plan_undo()]
+
+        self._offer(_("Undo the last apply"), plans)
+
+    def _offer_off(self) -> None:
+        configs = self._controller.state.workspace.configs.values()
+
+        def plans() -> list[Plan]:
+            found = [config.reload().plan_off() for config in configs]
+            return [plan for plan in found if plan.edits or plan.problem] or found[:1]
+
+        self._offer(_("Switch slimtui off"), plans)
+
+    def _choose_agent(self) -> None:
+        homes = self._controller.state.workspace.homes
+        if len(homes) == 1:
+            self._in_one_profile(partial(self._offer_on, homes[0]))
+            return
+        choices = [Choice(home_heading(home).text, partial(self._offer_on, home)) for home in homes]
+        self._screen.open_dialog(Picker(_("Switch slimtui on in which agent?"), choices))
+
+    def _offer_on(self, home: Home, named: levers.Choice | None = None) -> None:
+        state, page = self._controller.state, self._open(_("Switch slimtui on"))
+        is_shown = home == state.workspace.home
+        engine = state.settings if is_shown else state.workspace.settings_by_home[home]
+        wanted = named or levers.Choice(self._lever_values(home), engine)
+        offers: Offers | None = None
 
         def plan_with(answers: Mapping[str, bool]) -> None:
             def work(progress: Progress) -> Content:
-                preview = saving_preview(state.predictor(), state.settings, progress)
-                plan = state.config.reload().plan_on(state.settings, answers)
-                content = self._content(plan, AgentAction.OFF)
+                nonlocal offers
+                if offers is None:
+                    config = state.workspace.configs[home].reload()
+                    offers = Offers(home, config, wanted, state.predictor(), state.scope, progress)
+                plan = offers.plan(answers)
+                content = self._content([plan], AgentAction.OFF)
                 return content._replace(
-                    parts=[*preview, *content.parts],
+                    parts=[*offers.sections(), *content.parts],
                     numbered=[
                         partial(plan_with, {**answers, question.key: not question.answer})
                         for question in plan.questions
@@ -79,10 +138,14 @@ class AgentDialogs:
         state = self._controller.state
 
         def work(progress: Progress) -> Content:
-            config = state.config.reload()
-            parts = read_status(config, state.predictor(), progress).parts()
+            parts: list[ViewSection] = []
+            is_off = False
+            for home, config in state.workspace.configs.items():
+                status = read_status(home, config.reload(), state.predictor(), progress)
+                parts += [[home_heading(home), *status.sentences()], *status.sections()]
+                is_off |= bool(config.controls) and not status.health.is_on
             words = _("{key} switches it on.").format(key=state.keys.label(AgentAction.ON))
-            return Content([*parts, words * (config.can_run_live and not config.is_on)])
+            return Content([*parts, words * is_off])
 
         self._fill(self._open(_("Status")), work)
 
@@ -116,10 +179,9 @@ class AgentDialogs:
         self._screen.open_dialog(Picker(title, choices))
 
     def _offer(
-        self, title: str, make: Callable[[Configuration], Plan], undo: AgentAction | None = None
+        self, title: str, make: Callable[[], list[Plan]], undo: AgentAction | None = None
     ) -> None:
-        config = self._controller.state.config
-        self._fill(self._open(title), lambda _progress: self._content(make(config.reload()), undo))
+        self._fill(self._open(title), lambda _progress: self._content(make(), undo))
 
     def _open(self, title: str) -> Page:
         page = Page(self._screen.keys, title)
@@ -138,14 +200,17 @@ class AgentDialogs:
         page.show(None)
         self._jobs.start("page", work_or_explain, page.show, PATIENCE)
 
-    def _content(self, plan: Plan, undo: AgentAction | None) -> Content:
-        confirm = Choice(_("write"), partial(self._write, plan, undo))
-        return Content(_plan_parts(plan), confirm if plan.can_write else None, plan.snippet)
+    def _content(self, plans: Sequence[Plan], undo: AgentAction | None) -> Content:
+        to_write = [plan for plan in plans if plan.can_write]
+        confirm = Choice(_("write"), partial(self._write, to_write, undo))
+        parts = [part for plan in plans for part in _plan_parts(plan)]
+        return Content(parts, confirm if to_write else None, plans[0].snippet)
 
-    def _write(self, plan: Plan, undo: AgentAction | None) -> None:
-        plan.write()
+    def _write(self, plans: Sequence[Plan], undo: AgentAction | None) -> None:
+        for plan in plans:
+            plan.write()
         self._controller.use_config(self._controller.state.config.reload())
-        words = [plan.outcome]
+        words = [*dict.fromkeys(plan.unfinished or plan.outcome for plan in plans)]
         if undo:
             words.append(_("{key} takes it back.").format(key=self._screen.keys.label(undo)))
         self._screen.show_notice(" ".join(words))
@@ -162,9 +227,9 @@ def _plan_parts(plan: Plan) -> list[ViewSection]:
     if questions:
         questions.append(Sentence(_("Press a number to change its answer."), "muted"))
     if not plan.can_write:
-        return [plan.outcome, questions, *plan.notes]
+        return [plan.unfinished or plan.outcome, questions, *plan.notes]
     files = [Sentence(edit.describe(), "accent") for edit in plan.edits]
-    return [changes, questions, *plan.notes, files, _code(plan.diff, _DIFF_ROLES)]
+    return [changes, questions, *plan.notes, plan.unfinished, files, _code(plan.diff, _DIFF_ROLES)]
 
 
 def _code(text: str, roles: Mapping[str, str]) -> Drawing:

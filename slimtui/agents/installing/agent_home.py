@@ -72,6 +72,14 @@ class AgentHome(Configuration, ABC):
         return self.shim is not None and SIGNATURE.encode() in (self.seen[self.shim.entry] or b"")
 
     @property
+    def is_switched_on(self) -> bool:
+        return self.is_on or bool(self.stored.controls)
+
+    @property
+    def earlier_answers(self) -> Mapping[str, bool]:
+        return self.record.answers
+
+    @property
     def is_for_every_session(self) -> bool:
         return True
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.plans import Plan
+from slimtui.agents.live_files import FOLDER
 from slimtui.engines import get_engine
 from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
@@ -42,10 +43,15 @@ class Health(NamedTuple):
     notes: tuple[str, ...] = ()
     since: float | None = None
     """When it was switched on, in seconds since the epoch."""
+    values: Mapping[str, tuple[Value, float]] = {}
+    """What slimtui has set with the agent's controls and is still in force, each with its time."""
+    recent: Mapping[str, int] = {}
+    """How many of the latest results had each outcome."""
     latest_call: float | None = None
     latest_error: str = ""
     latest_error_time: float | None = None
-    is_for_every_session: bool = True
+    hears_every_result: bool = False
+    """Whether an engine should be called in every session of the home."""
 
 
 class Configuration:
@@ -85,6 +91,21 @@ class Configuration:
     def is_on(self) -> bool:
         """Whether the agent would load slimtui."""
         return False
+
+    @property
+    def is_switched_on(self) -> bool:
+        """Whether the agent would load slimtui, or has a setting that slimtui made."""
+        return False
+
+    @property
+    def earlier_answers(self) -> Mapping[str, bool]:
+        """To the questions of the latest `on`."""
+        return {}
+
+    @property
+    def latest_apply(self) -> str:
+        """When the one that can be undone was made, in a form that sorts."""
+        return ""
 
     @property
     def live_engine(self) -> str | None:
@@ -159,3 +180,11 @@ class Configuration:
     def _refused(self) -> Plan:
         no_home = _("These logs are in no agent's home. Name one with --home, such as ~/.claude")
         return Plan(refusal=self.engine_refusal or no_home)
+
+
+class UnreadableConfiguration(Configuration):
+    """It stands in for settings that cannot be read, so that the other homes get their turn."""
+
+    def plan_off(self) -> Plan:
+        has_been_on = self.home is not None and (self.home / FOLDER).is_dir()
+        return self._refused() if has_been_on else super().plan_off()

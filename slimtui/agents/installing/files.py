@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -85,9 +85,9 @@ class Backup(NamedTuple):
 
 
 def backup_path(
-    path: Path, content: bytes | None, replacement: bytes | None, kind: BackupKind
+    path: Path, content: bytes | None, replacement: bytes | None, kind: BackupKind, time: datetime
 ) -> Path:
-    stamp = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.{_digest(replacement)}"
+    stamp = f"{time:%Y%m%dT%H%M%S.%fZ}.{_digest(replacement)}"
     stamp += ".empty" * (content == b"")
     suffix = "bak" if kind == "apply" else f"{kind}.bak"
     return path.with_name(f"{path.name}.{stamp}.{suffix}")

@@ -2,16 +2,18 @@
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from slimtui.agents.installing.agent_home import AgentHome
 from slimtui.agents.installing.base import Health
-from slimtui.agents.installing.files import SeenFiles
+from slimtui.agents.installing.files import SeenFiles, read_bytes
 from slimtui.agents.installing.launching import latest_fault, try_launch
 from slimtui.agents.installing.shim import Shim
-from slimtui.agents.live_files import HEARTBEAT_FILE, parse_json_object
+from slimtui.agents.live_files import HEARTBEAT_FILE, LINK, parse_json_object
+from slimtui.agents.live_record import Outcome, is_failing, recent_calls
+from slimtui.engines.options import spell
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
@@ -19,27 +21,53 @@ LEAST_FREE_BYTES = 1 << 20
 
 
 def read_health(config: AgentHome) -> Health:
-    if not (config.shim and config.is_on):
-        is_on = bool(config.stored.controls)
-        notes = (config.engine_refusal,) if config.engine_refusal and not is_on else ()
-        return Health(is_on, notes=notes, since=config.record.since if is_on else None)
-    last_call = None
-    with suppress(OSError):
-        last_call = (config.folder / HEARTBEAT_FILE).stat().st_mtime
-    fault = latest_fault(config.folder)
-    problems = [*_own_problems(config, config.shim), *config.agent_problems()]
-    if not problems and fault and fault.kind != "size" and fault.time > (last_call or 0):
-        problems.append(_("The latest call failed: {cause}").format(cause=fault.describe()))
-    return Health(
-        is_on=True,
+    if not config.is_switched_on:
+        return Health(notes=tuple(filter(None, [config.engine_refusal])))
+    record, values, notes = config.record, {}, []
+    for key, stored in config.stored.controls.items():
+        value = config.value_in_force(key)
+        if value is not None and spell(value) == spell(stored):
+            values[key] = value, record.changed.get(key, record.since or 0)
+        else:
+            note = _("{key} was set to {value}, and has been changed since: it is now {now}.")
+            now = _("not set") if value is None else spell(value)
+            notes.append(note.format(key=key, value=spell(stored), now=now))
+    health = Health(True, notes=tuple(notes), since=record.since, values=values)
+    return _with_shim(health, config, config.shim) if config.shim and config.is_on else health
+
+
+def _with_shim(health: Health, config: AgentHome, shim: Shim) -> Health:
+    # What went wrong before the latest `on` or `apply` may have been mended by it.
+    renewed = max(_written_at(path) or 0 for path in (*shim.paths, config.settings_file))
+    calls = [call for call in recent_calls(config.folder) if call.time >= renewed]
+    latest_call, fault = _written_at(config.folder / HEARTBEAT_FILE), latest_fault(config.folder)
+    problems = [*_own_problems(config, shim), *config.agent_problems()]
+    outcomes = Counter(call.outcome for call in calls)
+    is_latest = fault and fault.kind != "size" and fault.time > max(latest_call or 0, renewed)
+    cause = fault.describe() if fault else _("unknown")
+    if not problems and is_failing(calls):
+        problem = _("{failed} of the latest {results} results failed: {cause}")
+        failed = outcomes[Outcome.FAILED]
+        problems.append(problem.format(failed=failed, results=len(calls), cause=cause))
+    elif not problems and is_latest:
+        problems.append(_("The latest call failed: {cause}").format(cause=cause))
+    outdated = _("The installed shim is from another version of slimtui. slimtui on updates it.")
+    return health._replace(
         problems=tuple(problems),
-        notes=() if problems else tuple(_shim_notes(config.shim)),
-        since=config.record.since,
-        latest_call=last_call,
-        latest_error=fault.describe() if fault else "",
+        notes=health.notes + (outdated,) * (not problems and _is_outdated(shim)),
+        recent={outcome.value: outcomes[outcome] for outcome in Outcome},
+        latest_call=latest_call,
+        latest_error=cause if fault else "",
         latest_error_time=fault.time if fault else None,
-        is_for_every_session=config.is_for_every_session,
+        hears_every_result=config.is_for_every_session and bool(config.live_engine),
     )
+
+
+def _written_at(path: Path) -> float | None:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return None
 
 
 def _own_problems(config: AgentHome, shim: Shim) -> Iterator[str]:
@@ -64,15 +92,16 @@ def _shim_problem(shim: Shim, home: Path) -> str:
             return _("The Python that it runs on is gone: {file}").format(file=launch["python"])
         if Path(launch["home"]) != home:
             return _("It was installed for {folder}").format(folder=launch["home"])
-        if not all(map(os.path.isfile, shim.paths)):
+        # The shim of another version may have other files.
+        link = read_bytes(shim.folder / LINK.name)
+        if link in (None, LINK.read_bytes()) and not all(map(os.path.isfile, shim.paths)):
             return _("Files are missing from {folder}").format(folder=shim.folder)
         return fault.describe() if (fault := try_launch(launch)) else ""
     except SlimtuiError, LookupError, TypeError:
         return _("{file} is missing or damaged").format(file=shim.launch_file)
 
 
-def _shim_notes(shim: Shim) -> Iterator[str]:
+def _is_outdated(shim: Shim) -> bool:
     files = shim.contents({})
     del files[shim.launch_file]
-    if SeenFiles(files).have_changed():
-        yield _("The installed shim is from another version of slimtui. slimtui on updates it.")
+    return SeenFiles(files).have_changed()

@@ -9,7 +9,7 @@ lazy import subprocess
 
 from slimtui.agents.installing.shim import Shim
 from slimtui.agents.live_files import ERROR_FILE, PROTOCOL
-from slimtui.i18n import N_, _
+from slimtui.i18n import N_, _, language_in_use
 
 TIMEOUT_MS = 5000
 MAX_CHARACTERS = 2_000_000
@@ -68,11 +68,13 @@ def launch_settings(agent_name: str, folder: Path, shim: Shim) -> dict[str, Any]
         "emptiedVariables": shim.credentials,
         "timeoutMs": TIMEOUT_MS,
         "maxCharacters": MAX_CHARACTERS,
+        "language": language_in_use(),
+        "failingText": _("slimtui is failing. To see why: slimtui status"),
     }
 
 
 def try_launch(launch: dict[str, Any]) -> Fault | None:
-    """Start the process and have it answer once. It writes nothing."""
+    """Start the process, and have it slim and save a sample. It leaves nothing behind."""
     request = json.dumps({"kind": "ping", "protocol": launch["protocol"]}) + "\n"
     try:
         done = subprocess.run(

@@ -5,6 +5,7 @@ import re
 import stat
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 lazy import difflib
@@ -117,6 +118,10 @@ class Plan(NamedTuple):
         return bool(self.edits) and not self.refusal
 
     @property
+    def problem(self) -> str:
+        return self.refusal or self.unfinished
+
+    @property
     def diff(self) -> str:
         """Unified, with LF line ends."""
         return "".join(edit.diff() for edit in self.edits if edit.is_shown)
@@ -127,7 +132,7 @@ class Plan(NamedTuple):
         outcome = outcome if edits else self.outcome
         return self._replace(edits=edits, seen=seen, outcome=outcome, refusal=_refusal(edits))
 
-    def write(self) -> list[Path]:
+    def write(self, time: datetime | None = None) -> list[Path]:
         """Carry it out, and return its backups. After a failure every file is as before."""
         if not self.can_write:
             raise SlimtuiError(self.refusal or _("there is nothing to change"))
@@ -137,12 +142,13 @@ class Plan(NamedTuple):
             raise SlimtuiError(refusal)
         backups: list[Path] = []
         done: list[Edit] = []
+        time = time or datetime.now(UTC)
         new_folders = {f for edit in self.edits for f in edit.path.parents if not f.exists()}
         try:
             for edit in self.edits:
                 if edit.backup:
                     saved = (*edit.backed_up, edit.old)[0]
-                    backups.append(backup_path(edit.path, saved, edit.new, edit.backup))
+                    backups.append(backup_path(edit.path, saved, edit.new, edit.backup, time))
                     _put(backups[-1], saved or b"", edit.path)
                 _put(edit.path, edit.new, edit.path, edit.check_unchanged)
                 done.append(edit)

@@ -74,6 +74,10 @@ class AgentConfiguration(AgentHome):
         plan = self._plan(Plan(), live, controls, _("The latest apply is undone."), undoing=True)
         return plan._replace(leftovers=(*undo.leftovers, *plan.leftovers))
 
+    @property
+    def latest_apply(self) -> str:
+        return max((one.time for one in list_backups(self.files_to_undo(), "apply")), default="")
+
     def files_to_undo(self) -> list[Path]:
         return [self.settings_file]
 
@@ -84,7 +88,8 @@ class AgentConfiguration(AgentHome):
         controls: ControlValues = frozendict(),
     ) -> Plan:
         live = self.stored._replace(engine=settings.engine if settings else NO_ENGINE)
-        plan = Plan(outcome=_("slimtui is on already."))
+        is_on = self.is_switched_on
+        plan = Plan(outcome=_("slimtui is on already.") if is_on else _("Nothing was written."))
         if settings and not self.shim:
             return self._refused()
         if settings:
@@ -155,6 +160,7 @@ class AgentConfiguration(AgentHome):
         undoing: bool = False,
     ) -> Plan:
         """What it takes to have `live` with these `controls`. Only `on` gives `answers`."""
+        controls = {key: None if value == () else value for key, value in controls.items()}
         try:
             draft = self._draft()
             for error in draft.unreadable.values():
@@ -217,7 +223,7 @@ class AgentConfiguration(AgentHome):
         record = Record(
             since=old.since or now,
             changed={key: now if is_new[key] else old.changed[key] for key in live.controls},
-            answers={q.key: q.answer for q in draft.questions} if renews_shim else old.answers,
+            answers={**draft.answers, **{q.key: q.answer for q in draft.questions}},
             written=draft.written,
             found_folders=self._found_folders(),
         )

@@ -8,6 +8,7 @@ from slimtui.i18n import N_, _
 from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Present, Values
 from slimtui.levers.compaction.calibration import Calibration, Survey, calibrate, survey
 lazy from slimtui.agents.base import Agent
+lazy from slimtui.levers.compaction.checking import mismatches
 lazy from slimtui.levers.compaction.prediction import compact
 lazy from slimtui.levers.replay import Replay
 lazy from slimtui.stores.model import Session
@@ -74,6 +75,11 @@ class CompactAt(Lever[Survey]):
         highest = next((trial for trial, share in reversed(shares) if share >= enough), None)
         is_worth_it = highest and evidence.gain(highest, present) >= _LEAST_CHANGE
         return highest if is_worth_it and best >= _LEAST_BEST_SHARE else None
+
+    def signs_of_being_ignored(self, choice: Choice, sessions: Sequence[Session]) -> list[str]:
+        threshold = choice.values[KEY]
+        assert isinstance(threshold, int)
+        return list(mismatches(threshold, sessions))
 
     def hides(self, estimate: Estimate) -> bool:
         return bool(estimate.harm.get("compactions"))

@@ -1,0 +1,116 @@
+"""What `on` offers in one home: each lever's gain and harm on the user's own sessions."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from slimtui.agents import get_agent
+from slimtui.agents.installing import Configuration, Plan, Question
+from slimtui.engines.options import Value
+from slimtui.i18n import _
+from slimtui.ledger.forecast import Forecast
+from slimtui.ledger.predictor import Predictor
+from slimtui.ledger.scope import Scope
+from slimtui.levers import Choice, Estimate, Lever, all_levers
+from slimtui.report.charts import Sentence
+from slimtui.report.ledger.advice import money_range, share_range
+from slimtui.report.ledger.summary import hiding_sentences, saving_sentences
+from slimtui.report.table import Section
+from slimtui.report.words import percent
+from slimtui.stores.model import Home, Progress, no_progress
+
+
+class Offer(NamedTuple):
+    lever: Lever[Any]
+    choice: Choice
+    estimate: Estimate | None
+    """None without a bill to go by, and for an engine, which has a whole forecast."""
+    is_named: bool
+    """By the user. If not, it is advised."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.lever.name,
+            "settings": self.lever.changes(self.choice),
+            "netSavedPercentOfBill": self.estimate and round(100 * self.estimate.share, 2),
+            "hides": self.estimate and self.lever.hides(self.estimate),
+        }
+
+
+class Offers:
+    """The levers that `named` sets, and those that the sessions advise beside them."""
+
+    def __init__(
+        self,
+        home: Home,
+        config: Configuration,
+        named: Choice,
+        predictor: Predictor | None,
+        scope: Scope,
+        progress: Progress = no_progress,
+    ) -> None:
+        self._config, self._agent = config, get_agent(home.agent)
+        self.forecast: Forecast | None = None
+        self._simulator = None
+        scope = scope._replace(home=home)
+        if predictor and (sessions := list(filter(scope.covers, predictor.store.sessions))):
+            self._simulator = predictor.simulator(scope)
+            self._bill = predictor.billing.bill(sessions)
+            if named.engine and config.can_run_live:
+                self.forecast = predictor.forecast(named.engine, scope, progress)
+        found = (self._offer(lever, named) for lever in all_levers() if lever.can_switch_on(config))
+        self.offers = sorted(filter(None, found), key=_largest_first)
+        if self._simulator:
+            self._simulator.save()
+
+    def sections(self) -> list[Section]:
+        sections: list[Section] = [list(self._gain(one)) for one in self.offers if one.estimate]
+        if self.forecast and self.forecast.totals.results:
+            sections.insert(0, [*saving_sentences(self.forecast), *hiding_sentences(self.forecast)])
+        if self.offers and not sections:
+            return [_("There is no session here yet, so no saving can be predicted.")]
+        return sections
+
+    def plan(self, answers: Mapping[str, bool], takes_advice: bool = False) -> Plan:
+        """With a question for each offer. An answer is by the name of its lever."""
+        questions, engine = [], None
+        controls: dict[str, Value | None] = {}
+        for lever, choice, _estimate, is_named in self.offers:
+            # An engine that was declined is not switched on by the `on` that follows an upgrade.
+            is_declined = choice.engine and self._config.earlier_answers.get(lever.name) is False
+            answer = answers.get(lever.name, takes_advice or (is_named and not is_declined))
+            if not is_named or (choice.engine and (len(self.offers) > 1 or not answer)):
+                text = _("{action}?").format(action=lever.action(choice))
+                questions.append(Question(lever.name, text, answer))
+            if answer:
+                engine = choice.engine or engine
+                controls |= lever.changes(choice)
+        plan = self._config.plan_on(engine, answers, controls)
+        return plan._replace(questions=(*questions, *plan.questions))
+
+    def _offer(self, lever: Lever[Any], named: Choice) -> Offer | None:
+        simulator = self._simulator
+        if choice := lever.part_of(named):
+            estimate = simulator.estimate(choice) if simulator and not choice.engine else None
+            return Offer(lever, choice, estimate if estimate and estimate.bill else None, True)
+        advice = simulator and simulator.advice(lever, self._agent, self._config)
+        return Offer(lever, advice.choice, advice.estimate, False) if advice else None
+
+    def _gain(self, offer: Offer) -> Iterator[Sentence]:
+        lever, estimate = offer.lever, offer.estimate
+        assert estimate is not None
+        if estimate.saved < 0:
+            words = _("{action}: would cost {share} more, which is {money}.")
+            share, money = percent(-estimate.share), self._bill.money(-estimate.saved)
+        else:
+            words = _("{action}: would save {share} of the bill, which is {money}.")
+            share, money = share_range(estimate), money_range(estimate, self._bill)
+        gain = words.format(action=lever.action(offer.choice), share=share, money=money)
+        yield Sentence(gain, "strong bad" if estimate.saved < 0 else "strong good")
+        harm = _("Harm: {harm}.").format(harm=lever.harm(estimate))
+        yield Sentence(harm, "warning" if lever.hides(estimate) else "")
+        if lever.caveat:
+            yield Sentence(_(lever.caveat), "muted")
+
+
+def _largest_first(offer: Offer) -> tuple[bool, float]:
+    return not offer.choice.engine, -offer.estimate.saved if offer.estimate else 0
