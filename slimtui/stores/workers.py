@@ -1,18 +1,19 @@
 """Other processes that fill the cache while this one works.
 
-They start from the far end of the same list of jobs, and this process finds their answers in the
-cache when it gets there. So nothing waits for a worker, and one that fails or cannot start costs
+They start from the far end of the same list of jobs, and this process finds their answers, in the
+cache or sent back, when it gets there. So nothing waits for a worker, and one that fails or cannot start costs
 nothing. They are plain subprocesses because `multiprocessing` imports the main module again and
 needs a real `sys.stderr`, which a running Textual app has replaced.
 """
 
 import gc
+import io
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO
+from typing import Any
 lazy import pickle
 lazy import subprocess
 
@@ -25,43 +26,53 @@ MAX_WORKERS = 3
 @contextmanager
 def helpers_running[Job](
     function: Callable[[Job], object], jobs: Sequence[Job], most: int = MAX_WORKERS
-) -> Iterator[None]:
+) -> Iterator[dict[Job, bytes]]:
     """Call `function` on the `jobs` in up to `most` processes, last job first, until the exit.
 
-    The caller does the same jobs from the first. Both arguments must be fit for `pickle`.
+    The caller does the same jobs from the first. Both arguments must be fit for `pickle`. The
+    dictionary fills with those answers that are bytes.
     """
     later = jobs[:0:-1]
     count = min(most, MAX_WORKERS, (os.process_cpu_count() or 1) - 1, len(later))
+    answers: dict[Job, bytes] = {}
     with ExitStack() as stack:
         for number in range(count):
             with suppress(OSError, pickle.PicklingError):
-                _start(function, later[number::count], stack)
-        yield
+                _start(function, later[number::count], answers, stack)
+        yield answers
 
 
-def _start[Job](function: Callable[[Job], object], jobs: Sequence[Job], stack: ExitStack) -> None:
+def _start[Job](
+    function: Callable[[Job], object],
+    jobs: Sequence[Job],
+    answers: dict[Job, bytes],
+    stack: ExitStack,
+) -> None:
     message = pickle.dumps((function, jobs, gc.get_threshold()))
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         bufsize=0,
         stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
     )
     stack.enter_context(worker)
     # The pipe may fill before the worker has started.
-    sender = threading.Thread(target=_send, args=(worker.stdin, message), daemon=True)
-    sender.start()
-    stack.callback(sender.join)
+    talker = threading.Thread(target=_talk, args=(worker, message, answers), daemon=True)
+    talker.start()
+    stack.callback(talker.join)
     stack.callback(worker.kill)
 
 
-def _send(pipe: IO[bytes], message: bytes) -> None:
+def _talk(worker: Any, message: bytes, answers: dict[Any, bytes]) -> None:
     rest = memoryview(message)
-    with suppress(OSError):
+    with suppress(OSError, EOFError, pickle.UnpicklingError):
         while rest:
-            rest = rest[pipe.write(rest) :]
+            rest = rest[worker.stdin.write(rest) :]
+        replies = io.BufferedReader(worker.stdout)
+        while True:
+            answers.update([pickle.load(replies)])
 
 
 def _work() -> None:
@@ -74,7 +85,9 @@ def _work() -> None:
     threading.Thread(target=_exit_with_parent, args=(pipe,), daemon=True).start()
     for job in jobs:
         with suppress(OSError, SlimtuiError):
-            function(job)
+            if isinstance(answer := function(job), bytes):
+                pickle.dump((job, answer), sys.stdout.buffer)
+                sys.stdout.buffer.flush()
     os._exit(0)
 
 

@@ -56,6 +56,14 @@ class ClaudeUsageReader(UsageOnly, ClaudeReader):
     def _prepare_context(self, row: Row, size: int) -> None:
         pass
 
+    def _user(self, row: Row, content: object) -> None:
+        results = [block for block in as_rows(content) if block.get("type") == "tool_result"]
+        if not results:
+            return super()._user(row, content)
+        self.open_reply, self.has_messages = None, True
+        for block in results:
+            self.add_result(as_text(block.get("tool_use_id")), [], False, [], None)
+
     def _add_reply(self, content: object) -> None:
         for block in as_rows(content):
             if block.get("type") == "tool_use":

@@ -3,14 +3,13 @@
 from slimtui.stores.logs.builder import NO_PARENT, NO_USAGE, RowsOf, SessionBuilder
 from slimtui.stores.logs.calls import signature
 from slimtui.stores.logs.rows import as_time
-from slimtui.stores.logs.values import Row, as_count, as_row, as_text
+from slimtui.stores.logs.values import Row, as_count, as_row, as_text, text_blocks
 from slimtui.stores.model import Usage
 from slimtui.stores.records import Counts, SideRecord
 from slimtui.stores.texts import TextWriter
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _TIERS = {"priority": "fast", "default": "", "standard": "", "auto": ""}
-_CONTENT_KEYS = ("call_id", "arguments", "encrypted_content", "content", "summary", "action")
 
 
 class RequestBuilder(SessionBuilder):
@@ -51,17 +50,17 @@ class RequestBuilder(SessionBuilder):
         # When the context overflows, Codex reports a total with neither input nor output.
         if counts == self.total or counts.keys() <= {"total_tokens"}:
             return
-        growth = {key: count - self.total.get(key, 0) for key, count in counts.items()}
-        last = as_row(info.get("last_token_usage")) or dict.fromkeys(total, 0) | growth
-        usage = _usage(last, self.tier)
+        last = as_row(info.get("last_token_usage")) or {
+            key: counts[key] - self.total.get(key, 0) if key in counts else 0 for key in total
+        }
         self.total = counts
         # A fork may copy these rows without the replies.
-        total_id = signature("total", counts)
+        total_id = str(sorted(counts.values()))
         self.other_ids.append(total_id)
         if self.has_record or (NO_PARENT in self.gaps and not self.context.turn):
             return
         self.set_time(as_time(row.get("timestamp")))
-        self._report(usage, total_id)
+        self._report(_usage(last, self.tier), total_id)
 
     def _usage_record(self, record: Row) -> None:
         response, usage = as_text(record.get("response_id")), _usage(record["usage"], self.tier)
@@ -104,8 +103,7 @@ class RequestBuilder(SessionBuilder):
         is_unique = bool(item.get("call_id") or item.get("encrypted_content"))
         if not self.has_items or is_unique > self.is_unique:
             self.has_items, self.is_unique = True, is_unique
-            content = {key: item.get(key) for key in _CONTENT_KEYS}
-            self.lead_up = signature("" if is_unique else self.lead_up, content)
+            self.lead_up = signature("" if is_unique else self.lead_up, _content(item))
             # A fork's copy may lack the rest of the reply, and its usage.
             self.other_ids.append(self.lead_up)
             self._name_request()
@@ -131,6 +129,12 @@ class RequestBuilder(SessionBuilder):
         self.context.take_back_request()
         self.add_side_request("compaction", usage, model, _side_id(request_id))
         return usage
+
+
+def _content(item: Row) -> str:
+    given = item.get("encrypted_content") or item.get("arguments") or item.get("action")
+    given = given or text_blocks(item.get("content") or item.get("summary"))
+    return f"{item.get('call_id')} {given}"
 
 
 def _side_id(request_id: str) -> str:

@@ -63,8 +63,8 @@ class CodexUsageReader(UsageOnly, CodexReader):
     def _note_action(self, item: Row) -> None:
         pass
 
-    def _labelled(self, label: str, content: object) -> list[Part]:
-        return self.message(label, content)
-
     def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
         return []
+
+    def _labelled(self, label: str, content: object) -> list[Part]:
+        return self.message(label, content)

@@ -2,9 +2,18 @@
 
 from collections.abc import Hashable, Iterable
 
-from slimtui.stores.logs.builder import SessionBuilder
-from slimtui.stores.logs.context import Part
+from slimtui.stores.logs.builder import RowsOf, SessionBuilder
+from slimtui.stores.logs.context import ContextReplay, Part
 from slimtui.stores.logs.values import Row
+from slimtui.stores.texts import TextWriter
+
+
+class _NoContext(ContextReplay):
+    def append(self, parts: list[Part], name: Hashable = None) -> int:
+        return 0
+
+    def begin_step(self) -> None:
+        pass
 
 
 class UsageOnly(SessionBuilder):
@@ -14,7 +23,10 @@ class UsageOnly(SessionBuilder):
     class a `row_type` without the large fields, and override what only serves the context.
     """
 
-    has_text = False
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        super().__init__(texts, path, rows_of)
+        self.context = _NoContext()
+        self.has_text = False
 
     def is_session(self) -> bool:
         return super().is_session() or (self.has_text and not self.is_supplement)
@@ -30,11 +42,12 @@ class UsageOnly(SessionBuilder):
         return []
 
     def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
-        return super().add_call(call_id, name, "")
+        self.open_calls.setdefault(call_id, []).append(("", "", len(self.requests) - 1, None))
+        return []
 
     def add_result(
         self, call_id: str, blocks: list[str], failed: bool, images: list[Part], name: Hashable
     ) -> int:
         self._take_call(call_id)
         self.has_text = True
-        return self.context.append([], name)
+        return 0
