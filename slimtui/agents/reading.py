@@ -1,8 +1,9 @@
 """Bringing the indexes of a store's logs up to date, on several cores if there is much to read."""
 
+import marshal
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -10,20 +11,21 @@ from typing import NamedTuple
 from slimtui.agents import all_agents
 from slimtui.agents.base import Agent
 from slimtui.agents.survey import skipped
-from slimtui.decoding import chosen_encoding
+from slimtui.decoding import chosen_encoding, use_encoding
 from slimtui.errors import SlimtuiError
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.databases import UnreadableDatabase, file_of
 from slimtui.stores.files import code_stamp, module_stamp
 from slimtui.stores.model import Progress
-from slimtui.stores.records import NO_STAMP, Source, Stamp
+from slimtui.stores.records import NO_STAMP, LogIndex, Source, Stamp
 from slimtui.stores.workers import helpers_running
 lazy from slimtui.stores.logs.reading import read_log
 lazy from slimtui.stores.texts import TextWriter
 
 BYTES_PER_WORKER = 8 * 2**20
 """About what this process reads while another one starts."""
+USAGE_BYTES_PER_WORKER = 2 * BYTES_PER_WORKER
 LONG_READ_BYTES = 2 * 2**20
 COMPRESSION = 5
 _INDEXING_CODE = ("agents", "decoding.py", "engines", "recovery", "stores", "tokens")
@@ -113,17 +115,26 @@ def _plain_size(path: str, size: int) -> int:
 
 def read_usage(
     reading: LogReading, stamps: dict[str, Stamp], progress: Progress
-) -> list[CachedLog]:
+) -> Iterator[CachedLog]:
     """Logs with their requests alone, which are not cached. The full read will name any fault."""
-    readers = [agent.usage_reader() or agent.reader() for agent in all_agents()]
-    logs = []
-    for done, (path, stamp) in enumerate(stamps.items()):
-        progress(done, len(stamps))
-        with suppress(OSError, SlimtuiError):
-            sources, texts = [Source(path, stamp, 0)], TextWriter(os.devnull, None)
-            index = read_log(sources, readers, texts, None, _ignore, _ignore)
-            logs.append(CachedLog(reading, reading.cache.folder(path), index))
-    return logs
+    paths = sorted(stamps, key=stamps.__getitem__, reverse=True)
+    work = sum(_plain_size(path, stamps[path][0]) for path in paths[1:])
+    read = partial(_usage_index, all_agents(), chosen_encoding(), stamps)
+    with helpers_running(read, paths, work // USAGE_BYTES_PER_WORKER) as answers:
+        for done, path in enumerate(paths):
+            progress(done, len(paths))
+            with suppress(OSError, SlimtuiError):
+                index = LogIndex.from_plain(marshal.loads(answers.get(path) or read(path)))
+                yield CachedLog(reading, reading.cache.folder(path), index)
+
+
+def _usage_index(
+    agents: list[Agent], encoding: str | None, stamps: dict[str, Stamp], path: str
+) -> bytes:
+    use_encoding(encoding)
+    readers = [agent.usage_reader() or agent.reader() for agent in agents]
+    sources, texts = [Source(path, stamps[path], 0)], TextWriter(os.devnull, None)
+    return marshal.dumps(read_log(sources, readers, texts, None, _ignore, _ignore).plain())
 
 
 def _ignore(_news: object) -> None:

@@ -1,9 +1,9 @@
-"""Other processes that fill the cache while this one works.
+"""Other processes that work ahead of this one.
 
 They start from the far end of the same list of jobs, and this process finds their answers, in the
-cache or sent back, when it gets there. So nothing waits for a worker, and one that fails or cannot start costs
-nothing. They are plain subprocesses because `multiprocessing` imports the main module again and
-needs a real `sys.stderr`, which a running Textual app has replaced.
+cache or sent back, when it gets there. So nothing waits for a worker, and one that fails or cannot
+start costs nothing. They are plain subprocesses because `multiprocessing` imports the main module
+again and needs a real `sys.stderr`, which a running Textual app has replaced.
 """
 
 import gc
@@ -70,9 +70,9 @@ def _talk(worker: Any, message: bytes, answers: dict[Any, bytes]) -> None:
     with suppress(OSError, EOFError, pickle.UnpicklingError):
         while rest:
             rest = rest[worker.stdin.write(rest) :]
-        replies = io.BufferedReader(worker.stdout)
-        while True:
-            answers.update([pickle.load(replies)])
+        with io.BufferedReader(worker.stdout) as replies:
+            while True:
+                answers.update([pickle.load(replies)])
 
 
 def _work() -> None:

@@ -2,6 +2,8 @@
 
 import random
 import tarfile
+import time
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -108,8 +110,8 @@ def codex_rows(chance, number):
 def grow(rows, make, chance, project):
     for _step in range(chance.randrange(1, 25)):
         for row in make(chance, chance.randrange(1, 40)):
-            time = START + timedelta(hours=len(rows), seconds=chance.randrange(60))
-            row = row | {"timestamp": time.isoformat(), "cwd": project}
+            moment = START + timedelta(hours=len(rows), seconds=chance.randrange(60))
+            row = row | {"timestamp": moment.isoformat(), "cwd": project}
             if make is claude_rows:
                 parent = chance.choice([None, "gone", *(each["uuid"] for each in rows[-2:])])
                 row |= {"uuid": f"{chance.getrandbits(100):036}", "parentUuid": parent}
@@ -135,6 +137,26 @@ def test_random_logs_with_forks_and_copies_as_they_grow(tmp_path, seed):
         grow(logs[name], make, chance, f"/{name}")
         save(tmp_path / f"{name}.jsonl", logs[name])
     check(tmp_path)
+
+
+def test_workers_send_back_what_they_have_read(tmp_path, monkeypatch):
+    for name in "abc":
+        save(tmp_path / f"{name}.jsonl", claude_step(name, "c", "output"))
+    monkeypatch.setattr(reading, "USAGE_BYTES_PER_WORKER", 1)
+    monkeypatch.setattr("os.process_cpu_count", lambda: 2)
+    running, sent = reading.helpers_running, []
+
+    @contextmanager
+    def finished(*arguments):
+        with running(*arguments) as answers:
+            while not sent and len(answers) < 2:
+                time.sleep(0.01)
+            sent.extend(answers)
+            yield answers
+
+    monkeypatch.setattr(reading, "helpers_running", finished)
+    check(tmp_path)
+    assert len(sent) == 2
 
 
 def test_an_agent_without_a_quick_reader_is_read_in_full_and_once(tmp_path, monkeypatch):

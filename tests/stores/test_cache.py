@@ -228,11 +228,12 @@ def test_a_worker_ends_when_its_parent_is_killed():
         from slimtui.stores import workers
         workers.os.process_cpu_count = lambda: 2
         subprocess.DEVNULL = None
-        with workers.helpers_running(exec, ["", "import time; print(flush=True); time.sleep(90)"]):
+        job = "import sys, time; print('started', file=sys.stderr); time.sleep(90)"
+        with workers.helpers_running(exec, ["", job]):
             time.sleep(90)
     """
-    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
-        assert parent.stdout.readline()
+    with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as parent:
+        assert parent.stderr.readline().strip() == b"started"
         parent.kill()
         # The worker shares the pipe, which therefore closes only when both have ended.
         parent.communicate(timeout=30)

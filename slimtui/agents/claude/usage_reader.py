@@ -59,7 +59,7 @@ class ClaudeUsageReader(UsageOnly, ClaudeReader):
     def _user(self, row: Row, content: object) -> None:
         results = [block for block in as_rows(content) if block.get("type") == "tool_result"]
         if not results:
-            return super()._user(row, content)
+            super()._user(row, content)
         self.open_reply, self.has_messages = None, True
         for block in results:
             self.add_result(as_text(block.get("tool_use_id")), [], False, [], None)

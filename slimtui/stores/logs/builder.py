@@ -139,7 +139,6 @@ class SessionBuilder:
     ) -> LogIndex:
         self._close_batch()
         self.texts.flush()
-        state = {name: value for name, value in vars(self).items() if name not in _NOT_STATE}
         return LogIndex(
             sources=sources,
             tail_checksum=0,
@@ -165,11 +164,15 @@ class SessionBuilder:
             result_batches=self.result_batches,
             requests=packed(self.requests),
             entries=packed(self.context.entries),
-            state=packed((state, self.context.state())),
+            state=self._packed_state(),
             text_file=os.path.basename(self.texts.path),
             chunks=self.texts.chunks,
             text_count=self.texts.count,
         )
+
+    def _packed_state(self) -> bytes:
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_STATE}
+        return packed((state, self.context.state()))
 
     def resume(self, index: LogIndex) -> None:
         state, context = unpacked(index.state)

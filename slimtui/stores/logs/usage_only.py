@@ -31,6 +31,9 @@ class UsageOnly(SessionBuilder):
     def is_session(self) -> bool:
         return super().is_session() or (self.has_text and not self.is_supplement)
 
+    def _packed_state(self) -> bytes:
+        return b""
+
     def part(self, label: str, blocks: list[str], result: int = -1, name: str = "") -> list[Part]:
         self.has_text = self.has_text or any(blocks)
         return []
