@@ -42,6 +42,10 @@ def register(lever: Lever[Any]) -> None:
     _levers[lever.name] = lever
 
 
+def unregister(name: str) -> None:
+    del _levers[name]
+
+
 def lever_options() -> dict[str, Option]:
     """By the key that `--set` takes."""
     return {option.key: option for lever in all_levers() for option in lever.options}

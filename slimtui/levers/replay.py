@@ -27,6 +27,17 @@ class Period(NamedTuple):
             self.until is None or moment < self.until
         )
 
+    def part_of(self, session: Session) -> Period | None:
+        """`ALWAYS` if it holds the whole session, whose cached figures then serve any period."""
+        start, end = session.started, session.ended
+        if self.has(start) and self.has(end):
+            return ALWAYS
+        is_before = end and self.since and end < self.since
+        return None if is_before or (start and self.until and start >= self.until) else self
+
+
+ALWAYS = Period()
+
 
 class Tariff(NamedTuple):
     """The rates of prompts of at least `start` tokens. Smaller prompts pay what is `below`."""
@@ -113,7 +124,12 @@ class Replay:
         return smaller if saved is None else smaller.changed(sent, self.cost - saved - smaller.cost)
 
 
-def as_sent(
+def logged_replay(session: Session, billing: Billing, period: Period) -> Replay:
+    side = sum(each.cost for each in _as_sent(session, session.side_requests, billing, period))
+    return Replay(session, list(_as_sent(session, session.requests, billing, period)), side)
+
+
+def _as_sent(
     session: Session, requests: Sequence[Request | SideRequest], billing: Billing, period: Period
 ) -> Iterator[Sent]:
     """What has no price, or is outside the period, costs nothing."""

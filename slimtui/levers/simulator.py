@@ -1,6 +1,6 @@
 """What any choice of levers would have done to a store, with each session's figures cached."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from slimtui.bill.billing import Billing
 from slimtui.bill.prices import show_money
 from slimtui.levers import all_levers
 from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Present, Texts, add_up
-from slimtui.levers.replay import Period, Replay, as_sent
+from slimtui.levers.replay import ALWAYS, Period, Replay, logged_replay
 from slimtui.stores.cache import hashed
 from slimtui.stores.files import code_stamp
 from slimtui.stores.model import Session
@@ -41,21 +41,30 @@ class Advice(NamedTuple):
 class _Figures:
     """One session's, in one entry of its cache. Threads may share it."""
 
-    def __init__(self, session: Session, name: str) -> None:
-        self._cache, self._name = session.cache, name
-        self._values: dict[str, Any] = session.cache.load(name) or {}
+    def __init__(self, session: Session, billing: Billing) -> None:
+        self.session, self._billing = session, billing
+        self._name = f"levers {code_stamp(*_CODE)} {billing.key(session)}"
+        self._values: dict[str, Any] = session.cache.load(self._name) or {}
+        self._logged: dict[Period, Replay] = {}
         self._is_saved = True
 
-    def get(self, key: str, work_out: Callable[..., Any], *arguments: Any) -> Any:
+    def get(self, key: str, period: Period, work_out: Callable[[Replay], Any]) -> Any:
+        if period is not ALWAYS:
+            key += repr(period)
         if key not in self._values:
-            self._values[key] = work_out(*arguments)
+            self._values[key] = work_out(self.as_logged(period))
             self._is_saved = False
         return self._values[key]
+
+    def as_logged(self, period: Period) -> Replay:
+        if period not in self._logged:
+            self._logged[period] = logged_replay(self.session, self._billing, period)
+        return self._logged[period]
 
     def save(self) -> None:
         if not self._is_saved:
             self._is_saved = True
-            self._cache.save(self._name, dict(list(self._values.items())[-_KEPT_FIGURES:]))
+            self.session.cache.save(self._name, dict(list(self._values.items())[-_KEPT_FIGURES:]))
 
 
 class Simulator:
@@ -68,11 +77,10 @@ class Simulator:
     def __init__(
         self, sessions: Sequence[Session], billing: Billing, texts: Texts | None = None
     ) -> None:
-        self.sessions = self._all_sessions = sessions
         self._billing, self._texts = billing, texts
-        self._period = Period()
-        self._figures: dict[Session, _Figures] = {}
-        self._logged: dict[tuple[Session, Period], Replay] = {}
+        self._figures = {session: _Figures(session, billing) for session in sessions}
+        self._periods = dict.fromkeys(sessions, ALWAYS)
+        """The sessions that count, each with the time that counts of it."""
         self._calibrations: dict[tuple[str, str], Any] = {}
 
     def within(
@@ -83,23 +91,22 @@ class Simulator:
         texts: Texts | None = None,
     ) -> Simulator:
         """For some of its sessions and a time. It shares all work with this one."""
-        part = copy(self)
-        part.sessions, part._period = sessions, Period(since, until)
+        period = Period(since, until)
+        part = self._of({s: own for s in sessions if (own := period.part_of(s))})
         part._texts = texts or self._texts
         return part
 
     def estimate(self, choice: Choice) -> Estimate:
         """All that the choice sets, together."""
-        keys: dict[str, str] = {}
-        parts = []
-        for session in self.sessions:
-            if (name := session.home.agent) not in keys:
-                keys[name] = self._key(choice, get_agent(name))
-            key = keys[name] + _time_key(session, self._period)
+        agents = {session.home.agent for session in self._periods}
+        keys = {name: self._key(choice, get_agent(name)) for name in agents}
+        work_out, parts = partial(self._work_out, choice), []
+        for session, period in self._periods.items():
+            key = keys[session.home.agent]
             if choice.engine and self._texts:
                 key += self._texts.key(session, choice.engine)
-            parts.append(self._figures_of(session).get(key, self._work_out, session, choice))
-        return add_up(map(Estimate._make, parts))
+            parts.append(self._figures[session].get(key, period, work_out))
+        return add_up(parts)
 
     def curve(self, lever: Lever[Any], others: Choice | None = None) -> list[Point]:
         """Each of a lever's trials: alone, or together with `others`."""
@@ -108,11 +115,11 @@ class Simulator:
 
     def by_default(self, lever: Lever[Any]) -> Estimate | None:
         """What today's agents would save with nothing set; None if they do as the logs show."""
-        groups: dict[str, tuple[Choice, list[Session]]] = {}
-        for session in self.sessions:
+        groups: dict[str, tuple[Choice, dict[Session, Period]]] = {}
+        for session, period in self._periods.items():
             values = lever.agent_default(get_agent(session.home.agent), session)
-            groups.setdefault(repr(values), (Choice(values), []))[1].append(session)
-        found = add_up(self._of(sessions).estimate(choice) for choice, sessions in groups.values())
+            groups.setdefault(repr(values), (Choice(values), {}))[1][session] = period
+        found = add_up(self._of(part).estimate(choice) for choice, part in groups.values())
         return found if found.saved else None
 
     def advice(self, lever: Lever[Any], agent: Agent, config: Configuration) -> Advice | None:
@@ -129,87 +136,61 @@ class Simulator:
 
     def evidence(self, lever: Lever[Any], agent: Agent) -> Evidence[Any]:
         """For the lever's `notes` and `costs`, from this agent's sessions."""
-        sessions = _sessions_of(agent, self.sessions)
-        currency = self._billing.currency_of(sessions[0]) if sessions else ""
+        own = {s: period for s, period in self._periods.items() if s.home.agent == agent.name}
+        currency = next(map(self._billing.currency_of, own), "")
         return Evidence(
             agent,
-            self._surveys(lever, sessions, self._period),
+            self._surveys(lever, own),
             self._calibration(lever, agent),
-            self._of(sessions).estimate,
+            self._of(own).estimate,
             partial(show_money, currency=currency),
         )
 
     def replay(self, session: Session, choice: Choice) -> Replay:
         """One session as it would have gone: `sent` has each request's size."""
-        replay, agent = self._as_logged(session, self._period), get_agent(session.home.agent)
-        for lever in self._acting(choice, agent):
-            calibration = self._calibration(lever, agent)
-            replay = lever.predict(replay, Inputs(choice, calibration, self._billing, self._texts))
-        return replay
+        return self._act(choice, self._figures[session].as_logged(ALWAYS))
 
     def save(self) -> None:
         """Put what has been worked out in the sessions' caches. Call it once the work is done."""
-        for figures in list(self._figures.values()):
+        for figures in self._figures.values():
             figures.save()
 
-    def _of(self, sessions: Sequence[Session]) -> Simulator:
-        return self.within(sessions, *self._period)
+    def _of(self, periods: dict[Session, Period]) -> Simulator:
+        part = copy(self)
+        part._periods = periods
+        return part
 
     def _key(self, choice: Choice, agent: Agent) -> str:
         used = [
             (lever.name, lever.changes(choice), self._calibration(lever, agent))
-            for lever in self._acting(choice, agent)
+            for lever in _acting(choice, agent)
         ]
         return hashed(ascii((used, self._texts is None)))
 
-    def _work_out(self, session: Session, choice: Choice) -> tuple[Any, ...]:
-        logged, replay = self._as_logged(session, self._period), self.replay(session, choice)
-        saved = logged.cost - replay.cost
-        least = (
-            saved - MORE_REQUESTS * (replay.cost - logged.extra_cost)
-            if replay.compactions
-            else saved
-        )
-        return tuple(Estimate(logged.cost, saved, least, dict(replay.harm)))
+    def _act(self, choice: Choice, replay: Replay) -> Replay:
+        agent = get_agent(replay.session.home.agent)
+        for lever in _acting(choice, agent):
+            calibration = self._calibration(lever, agent)
+            replay = lever.predict(replay, Inputs(choice, calibration, self._billing, self._texts))
+        return replay
 
-    def _acting(self, choice: Choice, agent: Agent) -> list[Lever[Any]]:
-        return [each for each in all_levers() if each.part_of(choice) and each.applies_to(agent)]
+    def _work_out(self, choice: Choice, logged: Replay) -> tuple[Any, ...]:
+        replay = self._act(choice, logged)
+        saved = logged.cost - replay.cost
+        more = MORE_REQUESTS * (replay.cost - logged.extra_cost) if replay.compactions else 0
+        return tuple(Estimate(logged.cost, saved, saved - more, dict(replay.harm)))
 
     def _calibration(self, lever: Lever[Any], agent: Agent) -> Any:
         key = lever.name, agent.name
         if key not in self._calibrations:
-            surveys = self._surveys(lever, _sessions_of(agent, self._all_sessions), Period())
-            self._calibrations[key] = lever.calibrate(agent, surveys)
+            every = {s: ALWAYS for s in self._figures if s.home.agent == agent.name}
+            self._calibrations[key] = lever.calibrate(agent, self._surveys(lever, every))
         return self._calibrations[key]
 
-    def _surveys(self, lever: Lever[Any], sessions: list[Session], period: Period) -> list[Any]:
-        def survey(session: Session) -> Any:
-            return lever.survey(self._as_logged(session, period))
-
-        found = (
-            self._figures_of(session).get(lever.name + _time_key(session, period), survey, session)
-            for session in sessions
-        )
+    def _surveys(self, lever: Lever[Any], periods: dict[Session, Period]) -> list[Any]:
+        found = (self._figures[s].get(lever.name, own, lever.survey) for s, own in periods.items())
         return [each for each in found if each is not None]
 
-    def _as_logged(self, session: Session, period: Period) -> Replay:
-        if (session, period) not in self._logged:
-            sent = as_sent(session, session.requests, self._billing, period)
-            side = as_sent(session, session.side_requests, self._billing, period)
-            self._logged[session, period] = Replay(session, list(sent), sum(s.cost for s in side))
-        return self._logged[session, period]
 
-    def _figures_of(self, session: Session) -> _Figures:
-        if session not in self._figures:
-            name = f"levers {code_stamp(*_CODE)} {self._billing.key(session)}"
-            self._figures[session] = _Figures(session, name)
-        return self._figures[session]
-
-
-def _sessions_of(agent: Agent, sessions: Iterable[Session]) -> list[Session]:
-    return [session for session in sessions if session.home.agent == agent.name]
-
-
-def _time_key(session: Session, period: Period) -> str:
-    """Empty for a period that holds the whole session, so that `--since 7d` finds it cached."""
-    return "" if period.has(session.started) and period.has(session.ended) else repr(period)
+def _acting(choice: Choice, agent: Agent) -> list[Lever[Any]]:
+    return [lever for lever in all_levers() if lever.part_of(choice) and lever.applies_to(agent)]
