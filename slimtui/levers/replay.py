@@ -91,6 +91,8 @@ class Replay:
     session: Session
     sent: Sequence[Sent]
     """One for each of `Session.requests`."""
+    scales: Mapping[str, float]
+    """By model, the billed tokens that an estimated one stands for."""
     extra_cost: float = 0
     """Beyond these requests, such as that of side requests and summaries."""
     harm: Mapping[str, float] = field(default_factory=dict)
@@ -126,7 +128,8 @@ class Replay:
 
 def logged_replay(session: Session, billing: Billing, period: Period) -> Replay:
     side = sum(each.cost for each in _as_sent(session, session.side_requests, billing, period))
-    return Replay(session, list(_as_sent(session, session.requests, billing, period)), side)
+    sent = list(_as_sent(session, session.requests, billing, period))
+    return Replay(session, sent, billing.scales, side)
 
 
 def _as_sent(

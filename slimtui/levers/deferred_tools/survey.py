@@ -46,7 +46,8 @@ def survey(logged: Replay) -> Survey | None:
             and entry.sends > 0
             and entry.label in ("instructions", "skill", "skill_description")
         ):
-            tokens = round(entry_size(entry, session.requests[entry.first].model))
+            model = session.requests[entry.first].model
+            tokens = round(logged.scales[model] * entry_size(entry, model))
             new = Carried(tokens=0, money=0, is_skill=entry.label != "instructions")
             carried = instructions.setdefault(entry.name, new)
             carried["tokens"] = max(carried["tokens"], tokens)
@@ -67,7 +68,8 @@ def deferrable(replay: Replay) -> Mapping[str, int]:
     if not session.tools:
         return {} if session.is_subagent else facts.usual_sizes
     model = session.requests[-1].model
-    sizes = {tool.name: round(tokens_of(tool.features, model)) for tool in session.tools}
+    scale = replay.scales[model]
+    sizes = {tool.name: round(scale * tokens_of(tool.features, model)) for tool in session.tools}
     if sizes.pop(facts.loader, None) is None:
         return {}
     return {tool: size for tool, size in sizes.items() if tool not in facts.essential}
