@@ -77,8 +77,27 @@ def run(command, **variables):
     )
     _pid, status, usage = os.wait4(child.pid, 0)
     assert status == 0, command
+    return cost_of(time.perf_counter() - started, usage)
+
+
+def cost_of(seconds, usage):
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, megabytes)
+
+
+def until_the_bill(home, scratch):
+    """A cold ledger, stopped at its first line."""
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [*SLIMTUI, "ledger", "--home", home],
+        env={**os.environ, "SLIMTUI_CACHE_DIR": tempfile.mkdtemp(dir=scratch), "LC_ALL": "C.UTF-8"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as child:
+        assert child.stdout.readline().startswith(b"Spent ")
+        seconds = time.perf_counter() - started
+        child.kill()
+        return cost_of(seconds, os.wait4(child.pid, 0)[2])
 
 
 def cold_and_warm(command, home, scratch, rounds=ROUNDS):
@@ -113,6 +132,7 @@ def beside_ccusage(scratch, home, program):
         print(f"{name:21} {state:7} {figures}", flush=True)
 
     show("ccusage", "", base)
+    show("ledger, to the bill", "cold", min(until_the_bill(home, scratch) for _ in range(ROUNDS)))
     for name, command in BESIDE_CCUSAGE.items():
         cold, warm = cold_and_warm(command, home, scratch, 1 if "tune" in name else ROUNDS)
         show(name, "cold", cold)
