@@ -27,7 +27,7 @@ _MAX_FORK_DEPTH = 100
 
 UsageListener = Callable[[list[Session]], None]
 """Gets all of a store's sessions early, if reading it will take long. Their requests, side
-requests, prompts and compactions are final, but for sizes that rest on text. Nothing else is."""
+requests and prompts are final, as is when they were compacted. What rests on text is missing."""
 
 
 class _Opened(NamedTuple):

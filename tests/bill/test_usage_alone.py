@@ -72,6 +72,7 @@ def claude_rows(chance, number):
     usage = chance.choice([{}, {"output_tokens": 4}, {"input_tokens": number, "speed": "fast"}])
     advised = {"iterations": [{"type": kind, "input_tokens": 7} for kind in ("advisor", "message")]}
     step[0]["message"]["usage"] |= chance.choice([{}, advised, {"inference_geo": "us"}])
+    queued = {"type": "queued_command", "commandMode": chance.choice(["prompt", "task"])}
     boundary = {"type": "system", "subtype": "compact_boundary", "sessionId": "a"}
     return chance.choice(
         [
@@ -82,6 +83,7 @@ def claude_rows(chance, number):
             [claude_reply(reply, output=number, isSidechain=True)],
             [{"type": "progress", "sessionId": "a", "data": {"message": claude_reply(reply)}}],
             [{"type": "attachment", "sessionId": "a", "rendered": [{"content": "Note"}]}],
+            [{"type": "attachment", "sessionId": "a", "attachment": queued}],
             [boundary, claude("user", "So far", isCompactSummary=True)],
             [{"type": "user", "sessionId": "a", "message": chance.choice([None, {}, [1]])}],
         ]

@@ -4,7 +4,6 @@ from typing import Any, TypedDict
 
 from slimtui.agents.claude.reader import ClaudeReader
 from slimtui.agents.claude.rows import SmallFields
-from slimtui.stores.logs.context import Part
 from slimtui.stores.logs.usage_only import UsageOnly
 from slimtui.stores.logs.values import Row, as_rows, as_text
 
@@ -23,9 +22,13 @@ class _Message(TypedDict, total=False):
     content: str | list[_Block]
 
 
-class _Call(TypedDict, total=False):
-    """What a row of a supplement has as its attachment."""
+class _Attachment(TypedDict, total=False):
+    """Of a queued prompt, or of a call in a supplement."""
 
+    type: Any
+    commandMode: Any
+    origin: Any
+    isMeta: Any
     source: Any
     sent: Any
     came: Any
@@ -37,7 +40,7 @@ class _Unread(TypedDict):
 
 class _UsageRow(SmallFields, total=False):
     message: _Message
-    attachment: _Call
+    attachment: _Attachment
     shape: _Unread
 
 
@@ -49,9 +52,6 @@ class ClaudeUsageReader(UsageOnly, ClaudeReader):
 
     def _note_row(self, uuid: str, row: Row) -> None:
         self.row_steps[uuid] = 0
-
-    def _attachment(self, row: Row, attachment: Row) -> list[Part]:
-        return []
 
     def _prepare_context(self, row: Row, size: int) -> None:
         pass
