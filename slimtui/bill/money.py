@@ -223,6 +223,11 @@ class Bill:
         """The requests that carried no replayed context. Their input is all of the `rest`."""
         return self._group(lambda item: "" if item.side else None).get("") or self._part({})
 
+    @property
+    def unlogged_subagents(self) -> Bill:
+        """The side requests of subagents whose own logs are gone."""
+        return self._group(lambda item: item.side).get("subagent") or self._part({})
+
     @cached_property
     def tools(self) -> list[ToolUse]:
         """The dearest first. A token of one costs what a token of its session's prefix does."""

@@ -3,18 +3,29 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from slimtui.commands.audit import add_scope_arguments, run_forecast, scope_of
-from slimtui.commands.common import add_full_argument, open_workspace, print_json, print_tables
+from slimtui.agents import get_agent
+from slimtui.commands.audit import add_scope_arguments
+from slimtui.commands.common import (
+    add_full_argument,
+    open_workspace,
+    print_json,
+    print_tables,
+    progress_bar,
+    warn,
+)
 from slimtui.i18n import _
+from slimtui.ledger.advice import may_slim, usable_forecast
 from slimtui.ledger.findings import Finding, Kind
 from slimtui.ledger.forecast import Forecast
 from slimtui.ledger.predictor import Predictor
+from slimtui.ledger.workspace import Workspace
 from slimtui.report import findings as report
 from slimtui.report.charts import Sentence
 from slimtui.report.heading import heading
 from slimtui.report.table import Section
 from slimtui.report.tune import saving_and_hiding
 from slimtui.report.words import count
+from slimtui.stores.model import Home
 
 EXAMPLES = """\
 slimtui findings
@@ -35,19 +46,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     workspace = open_workspace(args)
     predictor = Predictor(workspace.store, keeps_texts=False)
-    forecast = run_forecast(predictor, workspace, scope_of(args, workspace))
+    for gap in workspace.store.gaps:
+        warn(gap)
+    with progress_bar(_("Slimming results")) as progress:
+        forecast = usable_forecast(predictor, workspace, progress)
     findings = [f for f in forecast.findings if not args.kind or f.kind in args.kind]
     if args.json:
         print_json(list(map(report.finding_json, report.ranked(findings))), workspace)
     else:
-        print_tables(heading(workspace), *_parts(forecast, findings, is_full=args.most is None))
+        openings = [_opening(forecast, workspace, home) for home in workspace.homes]
+        print_tables(
+            heading(workspace), openings, *_sections(forecast, findings, args.most is None)
+        )
     return 0
 
 
-def _parts(forecast: Forecast, findings: list[Finding], is_full: bool) -> list[Section]:
-    effect = saving_and_hiding(forecast.totals, forecast.bill)
-    opening = f"{forecast.settings.engine} {effect}."
-    parts: list[Section] = [[Sentence(opening, "strong")]]
+def _opening(forecast: Forecast, workspace: Workspace, home: Home) -> Sentence:
+    own, agent = forecast.of([home]), get_agent(home.agent).title
+    if not may_slim(workspace, home):
+        words = _("No engine can run in {agent}; name one with --engine to try it on the logs.")
+        return Sentence(words.format(agent=agent), "strong")
+    words = f"{own.settings.engine} {saving_and_hiding(own.totals, own.bill)}."
+    return Sentence(f"{agent}: {words}" if len(workspace.homes) > 1 else words, "strong")
+
+
+def _sections(forecast: Forecast, findings: list[Finding], is_full: bool) -> list[Section]:
+    parts: list[Section] = []
     if forecast.findings:
         parts.append(report.kinds_table(forecast.totals))
     if not findings:

@@ -5,6 +5,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
+from slimtui.agents import get_agent
 from slimtui.bill.billing import usage_bill
 from slimtui.bill.money import Bill
 from slimtui.bill.prices import Prices, load_prices
@@ -21,21 +22,21 @@ from slimtui.commands.common import (
     warn,
 )
 from slimtui.i18n import _
-from slimtui.ledger.advice import rank, usable_forecast
-from slimtui.ledger.figures import Group
-from slimtui.ledger.plugin_check import check_plugin
-from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.report.bill import spent_line
 from slimtui.report.charts import Sentence
-from slimtui.report.heading import heading
-from slimtui.report.ledger.advice import costs_tables
-from slimtui.report.ledger.plugin import plugin_json, plugin_parts
-from slimtui.report.ledger.summary import agents_sentences, answer, next_sentences, spending
-from slimtui.report.ledger.tables import BREAKDOWNS, Ledger, group_json
-from slimtui.report.next_step import next_step
 from slimtui.report.table import Column, Section, Table
 from slimtui.stores.model import Session
+lazy from slimtui.ledger.advice import rank, usable_forecast
+lazy from slimtui.ledger.figures import Group
+lazy from slimtui.ledger.plugin_check import check_plugin
+lazy from slimtui.ledger.predictor import Predictor
+lazy from slimtui.report.heading import heading
+lazy from slimtui.report.ledger.advice import costs_tables
+lazy from slimtui.report.ledger.plugin import plugin_json, plugin_parts
+lazy from slimtui.report.ledger.summary import agents_sentences, answer, next_sentences, spending
+lazy from slimtui.report.ledger.tables import BREAKDOWNS, Ledger, group_json
+lazy from slimtui.report.next_step import next_step
 
 EXAMPLES = """\
 slimtui ledger
@@ -92,7 +93,8 @@ def run(args: Namespace) -> int:
             print_csv(_flat_table(ledger, workspace.store.is_demo))
             return 0
         rankings = rank(predictor, workspace, forecast, progress)
-        plugin = check_plugin(predictor, forecast, workspace.config, progress)
+        hosts = (c for home, c in workspace.configs.items() if get_agent(home.agent).hosts_plugins)
+        plugin = check_plugin(predictor, forecast, next(hosts, workspace.config), progress)
     step = next_step(rankings, workspace)
     gaps = [*workspace.store.problems, *workspace.store.gaps, *ledger.gaps()]
     if args.json:
@@ -105,12 +107,14 @@ def run(args: Namespace) -> int:
     if plugin.differences and args.most is not None:
         warn(str(plugin_parts(plugin)[0]))
     first: list[Section] = [[*agents_sentences(forecast), Sentence(heading(workspace), "muted")]]
-    first += [*chain.from_iterable(map(answer, rankings)), next_sentences(step)]
+    first += chain.from_iterable(map(answer, rankings))
     if args.most is None:
         details = [*ledger.details(), *costs_tables(rankings), *plugin_parts(plugin, EVENTS_SHOWN)]
-        print_tables(*first, *spending(forecast), *details)
+        print_tables(*first, next_sentences(step), *spending(forecast), *details)
     else:
         lists = (table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS))
+        hint = _("--full shows more.")
+        first.append(next_sentences(step._replace(reason=f"{step.reason} {hint}")))
         print_tables(*first, if_room=chain(spending(forecast), lists), above=1 + len(gaps))
     return 0
 

@@ -39,7 +39,10 @@ def report_text(parts: Iterable[Section], width: int) -> str:
 def print_report(
     console: Console, parts: Iterable[Section], if_room: Iterable[Section] = (), above: int = 0
 ) -> None:
-    """The parts in `if_room` follow as long as they do not push the start off the screen."""
+    """The parts in `if_room` follow as long as they do not push the start off the screen.
+
+    The blank lines between parts give way where that is enough to keep the start on it.
+    """
 
     def wrapped(part: Section) -> Iterator[Text]:
         yield Text()
@@ -57,6 +60,9 @@ def print_report(
         return sum(max(ceil(row.cell_len / console.width), 1) for row in rows)
 
     lines = [line for part in parts if part for line in wrapped(part)]
+    blanks = [index for index, line in enumerate(lines) if index and not line]
+    if 0 < (excess := above + height(lines) - console.height) <= len(blanks):
+        lines = [line for index, line in enumerate(lines) if index not in blanks[-excess:]]
     for more in map(list, map(wrapped, if_room)):
         # The first blank line is not printed, but the next prompt takes one.
         if above + height(lines) + height(more) > console.height:

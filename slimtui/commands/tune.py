@@ -1,11 +1,12 @@
-"""`slimtui tune`: saving against harm for each pair of budgets, and a recommendation."""
+"""`slimtui tune`: saving against harm for each lever and each pair of budgets."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import Any
 
 from slimtui.bill.money import Bill
 from slimtui.bill.prices import load_prices
-from slimtui.commands.audit import add_scope_arguments, scope_of
+from slimtui.commands.audit import add_scope_arguments
 from slimtui.commands.common import (
     Report,
     add_full_argument,
@@ -14,19 +15,23 @@ from slimtui.commands.common import (
     print_json,
     print_tables,
     progress_bar,
+    warn,
 )
 from slimtui.engines import get_engine
 from slimtui.i18n import _
 from slimtui.ledger import tuning
+from slimtui.ledger.advice import HomeAdvice, may_slim, together
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.tuning import Pair, Point, Recommendation, Sweep
-from slimtui.ledger.workspace import Workspace, assign, parse_assignments
+from slimtui.ledger.workspace import Workspace, assign, own_assignments, parse_assignments
 from slimtui.levers import Choice
 from slimtui.report import tune
 from slimtui.report.charts import Sentence
 from slimtui.report.findings import result_json
 from slimtui.report.heading import heading
+from slimtui.report.ledger.curves import curve_json, curve_table, curves
+from slimtui.report.ledger.summary import next_sentences
 from slimtui.report.next_step import way_to_use
 from slimtui.report.table import Section
 from slimtui.stores.model import Progress
@@ -63,41 +68,100 @@ def run(args: Namespace) -> int:
     pairs = tuning.parse_pairs(args.budgets) if args.budgets else []
     prices = load_prices(args.prices)
     workspace = open_workspace(args)
-    predictor, scope = Predictor(workspace.store, prices=prices), scope_of(args, workspace)
-    settings, config = workspace.settings, workspace.config
-    with progress_bar(_("Trying budgets")) as progress:
-        swept = tuning.sweep(predictor, settings, workspace.configured, scope, pairs, progress)
-        current, engines = swept.points[tuning.pair_of(settings)], []
-        if args.engines or not pairs:
-            engines = tuning.compare_engines(predictor, settings, config, scope, progress)
-        advice = tuning.recommend(swept, goal, engines)
-        bill = predictor.billing.bill(filter(scope.has_session, workspace.store.sessions), scope)
-        reasons = tune.reason_sentences(advice, swept, goal, bill)
-        parts: list[Section] = [
-            [
-                Sentence(reasons[0], "strong good"),
-                Sentence(" ".join(reasons[1:])),
-                *(Sentence(caveat, "warning") for caveat in tune.caveats(swept)),
-            ],
-            *_budget_tables(swept, advice, current, pairs, bill, is_full=args.most is None),
-        ]
-        value = _budgets_json(swept, advice, current, pairs, tune.reason(advice, swept, goal, bill))
-        if engines:
-            parts.append(tune.settings_table("", engines, bill=bill))
-            value["engines"] = {point.settings.engine: tune.point_json(point) for point in engines}
-        if args.options:
-            trials = tuning.trials(predictor, settings, scope, progress)
-            parts.append(tune.trials_table(trials, current.totals))
-            value["options"] = [{"key": k, "value": v, **tune.point_json(p)} for k, v, p in trials]
-        if args.against:
-            more, value["against"] = _against(predictor, current, args, bill, scope, progress)
-            parts += more
+    for gap in workspace.store.gaps:
+        warn(gap)
+    predictor, used = (
+        Predictor(workspace.store, prices=prices),
+        {s.home for s in workspace.sessions},
+    )
+    homes = [home for home in workspace.homes if home in used] or [workspace.home]
+    against = parse_assignments(args.against or ())
+    homes = [h for h in homes if own_assignments(workspace.settings_by_home[h], against)] or homes
+    reports = []
+    with progress_bar(_("Trying settings")) as progress:
+        for home in homes:
+            own = replace(workspace.led_by(home), scope=workspace.scope._replace(home=home))
+            reports.append(_home_report(predictor, own, args, goal, pairs, progress))
     if args.json:
-        print_json(value, workspace)
+        values = [value for _sections, value in reports]
+        print_json(values[0] | ({"others": values[1:]} if values[1:] else {}), workspace)
     else:
-        closing = _next_step(workspace, advice.better_engine or advice.point)
-        print_tables(heading(workspace), *parts, [Sentence(_(tune.LEGEND), "muted"), *closing])
+        print_tables(
+            heading(workspace), *(each for sections, _value in reports for each in sections)
+        )
     return 0
+
+
+def _home_report(
+    predictor: Predictor,
+    workspace: Workspace,
+    args: Namespace,
+    goal: tuning.Goal,
+    pairs: list[Pair],
+    progress: Progress,
+) -> Report:
+    """Of the leading home. Someone who asks about an engine's settings gets only those."""
+    scope, title = workspace.scope, workspace.agent.title
+    bill = predictor.billing.bill(filter(scope.has_session, workspace.store.sessions), scope)
+    asks = pairs or args.against or args.options or args.engines or goal != tuning.Goal()
+    sections: list[Section] = [[Sentence(title, "strong accent")] * (len(workspace.homes) > 1)]
+    value: dict[str, Any] = {"agent": workspace.agent.name}
+    if args.json or asks or may_slim(workspace, workspace.home):
+        more, of_engine = _engine_report(predictor, workspace, args, goal, pairs, bill, progress)
+        sections += more
+        value |= of_engine
+    if not asks:
+        home = HomeAdvice(predictor, workspace, workspace.home, progress)
+        found = curves(home) if bill.total else []
+        value["levers"] = {curve.lever.name: curve_json(curve) for curve in found}
+        tables = (curve_table(curve, bill, args.most is None) for curve in found)
+        sections += (table for table in tables if table.rows)
+        advised = (each.choice for each in home.advised if each.choice.values)
+        if step := way_to_use(together(advised), workspace):
+            sections.append(next_sentences(step._replace(reason="")))
+    return sections, value
+
+
+def _engine_report(
+    predictor: Predictor,
+    workspace: Workspace,
+    args: Namespace,
+    goal: tuning.Goal,
+    pairs: list[Pair],
+    bill: Bill,
+    progress: Progress,
+) -> Report:
+    settings, config, scope = workspace.settings, workspace.config, workspace.scope
+    swept = tuning.sweep(predictor, settings, workspace.configured, scope, pairs, progress)
+    current, engines = swept.points[tuning.pair_of(settings)], []
+    if args.engines or not pairs:
+        engines = tuning.compare_engines(predictor, settings, config, scope, progress)
+    advice = tuning.recommend(swept, goal, engines)
+    first, *reasons = tune.reason_sentences(advice, swept, goal, bill)
+    sections: list[Section] = [
+        [
+            Sentence(first, "strong good"),
+            Sentence(" ".join(reasons)),
+            *(Sentence(caveat, "warning") for caveat in tune.caveats(swept)),
+        ],
+        *_budget_tables(swept, advice, current, pairs, bill, is_full=args.most is None),
+    ]
+    value = _budgets_json(swept, advice, current, pairs, tune.reason(advice, swept, goal, bill))
+    if engines:
+        sections.append(tune.settings_table("", engines, bill=bill))
+        value["engines"] = {point.settings.engine: tune.point_json(point) for point in engines}
+    if args.options:
+        trials = tuning.trials(predictor, settings, scope, progress)
+        sections.append(tune.trials_table(trials, current.totals))
+        value["options"] = [{"key": k, "value": v, **tune.point_json(p)} for k, v, p in trials]
+    if args.against:
+        more, value["against"] = _against(predictor, current, args, bill, scope, progress)
+        sections += more
+    closing = [Sentence(_(tune.LEGEND), "muted")]
+    step = way_to_use(Choice(engine=(advice.better_engine or advice.point).settings), workspace)
+    if step and not workspace.store.is_demo:
+        closing += next_sentences(step._replace(reason=""))
+    return [*sections, closing], value
 
 
 def _curves(swept: Sweep, current: Point) -> dict[str, list[Point]]:
@@ -137,13 +201,6 @@ def _budgets_json(
         "configured": tune.point_json(swept.configured),
         "curves": {key: list(map(tune.point_json, curve)) for key, curve in curves.items()},
     }
-
-
-def _next_step(workspace: Workspace, point: Point) -> list[Sentence]:
-    step = way_to_use(Choice(engine=point.settings), workspace)
-    if step is None or workspace.store.is_demo:
-        return []
-    return [Sentence(_("Next: {command}").format(command=step.command), "strong accent")]
 
 
 def _against(

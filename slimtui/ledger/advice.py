@@ -31,13 +31,13 @@ class HomeAdvice:
         predictor.totals(list(engines), scope, progress)
 
         self.advised = [a for e in self.levers if (a := simulator.advice(e, self.agent, config))]
-        self.everything = simulator.estimate(_together(each.choice for each in self.advised))
+        self.everything = simulator.estimate(together(each.choice for each in self.advised))
         harmless = (a.choice for a in self.advised if not a.lever.hides(a.estimate))
-        self.hiding_nothing = simulator.estimate(_together(harmless))
+        self.hiding_nothing = simulator.estimate(together(harmless))
 
         asked = workspace.choice(home)
         asked = asked if may_slim(workspace, home) else Choice(asked.values)
-        self.current = _together([*(lever.in_force(config) for lever in self.levers), asked])
+        self.current = together([*(lever.in_force(config) for lever in self.levers), asked])
         """What is set in the agent, with what the user asked for laid over it."""
         self.current_estimate = simulator.estimate(self.current)
         own = {lever: lever.part_of(self.current) for lever in self.levers}
@@ -45,13 +45,13 @@ class HomeAdvice:
             lever: simulator.estimate(c) for lever, c in own.items() if c and c.values
         }
 
-        evidence = {lever: simulator.evidence(lever, self.agent) for lever in self.levers}
+        evidence = {lever: simulator.evidence(lever, self.agent) for lever in all_levers()}
         self.notes = [note for lever, each in evidence.items() for note in lever.notes(each)]
         self.costs = {lever: lever.costs(each) for lever, each in evidence.items()}
         simulator.save()
 
 
-def _together(choices: Iterable[Choice | None]) -> Choice:
+def together(choices: Iterable[Choice | None]) -> Choice:
     return reduce(or_, filter(None, choices), Choice())
 
 

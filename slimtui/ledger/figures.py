@@ -224,6 +224,7 @@ class Summary(NamedTuple):
     """Each with its cost in nanos, its tokens times sends, and its plain prediction."""
     beyond_logged: dict[int, float]
     """By the index of a result, the billed tokens saved beyond what its log had slimmed away."""
+    nanos_of_unlogged_subagents: int
 
 
 def add_up(parts: Iterable[Sequence[int]]) -> Totals:

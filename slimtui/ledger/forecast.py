@@ -23,7 +23,7 @@ _RESULTS_GROUPED_BY = {
     "type": "result.text_stats.content_type",
     "outcome": "outcome",
 }
-MAIN_THREAD, OTHER_SUBAGENT = "main", "subagent"
+MAIN_THREAD, OTHER_SUBAGENT, UNLOGGED_SUBAGENT = "main", "other", "unlogged"
 SESSIONS_GROUPED_BY: dict[str, Callable[[Session], str]] = {
     "session": lambda session: session.id,
     "agent": lambda session: session.home.agent,
@@ -118,6 +118,9 @@ class Forecast:
             )
             for name, totals in own.items():
                 members.setdefault(name, []).append(totals)
+                if breakdown == "subagent" and (nanos := each.summary.nanos_of_unlogged_subagents):
+                    members[name].append(Totals(nanos_billed=-nanos))
+                    members.setdefault(UNLOGGED_SUBAGENT, []).append(Totals(nanos_billed=nanos))
         groups = []
         for name in sorted(members):
             totals = add_up(members[name])

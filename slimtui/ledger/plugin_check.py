@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from slimtui.agents import agent_of
+from slimtui.agents import get_agent
 from slimtui.agents.installing import Configuration
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
@@ -47,8 +47,13 @@ def check_plugin(
     config: Configuration,
     progress: Progress = no_progress,
 ) -> PluginCheck:
-    if not agent_of(predictor.store).hosts_plugins:
+    """Of the home that has this configuration."""
+    homes = [h for h in predictor.store.homes if get_agent(h.agent).hosts_plugins]
+    if not (
+        homes := [h for h in homes if len(predictor.store.homes) == 1 or h.folder == config.home]
+    ):
         return PluginCheck()
+    forecast = forecast.of(homes)
     configured = config.settings_over(ENGINE.defaults(), lenient=True)
     records = read_plugin_records(config.home, configured)
     slimmed = (p.result for p in forecast.predictions) if forecast.totals.recorded_results else ()
@@ -61,9 +66,8 @@ def check_plugin(
     ]
     profiles = list(dict.fromkeys(_profiles(configured, config))) if results else []
     started = records.started or 0
-    since = (
-        [r for r in predictor.store.results if (r.time or 0) >= started] if records.stats else []
-    )
+    own = (r for r in predictor.store.results if r.home in homes) if records.stats else ()
+    since = [result for result in own if (result.time or 0) >= started]
     return PluginCheck(
         len(results),
         list(_differences(predictor, results, profiles, records.activations, progress)),

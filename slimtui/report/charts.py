@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _RISING = " ▁▂▃▄▅▆▇█"
-_BAR_CELLS = 24
+_BAR_CELLS = 20
+_WIDENING = ("", *"▏▎▍▌▋▊▉")
 
 
 class Sentence(NamedTuple):
@@ -16,8 +17,8 @@ class Sentence(NamedTuple):
 
 def share_bar(share: float) -> str:
     """A share of a whole as a bar of one width, for a table's cell."""
-    cells = min(max(round(share * _BAR_CELLS), share > 0), _BAR_CELLS)
-    return "█" * cells + "·" * (_BAR_CELLS - cells)
+    cells, eighths = divmod(min(max(round(8 * share * _BAR_CELLS), share > 0), 8 * _BAR_CELLS), 8)
+    return ("█" * cells + _WIDENING[eighths]).ljust(_BAR_CELLS, "·")
 
 
 class Period(NamedTuple):

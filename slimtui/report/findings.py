@@ -49,7 +49,6 @@ _SENTENCES = {
     Kind.FETCHED_AGAIN: N_("Recorded: request {step} fetched this again, for {cost} sent tokens."),
 }
 CAVEAT = N_("A finding is evidence that something useful was hidden, not proof of a failure.")
-_BRIEF_SUBJECT = 18
 
 
 def call_name(result: Result) -> str:
@@ -68,7 +67,7 @@ def sentence(finding: Finding) -> str:
 
 def ranked(findings: Sequence[Finding]) -> list[Finding]:
     """The gravest kind first, and then in the order of the logs."""
-    order = {kind: place for place, kind in enumerate(Kind)}
+    order = {kind: rank for rank, kind in enumerate(Kind)}
     return sorted(findings, key=lambda finding: order[finding.kind])
 
 
@@ -102,10 +101,15 @@ def kinds_table(totals: Totals) -> Table[Kind]:
 
 
 def findings_table(findings: Sequence[Finding], is_brief: bool = False) -> Table[Finding]:
-    """`is_brief` leaves all the room to the hidden line."""
+    """`is_brief` leaves all the room to the result and its hidden line."""
     columns: list[Column[Finding]] = [
         Column(_("kind"), lambda f: _(KIND_NAMES[f.kind]), tone=lambda f: _tone(f.kind)),
-        Column(_("result"), lambda f: _brief_name(f.result)),
+        Column(
+            _("result"),
+            lambda f: short_subject(f.result, f.result.project) or f.result.call.tool,
+            stretch=True,
+            keeps_end=lambda f: is_about_a_file(f.result),
+        ),
         Column(_("hidden line"), _gist, stretch=True),
     ]
     if not is_brief:
@@ -145,14 +149,6 @@ def result_json(result: Result) -> dict[str, Any]:
 
 def _tone(kind: Kind) -> str:
     return "bad" if kind is Kind.BLIND_EDIT else "warning"
-
-
-def _brief_name(result: Result) -> str:
-    """A file's name or the start of a command, which leaves the room to the hidden line."""
-    name = short_subject(result, result.project) or result.call.tool
-    if is_about_a_file(result):
-        name = name.replace("\\", "/").rpartition("/")[2]
-    return name if len(name) <= _BRIEF_SUBJECT else f"{name[: _BRIEF_SUBJECT - 1]}…"
 
 
 def _gist(finding: Finding) -> str:

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from slimtui.engines import LIVE_DEFAULT
-from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
 from slimtui.ledger.advice import HomeAdvice, Ranking
 from slimtui.ledger.workspace import Workspace
-from slimtui.levers import Choice
+from slimtui.levers import Choice, all_levers
 from slimtui.report.heading import assignments
 
 
@@ -31,7 +30,7 @@ def next_step(rankings: Sequence[Ranking], workspace: Workspace) -> NextStep:
             command = command_line(["tune", *_engine_flag(own.settings, own)], own)
             return NextStep(command, _("It finds the settings that save most and harm least."))
     if advised := [each for ranking in rankings for each in ranking.advised]:
-        reason = _("It offers each of these in {agent}, shows the change, and asks first.")
+        reason = _("It offers each of these in {agent}, and asks first.")
         where = advised[0].where
         command = command_line(["on"], where.workspace)
         return NextStep(command, reason.format(agent=where.agent.title))
@@ -56,7 +55,7 @@ def is_asking(workspace: Workspace) -> bool:
 def _asked(home: HomeAdvice) -> Choice:
     workspace = home.workspace
     asked, config = workspace.choice(home.home), workspace.config
-    usable = (e for e in home.levers if e.can_switch_on(config))
+    usable = (e for e in home.levers if e.part_of(asked) and e.can_switch_on(config))
     values = {key: value for e in usable for key, value in e.changes(asked).items()}
     names_engine = workspace.choices.engine or workspace.settings != workspace.configured
     return Choice(values, asked.engine if names_engine else None)
@@ -72,7 +71,7 @@ def way_to_use(
     config, settings = workspace.config, choice.engine
     if settings and not (config.can_apply(settings.engine) or config.can_run_live):
         settings = None
-    typed = [f"{key}={spell(value)}" for key, value in choice.values.items()]
+    typed = [each for e in all_levers() if e.part_of(choice) for each in e.assignments(choice)]
     words, reason = ["apply"], _("It shows the change, and asks first.")
     if settings:
         engine = settings.engine

@@ -40,7 +40,12 @@ class Difference(NamedTuple):
 
 
 def pair_name(pair: Pair) -> str:
-    return f"{pair[0]}/{pair[1]}"
+    return "{}/{}".format(*pair) if any(pair) else _("no budget")
+
+
+def _engine_and_pair(settings: Settings) -> str:
+    pair = pair_of(settings)
+    return f"{settings.engine} {pair_name(pair)}" if any(pair) else settings.engine
 
 
 def settings_name(settings: Settings, other: Settings) -> str:
@@ -48,7 +53,7 @@ def settings_name(settings: Settings, other: Settings) -> str:
     budgets = [budget.key for budget in get_engine(settings.engine).budgets]
     changes = settings.changes(other if other.engine == settings.engine else None)
     others = setting_words(settings, (key for key in changes if key not in budgets))
-    return " ".join([settings.engine, pair_name(pair_of(settings)), *others])
+    return " ".join([_engine_and_pair(settings), *others])
 
 
 def reason(advice: Recommendation, swept: Sweep, goal: Goal, bill: Bill | None = None) -> str:
@@ -56,7 +61,14 @@ def reason(advice: Recommendation, swept: Sweep, goal: Goal, bill: Bill | None =
     sentences, configured = reason_sentences(advice, swept, goal, bill), swept.configured
     if advice.point.settings != configured.settings:
         words, was = _("The configured {pair} {effect}."), _effect(configured.totals, bill)
-        sentences.append(words.format(pair=pair_name(configured.pair), effect=was))
+        sentences.append(
+            words.format(
+                pair=pair_name(configured.pair)
+                if any(configured.pair)
+                else configured.settings.engine,
+                effect=was,
+            )
+        )
     return " ".join(sentences)
 
 
@@ -87,7 +99,7 @@ def reason_sentences(
     limit = _("at most {count} blind edits") if goal.max_blind_edits else _("no blind edit")
     sentences.append(
         opening.format(
-            pair=f"{point.settings.engine} {pair_name(point.pair)}",
+            pair=_engine_and_pair(point.settings),
             blind_limit=limit.format(count=goal.max_blind_edits),
             target=percent(goal.target),
         )
@@ -103,8 +115,10 @@ def saving_and_hiding(totals: Totals, bill: Bill | None = None) -> str:
     else:
         saving = _("{share} of the bill").format(share=percent(totals.bill_share))
         saving += f" ({bill.money(totals.money_saved)})" if bill else ""
-    if not totals.hiddenTokens:
+    if not (totals.hiddenTokens or totals.staleReferences):
         return _("would save {saving} and hide nothing").format(saving=saving)
+    if not totals.hiddenTokens:
+        return _("would save {saving} and cut no line").format(saving=saving)
     return _("would save {saving} and hide {share} of the results' text").format(
         saving=saving, share=small_percent(totals.hidden_share)
     )

@@ -134,7 +134,15 @@ class SessionSums:
             for nanos, sent, p in ranked
         ]
         totals = add_up([self._session_totals(indices, scope), *cells.values()])
-        return Summary(tuple(totals), groups, steps, costliest, self._beyond_logged(sizes))
+        unlogged = self._billing.bill([self._session], scope).unlogged_subagents.total or 0
+        return Summary(
+            tuple(totals),
+            groups,
+            steps,
+            costliest,
+            self._beyond_logged(sizes),
+            round(unlogged * NANOS),
+        )
 
     def _beyond_logged(self, sizes: dict[int, Sizes]) -> dict[int, float]:
         models = self._costs.models

@@ -89,9 +89,6 @@ def total_sentences(ranking: Ranking) -> list[Sentence]:
         words = _("With “{levers}” too: {saving}") if found else _("With “{levers}”: {saving}")
         levers = "”, “".join(dict.fromkeys(_(each.lever.title) for each in hiding))
         found.append(Sentence(words.format(levers=levers, saving=saving(ranking.everything, bill))))
-    if found:
-        words = _("On a subscription, that is {share} of your usage.")
-        found.append(Sentence(words.format(share=share_range(ranking.everything))))
     return found
 
 
@@ -124,9 +121,12 @@ def caveat_sentences(ranking: Ranking) -> list[Sentence]:
         for number, each in enumerate(ranking.advised, 1)
         if each.over_default
     ]
+    usage = _("On a subscription, that is {share} of your usage.")
+    usage = usage.format(share=share_range(ranking.everything)) if ranking.advised else ""
     caveats = (_(e.lever.caveat) for e in ranking.advised if e.hides and e.lever.caveat)
     notes = (in_agent(note, home) for home in ranking.homes for note in home.notes)
-    return [*map(Sentence, notes), Sentence(" ".join([*against, *dict.fromkeys(caveats)]), "muted")]
+    paragraph = " ".join([usage, *against, *dict.fromkeys(caveats)])
+    return [Sentence(paragraph, "muted"), *map(Sentence, notes)]
 
 
 def current_sentences(ranking: Ranking) -> list[Sentence]:

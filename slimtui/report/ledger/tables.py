@@ -8,7 +8,13 @@ from slimtui.agents import get_agent
 from slimtui.i18n import N_, _
 from slimtui.ledger.advice import Ranking
 from slimtui.ledger.figures import Group, Outcome, Prediction
-from slimtui.ledger.forecast import MAIN_THREAD, OTHER_SUBAGENT, SESSIONS_GROUPED_BY, Forecast
+from slimtui.ledger.forecast import (
+    MAIN_THREAD,
+    OTHER_SUBAGENT,
+    SESSIONS_GROUPED_BY,
+    UNLOGGED_SUBAGENT,
+    Forecast,
+)
 from slimtui.report.bill import (
     Saving,
     bill_json,
@@ -132,7 +138,7 @@ class Ledger:
             columns += [
                 Column(_("results"), lambda g: g.totals.results, count),
                 Column(_("tokens sent"), lambda g: g.totals.sentTokensIn, count, optional=True),
-                money(_("results' cost"), lambda g: g.totals.money_sent),
+                money(_("their cost"), lambda g: g.totals.money_sent),
                 *saving,
                 Column(_("tokens saved"), lambda g: g.totals.sent_saving, percent, optional=True),
             ]
@@ -143,7 +149,10 @@ class Ledger:
                 Column(_("requests"), lambda g: g.totals.requests, count, optional=True),
                 money(_("spent"), lambda g: g.spent),
                 Column(_("share"), share, percent),
-                replace(money(_("results' cost"), lambda g: g.totals.money_sent), optional=True),
+                replace(
+                    money(_("on results"), lambda g: g.totals.money_sent - g.totals.money_recorded),
+                    optional=True,
+                ),
                 *(saving if by == "session" else ()),
             ]
         return Table(_(BREAKDOWNS[by].title), columns, groups)
@@ -160,7 +169,11 @@ class Ledger:
         elif by == "agent":
             names = {group.name: get_agent(group.name).title for group in groups}
         elif by == "subagent":
-            names = {MAIN_THREAD: _("no subagent"), OTHER_SUBAGENT: _("subagents of no known kind")}
+            names = {
+                MAIN_THREAD: _("the main thread"),
+                OTHER_SUBAGENT: _("subagents of no known kind"),
+                UNLOGGED_SUBAGENT: _("subagents whose logs are gone"),
+            }
         elif by == "project" and not self._shows_text:
             numbered = enumerate(groups, 1)
             names = {g.name: _("project {number}").format(number=n) for n, g in numbered}
@@ -191,8 +204,8 @@ class Ledger:
     def top_lists(self, results: int = COSTLIEST) -> Iterator[Table[Any]]:
         """What cost most, each worked out only when it is wanted."""
         for by in ("agent", "project", "subagent"):
-            if len((table := self.breakdown_table(by)).rows) > 1:
-                yield table
+            if len({group.name for group in self.forecast.groups(by)}) > 1:
+                yield self.breakdown_table(by)
         yield self.breakdown_table("session")
         yield self.breakdown_table("tool")
         yield self.costliest_table(results)
