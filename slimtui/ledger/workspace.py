@@ -11,7 +11,7 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.scope import WHOLE_STORE, Scope
-from slimtui.levers import Choice, parse_values
+from slimtui.levers import Choice, lever_options, parse_values
 from slimtui.stores.model import Home, Result, Session, Store
 
 
@@ -141,10 +141,11 @@ def parse_assignments(typed: Iterable[str]) -> dict[str, str]:
 def assign(settings: Settings, assignments: Mapping[str, str]) -> Settings:
     """`settings` with typed values laid over it; assignments to levers are passed over."""
     of_levers = parse_values(assignments)
-    return settings.with_values(
-        {
-            key: settings.option(key).parse(text)
-            for key, text in assignments.items()
-            if key not in of_levers
-        }
-    )
+    own = {key: text for key, text in assignments.items() if key not in of_levers}
+    try:
+        options = [settings.option(key) for key in own]
+    except SlimtuiError as error:
+        keys = ", ".join(key for key in lever_options() if "." not in key)
+        message = _("{problem}; the levers have: {keys}")
+        raise SlimtuiError(message.format(problem=error, keys=keys)) from None
+    return settings.with_values({option.key: option.parse(own[option.key]) for option in options})

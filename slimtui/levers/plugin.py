@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from slimtui.engines.settings import Settings
+from slimtui.i18n import _
 from slimtui.levers.base import Choice, Lever
+lazy from slimtui.agents.base import Agent
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.agents.live_protocol import ToolRun, ToolSpec
 lazy from slimtui.engines.context import Exchange
@@ -24,6 +26,12 @@ class PluginLever(Lever[None]):
     def settings(self, choice: Choice) -> Settings:
         own = {k.removeprefix(f"{self.name}."): v for k, v in self.changes(choice).items()}
         return self.defaults.with_values(own)
+
+    def applies_to(self, agent: Agent) -> bool:
+        return agent.hosts_plugins
+
+    def action(self, choice: Choice) -> str:
+        return _(self.title)
 
     def can_switch_on(self, config: Configuration) -> bool:
         """It is never advised: `on` asks about it."""

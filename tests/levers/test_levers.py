@@ -127,7 +127,7 @@ def test_what_an_engine_saved_is_not_saved_again_by_compacting():
 
 
 def test_selective_context_counts_once_enabled_and_passes_over_what_was_slimmed():
-    session = growing(200_000)
+    session = growing(200_000, agent="dsh")
     session.requests = [each._replace(turn=n) for n, each in enumerate(session.requests)]
     add(session, "result", "✓ one more test passes\n" * 400, 1)
     simulator = simulator_of(session, texts=GivenTexts({0: 500}))
