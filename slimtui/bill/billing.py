@@ -6,13 +6,13 @@ from typing import NamedTuple, Protocol
 
 from slimtui.bill.calibration import Calibration, calibrate, usage_ratios
 from slimtui.bill.charges import charges, tariff_of
-from slimtui.bill.costs import SessionCosts, session_figures
 from slimtui.bill.money import Bill, LineItem, ToolUse, Volume, dearest_first
 from slimtui.bill.prices import Prices
 from slimtui.bill.prompts import entry_sizes, prompts, reported_size
 from slimtui.stores.cache import hashed
 from slimtui.stores.files import code_stamp
 from slimtui.stores.model import Request, Session, SideRequest
+lazy from slimtui.bill.costs import SessionCosts, session_figures
 
 _BILLING_CODE = ("bill", "tokens")
 

@@ -203,9 +203,6 @@ class Bill:
         """At the pace of these sessions."""
         return None if amount is None or not self.is_known else amount * DAYS_A_MONTH / self.days
 
-    def by_session(self) -> dict[str, Bill]:
-        return {name: self._part({name: own}) for name, own in self._by_session.items() if own}
-
     def by_model(self) -> dict[str, Bill]:
         return dearest_first(self._group(lambda item: item.model))
 

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 
 from slimtui.commands.common import add_reading_arguments, add_store_arguments, progress_bar, warn
 from slimtui.i18n import _
-from slimtui.ledger.forecast import Forecast
-from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.workspace import Workspace
+lazy from slimtui.ledger.forecast import Forecast
+lazy from slimtui.ledger.predictor import Predictor
 
 
 def add_scope_arguments(parser: ArgumentParser) -> None:

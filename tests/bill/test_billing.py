@@ -75,7 +75,7 @@ def test_currencies_are_never_added():
         approx({"$": 5}),
     )
     assert billing.costs(other).per_token == [0]
-    assert bill.by_session()["t"].shown_total == "$5.00"
+    assert billing.bill([other]).shown_total == "$5.00"
     assert "$5.00" in report.bill_warnings(bill)[0]
 
 
