@@ -91,6 +91,11 @@ def test_the_ledger_advises_and_predicts_them(run):
     assert money["netSavedPercentOfBill"] == advised["shortPrefix"]["netSavedPercentOfBill"] > 1
 
 
+def test_tune_has_their_curves(run):
+    shown = run("tune", "--full")
+    assert "Shorten the system prompt" in shown and "Compact earlier" in shown
+
+
 def test_on_writes_the_advice_and_off_takes_it_back(run, settings_file):
     settings_file.write_text('{"mine": 1}')
     assert "Shorten the system prompt" in run("on", "--advised", "--yes")
