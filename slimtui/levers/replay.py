@@ -137,7 +137,7 @@ def _as_sent(
 ) -> Iterator[Sent]:
     """What has no price, or is outside the period, costs nothing."""
     known: dict[object, Tariff] = {}
-    most_plain, hour_share, tariff = NEVER, 0.0, _FREE
+    most_plain, hour_share = NEVER, 0.0
     for request in requests:
         usage, time = request.usage, request.time
         hit, miss = usage.hit or 0, usage.miss or 0
@@ -145,23 +145,15 @@ def _as_sent(
             most_plain, hour_share = miss - written, min(usage.write_1h / written, 1)
         else:
             most_plain = max(most_plain, miss)
-        if is_counted := period.has(time):
+        tariff, is_counted = _FREE, period.has(time)
+        if is_counted:
             start = size_class(request.model, hit + miss)
             terms = usage.tier, usage.is_regional, usage.cost
             key = request.model, time and time // QUARTER_HOUR, start, terms
-            tariff = known.get(key) or known.setdefault(
-                key, _tariff(session, request, billing, start)
-            )
-        output = usage.output or 0
-        yield Sent(
-            hit + miss,
-            hit,
-            output,
-            most_plain,
-            hour_share,
-            tariff if is_counted else _FREE,
-            is_counted,
-        )
+            if key not in known:
+                known[key] = _tariff(session, request, billing, start)
+            tariff = known[key]
+        yield Sent(hit + miss, hit, usage.output or 0, most_plain, hour_share, tariff, is_counted)
 
 
 def _tariff(

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from slimtui.agents import get_agent
+from slimtui.agents.facts import Facts
 from slimtui.agents.installing import Configuration
 from slimtui.stores.model import Compaction
 from tests.ledger.histories import add
@@ -107,6 +108,33 @@ def test_an_edit_is_at_risk_when_a_summary_comes_between_it_and_its_read():
         assert simulator.estimate(choice(compactAt=100_000)).harm["editsAtRisk"] == count
 
 
+def test_an_edit_is_safe_where_the_agent_keeps_the_read_among_its_latest_messages():
+    session = growing(120_000, step=10_000, agent="dsh")
+    for first in (2, 9, 10):
+        add(session, "result", "text", first)
+    for read, count in ((0, 1), (1, 0)):
+        simulator = simulator_of(session, texts=GivenTexts(edits=[(2, read)]))
+        assert simulator.estimate(choice(compactAt=109_000)).harm["editsAtRisk"] == count
+
+
+def test_a_summary_that_cannot_use_the_cache_pays_for_its_input(monkeypatch):
+    def saved():
+        session = session_with([20_000, 110_000, 110_000])
+        return simulator_of(session).estimate(choice(compactAt=100_000)).saved
+
+    cached, agent = saved(), get_agent("claude")
+    facts = Facts(agent.facts().compaction._replace(uncached_share=0.5))
+    monkeypatch.setattr(agent, "facts", lambda: facts)
+    assert saved() - cached == pytest.approx(20_000 * HIT + 45_000 * WRITE_5M)
+
+
+def test_a_compacted_prompt_leaves_the_dearer_rates_of_long_prompts():
+    session = session_with([20_000, 250_000, 250_000])
+    session.requests = [each._replace(model="claude-sonnet-4-5") for each in session.requests]
+    last = simulator_of(session).replay(session, choice(compactAt=100_000)).sent[-1]
+    assert last.cost == pytest.approx(last.size * 0.3e-6 + 100 * 15e-6)
+
+
 def compacting(name):
     """It keeps 25,000 tokens, takes 30 seconds, and then grows twice as fast."""
     sizes = [*range(20_000, 60_000, 1000), *range(45_000, 95_000, 2000)]
@@ -139,10 +167,14 @@ def test_the_highest_threshold_with_four_fifths_of_the_best_gain_is_advised():
 def test_the_advice_is_never_a_higher_threshold_than_the_agent_has_by_default():
     session = session_with([20_000, *[900_000] * 300])
     assert advice_for("compactAt", session) is None
+    session = session_with([20_000, *[250_000] * 150, *[900_000] * 300])
+    assert advice_for("compactAt", session).choice.values == {"compactAt": 240_000}
 
 
 def test_nothing_is_advised_for_a_small_gain_or_once_it_is_in_force():
-    assert advice_for("compactAt", growing(130_000)) is None
+    small = session_with([20_000, *[130_000] * 14])
+    assert 0.05 < simulator_of(small).estimate(choice(compactAt=100_000)).share < 0.15
+    assert advice_for("compactAt", small) is None
     session = growing(500_000)
     assert (
         advice_for("compactAt", session, **advice_for("compactAt", session).choice.values) is None

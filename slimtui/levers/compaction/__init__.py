@@ -69,9 +69,8 @@ class CompactAt(Lever[Survey]):
         """The highest threshold that gets most of the best gain, and beats the agent's default."""
         shares = [(trial, evidence.estimate(trial).share) for trial in self.trials()]
         best = max(share for _trial, share in shares)
-        enough = max(
-            _ENOUGH_OF_THE_BEST * best, 0 if present.choice else present.share + _LEAST_CHANGE
-        )
+        above_default = 0 if present.choice else present.share + _LEAST_CHANGE
+        enough = max(_ENOUGH_OF_THE_BEST * best, above_default)
         highest = next((trial for trial, share in reversed(shares) if share >= enough), None)
         is_worth_it = highest and evidence.gain(highest, present) >= _LEAST_CHANGE
         return highest if is_worth_it and best >= _LEAST_BEST_SHARE else None
