@@ -184,7 +184,7 @@ def _show(plan: Plan, stream: TextIO) -> None:
     else:
         groups = [
             [(f"{key}: {old} → {new}", "bold") for key, old, new in plan.changes],
-            [(edit.describe(), "") for edit in plan.edits if len(plan.edits) > 1],
+            [(line, "") for line in plan.describe_files() if len(plan.edits) > 1],
             [(line, _DIFF_STYLES.get(line[:1], "")) for line in plan.diff.split("\n")[:-1]],
         ]
     for group in filter(None, groups):

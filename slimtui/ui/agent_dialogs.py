@@ -228,7 +228,7 @@ def _plan_parts(plan: Plan) -> list[ViewSection]:
         questions.append(Sentence(_("Press a number to change its answer."), "muted"))
     if not plan.can_write:
         return [plan.unfinished or plan.outcome, questions, *plan.notes]
-    files = [Sentence(edit.describe(), "accent") for edit in plan.edits]
+    files = [Sentence(line, "accent") for line in plan.describe_files()]
     return [changes, questions, *plan.notes, plan.unfinished, files, _code(plan.diff, _DIFF_ROLES)]
 
 

@@ -10,7 +10,7 @@ from slimtui.agents.installing import Configuration, Control, check_range
 from slimtui.agents.installing.agent_home import other_slimmers_problem
 from slimtui.agents.installing.json_file import JsonFile
 from slimtui.agents.installing.settings_file import SettingsFile, WrittenValue
-from slimtui.agents.installing.shim import SIGNATURE, Shim
+from slimtui.agents.installing.shim import SIGNATURE, OwnFiles, Shim
 from slimtui.agents.installing.switching import AgentConfiguration
 from slimtui.agents.live_files import PROTOCOL, parse_json_object
 from slimtui.errors import SlimtuiError
@@ -64,7 +64,7 @@ class ClaudeConfiguration(AgentConfiguration):
         mod = self.home / "skills" / "slimtui"
         about = f"Slims tool results before the model sees them. {SIGNATURE}."
         manifest = {"name": "slimtui", "version": f"{PROTOCOL}.0.0", "description": about}
-        files: dict[Path, Path | dict[str, Any]] = {
+        files: OwnFiles = {
             mod / "hooks" / "register.js": Path(__file__).with_name("shim") / "register.js",
             mod / "hooks" / "hooks.json": {"modules": ["./register.js"]},
             mod / ".claude-plugin" / "plugin.json": manifest,

@@ -1,18 +1,16 @@
 """dsh's settings: its plugins' rows in cordis.patch.yml, slimtui's own among them."""
 
 from collections.abc import Collection, Iterator, Mapping
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from slimtui.agents.dsh import compact_at
 from slimtui.agents.dsh.cordis.config import Config, load_config, readable_profiles
 from slimtui.agents.dsh.cordis.layers import LIVE_ID, PATCH_FILE, PLUGINS, Entry, Reader
-from slimtui.agents.dsh.cordis.patch_file import MOUNT, PatchFile
+from slimtui.agents.dsh.cordis.patch_file import INSERT, PatchFile
 from slimtui.agents.installing import Configuration, Control, ControlValues, Plan, Question
 from slimtui.agents.installing.agent_home import other_slimmers_problem
 from slimtui.agents.installing.settings_file import SettingsFile, WrittenValue
-from slimtui.agents.installing.shim import Shim
+from slimtui.agents.installing.shim import OwnFiles, Shim
 from slimtui.agents.installing.switching import AgentConfiguration
 from slimtui.agents.live_files import PROTOCOL
 from slimtui.agents.live_host import NODE_HOST
@@ -66,7 +64,7 @@ class DshConfiguration(AgentConfiguration):
     def shim(self) -> Shim:
         # Without a version beside the shim, every request of dsh 0.1 fails.
         package = {"name": LIVE_ID, "version": f"{PROTOCOL}.0.0", "private": True}
-        files: dict[Path, Path | dict[str, Any]] = {
+        files: OwnFiles = {
             self.folder / "package.json": package,
             self.folder / NODE_HOST.name: NODE_HOST,
             self.folder / _SHIM.name: _SHIM,
@@ -75,8 +73,7 @@ class DshConfiguration(AgentConfiguration):
 
     @property
     def controls(self) -> Mapping[str, Control]:
-        write = partial(compact_at.write, self.cordis, self.chosen_profile)
-        return {"compactAt": Control(partial(compact_at.read, self.cordis), write)}
+        return {"compactAt": compact_at.control(self.cordis, self.chosen_profile)}
 
     @property
     def warnings(self) -> list[str]:
@@ -156,7 +153,7 @@ class DshConfiguration(AgentConfiguration):
         if draft.runs_engine:
             self._disable_slimmers(draft, mounts)
         for path in map(self._patch_file, mounts):
-            draft.put(PatchFile(path), MOUNT, self.shim.entry.as_uri())
+            draft.put(PatchFile(path), (INSERT, LIVE_ID), self.shim.entry.as_uri())
         if mounts == [None] and len(self.profiles) > 1:
             draft.notes.append(_("This is for every profile; --profile chooses just one."))
 

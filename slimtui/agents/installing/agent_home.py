@@ -156,15 +156,19 @@ class AgentHome(Configuration, ABC):
         is_ours = not entry or SIGNATURE.encode() in entry or self.shim.folder == self.folder
         return self.shim.paths if is_ours else []
 
+    def _program_paths(self) -> list[Path]:
+        of_controls = (path for control in self.controls.values() for path in control.files)
+        return [*of_controls, *self._shim_paths()]
+
     def _check_shim_is_ours(self) -> None:
         if self.shim and not self._shim_paths():
             problem = _("{file} is a plugin that slimtui did not write, and is left as it is")
             raise SlimtuiError(problem.format(file=self.shim.entry))
 
-    def _shim_folders(self) -> list[Path]:
+    def _program_folders(self) -> list[Path]:
         """Those inside the home or the folder of the user's settings, the deepest first."""
         roots = {self.home, *(file.path.parent for file in self.user_files())}
-        around = {folder for path in self._shim_paths() for folder in path.parents}
+        around = {folder for path in self._program_paths() for folder in path.parents}
         inside = (
             folder for folder in around - {self.folder} if not roots.isdisjoint(folder.parents)
         )
@@ -173,11 +177,11 @@ class AgentHome(Configuration, ABC):
     def _found_folders(self) -> list[str]:
         if self.record.found_folders is not None:
             return self.record.found_folders
-        shared = (f for f in self._shim_folders() if live_files.FOLDER not in f.parts[-2:])
+        shared = (f for f in self._program_folders() if live_files.FOLDER not in f.parts[-2:])
         return [self._name(folder) for folder in shared if folder.is_dir()]
 
     def _own_folders(self) -> list[Path]:
-        return [f for f in self._shim_folders() if self._name(f) not in self._found_folders()]
+        return [f for f in self._program_folders() if self._name(f) not in self._found_folders()]
 
     def _leftovers(self, draft: Draft) -> list[Path]:
         own = [self._record_file, self.settings_file, self.folder / live_files.ERROR_FILE]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.plans import Plan
+from slimtui.agents.installing.shim import OwnFiles
 from slimtui.agents.live_files import FOLDER
 from slimtui.engines import get_engine
 from slimtui.engines.options import Value
@@ -26,6 +27,8 @@ class Control(NamedTuple):
     write: "Callable[[Draft, Any], None]"
     """Puts a value of the option's type, or raises `SlimtuiError` if the agent cannot take it."""
     needs_shim: bool = False
+    files: OwnFiles = {}
+    """Inside slimtui's folder, for the values that it puts to name."""
 
 
 def check_range(key: str, value: int, least: int, most: int) -> None:

@@ -55,7 +55,7 @@ class Edit(NamedTuple):
     """None removes the file."""
     backup: BackupKind | None = None
     is_shown: bool = True
-    """False for slimtui's own files, which are listed and left out of the diff."""
+    """False for slimtui's own files, which are left out of the diff."""
     backed_up: tuple[bytes | None, ...] = ()
     """What the backup holds, if not `old`."""
 
@@ -120,6 +120,14 @@ class Plan(NamedTuple):
     @property
     def problem(self) -> str:
         return self.refusal or self.unfinished
+
+    def describe_files(self) -> list[str]:
+        """The user's one by one, and slimtui's own by their folders."""
+        lines = [edit.describe() for edit in self.edits if edit.is_shown]
+        folders = {edit.path.parent for edit in self.edits if not edit.is_shown}
+        if outer := sorted(str(one) for one in folders if folders.isdisjoint(one.parents)):
+            lines.append(_("slimtui's own files: {folders}").format(folders=", ".join(outer)))
+        return lines
 
     @property
     def diff(self) -> str:

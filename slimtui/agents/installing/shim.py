@@ -8,16 +8,15 @@ from slimtui.agents.live_files import LAUNCH_FILE, LINK, encode_json
 
 SIGNATURE = "`slimtui off` removes it"
 """By these words the last of a shim's files is known as slimtui's own, so they must not change."""
+OwnFiles = Mapping[Path, Path | dict[str, Any]]
+"""By where it goes, a file to copy or an object to write as JSON."""
 
 
 class Shim(NamedTuple):
     folder: Path
     """Where link.mjs and launch.json go."""
-    files: Mapping[Path, Path | dict[str, Any]]
-    """By where it goes, a file to copy or an object to write as JSON.
-
-    The agent loads the shim once the last is there, which holds `SIGNATURE`.
-    """
+    files: OwnFiles
+    """The agent loads the shim once the last is there, which holds `SIGNATURE`."""
     inherits_environment: bool = False
     """Whether it can only add variables to the environment of a process that it starts…"""
     credentials: tuple[str, ...] = ()
@@ -37,8 +36,11 @@ class Shim(NamedTuple):
         return [self.launch_file, self.folder / LINK.name, *self.files]
 
     def contents(self, launch: dict[str, Any]) -> dict[Path, bytes]:
-        sources = zip(self.paths, (launch, LINK, *self.files.values()), strict=True)
-        return {
-            path: source.read_bytes() if isinstance(source, Path) else encode_json(source)
-            for path, source in sources
-        }
+        return contents_of({self.launch_file: launch, self.folder / LINK.name: LINK, **self.files})
+
+
+def contents_of(files: OwnFiles) -> dict[Path, bytes]:
+    return {
+        path: source.read_bytes() if isinstance(source, Path) else encode_json(source)
+        for path, source in files.items()
+    }

@@ -10,6 +10,7 @@ from slimtui.agents.installing.agent_home import AgentHome
 from slimtui.agents.installing.base import ControlValues, Health
 from slimtui.agents.installing.files import list_backups
 from slimtui.agents.installing.plans import Change, Edit, Plan, Question, plan_undo
+from slimtui.agents.installing.shim import contents_of
 from slimtui.agents.live_files import NO_ENGINE, NO_SETTINGS, LiveSettings
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.options import Value, spell
@@ -34,7 +35,7 @@ class AgentConfiguration(AgentHome):
         controls: ControlValues = frozendict(),
     ) -> Plan:
         live, plan = self.stored, Plan.to_apply((), ())
-        if self.warnings and self.settings_problem:
+        if self.is_on and self.settings_problem:
             return Plan(refusal=self.settings_problem)
         if settings:
             name = settings.engine
@@ -114,7 +115,7 @@ class AgentConfiguration(AgentHome):
             draft = self._draft()
             if not self.folder.is_dir():
                 self._check_shim_is_ours()
-            own = [*reversed(self._shim_paths()), self.settings_file]
+            own = [*reversed(self._program_paths()), self.settings_file]
             edits = [*draft.edits(), *(self._own_edit(path, None) for path in own)]
         except SlimtuiError as error:
             return Plan(refusal=str(error))
@@ -122,7 +123,6 @@ class AgentConfiguration(AgentHome):
             *self._leftovers(draft),
             *(backup.path for backup in list_backups([self.settings_file], "apply")),
             *(self.folder / name for name in (live_files.ERROR_FILE, live_files.HEARTBEAT_FILE)),
-            *self._own_folders(),
             # It goes last, so that the run after a killed one still finds it.
             *([] if draft.unreadable else [self._record_file, self.folder]),
         )
@@ -134,17 +134,9 @@ class AgentConfiguration(AgentHome):
             )
         kept = _("{file} was edited since slimtui on. Those edits stay, and a backup is kept.")
         stuck = _("{problem}. It still holds slimtui's values: mend it, and run slimtui off again")
-        plan = (
-            super()
-            .plan_off()
-            ._replace(
-                leftovers=leftovers,
-                notes=tuple(kept.format(file=path) for path in draft.edited_since),
-                unfinished="\n".join(
-                    stuck.format(problem=one) for one in draft.unreadable.values()
-                ),
-            )
-        )
+        notes = tuple(kept.format(file=path) for path in draft.edited_since)
+        unfinished = "\n".join(stuck.format(problem=one) for one in draft.unreadable.values())
+        plan = super().plan_off()._replace(leftovers=leftovers, notes=notes, unfinished=unfinished)
         return plan.with_edits(edits, self.seen, outcome)
 
     def health(self) -> Health:
@@ -191,9 +183,9 @@ class AgentConfiguration(AgentHome):
             edits = self._edits(draft, live, controls, renews_shim, undoing)
         except SlimtuiError as error:
             return plan._replace(refusal=str(error))
-        leftovers = (*self._leftovers(draft), *([] if needs_shim else self._own_folders()))
-        plan = plan._replace(changes=changes, notes=(*draft.notes, *plan.notes))
-        return plan._replace(leftovers=leftovers).with_edits(edits, self.seen, outcome)
+        notes, leftovers = (*draft.notes, *plan.notes), self._leftovers(draft)
+        plan = plan._replace(changes=changes, notes=notes, leftovers=leftovers)
+        return plan.with_edits(edits, self.seen, outcome)
 
     def _write_controls(
         self, draft: Draft, live: LiveSettings, named: ControlValues
@@ -232,6 +224,9 @@ class AgentConfiguration(AgentHome):
         if not undoing and (settings.old or not draft.runs_engine):
             settings = settings._replace(backup="apply")
         edits = [self._own_edit(self._record_file, record.encode()), settings]
+        for key, control in self.controls.items():
+            for path, data in contents_of(control.files).items():
+                edits.append(self._own_edit(path, data if key in live.controls else None))
         if not (self.shim and renews_shim):
             return [*edits, *draft.edits()]
         if not self._needs_shim(live):

@@ -11,8 +11,8 @@ lazy from slimtui.agents.dsh.cordis.document import Script
 lazy from slimtui.agents.dsh.cordis.render import Renderer
 lazy from slimtui.agents.dsh.cordis.splice import Editor, SharedNodeError, replaced, same
 
-MOUNT = ("insert", LIVE_ID)
-"""The keys of the URL from which dsh loads the shim."""
+INSERT = "insert"
+"""With a plugin's id, the keys of the URL that dsh loads it from."""
 
 _Rows = list[dict[str, Any]]
 
@@ -22,23 +22,23 @@ class PatchFile(SettingsFile):
 
     def parse(self, text: str) -> dict[str, Any]:
         """By id, what the file's rows set. As in dsh, a later `config` replaces an earlier one."""
-        merged: dict[str, Any] = {"insert": {}}
+        merged: dict[str, Any] = {INSERT: {}}
         for row in self._rows(text):
             if "insert" not in row:
                 merged.setdefault(str(row.get("id")), {}).update(row)
             for entry in _inserted(row).values():
-                merged["insert"][str(entry.get("id"))] = entry.get("name")
+                merged[INSERT][str(entry.get("id"))] = entry.get("name")
         return merged
 
     def with_value(self, text: str, keys: Keys, value: Any) -> str:
         rows, editor = self._rows(text), self._editor(text)
         try:
-            if keys != MOUNT and (index := _last_row(rows, keys)) is not None:
+            if keys[0] != INSERT and (index := _last_row(rows, keys)) is not None:
                 address: Address = (index, *keys[1:])
                 expected = replaced(rows, address, value)
                 editor.put((index, keys[1]), expected[index][keys[1]])
             else:
-                row = _mount(value) if keys == MOUNT else {"id": keys[0], **nested(keys[1:], value)}
+                row = _new_row(keys, value)
                 expected = [*rows, row]
                 editor.append_row(row)
         except SharedNodeError:
@@ -48,6 +48,8 @@ class PatchFile(SettingsFile):
         return editor.text
 
     def without_value(self, text: str, keys: Keys) -> str:
+        if keys[0] == INSERT:
+            return self._without(text, next(_entries(self._rows(text), keys[1])))
         index = _last_row(rows := self._rows(text), keys)
         assert index is not None
         is_all = len(keys) == 2 and rows[index].keys() == {"id", keys[1]}
@@ -55,7 +57,7 @@ class PatchFile(SettingsFile):
 
     def take_back(self, text: str, values: Sequence[WrittenValue]) -> str:
         """slimtui's own entry goes in any case, since the shim does."""
-        text = super().take_back(text, [one for one in values if one.keys != MOUNT])
+        text = super().take_back(text, values)
         while LIVE_ID in text and (address := next(_live_parts(self._rows(text)), None)):
             text = self._without(text, address)
         return text
@@ -76,11 +78,13 @@ class PatchFile(SettingsFile):
         return Editor(text, str(self.path), Renderer(ascii_only=True))
 
 
-def _mount(url: str) -> dict[str, Any]:
-    """A URL loads on every system and version. A missing shim would stop dsh 0.1 from starting."""
-    shim = json.dumps(str(Path.from_uri(url)))
-    is_missing = f"!process.getBuiltinModule?.('node:fs').existsSync({shim})"
-    return {"insert": [{"id": LIVE_ID, "name": url, "disabled": Script(is_missing)}]}
+def _new_row(keys: Keys, value: Any) -> dict[str, Any]:
+    if keys[0] != INSERT:
+        return {"id": keys[0], **nested(keys[1:], value)}
+    # A URL loads on every system and version. A missing file would stop dsh 0.1 from starting.
+    file = json.dumps(str(Path.from_uri(value)))
+    is_missing = f"!process.getBuiltinModule?.('node:fs').existsSync({file})"
+    return {INSERT: [{"id": keys[1], "name": value, "disabled": Script(is_missing)}]}
 
 
 def _last_row(rows: _Rows, keys: Keys) -> int | None:
@@ -94,10 +98,14 @@ def _inserted(row: dict[str, Any]) -> dict[int, dict[str, Any]]:
     return {index: entry for index, entry in enumerate(entries) if isinstance(entry, dict)}
 
 
-def _live_parts(rows: _Rows) -> Iterator[Address]:
+def _entries(rows: _Rows, plugin: str) -> Iterator[Address]:
+    """Those that insert it. One that stands alone is given by its row."""
     for index, row in enumerate(rows):
-        if row.get("id") == LIVE_ID:
-            yield (index,)
         for position, entry in _inserted(row).items():
-            if entry.get("id") == LIVE_ID:
-                yield (index,) if len(row["insert"]) == 1 else (index, "insert", position)
+            if entry.get("id") == plugin:
+                yield (index,) if len(row[INSERT]) == 1 else (index, INSERT, position)
+
+
+def _live_parts(rows: _Rows) -> Iterator[Address]:
+    yield from ((index,) for index, row in enumerate(rows) if row.get("id") == LIVE_ID)
+    yield from _entries(rows, LIVE_ID)
