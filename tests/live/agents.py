@@ -142,6 +142,19 @@ class Claude(RealAgent):
         return [start | {"steps": steps}]
 
 
+class Codex(RealAgent):
+    """No engine runs in it, so it is not among `AGENTS`."""
+
+    home_name = ".codex"
+
+    def runner(self, script):
+        program = self.package / "node_modules" / ".bin" / "codex"
+        return [sys.executable, RUNNERS / "run_codex.py", program, self.user, self.project, script]
+
+    def shell(self, command):
+        return {"input": f"text({json.dumps(command)})"}
+
+
 AGENTS = {"claude": Claude, "dsh": Dsh, "dsh01": Dsh}
 """By the folder of the package."""
 

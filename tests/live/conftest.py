@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from slimtui.commands.main import main
 from tests.live.agents import AGENTS, INSTALLED
 
 
@@ -9,3 +12,19 @@ def agent(request, tmp_path):
     if not INSTALLED:
         pytest.skip("needs the real agents: see docs/live.md")
     return AGENTS[request.param](tmp_path, request.param)
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "家 home").mkdir()
+    return tmp_path / "家 home"
+
+
+@pytest.fixture
+def run(home, capsys):
+    def run(command, *arguments, agent="dsh", status=0):
+        assert main([command, "--home", str(home), "--agent", agent, *arguments]) == status
+        out, err = capsys.readouterr()
+        return json.loads(out) if "--json" in arguments else out + err
+
+    return run

@@ -1,4 +1,4 @@
-"""What the two runners share. They are scripts, for Linux only."""
+"""What the runners share. They are scripts, for Linux only."""
 
 import fcntl
 import os

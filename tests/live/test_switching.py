@@ -9,32 +9,12 @@ import shutil
 import pytest
 
 from slimtui.agents.dsh.configuration import load
-from slimtui.agents.installing.json_file import JsonFile
 from slimtui.commands.main import main
 from tests.agents.dsh_homes import INSERT, add_bundle, make_home, override
 from tests.commands.test_apply import Terminal
+from tests.live.homes import contents
 
 DISABLED = "- id: token-slimmer\n  disabled: true\n"
-
-
-@pytest.fixture
-def home(tmp_path):
-    (tmp_path / "家 home").mkdir()
-    return tmp_path / "家 home"
-
-
-@pytest.fixture
-def run(home, capsys):
-    def run(command, *arguments, agent="dsh", status=0):
-        assert main([command, "--home", str(home), "--agent", agent, *arguments]) == status
-        out, err = capsys.readouterr()
-        return json.loads(out) if "--json" in arguments else out + err
-
-    return run
-
-
-def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 @pytest.mark.parametrize("agent", ["dsh", "claude"])
@@ -305,11 +285,3 @@ def test_status_names_an_old_claude_code(home, run):
     log.write_text(json.dumps(row, separators=(",", ":")) + "\n")
     assert "2.1.80, which is too old" in run("on", "--yes", agent="claude")
     assert "too old" in run("status", "--json", agent="claude")["problems"][0]
-
-
-@pytest.mark.parametrize("key", "abc")
-def test_any_member_of_a_json_object_can_be_removed(key):
-    members = {"a": [1, {"b": ","}], "b": {}, "c": "}"}
-    text = JsonFile(None).without_value(json.dumps({"in": members}, indent=3), ("in", key))
-    del members[key]
-    assert text == json.dumps({"in": members}, indent=3)

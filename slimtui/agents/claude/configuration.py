@@ -8,6 +8,7 @@ from typing import Any
 
 from slimtui.agents.installing import Configuration, Control, check_range
 from slimtui.agents.installing.agent_home import other_slimmers_problem
+from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.json_file import JsonFile
 from slimtui.agents.installing.settings_file import SettingsFile, WrittenValue
 from slimtui.agents.installing.shim import SIGNATURE, OwnFiles, Shim
@@ -81,7 +82,7 @@ class ClaudeConfiguration(AgentConfiguration):
 
     def add_shim_to(self, draft: Draft) -> None:
         try:
-            settings = self._strictly_parsed(draft)
+            settings = self._as_obeyed(draft.now)
         except SlimtuiError as error:
             draft.notes.append(_("{problem}. It is left as it is.").format(problem=error))
             return
@@ -116,20 +117,21 @@ class ClaudeConfiguration(AgentConfiguration):
     def agent_problems(self) -> Iterator[str]:
         settings: dict[str, Any] = {}
         with suppress(SlimtuiError):
-            settings = self._file.get(self.seen)
+            settings = self._as_obeyed(self.seen)
         yield from self._obstacles(settings)
         if self.live_engine and (others := _slimming_plugins(settings)):
             yield other_slimmers_problem(others)
 
     def _compact_at(self) -> int | None:
-        window = self._file.get(self.seen, _COMPACT_WINDOW)
-        is_obeyed = isinstance(window, int) and window in _COMPACT_WINDOWS
-        return window - _COMPACT_RESERVE if is_obeyed else None
+        window = self._as_obeyed(self.seen).get(_COMPACT_WINDOW)
+        if isinstance(window, int) and window in _COMPACT_WINDOWS:
+            return window - _COMPACT_RESERVE
+        return None
 
     def _set_compact_at(self, draft: Draft, tokens: int) -> None:
         least, most = (_COMPACT_WINDOWS[end] - _COMPACT_RESERVE for end in (0, -1))
         check_range("compactAt", tokens, least, most)
-        settings = self._strictly_parsed(draft)
+        settings = self._as_obeyed(draft.now)
         overriding = [name for name in _COMPACT_VARIABLES if name in _section(settings, "env")]
         for key in overriding + ["autoCompactEnabled"] * (
             settings.get("autoCompactEnabled") is False
@@ -139,16 +141,16 @@ class ClaudeConfiguration(AgentConfiguration):
         draft.put(self._file, (_COMPACT_WINDOW,), tokens + _COMPACT_RESERVE)
 
     def _cache_lifetime(self) -> str | None:
-        lifetime = self._file.get(self.seen, _CACHE_LIFETIME)
+        lifetime = self._as_obeyed(self.seen).get(_CACHE_LIFETIME)
         return lifetime if lifetime in ("5m", "1h") else None
 
     def _set_cache_lifetime(self, draft: Draft, lifetime: str) -> None:
-        self._strictly_parsed(draft)
+        self._as_obeyed(draft.now)
         draft.put(self._file, (_CACHE_LIFETIME,), lifetime)
 
-    def _strictly_parsed(self, draft: Draft) -> dict[str, Any]:
+    def _as_obeyed(self, files: SeenFiles) -> dict[str, Any]:
         """Claude Code passes over a file with a comment, so a value written there does nothing."""
-        text = draft.now.text(self._file.path)
+        text = files.text(self._file.path)
         return {} if text is None else parse_json_object(text, self._file.path)
 
     def _obstacles(self, settings: dict[str, Any]) -> Iterator[str]:

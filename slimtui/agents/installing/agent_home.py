@@ -180,13 +180,13 @@ class AgentHome(Configuration, ABC):
         shared = (f for f in self._program_folders() if live_files.FOLDER not in f.parts[-2:])
         return [self._name(folder) for folder in shared if folder.is_dir()]
 
-    def _own_folders(self) -> list[Path]:
-        return [f for f in self._program_folders() if self._name(f) not in self._found_folders()]
-
-    def _leftovers(self, draft: Draft) -> list[Path]:
+    def _leftovers(self, draft: Draft) -> tuple[Path, ...]:
+        """Folders among them go only if they are empty."""
         own = [self._record_file, self.settings_file, self.folder / live_files.ERROR_FILE]
-        paths = [*own, *self._shim_paths(), *(file.path for file in self.user_files())]
-        return [*draft.outdated_backups(), *stray_files(paths)]
+        paths = [*own, *self._program_paths(), *(file.path for file in self.user_files())]
+        found = self._found_folders()
+        folders = (folder for folder in self._program_folders() if self._name(folder) not in found)
+        return (*draft.outdated_backups(), *stray_files(paths), *folders)
 
 
 def other_slimmers_problem(names: Collection[str]) -> str:

@@ -23,16 +23,20 @@ LEAST_FREE_BYTES = 1 << 20
 def read_health(config: AgentHome) -> Health:
     if not config.is_switched_on:
         return Health(notes=tuple(filter(None, [config.engine_refusal])))
-    record, values, notes = config.record, {}, []
+    record, values, notes, problems = config.record, {}, [], []
     for key, stored in config.stored.controls.items():
-        value = config.value_in_force(key)
+        try:
+            value = config.controls[key].read() if key in config.controls else None
+        except SlimtuiError as error:
+            problems.append(_("{key} is not in force: {cause}").format(key=key, cause=error))
+            continue
         if value is not None and spell(value) == spell(stored):
             values[key] = value, record.changed.get(key, record.since or 0)
         else:
             note = _("{key} was set to {value}, and has been changed since: it is now {now}.")
             now = _("not set") if value is None else spell(value)
             notes.append(note.format(key=key, value=spell(stored), now=now))
-    health = Health(True, notes=tuple(notes), since=record.since, values=values)
+    health = Health(True, tuple(problems), tuple(notes), since=record.since, values=values)
     return _with_shim(health, config, config.shim) if config.shim and config.is_on else health
 
 
@@ -41,7 +45,7 @@ def _with_shim(health: Health, config: AgentHome, shim: Shim) -> Health:
     renewed = max(_written_at(path) or 0 for path in (*shim.paths, config.settings_file))
     calls = [call for call in recent_calls(config.folder) if call.time >= renewed]
     latest_call, fault = _written_at(config.folder / HEARTBEAT_FILE), latest_fault(config.folder)
-    problems = [*_own_problems(config, shim), *config.agent_problems()]
+    problems = [*health.problems, *_own_problems(config, shim), *config.agent_problems()]
     outcomes = Counter(call.outcome for call in calls)
     is_latest = fault and fault.kind != "size" and fault.time > max(latest_call or 0, renewed)
     cause = fault.describe() if fault else _("unknown")
