@@ -38,4 +38,4 @@ def get_agent(name: str) -> Agent:
 
 
 def agent_of(store: Store) -> Agent:
-    return get_agent(store.agent)
+    return get_agent(store.homes[0].agent)

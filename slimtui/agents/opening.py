@@ -16,10 +16,11 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.databases import address_of, file_of
+from slimtui.stores.gaps import UNREADABLE, describe_gaps
 from slimtui.stores.lineage import Lineage, lineages
 from slimtui.stores.model import Home, NoCache, Progress, Session, Store, no_progress
 from slimtui.stores.records import Stamp
-from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session, describe_gaps
+from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session
 from slimtui.stores.tracing import StoreSnapshots
 from slimtui.stores.workers import MAX_WORKERS
 
@@ -183,6 +184,8 @@ def _store(opened: _Opened, problems: list[str]) -> Store:
     gaps: Counter[str] = Counter()
     for session in sessions.values():
         gaps.update(session.inputs.log_index.gaps)
+    damaged = [s.path for s in sessions.values() if UNREADABLE in s.inputs.log_index.gaps]
+    unreadable = describe_gaps({UNREADABLE: gaps[UNREADABLE]} if damaged else {})
     return Store(
         homes=homes or layouts[0].homes[:1] or [Home(get_agent(opened.agent or "").name)],
         label=" + ".join(_label(layout.path) for layout in used),
@@ -195,6 +198,7 @@ def _store(opened: _Opened, problems: list[str]) -> Store:
         reopen=partial(_reopen, opened),
         open_again=partial(_open_in_worker, all_agents(), opened.agent, paths),
         gaps=describe_gaps(gaps),
+        losses=[f"{message} ({damaged[0]}{', …' * (len(damaged) > 1)})" for message in unreadable],
     )
 
 

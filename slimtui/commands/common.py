@@ -97,6 +97,14 @@ def add_store_arguments(parser: ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help=_("the encoding of files that are not UTF-8"))
 
 
+def add_scope_arguments(parser: ArgumentParser) -> None:
+    """For a command that adds up figures, which may be of one session."""
+    add_store_arguments(parser)
+    add_reading_arguments(parser)
+    only = _("only the session whose id starts so")
+    parser.add_argument("--session", dest="only_session", metavar="ID", help=only)
+
+
 def add_reading_arguments(parser: ArgumentParser) -> None:
     """The two settings that are not plugin options."""
     parser.add_argument("--intent", action="store_true", help=_("assume analysis intent"))

@@ -4,9 +4,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from slimtui.bill.prices import load_prices
-from slimtui.commands.audit import add_scope_arguments, scope_of
 from slimtui.commands.choosing import add_choice_arguments, open_choice
-from slimtui.commands.common import add_prices_argument, print_json, progress_bar
+from slimtui.commands.common import (
+    add_prices_argument,
+    add_scope_arguments,
+    print_json,
+    progress_bar,
+)
 from slimtui.export import check_target, export_comparisons, export_ledger
 from slimtui.i18n import _
 from slimtui.ledger.predictor import Predictor
@@ -47,7 +51,7 @@ def run(args: Namespace) -> int:
     check_target(args.output, workspace, args.force)
     predictor, scope = (
         Predictor(workspace.store, prices=load_prices(args.prices)),
-        scope_of(args, workspace),
+        workspace.scope,
     )
     with progress_bar(_("Slimming results")) as progress:
         if args.tool or args.file:

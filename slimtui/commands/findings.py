@@ -4,14 +4,13 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from slimtui.agents import get_agent
-from slimtui.commands.audit import add_scope_arguments
 from slimtui.commands.common import (
     add_full_argument,
+    add_scope_arguments,
     open_workspace,
     print_json,
     print_tables,
     progress_bar,
-    warn,
 )
 from slimtui.i18n import _
 from slimtui.ledger.advice import may_slim, usable_forecast
@@ -46,8 +45,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     workspace = open_workspace(args)
     predictor = Predictor(workspace.store, keeps_texts=False)
-    for gap in workspace.store.gaps:
-        warn(gap)
     with progress_bar(_("Slimming results")) as progress:
         forecast = usable_forecast(predictor, workspace, progress)
     findings = [f for f in forecast.findings if not args.kind or f.kind in args.kind]

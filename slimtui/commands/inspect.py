@@ -11,9 +11,7 @@ from slimtui.i18n import _
 from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, parse_filter, within
 from slimtui.ledger.workspace import Workspace
 from slimtui.stores.model import Result
-lazy from slimtui.commands.audit import run_forecast
 lazy from slimtui.ledger.predictor import Predictor
-lazy from slimtui.ledger.scope import WHOLE_STORE
 lazy from slimtui.report.comparison.subject import result_subject
 lazy from slimtui.report.findings import result_json
 lazy from slimtui.report.heading import heading
@@ -64,7 +62,9 @@ def _passing(
     if chosen is None:
         return selection.results
     with common.progress_bar(_("Searching")) as progress:
-        scope = chosen.scope_in(predictor.forecast(workspace.settings, progress=progress), progress)
+        scope = chosen.scope_in(
+            predictor.forecast(workspace.settings_by_home, progress=progress), progress
+        )
     return within(scope, selection.results, workspace.store)
 
 
@@ -80,7 +80,11 @@ def _as_json(
             | slimmed.stats
             | {"changed": slimmed.changed, "type": slimmed.verdict.content_type}
             | {"source": result.original, "approximate": result.approximate}
-            for result, slimmed in predictor.slim_each(results, workspace.settings, progress)
+            | {"agent": result.home.agent or None}
+            for home, settings in workspace.settings_by_home.items()
+            for result, slimmed in predictor.slim_each(
+                [each for each in results if each.home == home], settings, progress
+            )
         }
     return [rows[result] for result in results]
 
@@ -88,15 +92,17 @@ def _as_json(
 def _print(
     workspace: Workspace, selection: Selection, chosen: Filter | None, args: Namespace
 ) -> None:
-    predictor, settings, console = Predictor(workspace.store), workspace.settings, common.console()
+    predictor, console = Predictor(workspace.store), common.console()
     palette = load_palette(args.theme or "terminal")
     is_ascii = args.ascii or Preferences.load().ascii
     common.print_tables(heading(workspace))
     for result in _passing(selection, chosen, predictor, workspace):
+        settings = workspace.settings_for(result)
         slimmed, findings = predictor.slim(result, settings), predictor.findings(result, settings)
         print_comparison(
             console, palette, is_ascii, result_subject(result, lambda: predictor), slimmed, findings
         )
-    forecast = run_forecast(predictor, workspace, WHOLE_STORE)
+    with common.progress_bar(_("Slimming results")) as progress:
+        forecast = predictor.forecast(workspace.settings_by_home, workspace.scope, progress)
     for group in strip_figures(forecast.totals, forecast.bill):
         print(" · ".join(f"{f.label} {f.value}{f' ({f.note})' * bool(f.note)}" for f in group))

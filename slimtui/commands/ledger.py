@@ -9,10 +9,10 @@ from slimtui.agents import get_agent
 from slimtui.bill.billing import usage_bill
 from slimtui.bill.money import Bill
 from slimtui.bill.prices import Prices, load_prices
-from slimtui.commands.audit import add_scope_arguments
 from slimtui.commands.common import (
     add_full_argument,
     add_prices_argument,
+    add_scope_arguments,
     open_workspace,
     print_csv,
     print_json,
@@ -81,7 +81,7 @@ def run(args: Namespace) -> int:
     if first_line and not first_line.is_printed:
         sessions = filter(workspace.scope.has_session, workspace.store.sessions)
         first_line.print(predictor.billing.bill(sessions, workspace.scope))
-    for gap in workspace.store.gaps:
+    for gap in workspace.store.gaps if args.most is None else workspace.store.losses:
         warn(gap)
     with progress_bar(_("Slimming results")) as progress:
         if args.json or args.csv:

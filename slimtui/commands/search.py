@@ -3,9 +3,9 @@
 import re
 from argparse import ArgumentParser, Namespace
 
-from slimtui.commands.audit import add_scope_arguments, scope_of
 from slimtui.commands.common import (
     add_full_argument,
+    add_scope_arguments,
     open_workspace,
     print_json,
     print_tables,
@@ -42,11 +42,11 @@ def run(args: Namespace) -> int:
     if not text.strip():
         raise SlimtuiError(_("give a text to search for"))
     workspace = open_workspace(args)
-    scope = scope_of(args, workspace)
+    scope = workspace.scope
     if args.open and not args.json and can_open_app():
         chosen = Filter(f'text:"{text}"', scope, phrases=(text,))
         return open_app(workspace, select(workspace.store, None, None), chosen)
-    sessions = list(filter(scope.has_session, workspace.store.sessions))
+    sessions = workspace.sessions
     with progress_bar(_("Searching")) as progress:
         holding = results_containing(sessions, text, not args.case_sensitive, progress)
     found = sorted(filter(scope.has_result, holding), key=lambda result: -(result.time or 0))

@@ -6,16 +6,15 @@ from typing import Any
 
 from slimtui.bill.money import Bill
 from slimtui.bill.prices import load_prices
-from slimtui.commands.audit import add_scope_arguments
 from slimtui.commands.common import (
     Report,
     add_full_argument,
     add_prices_argument,
+    add_scope_arguments,
     open_workspace,
     print_json,
     print_tables,
     progress_bar,
-    warn,
 )
 from slimtui.engines import get_engine
 from slimtui.i18n import _
@@ -68,8 +67,6 @@ def run(args: Namespace) -> int:
     pairs = tuning.parse_pairs(args.budgets) if args.budgets else []
     prices = load_prices(args.prices)
     workspace = open_workspace(args)
-    for gap in workspace.store.gaps:
-        warn(gap)
     predictor, used = (
         Predictor(workspace.store, prices=prices),
         {s.home for s in workspace.sessions},

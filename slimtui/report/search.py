@@ -36,8 +36,10 @@ def first_match(result: Result, pattern: re.Pattern[str]) -> Match:
 
 
 def matches_table(matches: Sequence[Match], total: int) -> Table[Match]:
+    has_several_agents = len({match.result.home.agent for match in matches}) > 1
     columns: list[Column[Match]] = [
         Column(_("when"), lambda m: moment(m.result.time), optional=True),
+        *[Column[Match](_("agent"), lambda m: m.result.home.agent)] * has_several_agents,
         Column(_("session"), lambda m: short_id(m.result.session_id)),
         Column(_("tool"), lambda m: m.result.call.tool),
         Column(
@@ -54,4 +56,8 @@ def matches_table(matches: Sequence[Match], total: int) -> Table[Match]:
 
 def match_json(match: Match) -> dict[str, Any]:
     found = {"time": match.result.time, "line": match.line, "text": match.text}
-    return result_json(match.result) | found | {"matches": match.times}
+    return (
+        result_json(match.result)
+        | found
+        | {"matches": match.times, "agent": match.result.home.agent}
+    )

@@ -363,18 +363,12 @@ class Store:
     """It can be sent to another process, where it gives the same store from the cache."""
     gaps: list[str] = field(default_factory=list)
     """The sessions' gaps, once for each cause and with their counts added up."""
+    losses: list[str] = field(default_factory=list)
+    """Those of the gaps that may leave requests or results uncounted."""
 
     @property
     def is_plain_text(self) -> bool:
         return self.homes == [NO_HOME]
-
-    @property
-    def agent(self) -> str:
-        return self.homes[0].agent
-
-    @property
-    def home(self) -> Path | None:
-        return self.homes[0].folder
 
     def sessions_of(self, home: Home) -> list[Session]:
         return [session for session in self.sessions if session.home == home]

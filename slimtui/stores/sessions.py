@@ -2,7 +2,6 @@
 
 import marshal
 import zlib
-from collections.abc import Mapping
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
@@ -10,12 +9,12 @@ from typing import Any, NamedTuple
 
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import FileChange, Origin
-from slimtui.i18n import _
 from slimtui.stores.cache import hashed
 from slimtui.stores.cached_log import CachedLog
 from slimtui.stores.databases import file_of
 from slimtui.stores.deferred import Deferring
 from slimtui.stores.derived import DerivedValues
+from slimtui.stores.gaps import describe_gaps
 from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import (
     Call,
@@ -125,10 +124,6 @@ def build_session(inputs: SessionInputs, home: Home, before: LoggedSession | Non
     session.defer("entries", lambda: _entries(inputs, session.results))
     session.defer("tools", partial(_tools, index))
     return session
-
-
-def describe_gaps(counts: Mapping[str, int]) -> list[str]:
-    return [_(message).format(count=count) for message, count in counts.items()]
 
 
 def _basis(inputs: SessionInputs, results: int) -> str:

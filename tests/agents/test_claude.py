@@ -275,7 +275,8 @@ def test_each_cause_of_a_gap_is_given_once_with_its_count(tmp_path):
         save(tmp_path / f"{name}.jsonl", [sized(f"{name}{n}", s) for n, s in enumerate(sizes)])
     store = open_store(tmp_path)
     [own], [summed] = store.sessions[0].gaps, store.gaps
-    assert "the prompt shrank" in own and (own[-3:], summed[-3:]) == (": 2", ": 4")
+    assert "text left the context" in own and ": 2." in own and ": 4." in summed
+    assert store.losses == []
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,11 @@ def test_a_case_has_its_right_values_and_no_warning(name):
 )
 def test_recorded_stores(shared, agent, sessions, requests, results):
     store = open_store(shared / "data" / agent)
-    assert (store.agent, len(store.sessions), len(store.results)) == (agent, sessions, results)
+    assert (store.homes[0].agent, len(store.sessions), len(store.results)) == (
+        agent,
+        sessions,
+        results,
+    )
     usage = [request.usage for session in store.sessions for request in session.requests]
     assert len(usage) == requests and all(None not in each[:6] for each in usage)
     assert not any(session.skipped_rows or session.gaps for session in store.sessions)
@@ -59,6 +63,6 @@ def test_recorded_stores(shared, agent, sessions, requests, results):
 @pytest.mark.parametrize("name", ["claude-2.1.80", "codex-0.146"])
 def test_newer_rows_are_known_by_their_content(shared, name):
     store = open_store(shared / f"data/shapes/{name}.jsonl")
-    assert store.agent == name.split("-")[0]
+    assert store.homes[0].agent == name.split("-")[0]
     assert store.results and store.sessions[0].compactions
     assert not store.sessions[0].skipped_rows

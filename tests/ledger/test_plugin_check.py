@@ -1,4 +1,4 @@
-from slimtui.agents import agent_of
+from slimtui.agents import get_agent
 from slimtui.agents.opening import open_store
 from slimtui.ledger.plugin_check import PluginCheck, check_plugin
 from slimtui.ledger.predictor import Predictor
@@ -7,7 +7,7 @@ from tests.ledger.predictors import settings
 
 def checked(home):
     store = open_store(home)
-    predictor, config = Predictor(store), agent_of(store).configuration(store.home)
+    predictor, config = Predictor(store), get_agent("dsh").configuration(home)
     return check_plugin(predictor, predictor.forecast(settings()), config)
 
 

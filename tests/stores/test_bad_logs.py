@@ -86,7 +86,8 @@ def test_glued_and_torn_rows_cost_no_others(tmp_path):
     (tmp_path / "a.jsonl").write_bytes(glued + torn + first + b"\0\0" + third)
     store = open_store(tmp_path)
     assert texts(store) == ["错误 0", "错误 0", "错误 2"]
-    assert any("could not be read" in gap and gap.endswith(": 1") for gap in store.gaps)
+    assert any("could not be read" in gap and ": 1." in gap for gap in store.gaps)
+    assert store.losses == [f"{store.gaps[0]} ({store.sessions[0].path})"]
 
 
 @pytest.mark.parametrize("torn", [b'{"a": "b', b'{"a": 1', b'{"a": 1,', b'{"a": "\xe9'])

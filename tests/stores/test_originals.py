@@ -39,7 +39,7 @@ def test_originals_reproduce_the_logged_text(shared):
     profiles = {"fb38c4b3": "short-lines", "73838e37": "pwsh"}
     for result in slimmed(store):
         profile = profiles.get(result.session_id[8:16], "sdk")
-        options = load_config(store.home, profile).plugin("token-slimmer").config
+        options = load_config(store.homes[0].folder, profile).plugin("token-slimmer").config
         again = slimtui.slim(
             result.text.load(),
             engine="token-slimmer",
@@ -61,7 +61,7 @@ def test_a_recovery_read_names_the_result_that_it_fetched(home):
 
 def test_a_lone_log_finds_its_home_and_snapshots(home):
     store = open_store(home / "sessions/shop/demo-slimmed/session.v4.jsonl.zstd")
-    assert (len(store.sessions), store.home, states(store)) == (1, home, DEMO_STATES)
+    assert (len(store.sessions), store.homes[0].folder, states(store)) == (1, home, DEMO_STATES)
 
 
 def test_a_snapshot_that_changes_or_vanishes_is_noticed(home):

@@ -15,10 +15,9 @@ from slimtui.agents.claude.usage import (
     samplings,
     usage_of,
 )
-from slimtui.i18n import N_
+from slimtui.stores.gaps import DROPPED_UNLOGGED, UNKNOWN_MESSAGE
 from slimtui.stores.logs.builder import (
     NO_USAGE,
-    UNKNOWN_MESSAGE,
     RowsOf,
     images_in,
 )
@@ -28,14 +27,6 @@ from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, text_block
 from slimtui.stores.model import Usage
 from slimtui.stores.records import LogIndex, Source
 from slimtui.stores.texts import TextWriter
-
-SHRANK = N_(
-    "times that the prompt shrank and the log does not say why, so that savings may be too high: "
-    "{count}"
-)
-CLEARED_BY_SERVER = N_(
-    "requests from which the provider cleared old results, so that savings may be too high: {count}"
-)
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
 _STRAY_ROWS = ("file-history-snapshot", "started", "result")
@@ -356,10 +347,10 @@ class ClaudeReader(ChainBuilder):
         # A parent can be stale, so a reply only drops history if its prompt shows that.
         self._follow(row, may_branch=0 < size < self.least_size)
         if has_shrunk and self.least_size:
-            self.note_gap(SHRANK)
+            self.note_gap(DROPPED_UNLOGGED)
         edits = as_rows(as_row(row["message"].get("context_management")).get("applied_edits"))
         if any(edit.get("cleared_tool_uses") for edit in edits):
-            self.note_gap(CLEARED_BY_SERVER)
+            self.note_gap(DROPPED_UNLOGGED)
         self.least_size = size
         for label, parts in zip(("system", "tools"), self.shapes.get(self.shape, ()), strict=False):
             self.context.set_standing(label, list(map(Part._make, parts)))

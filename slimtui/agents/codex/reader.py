@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from slimtui.agents.codex.requests import CALLS, RequestBuilder
 from slimtui.agents.codex.rollouts import find_rollout
 from slimtui.agents.codex.tools import SCRIPT_TOOLS, command_of, interpret, unwrap
+from slimtui.stores.gaps import UNKNOWN_MESSAGE
 from slimtui.stores.logs.builder import (
     SKILL_LIST,
-    UNKNOWN_MESSAGE,
     OpenCall,
     RowsOf,
     images_in,

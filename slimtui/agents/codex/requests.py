@@ -1,6 +1,7 @@
 """Telling which items of a rollout make one request, and what that request used."""
 
-from slimtui.stores.logs.builder import NO_PARENT, NO_USAGE, RowsOf, SessionBuilder
+from slimtui.stores.gaps import NO_PARENT
+from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder
 from slimtui.stores.logs.calls import signature
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_count, as_row, as_text, text_blocks

@@ -5,7 +5,8 @@ import re
 from slimtui.agents.dsh import tools
 from slimtui.agents.dsh.rows import DshRow
 from slimtui.errors import SlimtuiError
-from slimtui.i18n import N_, _
+from slimtui.i18n import _
+from slimtui.stores.gaps import DROPPED_UNLOGGED
 from slimtui.stores.logs.builder import (
     INTRODUCTION,
     NO_USAGE,
@@ -22,9 +23,6 @@ from slimtui.stores.records import Counts
 from slimtui.stores.texts import TextWriter
 
 NEWEST_FORMAT = 4
-NO_SUCH_NODE = N_(
-    "replacements of text that is not there, so that savings may be too high: {count}"
-)
 
 _KNOWN_FAMILIES = {
     *("agent", "agent-preset", "approval", "assistant", "command", "compaction", "feedback"),
@@ -217,7 +215,7 @@ class DshReader(SessionBuilder):
         if places := self._replaced(row):
             removed = self.context.replace(places, parts, seq)
         else:
-            self.note_gap(NO_SUCH_NODE)
+            self.note_gap(DROPPED_UNLOGGED)
             self.context.append(parts, seq)
         if row["type"] == "tool/result":
             self.add_compaction("prune", removed, weight(parts))

@@ -13,6 +13,7 @@ from slimtui.engines.text.measure import tokens
 from slimtui.engines.text_stats import measure_text
 from slimtui.i18n import N_
 from slimtui.recovery.locations import fetches_snapshot
+from slimtui.stores.gaps import NO_CALL, NO_PARENT, TOO_MANY_RETURNS, UNREADABLE
 from slimtui.stores.logs.calls import Meaning, describe_call, one_line, signature
 from slimtui.stores.logs.context import ContextReplay, Part
 from slimtui.stores.logs.rows import to_json
@@ -39,13 +40,6 @@ from slimtui.stores.records import (
 from slimtui.stores.texts import TextWriter
 from slimtui.tokens.features import FEATURE_COUNT, Features, text_features
 
-UNREADABLE = N_("rows that could not be read, so that results or requests may be missing: {count}")
-UNKNOWN_MESSAGE = N_("messages of an unknown kind, which the context may lack: {count}")
-NO_CALL = N_("results without their call: {count}")
-TOO_MANY_RETURNS = N_("returns to an earlier branch that were not followed: {count}")
-NO_PARENT = N_(
-    "forks whose parent's log is missing or cut short, so that they lack history: {count}"
-)
 SKILL_LIST, INTRODUCTION = N_("list of skills"), N_("introduction to instructions")
 """The names of what is left around the sections of a message."""
 NO_USAGE = Usage(None, None, None)
