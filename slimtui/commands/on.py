@@ -73,7 +73,9 @@ def _plan(
         offers = Offers(target.home, config, named, predictor, scope_named(args), progress)
     if not (offers.offers or config.is_switched_on):
         refusal = config.plan_on(get_engine(LIVE_DEFAULT).defaults()).refusal
-        return Plan(refusal=refusal) if is_alone else Plan(outcome=refusal), {}
+        return Plan(refusal=refusal) if is_alone or not config.controls else Plan(
+            outcome=refusal
+        ), {}
     answers = {one.lever.name: True for one in offers.offers if one.choice.engine and names_engine}
     answers |= dict.fromkeys(args.accepted, True) | dict.fromkeys(args.declined, False)
     plan = offers.plan(answers, args.advised)

@@ -188,6 +188,12 @@ class Configuration:
 class UnreadableConfiguration(Configuration):
     """It stands in for settings that cannot be read, so that the other homes get their turn."""
 
+    @property
+    def is_switched_on(self) -> bool:
+        return self.home is not None and (self.home / FOLDER).is_dir()
+
     def plan_off(self) -> Plan:
-        has_been_on = self.home is not None and (self.home / FOLDER).is_dir()
-        return self._refused() if has_been_on else super().plan_off()
+        return self._refused() if self.is_switched_on else super().plan_off()
+
+    def health(self) -> Health:
+        return Health(self.is_switched_on, problems=(self.engine_refusal,))
