@@ -182,7 +182,7 @@ def _one_session(
     for gap in session.gaps:
         warn(gap)
     with progress_bar(_("Slimming results")) as progress:
-        predicted = timeline.predicted(predictor, workspace.settings, progress)
+        predicted = timeline.would_be(predictor, workspace.choice(session.home), progress).sizes
     heading = [
         _title(session),
         *advice.verdict(timeline, options, row.bill),

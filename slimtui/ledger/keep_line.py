@@ -10,6 +10,7 @@ from slimtui.engines.base import BudgetOption
 from slimtui.engines.settings import Settings
 from slimtui.ledger.figures import Totals
 from slimtui.ledger.predictor import Predictor
+from slimtui.ledger.scope import Scope
 from slimtui.stores.model import Progress, Result, no_progress
 
 _PAST_THE_STOPS = (2, 4, 16, 64, 256, 1024)
@@ -23,7 +24,7 @@ class WayToKeep(NamedTuple):
     settings: Settings
     before: Totals
     after: Totals
-    """The store's totals without it and with it."""
+    """The totals of the result's home without it and with it."""
 
     @property
     def price(self) -> float:
@@ -56,9 +57,8 @@ def ways_to_keep(
     found = [(reach, way) for reach, way in _own_ways(result, line, settings, keeps) if keeps(way)]
     if all(reach == "budget" for reach, _way in found):
         found += [("engine", other) for other in engines if keeps(other)]
-    before, *after = predictor.totals(
-        [settings, *(way for _reach, way in found)], progress=progress
-    )
+    tried = [settings, *(way for _reach, way in found)]
+    before, *after = predictor.totals(tried, Scope(home=result.home), progress)
     ways = (WayToKeep(*way, before, totals) for way, totals in zip(found, after, strict=True))
     return sorted(ways, key=lambda way: way.price)
 

@@ -97,6 +97,11 @@ class Filter(NamedTuple):
     phrases: tuple[str, ...] = ()
     """What a result's text must hold, in any case."""
 
+    def within(self, scope: Scope) -> Filter:
+        """With those of the scope's limits that it does not set itself."""
+        limits = (own or given for own, given in zip(self.scope, scope, strict=True))
+        return self._replace(scope=Scope._make(limits))
+
     def passes(self, prediction: Prediction) -> bool:
         """Apart from `scope` and `phrases`."""
         return all(test(prediction) for test in self.tests)

@@ -29,11 +29,11 @@ class Action(Enum):
 
 
 class SettingsAction(Action):
-    BUDGET_UP = "+ =", N_("Raise this result's budget")
-    BUDGET_DOWN = "-", N_("Lower this result's budget")
+    BUDGET_UP = "+ =", N_("Raise this result's budget, or the value in view")
+    BUDGET_DOWN = "-", N_("Lower this result's budget, or the value in view")
     OTHER_UP = ">", N_("Raise the other budget")
     OTHER_DOWN = "<", N_("Lower the other budget")
-    PRESET_1 = "1", N_("Preset 1, the gentlest")
+    PRESET_1 = "1", N_("Preset 1, the gentlest; in the Ledger's ranked list, its first item")
     PRESET_2 = "2", N_("Preset 2")
     PRESET_3 = "3", N_("Preset 3")
     PRESET_4 = "4", N_("Preset 4, the tightest")
@@ -137,6 +137,7 @@ class AppAction(Action):
     NEXT_TAB = "}", N_("Next tab")
     PREVIOUS_TAB = "{", N_("Previous tab")
     FILTER = "\\ ctrl+f", N_("Filter the results, or search the text of all")
+    AGENT = "#", N_("Choose the agent whose settings are shown")
     EXPORT = "x", N_("Export this comparison, or the audit, as HTML")
     PROBLEMS = "P", N_("Show what could not be read")
     THEME = "T f9", N_("Next theme")

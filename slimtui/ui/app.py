@@ -53,8 +53,10 @@ class SlimtuiApp(App[None], inherit_bindings=False):
         theme: str | None = None,
         is_ascii: bool = False,
         filter: Filter | None = None,
+        spent: str = "",
     ) -> None:
-        """`theme` and `is_ascii` hold for this run, and are not saved."""
+        """`theme` and `is_ascii` hold for this run, and are not saved. `spent` is the bill's
+        total, if that is known already."""
         saved = Preferences.load()
         palette = starting_palette(theme, saved)
         self._starting_theme = PaletteTheme(palette)
@@ -65,10 +67,10 @@ class SlimtuiApp(App[None], inherit_bindings=False):
         self._first_state = AppState(
             workspace,
             LazyPredictor(workspace.store),
-            workspace.settings,
-            workspace.configured,
             replace(saved, theme=palette.name, ascii=saved.ascii or is_ascii),
             load_keymap(),
+            scope=workspace.scope,
+            spent=spent,
         )
 
     def get_theme(self, theme_name: str) -> Theme | None:

@@ -5,10 +5,11 @@ from itertools import chain
 
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
-from slimtui.report.ledger.strip import Figure, strip_figures
+from slimtui.report.ledger.strip import Figure, StripFigures, strip_figures
+lazy from slimtui.report.ledger.advice import money_range, share_range
 from slimtui.report.words import count, plain
 from slimtui.ui.actions import AgentAction, AppAction, SettingsAction
-from slimtui.ui.budgets import budget_text
+from slimtui.ui.budgets import budget_text, short_text
 from slimtui.ui.lines import DOT, Line, fit, indented, joined, spread, tint, width_of
 from slimtui.ui.messages import InspectCounter
 from slimtui.ui.state import AppState
@@ -22,6 +23,7 @@ TAB_TITLES = {
     AppAction.TAB_CONTEXT: N_("Context"),
 }
 ROOMY_WIDTH = 100
+LONGEST_VALUE = 12
 
 
 class Header(Panel):
@@ -57,14 +59,18 @@ class Header(Panel):
             live = state.config.live_engine
             word = _("slimtui is on: {engine}").format(engine=live) if live else _("slimtui is off")
             badges.append([(word, f"{'good' if live else 'muted'} {AgentAction.STATUS.link}")])
+        if state.spent:
+            spent = _("spent {money}").format(money=state.spent)
+            badges.insert(0, [(spent, f"strong {AppAction.TAB_LEDGER.link}")])
         room = width - width_of(left) - 2
         label = "" if state.store.is_demo else plain(state.store.label)
         spare = room - width_of(joined([*badges, source])) - len(DOT[0])
         where: Line = [(label if len(label) <= spare else f"…{label[1 - spare :]}", "")]
         right = joined([*badges, where if label and spare > 8 else [], source])
         if width_of(right) > room:
-            right = joined([*badges, source], (" ", ""))
-            right = fit(right, min(room, width_of(right)))
+            groups = [*badges, source]
+            while width_of(right := joined(groups, ("  ", ""))) > room:
+                groups.pop()
         return [spread(left, [*right, (" ", "")], width)]
 
 
@@ -86,8 +92,7 @@ class TotalsStrip(Panel):
         self.send(InspectCounter(link))
 
     def draw(self, width: int, height: int) -> list[Line]:
-        forecast, width = self._state.forecast, width - 2
-        figures = strip_figures(forecast.totals, forecast.bill) if forecast else strip_figures(None)
+        figures, width = self._figures(), width - 2
         settings, draw = self._draw_settings(width >= ROOMY_WIDTH), self._draw_figures
         first = draw(figures.saving + figures.harms, width - width_of(settings) - 2)
         least = width_of(draw(figures.counters, 0, keep=3))
@@ -95,6 +100,22 @@ class TotalsStrip(Panel):
         counters = draw(figures.counters, width - width_of(sizes) - 3, keep=3)
         lines = [spread(settings, first, width), spread(counters, sizes, width)]
         return indented(lines)
+
+    def _figures(self) -> StripFigures:
+        """Of the leading home, whose settings they follow."""
+        state, home = self._state, self._state.workspace.home
+        if not (state.forecast and home in state.forecast.settings_by_home):
+            return strip_figures(None)
+        own, estimate = state.forecast.of([home]), state.estimate
+        figures = strip_figures(own.totals, own.bill)
+        [saving] = figures.saving
+        if estimate and estimate.bill:
+            share = _("{share} of the bill").format(share=share_range(estimate))
+            saving = saving._replace(value=share, note=money_range(estimate, own.bill))
+        elif not state.can_slim:
+            words = _("cannot run in {agent}").format(agent=state.workspace.agent.title)
+            saving = saving._replace(label="", value=words, tone="muted", note="")
+        return figures._replace(saving=[saving])
 
     def _draw_figures(self, figures: Sequence[Figure], width: int, keep: int = 1) -> Line:
         """The first `keep`, and as many more as fit; with their notes if all of those fit too."""
@@ -121,8 +142,10 @@ class TotalsStrip(Panel):
     def _draw_settings(self, is_roomy: bool) -> Line:
         state, settings = self._state, self._state.settings
         gap = " " * is_roomy
-        groups: list[Line] = [[(settings.engine, f"key {SettingsAction.ENGINE.link}")]]
-        for budget in state.engine.budgets:
+        agent = [(f"{state.workspace.home.agent}:", f"strong {AppAction.AGENT.link}")]
+        groups: list[Line] = [agent * (len(state.store.homes) > 1)]
+        groups.append([(settings.engine, f"key {SettingsAction.ENGINE.link}")])
+        for budget in state.engine.budgets if is_roomy or not state.lever_values else ():
             is_active = budget == self._active
             down = SettingsAction.BUDGET_DOWN if is_active else SettingsAction.OTHER_DOWN
             up = SettingsAction.BUDGET_UP if is_active else SettingsAction.OTHER_UP
@@ -135,6 +158,10 @@ class TotalsStrip(Panel):
                     (f"{gap}▸", f"muted {up.link}"),
                 ]
             )
+        groups += [
+            [(f"{key} ", "muted"), (plain(short_text(value))[:LONGEST_VALUE], "strong warning")]
+            for key, value in state.lever_values.items()
+        ]
         budget_keys = {budget.key for budget in state.engine.budgets}
         others = len(settings.changes(state.configured).keys() - budget_keys)
         others += settings.content_type is not None

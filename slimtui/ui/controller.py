@@ -12,11 +12,14 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.selection import Filter
-from slimtui.stores.model import Progress, Result, Store
+from slimtui.stores.model import Home, Progress, Result, Store
 from slimtui.ui.budgets import step_budget
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.preferences import Preferences, save_changes
 from slimtui.ui.state import AppState, LazyPredictor
+from slimtui.engines.options import Value, spell
+from slimtui.ledger.workspace import Workspace
+lazy from slimtui.levers import Choice, Estimate
 lazy from slimtui.ledger.figures import Prediction
 lazy from slimtui.ledger.forecast import Forecast
 lazy from slimtui.ledger.tuning import with_pair
@@ -30,23 +33,40 @@ class Controller:
     def __init__(self, state: AppState, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.state = state
         self._jobs, self._changed = jobs, changed
-        self._history: list[Settings] = []
+        self._history: list[Workspace] = []
         self._by_engine: dict[str, Settings] = {}
         self._forecast_seconds = 1.0
         self._filter = state.filter
         self._follower = StoreFollower()
 
     def change_settings(self, settings: Settings) -> None:
-        previous = self.state.settings
-        if settings != previous:
-            self._adopt(settings)
-            self._history.append(previous)
+        self._change(self.state.workspace.with_settings(settings))
+
+    def change_lever(self, key: str, value: Value | None) -> None:
+        """None leaves the option as the agent has it."""
+        typed = {k: text for k, text in self.state.workspace.assignments.items() if k != key}
+        typed |= {} if value is None else {key: spell(value)}
+        self._change(replace(self.state.workspace, assignments=typed))
+
+    def reset(self) -> None:
+        state = self.state
+        typed = {k: v for k, v in state.workspace.assignments.items() if k not in state.lever_values}
+        self._change(replace(state.workspace.with_settings(state.configured), assignments=typed))
 
     def undo(self) -> bool:
         if not self._history:
             return False
-        self._adopt(self._history.pop())
+        earlier, now = self._history.pop(), self.state.workspace
+        led = now.led_by(earlier.home).with_settings(earlier.settings)
+        self._adopt(replace(led, assignments=earlier.assignments))
         return True
+
+    def lead(self, home: Home) -> None:
+        """Show and change the settings of this home from now on."""
+        if home != self.state.workspace.home:
+            workspace, self._by_engine = self.state.workspace.led_by(home), {}
+            self._publish(replace(self.state, workspace=workspace, estimate=None))
+            self._start_estimate()
 
     def switch_engine(self, name: str) -> None:
         current = self.state.settings
@@ -61,13 +81,13 @@ class Controller:
     def change_filter(self, chosen: Filter) -> None:
         """The state gets it together with what it lets through, which may take a search."""
         self._filter, state = chosen, self.state
+        chosen = chosen.within(state.workspace.scope)
 
         def work(progress: Progress) -> Scope:
-            forecast = state.predictor().forecast(state.settings, progress=progress)
-            return chosen.scope_in(forecast, progress)
+            return chosen.scope_in(_forecast(state, progress), progress)
 
         def done(scope: Scope) -> None:
-            if (chosen, scope) != (self.state.filter, self.state.scope):
+            if (chosen.text, scope) != (self.state.filter.text, self.state.scope):
                 self._publish(replace(self.state, filter=chosen, scope=scope))
 
         if chosen.tests or chosen.phrases:
@@ -82,20 +102,22 @@ class Controller:
 
     def use_config(self, config: Configuration) -> None:
         self._take_config(config)
-        self._adopt(self.state.settings)
+        self._adopt(self.state.workspace, is_new=True)
 
     def start_forecast(self) -> None:
         state = self.state
 
         def add_up(progress: Progress) -> tuple[Forecast, float]:
             started = time.perf_counter()
-            forecast = state.predictor().forecast(state.settings, progress=progress)
+            forecast = _forecast(state, progress)
             _warm = forecast.totals, forecast.bill
             return forecast, time.perf_counter() - started
 
         def show_totals(answer: tuple[Forecast, float]) -> None:
             forecast, self._forecast_seconds = answer
-            self._publish(replace(self.state, forecast=forecast))
+            spent = forecast.bill.shown_total if forecast.bill.total else ""
+            self._publish(replace(self.state, forecast=forecast, spent=spent))
+            self._start_estimate()
             self._jobs.start(
                 "predictions",
                 lambda _p: {p.result: p for p in forecast.predictions},
@@ -104,7 +126,7 @@ class Controller:
 
         def show_predictions(predictions: dict[Result, Prediction]) -> None:
             self._publish(
-                replace(self.state, predictions=predictions, predicted_for=state.settings)
+                replace(self.state, predictions=predictions, predicted_for=state.workspace.settings_by_home)
             )
             # For an engine that uses the context, each guess would cost a replay of the store.
             if not state.engine.uses_context:
@@ -139,7 +161,7 @@ class Controller:
                 self._take_config(reloaded)
             now = self.state
             if now.workspace is not before.workspace or now.problems != before.problems:
-                self._adopt(now.settings)
+                self._adopt(now.workspace, is_new=True)
             if fresh is not store and self._filter.phrases:
                 self.change_filter(self._filter)
 
@@ -157,20 +179,57 @@ class Controller:
         if config is not state.config:
             own = state.settings.changes(state.configured)
             settings = state.settings.with_values({**configured.values, **own})
-            state = replace(state, workspace=state.workspace.with_config(config), settings=settings)
+            workspace = state.workspace.with_config(config).with_settings(settings)
+            state = replace(state, workspace=workspace)
             self._by_engine = {}
         self.state = replace(state, config_problem="")
 
-    def _adopt(self, settings: Settings) -> None:
-        configured = self.state.config.settings(settings.engine)
-        self._publish(replace(self.state, settings=settings, configured=configured))
+    def _change(self, workspace: Workspace) -> None:
+        if workspace != (previous := self.state.workspace):
+            self._adopt(workspace)
+            self._history.append(previous)
+
+    def _adopt(self, workspace: Workspace, is_new: bool = False) -> None:
+        """`is_new` says that the store or a config has changed."""
+        is_new |= workspace.settings_by_home != self.state.workspace.settings_by_home
+        state = replace(self.state, workspace=workspace)
+        _checked = state.configured
+        self._publish(state)
+        if not is_new:
+            self._start_estimate()
+            return
         self.start_forecast()
         if self._filter.tests:
             self.change_filter(self._filter)
 
+    def _start_estimate(self) -> None:
+        state, home = self.state, self.state.workspace.home
+
+        def work(progress: Progress) -> Estimate:
+            simulator = state.predictor().simulator(state.workspace.scope._replace(home=home))
+            choice = state.workspace.choice(home)
+            estimate = simulator.estimate(choice if state.can_slim else Choice(choice.values))
+            simulator.save()
+            return estimate
+
+        def done(estimate: Estimate | None) -> None:
+            if estimate != self.state.estimate:
+                self._publish(replace(self.state, estimate=estimate))
+
+        if state.lever_values:
+            self._jobs.start("estimate", work, done)
+        else:
+            self._jobs.cancel("estimate")
+            done(None)
+
     def _publish(self, state: AppState) -> None:
         self.state = state
         self._changed()
+
+
+def _forecast(state: AppState, progress: Progress) -> Forecast:
+    workspace = state.workspace
+    return state.predictor().forecast(workspace.settings_by_home, workspace.scope, progress)
 
 
 def _look_ahead(state: AppState, progress: Progress) -> None:
@@ -178,4 +237,4 @@ def _look_ahead(state: AppState, progress: Progress) -> None:
     engine, settings = state.engine, state.settings
     near = [step_budget(settings, budget, way) for way, budget in product((-1, 1), engine.budgets)]
     presets = [with_pair(settings, pair) for pair in engine.presets]
-    state.predictor().totals([*near, *presets], progress=progress)
+    state.predictor().totals([*near, *presets], state.workspace.scope._replace(home=state.workspace.home), progress)

@@ -7,11 +7,12 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from slimtui.agents import get_agent
 from slimtui.engines import ENGINE_NAMES
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import _
 from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, largest_first, parse_filter
-from slimtui.stores.model import Progress
+from slimtui.stores.model import Home, Progress
 from slimtui.ui import messages
 from slimtui.ui.actions import ACTIONS, Action, AgentAction, AppAction, Handler, SettingsAction
 from slimtui.ui.budgets import step_budget
@@ -58,6 +59,7 @@ class MainScreen(ActionScreen):
         self.tab_id = self._came_from = AppAction.TAB_INSPECT
         self._tabs: dict[AppAction, Tab] = {self.tab_id: self.inspector}
         self._options: OptionsPanel | None = None
+        self._home_in_view: Home | None = None
         self._theme_name = state.preferences.theme
         self._body = Body(self.inspector, id="body")
         self._header, self._strip, self._hints = (
@@ -97,7 +99,8 @@ class MainScreen(ActionScreen):
 
     def own_handler(self, action: Action) -> Handler | None:
         if isinstance(action, SettingsAction):
-            return self._settings_handler(action)
+            # A tab may give the key to what it has in view.
+            return self.tab.handler(action) or self._settings_handler(action)
         if isinstance(action, AgentAction):
             return partial(self._start_agent_action, action)
         if isinstance(action, AppAction):
@@ -132,7 +135,7 @@ class MainScreen(ActionScreen):
             case SettingsAction.UNDO:
                 return self._undo
             case SettingsAction.RESET:
-                return partial(self.controller.change_settings, self.state.configured)
+                return self.controller.reset
             case SettingsAction.PIN:
                 return self._toggle_pin
 
@@ -160,6 +163,8 @@ class MainScreen(ActionScreen):
                 return self._ask_filter
             case AppAction.EXPORT:
                 return self._ask_export
+            case AppAction.AGENT:
+                return self._choose_home
             case AppAction.PROBLEMS:
                 return self._show_problems
             case AppAction.THEME:
@@ -182,6 +187,13 @@ class MainScreen(ActionScreen):
     def on_change_settings(self, message: messages.ChangeSettings) -> None:
         self.attempt(partial(self.controller.change_settings, message.settings))
 
+    def on_change_lever(self, message: messages.ChangeLever) -> None:
+        self.attempt(partial(self.controller.change_lever, message.key, message.value))
+
+    def on_take_advice(self, message: messages.TakeAdvice) -> None:
+        self.controller.lead(message.advised.where.home)
+        AgentDialogs(self, self.controller, self.jobs).offer_choice(message.advised.choice)
+
     def on_switch_engine(self, message: messages.SwitchEngine) -> None:
         self.attempt(partial(self.controller.switch_engine, message.name))
 
@@ -197,13 +209,18 @@ class MainScreen(ActionScreen):
 
     def on_inspect_counter(self, message: messages.InspectCounter) -> None:
         def find(progress: Progress) -> Selection:
-            forecast = state.predictor().forecast(state.settings, progress=progress)
+            forecast = state.predictor().forecast(state.settings, scope, progress)
             return Selection(message.counter, forecast.results_behind(message.counter))
 
         state = self.state
+        scope = state.workspace.scope._replace(home=state.workspace.home)
         self.jobs.start("behind", find, self._inspect)
 
     def on_view_changed(self) -> None:
+        home, before = self.tab.home_in_view(), self._home_in_view
+        self._home_in_view = home
+        if home and home != before:
+            self.controller.lead(home)
         self._show_chrome()
 
     def on_descendant_focus(self) -> None:
@@ -362,6 +379,18 @@ class MainScreen(ActionScreen):
 
     def _start_agent_action(self, action: AgentAction) -> None:
         AgentDialogs(self, self.controller, self.jobs).handler(action)()
+
+    def _choose_home(self) -> None:
+        workspace = self.state.workspace
+        choices = [
+            Choice(
+                f"{get_agent(home.agent).title}  {home.folder or ''}",
+                partial(self.controller.lead, home),
+                _("shown now") * (home == workspace.home),
+            )
+            for home in self.state.store.homes
+        ]
+        self.open_dialog(Picker(_("Whose settings do you want to see and change?"), choices))
 
     def _show_problems(self) -> None:
         parts = [*self.state.problems, *self.state.store.gaps] or [_("Everything was read.")]

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from textual.message import Message
 from textual.notifications import SeverityLevel
 
+from slimtui.engines.options import Value
+lazy from slimtui.ledger.advice import Advised
 from slimtui.engines.settings import Settings
 from slimtui.ledger.selection import Selection
 from slimtui.report.comparison.subject import Subject
@@ -62,6 +64,17 @@ class Choose(Message):
 @dataclass(eq=False, repr=False)
 class ChangeSettings(Message):
     settings: Settings
+
+
+@dataclass(eq=False, repr=False)
+class ChangeLever(Message):
+    key: str
+    value: Value | None
+
+
+@dataclass(eq=False, repr=False)
+class TakeAdvice(Message):
+    advised: "Advised"
 
 
 @dataclass(eq=False, repr=False)

@@ -1,4 +1,4 @@
-"""Every option of the engine, changed live beside whatever tab is open."""
+"""Every option of the engine and the levers, changed live beside whatever tab is open."""
 
 from functools import partial
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.i18n import N_, _
 from slimtui.report.table import Column, Table
 from slimtui.ui.actions import Action, AppAction, Handler, SettingsAction, Shared
-from slimtui.ui.budgets import step_budget
+from slimtui.ui.budgets import lever_text, step_budget, step_lever
 from slimtui.ui.lines import Line, indented, paragraph
-from slimtui.ui.messages import Ask, ChangeSettings, SwitchEngine
+from slimtui.ui.messages import Ask, ChangeLever, ChangeSettings, SwitchEngine
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Component, Note
@@ -42,8 +42,9 @@ RATIO_STEP = 0.05
 
 class OptionRow(NamedTuple):
     option: Option
-    value: Value
-    configured: Value
+    value: Value | None
+    """None for a lever that is left to the agent."""
+    configured: Value | None
     is_unknown: bool = False
     """Only the agent can work out the configured value, and it has not been changed here."""
 
@@ -91,6 +92,10 @@ class OptionsPanel(Component):
             for key, option in settings.options.items()
         ]
         rows += [
+            OptionRow(option, state.lever_value(option.key), state.value_in_force(option.key))
+            for option in state.lever_options
+        ]
+        rows += [
             OptionRow(_ENGINE, settings.engine, settings.engine),
             OptionRow(_INTENT, settings.intent, False),
             OptionRow(_TYPE, settings.content_type or _DETECT, _DETECT),
@@ -99,7 +104,7 @@ class OptionsPanel(Component):
             Column(_("option"), lambda row: row.option.key),
             Column(
                 _("value"),
-                lambda row: _("unknown") if row.is_unknown else spell(row.value),
+                lambda row: _("unknown") if row.is_unknown else lever_text(row.value),
                 stretch=True,
                 tone=lambda row: "accent" if row.value == row.configured else "warning",
             ),
@@ -117,21 +122,26 @@ class OptionsPanel(Component):
 
     def on_table_view_chosen(self, message: TableView.Chosen) -> None:
         option, value, *_rest = message.row
-        if isinstance(value, bool) or (option.choices and isinstance(value, str)):
+        if isinstance(value, bool) or (option.choices and isinstance(option.default, str)):
             self._step(1)
             return
         help = _("{help} It takes {expected}.").format(
             help=_(option.help), expected=option.expected()
         )
-        self.send(
-            Ask(option.key, lambda text: self._set(option, option.parse(text)), spell(value), help)
-        )
+
+        def accept(text: str) -> None:
+            is_lever = option in self._state.lever_options
+            self._set(option, None if is_lever and not text else option.parse(text))
+
+        self.send(Ask(option.key, accept, "" if value is None else spell(value), help))
 
     def _step(self, way: int) -> None:
         option, value, *_rest = self.table.row
         budgets = {budget.key: budget for budget in self._state.engine.budgets}
         if option.key in budgets:
             self.send(ChangeSettings(step_budget(self._state.settings, budgets[option.key], way)))
+        elif option in self._state.lever_options:
+            self._set(option, step_lever(option, value, way))
         elif isinstance(value, bool):
             self._set(option, not value)
         elif isinstance(value, str) and option.choices:
@@ -144,9 +154,11 @@ class OptionsPanel(Component):
             step = 1 if value + way <= 20 else 10 ** max(len(str(value + min(way, 0))) - 2, 1)
             self._set(option, max(value + way * step, option.minimum))
 
-    def _set(self, option: Option, value: Value) -> None:
+    def _set(self, option: Option, value: Value | None) -> None:
         settings = self._state.settings
-        if option is _ENGINE:
+        if option in self._state.lever_options:
+            self.send(ChangeLever(option.key, value))
+        elif option is _ENGINE:
             self.send(SwitchEngine(str(value)))
         elif option is _INTENT:
             self.send(
@@ -162,9 +174,10 @@ class OptionsPanel(Component):
         row: OptionRow | None = self.table.row
         if row is None:
             return []
+        is_lever = row.option in self._state.lever_options
         values = _("default {default} · configured {configured}").format(
-            default=spell(row.option.default)[:40] or '""',
-            configured=_("unknown") if row.is_unknown else spell(row.configured)[:40] or '""',
+            default=lever_text(None if is_lever else row.option.default)[:40] or '""',
+            configured=_("unknown") if row.is_unknown else lever_text(row.configured)[:40] or '""',
         )
         about = paragraph(_(row.option.help), width - 2) + paragraph(values, width - 2, "muted")
         return [[("─" * width, "faint")], *indented(about)]

@@ -1,5 +1,7 @@
 """What each request of a session carried, in billed tokens."""
 
+from collections.abc import Collection, Sequence
+lazy from slimtui.levers import Choice
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -59,6 +61,13 @@ class RequestContents(NamedTuple):
     @property
     def total(self) -> int:
         return self.step.size
+
+
+class PredictedSizes(NamedTuple):
+    sizes: Sequence[int] = ()
+    """Of each request."""
+    compactions: Collection[int] = ()
+    """The indexes of the requests that would have followed an added one."""
 
 
 class Timeline:
@@ -136,6 +145,16 @@ class Timeline:
             step.size + round(scale * shift)
             for step, scale, shift in zip(self.steps, self._scales, shifts, strict=True)
         ]
+
+    def would_be(
+        self, predictor: Predictor, choice: Choice, progress: Progress = no_progress
+    ) -> PredictedSizes:
+        """The session under an engine and any other levers."""
+        if choice.engine and not choice.values:
+            return PredictedSizes(self.predicted(predictor, choice.engine, progress))
+        replay = predictor.simulator().replay(self.session, choice)
+        sizes = [sent.size or step.size for sent, step in zip(replay.sent, self.steps, strict=True)]
+        return PredictedSizes(sizes, replay.compactions)
 
     def contents(self, number: int, options: Settings) -> RequestContents:
         """What request `number` carried, from 1, under the options of `context_options.AUDIT`."""

@@ -94,9 +94,9 @@ def advice(
     """`predicted` is each step's size under the current settings, once it is known."""
     found = [Sentence(text) for _code, text in _advice(timeline, options, bill)]
     peak = timeline.peak
-    if predicted and peak.size and (cut := peak.size - predicted[peak.number - 1]) > 0:
+    if predicted and peak.size and (cut := peak.size - max(predicted)) > 0:
         note = _(
-            "Slimming with the current settings would take {tokens} tokens ({share}) off the peak."
+            "The current settings would take {tokens} tokens ({share}) off the peak."
         )
         found.append(
             Sentence(note.format(tokens=count(cut), share=percent(cut / peak.size)), "good")

@@ -145,7 +145,7 @@ def series_table(
         Column(_("request"), lambda step: step.number, count),
         Column(_("turn"), lambda step: step.turn, count, optional=True),
         Column(_("tokens"), lambda step: step.size, count),
-        Column(_("if slimmed"), lambda step: predicted[step.number - 1], count),
+        Column(_("would be"), lambda step: predicted[step.number - 1], count),
         Column("", bar),
     ]
     keys = [f"{glyph} {_(name)}" for glyph, name in zip(_GLYPHS, STEP_PARTS.values(), strict=True)]

@@ -12,7 +12,7 @@ from slimtui.ledger.selection import Selection, within
 from slimtui.report.paths import is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, plain, short_count, short_id
-from slimtui.stores.model import Progress, Result
+from slimtui.stores.model import Progress, Result, Store
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.table_view import Sort, TableView
@@ -48,10 +48,10 @@ class ResultList(TableView):
             size = _("results: {count}").format(count=count(len(self._listed)))
             caption = " · ".join(filter(None, (selection.title, state.filter.text, size)))
             self.border_title = Content(plain(caption))
-        if is_new or state.predictions is not self._predictions or state.settings != self._settings:
-            if state.settings != self._settings:
+        if is_new or state.predictions is not self._predictions or state.workspace.settings_by_home != self._settings:
+            if state.workspace.settings_by_home != self._settings:
                 self._early = {}
-            self._predictions, self._settings = state.predictions, state.settings
+            self._predictions, self._settings = state.predictions, state.workspace.settings_by_home
             self._show_table(state)
         elif wanted is self.row:
             return
@@ -66,7 +66,7 @@ class ResultList(TableView):
         """A few at a time, so that the first figures come soon."""
         height = self.app.size.height
         near = self.rows[max(self.cursor - height, 0) : self.cursor + height]
-        is_current = state.predicted_for == state.settings
+        is_current = state.predicted_for == state.workspace.settings_by_home
         missing = [] if is_current else [row for row in near if row not in self._early]
 
         def work(progress: Progress) -> dict[Result, Prediction]:
@@ -74,7 +74,7 @@ class ResultList(TableView):
             stop = time.monotonic() + EARLY_SECONDS
             for result in takewhile(lambda _row: not found or time.monotonic() < stop, missing):
                 progress(0, 1)
-                found[result] = state.predictor().predict(result, state.settings)
+                found[result] = state.predictor().predict(result, state.workspace.settings_for(result))
             return found
 
         def done(found: dict[Result, Prediction]) -> None:
@@ -89,15 +89,15 @@ class ResultList(TableView):
 
     def _show_table(self, state: AppState) -> None:
         """Figures for earlier settings stay, dimmed, until the new ones have come."""
-        current = state.predictions if state.predicted_for == state.settings else self._early
-        columns = _columns(current, state.predictions, state.store.is_plain_text)
+        current = state.predictions if state.predicted_for == state.workspace.settings_by_home else self._early
+        columns = _columns(current, state.predictions, state.store)
         self.show([Table("", columns, self._listed)])
 
 
 def _columns(
     current: Mapping[Result, Prediction],
     earlier: Mapping[Result, Prediction],
-    is_plain_text: bool,
+    store: Store,
 ) -> list[Column[Result]]:
     def predicted(read: Callable[[Prediction], Any], pending: object) -> Callable[[Result], Any]:
         return lambda row: read(p) if (p := current.get(row) or earlier.get(row)) else pending
@@ -116,9 +116,11 @@ def _columns(
 
     # A lone file is measured only after it is on the screen.
     measured_later = predicted(lambda p: p.tokens_in, 0)
+    agent: Column[Result] = Column(_("agent"), lambda row: row.home.agent, tone=tone("muted"))
     return [
+        *[agent] * (len(store.homes) > 1),
         Column(_("tool"), _short_tool, tone=tone("accent")),
-        Column(_("size"), measured_later if is_plain_text else size, short_count),
+        Column(_("size"), measured_later if store.is_plain_text else size, short_count),
         Column(
             _("saving"), predicted(lambda p: p.saving, None), _saving, tone=once_current("good")
         ),

@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import _
-from slimtui.ledger.selection import Selection, largest_first, select
+from slimtui.ledger.selection import Selection, largest_first, select, within
 from slimtui.report.comparison.subject import Subject, result_subject, text_subject
 from slimtui.report.words import count
-from slimtui.stores.model import Result
+from slimtui.stores.model import Home, Result
 from slimtui.ui.actions import (
     Action,
     AppAction,
@@ -119,9 +119,12 @@ class InspectTab(Tab):
         """Go from a selection to all results; False if all were listed."""
         is_selection = bool(self.selection.title)
         if is_selection:
-            self.selection = select(self.state.store, None, None)
+            self.selection = select(self.state.store, None, None, self.state.workspace.scope)
             self._show_list()
         return is_selection
+
+    def home_in_view(self) -> Home | None:
+        return result.home if (result := self.viewer.subject.result) else None
 
     def active_budget(self) -> BudgetOption | None:
         result = self.viewer.subject.result
@@ -253,7 +256,8 @@ class InspectTab(Tab):
         store, (title, listed) = self.state.store, self.selection
         fresh = {result.key: result for result in store.results}
         kept = [fresh[result.key] for result in listed if result.key in fresh]
-        self.selection = Selection(title, largest_first(kept if title else store.results))
+        every = within(self.state.workspace.scope, store.results, store)
+        self.selection = Selection(title, largest_first(kept if title else every))
         shown = self.viewer.subject.result
         if shown and fresh.get(shown.key) is shown:
             self.viewer.subject = self._subject_of([shown])

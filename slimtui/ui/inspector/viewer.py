@@ -85,7 +85,7 @@ class Viewer(Component):
         if state.preferences != self.comparison.preferences:
             self.comparison.preferences = state.preferences
             self.comparison.repaint()
-        if (wanted := (state.settings, state.pinned, state.store)) != self._slimmed_for:
+        if (wanted := (self._settings, state.pinned, state.store)) != self._slimmed_for:
             self._slimmed_for = wanted
             self._slim()
 
@@ -108,13 +108,18 @@ class Viewer(Component):
     def hints(self) -> list[Hint]:
         """For the line under the cursor."""
         if not (
-            self._is_on_dropped_line and self.subject.result and can_steer(self._state.settings)
+            self._is_on_dropped_line and self.subject.result and can_steer(self._settings)
         ):
             return []
         return [
             Hint(_("always keep"), LineAction.ALWAYS_KEEP),
             Hint(_("own budget"), LineAction.OWN_BUDGET),
         ]
+
+    @property
+    def _settings(self) -> Settings:
+        result, workspace = self.subject.result, self._state.workspace
+        return workspace.settings_for(result) if result else workspace.settings
 
     @property
     def _is_on_dropped_line(self) -> bool:
@@ -146,7 +151,7 @@ class Viewer(Component):
 
     def _offer_ways(self, ways: Sequence[WayToKeep]) -> None:
         if ways:
-            self.send(ways_question(ways, self._state.settings, self._change))
+            self.send(ways_question(ways, self._settings, self._change))
         elif self.comparison.row.span.fate is Fate.OMITTED:
             self.send(Notice(_("No budget and no engine would keep this line.")))
         else:
@@ -157,11 +162,11 @@ class Viewer(Component):
 
     def _ask_pattern(self) -> None:
         line = self.comparison.painter.text.lines[self.comparison.line]
-        self.send(keep_question(self._state.settings, line, self._change))
+        self.send(keep_question(self._settings, line, self._change))
 
     def _ask_budget(self) -> None:
         if result := self.subject.result:
-            self.send(budget_question(self._state.settings, result.origin, self._change))
+            self.send(budget_question(self._settings, result.origin, self._change))
 
     def _follow_reference(self) -> None:
         state, result, row = self._state, self.subject.result, self.comparison.row
@@ -185,10 +190,10 @@ class Viewer(Component):
         self.send(self.ReferenceOpened(subject, line, range(found.start, found.stop)))
 
     def _slim(self) -> None:
-        subject, state = self.subject, self._state
+        subject, state, settings = self.subject, self._state, self._settings
 
         def work(progress: Progress) -> tuple[Slimmed, Slimmed | None]:
-            slimmed = subject.slim(state.settings)
+            slimmed = subject.slim(settings)
             pinned = subject.slim(state.pinned) if state.pinned else None
             # All of this is computed on demand, and would otherwise hold up a frame.
             _warm = slimmed.spans, slimmed.heat(), slimmed.explain(0), pinned and pinned.spans
@@ -202,7 +207,7 @@ class Viewer(Component):
             if result := subject.result:
                 self._jobs.start(
                     "findings",
-                    lambda _progress: state.predictor().findings(result, state.settings),
+                    lambda _progress: state.predictor().findings(result, settings),
                     self._show_findings,
                     DETAIL_PATIENCE,
                 )
@@ -245,7 +250,7 @@ class Viewer(Component):
         self._is_untouched = False
 
     def _draw_title(self, width: int) -> list[Line]:
-        result, settings, remarks = self.subject.result, self._state.settings, []
+        result, settings, remarks = self.subject.result, self._settings, []
         if result and can_steer(settings) and own_budget(result.origin, settings) is not None:
             words = _("it has a budget of its own, which {key} changes")
             remarks.append(words.format(key=self._state.keys.label(LineAction.OWN_BUDGET)))

@@ -7,11 +7,12 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from slimtui.engines.options import Option
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.context.compaction import Held, Refetch, latest_compactions, review_compaction
 from slimtui.ledger.context.peak import PeakContent
-from slimtui.ledger.context.timeline import Timeline
+from slimtui.ledger.context.timeline import PredictedSizes, Timeline
 from slimtui.ledger.selection import Selection
 from slimtui.ledger.whatif import what_if_settings
 from slimtui.levers.reasoning.cutting import CutReasoning
@@ -19,6 +20,11 @@ from slimtui.levers.rewriting import Rewrite, WhatIf
 from slimtui.report.comparison.subject import text_subject
 from slimtui.report.context.sessions import SessionRow, session_rows
 from slimtui.report.context.tables import entry_name
+from slimtui.levers import Choice
+from slimtui.ui.budgets import step_lever
+from slimtui.ui.actions import SettingsAction
+from slimtui.ui.messages import ChangeLever
+from slimtui.stores.model import Home
 from slimtui.report.findings import call_name
 from slimtui.report.whatif import CutRow
 from slimtui.stores.model import Compaction, Entry, EntryKind, Progress, Session
@@ -59,7 +65,7 @@ class ContextTab(PagedTab):
         self.page = SESSIONS if len(state.store.sessions) > 1 else SESSION
         self.timeline: Timeline | None = None
         self.step = 1
-        self.predicted: Sequence[int] = ()
+        self.predicted = PredictedSizes()
         self._rows: Sequence[SessionRow] | None = None
         self._session: Session | None = None
         self._listed_for: object = None
@@ -101,12 +107,14 @@ class ContextTab(PagedTab):
                 Hint(_("other pane"), AppAction.NEXT_PANE),
                 Hint(_("page"), PageAction.PREVIOUS_PAGE, PageAction.NEXT_PAGE),
             ]
+        lever = self._lever
         sessions = Hint(_("session"), ContextAction.PREVIOUS_SESSION, ContextAction.NEXT_SESSION)
         return [
             Hint(_("see why") if self.page == SESSIONS else _("open"), Shared.OPEN),
             *[Hint(_("what a compaction dropped"), AppAction.COMPACTION)] * bool(self._compactions),
             Hint(_("sort"), SortAction.SORT) if self.page == SESSIONS else sessions,
             Hint(_("page"), PageAction.PREVIOUS_PAGE, PageAction.NEXT_PAGE),
+            *([Hint(lever.key, SettingsAction.BUDGET_DOWN, SettingsAction.BUDGET_UP)] if lever else []),
             Hint(_("request"), Shared.LEFT, Shared.RIGHT),
             *[Hint(_("provider's cache"), ContextAction.CACHED_VARIANT)] * (self.page == WHAT_IFS),
         ]
@@ -114,6 +122,8 @@ class ContextTab(PagedTab):
     def handler(self, action: Action) -> Handler | None:
         if isinstance(action, ContextAction):
             return self._context_handler(action)
+        if action in (SettingsAction.BUDGET_UP, SettingsAction.BUDGET_DOWN) and self._lever:
+            return partial(self._step_lever, 1 if action is SettingsAction.BUDGET_UP else -1)
         if action in (Shared.LEFT, Shared.RIGHT):
             way = 1 if action is Shared.RIGHT else -1
             if self.page == COMPACTIONS:
@@ -132,6 +142,20 @@ class ContextTab(PagedTab):
             case ContextAction.CACHED_VARIANT:
                 return self._toggle_provider_cache
 
+    @property
+    def _lever(self) -> Option | None:
+        """What the budget's keys move here."""
+        return next((option for option in self.state.lever_options if option.trials), None)
+
+    def _step_lever(self, way: int) -> None:
+        """The first key starts in the middle, where a change can be seen."""
+        if option := self._lever:
+            now, middle = self.state.lever_value(option.key), option.trials[len(option.trials) // 2]
+            self.send(ChangeLever(option.key, middle if now is None else step_lever(option, now, way)))
+
+    def home_in_view(self) -> Home | None:
+        return self._session and self._session.home
+
     def go_back(self) -> bool:
         can_return = self.page != SESSIONS and len(self._rows or ()) > 1
         if can_return:
@@ -147,13 +171,11 @@ class ContextTab(PagedTab):
             self._listed_for = state.store, state.scope
             self.jobs.start("sessions", partial(_list_sessions, state), self._take_rows, PATIENCE)
         timeline = self.timeline
-        if timeline and (timeline, state.settings) != self._predicted_for:
-            self._predicted_for = timeline, state.settings
-
-            def predict(progress: Progress) -> list[int]:
-                return timeline.predicted(state.predictor(), state.settings, progress)
-
-            self.jobs.start("curve", predict, self._take_prediction)
+        choice = timeline and state.workspace.choice(timeline.session.home)
+        if timeline and choice and (timeline, choice) != self._predicted_for:
+            self._predicted_for = timeline, choice
+            work = partial(_predict, state, timeline)
+            self.jobs.start("curve", work, self._take_prediction, PATIENCE)
         self._chart.show(timeline, self.step, self.predicted)
         self._review_compaction()
         super().show(state)
@@ -198,8 +220,8 @@ class ContextTab(PagedTab):
         if timeline is None:
             return lambda _progress: [_("Working it out…")]
         return {
-            SESSION: partial(context_pages.session, state, timeline, self.predicted),
-            REQUEST: partial(context_pages.request, state, timeline, self.predicted, self.step),
+            SESSION: partial(context_pages.session, state, timeline, self.predicted.sizes),
+            REQUEST: partial(context_pages.request, state, timeline, self.predicted.sizes, self.step),
             WHAT_IFS: partial(
                 context_pages.what_if, state, timeline, self._what_if, self._provider_cached
             ),
@@ -257,6 +279,7 @@ class ContextTab(PagedTab):
             return
         self._session, predictor = session, self.state.predictor
         self.jobs.cancel("curve")
+        self.send(ViewChanged())
         if session:
             self.jobs.start(
                 "timeline",
@@ -274,11 +297,11 @@ class ContextTab(PagedTab):
         has_grown = before and before.session.id == timeline.session.id
         is_chosen = before and has_grown and self.step != before.peak.number
         self.step = min(self.step, len(timeline.steps)) if is_chosen else timeline.peak.number
-        self.timeline, self.predicted = timeline, ()
+        self.timeline, self.predicted = timeline, PredictedSizes()
         self.jobs.cancel("curve")
         self.show(self.state)
 
-    def _take_prediction(self, sizes: list[int]) -> None:
+    def _take_prediction(self, sizes: PredictedSizes) -> None:
         self.predicted = sizes
         self.show(self.state)
 
@@ -325,6 +348,10 @@ class ContextTab(PagedTab):
 
             subject = subject._replace(slim=cut)
         self.send(InspectSubject(subject))
+
+
+def _predict(state: AppState, timeline: Timeline, progress: Progress) -> PredictedSizes:
+    return timeline.would_be(state.predictor(), state.workspace.choice(timeline.session.home), progress)
 
 
 def _list_sessions(state: AppState, progress: Progress) -> list[SessionRow]:

@@ -1,187 +1,186 @@
-"""Each budget's curve: savings rise above the axis, and findings hang below it."""
+"""A curve for each budget and lever: savings rise above its axis, and harm hangs below it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import batched, zip_longest
+from typing import NamedTuple
 
-from slimtui.engines import get_engine
-from slimtui.engines.settings import Settings
+from textual.message import Message
+
 from slimtui.i18n import _
-from slimtui.ledger.figures import Totals
-from slimtui.ledger.tuning import Point, Sweep
-from slimtui.report.tune import MARKS, Marks
+from slimtui.report.tune import MARKS
 from slimtui.report.words import percent
 from slimtui.ui.actions import Action, AgentAction, Handler, Move, Shared
-from slimtui.ui.budgets import budget_text
-from slimtui.ui.lines import Line, Piece, cut, fit, width_of
-from slimtui.ui.messages import ChangeSettings, Perform, ViewChanged
+from slimtui.ui.lines import Line, Piece, cut, fit, joined, width_of
+from slimtui.ui.messages import Perform, ViewChanged
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
 from slimtui.ui.widgets.panel import Panel, clamp
 
 WIDEST_BAR = 9
+WIDTH_FOR_TWO = 120
+LEAST_HEIGHT = 10
 _MARK_ROLES = ("good", "accent", "warning")
 
 
-class Curves(Panel, can_focus=True):
-    """Two curves side by side. Left and right move along the active one."""
+class Bar(NamedTuple):
+    """One value that a curve has tried."""
 
-    def __init__(self, settings: Settings) -> None:
+    label: str
+    saving: float
+    least_saving: float
+    harm: float
+    blind_edits: int | None
+    marks: Sequence[bool]
+    """Whether it is the recommended, the configured and the current one."""
+    choose: Callable[[], Message]
+
+
+class Curve(NamedTuple):
+    name: str
+    bars: Sequence[Bar] = ()
+    """Empty until they have been worked out."""
+    caption: Line = []
+    """The current value's figures, the most important first."""
+    harm_name: str = ""
+
+    @property
+    def current(self) -> int:
+        return next((index for index, bar in enumerate(self.bars) if bar.marks[-1]), 0)
+
+
+class Curves(Panel, can_focus=True):
+    """As many as fit, with the active one among them. Left and right move along that one."""
+
+    class Activated(Message):
+        """The user has chosen the active curve."""
+
+    def __init__(self) -> None:
         super().__init__("curves")
         self.active = 0
-        self._settings = settings
-        self._swept: Sweep | None = None
-        self._marks: Marks | None = None
+        self._curves: Sequence[Curve] = ()
 
-    def show(self, settings: Settings, swept: Sweep | None, marks: Marks | None) -> None:
-        self._settings, self._swept, self._marks = settings, swept, marks
+    def show(self, curves: Sequence[Curve], active: int) -> None:
+        self._curves, self.active = curves, active
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        swept, marks = self._swept, self._marks
-        if not (swept and marks):
-            return [[], [(f" {_('Trying budgets')}…", "muted")]]
-        margin: list[Line] = [[]] * (height > 14)
-        halves = [
-            _draw_curve(
-                _(budget.label),
-                index,
-                swept.curve(index, marks.current),
-                marks,
-                self.has_focus and index == self.active,
-                width // 2,
-                max(height - 1 - len(margin), 6),
-            )
-            for index, budget in enumerate(get_engine(self._settings.engine).budgets)
-        ]
-        rows = (left + right for left, right in zip(*halves, strict=True))
-        return [*margin, *rows, _legend(width)]
+        across = 2 if width >= WIDTH_FOR_TWO else 1
+        rows = list(batched(range(len(self._curves)), across, strict=False))
+        down = clamp((height - 1) // LEAST_HEIGHT, 1, len(rows))
+        first = clamp(self.active // across, 0, len(rows) - down)
+        lines: list[Line] = []
+        for row in rows[first : first + down]:
+            drawn = (self._draw(n, width // across, (height - 1) // down) for n in row)
+            lines += ([piece for line in side for piece in line] for side in zip(*drawn, strict=True))
+        return [*lines, self._legend(width, with_names=down < len(rows))]
 
     def handler(self, action: Action) -> Handler | None:
         if action in (Shared.LEFT, Shared.RIGHT):
             return partial(self._step, 1 if action is Shared.RIGHT else -1)
         if action in (Move.UP, Move.DOWN):
-            return partial(self._activate, 1 - self.active)
+            return partial(self._activate, self.active + (1 if action is Move.DOWN else -1))
         return partial(self.send, Perform(AgentAction.APPLY)) if action is Shared.OPEN else None
 
     def link_clicked(self, link: str) -> None:
-        budget, value = map(int, link.split(":"))
-        self._activate(budget)
-        self._choose(value)
+        curve, *bar = map(int, link.split(":"))
+        self._activate(curve)
+        if bar:
+            self.send(self._curves[curve].bars[bar[0]].choose())
 
-    def _activate(self, budget: int) -> None:
-        self.active = budget
-        self.redraw()
+    def _activate(self, index: int) -> None:
+        self.active = index % len(self._curves)
+        self.send(self.Activated())
         self.send(ViewChanged())
 
     def _step(self, way: int) -> None:
-        if self._swept and (marks := self._marks):
-            values = [p.pair[self.active] for p in self._swept.curve(self.active, marks.current)]
-            position = values.index(marks.current[self.active]) + way
-            if 0 <= position < len(values):
-                self._choose(values[position])
+        curve = self._curves[self.active]
+        self._activate(self.active)
+        if 0 <= curve.current + way < len(curve.bars):
+            self.send(curve.bars[curve.current + way].choose())
 
-    def _choose(self, value: int) -> None:
-        key = get_engine(self._settings.engine).budgets[self.active].key
-        self.send(ChangeSettings(self._settings.with_values({key: value})))
+    def _draw(self, index: int, width: int, height: int) -> list[Line]:
+        curve = self._curves[index]
+        is_active = self.has_focus and index == self.active
+        title = [(f" {curve.name} ", f"{'selected' if is_active else 'title'} @{index}")]
+        title += curve.caption
+        while width_of(title) >= width and len(title) > 2:
+            title.pop()
+        # Curves that count the same harm share their scales, so that equal figures look equal.
+        alike = [b for c in self._curves if c.harm_name == curve.harm_name for b in c.bars]
+        waiting: list[Line] = [[(f" {_('Working it out…')}", "muted")]]
+        body = _draw_bars(curve.bars, alike, index, width, height - 1) if curve.bars else waiting
+        return [fit(line or [], width) for _y, line in zip_longest(range(height), [title, *body])]
+
+    def _legend(self, width: int, with_names: bool) -> Line:
+        if not self._curves:
+            return []
+        curve = self._curves[self.active]
+        keys = [("█", "results", _("saving"))]
+        keys += [("▞", "results", _("at best"))] * any(b.least_saving < b.saving for b in curve.bars)
+        keys += [("n", "alarm", _("blind edits"))] * any(b.blind_edits for b in curve.bars)
+        keys += [("▒", "muted", curve.harm_name)] * bool(curve.harm_name)
+        keys += [(s, roles, _(name)) for (s, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]
+        groups = [[(sign, roles), (f" {name}", "muted")] for sign, roles, name in keys]
+        which = [(f"↕ {self.active + 1}/{len(self._curves)}", "key")] * with_names
+        # The current point needs its key least: it is the one that moves.
+        while width_of(line := joined([which, *groups], ("  ", ""))) >= width and groups:
+            groups.pop()
+        return [(" ", ""), *line]
 
 
-def _draw_curve(
-    label: str,
-    budget: int,
-    points: Sequence[Point],
-    marks: Marks,
-    is_active: bool,
-    width: int,
-    height: int,
+def _draw_bars(
+    bars: Sequence[Bar], alike: Sequence[Bar], curve: int, width: int, height: int
 ) -> list[Line]:
-    slot = clamp((width - AXIS_WIDTH - 1) // len(points), 1, WIDEST_BAR)
-    below = max((height - 3) * 2 // 5, 2)
-    above = height - 3 - below
-    current = next(point.totals for point in points if point.pair == marks.current)
-    top = max(_saving(point.totals) for point in points) or 1
-    most = max(point.totals.otherFindings for point in points)
+    slot = clamp((width - AXIS_WIDTH - 1) // len(bars), 1, WIDEST_BAR)
+    size = max(slot - 1, 1)
+    top, most = max(0, *(bar.saving for bar in alike)) or 1, max(bar.harm for bar in alike)
+    counts = bars[0].blind_edits is not None
+    below = max((height - 2 - counts) // 3, 1) if most else 0
+    above = max(height - 2 - counts - below, 1)
 
-    def row(edge: Line, cells: Sequence[Line]) -> Line:
+    def row(edge: Line, cell: Callable[[Bar], Line]) -> Line:
         pieces = (
-            (text, f"{roles} @{budget}:{point.pair[budget]}")
-            for point, cell in zip(points, cells, strict=True)
-            for text, roles in cut(cell, 0, slot)
+            (text, f"{roles} @{curve}:{index}")
+            for index, bar in enumerate(bars)
+            for text, roles in cut(cell(bar), 0, slot)
         )
-        return fit([*edge, *merged(list(pieces))], width)
+        return [*edge, *merged(list(pieces))]
 
-    def savings(point: Point, level: int) -> Line:
-        roles = "strong warning" if point.pair == marks.current else "results"
-        glyph, roles = bar_cell(_saving(point.totals) / top * above, level, roles)
-        return [(glyph * max(slot - 1, 1), roles)]
+    def saving(level: int, bar: Bar) -> Line:
+        roles = "strong warning" if bar.marks[-1] else "results"
+        if bar.saving < 0:
+            return [(f"{bar.saving:.0%}"[:size] * (not level), "bad")]
+        glyph, roles = bar_cell(bar.saving / top * above, level, roles)
+        is_unsure = bar.least_saving < bar.saving and level + 0.5 > bar.least_saving / top * above
+        return [(("▞" if is_unsure and glyph >= "▄" else glyph) * size, roles)]
 
-    def harms(point: Point, level: int) -> Line:
-        blind, other, size = point.totals.blindEdits, point.totals.otherFindings, max(slot - 1, 1)
-        if not level:
-            return [(_figure(blind, size), "alarm" if blind else "faint")]
-        depth = other / max(most, 1) * (below - 1) - (level - 1)
+    def blind_edits(bar: Bar) -> Line:
+        figure = str(bar.blind_edits)
+        figure = figure.center(size) if len(figure) <= size else "+" * size
+        return [(figure, "alarm" if bar.blind_edits else "faint")]
+
+    def harm(level: int, bar: Bar) -> Line:
+        depth = bar.harm / most * below - level
         return [(("▒" if depth > 0.5 else "▔" if depth > 0 else " ") * size, "muted")]
 
-    def marked(point: Point) -> Line:
-        signs = zip(MARKS, _MARK_ROLES, marks, strict=True)
-        return [
-            (sign, roles)
-            for (sign, _name), roles, pair in signs
-            if pair[budget] == point.pair[budget]
-        ]
+    def marks(bar: Bar) -> Line:
+        signs = zip(MARKS, _MARK_ROLES, bar.marks, strict=True)
+        return [(sign, roles) for (sign, _name), roles, is_marked in signs if is_marked][-slot:]
 
-    title: Line = [
-        (f" {label} {budget_text(marks.current[budget])} ", "selected" if is_active else "title"),
-        (f" {_saving_words(current)}", "good"),
-        (f"  {_('blind edits')} {current.blindEdits}", "bad" if current.blindEdits else "muted"),
-        (f"  {_('other findings')} {current.otherFindings}", "muted"),
-    ]
-    while width_of(title) >= width and len(title) > 2:
-        title.pop()
     ceiling: Line = [(f"{percent(top):>{AXIS_WIDTH - 1}}", "muted"), ("┤", "faint")]
     return [
-        fit(title, width),
-        *(
-            row(axis(None) if y else ceiling, [savings(p, above - 1 - y) for p in points])
-            for y in range(above)
-        ),
-        fit([*axis(0), _values([point.pair[budget] for point in points], slot)], width),
-        *(
-            row(axis(most if most and y == below - 1 else None), [harms(p, y) for p in points])
-            for y in range(below)
-        ),
-        row(cut([], 0, AXIS_WIDTH), [marked(point) for point in points]),
-    ]
+        *(row(axis(None) if y else ceiling, partial(saving, above - 1 - y)) for y in range(above)),
+        [*axis(0), _labels(bars, slot)],
+        *[row(axis(None), blind_edits)] * counts,
+        *(row(axis(most if y == below - 1 else None), partial(harm, y)) for y in range(below)),
+        row(cut([], 0, AXIS_WIDTH), marks),
+    ][:height]
 
 
-def _legend(width: int) -> Line:
-    keys = [("█", "results", _("saving")), ("n", "alarm", _("blind edits"))]
-    keys += [("▒", "muted", _("other findings"))]
-    keys += [(sign, roles, _(name)) for (sign, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]
-    groups = [[(" ", ""), (sign, roles), (f" {name}", "muted")] for sign, roles, name in keys]
-    # The current point needs its key least: it is the one that moves.
-    while width_of(line := [piece for group in groups for piece in group]) > width:
-        groups.pop()
-    return line
-
-
-def _saving(totals: Totals) -> float:
-    return totals.sent_saving if totals.bill_share is None else totals.bill_share
-
-
-def _saving_words(totals: Totals) -> str:
-    is_priced = totals.bill_share is not None
-    words = _("{share} of the bill") if is_priced else _("{share} of these tokens")
-    return words.format(share=percent(_saving(totals)))
-
-
-def _figure(number: int, width: int) -> str:
-    return str(number).center(width) if len(str(number)) <= width else "+" * width
-
-
-def _values(values: Sequence[int], slot: int) -> Piece:
-    """As many of the values as fit, each under its bar."""
+def _labels(bars: Sequence[Bar], slot: int) -> Piece:
+    """As many as fit, each under its bar."""
     text = ""
-    for index, value in enumerate(values):
+    for index, bar in enumerate(bars):
         if len(text) < index * slot or not index:
-            label = f"{value / 1000:g}k" if value >= 1000 else str(value or "∞")
-            text = text.ljust(index * slot) + label
-    return text[: len(values) * slot + 1], "muted"
+            text = text.ljust(index * slot) + bar.label
+    return text, "muted"

@@ -17,7 +17,7 @@ from slimtui.report.findings import CAVEAT, KIND_NAMES, call_name, findings_tabl
 from slimtui.report.ledger.strip import PENDING
 from slimtui.report.paths import from_project
 from slimtui.report.words import count, plain
-from slimtui.stores.model import Progress, Result
+from slimtui.stores.model import Home, Progress, Result
 from slimtui.ui.actions import AppAction, SettingsAction, Shared, SortAction
 from slimtui.ui.inspector.numbering import NumberedText
 from slimtui.ui.jobs import Jobs
@@ -65,6 +65,9 @@ class FindingsTab(PagedTab):
             Hint(_("filter"), AppAction.FILTER),
             Hint(_("sort"), SortAction.SORT),
         ]
+
+    def home_in_view(self) -> Home | None:
+        return finding.result.home if (finding := self.table.row) else None
 
     def active_budget(self) -> BudgetOption | None:
         finding = self.table.row

@@ -6,6 +6,16 @@ from functools import partial
 from typing import Any
 
 from slimtui.agents import agent_of
+from slimtui.bill.money import ToolUse
+from slimtui.ledger.advice import Advised, usable_forecast
+from slimtui.ledger.workspace import Workspace
+from slimtui.levers.base import Cost
+from slimtui.report.bill import Spending
+from slimtui.report.ledger.advice import costs_tables
+from slimtui.report.table import Column, Table
+from slimtui.ui.actions import Action, Handler
+from slimtui.ui.messages import Perform, TakeAdvice
+from slimtui.ui.widgets.table_view import Aside, ViewSection
 from slimtui.i18n import N_, _
 from slimtui.ledger.advice import rank
 from slimtui.ledger.figures import Group, Prediction
@@ -30,27 +40,46 @@ from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.tab import agent_hint
 
-_ACTION_OF_COMMAND = {
-    "on": AgentAction.ON,
-    "apply": AgentAction.APPLY,
-    "status": AgentAction.STATUS,
-    "tune": AppAction.TAB_TUNE,
-    "context": AppAction.TAB_CONTEXT,
-}
+_ADVICE_KEYS: tuple[Action, ...] = (
+    SettingsAction.PRESET_1,
+    SettingsAction.PRESET_2,
+    SettingsAction.PRESET_3,
+    SettingsAction.PRESET_4,
+)
+_ROWS_IN_SUMMARY = 5
 
 
-def _summary(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
-    gaps = [Sentence(gap, "muted") for gap in Ledger(forecast).gaps()]
-    workspace = replace(state.workspace.with_settings(state.settings), scope=state.scope)
-    rankings = rank(state.predictor(), workspace, forecast, progress)
-    step = next_step(rankings, workspace)
-    words = _("Next: {command}").format(command=step.command)
-    if action := _ACTION_OF_COMMAND.get(step.command.split()[1]):
-        words = _("Next: press {key}, or run {command}")
-        words = words.format(key=state.keys.label(action), command=step.command)
-    spent = spent_sentences(forecast)
-    answers = [section for ranking in rankings for section in answer(ranking)]
-    return [spent, *answers, [Sentence(words, "strong accent")], *spending(forecast), gaps]
+def _workspace(state: AppState) -> Workspace:
+    """Settings that were changed here count as asked for."""
+    workspace = replace(state.workspace, scope=state.scope)
+    if state.settings == state.configured:
+        return workspace
+    return replace(workspace, choices=workspace.choices._replace(engine=state.settings.engine))
+
+
+def _summary(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[ViewSection]:
+    rankings = rank(state.predictor(), _workspace(state), forecast, progress)
+    sections: list[ViewSection] = [spent_sentences(forecast)]
+    keys = (state.keys.label(action) for action in _ADVICE_KEYS)
+    key_of = dict(zip((id(each) for r in rankings for each in r.advised), keys, strict=False))
+    key: Column[Advised] = Column(
+        _("key"),
+        lambda row: key_of.get(id(row), state.keys.label(Shared.OPEN)),
+        tone=lambda _row: "key",
+    )
+    for section in (section for ranking in rankings for section in answer(ranking)):
+        # A key takes the place of the command, which is the ranked list's last column.
+        if isinstance(section, Table):
+            section = replace(section, columns=[*section.columns[:-1], key])
+        sections.append(section)
+    ledger = Ledger(forecast)
+    groups = [ledger.breakdown_table(by) for by in ("agent", "project", "subagent", "session")]
+    return [
+        *sections,
+        Aside([replace(t, rows=t.rows[:_ROWS_IN_SUMMARY], note="") for t in groups if t.rows[1:]]),
+        *spending(forecast),
+        [Sentence(gap, "muted") for gap in ledger.gaps()],
+    ]
 
 
 def _savings(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
@@ -73,8 +102,15 @@ def _bill(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[S
     return Ledger(forecast).bill_tables() or [_("No request here reports its usage.")]
 
 
+def _system_prompt(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
+    rankings = rank(state.predictor(), _workspace(state), forecast, progress)
+    return costs_tables(rankings) or [
+        _("These logs hold neither the system prompt nor the tools, so only their sum is known.")
+    ]
+
+
 def _plugin(state: AppState, forecast: Forecast, progress: Progress) -> Sequence[Section]:
-    if not agent_of(state.store).hosts_plugins:
+    if not state.workspace.agent.hosts_plugins:
         return [_("No slimming plugin has run in these sessions.")]
     return plugin_parts(check_plugin(state.predictor(), forecast, state.config, progress))
 
@@ -83,12 +119,13 @@ def _snapshots(state: AppState, forecast: Forecast, progress: Progress) -> Seque
     return snapshots_parts(verify_snapshots(state.store.snapshot_roots, progress), state.store)
 
 
-_PAGES: dict[str, Callable[[AppState, Forecast, Progress], Sequence[Section]]] = {
+_PAGES: dict[str, Callable[[AppState, Forecast, Progress], Sequence[ViewSection]]] = {
     N_("Summary"): _summary,
     N_("Savings"): _savings,
     N_("Breakdowns"): _breakdowns,
     N_("Costliest"): _costliest,
     N_("Bill"): _bill,
+    N_("System prompt"): _system_prompt,
     N_("Plugin"): _plugin,
     N_("Snapshots"): _snapshots,
 }
@@ -102,7 +139,7 @@ class LedgerTab(PagedTab):
             Hint(_("page"), Shared.LEFT, Shared.RIGHT),
             agent_hint(self.state),
             Hint(_("engine"), SettingsAction.ENGINE),
-            Hint(_("open its results"), Shared.OPEN),
+            Hint(_("open"), Shared.OPEN),
             Hint(_("filter"), AppAction.FILTER),
             Hint(_("budget"), SettingsAction.BUDGET_UP, SettingsAction.BUDGET_DOWN),
             Hint(_("sort"), SortAction.SORT),
@@ -111,7 +148,16 @@ class LedgerTab(PagedTab):
 
     def builder(self) -> Builder:
         state, page = self.state, _PAGES[self.PAGES[self.page]]
-        return lambda progress: page(state, state.forecast_in_scope(progress), progress)
+        return lambda progress: page(state, _forecast(state, progress), progress)
+
+    def inputs(self) -> object:
+        return super().inputs(), self.state.workspace.configs, self.state.workspace.assignments
+
+    def handler(self, action: Action) -> Handler | None:
+        advised = (row for row in self.table.all_rows() if isinstance(row, Advised))
+        if action in _ADVICE_KEYS and (chosen := dict(zip(_ADVICE_KEYS, advised, strict=False)).get(action)):
+            return partial(self.send, TakeAdvice(chosen))
+        return super().handler(action)
 
     def open_row(self, row: Any) -> None:
         def inspect(found: Selection | Subject) -> None:
@@ -119,11 +165,25 @@ class LedgerTab(PagedTab):
                 InspectSubject(found) if isinstance(found, Subject) else InspectResults(found)
             )
 
-        self.jobs.start("behind", partial(_behind, self.state, row), inspect, PATIENCE)
+        match row:
+            case Advised():
+                self.send(TakeAdvice(row))
+            case Spending(part="fixed"):
+                self.turn_to(self.PAGES.index("System prompt"))
+            case Spending(part="reasoning" | "rest" | "unexplained"):
+                self.send(Perform(AppAction.TAB_CONTEXT))
+            case Spending(part=part) if part != "results":
+                self.turn_to(self.PAGES.index("Bill"))
+            case _:
+                self.jobs.start("behind", partial(_behind, self.state, row), inspect, PATIENCE)
+
+
+def _forecast(state: AppState, progress: Progress) -> Forecast:
+    return usable_forecast(state.predictor(), _workspace(state), progress)
 
 
 def _behind(state: AppState, row: Any, progress: Progress) -> Selection | Subject:
-    forecast = state.forecast_in_scope(progress)
+    forecast = _forecast(state, progress)
     match row:
         case Counter():
             return Selection(row.name, forecast.results_behind(row.name))
@@ -136,4 +196,8 @@ def _behind(state: AppState, row: Any, progress: Progress) -> Selection | Subjec
         case Event(fields={"callId": call_id}):
             named = [result for result in state.store.results if result.call.id == call_id]
             return Selection(str(call_id), named)
-    return Selection(_("slimmed"), forecast.results_behind("resultsBounded"))
+        case Spending():
+            return Selection(row.name, forecast.results_behind("results"))
+        case Cost(name=name) | ToolUse(name=name):
+            return Selection(name, forecast.results_in("tool", name))
+    return Selection("", [])

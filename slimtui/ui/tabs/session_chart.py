@@ -1,6 +1,6 @@
 """The chart of a session's context: what each request carried, in billed tokens."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,7 +8,7 @@ from textual.message import Message
 
 from slimtui.agents import get_agent
 from slimtui.i18n import N_, _
-from slimtui.ledger.context.timeline import RequestSize, Timeline
+from slimtui.ledger.context.timeline import PredictedSizes, RequestSize, Timeline
 from slimtui.report.context.sessions import session_title
 from slimtui.report.context.tables import STEP_PARTS
 from slimtui.report.words import count, moment, plain, short_id
@@ -28,6 +28,7 @@ _PIECES: dict[str, Piece] = {
 _SAVED: Piece = ("▞", "good")
 _ADDED: Piece = ("+", "warning")
 _COMPACTION: Piece = ("◆", "bad")
+_ADDED_COMPACTION: Piece = ("◇", "warning")
 _CHOSEN: Piece = ("▲", "strong warning")
 _SHORT_NAMES = {
     _PIECES["fixed"]: N_("system"),
@@ -38,6 +39,7 @@ _SHORT_NAMES = {
     _SAVED: N_("saving"),
     _ADDED: N_("added"),
     _COMPACTION: N_("compaction"),
+    _ADDED_COMPACTION: N_("would compact"),
 }
 
 
@@ -50,11 +52,10 @@ class SessionChart(Panel):
         super().__init__("timeline")
         self._timeline: Timeline | None = None
         self._step = 1
-        self._predicted: Sequence[int] = ()
+        self._predicted = PredictedSizes()
         self._bars: tuple[object, list[Line]] = None, []
 
-    def show(self, timeline: Timeline | None, step: int, predicted: Sequence[int]) -> None:
-        """`predicted` is each step's size under the current settings, once that is known."""
+    def show(self, timeline: Timeline | None, step: int, predicted: PredictedSizes) -> None:
         self._timeline, self._step, self._predicted = timeline, step, predicted
         self.redraw()
 
@@ -62,13 +63,16 @@ class SessionChart(Panel):
         if self._timeline is None:
             return []
         session, steps = self._timeline.session, self._timeline.steps
+        sizes, added = self._predicted
         conditions = (self._timeline, self._predicted, width, height)
         if self._bars[0] != conditions:
-            self._bars = conditions, _draw_bars(steps, self._predicted, width, max(height - 3, 1))
+            self._bars = conditions, _draw_bars(steps, sizes, width, max(height - 3, 1))
         where = _("request {step} of {steps}: {tokens} tokens").format(
             step=self._step, steps=len(steps), tokens=count(steps[self._step - 1].size)
         )
-        chart = [*self._bars[1], _draw_ruler(steps, self._step - 1, width)]
+        if sizes and sizes[self._step - 1] != steps[self._step - 1].size:
+            where += f" → {count(sizes[self._step - 1])}"
+        chart = [*self._bars[1], _draw_ruler(steps, added, self._step - 1, width)]
         heading = session_heading(session, [_CHOSEN, (f" {where} ", "warning")], width)
         return [heading, *chart, _legend(chart, width)]
 
@@ -104,12 +108,14 @@ def _draw_bars(
     scale, pieces = height / top, [*_PIECES.values(), _SAVED, _ADDED]
 
     def heights(index: int) -> list[float]:
-        """What slimming would save moves from the results to the top, so the bar keeps its size."""
+        """What would be saved moves to the top, results first, so the bar keeps its size."""
         step = steps[index]
         change = predicted[index] - step.size if predicted else 0
-        saved = clamp(-change, 0, step.results)
-        parts = step._replace(results=step.results - saved)
-        sizes = [*(getattr(parts, part) for part in _PIECES), saved, max(change, 0)]
+        parts, to_save = {part: getattr(step, part) for part in _PIECES}, max(-change, 0)
+        for part in ("results", "reasoning", "rest", "unexplained", "fixed"):
+            taken = clamp(to_save, 0, parts[part])
+            parts[part], to_save = parts[part] - taken, to_save - taken
+        sizes = [*parts.values(), max(-change, 0), max(change, 0)]
         return [size * scale for size in sizes]
 
     bars = list(map(heights, peaks))
@@ -120,16 +126,20 @@ def _draw_bars(
     ]
 
 
-def _draw_ruler(steps: Sequence[RequestSize], current: int, width: int) -> Line:
+def _draw_ruler(steps: Sequence[RequestSize], added: Collection[int], current: int, width: int) -> Line:
     spans = _columns(len(steps), width)
     cells: Line = [("─", "faint")] * len(spans)
     own = [x for x, span in enumerate(spans) if current in span]
     for x, span in enumerate(spans):
-        if (not x or span != spans[x - 1]) and any(steps[index].compactions for index in span):
+        if x and span == spans[x - 1]:
+            continue
+        if any(steps[index].compactions for index in span):
             cells[x] = _COMPACTION
+        elif any(index in added for index in span):
+            cells[x] = _ADDED_COMPACTION
     chosen = own[len(own) // 2]
     # A peak is often followed at once by its compaction, and both must show.
-    cells[max(chosen - 1, 0) if cells[chosen] == _COMPACTION else chosen] = _CHOSEN
+    cells[max(chosen - 1, 0) if cells[chosen][0] != "─" else chosen] = _CHOSEN
     return [*axis(0), *merged(cells)]
 
 

@@ -1,12 +1,13 @@
-"""The Tune tab: two curves to move along, a recommendation, and what else would change."""
+"""The Tune tab: curves to move along, a recommendation, and what else would change."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from textual.widget import Widget
 
+from slimtui.bill.money import Bill
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
 from slimtui.ledger import tuning
@@ -23,6 +24,7 @@ from slimtui.ledger.tuning import (
 )
 from slimtui.report import tune
 from slimtui.report.findings import call_name
+from slimtui.report.ledger.advice import share_range
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import (
@@ -37,14 +39,20 @@ from slimtui.ui.actions import (
 )
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.lines import Line, indented, paragraph, wrap
-from slimtui.ui.messages import Ask, ChangeSettings, InspectResults, Notice
+from slimtui.ui.messages import Ask, ChangeLever, ChangeSettings, InspectResults, Notice
 from slimtui.ui.state import AppState
+from slimtui.ui.tabs.curve_figures import LeverTrials, budget_curve, curve_options, lever_curve, try_levers
 from slimtui.ui.tabs.curves import Curves
 from slimtui.ui.tabs.paged import Builder, PagedTab
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Note
 from slimtui.ui.widgets.tab import agent_hint
 from slimtui.ui.widgets.table_view import ViewSection
+
+_AS_ARROWS: dict[Action, Action] = {
+    SettingsAction.BUDGET_DOWN: Shared.LEFT,
+    SettingsAction.BUDGET_UP: Shared.RIGHT,
+}
 
 
 class TuneTab(PagedTab):
@@ -59,7 +67,10 @@ class TuneTab(PagedTab):
         self._compared_for: object = None
         self._goal = Goal()
         self._is_advice_wanted = False
-        self._curves = Curves(state.settings)
+        self._trials: Mapping[str, LeverTrials] = {}
+        self._tried_for: object = None
+        self._is_curve_chosen = False
+        self._curves = Curves()
         self._reason = Note(self._draw_reason)
 
     def above(self) -> Sequence[Widget]:
@@ -85,12 +96,24 @@ class TuneTab(PagedTab):
         is_leaving = other and self.screen.focused is self._curves
         self.screen.set_focus(self.table if is_leaving else self._curves)
 
-    def active_budget(self) -> BudgetOption:
-        return self.state.engine.budgets[self._curves.active]
+    def active_budget(self) -> BudgetOption | None:
+        index = self._curves.active - len(curve_options(self.state))
+        return self.state.engine.budgets[index] if index >= 0 else None
+
+    @property
+    def _active_trials(self) -> LeverTrials | None:
+        option = curve_options(self.state)[self._curves.active :][:1]
+        return self._trials.get(option[0].key) if option else None
+
+    def on_curves_activated(self) -> None:
+        self._is_curve_chosen = True
+        self.show(self.state)
 
     def handler(self, action: Action) -> Handler | None:
         if isinstance(action, TuneAction):
             return self._tune_handler(action)
+        if action in _AS_ARROWS and not self.active_budget():
+            return self._curves.handler(_AS_ARROWS[action])
         is_on_curves = self.screen.focused is self._curves
         return (self._curves.handler(action) if is_on_curves else None) or super().handler(action)
 
@@ -114,18 +137,29 @@ class TuneTab(PagedTab):
 
     def show(self, state: AppState) -> None:
         self.state = state
-        self._start_sweep()
-        if (wanted := (state.workspace, state.scope, state.settings)) != self._compared_for:
-            self._compared_for = wanted
-            self.jobs.start("engines", partial(_compare_engines, state), self._take_engines)
-        self._curves.show(state.settings, self.swept, self.marks())
+        options, marks = curve_options(state), self.marks()
+        typed = [v for o in options if (v := state.lever_values.get(o.key)) not in (None, *o.trials)]
+        if (wanted := (state.store, state.config, state.home_scope, typed)) != self._tried_for:
+            self._tried_for, self._trials = wanted, {}
+            self.jobs.start("levers", partial(try_levers, state), self._take_trials)
+        # The levers' curves are quick, and would be slow beside the engines' work.
+        if not self.jobs.is_running("levers"):
+            self._start_sweep()
+            if (compared := (wanted[:3], state.settings)) != self._compared_for:
+                self._compared_for = compared
+                self.jobs.start("engines", partial(_compare_engines, state), self._take_engines)
+        curves = [lever_curve(state, option, self._trials.get(option.key)) for option in options]
+        curves += [budget_curve(state, index, self.swept, marks) for index in (0, 1)]
+        advised = (n for n, o in enumerate(options) if (t := self._trials.get(o.key)) and t.advice)
+        active = self._curves.active if self._is_curve_chosen else next(advised, len(options))
+        self._curves.show(curves, min(active, len(curves) - 1))
         self._reason.redraw()
         super().show(state)
 
     def _start_sweep(self) -> None:
         state, settings = self.state, self.state.settings
         # A full grid serves every pair in it. Without one, the curves go through the current pair.
-        common = state.workspace, state.scope, with_pair(settings, (1, 1))
+        common = state.store, state.config, state.home_scope, with_pair(settings, (1, 1))
         is_held = self.swept and pair_of(settings) in self.swept.points
         own_pair = pair_of(settings) if state.engine.uses_context or not is_held else None
         if (
@@ -140,13 +174,13 @@ class TuneTab(PagedTab):
 
         def work(progress: Progress) -> Sweep:
             predictor = state.predictor()
-            return tuning.sweep(predictor, settings, state.configured, state.scope, (), progress)
+            return tuning.sweep(predictor, settings, state.configured, state.home_scope, (), progress)
 
         self.jobs.start("sweep", work, self._take_sweep)
 
     def inputs(self) -> object:
         own = (self._engines, (self.swept, self.marks()), None, self.state.pinned)
-        return super().inputs(), own[self.page]
+        return self._compared_for, own[self.page]
 
     def builder(self) -> Builder:
         state, swept, marks, engines = self.state, self.swept, self.marks(), self._engines
@@ -157,10 +191,13 @@ class TuneTab(PagedTab):
             state.predictor,
         )
 
+        def bill(progress: Progress) -> Bill:
+            return predictor().forecast(settings, scope, progress).bill
+
         def compared(progress: Progress) -> Sequence[ViewSection]:
             if not engines:
                 return [_("Working it out…")]
-            table = tune.settings_table("", engines, bill=state.forecast_in_scope(progress).bill)
+            table = tune.settings_table("", engines, bill=bill(progress))
             return [replace(table, note=_(tune.LEGEND))]
 
         def presets(progress: Progress) -> Sequence[ViewSection]:
@@ -168,7 +205,7 @@ class TuneTab(PagedTab):
                 return [_("Working it out…")]
             pairs = dict.fromkeys([*state.engine.presets, *marks])
             points = [swept.points[pair] for pair in pairs if pair in swept.points]
-            table = tune.points_table("", points, marks, state.forecast_in_scope(progress).bill)
+            table = tune.points_table("", points, marks, bill(progress))
             return [replace(table, note=_(tune.LEGEND))]
 
         def options(progress: Progress) -> Sequence[ViewSection]:
@@ -185,8 +222,7 @@ class TuneTab(PagedTab):
                 tuning.measure(predictor(), each, scope, progress) for each in (pinned, settings)
             ]
             pairs = tuning.differing_results(predictor(), pinned, settings, scope, progress)
-            bill = state.forecast_in_scope(progress).bill
-            return [tune.settings_table("", both, "AB", bill), tune.differences_table(pairs)]
+            return [tune.settings_table("", both, "AB", bill(progress)), tune.differences_table(pairs)]
 
         return (compared, presets, options, against)[self.page]
 
@@ -199,10 +235,17 @@ class TuneTab(PagedTab):
 
     def _take_recommendation(self) -> None:
         """Pressed while the work goes on, the key takes effect when that ends."""
-        advice = self._advice
-        self._is_advice_wanted = self.jobs.is_running("sweep")
-        if advice and not self._is_advice_wanted:
-            self.send(ChangeSettings(advice.point.settings))
+        is_lever = not self.active_budget()
+        self._is_advice_wanted = self.jobs.is_running("levers") or (
+            not is_lever and self.jobs.is_running("sweep")
+        )
+        if self._is_advice_wanted:
+            return
+        if is_lever and (trials := self._active_trials) and trials.advice:
+            for key, value in trials.advice.choice.values.items():
+                self.send(ChangeLever(key, value))
+        elif self._advice and not is_lever:
+            self.send(ChangeSettings(self._advice.point.settings))
 
     def _take_better_engine(self) -> None:
         if better := self._advice and self._advice.better_engine:
@@ -221,6 +264,10 @@ class TuneTab(PagedTab):
         help = _("A number of blind edits to allow, such as 2, or a saving to reach, such as 50%.")
         self.send(Ask(_("The recommendation's limit"), accept, help=help))
 
+    def _take_trials(self, trials: Mapping[str, LeverTrials]) -> None:
+        self._trials = trials
+        self._advise()
+
     def _take_sweep(self, swept: Sweep) -> None:
         self.swept = swept
         self._advise()
@@ -237,9 +284,29 @@ class TuneTab(PagedTab):
             self._take_recommendation()
 
     def _draw_reason(self, width: int) -> list[Line]:
+        trials = self._active_trials
+        lines = self._about_lever(trials, width - 2) if trials else self._about_budgets(width - 2)
+        gap: list[Line] = [] if self.is_cramped else [[]]
+        return [*gap, *indented(lines), *gap]
+
+    def _about_lever(self, trials: LeverTrials, width: int) -> list[Line]:
+        lever, _estimates, advice = trials
+        if advice is None:
+            return paragraph(_("No change of this would save much."), width, "muted")
+        action = TuneAction.RECOMMENDED
+        words = _("★ {action} saves {share} of the bill;")
+        saving = words.format(action=lever.action(advice.choice), share=share_range(advice.estimate))
+        key = (f"{self.state.keys.label(action)} ", f"key {action.link}")
+        harm = f" {plain(lever.harm(advice.estimate))}."
+        lines = wrap([key, (plain(saving), "good"), (harm, "")], width)
+        has_caveat = lever.caveat and not self.is_cramped
+        return lines + (paragraph(_(lever.caveat), width, "muted") if has_caveat else [])
+
+    def _about_budgets(self, width: int) -> list[Line]:
         if not (self.swept and self._advice):
-            return [[]]
+            return []
         advice, forecast, keys = self._advice, self.state.forecast, self.state.keys
+        forecast = forecast and forecast.of([self.state.workspace.home])
         said = tune.reason_sentences(
             advice, self.swept, self._goal, forecast.bill if forecast else None
         )
@@ -251,13 +318,12 @@ class TuneTab(PagedTab):
         for action, first, rest in offers:
             more = " ".join(rest[: 2 - len(offers)] if self.is_cramped else rest)
             key = (f"{keys.label(action)} ", f"key {action.link}")
-            lines += wrap([key, (plain(first), "good"), (f" {plain(more)}", "")], width - 2)
+            lines += wrap([key, (plain(first), "good"), (f" {plain(more)}", "")], width)
         for caveat in tune.caveats(self.swept):
-            lines += paragraph(caveat, width - 2, "warning")
-        gap: list[Line] = [] if self.is_cramped else [[]]
-        return [*gap, *indented(lines), *gap]
+            lines += paragraph(caveat, width, "warning")
+        return lines
 
 
 def _compare_engines(state: AppState, progress: Progress) -> list[Point]:
     predictor = state.predictor()
-    return tuning.compare_engines(predictor, state.settings, state.config, state.scope, progress)
+    return tuning.compare_engines(predictor, state.settings, state.config, state.home_scope, progress)

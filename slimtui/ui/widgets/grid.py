@@ -1,12 +1,13 @@
 """A table laid out in lines of a given width."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rich.cells import cell_len
 
 from slimtui.report.table import Column, Table
-from slimtui.ui.lines import Line, fit, fit_end
+from slimtui.ui.lines import Line, fit, fit_end, wrap
 
 NARROWEST_TEXT = 12
 
@@ -15,6 +16,13 @@ class Grid:
     """Its columns widen to the rows seen so far, so no number is ever cut."""
 
     def __init__(self, table: Table[Any], width: int, gap: int) -> None:
+        self.below: list[Line] = []
+        """What columns that may go below hold, if the table is too wide with them."""
+        if long := [column for column in table.columns if column.may_go_below]:
+            cells = ([c.title, *map(c.cell, table.rows)] for c in table.columns)
+            if sum(max(map(cell_len, texts)) + gap for texts in cells) > width:
+                table = replace(table, columns=[c for c in table.columns if c not in long])
+                self.below = [line for row in table.rows for line in _below(table, long, row, width)]
         self.table = table
         self._width, self._gap = width, gap
         self._natural = [cell_len(column.title) for column in table.columns]
@@ -81,3 +89,8 @@ class Grid:
             line += fit_end(text, roles, width) if keeps_end else fit([(text, roles)], width)
             line.append((" " * self._gap, ""))
         return line
+
+
+def _below(table: Table[Any], long: Sequence[Column[Any]], row: Any, width: int) -> list[Line]:
+    pieces = [(f" {c.cell(row)}", c.tone(row) if c.tone else "") for c in long if c.cell(row)]
+    return wrap([(f"{table.columns[0].cell(row)}:", "muted"), *pieces], width) if pieces else []

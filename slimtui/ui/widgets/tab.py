@@ -2,6 +2,7 @@
 
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import _
+from slimtui.stores.model import Home
 from slimtui.ui.actions import AgentAction
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.state import AppState
@@ -31,6 +32,10 @@ class Tab(Component):
     def go_back(self) -> bool:
         """Undo the innermost step that was taken in this tab; False if there is none."""
         return False
+
+    def home_in_view(self) -> Home | None:
+        """That of the result or session in view. Its settings are then the ones shown."""
+        return None
 
     def active_budget(self) -> BudgetOption | None:
         """The budget that acts on what is in view."""

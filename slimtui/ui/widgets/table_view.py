@@ -1,7 +1,7 @@
 """Sentences, charts and tables in one scroll, with a cursor on the tables' rows."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from operator import itemgetter
@@ -99,10 +99,9 @@ class TableView(Scroller):
         found = self._table_at_cursor()
         return found[1].rows if found else ()
 
-    @property
-    def table_title(self) -> str:
-        found = self._table_at_cursor()
-        return found[1].title if found else ""
+    def all_rows(self) -> Iterator[Any]:
+        """In the order given."""
+        return (row for part in self._given if isinstance(part, Table) for row in part.rows)
 
     def handler(self, action: Action) -> Handler | None:
         if self.row is not None and action is Shared.OPEN:
@@ -244,9 +243,8 @@ class TableView(Scroller):
                 self._blocks.pop()
                 first = len(self._blocks) + 1
             elif isinstance(part, Table):
-                self._blocks.append(paragraph(part.title, room, "title") if part.title else [])
-                self._blocks.append((position, Grid(part, room, self._gap)))
-                self._blocks.append(paragraph(part.note, room, "muted") if part.note else [])
+                title, grid, notes = _table_blocks(part, room, self._gap)
+                self._blocks += title, (position, grid), notes
             elif part:
                 self._blocks.append(_draw_whole(part, room))
         heights = [len(b[1]) + 1 if isinstance(b, tuple) else len(b) for b in self._blocks]
@@ -292,15 +290,17 @@ class TableView(Scroller):
         return clamp(above, 0, self._row_count() - 1)
 
 
+def _table_blocks(table: Table[Any], width: int, gap: int) -> tuple[list[Line], Grid, list[Line]]:
+    grid = Grid(table, width, gap)
+    title = paragraph(table.title, width, "title") if table.title else []
+    return title, grid, grid.below + (paragraph(table.note, width, "muted") if table.note else [])
+
+
 def _draw_whole(part: Section | Drawing, width: int) -> list[Line]:
     if isinstance(part, Table):
-        grid = Grid(part, width, 2)
+        title, grid, notes = _table_blocks(part.without_zero_columns(), width, 2)
         grid.measure(0, len(grid))
-        title, note = (
-            paragraph(text, width, roles) if text else []
-            for text, roles in ((part.title, "title"), (part.note, "muted"))
-        )
-        return [*title, grid.header(), *map(grid.__getitem__, range(len(grid))), *note]
+        return [*title, grid.header(), *map(grid.__getitem__, range(len(grid))), *notes]
     if isinstance(part, str):
         return paragraph(part, width)
     if isinstance(part, TimeChart):
