@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from slimtui.commands.common import open_workspace
@@ -10,6 +11,7 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.selection import Selection, select
 from slimtui.ledger.workspace import Workspace
+from slimtui.stores.model import Session
 lazy from slimtui.agents.opening import tidy_cache
 lazy from slimtui.decoding import decode_text, ends_lines_with_cr
 lazy from slimtui.stores.plain_text import open_text
@@ -36,11 +38,13 @@ def add_choice_arguments(parser: ArgumentParser) -> None:
     add("--command", default="", help=_("the command that gave the text; noise-filter needs it"))
 
 
-def open_choice(args: Namespace) -> tuple[Workspace, Selection]:
+def open_choice(
+    args: Namespace, on_usage: Callable[[list[Session]], None] | None = None
+) -> tuple[Workspace, Selection]:
     if args.count is not None and args.count < 1:
         raise SlimtuiError(_("COUNT must be 1 or more"))
     if args.file is None:
-        workspace = open_workspace(args)
+        workspace = open_workspace(args, on_usage=on_usage)
         selection = select(workspace.store, args.tool, args.count, workspace.scope)
         if args.tool and selection.results:
             workspace = workspace.led_by(selection.results[0].home)

@@ -1,5 +1,6 @@
 """`slimtui inspect`: the app, or the same comparison printed or as JSON."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
@@ -10,8 +11,11 @@ from slimtui.commands.starting import can_open_app, open_app
 from slimtui.i18n import _
 from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, parse_filter, within
 from slimtui.ledger.workspace import Workspace
-from slimtui.stores.model import Result
+from slimtui.stores.model import Result, Session
+lazy from slimtui.bill.billing import usage_bill
+lazy from slimtui.bill.prices import load_prices
 lazy from slimtui.ledger.predictor import Predictor
+lazy from slimtui.report.bill import spent_line
 lazy from slimtui.report.comparison.subject import result_subject
 lazy from slimtui.report.findings import result_json
 lazy from slimtui.report.heading import heading
@@ -46,14 +50,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     chosen = parse_filter(args.filter) if args.filter else None
-    workspace, selection = open_choice(args)
+    spent = ""
+
+    def show_bill(sessions: list[Session]) -> None:
+        """The logs are being read for the first time, so the app is some seconds away."""
+        nonlocal spent
+        bill = usage_bill(sessions, load_prices(None), common.scope_named(args))
+        if bill.total:
+            spent = bill.shown_total
+            print(spent_line(bill), flush=True)
+
+    is_for_app = sys.stdout.isatty() and not (args.json or args.print)
+    workspace, selection = open_choice(args, show_bill if is_for_app else None)
     if args.json:
         common.print_json(_as_json(workspace, selection, chosen), workspace)
         return 0
     if args.print or not can_open_app():
         _print(workspace, selection, chosen, args)
         return 0
-    return open_app(workspace, selection, chosen, args.theme, args.ascii)
+    return open_app(workspace, selection, chosen, args.theme, args.ascii, spent)
 
 
 def _passing(

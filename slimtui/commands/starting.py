@@ -19,12 +19,13 @@ def open_app(
     chosen: Filter | None,
     theme: str | None = None,
     is_ascii: bool = False,
+    spent: str = "",
 ) -> int:
     # Until its first frame the app only makes objects; it starts the collector again itself.
     gc.disable()
     # The kitty keyboard protocol garbles what an input method commits.
     os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
-    return run_app(SlimtuiApp(workspace, selection, theme, is_ascii, chosen))
+    return run_app(SlimtuiApp(workspace, selection, theme, is_ascii, chosen, spent))
 
 
 def _reopen_keyboard() -> bool:

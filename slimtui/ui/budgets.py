@@ -1,8 +1,8 @@
 """Stepping a budget or a lever from one value to the next."""
 
 from slimtui.engines.base import BudgetOption
-from slimtui.engines.settings import Settings
 from slimtui.engines.options import Option, Value, spell
+from slimtui.engines.settings import Settings
 from slimtui.i18n import _
 
 LARGEST_BUDGET = 10**9
@@ -38,7 +38,7 @@ def step_lever(option: Option, value: Value | None, way: int) -> Value | None:
 
 
 def lever_text(value: Value | None) -> str:
-    return _("the agent's") if value is None else spell(value)
+    return _("not set") if value is None else spell(value)
 
 
 def short_text(value: Value | None) -> str:

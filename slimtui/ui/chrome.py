@@ -6,14 +6,14 @@ from itertools import chain
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
 from slimtui.report.ledger.strip import Figure, StripFigures, strip_figures
-lazy from slimtui.report.ledger.advice import money_range, share_range
 from slimtui.report.words import count, plain
 from slimtui.ui.actions import AgentAction, AppAction, SettingsAction
 from slimtui.ui.budgets import budget_text, short_text
-from slimtui.ui.lines import DOT, Line, fit, indented, joined, spread, tint, width_of
+from slimtui.ui.lines import DOT, Line, indented, joined, spread, tint, width_of
 from slimtui.ui.messages import InspectCounter
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.panel import Panel
+lazy from slimtui.report.ledger.advice import money_range, share_range
 
 TAB_TITLES = {
     AppAction.TAB_INSPECT: N_("Inspect"),
@@ -69,7 +69,7 @@ class Header(Panel):
         right = joined([*badges, where if label and spare > 8 else [], source])
         if width_of(right) > room:
             groups = [*badges, source]
-            while width_of(right := joined(groups, ("  ", ""))) > room:
+            while width_of(right := joined(groups, ("  ", ""))) > max(room, 0):
                 groups.pop()
         return [spread(left, [*right, (" ", "")], width)]
 

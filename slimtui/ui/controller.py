@@ -1,32 +1,35 @@
 """The one owner of the app's state. Every change ends in one call of `changed`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import product
 
 from slimtui.agents.following import StoreFollower
 from slimtui.agents.installing import Configuration
+from slimtui.engines.options import Value, spell
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.selection import Filter
+from slimtui.ledger.workspace import Workspace
 from slimtui.stores.model import Home, Progress, Result, Store
 from slimtui.ui.budgets import step_budget
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.preferences import Preferences, save_changes
 from slimtui.ui.state import AppState, LazyPredictor
-from slimtui.engines.options import Value, spell
-from slimtui.ledger.workspace import Workspace
-lazy from slimtui.levers import Choice, Estimate
 lazy from slimtui.ledger.figures import Prediction
 lazy from slimtui.ledger.forecast import Forecast
 lazy from slimtui.ledger.tuning import with_pair
+lazy from slimtui.levers import Choice, Estimate
 
 FILTER_PATIENCE = 0.02
 QUICK_FORECAST = 0.008
 """A quicker forecast is awaited, so that the totals move in the key's own frame."""
+
+type _Reloaded = Mapping[Home, Configuration | SlimtuiError]
+"""Each home's configuration as it is now, or why it cannot be used."""
 
 
 class Controller:
@@ -50,7 +53,9 @@ class Controller:
 
     def reset(self) -> None:
         state = self.state
-        typed = {k: v for k, v in state.workspace.assignments.items() if k not in state.lever_values}
+        typed = {
+            k: v for k, v in state.workspace.assignments.items() if k not in state.lever_values
+        }
         self._change(replace(state.workspace.with_settings(state.configured), assignments=typed))
 
     def undo(self) -> bool:
@@ -101,7 +106,9 @@ class Controller:
         self._publish(replace(self.state, preferences=preferences))
 
     def use_config(self, config: Configuration) -> None:
-        self._take_config(config)
+        """For the leading home. A plan may have changed any other too."""
+        workspace = self.state.workspace
+        self._take_configs(_reloaded(workspace.with_config(config)))
         self._adopt(self.state.workspace, is_new=True)
 
     def start_forecast(self) -> None:
@@ -126,7 +133,11 @@ class Controller:
 
         def show_predictions(predictions: dict[Result, Prediction]) -> None:
             self._publish(
-                replace(self.state, predictions=predictions, predicted_for=state.workspace.settings_by_home)
+                replace(
+                    self.state,
+                    predictions=predictions,
+                    predicted_for=state.workspace.settings_by_home,
+                )
             )
             # For an engine that uses the context, each guess would cost a replay of the store.
             if not state.engine.uses_context:
@@ -139,26 +150,20 @@ class Controller:
 
     def reload(self) -> None:
         """Take up what the agent has logged, and what was edited in the config, since last time."""
-        store, config, follower = self.state.store, self.state.config, self._follower
+        store, workspace = self.state.store, self.state.workspace
 
-        def work(progress: Progress) -> tuple[Store, Configuration | SlimtuiError]:
-            fresh = follower.refresh(store, progress)
-            try:
-                return fresh, config.reload() if config.changed_on_disk() else config
-            except SlimtuiError as error:
-                return fresh, error
+        def work(progress: Progress) -> tuple[Store, _Reloaded]:
+            return self._follower.refresh(store, progress), _reloaded(workspace)
 
-        def done(answer: tuple[Store, Configuration | SlimtuiError]) -> None:
-            fresh, reloaded = answer
+        def done(answer: tuple[Store, _Reloaded]) -> None:
+            fresh, configs = answer
             before = self.state
             if fresh is not store:
-                workspace = before.workspace.with_store(fresh)
                 predictor = LazyPredictor(fresh, before.predictor)
-                self.state = replace(before, workspace=workspace, predictor=predictor)
-            if isinstance(reloaded, SlimtuiError):
-                self.state = replace(self.state, config_problem=str(reloaded))
-            elif config is before.config:
-                self._take_config(reloaded)
+                grown = before.workspace.with_store(fresh)
+                self.state = replace(before, workspace=grown, predictor=predictor)
+            if workspace.configs == before.workspace.configs:
+                self._take_configs(configs)
             now = self.state
             if now.workspace is not before.workspace or now.problems != before.problems:
                 self._adopt(now.workspace, is_new=True)
@@ -168,21 +173,19 @@ class Controller:
         if not self._jobs.is_running("reload"):
             self._jobs.start("reload", work, done)
 
-    def _take_config(self, config: Configuration) -> None:
-        """Options that the user has changed here stay; the others follow the file."""
-        state = self.state
-        try:
-            configured = config.settings(state.settings.engine)
-        except SlimtuiError as error:
-            self.state = replace(state, config_problem=str(error))
-            return
-        if config is not state.config:
-            own = state.settings.changes(state.configured)
-            settings = state.settings.with_values({**configured.values, **own})
-            workspace = state.workspace.with_config(config).with_settings(settings)
-            state = replace(state, workspace=workspace)
-            self._by_engine = {}
-        self.state = replace(state, config_problem="")
+    def _take_configs(self, configs: _Reloaded) -> None:
+        """Options that the user has changed here stay; the others follow the files."""
+        workspace, problem = self.state.workspace, ""
+        for home, config in configs.items():
+            if isinstance(config, SlimtuiError):
+                problem = str(config)
+            elif config is not workspace.configs[home]:
+                led, self._by_engine = workspace.led_by(home), {}
+                configured = config.settings(led.settings.engine)
+                own = led.settings.changes(led.configured)
+                settings = led.settings.with_values({**configured.values, **own})
+                workspace = led.with_config(config).with_settings(settings).led_by(workspace.home)
+        self.state = replace(self.state, workspace=workspace, config_problem=problem)
 
     def _change(self, workspace: Workspace) -> None:
         if workspace != (previous := self.state.workspace):
@@ -227,6 +230,19 @@ class Controller:
         self._changed()
 
 
+def _reloaded(workspace: Workspace) -> _Reloaded:
+    found: dict[Home, Configuration | SlimtuiError] = {}
+    for home, config in workspace.configs.items():
+        try:
+            fresh = config.reload() if config.changed_on_disk() else config
+            fresh.settings(workspace.settings_by_home[home].engine)
+        except SlimtuiError as error:
+            found[home] = error
+        else:
+            found[home] = fresh
+    return found
+
+
 def _forecast(state: AppState, progress: Progress) -> Forecast:
     workspace = state.workspace
     return state.predictor().forecast(workspace.settings_by_home, workspace.scope, progress)
@@ -237,4 +253,6 @@ def _look_ahead(state: AppState, progress: Progress) -> None:
     engine, settings = state.engine, state.settings
     near = [step_budget(settings, budget, way) for way, budget in product((-1, 1), engine.budgets)]
     presets = [with_pair(settings, pair) for pair in engine.presets]
-    state.predictor().totals([*near, *presets], state.workspace.scope._replace(home=state.workspace.home), progress)
+    state.predictor().totals(
+        [*near, *presets], state.workspace.scope._replace(home=state.workspace.home), progress
+    )

@@ -191,8 +191,8 @@ class MainScreen(ActionScreen):
         self.attempt(partial(self.controller.change_lever, message.key, message.value))
 
     def on_take_advice(self, message: messages.TakeAdvice) -> None:
-        self.controller.lead(message.advised.where.home)
-        AgentDialogs(self, self.controller, self.jobs).offer_choice(message.advised.choice)
+        dialogs, advised = AgentDialogs(self, self.controller, self.jobs), message.advised
+        self.attempt(partial(dialogs.offer_levers, advised.where.home, advised.choice))
 
     def on_switch_engine(self, message: messages.SwitchEngine) -> None:
         self.attempt(partial(self.controller.switch_engine, message.name))

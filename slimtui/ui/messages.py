@@ -8,12 +8,12 @@ from textual.message import Message
 from textual.notifications import SeverityLevel
 
 from slimtui.engines.options import Value
-lazy from slimtui.ledger.advice import Advised
 from slimtui.engines.settings import Settings
 from slimtui.ledger.selection import Selection
 from slimtui.report.comparison.subject import Subject
 from slimtui.ui.actions import Action, Handler
 from slimtui.ui.preferences import Preferences
+lazy from slimtui.ledger.advice import Advised
 
 
 @dataclass(eq=False, repr=False)

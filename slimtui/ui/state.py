@@ -4,13 +4,11 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from slimtui.engines.options import Option, Value
-lazy from slimtui.ledger.advice import may_slim
-lazy from slimtui.levers import Estimate, Values, all_levers, parse_values
 
 from slimtui.agents.installing import Configuration
 from slimtui.engines import get_engine
 from slimtui.engines.base import Engine
+from slimtui.engines.options import Option, Value
 from slimtui.engines.settings import Settings
 from slimtui.i18n import _
 from slimtui.ledger.scope import WHOLE_STORE, Scope
@@ -20,9 +18,11 @@ from slimtui.stores.model import Home, Progress, Result, Store
 from slimtui.ui.actions import AppAction
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.preferences import Preferences
+lazy from slimtui.ledger.advice import may_slim
 lazy from slimtui.ledger.figures import Prediction
 lazy from slimtui.ledger.forecast import Forecast
 lazy from slimtui.ledger.predictor import Predictor
+lazy from slimtui.levers import Estimate, Values, all_levers, parse_values
 
 
 class LazyPredictor:

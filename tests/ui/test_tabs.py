@@ -15,7 +15,7 @@ from tests.awkward import awkward_home
 from tests.ledger.predictors import chatter
 from tests.stores.dsh_log import DshLog
 from tests.ui.driving import running
-from tests.ui.shop import CART
+from tests.ui.shop import service_log
 
 
 async def test_one_key_leads_from_a_blind_edit_to_its_lines():
@@ -34,7 +34,7 @@ async def test_one_key_leads_from_a_blind_edit_to_its_lines():
 async def test_a_row_of_the_ledger_opens_its_results():
     async with running() as ui:
         await ui.press("f3")
-        assert all(word in ui.screen for word in ("of the bill", "Spent", "Next: "))
+        assert all(word in ui.screen for word in ("of the bill", "Spent"))
         await ui.press("right right")
         group = ui.main.tab.table.row
         await ui.press("enter")
@@ -44,11 +44,9 @@ async def test_a_row_of_the_ledger_opens_its_results():
 @pytest.mark.parametrize(
     ("page", "words", "opened"),
     [
-        (0, ("of the bill", "a month", "Spent by day", "Next: press I"), "Read"),
         (1, ("What slimming saves", "references", "hiddenTokens"), "Read"),
         (2, ("By tool", "By session"), "Bash"),
         (3, ("cost most", "cat logs/service.log"), None),
-        (4, ("claude-opus-4-6",), "Read"),
     ],
 )
 async def test_the_ledgers_pages(shop, page, words, opened):
@@ -59,6 +57,19 @@ async def test_the_ledgers_pages(shop, page, words, opened):
         await ui.press("enter")
         assert ui.main.tab is ui.inspector
         assert ui.subject.kind == opened or ui.subject.result is row.result
+
+
+async def test_the_summary_has_the_list_and_the_spending_and_only_results_open(shop):
+    async with running() as ui:
+        await ui.press("f3")
+        assert all(words in ui.screen for words in ("Worth doing", "Spent by day", "By session"))
+        await ui.click("output")
+        await ui.press("enter")
+        assert "claude-opus-4-6" in ui.screen
+        await ui.press("[ [ [ [")
+        await ui.click("tool results  ")
+        await ui.press("enter")
+        assert len(ui.inspector.results.rows) == ui.state.forecast.totals.results
 
 
 async def test_the_plugin_page_shows_its_event_log_and_an_event_opens_its_result(tmp_path):
@@ -153,7 +164,7 @@ async def test_one_key_opens_a_compaction_beside_its_summary():
 async def test_a_findings_evidence_fills_the_room_that_the_list_leaves(shop):
     async with running("--engine", "token-slimmer") as ui:
         await ui.press("f4")
-        assert all(line.strip() in ui.screen for line in CART[239:247])
+        assert all(line in ui.screen for line in service_log().split("\n")[168:190])
 
 
 async def test_a_click_on_a_column_sorts_the_sessions(shop):
@@ -194,7 +205,7 @@ async def test_reasoning_opens_beside_its_cut(tmp_path):
 
 async def test_a_tab_that_was_hidden_shows_what_changed_meanwhile():
     async with running("pwsh", "1") as ui:
-        await ui.press("f3 1 f2")
+        await ui.press("f4 1 f2")
         assert f"SLIMMED {ui.comparison.painter.slimmed.stats['tokensOut']:,}" in ui.screen
         assert f"budget {ui.comparison.painter.slimmed.verdict.budget:,}" in ui.screen
         await ui.press("f3 ] f2 4 f3")

@@ -1,7 +1,6 @@
 """What each request of a session carried, in billed tokens."""
 
 from collections.abc import Collection, Sequence
-lazy from slimtui.levers import Choice
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from slimtui.levers.context_audit.rules import HALF_FULL, Advice, advise, pressu
 from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no_progress
 from slimtui.tokens import count_tokens, text_features, tokens_of
 lazy from slimtui.ledger.predictor import Predictor
+lazy from slimtui.levers import Choice
 
 _STANDING = ("system", "instructions", "skill_description")
 

@@ -95,9 +95,7 @@ def advice(
     found = [Sentence(text) for _code, text in _advice(timeline, options, bill)]
     peak = timeline.peak
     if predicted and peak.size and (cut := peak.size - max(predicted)) > 0:
-        note = _(
-            "The current settings would take {tokens} tokens ({share}) off the peak."
-        )
+        note = _("The current settings would take {tokens} tokens ({share}) off the peak.")
         found.append(
             Sentence(note.format(tokens=count(cut), share=percent(cut / peak.size)), "good")
         )

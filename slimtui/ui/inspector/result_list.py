@@ -48,7 +48,11 @@ class ResultList(TableView):
             size = _("results: {count}").format(count=count(len(self._listed)))
             caption = " · ".join(filter(None, (selection.title, state.filter.text, size)))
             self.border_title = Content(plain(caption))
-        if is_new or state.predictions is not self._predictions or state.workspace.settings_by_home != self._settings:
+        if (
+            is_new
+            or state.predictions is not self._predictions
+            or state.workspace.settings_by_home != self._settings
+        ):
             if state.workspace.settings_by_home != self._settings:
                 self._early = {}
             self._predictions, self._settings = state.predictions, state.workspace.settings_by_home
@@ -74,7 +78,9 @@ class ResultList(TableView):
             stop = time.monotonic() + EARLY_SECONDS
             for result in takewhile(lambda _row: not found or time.monotonic() < stop, missing):
                 progress(0, 1)
-                found[result] = state.predictor().predict(result, state.workspace.settings_for(result))
+                found[result] = state.predictor().predict(
+                    result, state.workspace.settings_for(result)
+                )
             return found
 
         def done(found: dict[Result, Prediction]) -> None:
@@ -89,7 +95,11 @@ class ResultList(TableView):
 
     def _show_table(self, state: AppState) -> None:
         """Figures for earlier settings stay, dimmed, until the new ones have come."""
-        current = state.predictions if state.predicted_for == state.workspace.settings_by_home else self._early
+        current = (
+            state.predictions
+            if state.predicted_for == state.workspace.settings_by_home
+            else self._early
+        )
         columns = _columns(current, state.predictions, state.store)
         self.show([Table("", columns, self._listed)])
 

@@ -107,9 +107,7 @@ class Viewer(Component):
 
     def hints(self) -> list[Hint]:
         """For the line under the cursor."""
-        if not (
-            self._is_on_dropped_line and self.subject.result and can_steer(self._settings)
-        ):
+        if not (self._is_on_dropped_line and self.subject.result and can_steer(self._settings)):
             return []
         return [
             Hint(_("always keep"), LineAction.ALWAYS_KEEP),

@@ -20,25 +20,22 @@ from slimtui.levers.rewriting import Rewrite, WhatIf
 from slimtui.report.comparison.subject import text_subject
 from slimtui.report.context.sessions import SessionRow, session_rows
 from slimtui.report.context.tables import entry_name
-from slimtui.levers import Choice
-from slimtui.ui.budgets import step_lever
-from slimtui.ui.actions import SettingsAction
-from slimtui.ui.messages import ChangeLever
-from slimtui.stores.model import Home
 from slimtui.report.findings import call_name
 from slimtui.report.whatif import CutRow
-from slimtui.stores.model import Compaction, Entry, EntryKind, Progress, Session
+from slimtui.stores.model import Compaction, Entry, EntryKind, Home, Progress, Session
 from slimtui.ui.actions import (
     Action,
     AppAction,
     ContextAction,
     Handler,
     PageAction,
+    SettingsAction,
     Shared,
     SortAction,
 )
+from slimtui.ui.budgets import step_lever
 from slimtui.ui.jobs import Jobs
-from slimtui.ui.messages import InspectResults, InspectSubject, ViewChanged
+from slimtui.ui.messages import ChangeLever, InspectResults, InspectSubject, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs import context_pages
 from slimtui.ui.tabs.compaction import CompactionView, ShownCompaction
@@ -114,7 +111,11 @@ class ContextTab(PagedTab):
             *[Hint(_("what a compaction dropped"), AppAction.COMPACTION)] * bool(self._compactions),
             Hint(_("sort"), SortAction.SORT) if self.page == SESSIONS else sessions,
             Hint(_("page"), PageAction.PREVIOUS_PAGE, PageAction.NEXT_PAGE),
-            *([Hint(lever.key, SettingsAction.BUDGET_DOWN, SettingsAction.BUDGET_UP)] if lever else []),
+            *(
+                [Hint(lever.key, SettingsAction.BUDGET_DOWN, SettingsAction.BUDGET_UP)]
+                if lever
+                else []
+            ),
             Hint(_("request"), Shared.LEFT, Shared.RIGHT),
             *[Hint(_("provider's cache"), ContextAction.CACHED_VARIANT)] * (self.page == WHAT_IFS),
         ]
@@ -151,10 +152,12 @@ class ContextTab(PagedTab):
         """The first key starts in the middle, where a change can be seen."""
         if option := self._lever:
             now, middle = self.state.lever_value(option.key), option.trials[len(option.trials) // 2]
-            self.send(ChangeLever(option.key, middle if now is None else step_lever(option, now, way)))
+            self.send(
+                ChangeLever(option.key, middle if now is None else step_lever(option, now, way))
+            )
 
     def home_in_view(self) -> Home | None:
-        return self._session and self._session.home
+        return self._session.home if self._session else None
 
     def go_back(self) -> bool:
         can_return = self.page != SESSIONS and len(self._rows or ()) > 1
@@ -219,13 +222,16 @@ class ContextTab(PagedTab):
             return lambda _progress: [none]
         if timeline is None:
             return lambda _progress: [_("Working it out…")]
-        return {
+        pages: dict[int, Builder] = {
             SESSION: partial(context_pages.session, state, timeline, self.predicted.sizes),
-            REQUEST: partial(context_pages.request, state, timeline, self.predicted.sizes, self.step),
+            REQUEST: partial(
+                context_pages.request, state, timeline, self.predicted.sizes, self.step
+            ),
             WHAT_IFS: partial(
                 context_pages.what_if, state, timeline, self._what_if, self._provider_cached
             ),
-        }.get(self.page, partial(context_pages.reasoning, timeline))
+        }
+        return pages.get(self.page, partial(context_pages.reasoning, timeline))
 
     def first_row(self) -> int:
         rows = self.table.rows if self.page == SESSIONS else ()
@@ -351,7 +357,9 @@ class ContextTab(PagedTab):
 
 
 def _predict(state: AppState, timeline: Timeline, progress: Progress) -> PredictedSizes:
-    return timeline.would_be(state.predictor(), state.workspace.choice(timeline.session.home), progress)
+    return timeline.would_be(
+        state.predictor(), state.workspace.choice(timeline.session.home), progress
+    )
 
 
 def _list_sessions(state: AppState, progress: Progress) -> list[SessionRow]:

@@ -18,6 +18,7 @@ from slimtui.report.table import Section, Table
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import AppAction
 from slimtui.ui.state import AppState
+from slimtui.ui.widgets.table_view import Aside, ViewSection
 
 
 def sessions(state: AppState, rows: Sequence[SessionRow], progress: Progress) -> list[Section]:
@@ -33,27 +34,26 @@ def sessions(state: AppState, rows: Sequence[SessionRow], progress: Progress) ->
 
 def session(
     state: AppState, timeline: Timeline, predicted: Sequence[int], progress: Progress
-) -> list[Section]:
+) -> list[ViewSection]:
     options = state.workspace.plugin_settings(AUDIT)
     bill = state.predictor().billing.bill([timeline.session])
-    compactions = context.compaction_table(
-        timeline, timeline.contents(timeline.peak.number, options)
-    )
+    peak = timeline.contents(timeline.peak.number, options)
     return [
         advice.verdict(timeline, options, bill) + advice.advice(timeline, options, bill, predicted),
-        *_filled(advice.peak_table(timeline), compactions, tools_table(bill)),
+        Aside([context.largest_table(peak)]),
+        *_filled(advice.peak_table(timeline), context.compaction_table(timeline, peak)),
+        *_filled(tools_table(bill)),
         [Sentence(gap, "warning") for gap in timeline.session.gaps],
     ]
 
 
 def request(
     state: AppState, timeline: Timeline, predicted: Sequence[int], step: int, progress: Progress
-) -> list[Section]:
+) -> list[ViewSection]:
     contents = timeline.contents(step, state.workspace.plugin_settings(AUDIT))
-    makeup = (
-        context.makeup_table(timeline.session, contents, s) for s in predicted[step - 1 : step]
-    )
-    return _filled(context.largest_table(contents), *makeup)
+    size = predicted[step - 1] if predicted else contents.total
+    makeup = context.makeup_table(timeline.session, contents, size)
+    return [Aside([makeup]), *_filled(context.largest_table(contents))]
 
 
 def what_if(

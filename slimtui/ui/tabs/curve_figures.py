@@ -44,7 +44,9 @@ def try_levers(state: AppState, progress: Progress) -> dict[str, LeverTrials]:
             progress(len(estimates), len(values))
             estimates[value] = simulator.estimate(Choice({option.key: value}))
         estimates[None] = simulator.by_default(lever) or Estimate()
-        found[option.key] = LeverTrials(lever, estimates, simulator.advice(lever, agent, state.config))
+        found[option.key] = LeverTrials(
+            lever, estimates, simulator.advice(lever, agent, state.config)
+        )
     simulator.save()
     return found
 
@@ -72,10 +74,18 @@ def lever_curve(state: AppState, option: Option, trials: LeverTrials | None) -> 
 
     now = estimates[current]
     caption = [
-        (f" {_('{share} of the bill').format(share=share_range(now))}", "good" if now.saved >= 0 else "bad"),
-        *((f"  {_(title)} {count(now.harm.get(k, 0))}", "muted") for k, title in lever.harms.items()),
+        (
+            f" {_('{share} of the bill').format(share=share_range(now))}",
+            "good" if now.saved >= 0 else "bad",
+        ),
+        *(
+            (f"  {_(title)} {count(now.harm.get(k, 0))}", "muted")
+            for k, title in lever.harms.items()
+        ),
     ]
-    stops = [value for value in lever_stops(option, current) if value is not None or in_force is None]
+    stops = [
+        value for value in lever_stops(option, current) if value is not None or in_force is None
+    ]
     return Curve(name, [*map(bar, stops)], caption, _(lever.harms[harm]) if harm else "")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import batched, zip_longest
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from textual.message import Message
@@ -16,9 +16,10 @@ from slimtui.ui.messages import Perform, ViewChanged
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
 from slimtui.ui.widgets.panel import Panel, clamp
 
-WIDEST_BAR = 9
-WIDTH_FOR_TWO = 120
-LEAST_HEIGHT = 10
+ROOMY_BAR, WIDEST_BAR = 4, 12
+LEAST_WIDTH, LEAST_HEIGHT = 50, 10
+LOWEST_SCALE = 0.05
+"""So that a saving of next to nothing does not fill its chart."""
 _MARK_ROLES = ("good", "accent", "warning")
 
 
@@ -64,15 +65,20 @@ class Curves(Panel, can_focus=True):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        across = 2 if width >= WIDTH_FOR_TWO else 1
-        rows = list(batched(range(len(self._curves)), across, strict=False))
+        needs = [max(AXIS_WIDTH + ROOMY_BAR * len(c.bars), LEAST_WIDTH) for c in self._curves]
+        rows: list[list[int]] = []
+        for index, need in enumerate(needs):
+            if not rows or sum(needs[other] for other in rows[-1]) + need > width:
+                rows.append([])
+            rows[-1].append(index)
         down = clamp((height - 1) // LEAST_HEIGHT, 1, len(rows))
-        first = clamp(self.active // across, 0, len(rows) - down)
+        active = next((y for y, row in enumerate(rows) if self.active in row), 0)
         lines: list[Line] = []
-        for row in rows[first : first + down]:
-            drawn = (self._draw(n, width // across, (height - 1) // down) for n in row)
-            lines += ([piece for line in side for piece in line] for side in zip(*drawn, strict=True))
-        return [*lines, self._legend(width, with_names=down < len(rows))]
+        for row in rows[clamp(active, 0, len(rows) - down) :][:down]:
+            scale = width / sum(needs[index] for index in row)
+            drawn = (self._draw(n, int(needs[n] * scale), (height - 1) // down) for n in row)
+            lines += ([*chain.from_iterable(sides)] for sides in zip(*drawn, strict=True))
+        return [*lines, self._legend(width, with_number=down < len(rows))]
 
     def handler(self, action: Action) -> Handler | None:
         if action in (Shared.LEFT, Shared.RIGHT):
@@ -111,17 +117,19 @@ class Curves(Panel, can_focus=True):
         body = _draw_bars(curve.bars, alike, index, width, height - 1) if curve.bars else waiting
         return [fit(line or [], width) for _y, line in zip_longest(range(height), [title, *body])]
 
-    def _legend(self, width: int, with_names: bool) -> Line:
+    def _legend(self, width: int, with_number: bool) -> Line:
         if not self._curves:
             return []
         curve = self._curves[self.active]
         keys = [("█", "results", _("saving"))]
-        keys += [("▞", "results", _("at best"))] * any(b.least_saving < b.saving for b in curve.bars)
+        keys += [("░", "results", _("at best"))] * any(
+            b.least_saving < b.saving for b in curve.bars
+        )
         keys += [("n", "alarm", _("blind edits"))] * any(b.blind_edits for b in curve.bars)
         keys += [("▒", "muted", curve.harm_name)] * bool(curve.harm_name)
         keys += [(s, roles, _(name)) for (s, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]
         groups = [[(sign, roles), (f" {name}", "muted")] for sign, roles, name in keys]
-        which = [(f"↕ {self.active + 1}/{len(self._curves)}", "key")] * with_names
+        which = [(f"↕ {self.active + 1}/{len(self._curves)}", "key")] * with_number
         # The current point needs its key least: it is the one that moves.
         while width_of(line := joined([which, *groups], ("  ", ""))) >= width and groups:
             groups.pop()
@@ -133,7 +141,7 @@ def _draw_bars(
 ) -> list[Line]:
     slot = clamp((width - AXIS_WIDTH - 1) // len(bars), 1, WIDEST_BAR)
     size = max(slot - 1, 1)
-    top, most = max(0, *(bar.saving for bar in alike)) or 1, max(bar.harm for bar in alike)
+    top, most = max(LOWEST_SCALE, *(bar.saving for bar in alike)), max(bar.harm for bar in alike)
     counts = bars[0].blind_edits is not None
     below = max((height - 2 - counts) // 3, 1) if most else 0
     above = max(height - 2 - counts - below, 1)
@@ -152,7 +160,7 @@ def _draw_bars(
             return [(f"{bar.saving:.0%}"[:size] * (not level), "bad")]
         glyph, roles = bar_cell(bar.saving / top * above, level, roles)
         is_unsure = bar.least_saving < bar.saving and level + 0.5 > bar.least_saving / top * above
-        return [(("▞" if is_unsure and glyph >= "▄" else glyph) * size, roles)]
+        return [(("░" if is_unsure and glyph >= "▄" else glyph) * size, roles)]
 
     def blind_edits(bar: Bar) -> Line:
         figure = str(bar.blind_edits)

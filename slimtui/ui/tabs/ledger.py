@@ -5,40 +5,41 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from slimtui.agents import agent_of
 from slimtui.bill.money import ToolUse
-from slimtui.ledger.advice import Advised, usable_forecast
-from slimtui.ledger.workspace import Workspace
-from slimtui.levers.base import Cost
-from slimtui.report.bill import Spending
-from slimtui.report.ledger.advice import costs_tables
-from slimtui.report.table import Column, Table
-from slimtui.ui.actions import Action, Handler
-from slimtui.ui.messages import Perform, TakeAdvice
-from slimtui.ui.widgets.table_view import Aside, ViewSection
 from slimtui.i18n import N_, _
-from slimtui.ledger.advice import rank
+from slimtui.ledger.advice import Advised, rank, usable_forecast
 from slimtui.ledger.figures import Group, Prediction
 from slimtui.ledger.forecast import Forecast
 from slimtui.ledger.plugin_check import Difference, Event, check_plugin
 from slimtui.ledger.selection import Selection
+from slimtui.ledger.workspace import Workspace
+from slimtui.levers.base import Cost
 from slimtui.recovery.snapshots import VerifiedSnapshot, verify_snapshots
+from slimtui.report.bill import Spending
 from slimtui.report.charts import Sentence
 from slimtui.report.comparison.subject import Subject, text_subject
 from slimtui.report.findings import call_name
+from slimtui.report.ledger.advice import costs_tables
 from slimtui.report.ledger.plugin import plugin_parts
 from slimtui.report.ledger.summary import answer, spending, spent_sentences
 from slimtui.report.ledger.tables import BREAKDOWNS, Counter, Ledger
-from slimtui.report.next_step import next_step
 from slimtui.report.snapshots import snapshots_parts
-from slimtui.report.table import Section
+from slimtui.report.table import Column, Section, Table
 from slimtui.stores.model import Progress
-from slimtui.ui.actions import AgentAction, AppAction, SettingsAction, Shared, SortAction
-from slimtui.ui.messages import InspectResults, InspectSubject
+from slimtui.ui.actions import (
+    Action,
+    AppAction,
+    Handler,
+    SettingsAction,
+    Shared,
+    SortAction,
+)
+from slimtui.ui.messages import InspectResults, InspectSubject, Perform, TakeAdvice, ViewChanged
 from slimtui.ui.state import AppState
 from slimtui.ui.tabs.paged import PATIENCE, Builder, PagedTab
 from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.tab import agent_hint
+from slimtui.ui.widgets.table_view import Aside, ViewSection
 
 _ADVICE_KEYS: tuple[Action, ...] = (
     SettingsAction.PRESET_1,
@@ -46,7 +47,7 @@ _ADVICE_KEYS: tuple[Action, ...] = (
     SettingsAction.PRESET_3,
     SettingsAction.PRESET_4,
 )
-_ROWS_IN_SUMMARY = 5
+_ROWS_IN_SUMMARY = 20
 
 
 def _workspace(state: AppState) -> Workspace:
@@ -74,9 +75,11 @@ def _summary(state: AppState, forecast: Forecast, progress: Progress) -> Sequenc
         sections.append(section)
     ledger = Ledger(forecast)
     groups = [ledger.breakdown_table(by) for by in ("agent", "project", "subagent", "session")]
+    groups = [table for table in groups if len(table.rows) > 1]
+    most = _ROWS_IN_SUMMARY // max(len(groups), 1)
     return [
         *sections,
-        Aside([replace(t, rows=t.rows[:_ROWS_IN_SUMMARY], note="") for t in groups if t.rows[1:]]),
+        Aside([replace(table, rows=table.rows[:most], note="") for table in groups]),
         *spending(forecast),
         [Sentence(gap, "muted") for gap in ledger.gaps()],
     ]
@@ -134,8 +137,13 @@ _PAGES: dict[str, Callable[[AppState, Forecast, Progress], Sequence[ViewSection]
 class LedgerTab(PagedTab):
     PAGES = (*_PAGES,)
 
+    def row_changed(self) -> None:
+        self.send(ViewChanged())
+
     def hints(self) -> list[Hint]:
+        advised = len(self._advised())
         return [
+            *[Hint(_("do it"), *_ADVICE_KEYS[:advised])] * bool(advised),
             Hint(_("page"), Shared.LEFT, Shared.RIGHT),
             agent_hint(self.state),
             Hint(_("engine"), SettingsAction.ENGINE),
@@ -154,10 +162,16 @@ class LedgerTab(PagedTab):
         return super().inputs(), self.state.workspace.configs, self.state.workspace.assignments
 
     def handler(self, action: Action) -> Handler | None:
-        advised = (row for row in self.table.all_rows() if isinstance(row, Advised))
-        if action in _ADVICE_KEYS and (chosen := dict(zip(_ADVICE_KEYS, advised, strict=False)).get(action)):
-            return partial(self.send, TakeAdvice(chosen))
+        if action in _ADVICE_KEYS and not self.page:
+            return partial(self._take_advice, _ADVICE_KEYS.index(action))
         return super().handler(action)
+
+    def _take_advice(self, index: int) -> None:
+        for advised in self._advised()[index : index + 1]:
+            self.send(TakeAdvice(advised))
+
+    def _advised(self) -> list[Advised]:
+        return [row for row in self.table.all_rows() if isinstance(row, Advised)]
 
     def open_row(self, row: Any) -> None:
         def inspect(found: Selection | Subject) -> None:
@@ -200,4 +214,6 @@ def _behind(state: AppState, row: Any, progress: Progress) -> Selection | Subjec
             return Selection(row.name, forecast.results_behind("results"))
         case Cost(name=name) | ToolUse(name=name):
             return Selection(name, forecast.results_in("tool", name))
-    return Selection("", [])
+        case str():
+            return Selection(row, [])
+    return Selection(_("slimmed"), forecast.results_behind("resultsBounded"))

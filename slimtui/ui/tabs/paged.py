@@ -83,7 +83,12 @@ class PagedTab(Tab):
 
     def inputs(self) -> object:
         """All that the current page depends on."""
-        return self.state.store, self.state.config, self.state.workspace.settings_by_home, self.state.scope
+        return (
+            self.state.store,
+            self.state.config,
+            self.state.workspace.settings_by_home,
+            self.state.scope,
+        )
 
     def open_row(self, row: Any) -> None:
         raise NotImplementedError

@@ -25,7 +25,7 @@ _PIECES: dict[str, Piece] = {
     "rest": ("░", "rest"),
     "unexplained": ("·", "muted"),
 }
-_SAVED: Piece = ("▞", "good")
+_SAVED: Piece = ("/", "good")
 _ADDED: Piece = ("+", "warning")
 _COMPACTION: Piece = ("◆", "bad")
 _ADDED_COMPACTION: Piece = ("◇", "warning")
@@ -66,7 +66,7 @@ class SessionChart(Panel):
         sizes, added = self._predicted
         conditions = (self._timeline, self._predicted, width, height)
         if self._bars[0] != conditions:
-            self._bars = conditions, _draw_bars(steps, sizes, width, max(height - 3, 1))
+            self._bars = conditions, _draw_bars(steps, self._predicted, width, max(height - 3, 1))
         where = _("request {step} of {steps}: {tokens} tokens").format(
             step=self._step, steps=len(steps), tokens=count(steps[self._step - 1].size)
         )
@@ -100,22 +100,26 @@ def _columns(steps: int, width: int) -> list[range]:
 
 
 def _draw_bars(
-    steps: Sequence[RequestSize], predicted: Sequence[int], width: int, height: int
+    steps: Sequence[RequestSize], would_be: PredictedSizes, width: int, height: int
 ) -> list[Line]:
     """A column that stands for several steps shows the largest."""
+    predicted, first_added = would_be.sizes, min(would_be.compactions, default=len(steps))
     peaks = [max(span, key=lambda index: steps[index].size) for span in _columns(len(steps), width)]
     top = max(1, *(step.size for step in steps), *predicted)
     scale, pieces = height / top, [*_PIECES.values(), _SAVED, _ADDED]
 
     def heights(index: int) -> list[float]:
-        """What would be saved moves to the top, results first, so the bar keeps its size."""
+        """What would be saved moves to the top, so the bar keeps its size.
+
+        An engine takes it from the results, and a compaction from all but the fixed start.
+        """
         step = steps[index]
         change = predicted[index] - step.size if predicted else 0
-        parts, to_save = {part: getattr(step, part) for part in _PIECES}, max(-change, 0)
-        for part in ("results", "reasoning", "rest", "unexplained", "fixed"):
-            taken = clamp(to_save, 0, parts[part])
-            parts[part], to_save = parts[part] - taken, to_save - taken
-        sizes = [*parts.values(), max(-change, 0), max(change, 0)]
+        parts, saved = {part: getattr(step, part) for part in _PIECES}, max(-change, 0)
+        givers = ["results"] if index < first_added and saved <= step.results else [*parts][1:]
+        left = max(1 - saved / max(sum(parts[part] for part in givers), 1), 0)
+        sizes = [size * left if part in givers else size for part, size in parts.items()]
+        sizes += saved, max(change, 0)
         return [size * scale for size in sizes]
 
     bars = list(map(heights, peaks))
@@ -126,7 +130,9 @@ def _draw_bars(
     ]
 
 
-def _draw_ruler(steps: Sequence[RequestSize], added: Collection[int], current: int, width: int) -> Line:
+def _draw_ruler(
+    steps: Sequence[RequestSize], added: Collection[int], current: int, width: int
+) -> Line:
     spans = _columns(len(steps), width)
     cells: Line = [("─", "faint")] * len(spans)
     own = [x for x, span in enumerate(spans) if current in span]

@@ -41,7 +41,13 @@ from slimtui.ui.jobs import Jobs
 from slimtui.ui.lines import Line, indented, paragraph, wrap
 from slimtui.ui.messages import Ask, ChangeLever, ChangeSettings, InspectResults, Notice
 from slimtui.ui.state import AppState
-from slimtui.ui.tabs.curve_figures import LeverTrials, budget_curve, curve_options, lever_curve, try_levers
+from slimtui.ui.tabs.curve_figures import (
+    LeverTrials,
+    budget_curve,
+    curve_options,
+    lever_curve,
+    try_levers,
+)
 from slimtui.ui.tabs.curves import Curves
 from slimtui.ui.tabs.paged import Builder, PagedTab
 from slimtui.ui.widgets.hints import Hint
@@ -138,7 +144,9 @@ class TuneTab(PagedTab):
     def show(self, state: AppState) -> None:
         self.state = state
         options, marks = curve_options(state), self.marks()
-        typed = [v for o in options if (v := state.lever_values.get(o.key)) not in (None, *o.trials)]
+        typed = [
+            v for o in options if (v := state.lever_values.get(o.key)) not in (None, *o.trials)
+        ]
         if (wanted := (state.store, state.config, state.home_scope, typed)) != self._tried_for:
             self._tried_for, self._trials = wanted, {}
             self.jobs.start("levers", partial(try_levers, state), self._take_trials)
@@ -174,7 +182,9 @@ class TuneTab(PagedTab):
 
         def work(progress: Progress) -> Sweep:
             predictor = state.predictor()
-            return tuning.sweep(predictor, settings, state.configured, state.home_scope, (), progress)
+            return tuning.sweep(
+                predictor, settings, state.configured, state.home_scope, (), progress
+            )
 
         self.jobs.start("sweep", work, self._take_sweep)
 
@@ -222,7 +232,10 @@ class TuneTab(PagedTab):
                 tuning.measure(predictor(), each, scope, progress) for each in (pinned, settings)
             ]
             pairs = tuning.differing_results(predictor(), pinned, settings, scope, progress)
-            return [tune.settings_table("", both, "AB", bill(progress)), tune.differences_table(pairs)]
+            return [
+                tune.settings_table("", both, "AB", bill(progress)),
+                tune.differences_table(pairs),
+            ]
 
         return (compared, presets, options, against)[self.page]
 
@@ -295,7 +308,9 @@ class TuneTab(PagedTab):
             return paragraph(_("No change of this would save much."), width, "muted")
         action = TuneAction.RECOMMENDED
         words = _("★ {action} saves {share} of the bill;")
-        saving = words.format(action=lever.action(advice.choice), share=share_range(advice.estimate))
+        saving = words.format(
+            action=lever.action(advice.choice), share=share_range(advice.estimate)
+        )
         key = (f"{self.state.keys.label(action)} ", f"key {action.link}")
         harm = f" {plain(lever.harm(advice.estimate))}."
         lines = wrap([key, (plain(saving), "good"), (harm, "")], width)
@@ -326,4 +341,6 @@ class TuneTab(PagedTab):
 
 def _compare_engines(state: AppState, progress: Progress) -> list[Point]:
     predictor = state.predictor()
-    return tuning.compare_engines(predictor, state.settings, state.config, state.home_scope, progress)
+    return tuning.compare_engines(
+        predictor, state.settings, state.config, state.home_scope, progress
+    )

@@ -22,7 +22,9 @@ class Grid:
             cells = ([c.title, *map(c.cell, table.rows)] for c in table.columns)
             if sum(max(map(cell_len, texts)) + gap for texts in cells) > width:
                 table = replace(table, columns=[c for c in table.columns if c not in long])
-                self.below = [line for row in table.rows for line in _below(table, long, row, width)]
+                self.below = [
+                    line for row in table.rows for line in _below(table, long, row, width)
+                ]
         self.table = table
         self._width, self._gap = width, gap
         self._natural = [cell_len(column.title) for column in table.columns]

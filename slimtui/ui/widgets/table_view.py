@@ -17,7 +17,7 @@ from slimtui.ui.widgets.grid import Grid
 from slimtui.ui.widgets.panel import Drawing, Scroller, clamp
 
 WIDTH_FOR_TWO_COLUMNS = 140
-CHART_HEIGHT = 6
+CHART_HEIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -237,8 +237,12 @@ class TableView(Scroller):
         for position, part in enumerate(self._parts):
             self._blocks.append(gap if part and any(self._blocks) else [])
             if isinstance(part, Aside):
-                room = width // 2 if width >= WIDTH_FOR_TWO_COLUMNS else width
-                drawn = (_draw_whole(each, room - 2) for each in part.sections if each)
+                room = width * 9 // 16 if width >= WIDTH_FOR_TWO_COLUMNS else width
+                drawn = (
+                    _draw_whole(each, width - room - 2 if room < width else width)
+                    for each in part.sections
+                    if each
+                )
                 aside = [line for lines in drawn for line in (*gap, *lines)][len(gap) :]
                 self._blocks.pop()
                 first = len(self._blocks) + 1
