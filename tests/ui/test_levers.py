@@ -37,7 +37,7 @@ async def test_a_small_screen_shows_all_of_what_an_item_hides(long_home):
     async with running(size=(80, 24)) as ui:
         await ui.press("f3")
         item = ui.main.tab.table.row
-        assert item.lever.harm(item.estimate) in " ".join(ui.screen.split())
+        assert item.lever.harm(item.estimate) in " ".join(ui.screen.replace("▐", "").split())
 
 
 async def test_a_budgets_keys_move_along_the_curve_of_a_lever(long_home):
