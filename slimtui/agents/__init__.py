@@ -6,13 +6,15 @@ from slimtui.agents.base import Agent
 lazy from slimtui.agents.claude import Claude
 lazy from slimtui.agents.codex import Codex
 lazy from slimtui.agents.dsh import Dsh
+lazy from slimtui.agents.opencode import OpenCode
+lazy from slimtui.agents.pi import Pi
 lazy from slimtui.stores.model import Store
 
 
 @cache
 def _by_name() -> dict[str, Agent]:
     """In the order in which they are listed."""
-    return {agent.name: agent for agent in (Dsh(), Claude(), Codex())}
+    return {agent.name: agent for agent in (Dsh(), Claude(), Codex(), Pi(), OpenCode())}
 
 
 def register_agent(agent: Agent) -> None:

@@ -15,7 +15,7 @@ lazy from pathlib import Path
 from slimtui.agents.live_host import LiveHost
 from slimtui.engines.context import CallDetails, Origin
 from slimtui.engines.host import Host
-from slimtui.recovery.locations import Location, live_location
+from slimtui.recovery.locations import LIVE_FOLDER, Location, live_location
 lazy from slimtui.agents.facts import Facts
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.databases import SessionDatabase
@@ -105,7 +105,7 @@ class Agent:
 
     def snapshot_roots(self, home: Path | None, logs: Collection[str]) -> list[Path]:
         """The folders that may hold the originals of these logs, the usual one first."""
-        return []
+        return [home / LIVE_FOLDER] if home else []
 
     def reader(self) -> type[SessionBuilder]:
         raise NotImplementedError

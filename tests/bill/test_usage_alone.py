@@ -59,7 +59,7 @@ def check(home):
 def test_shared_stores_and_cases(shared, tmp_path):
     with tarfile.open(shared / "data/codex-recent.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
-    patterns = ("claude", "codex", "dsh/*/", "cases/*/", "reported/*/home")
+    patterns = ("claude", "codex", "dsh/*/", "cases/*/", "reported/*/home", "opencode-pi/pi")
     homes = [home for pattern in patterns for home in (shared / "data").glob(pattern)]
     assert len(homes) > 20
     for home in [*homes, tmp_path]:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 lazy from urllib.parse import unquote
 
-from slimtui.agents.codex.patches import patch_changes, patched_files, reported_changes
 from slimtui.agents.codex.shell import files_read
+from slimtui.agents.patches import patch_changes, patched_files, reported_changes
 from slimtui.stores.logs.calls import Meaning, absolute
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, parse_object
 

@@ -123,6 +123,22 @@ class ContextReplay:
         """Empty the context but for the `kept` places. Returns the tokens removed."""
         return self.go_to(self.new_step(NO_STEP, kept)) or 0
 
+    def summarise(self, first_kept: int, summary: list[Part]) -> int:
+        """Put a summary in place of all before a place. Returns the tokens removed."""
+        kept = self.between(first_kept, NEVER)
+        removed = self.restart(kept)
+        if kept:
+            self.insert_before(kept[0], summary)
+        else:
+            self.append(summary)
+        return removed
+
+    def arrive_together(self, places: Iterable[int]) -> None:
+        """None of these latest results was in the context when another of them came."""
+        for place in places:
+            for start in range(*self.nodes[place], ENTRY_WIDTH):
+                self.entries[start + _BEFORE] = self.result_count
+
     def leads_here(self, step: int) -> bool:
         return not self._paths(step)[1]
 

@@ -1,4 +1,4 @@
-"""What Codex's patches change, from the patch that the model wrote or the diff that it made."""
+"""What a patch in OpenAI's format changes, from the model's text or the diff that it made."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,0 +1,164 @@
+"""One of OpenCode's sessions, from the rows that `database` gives."""
+
+from heapq import heappop, heappush
+
+from slimtui.agents.opencode import tools
+from slimtui.agents.opencode.database import CLEARED, model_of
+from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images_in
+from slimtui.stores.logs.context import weight
+from slimtui.stores.logs.rows import as_time, to_json
+from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.model import NEVER, Usage
+from slimtui.stores.texts import TextWriter
+
+_NOT_SENT = ("idle", "agent-switched", "model-switched", "agent-selected", "model-selected")
+_COUNTS = ("input", "output", "reasoning", "cache_read", "cache_write")
+
+
+class OpenCodeReader(SessionBuilder):
+    agent = "opencode"
+    interpret = staticmethod(tools.interpret)
+    copies_without_parent = True
+
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        super().__init__(texts, path, rows_of)
+        self.first_places: dict[str, int] = {}
+        """By a message's id, where the context went on from there."""
+        self.prunings: list[tuple[float, int]] = []
+        """When each result that is now cleared was cleared, and its place. A heap."""
+        self.created = 0
+        self.has_copies = False
+        self.own_counts = dict.fromkeys(_COUNTS, 0)
+        self.own_cost = 0.0
+
+    def read(self, row: Row) -> bool:
+        kind = row["type"]
+        if kind in ("session", "totals"):
+            self._header(row) if kind == "session" else self._unlisted_usage(row)
+            return True
+        self.set_time(as_time(row["time_created"]))
+        self.has_copies |= row["time_created"] < self.created
+        self.first_places[row["id"]] = self.context.next_place
+        self._prune()
+        match kind:
+            case "assistant":
+                self._reply(row)
+            case "compaction":
+                self._compact(row)
+            case "user":
+                self.context.turn += 1
+                self.add_prompt()
+                self.context.append(self.message("prompt", row["text"]))
+            case "synthetic" | "system" | "skill":
+                self.context.append(self.message("injected", row.get("text")))
+            case "shell":
+                said = [as_text(row.get("command")), *text_blocks(row.get("output"))]
+                self.context.append(self.part("injected", said))
+            case "location-switched":
+                self.folder = as_text(as_row(row.get("location")).get("directory")) or self.folder
+            case _:
+                return kind in _NOT_SENT
+        return True
+
+    def _header(self, row: Row) -> None:
+        self.folder, self.created = as_text(row.get("directory")), row["time_created"]
+        self.set_time(as_time(self.created))
+        self.set_title(as_text(row.get("title")))
+        is_subagent = bool(row.get("parent_id"))
+        self.facts.update(
+            id=row["id"],
+            project=self.folder,
+            parent_id=row.get("parent_id") or row.get("fork_session_id"),
+            is_subagent=is_subagent,
+            subagent_kind=as_text(row.get("agent")) if is_subagent else "",
+        )
+
+    def _billed(self, row: Row) -> tuple[Usage, str]:
+        """A message's usage, and an id that its copy in a fork has too."""
+        tokens, cost = as_row(row.get("tokens")), _cost(row)
+        cache = as_row(tokens.get("cache"))
+        named = tokens | {"cache_read": cache.get("read"), "cache_write": cache.get("write")}
+        counts = {key: as_count(named.get(key)) or 0 for key in _COUNTS}
+        if row["time_created"] >= self.created:
+            self.own_counts = {key: self.own_counts[key] + counts[key] for key in _COUNTS}
+            self.own_cost += cost
+        self.model = model_of(row) or self.model
+        calls = [part.get("id") for part in as_rows(row.get("content")) if "state" in part]
+        usage = _usage(counts, cost) if tokens else NO_USAGE
+        return usage, f"{row['time_created']} {usage.input} {usage.output} {calls[:1]}"
+
+    def _reply(self, row: Row) -> None:
+        usage, request_id = self._billed(row)
+        parts, error = as_rows(row.get("content")), as_row(row.get("error"))
+        calls = [part for part in parts if part.get("type") == "tool"]
+        if usage.input or usage.output or calls:
+            self.add_request(usage, request_id)
+        if error and "abort" not in as_text(error.get("name") or error.get("type")).lower():
+            return
+        said = text_blocks([part for part in parts if part.get("type") == "text"])
+        for call in calls:
+            said += self.add_call(as_text(call["id"]), call["name"], call["state"].get("input"))
+        thoughts = text_blocks([part for part in parts if part.get("type") == "reasoning"])
+        reasoning = [part for thought in thoughts for part in self.part("reasoning", [thought])]
+        self.context.append(reasoning + self.part("reply", said))
+        ended = [call for call in calls if call["state"].get("status") in ("completed", "error")]
+        # A plugin is not shown the results of a call's parallel siblings.
+        self.context.arrive_together([self._result(call) for call in ended])
+
+    def _result(self, call: Row) -> int:
+        state, times = call["state"], as_row(call.get("time"))
+        content = state.get("content")
+        if state.get("error"):
+            content = to_json({"error": state["error"], "content": content or []})
+        self.set_time(as_time(times.get("completed")))
+        failed, images = state["status"] == "error", images_in(content)
+        place = self.add_result(as_text(call["id"]), text_blocks(content), failed, images, None)
+        if pruned := as_time(times.get("pruned")):
+            heappush(self.prunings, (pruned, place))
+        return place
+
+    def _prune(self) -> None:
+        while self.prunings and self.prunings[0][0] <= (self.time or 0):
+            _time, place = heappop(self.prunings)
+            if self.context.between(place, place):
+                parts = self.part("pruned", [CLEARED], self.context.result_at(place))
+                self.add_compaction("prune", self.context.replace([place], parts), weight(parts))
+
+    def _compact(self, row: Row) -> None:
+        """Version 1 keeps the latest messages. Version 2 only quotes them, with results cut."""
+        usage, request_id = self._billed(row)
+        if usage.input:
+            self.add_side_request("compaction", usage, side_id=request_id)
+        times = as_row(row.get("time"))
+        start, end = as_time(times.get("created")), as_time(times.get("completed"))
+        details = {"trigger": as_text(row.get("reason")), "seconds": start and end and end - start}
+        if row.get("status") == "completed":
+            first_kept = self.first_places.get(as_text(row.get("tail_start_id")), NEVER)
+            summary = self.message("summary", row.get("summary"))
+            removed = self.context.summarise(first_kept, summary)
+            self.add_compaction("summary", removed, weight(summary), usage, **details)
+        elif row.get("status") == "failed":
+            self.add_compaction("failed", 0, 0, usage, **details)
+
+    def _unlisted_usage(self, session: Row) -> None:
+        """A session's own totals also have its title, and the requests that were reverted."""
+        # Those of a fork that version 1 made have the copies too.
+        if self.has_copies and not session.get("fork_session_id"):
+            return
+        totals = {key: as_count(session.get(f"tokens_{key}")) or 0 for key in _COUNTS}
+        counts = {key: max(totals[key] - self.own_counts[key], 0) for key in _COUNTS}
+        if any(counts.values()):
+            usage = _usage(counts, max(_cost(session) - self.own_cost, 0))
+            self.add_side_request("other", usage, side_id=f"rest of {session['id']}")
+
+
+def _cost(row: Row) -> float:
+    cost = row.get("cost")
+    return float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e9 else 0.0
+
+
+def _usage(counts: dict[str, int], cost: float) -> Usage:
+    """No count is part of another."""
+    written, reasoning = counts["cache_write"], counts["reasoning"]
+    miss, output = counts["input"] + written, counts["output"] + reasoning
+    return Usage(counts["cache_read"], miss, output, written, 0, reasoning, cost=cost)

@@ -1,0 +1,218 @@
+"""pi's logs, versions 1 to 3. A request's context is the path from its row to the root."""
+
+import re
+
+from slimtui.agents.pi import tools
+from slimtui.stores.gaps import UNKNOWN_MESSAGE
+from slimtui.stores.logs.builder import (
+    INTRODUCTION,
+    SKILL_LIST,
+    RowsOf,
+    SessionBuilder,
+    images_in,
+)
+from slimtui.stores.logs.context import Part, weight
+from slimtui.stores.logs.rows import as_time
+from slimtui.stores.logs.usage_only import UsageOnly
+from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.model import NEVER, Usage
+from slimtui.stores.texts import TextWriter
+
+_NOT_SENT = ("model_change", "thinking_level_change", "custom", "label")
+_PARENT_ID = re.compile(r"(?:[^\\/_]+Z_)?([^\\/]+)\.jsonl$")
+_FILE = re.compile(r'(?s)<project_instructions path="([^\n]*?)">.*?</project_instructions>')
+_SKILL = re.compile(r"(?s)<skill>\s*<name>(.*?)</name>.*?</skill>")
+_NAMED_SECTIONS = {
+    "project_context": ("instructions", _FILE, INTRODUCTION),
+    "skills": ("skill_description", _SKILL, SKILL_LIST),
+}
+
+
+class PiReader(SessionBuilder):
+    agent = "pi"
+    interpret = staticmethod(tools.interpret)
+
+    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
+        super().__init__(texts, path, rows_of)
+        self.row_count = 0
+        self.row_steps: dict[str, int] = {}
+        self.first_places: dict[str | int, int] = {}
+        """By a row's id, or its number in version 1, where the context went on from there."""
+        self.prompt_sections: dict[str, str] = {}
+        self.definitions: dict[str, Row] = {}
+
+    @staticmethod
+    def recognises(row: Row) -> bool:
+        return row.get("type") == "session" and "timestamp" in row and "cwd" in row
+
+    def read(self, row: Row) -> bool:
+        row_id = as_text(row.get("id"))
+        self.first_places[row_id or self.row_count] = self.context.next_place
+        self.row_count += 1
+        self.set_time(as_time(row.get("timestamp")))
+        if row["type"] == "session":
+            self._header(row)
+            return True
+        self._follow(row)
+        try:
+            return self._entry(row, row_id)
+        finally:
+            self.row_steps[row_id] = self.context.step
+
+    def _header(self, row: Row) -> None:
+        self.folder = as_text(row.get("cwd"))
+        parent = _PARENT_ID.search(as_text(row.get("parentSession") or row.get("branchedFrom")))
+        self.facts.update(
+            id=as_text(row.get("id")) or self.facts["id"],
+            project=self.folder,
+            parent_id=parent and parent[1],
+        )
+
+    def _follow(self, row: Row) -> None:
+        """Any row can be returned to, so each is a step."""
+        if (parent := row.get("parentId", "")) is None:
+            self.context.restart()
+        elif (step := self.row_steps.get(parent, self.context.step)) != self.context.step:
+            self.go_to(step)
+        self.context.begin_step()
+
+    def _entry(self, row: Row, row_id: str) -> bool:
+        # A fork copies rows as they are.
+        request_id = f"{row_id} {as_text(row.get('timestamp'))}"
+        match row["type"]:
+            case "message":
+                self._message(row["message"], row_id, request_id)
+            case "compaction":
+                self._side_request("compaction", row, request_id)
+                self._compact(row)
+            case "branch_summary":
+                self._side_request("other", row, request_id)
+                self.context.append(self.part("injected", [as_text(row["summary"])]))
+            case "usage":
+                self._side_request("other", row, request_id)
+            case "custom_message":
+                self.context.append(self.message("injected", row["content"]), row_id)
+            case "context_edit":
+                self._edit(as_text(row["targetId"]), as_row(row.get("replacement")).get("content"))
+            case "session_info":
+                self.set_title(as_text(row.get("name")))
+            case other:
+                return other in _NOT_SENT
+        return True
+
+    def _message(self, message: Row, row_id: str, request_id: str) -> None:
+        content = message.get("content")
+        match message["role"]:
+            case "assistant":
+                self._reply(message, row_id, request_id)
+            case "toolResult":
+                failed, call_id = message.get("isError") is True, as_text(message["toolCallId"])
+                self.add_result(call_id, text_blocks(content), failed, images_in(content), row_id)
+                self._usage_of_tool(message, request_id)
+            case "user":
+                self.context.turn += 1
+                self.add_prompt()
+                self.context.append(self.message("prompt", content), row_id)
+            case "system":
+                self._system(message)
+            case "bashExecution" if message.get("excludeFromContext") is not True:
+                said = [as_text(message.get(key)) for key in ("command", "output")]
+                self.context.append(self.part("injected", said), row_id)
+            case "custom" | "hookMessage":
+                self.context.append(self.message("injected", content), row_id)
+            case other if other != "bashExecution":
+                self.note_gap(UNKNOWN_MESSAGE)
+
+    def _reply(self, message: Row, row_id: str, request_id: str) -> None:
+        usage, is_cut_off = _usage(message), message.get("stopReason") in ("error", "aborted")
+        if usage.input or usage.output or not is_cut_off:
+            self.model = _model(message) or self.model
+            self.add_request(usage, request_id)
+        blocks = as_rows(message["content"])
+        said = text_blocks(blocks)
+        for call in (block for block in blocks if block.get("type") == "toolCall"):
+            said += self.add_call(as_text(call.get("id")), call.get("name"), call.get("arguments"))
+        if not is_cut_off:
+            thoughts = [as_text(block.get("thinking")) for block in blocks]
+            parts = [part for thought in thoughts for part in self.part("reasoning", [thought])]
+            self.context.append(parts + self.part("reply", said), row_id)
+
+    def _usage_of_tool(self, result: Row, request_id: str) -> None:
+        """The bundled subagents write no log, but leave their messages in the result."""
+        runs = as_rows(as_row(result.get("details")).get("results"))
+        messages = (message for run in runs for message in as_rows(run.get("messages")))
+        replies = [message for message in messages if message.get("role") == "assistant"]
+        for number, reply in enumerate(replies):
+            self._side_request("subagent", reply, f"{request_id} {number}")
+        if not replies:
+            self._side_request("other", result, request_id)
+
+    def _side_request(self, kind: str, holder: Row, request_id: str) -> None:
+        if holder.get("usage"):
+            self.add_side_request(kind, _usage(holder), _model(holder), request_id)
+
+    def _system(self, message: Row) -> None:
+        """It patches the prompt and the tools. A section of null is removed."""
+        preface = "\n".join(text_blocks(message.get("content")))
+        patch = ({"": preface} if preface else {}) | as_row(message.get("sections"))
+        if patch:
+            self.prompt_sections |= {name: as_text(text) for name, text in patch.items()}
+            self.context.set_standing("system", self._prompt_parts())
+        for tool in as_rows(message.get("toolsRemoved")):
+            self.definitions.pop(as_text(tool.get("name")), None)
+        for tool in as_rows(message.get("toolsAdded")):
+            sent = {key: tool.get(key) for key in ("name", "description", "parameters")}
+            self.definitions[as_text(tool.get("name"))] = sent
+        self.context.set_standing("tools", self.tool_parts(self.definitions.values()))
+
+    def _prompt_parts(self) -> list[Part]:
+        sections = self.prompt_sections
+        parts = self.part("system", [sections[n] for n in sections if n not in _NAMED_SECTIONS])
+        for name, (label, pattern, rest) in _NAMED_SECTIONS.items():
+            parts += self.sections(label, sections.get(name, ""), pattern, rest)
+        return parts
+
+    def _compact(self, row: Row) -> None:
+        first = row.get("firstKeptEntryId") or row.get("firstKeptEntryIndex") or ""
+        summary = self.part("summary", [as_text(row["summary"])])
+        removed = self.context.summarise(self.first_places.get(first, NEVER), summary)
+        usage = _usage(row) if row.get("usage") else None
+        size = as_count(row.get("tokensBefore"))
+        self.add_compaction("summary", removed, weight(summary), usage, reported_tokens=size)
+
+    def _edit(self, target: str, content: object) -> None:
+        if (place := self.context.place_of(target)) is not None:
+            result = self.context.result_at(place)
+            parts = self.part("pruned" if result >= 0 else "injected", text_blocks(content), result)
+            self.add_compaction("prune", self.context.replace([place], parts), weight(parts))
+
+
+class PiUsageReader(UsageOnly, PiReader):
+    def _follow(self, row: Row) -> None:
+        pass
+
+
+def _model(holder: Row) -> str:
+    names = holder.get("provider"), holder.get("responseModel") or holder.get("model")
+    return "/".join(filter(None, map(as_text, names)))
+
+
+def _usage(holder: Row) -> Usage:
+    """`input` leaves out what was read from the cache or written to it."""
+    usage = as_row(holder.get("usage"))
+    plain, hit, written, for_an_hour, reasoning = (
+        as_count(usage.get(key)) or 0
+        for key in ("input", "cacheRead", "cacheWrite", "cacheWrite1h", "reasoning")
+    )
+    if "input" not in usage:
+        return Usage(None, None, None)
+    for_an_hour, cost = min(for_an_hour, written), as_row(usage.get("cost")).get("total")
+    return Usage(
+        hit,
+        plain + written,
+        as_count(usage.get("output")),
+        written - for_an_hour,
+        for_an_hour,
+        reasoning,
+        cost=float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e9 else None,
+    )
