@@ -23,7 +23,7 @@ class BatchChanges:
     def __init__(self, replay: SessionReplay, many: tuple[Settings, ...], run: ReplayRun) -> None:
         self.replay, self.lifetimes, self.results = replay, replay.lifetimes, replay.session.results
         self.engine = engine = get_engine(many[0].engine)
-        self._run = run
+        self._run, self.all_settings = run, (1 << len(many)) - 1
         # Where results depend on each other, both budgets act on each.
         self._choices = {
             budget: _by_acting_values(many, None if engine.uses_context else budget)

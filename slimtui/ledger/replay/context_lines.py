@@ -21,6 +21,7 @@ class ContextLines:
 
     def __init__(self, changes: BatchChanges) -> None:
         self._replay, self._changes_of = changes.replay, changes.of
+        self._all_settings = changes.all_settings
         self._coming = sorted(changes.replay.session.entries, key=attrgetter("first"), reverse=True)
         self._request = -1
         self._entries: list[Entry] = []
@@ -30,6 +31,7 @@ class ContextLines:
         self._indexed = 0
         self._always_shown = {_BLANK}
         self._hidden_under: dict[int, SettingsSet] = {}
+        """For lines that only some settings hide."""
 
     def move_to(self, request: int) -> None:
         """Only forwards."""
@@ -58,6 +60,10 @@ class ContextLines:
         """The tokens of the omitted lines of a result that stand nowhere else."""
         self._note_lines()
         always_shown, hidden_under = self._always_shown, self._hidden_under
+        if len(changes) == 1 and not hidden_under:
+            [(chosen, change)] = changes
+            tokens = text.tokens_missing(change.losses.omitted, always_shown)
+            return {chosen: tokens} if tokens else {}
         sums: dict[SettingsSet, int] = {}
         for start, stop, omitting in _runs([(s, c.losses.omitted) for s, c in changes]):
             for content, size in zip(text.hashes[start:stop], text.sizes[start:stop], strict=True):
@@ -105,7 +111,7 @@ class ContextLines:
             hashes, done = self._load(entry).hashes, 0
             for start, stop, hiding in _runs([(s, c.not_shown) for s, c in self._changes(entry)]):
                 always_shown.update(hashes[done:start])
-                for content in hashes[start:stop]:
+                for content in hashes[start:stop] if hiding != self._all_settings else ():
                     hidden_under[content] = hidden_under.get(content, hiding) & hiding
                 done = stop
             always_shown.update(hashes[done:])

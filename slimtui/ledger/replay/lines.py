@@ -3,17 +3,19 @@
 import re
 from array import array
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from slimtui.engines.text.measure import UNITS_PER_TOKEN, weigh
 from slimtui.engines.text.plain import plain_text
+from slimtui.engines.text.ranges import Ranges
 
 # A read's line number, or a search hit's path and number.
-_PLACE = re.compile(r"\n *+(?:\d++(?:→|\t|[:|-]|  )|(?:[A-Za-z]:)?[^\s:]++:\d++:)")
+_LINE_LABEL = re.compile(r"\n *+(?:\d++(?:→|\t|[:|-]|  )|(?:[A-Za-z]:)?[^\s:]++:\d++:)")
 
 
 def contents(text: str) -> list[str]:
     """Each line without its colours, its place in a file and its padding."""
-    return list(map(str.strip, _PLACE.sub("\n", f"\n{plain_text(text)}").split("\n")[1:]))
+    return list(map(str.strip, _LINE_LABEL.sub("\n", f"\n{plain_text(text)}").split("\n")[1:]))
 
 
 def line_sizes(text: str) -> list[int]:
@@ -44,6 +46,22 @@ class Lines:
     @cached_property
     def sizes(self) -> array[int]:
         return array("q", line_sizes(self.text))
+
+    @cached_property
+    def _size_by_content(self) -> tuple[dict[int, int], int]:
+        found: dict[int, int] = {}
+        for content, size in zip(self.hashes, self.sizes, strict=True):
+            found[content] = found.get(content, 0) + size
+        return found, sum(self.sizes)
+
+    def tokens_missing(self, omitted: Ranges, shown: set[int]) -> int:
+        """Of the `omitted` lines whose content is not `shown`. After the first call it takes no
+        time for those lines, so that a new budget is as quick on a huge text as on a small one."""
+        by_content, total = self._size_by_content
+        missing = total - sum(by_content[content] for content in by_content.keys() & shown)
+        edges = [0, *chain.from_iterable(omitted), len(self.sizes)]
+        others = chain.from_iterable(map(range, edges[::2], edges[1::2]))
+        return missing - sum(self.sizes[line] for line in others if self.hashes[line] not in shown)
 
     def holding(self, part: str) -> list[tuple[int, str]]:
         """The number and text of each line that has `part`."""
