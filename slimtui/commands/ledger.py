@@ -27,8 +27,9 @@ from slimtui.report.bill import spent_line
 from slimtui.report.charts import Sentence
 from slimtui.report.table import Column, Section, Table
 from slimtui.stores.model import Session
-lazy from slimtui.ledger.advice import rank, usable_forecast
+lazy from slimtui.ledger.advice import forecast_and_rank
 lazy from slimtui.ledger.figures import Group
+lazy from slimtui.ledger.forecast import Forecast
 lazy from slimtui.ledger.plugin_check import check_plugin
 lazy from slimtui.ledger.predictor import Predictor
 lazy from slimtui.report.heading import heading
@@ -77,35 +78,33 @@ def run(args: Namespace) -> int:
     prices = load_prices(args.prices)
     first_line = None if args.json or args.csv else _FirstLine(prices, scope_named(args))
     workspace = open_workspace(args, on_usage=first_line.print_from_usage if first_line else None)
-    predictor = Predictor(workspace.store, prices=prices, keeps_texts=False)
+    store = workspace.store
+    predictor = Predictor(store, prices=prices, keeps_texts=False)
     if first_line and not first_line.is_printed:
-        sessions = filter(workspace.scope.has_session, workspace.store.sessions)
+        sessions = filter(workspace.scope.has_session, store.sessions)
         first_line.print(predictor.billing.bill(sessions, workspace.scope))
-    for gap in workspace.store.gaps if args.most is None else workspace.store.losses:
-        warn(gap)
-    with progress_bar(_("Slimming results")) as progress:
-        if args.json or args.csv:
+    if args.csv and not args.json:
+        with progress_bar(_("Slimming results")) as progress:
             forecast = predictor.forecast(workspace.settings_by_home, workspace.scope, progress)
-        else:
-            forecast = usable_forecast(predictor, workspace, progress)
-        ledger = Ledger(forecast)
-        if args.csv and not args.json:
-            print_csv(_flat_table(ledger, workspace.store.is_demo))
-            return 0
-        rankings = rank(predictor, workspace, forecast, progress)
+        _warn_of(store.losses)
+        print_csv(_flat_table(forecast, store.is_demo))
+        return 0
+    with progress_bar(_("Slimming results")) as progress:
+        forecast, rankings = forecast_and_rank(predictor, workspace, progress, args.json)
         hosts = (c for home, c in workspace.configs.items() if get_agent(home.agent).hosts_plugins)
         plugin = check_plugin(predictor, forecast, next(hosts, workspace.config), progress)
-    step = next_step(rankings, workspace)
-    gaps = [*workspace.store.problems, *workspace.store.gaps, *ledger.gaps()]
+    ledger, step = Ledger(forecast), next_step(rankings, workspace)
     if args.json:
+        _warn_of(store.losses)
         settings = {"engine": workspace.settings.engine, "settings": workspace.settings.values}
+        gaps = [*store.problems, *store.gaps, *ledger.gaps()]
         others = {"plugin": plugin_json(plugin), "gaps": gaps, "next": step.command}
         print_json(ledger.as_json(rankings) | settings | others, workspace)
         return 0
-    for gap in ledger.gaps():
-        warn(gap)
+    warnings = [*(store.gaps if args.most is None else store.losses), *ledger.gaps()]
     if plugin.differences and args.most is not None:
-        warn(str(plugin_parts(plugin)[0]))
+        warnings.append(str(plugin_parts(plugin)[0]))
+    _warn_of(warnings)
     first: list[Section] = [[*agents_sentences(forecast), Sentence(heading(workspace), "muted")]]
     first += chain.from_iterable(map(answer, rankings))
     if args.most is None:
@@ -115,13 +114,18 @@ def run(args: Namespace) -> int:
         lists = (table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS))
         hint = _("--full shows more.")
         first.append(next_sentences(step._replace(reason=f"{step.reason} {hint}")))
-        print_tables(*first, if_room=chain(spending(forecast), lists), above=1 + len(gaps))
+        print_tables(*first, if_room=chain(spending(forecast), lists), above=1 + 2 * len(warnings))
     return 0
 
 
-def _flat_table(ledger: Ledger, is_demo: bool) -> Table[dict[str, Any]]:
+def _warn_of(gaps: list[str]) -> None:
+    for gap in gaps:
+        warn(gap)
+
+
+def _flat_table(forecast: Forecast, is_demo: bool) -> Table[dict[str, Any]]:
     """A row of totals for each currency and one for each group, under the names of the JSON."""
-    forecast, rows = ledger.forecast, []
+    rows = []
     groups = [
         ("totals", Group("all", each.totals, "", currency, each.bill.total))
         for currency, each in forecast.by_currency.items()

@@ -11,7 +11,7 @@ from slimtui.export.comparison import comparison_html
 from slimtui.export.ledger import ledger_sections
 from slimtui.export.page import report_html, write_page
 from slimtui.i18n import _
-from slimtui.ledger.advice import rank, usable_forecast
+from slimtui.ledger.advice import forecast_and_rank
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.workspace import Workspace
@@ -57,8 +57,7 @@ def export_ledger(
 ) -> None:
     """Only `with_text` adds prompts, commands, lines of results and folders outside a project."""
     workspace = replace(workspace.with_settings(settings), scope=scope)
-    forecast = usable_forecast(predictor, workspace, progress)
-    rankings = rank(predictor, workspace, forecast, progress)
+    forecast, rankings = forecast_and_rank(predictor, workspace, progress)
     answer, details = ledger_sections(forecast, rankings, workspace, with_text)
     sections = ['<section class="answer">', *report_html(answer), "</section>"]
     title = heading(workspace, settings, is_for_others=not with_text)

@@ -102,8 +102,30 @@ def usable_forecast(
     predictor: Predictor, workspace: Workspace, progress: Progress = no_progress
 ) -> Forecast:
     """It promises no saving from an engine that cannot run."""
-    unslimmed = [home for home in workspace.homes if not may_slim(workspace, home)]
-    return predictor.forecast(workspace.settings_by_home, workspace.scope, progress, unslimmed)
+    by_home, scope = workspace.settings_by_home, workspace.scope
+    return predictor.forecast(by_home, scope, progress, _unslimmed(workspace))
+
+
+def _unslimmed(workspace: Workspace) -> list[Home]:
+    return [home for home in workspace.homes if not may_slim(workspace, home)]
+
+
+def forecast_and_rank(
+    predictor: Predictor, workspace: Workspace, progress: Progress, slims_everywhere: bool = False
+) -> tuple[Forecast, list[Ranking]]:
+    """The levers that need no engine are tried while other cores begin its replay."""
+
+    def try_levers() -> None:
+        for home, config in workspace.configs.items():
+            simulator = predictor.simulator(workspace.scope._replace(home=home))
+            for lever in (each for each in all_levers() if each.options):
+                progress(0, 1)
+                simulator.advice(lever, get_agent(home.agent), config)
+
+    unslimmed = [] if slims_everywhere else _unslimmed(workspace)
+    by_home, scope = workspace.settings_by_home, workspace.scope
+    forecast = predictor.forecast(by_home, scope, progress, unslimmed, try_levers)
+    return forecast, rank(predictor, workspace, forecast, progress)
 
 
 def rank(

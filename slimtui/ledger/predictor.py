@@ -138,14 +138,17 @@ class Predictor:
         scope: Scope = WHOLE_STORE,
         progress: Progress = no_progress,
         unslimmed: Collection[Home] = (),
+        meanwhile: Callable[[], None] = no_pause,
     ) -> Forecast:
         """Under one settings, or each session under those of its home. No engine runs in the homes
-        that are `unslimmed`."""
+        that are `unslimmed`. `meanwhile` is done while workers begin on new sessions."""
         by_home = self._for_each_home(settings) if isinstance(settings, Settings) else settings
         batches = {
             home: batch_of(() if home in unslimmed else (each,)) for home, each in by_home.items()
         }
-        found = self._for_each_session(batches, scope, progress, SessionPredictor.summary)
+        found = self._for_each_session(
+            batches, scope, progress, SessionPredictor.summary, meanwhile
+        )
         sessions = [
             SessionForecast(each, batches[each.session.home], summary)
             for each, summary in found.items()
@@ -181,6 +184,7 @@ class Predictor:
         scope: Scope,
         progress: Progress,
         work: Callable[[SessionPredictor, Batch, Scope, Pause], T],
+        meanwhile: Callable[[], None] = no_pause,
     ) -> dict[SessionPredictor, T]:
         wanted = {
             each: batches[each.session.home]
@@ -201,6 +205,7 @@ class Predictor:
             )
             worker, ids = Worker(self.inputs, batches, scope), [each.session.id for each in missing]
             with helpers_running(worker, ids, slimming // RESULTS_PER_WORKER):
+                meanwhile()
                 for each in missing:
                     pause = partial(progress, done, total)
                     pause()

@@ -115,23 +115,12 @@ def model_table(bill: Bill) -> Table[str]:
 
 def cost_column[Row](bill_of: Callable[[Row], Bill]) -> Column[Row]:
     """Each row's total, in another currency if that is all it has."""
-
-    def amount(row: Row) -> _Amount:
-        bill = bill_of(row)
-        return _Amount(bill.in_own_currency[1] or 0, bill.shown_total)
-
-    return Column(_("cost"), amount, lambda amount: amount.text)
-
-
-class _Amount(float):
-    """Sorts as a number, and shows with its own currency."""
-
-    text: str
-
-    def __new__(cls, amount: float, text: str) -> _Amount:
-        made = super().__new__(cls, amount)
-        made.text = text
-        return made
+    return Column(
+        _("cost"),
+        lambda row: bill_of(row).in_own_currency[1] or 0,
+        str,
+        text=lambda row: bill_of(row).shown_total,
+    )
 
 
 def tools_table(bill: Bill) -> Table[ToolUse]:
