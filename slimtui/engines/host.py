@@ -39,6 +39,8 @@ class Host(NamedTuple):
     """The most tokens of the latest messages that outlive a compaction."""
     compacts_at: int | None = None
     """The prompt size at which it compacts in this session, if that is known."""
+    puts_lines_back: bool = False
+    """Whether its shim restores a result as soon as a reference in it has lost its lines."""
 
     def spills(self, tool: str, blocks: Sequence[str]) -> bool:
         if self.spill is None or tool in self.spill.exempt_tools:

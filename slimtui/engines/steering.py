@@ -1,8 +1,8 @@
 """The options with which users steer an engine that cuts to a budget."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
+lazy from fnmatch import fnmatchcase
 
 lazy import regex
 
@@ -12,22 +12,16 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 lazy from slimtui.engines.text.plain import plain_text, without_line_numbers
+lazy from slimtui.engines.text.shell import commands_in, main_commands
 
 KEEP_LINES = "keepLines"
 TOOL_BUDGETS = "toolBudgets"
 COMMAND_BUDGETS = "commandBudgets"
+PATH_BUDGETS = "pathBudgets"
 
 _SECONDS_FOR_A_LINE = 1.0
 _LONGEST_SUGGESTION = 80
 _RULE = r"(?is)\s*(\S.*?)\s*=\s*([0-9]{1,15}|none)\s*"
-_SHELL_WORD = r"""(?:"[^"]*"|'[^']*'|[<>]&|&>|[^\s;&|()])+|[;&|()\n]"""
-_SEPARATORS = frozenset(";&|()\n")
-# These run the command that follows them.
-_LAUNCHERS = (
-    r"""^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\S*)|sudo|env|time|nice|exec|npx|timeout \d\S*"""
-    r"|(?:uv|poetry|pipenv) run|bundle exec|\S*python[\d.]*(?:\.exe)? -m) )+"
-)
-_PREPARATIONS = ("cd", "pushd", "export", "set", "source", ".", "echo", "set-location")
 
 
 def _check_pattern(pattern: str) -> None:
@@ -60,7 +54,7 @@ STEERING_OPTIONS = (
     Option(
         TOOL_BUDGETS,
         (),
-        N_("Budgets for single tools, such as grep=4000. With 0 or none, nothing is cut."),
+        N_("Budgets for single tools, such as grep=4000. With 0 or none, a result stays whole."),
         verify=_parse_rule,
     ),
     Option(
@@ -69,36 +63,68 @@ STEERING_OPTIONS = (
         N_("Budgets for commands that start with these words, such as git diff=none."),
         verify=_parse_rule,
     ),
+    Option(
+        PATH_BUDGETS,
+        (),
+        N_("Budgets for files that a call reads or names, such as *.csv=none or docs/*=8000."),
+        verify=_parse_rule,
+    ),
 )
 
 
-def budget_for(origin: Origin, settings: Settings) -> int:
-    """The budget of a result, or 0 for none: its command's, its tool's or the general one."""
-    own = own_budget(origin, settings)
+def budget_for(origin: Origin, settings: Settings, path: str | None = None) -> int:
+    """The budget of a result, or 0 for none: its own or the general one."""
+    own = own_budget(origin, settings, path)
     general: int = settings["readMaxResultTokens" if origin.tool == "read" else "maxResultTokens"]
     return general if own is None else own
 
 
-def own_budget(origin: Origin, settings: Settings) -> int | None:
-    """What `commandBudgets` or `toolBudgets` gives a result, if either names it.
+def may_cut(origin: Origin, settings: Settings, tokens: int) -> bool:
+    """Whether a result of that size can be over its budget, whichever file it shows."""
+    by_path = (budget for _pattern, budget in map(_parse_rule, settings[PATH_BUDGETS]))
+    return any(0 < budget < tokens for budget in (budget_for(origin, settings), *by_path))
 
-    The rule with the most words wins. Of several commands in one call, the most generous does.
+
+def own_budget(origin: Origin, settings: Settings, path: str | None = None) -> int | None:
+    """What a rule for its path, else its command, else its tool gives a result. 0 exempts it.
+
+    Of several files or commands in one call, the most generous wins.
     """
-    if settings[COMMAND_BUDGETS] and origin.command:
-        rules = {
-            tuple(words): budget
-            for name, budget in map(_parse_rule, settings[COMMAND_BUDGETS])
-            for words in _commands(name)
-        }
-        budgets = [
-            rules[max(matching, key=len)]
-            for words in _commands(origin.command)
-            if (matching := [rule for rule in rules if tuple(words[: len(rule)]) == rule])
-        ]
-        if budgets:
-            return max(budgets) if all(budgets) else 0
+    if budgets := _path_budgets(origin, settings, path) or _command_budgets(origin, settings):
+        return max(budgets) if all(budgets) else 0
     by_tool = {name.lower(): budget for name, budget in map(_parse_rule, settings[TOOL_BUDGETS])}
     return by_tool.get(origin.tool.lower())
+
+
+def _path_budgets(origin: Origin, settings: Settings, path: str | None) -> list[int]:
+    """A pattern matches the end of a path, from any folder, whatever the case and the slashes."""
+    if not settings[PATH_BUDGETS]:
+        return []
+    named = [word for words in commands_in(origin.command) for word in words[1:]]
+    paths = [_path_form(each) for each in (path, *named) if each]
+    return [
+        budget
+        for pattern, budget in map(_parse_rule, settings[PATH_BUDGETS])
+        if any(fnmatchcase(each, f"*{_path_form(pattern)}") for each in paths)
+    ]
+
+
+def _path_form(path: str) -> str:
+    return "/" + path.replace("\\", "/").casefold().removeprefix("./").lstrip("/")
+
+
+def _command_budgets(origin: Origin, settings: Settings) -> list[int]:
+    """For each command, the rule with the most words wins."""
+    rules = {
+        tuple(words): budget
+        for name, budget in map(_parse_rule, settings[COMMAND_BUDGETS])
+        for words in commands_in(name.lower())
+    }
+    return [
+        rules[max(matching, key=len)]
+        for words in (commands_in(origin.command.lower()) if rules else ())
+        if (matching := [rule for rule in rules if tuple(words[: len(rule)]) == rule])
+    ]
 
 
 def matching_lines(patterns: Sequence[str], lines: Sequence[str]) -> list[int]:
@@ -157,16 +183,6 @@ def with_own_budget(settings: Settings, origin: Origin, budget: int | None) -> S
 
 def _main_command(command: str) -> str:
     """The program, with its subcommand if it seems to have one."""
-    words = next((each for each in _commands(command) if each[0] not in _PREPARATIONS), [])
+    words = next(iter(main_commands(command.lower())), [])
     has_subcommand = len(words) > 1 and re.fullmatch(r"[a-z][a-z-]*", words[1])
     return " ".join(words[: 2 if has_subcommand else 1])
-
-
-def _commands(line: str) -> Iterator[list[str]]:
-    """The words of each command in a shell line, in lower case, from its program's bare name."""
-    for is_separator, group in groupby(re.findall(_SHELL_WORD, line), _SEPARATORS.__contains__):
-        command = " ".join(group).lower()
-        words = re.findall(_SHELL_WORD, re.sub(_LAUNCHERS, "", command))
-        if words and not is_separator:
-            program, *arguments = (word.strip("\"'") for word in words)
-            yield [re.sub(r"(?s)^.*[/\\]|\.(?:exe|cmd|bat)$", "", program), *arguments]

@@ -61,7 +61,8 @@ def _restore_batch(engine: str, plain: list[tuple[dict[str, Value], bool, str | 
 def history_key(session: Session, requests: int) -> int:
     """Stands for what the first `requests` requests carried.
 
-    A log that only grew has the same texts, but a new parent or snapshot changes what they mean.
+    A log that only grew has the same texts, but a new parent or snapshot changes what they mean,
+    and a new compaction tells where the agent was set to compact.
     """
     carried = [
         (entry.label, entry.tokens, entry.first, min(entry.stop, requests), entry.inherited)
@@ -70,4 +71,4 @@ def history_key(session: Session, requests: int) -> int:
         if entry.first < requests
         for r in [entry.result]
     ]
-    return zlib.crc32(marshal.dumps(carried, _PLAIN_MARSHAL))
+    return zlib.crc32(marshal.dumps((carried, len(session.compactions)), _PLAIN_MARSHAL))

@@ -25,3 +25,20 @@ def results_in_context(session: Session) -> Iterator[tuple[Result, list[Entry]]]
         for entry in entering.get(index, ()):
             insort(standing, entry, key=order.__getitem__)
         yield result, standing
+
+
+def prompt_tokens(session: Session, result: Result) -> int:
+    """The reported size of the request that made the call; 0 if there is none."""
+    has_request = 0 <= result.request < len(session.requests)
+    return session.requests[result.request].usage.input if has_request else 0
+
+
+def compaction_threshold(session: Session, request: int) -> int | None:
+    """Where the agent was set to compact, as its next automatic compaction shows, or its last."""
+    threshold = None
+    for each in session.compactions:
+        if each.kind == "summary" and each.trigger != "manual" and each.request:
+            threshold = each.reported_tokens or session.requests[each.request - 1].usage.input
+            if each.request > request:
+                break
+    return threshold or None

@@ -85,9 +85,9 @@ def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, engine, see
 
 def test_a_reference_goes_stale_after_its_rows_were_kept(tmp_path):
     log = DshLog()
-    target = read(log, "cart.py", source("cart"))
+    target = read(log, "cart.py", source("cart", 160))
     log.step("ok", command="true")
-    read(log, "cart.py", source("cart"))
+    read(log, "cart.py", source("cart", 160))
     counts = []
     for step in (log.reply, lambda: prune(log, target), log.reply, log.reply):
         step()
@@ -165,11 +165,11 @@ def test_other_prices_and_other_code_are_never_answered_from_the_cache(
 def test_a_fork_is_worked_out_again_when_its_parent_is_deleted_or_redacted(tmp_path, is_deleted):
     log = DshLog()
     log.prompt("Go.")
-    read(log, "cart.py", source("cart"))
+    read(log, "cart.py", source("cart", 160))
     log.step("ok", command="true")
-    read(log, "cart.py", source("cart"))
+    read(log, "cart.py", source("cart", 160))
     fork = fork_of(log)
-    read(fork, "cart.py", source("cart"))
+    read(fork, "cart.py", source("cart", 160))
     fork.reply()
     predictor_of(tmp_path, log, fork).forecast(settings("once"))
     parent = log.save(tmp_path, compressed=False)

@@ -23,7 +23,7 @@ from tests.ledger.random_sessions import RandomSession
 from tests.stores.dsh_log import DshLog
 
 ONCE = settings("once")
-CART = source("cart")
+CART = source("cart", 160)
 
 
 @pytest.fixture
@@ -65,9 +65,9 @@ def test_the_context_follows_pruning_compaction_forks_and_subagents(tmp_path, co
     assert earlier_ids(predictor_of(tmp_path, log, fork, subagent), contexts) == {
         "a": [],
         "b": ["a"],
-        "c": ["b"],
+        "c": ["a", "b"],
         "d": [],
-        "in fork": ["b", "c"],
+        "in fork": ["a", "b", "c"],
         "in subagent": [],
     }
 
@@ -91,7 +91,8 @@ def test_the_context_holds_what_was_served_and_a_fork_has_its_parents(tmp_path, 
     predictor = predictor_of(tmp_path, log, fork)
     predictor.forecast(ONCE)
     again = predictor.store.sessions[0].results[2]
-    [[edited, reread]] = contexts["next"]
+    [[pruned, edited, reread]] = contexts["next"]
+    assert (pruned.blocks, pruned.is_pruned) == (["[pruned]"], True)
     assert edited.call.changes[0].old_text == CART[9]
     assert reread.blocks == predictor.slim(again, ONCE).blocks != again.text.load()
 
@@ -114,9 +115,9 @@ def test_a_session_larger_than_the_memory_is_still_replayed_once(tmp_path, conte
 def test_a_reference_leads_to_the_lines_that_it_stands_for(tmp_path):
     log = DshLog()
     read(log, "cart.py", CART)
-    write(log, "bill.py", source("bill"))
+    write(log, "bill.py", source("bill", 160))
     read(log, "cart.py", CART)
-    read(log, "bill.py", source("bill"))
+    read(log, "bill.py", source("bill", 160))
     predictor = predictor_of(tmp_path, log)
     first, written, *later = predictor.store.results
     for result, expected in zip(later, (first, written), strict=True):
@@ -162,3 +163,14 @@ def test_the_steps_add_up_to_the_saving(tmp_path):
     assert {"references", "lineNumbers"} <= set(forecast.saved_by_step)
     assert set(forecast.saved_by_step) <= set(get_engine("once").defaults().options)
     assert sum(forecast.saved_by_step.values()) == forecast.totals.sentTokensSaved
+
+
+def test_a_prune_spares_a_result_that_slimming_brought_under_its_size(tmp_path):
+    log, lines = DshLog(), source("cart", 195)
+    target = read(log, "cart.py", lines)
+    read(log, "cart.py", lines)
+    prune(log, target)
+    log.reply()
+    predictor = predictor_of(tmp_path, log)
+    assert references(predictor, predictor.store.results[1])
+    assert predictor.forecast(ONCE).totals.staleReferences == 0

@@ -10,20 +10,20 @@ from slimtui.engines.options import Option
 from slimtui.engines.recovery import RECOVERY_OPTIONS
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
-from slimtui.engines.steering import STEERING_OPTIONS, budget_for
+from slimtui.engines.steering import STEERING_OPTIONS, budget_for, may_cut
 from slimtui.i18n import N_
 lazy from slimtui.engines.focus.result import FocusSlimmed
 lazy from slimtui.engines.focus.scoring import ScoredResult
 
 
 class FocusAnalysis(Analysis):
-    def __init__(self, blocks: Sequence[str], origin: Origin) -> None:
+    def __init__(self, blocks: Sequence[str], origin: Origin, path: str | None = None) -> None:
         self._scored = ScoredResult(blocks, origin.tool == "read")
-        self._origin = origin
+        self._origin, self._path = origin, path
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         """Intent changes nothing: the budget is a ceiling whatever was asked."""
-        return self.cut(budget_for(self._origin, settings), settings, notes)
+        return self.cut(budget_for(self._origin, settings, self._path), settings, notes)
 
     def cut(self, budget: int, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         """Cut to `budget`, whatever budgets `settings` hold."""
@@ -52,10 +52,10 @@ class Focus(Engine):
     def analyse(
         self, blocks: Sequence[str], origin: Origin, context: Context = NO_CONTEXT
     ) -> Analysis:
-        return FocusAnalysis(blocks, origin)
+        return FocusAnalysis(blocks, origin, context.call.path)
 
     def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
-        return not 0 < budget_for(origin, settings) < text_stats.tokens
+        return not may_cut(origin, settings, text_stats.tokens)
 
     def budget_option_for(self, origin: Origin) -> BudgetOption:
         return self.budgets[origin.tool == "read"]

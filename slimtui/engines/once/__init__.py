@@ -8,7 +8,7 @@ from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.once.markers import OPENING, depth_for
 from slimtui.engines.once.options import MIN_SAVED, OPTIONS, is_short
 from slimtui.engines.settings import Settings
-from slimtui.engines.steering import budget_for
+from slimtui.engines.steering import may_cut
 lazy from slimtui.engines.once.analysis import OnceAnalysis
 lazy from slimtui.engines.once.envelopes import unwrap
 lazy from slimtui.engines.once.reading import is_example, read_output
@@ -30,7 +30,7 @@ class Once(Engine):
         is_small: bool = text_stats.tokens <= settings[MIN_SAVED] or (
             origin.tool in ("edit", "write") and is_short(text_stats.lines, text_stats.units)
         )
-        return is_small and not 0 < budget_for(origin, settings) < text_stats.tokens
+        return is_small and not may_cut(origin, settings, text_stats.tokens)
 
     def budget_option_for(self, origin: Origin) -> BudgetOption:
         return self.budgets[origin.tool == "read"]

@@ -6,94 +6,90 @@ from itertools import compress
 from operator import is_not
 
 from slimtui.engines.base import Analysis
-from slimtui.engines.context import Context, Exchange, Origin
+from slimtui.engines.context import Context, Origin
+from slimtui.engines.once import result
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.envelopes import reports_failure
 from slimtui.engines.once.gaps import Gap, find_gaps, may_draw_on, with_way_back
 from slimtui.engines.once.options import MIN_SAVED, Steps, is_short, steps_in
-from slimtui.engines.once.repeating import asks_again
-from slimtui.engines.once.result import ASKED_AGAIN, LITTLE_TO_GAIN, OnceSlimmed
+from slimtui.engines.once.repeating import asks_again, recent_calls
+from slimtui.engines.once.result import OnceSlimmed
 from slimtui.engines.once.writing import Written, as_it_is, write
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
-from slimtui.engines.steering import budget_for
+from slimtui.engines.steering import budget_for, own_budget
 lazy from slimtui.engines.once.cutting import Cutter
-
-MOST_CALLS_BACK = 400
-"""A model could hardly follow a reference further, and a step's cost stops growing here."""
 
 
 class OnceAnalysis(Analysis):
     def __init__(self, blocks: Sequence[str], origin: Origin, context: Context) -> None:
         self._texts = list(blocks)
-        self._origin = origin
         # The caller's list may grow before a selection needs it.
-        self._context = Context(context.call, context.earlier[-MOST_CALLS_BACK:])
-        self._drafts: dict[Steps, _Draft] = {}
+        context = context._replace(earlier=list(context.earlier))
+        self._call = Call(origin, context, reports_failure(origin, blocks))
+        self._drafts: dict[tuple[Steps, bool], _Draft] = {}
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
-        return self._draft(settings).select(settings, notes or [None] * len(self._texts))
+        call, draft = self._call, self._draft(settings)
+        origin, host, notes = call.origin, call.context.host, notes or [None] * len(self._texts)
+        if own_budget(origin, settings, call.file) == 0:
+            return draft.whole(settings, result.EXEMPT)
+        slimmed: Slimmed = draft.select(settings, notes)
+        if slimmed.changed and host.may_prune(slimmed.blocks):
+            slimmed = self._draft(settings, keeps_ends=True).select(settings, notes)
+        budget = budget_for(origin, settings, call.file)
+        is_over_budget = 0 < budget < slimmed.stats["tokensOut"]
+        if not (slimmed.changed or is_over_budget):
+            return slimmed
+        if is_over_budget:
+            slimmed = draft.cutter.cut(budget, slimmed.stats["tokensOut"], settings, notes)
+        if asks_again(call, draft.blocks, slimmed.blocks if slimmed.is_lossless else ()):
+            return draft.whole(settings, result.ASKED_AGAIN)
+        if host.spills(origin.tool, slimmed.blocks):
+            return draft.whole(settings, result.SPILLED)
+        return slimmed
 
     def holds_in(self, context: Context, settings: Settings) -> bool:
-        own, other = self._context.earlier, context.earlier[-MOST_CALLS_BACK:]
-        if own == other:
-            return True
+        own, other = self._call.context.earlier, context.earlier
         differ = list(map(is_not, own, other))
         differing = [*compress(own, differ), *compress(other, differ)]
-        return self._draft(settings).holds_after(other, differing)
+        return not differing or (
+            recent_calls(self._call, own) == recent_calls(self._call, other)
+            and not any(may_draw_on(block, differing) for block in self._draft(settings).blocks)
+        )
 
-    def _draft(self, settings: Settings) -> _Draft:
-        steps = steps_in(settings)
-        if (draft := self._drafts.get(steps)) is None:
-            blocks = [Block(text, self._call, steps) for text in self._texts]
-            draft = self._drafts[steps] = _Draft(blocks, self._call)
+    def _draft(self, settings: Settings, keeps_ends: bool = False) -> _Draft:
+        key = steps_in(settings), keeps_ends
+        if (draft := self._drafts.get(key)) is None:
+            blocks = [Block(text, self._call, *key) for text in self._texts]
+            draft = self._drafts[key] = _Draft(blocks, self._call)
         return draft
-
-    @cached_property
-    def _call(self) -> Call:
-        return Call(self._origin, self._context, reports_failure(self._origin, self._texts))
 
 
 class _Draft:
     """A result under one choice of steps, for any budget."""
 
     def __init__(self, blocks: list[Block], call: Call) -> None:
-        self._blocks = blocks
+        self.blocks = blocks
         self._call = call
 
-    def select(self, settings: Settings, notes: Sequence[str | None]) -> Slimmed:
-        blocks, origin = self._blocks, self._call.origin
+    def select(self, settings: Settings, notes: Sequence[str | None]) -> OnceSlimmed:
         written = [
             self._write(block, gaps, note, settings[MIN_SAVED])
-            for block, gaps, note in zip(blocks, self._gaps, notes, strict=True)
+            for block, gaps, note in zip(self.blocks, self._gaps, notes, strict=True)
         ]
-        slimmed = OnceSlimmed(written, origin, settings, LITTLE_TO_GAIN)
-        budget = budget_for(origin, settings)
-        is_over_budget = 0 < budget < slimmed.stats["tokensOut"]
-        if (slimmed.changed or is_over_budget) and self._is_asked_again:
-            return OnceSlimmed(list(map(as_it_is, blocks)), origin, settings, ASKED_AGAIN)
-        if is_over_budget:
-            return self._cutter.cut(budget, slimmed.stats["tokensOut"], settings, notes)
-        return slimmed
+        return OnceSlimmed(written, self._call, settings, result.LITTLE_TO_GAIN)
 
-    def holds_after(self, earlier: Sequence[Exchange], differing: Sequence[Exchange]) -> bool:
-        """`differing` has what is in only one of `earlier` and its own context."""
-        return (
-            not any(may_draw_on(block, differing) for block in self._blocks if not _is_tiny(block))
-            and asks_again(self._call, self._blocks, earlier) == self._is_asked_again
-        )
+    def whole(self, settings: Settings, why: str) -> OnceSlimmed:
+        return OnceSlimmed(list(map(as_it_is, self.blocks)), self._call, settings, why)
+
+    @cached_property
+    def cutter(self) -> Cutter:
+        return Cutter(self.blocks, self._gaps, self._call)
 
     @cached_property
     def _gaps(self) -> list[list[Gap]]:
-        return [[] if _is_tiny(block) else find_gaps(block) for block in self._blocks]
-
-    @cached_property
-    def _is_asked_again(self) -> bool:
-        return asks_again(self._call, self._blocks, self._call.context.earlier)
-
-    @cached_property
-    def _cutter(self) -> Cutter:
-        return Cutter(self._blocks, self._gaps, self._call)
+        return [[] if _is_tiny(block) else find_gaps(block) for block in self.blocks]
 
     def _write(self, block: Block, gaps: list[Gap], note: str | None, least_saving: int) -> Written:
         if not _is_tiny(block):

@@ -1,21 +1,21 @@
-"""One block of a result, tidied and divided into its parts."""
+"""One block of a result, tidied and divided into runs of lines."""
 
 import re
 from functools import cached_property
-from itertools import chain
 
-from slimtui.engines.context import Context, Origin
-from slimtui.engines.once import markers
-from slimtui.engines.once.envelopes import notice_lines, unwrap
-from slimtui.engines.once.layout import Part, is_search, parts_of
-from slimtui.engines.once.matching import seeds_among
+from slimtui.engines.context import CallDetails, Context, Origin
+from slimtui.engines.once.envelopes import may_be_clipped, notice_lines, unwrap
+from slimtui.engines.once.layout import Run, is_search, runs_of
 from slimtui.engines.once.options import COLOUR_CODES, REDRAWS, Steps
-from slimtui.engines.once.sources import file_of
+from slimtui.engines.once.sources import Copy, file_of
 from slimtui.engines.once.terminal import without_colour_codes, without_progress_frames
+from slimtui.engines.steering import matching_lines
 from slimtui.engines.text.measure import tokens
 from slimtui.engines.text.ranges import Ranges
 lazy from slimtui.engines.text.failures import find_incidents
+lazy from slimtui.engines.text.plain import lines_at
 
+_CONFLICT_MARKER = r"(?m)(?<![<=>|])(?:<{7}|={7}|>{7}|\|{7})(?= |\r?$)"
 _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
 
 
@@ -29,10 +29,19 @@ class Call:
         self.file = file_of(context.call)
         self.shows_a_file = origin.tool in ("read", "edit", "write") or self.file is not None
         self.is_safe_to_repeat = origin.tool in ("read", "grep", "glob")
+        self._names: dict[Copy, str] = {}
 
-    @cached_property
-    def file_name(self) -> str:
-        return markers.file_name(self.file) if self.file else ""
+    def name_of(self, source: Copy) -> str:
+        if source not in self._names:
+            self._names[source] = source.name(self.context)
+        return self._names[source]
+
+    def is_like(self, origin: Origin, details: CallDetails) -> bool:
+        """Whether another call asked for the same."""
+        # A shell call has a description too, which the agent may word anew.
+        is_shell = origin.command and origin.tool in ("bash", "pwsh")
+        has_same_arguments = details.signature and details.signature == self.context.call.signature
+        return origin[:2] == self.origin[:2] and bool(is_shell or has_same_arguments)
 
     @cached_property
     def shows_a_program(self) -> bool:
@@ -41,7 +50,8 @@ class Call:
 
 
 class Block:
-    def __init__(self, served: str, call: Call, steps: Steps) -> None:
+    def __init__(self, served: str, call: Call, steps: Steps, keeps_ends: bool = False) -> None:
+        """With `keeps_ends`, all that a prune would leave stays as it is."""
         self.served = served
         """As the host would serve it."""
         self.tokens = tokens(served)
@@ -50,32 +60,58 @@ class Block:
         self.original, self.wrapping = unwrap(served)
         self.removed: dict[str, int] = {}
         """How many characters each step took out of lines that stay."""
-        self.text = self._tidied(self.original)
-        self.lines = self.text.split("\n")
+        self.keeps_ends = keeps_ends
+        lines = self.original.split("\n")
+        start, stop = self.middle = self._pruned_lines() if keeps_ends else (0, len(lines))
+        """The lines that may change."""
+        middle = "\n".join(lines[start:stop]) if keeps_ends else self.original
+        if (tidied := self._tidied(middle)) != middle:
+            lines[start:stop] = tidied.split("\n")
+        self.lines = lines
+        self.text = "\n".join(lines) if self.removed else self.original
 
     @cached_property
-    def parts(self) -> list[Part]:
-        return parts_of(self.lines, self.call.origin)
+    def runs(self) -> list[Run]:
+        lines, (start, stop) = self.lines, self.middle
+        runs = runs_of(lines[start:stop], self.call.origin, self.call.context.host, start)
+        return [run for run in (Run(0, lines[:start]), *runs, Run(stop, lines[stop:])) if run.lines]
 
     @cached_property
-    def numbered_runs(self) -> list[Part]:
-        return [part for part in self.parts if part.number is not None and not part.role]
+    def numbered_runs(self) -> list[Run]:
+        return [run for run in self.runs if run.number is not None and not run.role]
 
     @cached_property
-    def seeds(self) -> set[str]:
-        """The lines in each form in which an earlier result may show them."""
-        numbered = [part for part in self.parts if part.number is not None]
-        rows = [part.rows(with_path=False) for part in numbered if part.path]
-        printed = () if self.numbered_runs and self.call.shows_a_file else self.lines
-        return seeds_among(chain(printed, *rows, *(part.lines for part in numbered)))
-
-    @cached_property
-    def notices(self) -> Ranges:
-        return Ranges((line, line + 1) for line in notice_lines(self.lines))
+    def fixed(self) -> Ranges:
+        """The host's notices, and the ends that it would keep."""
+        ends = (0, self.middle[0]), (self.middle[1], len(self.lines))
+        return Ranges([*ends, *((line, line + 1) for line in notice_lines(self.lines))])
 
     @cached_property
     def failures(self) -> Ranges:
-        return Ranges((each.lines[0], each.lines[-1] + 1) for each in find_incidents(self.lines))
+        incidents = () if self.call.shows_a_program else find_incidents(self.lines)
+        return Ranges((each.lines[0], each.lines[-1] + 1) for each in incidents)
+
+    @cached_property
+    def checked(self) -> Ranges:
+        """What a look at the text may be for: conflict markers, and the user's `keepLines`."""
+        text, lines = self.text, matching_lines(self.steps.keep_lines, self.lines)
+        if any(7 * sign in text for sign in "<=>|"):
+            lines += lines_at(text, (each.start() for each in re.finditer(_CONFLICT_MARKER, text)))
+        return Ranges((line, line + 1) for line in lines)
+
+    @cached_property
+    def always_shown(self) -> Ranges:
+        """Within the runs that a marker may shorten."""
+        is_file_alone = self.call.shows_a_file and self.numbered_runs
+        notices = () if is_file_alone and not may_be_clipped(self.text) else self.fixed
+        return Ranges([*notices, *self.failures, *self.checked])
+
+    def _pruned_lines(self) -> tuple[int, int]:
+        """The start and stop of those that a prune would remove whole."""
+        text, prune = self.original, self.call.context.host.prune
+        assert prune
+        start = text.count("\n", 0, prune.head) + 1
+        return start, max(start, text.count("\n", 0, max(len(text) - prune.tail, 0)))
 
     def _tidied(self, text: str) -> str:
         origin = self.call.origin

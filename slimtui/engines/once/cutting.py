@@ -9,7 +9,7 @@ from slimtui.engines.focus import FocusAnalysis
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.gaps import Gap, address_in, with_way_back
-from slimtui.engines.once.layout import Part
+from slimtui.engines.once.layout import Run
 from slimtui.engines.once.result import OnceSlimmed
 from slimtui.engines.once.writing import Written, write
 from slimtui.engines.result import Fate, Slimmed, Span
@@ -45,7 +45,6 @@ class Cutter:
 
         `focus` counts the numbers and paths that are then left out, so its room is found by trial.
         """
-        origin = self._call.origin
         best = None
         # A room that fits and one that does not, each with the size that it gives.
         low, high = (0, 0), (self._tokens, uncut)
@@ -62,14 +61,14 @@ class Cutter:
                 continue
             # `focus` leaves room unused when it has nothing more worth saying.
             is_all = size == low[1]
-            best, low = OnceSlimmed(written, origin, settings, "", choice), (room, size)
+            best, low = OnceSlimmed(written, self._call, settings, "", choice), (room, size)
             if is_all or size >= _CLOSE_ENOUGH * budget:
                 break
         if best:
             return best
         # The markers alone are over the budget, so there is no room for references.
         originals = [block.served for block in self._blocks]
-        return FocusAnalysis(originals, origin).cut(budget, settings, notes)
+        return FocusAnalysis(originals, self._call.origin).cut(budget, settings, notes)
 
     def _write(self, index: int, spans: Sequence[Span], note: str | None) -> Written:
         block, offset = self._blocks[index], self._starts[index]
@@ -87,7 +86,11 @@ class Cutter:
                 lost.append(Span(Fate.OMITTED, gap.start, gap.stop, 0))
             else:
                 kept.append(gap)
-        protected = block.notices | ((gap.start, gap.stop) for gap in kept)
+        # A reference needs the lines above and below it.
+        protected = block.fixed | (
+            (gap.start, gap.stop) if gap.is_repeat else (gap.start - 1, gap.stop + 1)
+            for gap in kept
+        )
         cuts = [gap for span in _merged(lost) for gap in self._cuts_for(span, block, protected)]
         if cuts and note:
             cuts[0] = cuts[0].with_remark(note)
@@ -107,8 +110,8 @@ class Cutter:
             words, shown = markers.shortening(first, remarks), span.output[:1]
             yield Gap(span.start, span.stop, first, span.fate, self._step, words, shown=shown)
             return
-        for part, start, stop in stretches:
-            first = address_in(part, start)
+        for run, start, stop in stretches:
+            first = address_in(run, start)
             words = markers.omission(first, stop - start, remarks)
             yield Gap(start, stop, first, Fate.OMITTED, self._step, words)
             remarks = ""
@@ -118,9 +121,9 @@ def _without_gaps(block: Block, gaps: Sequence[Gap]) -> str:
     """The text with its gaps' lines emptied, so that every line keeps its position and number."""
     lines = list(block.lines)
     for gap in gaps:
-        part = block.parts[bisect_right(block.parts, gap.start, key=lambda each: each.start) - 1]
+        run = block.runs[bisect_right(block.runs, gap.start, key=lambda each: each.start) - 1]
         for line in range(gap.start, gap.stop):
-            text = part.lines[line - part.start] if gap.first.is_numbered else lines[line]
+            text = run.lines[line - run.start] if gap.first.is_numbered else lines[line]
             lines[line] = lines[line].removesuffix(text)
     return "\n".join(lines)
 
@@ -139,9 +142,9 @@ def _merged(spans: list[Span]) -> list[Span]:
     return merged
 
 
-def _by_numbering(runs: Sequence[Part], start: int, stop: int) -> Iterator[tuple[Part, int, int]]:
+def _by_numbering(runs: Sequence[Run], start: int, stop: int) -> Iterator[tuple[Run, int, int]]:
     """Split lines where a read's numbering starts or ends. The rest are named by position."""
-    unnumbered = Part(0, ())
+    unnumbered = Run(0, ())
     for index in range(bisect_right(runs, start, key=lambda run: run.stop), len(runs)):
         run = runs[index]
         if run.start >= stop:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block
-from slimtui.engines.once.layout import SEPARATORS, Part
+from slimtui.engines.once.layout import SEPARATORS, Run
 from slimtui.engines.once.options import COMMON_PREFIXES, SEARCH_HITS
-from slimtui.engines.text.ranges import Ranges
 
 # In characters, as are the other sizes here.
 _MARKER_COST = 8
@@ -24,30 +23,30 @@ class Group(NamedTuple):
     folder: str
 
 
-def groups_of_hits(parts: Sequence[Part], numbered_gaps: Ranges) -> Iterator[Group]:
-    """Each stretch of hits that grouping makes shorter, or that a marker needs grouped."""
-    for in_search, stretch in groupby(parts, lambda part: bool(part.path) or _separates(part)):
-        if in_search and (hits := [part for part in stretch if part.path]):
-            paths = [path for path, _parts in groupby(part.path for part in hits)]
+def groups_of_hits(runs: Sequence[Run]) -> Iterator[Group]:
+    """Each stretch of hits that grouping makes shorter."""
+    for in_search, stretch in groupby(runs, lambda run: bool(run.path) or _separates(run)):
+        if in_search and (hits := [run for run in stretch if run.path]):
+            paths = [path for path, _runs in groupby(run.path for run in hits)]
             folder = _common_start(paths, "/\\")
             if len(folder) * (len(paths) - 1) < _LEAST_GAIN:
                 folder = ""
-            before = sum((len(part.path) + 1) * len(part.lines) for part in hits)
+            before = sum((len(run.path) + 1) * len(run.lines) for run in hits)
             added = [markers.hits(0, folder), *(markers.heading(p[len(folder) :]) for p in paths)]
             after = sum(len(words) + _MARKER_COST for words in added)
-            if before > after or numbered_gaps.touches(hits[0].start, hits[-1].stop):
+            if before > after:
                 yield Group(hits[0].start, hits[-1].stop, folder)
 
 
-def common_prefixes(part: Part, block: Block) -> Iterator[tuple[int, int, str, str]]:
+def common_prefixes(run: Run, block: Block) -> Iterator[tuple[int, int, str, str]]:
     """The start, stop and prefix of lines that all begin alike, and the step that shortens them."""
     steps, call = block.steps, block.call
     is_dsh_search = steps.search_hits and call.origin.tool == "grep"
     if call.shows_a_file or not (steps.common_prefixes or is_dsh_search):
         return
-    stop = part.start
-    for opening, run in groupby(part.lines, lambda line: line[: len(_DSH_HIT)]):
-        lines = list(run)
+    stop = run.start
+    for opening, alike in groupby(run.lines, lambda line: line[: len(_DSH_HIT)]):
+        lines = list(alike)
         start, stop = stop, stop + len(lines)
         if is_dsh_search and opening == _DSH_HIT:
             prefix, step = _DSH_HIT, SEARCH_HITS
@@ -56,12 +55,12 @@ def common_prefixes(part: Part, block: Block) -> Iterator[tuple[int, int, str, s
         else:
             continue
         cost = len(markers.common_prefix(len(lines), prefix)) + _MARKER_COST + _LEAST_GAIN
-        if len(prefix) * len(lines) > cost and not block.notices.touches(start, stop):
+        if len(prefix) * len(lines) > cost and not block.fixed.touches(start, stop):
             yield start, stop, prefix, step
 
 
-def _separates(part: Part) -> bool:
-    return part.number is None and SEPARATORS.issuperset(part.lines)
+def _separates(run: Run) -> bool:
+    return run.number is None and SEPARATORS.issuperset(run.lines)
 
 
 def _common_start(texts: Sequence[str], endings: str) -> str:

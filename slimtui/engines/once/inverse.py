@@ -1,14 +1,15 @@
 """Rebuild a result from what was served and the context, which proves that nothing was hidden."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from slimtui.engines.context import NO_CONTEXT, Context
+from slimtui.engines.context import NO_CONTEXT, Context, Exchange, Origin
+from slimtui.engines.host import Host
+from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import unwrap
-from slimtui.engines.once.layout import Part
-from slimtui.engines.once.markers import Address, Place, file_name
-from slimtui.engines.once.reading import Absent, read_output, spelled_out
-from slimtui.engines.once.sources import file_of, sources_with
+from slimtui.engines.once.layout import Run
+from slimtui.engines.once.reading import read_output
+from slimtui.engines.once.sources import index_of
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
@@ -27,33 +28,37 @@ def rebuild(blocks: Sequence[str], context: Context = NO_CONTEXT) -> list[list[L
     return [_rebuild_text(unwrap(block)[0], context) for block in blocks]
 
 
+def dangling(earlier: Sequence[Exchange], host: Host) -> Iterator[Exchange]:
+    """The results with a reference to lines that the model no longer has."""
+    for count, exchange in enumerate(earlier):
+        if any(markers.BETWEEN in block for block in exchange.blocks):
+            try:
+                rebuild(exchange.blocks, Context(exchange.call, earlier[:count], host))
+            except SlimtuiError:
+                yield exchange
+
+
 def _rebuild_text(text: str, context: Context) -> list[Line]:
-    output = read_output(text) or [Part(0, text.split("\n"))]
-    parts = list(spelled_out(output))
-    for item in output:
-        if isinstance(item, Absent) and item.place and item.source:
-            found = _lines_at(item.place, item.source, item.stop - item.start, context)
-            parts.append(Part(item.start, found, item.number, path=item.path))
-    lines = [Line(None)] * output[-1].stop
-    for start, texts, number, _role, path in parts:
-        lines[start : start + len(texts)] = (
-            map(Line, texts)
-            if number is None
-            else (Line(each, n, path) for n, each in enumerate(texts, number))
-        )
+    lines: list[Line] = []
+    for item in read_output(text) or [Run(0, text.split("\n"))]:
+        count = item.stop - item.start
+        texts: Sequence[str | None] = [None] * count
+        if isinstance(item, Run):
+            texts = item.lines
+        elif item.back:
+            texts = [lines[n % item.back - item.back].text for n in range(count)]
+        elif item.source is not None:
+            texts = _lines_after(lines[-1].text if lines else None, count, item.source, context)
+        first = item.number
+        lines += (Line(each, first and first + n, item.path) for n, each in enumerate(texts))
     return lines
 
 
-def _lines_at(place: Place, first: Address, count: int, context: Context) -> list[str]:
-    if place.kind != "result" and not place.name:
-        place = place._replace(name=file_name(file_of(context.call) or ""))
-    for source in sources_with(context, None):
-        passage = source.passage
-        offset = first.line - passage.first.line
-        if (
-            source.place == place
-            and passage.first.is_numbered == first.is_numbered
-            and 0 <= offset <= len(passage.lines) - count
-        ):
-            return passage.lines[offset : offset + count]
+def _lines_after(line: str | None, count: int, name: str, context: Context) -> Sequence[str | None]:
+    for exchange in [Exchange(Origin(), context.call, ()), *context.earlier]:
+        for copy in index_of(exchange, context.host).copies:
+            if line and line in copy.positions and copy.has_name(name):
+                found = copy.lines[copy.positions[line] + 1 :][:count]
+                if len(found) == count and None not in found:
+                    return found
     raise SlimtuiError(_("a reference points at lines that are not in the context"))

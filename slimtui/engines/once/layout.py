@@ -7,6 +7,7 @@ from operator import eq
 from typing import NamedTuple
 
 from slimtui.engines.context import Origin
+from slimtui.engines.host import Host
 
 MATCH, NEARBY = ":", "-"
 SEPARATORS = frozenset(("--", "--\r", "", "\r"))
@@ -17,10 +18,15 @@ _PAGE = 64
 _PADDED = r"(?=[ 0-9]{6}) *([0-9]{1,9})"
 _NUMBERS_OF_A_READ = r" {0,9}([0-9]{1,9})(?:→|\t|: |:(?=\r?$)|(?<=[ 0-9]{6})  )"
 _NUMBERS_OF_AN_ECHO = r" {0,9}([0-9]{1,9})(?:→|\t)"
-_NUMBERS_OF_ANY_TOOL = rf"{_PADDED}(?:→|\t|  )"
+_NUMBERS_OF_AN_EDITOR = rf"{_PADDED}(?:→|\t|  )"
 _NUMBERS_OF_A_COMMAND = rf"{_PADDED}\t"
-_NUMBERING_COMMAND = r"\b(?:nl|cat\s+(?:-\w*n|--number))"
+_NUMBERING_COMMAND = r"(?:^|[;&|(\n'\"]|\bdo |\bthen )\s*(?:nl(?!\S)|cat\s+(?:-\w*n|--number))"
 _SEARCH_COMMAND = r"(?i)\b(?:[efz]?grep|rg|ag|ack|findstr|select-string|sls)\b"
+_NUMBERING_SEARCH = (
+    r"""\b(?:[efz]?grep|rg)\b(?:"[^"]*"|'[^']*'|[^|;&\n"']){0,400}?"""
+    r"\s(?:-[A-Za-z]*n|--line-number|--vimgrep)"
+    r"|(?i:(?<![^\s;&|(])(?:ag|ack|select-string|sls|findstr(?: /\w+)* /n)\s)"
+)
 _SELECT_STRING = r"(?i)\b(?:select-string|sls)\b"
 _ROW = r"([1-9][0-9]{0,8})([:-])"
 # An extension has a letter, or `pkg-1.2-3-x/a.c` and `10.0.0.1:80:` would be taken for hits.
@@ -36,7 +42,7 @@ _HIT = (
 )
 
 
-class Part(NamedTuple):
+class Run(NamedTuple):
     """Consecutive lines of one kind."""
 
     start: int
@@ -53,12 +59,12 @@ class Part(NamedTuple):
     def stop(self) -> int:
         return self.start + len(self.lines)
 
-    def between(self, start: int, stop: int) -> Part:
+    def between(self, start: int, stop: int) -> Run:
         if stop - start == len(self.lines):
             return self
         skipped = start - self.start
         number = None if self.number is None else self.number + skipped
-        return Part(start, self.lines[skipped : stop - self.start], number, self.role, self.path)
+        return Run(start, self.lines[skipped : stop - self.start], number, self.role, self.path)
 
     def rows(self, with_path: bool) -> list[str]:
         """A search's lines as grep prints them."""
@@ -67,22 +73,19 @@ class Part(NamedTuple):
         return [f"{path}{n}{role}{line}" for n, line in enumerate(self.lines, self.number or 0)]
 
 
-@lru_cache(maxsize=256)
 def is_search(origin: Origin) -> bool:
-    return origin.tool == "grep" or bool(
-        origin.command and re.search(_SEARCH_COMMAND, origin.command)
-    )
+    return origin.tool == "grep" or bool(re.search(_SEARCH_COMMAND, origin.command))
 
 
-def parts_of(lines: Sequence[str], origin: Origin, start: int = 0) -> list[Part]:
+def runs_of(lines: Sequence[str], origin: Origin, host: Host, start: int = 0) -> list[Run]:
     """Every line once, in order. `start` is the position of the first."""
-    parts: list[Part] = []
+    runs: list[Run] = []
     done = 0
-    for run in _numbered_runs(lines, origin):
-        parts += _unnumbered_parts(lines[done : run.start], origin, start + done)
-        parts.append(run._replace(start=start + run.start) if start else run)
+    for run in _numbered_runs(lines, _numbering(origin, host.numbered_tools)):
+        runs += _unnumbered_runs(lines[done : run.start], origin, start + done)
+        runs.append(run._replace(start=start + run.start) if start else run)
         done = run.stop
-    return parts + _unnumbered_parts(lines[done:], origin, start + done)
+    return runs + _unnumbered_runs(lines[done:], origin, start + done)
 
 
 def split_row(line: str) -> tuple[int, str, str] | None:
@@ -97,17 +100,21 @@ def without_number(line: str) -> str:
     return line[number.end() :] if number else line
 
 
-def _numbering(origin: Origin) -> str | None:
-    """A column of numbers that a command prints may be data, unless the command asked for it."""
+def _numbering(origin: Origin, numbered_tools: Sequence[str]) -> str | None:
+    """A column of numbers may be data, unless the tool or command is known to number lines."""
     if origin.command and origin.tool in ("bash", "pwsh", "read"):
-        return _NUMBERS_OF_A_COMMAND if re.search(_NUMBERING_COMMAND, origin.command) else None
+        may_number = "nl" in origin.command or "cat" in origin.command
+        numbers = may_number and re.search(_NUMBERING_COMMAND, origin.command)
+        return _NUMBERS_OF_A_COMMAND if numbers else None
+    if origin.tool not in numbered_tools:
+        return None
     if origin.tool == "read":
         return _NUMBERS_OF_A_READ
-    return _NUMBERS_OF_AN_ECHO if origin.tool in ("edit", "write") else _NUMBERS_OF_ANY_TOOL
+    return _NUMBERS_OF_AN_ECHO if origin.tool in ("edit", "write") else _NUMBERS_OF_AN_EDITOR
 
 
-def _numbered_runs(lines: Sequence[str], origin: Origin) -> Iterator[Part]:
-    if not (pattern := _numbering(origin)):
+def _numbered_runs(lines: Sequence[str], pattern: str | None) -> Iterator[Run]:
+    if not pattern:
         return
     find_number = re.compile(pattern).match
     texts: list[str] = []
@@ -119,12 +126,12 @@ def _numbered_runs(lines: Sequence[str], origin: Origin) -> Iterator[Part]:
         number = int(match[1])
         if (index, number) != (start + len(texts), first + len(texts)):
             if len(texts) >= _SHORTEST_RUN:
-                yield Part(start, texts, first)
+                yield Run(start, texts, first)
             start, first, texts = index, number, []
         texts += _lines_numbered_like(match, lines, index)
         index = start + len(texts)
     if len(texts) >= _SHORTEST_RUN:
-        yield Part(start, texts, first)
+        yield Run(start, texts, first)
 
 
 def _lines_numbered_like(match: re.Match[str], lines: Sequence[str], start: int) -> list[str]:
@@ -150,23 +157,17 @@ def _prefixes(page: int, width: int, separator: str) -> list[str]:
     return [f"{n:>{width}}{separator}" for n in range(page * _PAGE, (page + 1) * _PAGE)]
 
 
-def _unnumbered_parts(lines: Sequence[str], origin: Origin, start: int) -> list[Part]:
+def _unnumbered_runs(lines: Sequence[str], origin: Origin, start: int) -> list[Run]:
     if not lines:
         return []
-    if is_search(origin) or (origin.tool != "read" and not origin.command and _all_hits(lines)):
-        return _search_parts(lines, bool(re.search(_SELECT_STRING, origin.command)), start)
-    return [Part(start, lines)]
+    if re.search(_NUMBERING_SEARCH, origin.command) if origin.command else origin.tool == "grep":
+        return _search_runs(lines, bool(re.search(_SELECT_STRING, origin.command)), start)
+    return [Run(start, lines)]
 
 
-def _all_hits(lines: Sequence[str]) -> bool:
-    """Whether a text of unknown origin looks like a search's."""
-    hits = [re.match(_HIT, line) if ":" in line or "-" in line else None for line in lines[:12]]
-    return 3 * sum(bool(hit and " " not in hit[1]) for hit in hits) > 2 * len(hits)
-
-
-def _search_parts(lines: Sequence[str], has_arrows: bool, start: int) -> list[Part]:
+def _search_runs(lines: Sequence[str], has_arrows: bool, start: int) -> list[Run]:
     find_hit, find_row, find_file = (re.compile(each).match for each in (_HIT, _ROW, _FILE))
-    parts: list[Part] = []
+    runs: list[Run] = []
     texts: list[str] = []
     last_path, last_role, last_number = "", "", -1
     for index, line in enumerate(lines, start):
@@ -185,15 +186,26 @@ def _search_parts(lines: Sequence[str], has_arrows: bool, start: int) -> list[Pa
             if path != last_path and number == last_number + 1 and _is_spelling(path, last_path):
                 path = last_path
         goes_on = not role or (path == last_path and number == last_number + 1)
-        if parts and role == last_role and goes_on:
+        if runs and role == last_role and goes_on:
             texts.append(text)
         else:
             texts = [text]
-            parts.append(Part(index, texts, number if role else None, role, path))
+            runs.append(Run(index, texts, number if role else None, role, path))
         last_path, last_role, last_number = path, role, number
-    if not any(part.role == MATCH for part in parts):
-        return [Part(start, lines)]
-    return parts
+    if not any(run.role == MATCH for run in runs):
+        return [Run(start, lines)]
+    return [
+        run
+        if run.role != NEARBY or _has_a_hit(run, runs[max(index - 1, 0) : index + 2])
+        else Run(run.start, lines[run.start - start : run.stop - start])
+        for index, run in enumerate(runs)
+    ]
+
+
+def _has_a_hit(run: Run, neighbours: Sequence[Run]) -> bool:
+    """Lines near a hit number on from it, or up to it. Dates in a row only look like them."""
+    offset = (run.number or 0) - run.start
+    return any(each.role == MATCH and each.number == offset + each.start for each in neighbours)
 
 
 def _is_spelling(path: str, other: str) -> bool:

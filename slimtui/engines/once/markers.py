@@ -5,48 +5,45 @@ than any in the text, so no line ever needs escaping.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from slimtui.engines.context import Origin
+lazy from slimtui.engines.text.shell import main_commands
 
 # One token each in today's tokenizers, where the other engines' ⟪ and ⟫ cost about three.
 OPENING, CLOSING = "«", "»"
 REPEAT_HINT = "repeat this call to see them"
+READ_HINT = "read the file again to see them"
+NEW_END = "changed: it now ends here, where more lines followed before"
 
 _NUMBER = "[0-9]{1,10}"
-_LONGEST_NAME = 255
-_NAME = f"[^;]{{1,{_LONGEST_NAME}}}"
-_SUBJECT_LENGTH = 40
+_LONGEST_LABEL = 80
+BETWEEN = "between the lines above and below"
 
-RUN = rf"lines (?P<first>{_NUMBER})-(?P<last>{_NUMBER}) follow(?P<numbered> with their numbers)?"
-ANCHOR = rf"line (?P<first>{_NUMBER})"
+RUN = (
+    rf"lines (?P<first>{_NUMBER})-(?P<last>{_NUMBER})(?: follow)?(?P<numbered> with their numbers)?"
+)
+ANCHOR = rf"(?P<output>output )?line (?P<first>{_NUMBER})"
 HITS = rf"(?P<count>{_NUMBER}) search lines follow(?:; paths are under (?P<folder>.+))?"
 HEADING = "in (?P<path>.+)"
 PREFIX = rf'the next (?P<count>{_NUMBER}) lines each start with "(?P<prefix>.+)"'
 REMARK = rf"(?P<count>{_NUMBER}) lines? follows?(?: as they are|, without .+)"
+CHANGE = rf"{NEW_END}|changed: {_NUMBER} lines? that you saw here before (?:is|are) gone"
+# Logs hold these: they counted calls back.
+_REFERENCE_OF_VERSION_0_2 = (
+    r"(?:unchanged since|(?:is|are) (?:output )?lines? \d+(?:-\d+)? of) "
+    r"(?:your (?:\d+\w\w )?last (?:read|edit|write)(?: of [^;]+)?"
+    r"|(?:[^;]{1,255}? in )?the (?:previous result|result \d+ calls ago)(?: \([^;]*\))?)"
+)
 GAP = (
     rf"(?P<output>output )?lines? (?P<first>{_NUMBER})(?:-(?P<last>{_NUMBER}))?"
     r"(?:(?P<equal> repeat the line above, \d+ more times)"
     rf"| repeat (?:output )?lines (?P<above>{_NUMBER})-\d+"
     r"|(?P<omitted> omitted.*)"
     r"|(?P<shortened> follows, shortened.*)"
-    r"| (?:unchanged since"
-    rf"|(?:is|are) (?P<of_output>output )?lines? (?P<source>{_NUMBER})(?:-\d+)? of)"
-    rf" (?:your (?:(?P<nth>{_NUMBER})\w\w )?last (?P<kind>read|edit|write)"
-    rf"(?: of (?P<file>{_NAME}))?"
-    rf"|(?:(?P<hit_file>{_NAME}?) in )?the (?:previous result|result (?P<back>{_NUMBER}) calls ago)"
-    r"(?: \([^;]*\))?)(?:; .*)?)"
+    rf"| (?:match (?P<source>[^;]+), {BETWEEN}|{_REFERENCE_OF_VERSION_0_2})(?:; .*)?)"
 )
-
-
-class Place(NamedTuple):
-    """Where in the context some lines stand, in terms that a model can follow."""
-
-    kind: str
-    """`read`, `edit`, `write` or `result`."""
-    back: int
-    """1 for the latest of its kind. Reads and changes are counted among files of one name."""
-    name: str
-    """The file's name, without folders; empty for a result that is not about a known file."""
 
 
 class Address(NamedTuple):
@@ -68,17 +65,13 @@ def bracket(words: str, depth: int) -> str:
     return f"{OPENING * depth}{words}{CLOSING * depth}"
 
 
-def file_name(path: str) -> str:
-    name = path[max(path.rfind("/"), path.rfind("\\")) + 1 :]
-    return _one_phrase(name[:_LONGEST_NAME]) or "the file"
+def run(first: int, count: int, all_follow: bool, keeps_numbers: bool) -> str:
+    lines = f"lines {first}-{first + count - 1}"
+    return f"{lines}{' follow' * all_follow}{' with their numbers' * keeps_numbers}"
 
 
-def run(first: int, count: int, keeps_numbers: bool) -> str:
-    return f"lines {first}-{first + count - 1} follow{' with their numbers' * keeps_numbers}"
-
-
-def anchor(number: int) -> str:
-    return f"line {number}"
+def anchor(line: Address) -> str:
+    return _lines(line, 1)
 
 
 def hits(count: int, folder: str) -> str:
@@ -115,48 +108,41 @@ def shortening(line: Address, remarks: str) -> str:
     return f"{_lines(line, 1)} follows, shortened{remarks}"
 
 
-def reference(
-    first: Address, count: int, source: Address, place: Place, subject: str, own_name: str
-) -> str:
-    """`own_name` is that of the file which the result itself shows, and goes without saying."""
-    lines, where = _lines(first, count), _place(place, subject, own_name)
-    if place.kind == "read" and first == source and first.is_numbered:
-        return f"{lines} unchanged since {where}"
-    return f"{lines} {'is' if count == 1 else 'are'} {_lines(source, count)} of {where}"
+def reference(first: Address, count: int, source: str) -> str:
+    return f"{_lines(first, count)} match {source}, {BETWEEN}"
 
 
-def read_hint(name: str) -> str:
-    return f"read {name} again to see them"
+def removal(count: int) -> str:
+    if count == 1:
+        return "changed: 1 line that you saw here before is gone"
+    return f"changed: {count} lines that you saw here before are gone"
 
 
-def place_in(gap: re.Match[str]) -> Place:
-    """The place that a reference names, given its match of `GAP`. A file's name may be missing."""
-    if gap["kind"]:
-        return Place(gap["kind"], int(gap["nth"] or 1), gap["file"] or "")
-    return Place("result", int(gap["back"] or 1), gap["hit_file"] or "")
+def file_source(path: str, is_written: bool) -> str:
+    return f"{'what you wrote to' if is_written else 'an earlier read of'} {_one_phrase(path)}"
+
+
+def short_path(path: str, others: Iterable[str]) -> str:
+    """Its name with one folder, and as many more as tell it from the other paths."""
+    starts = [match.end() for match in re.finditer(r"[\\/]", path)][1:-1]
+    endings = (path[start:] for start in reversed(starts))
+    rivals = [other for other in others if other != path]
+    return next((end for end in endings if not any(each.endswith(end) for each in rivals)), path)
+
+
+def result_source(origin: Origin, subject: str) -> str:
+    """Any of a call's commands may have printed the lines, so it names all of them or none."""
+    labels = [f"{origin.tool} {subject}"]
+    if origin.command:
+        commands = main_commands(origin.command)
+        labels = [", ".join(" ".join(words[:most]) for words in commands) for most in (None, 2)]
+    label = next((each for each in labels if 0 < len(each) <= _LONGEST_LABEL), origin.tool)
+    return f"an earlier result ({_one_phrase(label)})"
 
 
 def _lines(first: Address, count: int) -> str:
     lines = f"line {first.line}" if count == 1 else f"lines {first.line}-{first.line + count - 1}"
     return lines if first.is_numbered else f"output {lines}"
-
-
-def _place(place: Place, subject: str, own_name: str) -> str:
-    kind, back, name = place
-    if kind != "result":
-        call = f"your last {kind}" if back == 1 else f"your {_ordinal(back)} last {kind}"
-        return call if name == own_name else f"{call} of {name}"
-    result = "the previous result" if back == 1 else f"the result {back} calls ago"
-    if name:
-        return f"{name} in {result}"
-    if len(subject) > _SUBJECT_LENGTH:
-        subject = f"{subject[: _SUBJECT_LENGTH - 3]}..."
-    return f"{result} ({_one_phrase(subject)})" if subject else result
-
-
-def _ordinal(number: int) -> str:
-    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{ending}"
 
 
 def _one_phrase(text: str) -> str:

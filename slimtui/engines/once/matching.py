@@ -1,84 +1,86 @@
-"""Find the runs of a text that stand in the context, in time linear in both."""
+"""Find the lines of a text that stand in an earlier one, or higher up in the same."""
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress, count, repeat
-from operator import gt
+from operator import gt, ne
 from typing import NamedTuple
 
-from slimtui.engines.once.sources import Source
+from slimtui.engines.once.sources import Copy, Earlier
 
-# Shorter lines, such as a closing brace, are in every source and so tell nothing.
-_SHORTEST_SEED = 8
+_SHORTEST_LANDMARK = 8
+_FIRST_REACH = 32
 _MOST_CANDIDATES = 12
-_LEAST_LOOK_BACK = 32
 _WINDOW = 4
 
 
 class Match(NamedTuple):
+    """Lines that stand in `source` between the same two lines as here."""
+
     start: int
     stop: int
-    source: Source
+    source: Copy
     offset: int
-    """Where in the source's passage the run starts."""
-
-    def between(self, start: int, stop: int) -> Match:
-        return Match(start, stop, self.source, self.offset + start - self.start)
+    """Where in the source they start."""
 
 
-def seeds_among(lines: Iterable[str]) -> set[str]:
-    return {line for line in lines if len(line) >= _SHORTEST_SEED}
+def is_landmark(line: str, copy: Copy) -> bool:
+    """Whether a model that looks for the line in that text finds one place."""
+    return (
+        copy.counts[line] == 1
+        and len(line.strip()) >= _SHORTEST_LANDMARK
+        and any(map(str.isalnum, line))
+    )
 
 
-class Matcher:
-    def __init__(self, seeds: set[str], sources: Iterable[Source]) -> None:
-        """A run is found if one of its lines is among `seeds`. Earlier sources win a tie."""
-        self._candidates: dict[str, list[Source]] = {}
-        wanted = set(seeds)
-        for source in sources:
-            for line in source.passage.first_places.keys() & wanted:
-                candidates = self._candidates.setdefault(line, [])
-                candidates.append(source)
-                if len(candidates) == _MOST_CANDIDATES:
-                    wanted.remove(line)
-
-    def matches(self, lines: Sequence[str]) -> list[Match]:
-        """In order and without overlap. Each is the longest that its first unusual line gives."""
-        found: list[Match] = []
-        done = 0
-        are_seeds = map(self._candidates.__contains__, lines if self._candidates else ())
-        for index in compress(count(), are_seeds):
-            if index < done:
-                continue
-            match = max(
-                (_run_through(lines, index, source) for source in self._candidates[lines[index]]),
-                key=lambda each: each.stop - each.start,
-            )
-            while found and found[-1].start >= match.start:
-                found.pop()
-            if found and found[-1].stop > match.start:
-                last = found[-1]
-                if last.stop - last.start < match.stop - match.start:
-                    found[-1] = last.between(last.start, match.start)
-                else:
-                    match = match.between(last.stop, match.stop)
-            found.append(match)
+def find_matches(lines: Sequence[str], start: int, stop: int, earlier: Earlier) -> Iterator[Match]:
+    """In order. Wherever else a model finds the line above a match, the same lines follow it."""
+    own = set(lines[start:stop])
+    known = set().union(*(own & source.positions.keys() for source in earlier.sources))
+    done = start
+    for index in compress(count(start), map(known.__contains__, lines[start:stop])):
+        if index < done or len(lines[index]) < _SHORTEST_LANDMARK:
+            continue
+        if match := _match_after(lines, index, stop, earlier):
+            yield match
             done = match.stop
-        return found
 
 
-def _run_through(lines: Sequence[str], index: int, source: Source) -> Match:
-    known = source.passage.lines
-    shift = source.passage.first_places[lines[index]] - index
-    stop, limit = index + 1, min(len(lines), len(known) - shift)
-    while stop < limit and lines[stop] == known[stop + shift]:
-        stop += 1
-    # Looking back no further than ahead keeps the whole search linear.
-    start, limit = index, max(0, -shift, index - max(stop - index, _LEAST_LOOK_BACK))
-    while start > limit and lines[start - 1] == known[start - 1 + shift]:
-        start -= 1
-    return Match(start, stop, source, start + shift)
+def _match_after(lines: Sequence[str], index: int, stop: int, earlier: Earlier) -> Match | None:
+    line = lines[index]
+    holders = [copy for copy in earlier.copies if line in copy.positions]
+    unclear = {copy.kind for copy in holders if not is_landmark(line, copy)}
+    holders = [copy for copy in holders if copy.kind not in unclear]
+    sources = [copy for copy in holders if copy in earlier.sources]
+    if not sources:
+        return None
+    # Looking only a little further than the last time keeps the whole search linear.
+    reach = length = _FIRST_REACH // 4
+    while length == reach:
+        reach *= 4
+        own = lines[index : min(index + reach, stop)]
+        lengths, limits = {}, dict[tuple[str, bool], int]()
+        for copy in holders:
+            lengths[copy], limit = _agreement(own, copy)
+            limits[copy.kind] = min(limit, limits.get(copy.kind, limit))
+        source = max(sources, key=lambda copy: min(lengths[copy], limits[copy.kind]))
+        length = min(lengths[source], limits[source.kind])
+    below = next((n for n in range(length - 1, 0, -1) if is_landmark(own[n], source)), 0)
+    return Match(index + 1, index + below, source, source.positions[line] + 1) if below else None
+
+
+def _agreement(own: Sequence[str], copy: Copy) -> tuple[int, int]:
+    """From the first of `own`: how many lines the copy shows alike, and how many before it
+    shows another."""
+    start = copy.positions[own[0]]
+    theirs = copy.lines[start : start + len(own)]
+    same = len(theirs)
+    for index in compress(count(), map(ne, own, theirs)):
+        same = min(same, index)
+        if theirs[index] is not None:
+            return same, index
+    return same, len(own)
 
 
 class RepeatFinder:
@@ -91,7 +93,7 @@ class RepeatFinder:
         are_recurring = map(gt, map(counts.__getitem__, self._windows), repeat(1))
         has_any = len(counts) < len(self._windows)
         self._recurring = list(compress(count(), are_recurring)) if has_any else []
-        self._places: dict[int, list[int]] = {}
+        self._positions: dict[int, list[int]] = {}
         self._is_shown = bytearray(len(lines))
 
     def repeats(self, start: int, stop: int) -> Iterator[tuple[int, int, int]]:
@@ -102,17 +104,17 @@ class RepeatFinder:
         for index in recurring[bisect_left(recurring, start) : bisect_left(recurring, stop)]:
             if not self._is_shown[index]:
                 continue
-            places = self._places.setdefault(self._windows[index], [])
-            if places and index >= done:
-                length, back = max((self._length(at, index, stop), index - at) for at in places)
+            positions = self._positions.setdefault(self._windows[index], [])
+            if positions and index >= done:
+                length, back = max((self._length(at, index, stop), index - at) for at in positions)
                 if length > _WINDOW:
                     yield index, index + length, back
                 # Looking again only from the middle of a block keeps the search linear.
                 done = index + (
                     length if not all(self._is_shown[index : index + length]) else length // 2
                 )
-            if len(places) < _MOST_CANDIDATES:
-                places.append(index)
+            if len(positions) < _MOST_CANDIDATES:
+                positions.append(index)
 
     def leave_out(self, start: int, stop: int) -> None:
         self._is_shown[start:stop] = bytes(stop - start)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from slimtui.engines.options import Option
 from slimtui.engines.recovery import RECOVERY_OPTIONS
 from slimtui.engines.settings import Settings
-from slimtui.engines.steering import STEERING_OPTIONS
+from slimtui.engines.steering import KEEP_LINES, STEERING_OPTIONS
 from slimtui.i18n import N_
 
 REFERENCES = "references"
@@ -58,7 +58,7 @@ OPTIONS = (
     ),
     Option(
         MIN_SAVED,
-        20,
+        10,
         N_("A result that would shrink by fewer tokens passes unchanged."),
         minimum=1,
         trials=(100,),
@@ -81,6 +81,7 @@ class Steps(NamedTuple):
     redraws: bool
     common_prefixes: bool
     anchor_every: int
+    keep_lines: tuple[str, ...]
 
 
 _STEP_KEYS = (
@@ -94,6 +95,7 @@ _STEP_KEYS = (
     REDRAWS,
     COMMON_PREFIXES,
     ANCHOR_EVERY,
+    KEEP_LINES,
 )
 
 

@@ -1,13 +1,12 @@
 """Read `once`'s own output back, from its text alone."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from slimtui.engines.once import markers
-from slimtui.engines.once.layout import NEARBY, SEPARATORS, Part, split_row, without_number
-from slimtui.engines.once.markers import Address, Place
+from slimtui.engines.once.layout import NEARBY, SEPARATORS, Run, split_row, without_number
+from slimtui.engines.once.markers import Address
 
 
 class Absent(NamedTuple):
@@ -19,16 +18,15 @@ class Absent(NamedTuple):
     path: str
     back: int = 0
     """Set if each line repeats the one that is so many lines above it."""
-    place: Place | None = None
-    source: Address | None = None
-    """With `place`, what a reference points at."""
+    source: str | None = None
+    """The name of the text that a reference points at; empty in the form of version 0.2."""
 
 
 class _NotOurs(Exception):
     pass
 
 
-def read_output(text: str) -> list[Part | Absent] | None:
+def read_output(text: str) -> list[Run | Absent] | None:
     """Every original line once, in order; None for a text that `once` did not write.
 
     Each marker states a position or a count, so one that is only quoted does not add up.
@@ -43,9 +41,10 @@ def read_output(text: str) -> list[Part | Absent] | None:
     }
     depth = max(depths.values())
     try:
-        return list(_Reader(lines).read([i for i in depths if depths[i] == depth], depth))
+        output = list(_Reader(lines).read([i for i in depths if depths[i] == depth], depth))
     except _NotOurs:
         return None
+    return output or None
 
 
 def is_example(text: str) -> bool:
@@ -56,38 +55,6 @@ def is_example(text: str) -> bool:
     is_movable = any(re.fullmatch(each, words) for each in (markers.RUN, markers.HITS))
     is_first = not text.startswith(markers.OPENING)
     return is_movable and is_first and before.rpartition("\n")[2].startswith(("```", "~~~"))
-
-
-def spelled_out(output: Sequence[Part | Absent], most_times: int | None = None) -> Iterator[Part]:
-    """The lines that a text holds by itself: those that it shows, and their repeats.
-
-    Repeats are left out once they would be over `most_times` as many as the lines shown.
-    """
-    shown = [item for item in output if isinstance(item, Part)]
-    spare = most_times * sum(len(part.lines) for part in shown) if most_times else output[-1].stop
-    for item in output:
-        if isinstance(item, Part):
-            yield item
-        elif item.back and (count := item.stop - item.start) <= spare:
-            spare -= count
-            is_numbered = item.number is not None
-            lines = _lines_at(shown, item.start - item.back, min(item.back, count), is_numbered)
-            if lines:
-                path = item.path if is_numbered else ""
-                lines *= count // len(lines)
-                yield Part(item.start, lines, item.number, NEARBY if path else "", path)
-
-
-def _lines_at(shown: Sequence[Part], start: int, count: int, are_bare: bool) -> list[str]:
-    """Empty unless all are shown. A search's lines are bare, or as the tool printed them."""
-    lines: list[str] = []
-    for index in range(bisect_right(shown, start, key=lambda part: part.stop), len(shown)):
-        part, position = shown[index], start + len(lines)
-        if part.start > position or len(lines) == count:
-            break
-        part = part.between(position, min(part.stop, start + count))
-        lines += part.lines if are_bare or part.number is None else part.rows(with_path=True)
-    return lines if len(lines) == count else []
 
 
 def _expect(condition: object) -> None:
@@ -108,7 +75,7 @@ class _Reader:
         self._shortened = False
         """Whether the next line is only what a budget left of one."""
 
-    def read(self, marker_lines: list[int], depth: int) -> Iterator[Part | Absent]:
+    def read(self, marker_lines: list[int], depth: int) -> Iterator[Run | Absent]:
         done = 0
         for index in marker_lines:
             yield from self._shown(done, index)
@@ -121,17 +88,17 @@ class _Reader:
         _expect(self._position >= max(self._run_stop, self._hits_stop, self._prefix_stop))
         _expect(self._stated_total in (None, self._position))
 
-    def _shown(self, start: int, stop: int) -> Iterator[Part]:
+    def _shown(self, start: int, stop: int) -> Iterator[Run]:
         start += self._shortened
         self._shortened = False
         _expect(start <= stop)
         while start < stop:
-            part = self._next_part(start, stop)
-            start += len(part.lines)
-            self._position = part.stop
-            yield part
+            run = self._next_part(start, stop)
+            start += len(run.lines)
+            self._position = run.stop
+            yield run
 
-    def _next_part(self, start: int, stop: int) -> Part:
+    def _next_part(self, start: int, stop: int) -> Run:
         position = self._position
         in_hits = position < self._hits_stop
         if position < self._run_stop:
@@ -139,22 +106,22 @@ class _Reader:
             if self._keeps_numbers:
                 lines = list(map(without_number, lines))
             number = position + self._number_offset
-            return Part(position, lines, number, NEARBY * in_hits, self._path * in_hits)
+            return Run(position, lines, number, NEARBY * in_hits, self._path * in_hits)
         if position < self._prefix_stop:
             endings = self._lines[start : min(stop, start + self._prefix_stop - position)]
-            return Part(position, [self._prefix + ending for ending in endings])
+            return Run(position, [self._prefix + ending for ending in endings])
         if not in_hits:
-            return Part(position, self._lines[start:stop])
+            return Run(position, self._lines[start:stop])
         if row := split_row(self._lines[start]):
             _expect(self._path)
-            return Part(position, [row[2]], row[0], row[1], self._path)
+            return Run(position, [row[2]], row[0], row[1], self._path)
         _expect(self._lines[start] in SEPARATORS)
-        return Part(position, [self._lines[start]])
+        return Run(position, [self._lines[start]])
 
     def _marker(self, words: str) -> Absent | None:
         position = self._position
         if match := re.fullmatch(markers.ANCHOR, words):
-            _expect(self._address(True) == (int(match["first"]), True))
+            _expect(self._address(not match["output"]).line == int(match["first"]))
         elif match := re.fullmatch(markers.HEADING, words):
             _expect(position < self._hits_stop)
             self._path = self._folder + match["path"]
@@ -175,7 +142,7 @@ class _Reader:
         elif match := re.fullmatch(markers.GAP, words):
             return self._absent(match)
         else:
-            raise _NotOurs
+            _expect((position or self._run_stop) and re.fullmatch(markers.CHANGE, words))
         return None
 
     def _address(self, is_numbered: bool) -> Address:
@@ -199,6 +166,5 @@ class _Reader:
         if gap["shortened"]:
             self._shortened = True
         elif not gap["omitted"]:
-            source = Address(int(gap["source"]), not gap["of_output"]) if gap["source"] else first
-            return absent._replace(place=markers.place_in(gap), source=source)
+            return absent._replace(source=gap["source"] or "")
         return absent

@@ -7,8 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from operator import eq
 
-from slimtui.engines.context import Origin
-from slimtui.engines.once.block import Block
+from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.gaps import Gap
 from slimtui.engines.once.options import (
     COMMON_PREFIXES,
@@ -26,7 +25,9 @@ from slimtui.engines.steering import budget_for
 from slimtui.i18n import N_, _
 lazy from slimtui.engines.focus import FocusAnalysis
 
-ASKED_AGAIN = N_("left whole: the agent asked again straight after a reference")
+ASKED_AGAIN = N_("left whole: the agent asked again for what was left out")
+EXEMPT = N_("left whole: a rule of yours exempts it")
+SPILLED = N_("left whole: it is so large that the agent will cut it and save the rest")
 LITTLE_TO_GAIN = N_("left whole: there is little to gain")
 
 _REASONS = {
@@ -47,14 +48,14 @@ class OnceSlimmed(Slimmed):
     def __init__(
         self,
         written: Sequence[Written],
-        origin: Origin,
+        call: Call,
         settings: Settings,
         why_whole: str,
         choice: Slimmed | None = None,
     ) -> None:
         """`choice` is what `focus` made of the remaining lines, if they were over the budget."""
         self._written = written
-        self._origin = origin
+        self._call = call
         self._settings = settings
         self._why_whole = why_whole
         self._choice = choice
@@ -97,10 +98,13 @@ class OnceSlimmed(Slimmed):
         return super().references if any(gap and not gap.is_repeat for gap in gaps) else []
 
     def holds_under(self, settings: Settings) -> bool:
-        budget = budget_for(self._origin, settings)
+        budget = self._budget(settings)
         if self._why_whole == LITTLE_TO_GAIN:
             return not 0 < budget < self.stats["tokensOut"]
-        return budget == budget_for(self._origin, self._settings)
+        return budget == self._budget(self._settings)
+
+    def _budget(self, settings: Settings) -> int:
+        return budget_for(self._call.origin, settings, self._call.file)
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -138,13 +142,13 @@ class OnceSlimmed(Slimmed):
     @cached_property
     def _ranked(self) -> Slimmed:
         """The whole text as `focus` sees it."""
-        return FocusAnalysis(self._originals, self._origin).cut(0, self._settings)
+        return FocusAnalysis(self._originals, self._call.origin).cut(0, self._settings)
 
     @property
     def verdict(self) -> Verdict:
-        is_whole = not self.changed or self._why_whole == ASKED_AGAIN
+        is_whole = not self.changed or self._why_whole != LITTLE_TO_GAIN
         remark = _(self._why_whole) if is_whole and self._why_whole else ""
-        budget = budget_for(self._origin, self._settings)
+        budget = self._budget(self._settings)
         return Verdict(self._ranked.verdict.content_type, None, budget or None, remark)
 
     def heat(self) -> bytes:
@@ -172,10 +176,11 @@ class OnceSlimmed(Slimmed):
         for block in (each.block for each in self._written):
             count = 1 if block.wrapping else len(block.lines)
             if line < count:
-                if block.wrapping or line in block.notices:
+                if block.wrapping or line in block.fixed:
+                    if block.keeps_ends:
+                        return Reason.ENVELOPE, N_("it is all that the agent keeps if it prunes")
                     return Reason.ENVELOPE, N_("the agent's own notices stay as they are")
-                call = block.call
-                if call.has_failed or (not call.shows_a_program and line in block.failures):
+                if block.call.has_failed or line in block.failures:
                     return Reason.FAILURE, N_("a failure is always shown")
                 break
             line -= count

@@ -1,14 +1,17 @@
 """Take out of a command's output what only a terminal needs."""
 
 import re
-from itertools import pairwise
+from itertools import groupby
 
 lazy from slimtui.engines.text.plain import without_colours
 
 # Where colour is all that tells old words from new ones.
 _MEANINGFUL_COLOUR = r"--color-words|--word-diff[= ]color"
-_PROGRESS = r"\d ?%|\d ?/ ?\d|[━─█▏▎▍▌▋▊▉■░▒▓⠀-⣿]|[#=]{3}|\d ?[kKMG]i?B\b"
-_UNITS = r"(?<![^\W\d])[kKMG]?i?B\b|[\W\d_]+"
+_PROGRESS = r"(?<![\d.,/])(?:(\d{1,3}(?:\.\d+)?) ?%|(\d{1,12}) ?/ ?(\d{1,12})(?![\d/]))"
+_WORD_OR_BAR = r"[^\W\d_]{2}|[━─█▏▎▍▌▋▊▉■░▒▓⠀-⣿]|[#=]{3}|\[[#=>. -]{4}|\| {4}"
+_FIELDS = r"\t|;\S|,(?! |\d{3}\b)"
+_UNITS = r"(?<![^\W\d])[kKMG]?i?B\b|it/s|s/it|[\W\d_]+"
+_FEWEST_FRAMES = 3
 
 
 def without_colour_codes(text: str, command: str) -> str:
@@ -18,9 +21,9 @@ def without_colour_codes(text: str, command: str) -> str:
 
 
 def without_progress_frames(text: str) -> str:
-    """Drop each frame of a progress display that the next one draws over in the same words.
+    """Keep the last frame of each progress display that surely is one.
 
-    Anything else before a carriage return, such as an error, stays.
+    Anything else before a carriage return, such as an error or a table's row, stays.
     """
     if "\r" not in text or text.count("\r") == text.count("\r\n"):
         return text
@@ -30,13 +33,21 @@ def without_progress_frames(text: str) -> str:
 def _last_frames(line: str) -> str:
     drawn = line.rstrip("\r")
     frames = [frame for frame in drawn.split("\r") if frame.strip()]
-    words = [re.sub(_UNITS, "", frame) for frame in frames]
-    kept = [
-        frame
-        for frame, (said, following) in zip(frames, pairwise(words), strict=False)
-        if not (following.startswith(said) and bool(said) == bool(following))
-        or not re.search(_PROGRESS, frame)
-    ]
-    if len(kept) >= len(frames) - 1:
-        return line
-    return "\r".join([*kept, frames[-1]]) + line[len(drawn) :]
+    kept: list[str] = []
+    for _words, alike in groupby(frames, lambda frame: re.sub(_UNITS, "", frame)):
+        group = list(alike)
+        kept += group[-1:] if _is_progress(group) else group
+    return line if len(kept) == len(frames) else "\r".join(kept) + line[len(drawn) :]
+
+
+def _is_progress(frames: list[str]) -> bool:
+    """Whether frames with the same words, and no table's fields, count up until they are done."""
+    if len(frames) < _FEWEST_FRAMES or not re.search(_WORD_OR_BAR, frames[-1]):
+        return False
+    shares, totals = [], set()
+    for frame in frames:
+        if re.search(_FIELDS, frame) or not (said := re.search(_PROGRESS, frame)):
+            return False
+        totals.add(total := int(said[3] or 100))
+        shares.append(float(said[1] or said[2]) / (total or 1))
+    return len(totals) == 1 and shares == sorted(shares) and shares[0] < shares[-1] == 1

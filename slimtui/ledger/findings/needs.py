@@ -34,7 +34,7 @@ def ask_about_edits(changes: BatchChanges, edits: Sequence[EditAfterRead]) -> It
         losing = [
             (chosen, change)
             for chosen, change in changes.of(read)
-            if change.gone or (may_be_stale and stale_spans(lifetimes, read, change, request))
+            if change.gone or (may_be_stale and stale_spans(changes, read, change, request))
         ]
         if losing:
             yield request, partial(_blind_edit, changes, same, losing)

@@ -54,6 +54,7 @@ class Change:
             self.losses = _losses(slimmed, blocks, points_at_snapshot)
             self.gone = self.losses.omitted | self.losses.shortened
         self.sizes = _sizes(served, features, bool(self.gone))
+        self.characters = sum(map(len, slimmed.blocks))
         self.is_nothing = self.sizes == _UNCHANGED
         self.references = slimmed.references if slimmed.changed and engine.uses_context else []
 

@@ -18,12 +18,16 @@ class Lifetimes:
         self._request_count = len(session.requests)
         self.index_of = {result: index for index, result in enumerate(session.results)}
         self.entries: list[list[Entry]] = [[] for _result in session.results]
+        self._remains: dict[int, list[Entry]] = {}
         changes = set()
         for entry in session.entries:
             if entry.result:
                 if self.entries[self.index_of[entry.result]]:
                     changes.add(entry.first)
                 self.entries[self.index_of[entry.result]].append(entry)
+                changes.add(entry.stop)
+            elif entry.remains_of:
+                self._remains.setdefault(self.index_of[entry.remains_of], []).append(entry)
                 changes.add(entry.stop)
         self._changes = sorted(changes - {self._request_count})
         self.arrivals = [
@@ -40,9 +44,13 @@ class Lifetimes:
         return entry.stop <= request and entry.stop < self._request_count
 
     def is_carried(self, index: int, request: int) -> bool:
-        return any(
-            e.first <= request and not self.has_left(e, request) for e in self.entries[index]
-        )
+        return self._any_carried(self.entries[index], request)
+
+    def is_carried_pruned(self, index: int, request: int) -> bool:
+        return self._any_carried(self._remains.get(index, []), request)
+
+    def _any_carried(self, entries: list[Entry], request: int) -> bool:
+        return any(e.first <= request and not self.has_left(e, request) for e in entries)
 
     def changes_outlived(self, index: int, since: int = 0) -> list[int]:
         """The requests that carried this result just after another left or came back."""
@@ -71,21 +79,18 @@ class Lifetimes:
         return [*starts, len(self._results)]
 
     @cached_property
-    def contexts(self) -> list[tuple[list[int], int]]:
-        """For each result, a list of indices and how many of them were its context.
+    def contexts(self) -> list[tuple[list[Entry], int]]:
+        """For each result, a list of results and pruned remains, and how many were its context.
 
         Results share one list for as long as the context only grows.
         """
         contexts = []
         entries: list[Entry] = []
-        indices: list[int] = []
         for _result, standing in results_in_context(self._session):
             if standing[: len(entries)] != entries:
-                entries, indices = [], []
-            added = standing[len(entries) :]
-            entries += added
-            indices += [self.index_of[entry.result] for entry in added if entry.result]
-            contexts.append((indices, len(indices)))
+                entries = []
+            entries += standing[len(entries) :]
+            contexts.append((entries, len(entries)))
         return contexts
 
     def target_of(self, index: int, reference: Span) -> int | None:

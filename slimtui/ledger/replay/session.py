@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
+from slimtui.agents import get_agent
 from slimtui.engines import get_engine
 from slimtui.engines.base import Analysis
 from slimtui.engines.context import CallDetails, Context, Exchange
+from slimtui.engines.host import Host
 from slimtui.engines.settings import Settings
 from slimtui.engines.whole import Whole
 from slimtui.i18n import N_, _
@@ -18,7 +20,8 @@ from slimtui.ledger.replay.loaded import Loaded, LoadedResult
 from slimtui.ledger.replay.locations import snapshot_location
 from slimtui.recovery.base import SimulatedRecovery
 from slimtui.runtime import SlimResult, slim_result
-from slimtui.stores.model import Original, Result, Session, Store
+from slimtui.stores.model import NO_HOME, Entry, Original, Result, Session, Store
+from slimtui.stores.replay import compaction_threshold, prompt_tokens
 
 REPLAY_WEIGHT = 3
 """A replay takes this many times the memory of its texts."""
@@ -53,9 +56,9 @@ class _Position:
         self.without_budgets = without_budgets(settings)
         self.seen = seen
         """By index. Runs of one settings share them for as long as `Loaded` has room."""
-        self.indices: list[int] = []
+        self.entries: list[Entry] = []
         self.exchanges: list[Exchange] = []
-        """Of the first of `indices`."""
+        """Of the first of `entries`."""
 
 
 class ReplayRun:
@@ -102,6 +105,8 @@ class SessionReplay:
         self.session = session
         self.loaded = store.loaded
         self._store = store
+        self._agent = None if session.home == NO_HOME else get_agent(session.home.agent)
+        self.host = self._agent.host if self._agent else Host()
         self._location = lru_cache(maxsize=32)(partial(snapshot_location, store.store, session))
 
     @cached_property
@@ -157,10 +162,11 @@ class SessionReplay:
         """For an engine that needs no context, so that one analysis serves every budget."""
         result = self.session.results[index]
         loaded, call = self.loaded.result(result), result.call
+        details = CallDetails(call.id, call.signature, call.subject, call.path)
+        context = Context(details, host=self.host)
         if settings.engine not in loaded.analyses:
-            analysis = get_engine(settings.engine).analyse(loaded.blocks, result.origin)
+            analysis = get_engine(settings.engine).analyse(loaded.blocks, result.origin, context)
             loaded.analyses[settings.engine] = analysis
-        context = Context(CallDetails(call.id, call.signature, call.subject, call.path))
         return self._serve(loaded, settings, context, loaded.analyses[settings.engine])
 
     def _serve(
@@ -217,18 +223,39 @@ class SessionReplay:
             return self._serve_next(index, position, run).exchange
         return self.loaded.result(result).unchanged
 
-    def _context(self, index: int, position: _Position, run: ReplayRun) -> list[Exchange]:
-        indices, count = self.lifetimes.contexts[index]
-        if indices is not position.indices:
-            position.indices, position.exchanges = indices, []
-        exchanges = position.exchanges
-        exchanges += [self._exchange(p, position, run) for p in indices[len(exchanges) : count]]
-        return exchanges[:count]
+    def _context(self, index: int, position: _Position, run: ReplayRun) -> Context:
+        entries, count = self.lifetimes.contexts[index]
+        if entries is not position.entries:
+            position.entries, position.exchanges = entries, []
+        exchanges, result = position.exchanges, self.session.results[index]
+        for entry in entries[len(exchanges) : count]:
+            if entry.result:
+                exchanges.append(
+                    self._exchange(self.lifetimes.index_of[entry.result], position, run)
+                )
+            elif pruned := entry.remains_of:
+                blocks = entry.text.load() if entry.text else []
+                exchanges.append(Exchange(pruned.origin, pruned.details(), blocks, is_pruned=True))
+        details, size = self.loaded.result(result).details, prompt_tokens(self.session, result)
+        return Context(details, exchanges[:count], self._host_at(result.request, size), size)
+
+    def _host_at(self, request: int, size: int) -> Host:
+        """With the threshold that the running agent would have reported."""
+        facts = self._agent.facts().compaction if self._agent else None
+        threshold = compaction_threshold(self.session, request)
+        if threshold is None and facts:
+            threshold = facts.default_threshold(self.session.context_window)
+        if threshold is None or threshold < size:
+            return self.host
+        kept = facts.recent_tokens(threshold) if facts else 0
+        return self.host._replace(
+            compacts_at=threshold, compaction_keeps=kept or self.host.compaction_keeps
+        )
 
     def _serve_next(self, index: int, position: _Position, run: ReplayRun) -> _Served:
         result, settings = self.session.results[index], position.settings
         loaded = self.loaded.result(result)
-        context = Context(loaded.details, self._context(index, position, run))
+        context = self._context(index, position, run)
         others = (
             run.variants.setdefault((result, position.without_budgets), []) if run.is_many else []
         )

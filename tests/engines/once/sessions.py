@@ -6,11 +6,13 @@ import re
 
 from slimtui.engines import get_engine
 from slimtui.engines.context import CallDetails, Context, Exchange, FileChange, Origin
+from slimtui.engines.host import Host
 from slimtui.engines.once.inverse import rebuild
 from slimtui.engines.once.result import OnceSlimmed
 from slimtui.engines.result import Fate
 
 ONCE = get_engine("once")
+BETWEEN = "between the lines above and below"
 REMINDER = (
     "\n\n<system-reminder>\n" + "Mind what you read, and say so. " * 9 + "\n</system-reminder>\n"
 )
@@ -86,7 +88,8 @@ def references_in(slimmed):
 class Session:
     """Checks every promise on each result that it slims."""
 
-    def __init__(self, **options):
+    def __init__(self, host=None, **options):
+        self.host, self.time, self.prompt_tokens = host or Host(), 0, 0
         self.settings = ONCE.defaults().with_values(options)
         self.earlier = []
         self.originals = {}
@@ -95,8 +98,8 @@ class Session:
         blocks = [text] if isinstance(text, str) else text
         origin = Origin(tool, command, more.get("is_error", False))
         signature = repr((tool, command, path, more.get("arguments")))
-        call = CallDetails(f"c{len(self.originals)}", signature, command, path, changes)
-        context = Context(call, self.earlier)
+        call = CallDetails(f"c{len(self.originals)}", signature, command, path, changes, self.time)
+        context = Context(call, self.earlier, self.host, self.prompt_tokens)
         notes = [more.get("note")] * len(blocks)
         slimmed = ONCE.analyse(blocks, origin, context).select(self.settings, notes)
         self.originals[call.id] = (blocks, call)

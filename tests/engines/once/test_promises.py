@@ -10,13 +10,14 @@ import slimtui
 from slimtui.agents.opening import open_store
 from slimtui.engines import recognise
 from slimtui.engines.context import CallDetails, Context, Exchange
-from slimtui.engines.once.analysis import MOST_CALLS_BACK
 from slimtui.engines.once.inverse import rebuild
+from slimtui.engines.once.sources import MOST_CALLS_BACK
 from slimtui.engines.result import Fate
 from slimtui.errors import SlimtuiError
 from slimtui.stores.replay import results_in_context
 from tests.awkward import LINES as AWKWARD_LINES
 from tests.engines.once.sessions import (
+    BETWEEN,
     ONCE,
     REMINDER,
     Session,
@@ -108,7 +109,7 @@ def test_a_commands_reference_names_its_snapshot_and_a_read_needs_none():
     session = Session()
     session.call("\n".join(PASSES), command="./deploy")
     slimmed = session.call("\n".join(PASSES), command="./deploy", note=NOTE)
-    assert markers_in(slimmed.text)[0].endswith(f"(./deploy); {NOTE}»")
+    assert markers_in(slimmed.text)[0].endswith(f"(deploy), {BETWEEN}; {NOTE}»")
     assert recognise(slimmed.blocks) == ("once", (NOTE,))
     session.read(tabs(LINES))
     assert NOTE not in session.read(tabs(LINES), note=NOTE).text

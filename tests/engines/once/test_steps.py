@@ -7,6 +7,7 @@ import pytest
 import slimtui
 from slimtui.engines.result import Fate, Reason, Target
 from tests.engines.once.sessions import (
+    BETWEEN,
     ONCE,
     REMINDER,
     Session,
@@ -24,6 +25,7 @@ from tests.engines.once.sessions import (
 )
 
 LINES = program(120)
+HINT = "read the file again to see them"
 FOLDER = "/home/ada/shop/src/orders/"
 
 
@@ -70,10 +72,10 @@ def test_a_second_read_is_one_reference():
     session.read(arrows(LINES))
     slimmed = session.read(arrows(LINES))
     assert slimmed.text == (
-        f"«lines 1-120 follow»\n{LINES[0]}\n"
-        f"«lines 2-120 unchanged since your last read; read a.py again to see them»{REMINDER}"
+        f"«lines 1-120»\n{LINES[0]}\n"
+        f"«lines 2-119 match an earlier read of /w/a.py, {BETWEEN}; {HINT}»\n{LINES[-1]}{REMINDER}"
     )
-    assert [span.target for span in references_in(slimmed)] == [Target("c0", 1, 120)]
+    assert [span.target for span in references_in(slimmed)] == [Target("c0", 1, 119)]
     assert slimmed.is_lossless
     assert slimmed.stats["omittedLines"] == 0
 
@@ -84,13 +86,13 @@ def test_a_read_after_an_edit_shows_the_change_in_its_surroundings():
     session.edit(LINES[50], "    first = 1\n    second = 2")
     slimmed = session.read(tabs([*LINES[:50], "    first = 1", "    second = 2", *LINES[51:]]))
     assert slimmed.text.split("\n")[2:] == [
-        "«lines 2-49 unchanged since your last read; read a.py again to see them»",
-        "«line 50»",
+        f"«lines 2-49 match an earlier read of /w/a.py, {BETWEEN}; {HINT}»",
         LINES[49],
         "    first = 1",
         "    second = 2",
         LINES[51],
-        "«lines 54-121 are lines 53-120 of your last read»",
+        f"«lines 54-120 match an earlier read of /w/a.py, {BETWEEN}»",
+        LINES[-1],
     ]
 
 
@@ -102,10 +104,10 @@ def test_a_read_refers_to_the_agents_own_write_and_edit():
     session.edit("x", "y")
     slimmed = session.read(tabs([*LINES[:-1], *added]))
     assert [span.output[0].split(";")[0] for span in references_in(slimmed)] == [
-        "«lines 2-118 are lines 2-118 of your last write",
-        "«lines 121-149 are lines 2-30 of your 2nd last edit»",
+        f"«lines 2-118 match what you wrote to /w/a.py, {BETWEEN}",
+        f"«lines 121-148 match what you wrote to /w/a.py, {BETWEEN}»",
     ]
-    assert references_in(slimmed)[1].target == Target("c1", 1, 30, is_written=True)
+    assert references_in(slimmed)[1].target == Target("c1", 1, 29, is_written=True)
 
 
 @pytest.mark.parametrize("other", ["/w/b.py", "/elsewhere/a.py"])
@@ -116,18 +118,11 @@ def test_a_read_never_refers_to_another_file(other):
     assert not references_in(session.read(tabs(LINES)))
 
 
-def test_files_of_one_name_are_counted_together():
-    session = Session()
-    session.read(tabs(LINES))
-    session.read(tabs(program(120, seed=1)), "/elsewhere/a.py")
-    assert "unchanged since your 2nd last read" in session.read(tabs(LINES)).text
-
-
 def test_a_hosts_echo_of_a_write_is_left_out():
     notice = "The file /w/a.py has been updated. Here's the result of running `cat -n`:"
     slimmed = Session().edit("", "\n".join(LINES), text=f"{notice}\n{nl(LINES)}")
     assert slimmed.text.startswith(f"{notice}\n")
-    assert "«lines 2-120 are lines 2-120 of your last write" in slimmed.text
+    assert "«lines 2-119 match what you wrote to /w/a.py" in slimmed.text
     assert slimmed.saved_by_step["editEchoes"] > 0.9 * slimmed.stats["tokensIn"]
 
 
@@ -148,27 +143,17 @@ def test_hits_are_grouped_under_their_file_and_a_folder_is_said_once(folder):
     assert set(slimmed.saved_by_step) == {"searchHits"}
 
 
-def test_lines_around_a_hit_refer_to_a_read_and_the_hit_stays():
+def test_lines_around_a_hit_lose_their_numbers_and_are_all_shown():
     session = Session()
     session.read(tabs(LINES), f"{FOLDER}a.py")
-    slimmed = session.call(grep(f"{FOLDER}a.py", LINES, [40], around=20), command="rg -C20 x")
-    assert f"40:{LINES[39]}" in slimmed.text.split("\n")
-    assert "«lines 41-60 unchanged since your last read of a.py»" in slimmed.text
-
-
-def test_a_read_refers_to_a_search_of_its_file():
-    session = Session()
-    session.call(grep("src/orders/a.py", LINES, [40], around=20), "grep")
-    slimmed = session.read(tabs(LINES), f"{FOLDER}a.py")
-    assert "«lines 21-59 are lines 21-59 of a.py in the previous result" in slimmed.text
-
-
-@pytest.mark.parametrize("path", [f"{FOLDER}a.py", ""])
-def test_a_search_that_repeats_another_is_a_reference(path):
-    session = Session()
-    text = grep(path, LINES, [10, 40, 41, 70, 100], around=6)
-    session.call(text, "grep", arguments="one")
-    assert len(session.call(text, "grep", arguments="other").text) < 300
+    slimmed = session.call(grep(f"{FOLDER}a.py", LINES, [40], around=20), command="rg -nC20 x")
+    hit = [f"40:{LINES[39]}", "«lines 41-60 follow»"]
+    assert slimmed.text.split("\n")[2:] == [
+        "«lines 20-39 follow»",
+        *LINES[19:39],
+        *hit,
+        *LINES[40:60],
+    ]
 
 
 def test_one_file_spelled_two_ways_has_one_heading():
@@ -248,8 +233,11 @@ def test_equal_lines_are_counted():
 def test_a_block_that_recurs_is_given_once_and_a_later_read_is_still_one_reference():
     session = Session()
     lines = [*LINES[:60], *LINES[9:27], *LINES[60:]]
-    assert "«lines 62-78 repeat lines 11-27»\n«line 79»" in session.read(tabs(lines)).text
-    assert len(session.read(tabs(lines)).text.split("\n")) == 3
+    slimmed = session.read(tabs(lines))
+    assert f"«line 10»\n{'\n'.join(LINES[9:27])}\n«line 28»" in slimmed.text
+    assert f"{LINES[59]}\n«lines 61-78 repeat lines 10-27»\n{LINES[60]}" in slimmed.text
+    session.edit("x", "y")
+    assert len(session.read(tabs(lines)).text.split("\n")) == 4
 
 
 def test_colours_and_progress_frames_go_and_an_error_that_was_drawn_over_stays():
@@ -260,7 +248,7 @@ def test_colours_and_progress_frames_go_and_an_error_that_was_drawn_over_stays()
         "Exit code 1",
         "«3 lines follow, without colour codes and progress redraws»",
         "fetching 100% [##########]\r",
-        "error: disk full at 3%\rretrying 5%",
+        "error: disk full at 3%\rretrying 4%\rretrying 5%",
         "end",
     ]
     assert set(slimmed.saved_by_step) == {"colourCodes", "redraws"}
@@ -282,8 +270,8 @@ def test_an_unnumbered_read_in_codex_refers_by_position():
     session.edit("x", "y")
     slimmed = session.call(codex("\n".join(LINES[30:90])), "read", "sed -n 31,90p a.py", "/w/a.py")
     assert slimmed.text == codex(
-        f"{LINES[30]}\n«output lines 7-65 are output lines 37-95 of your last read;"
-        " read a.py again to see them»"
+        f"{LINES[30]}\n«output lines 7-63 match an earlier read of /w/a.py, {BETWEEN}; {HINT}»"
+        f"\n{LINES[88]}\n{LINES[89]}"
     )
 
 
@@ -299,16 +287,6 @@ def test_code_mode_output_is_slimmed_inside_its_json():
     assert ONCE.recognise(second.blocks)
 
 
-def test_a_long_line_that_comes_again_is_a_reference():
-    session = Session()
-    line = json.dumps([{"id": n, "state": "open"} for n in range(200)])
-    session.call(line, command="gh api issues")
-    assert session.call(line, command="gh api  issues").text == (
-        "«output line 1 is output line 1 of the previous result (gh api issues);"
-        " repeat this call to see them»"
-    )
-
-
 def _with_everything_to_save(**options):
     session = Session(**options)
     session.read(tabs(LINES))
@@ -317,8 +295,8 @@ def _with_everything_to_save(**options):
         session.edit("", "\n".join(program(40, 3)), "/w/b.py", nl(program(40, 3))),
         session.call(grep(f"{FOLDER}c.py", program(90, 4), range(1, 90, 2)), "grep"),
         session.call("\x1b[1mbold\x1b[0m\n" * 90),
-        session.call("".join(f"step {n}/90\r" for n in range(90))),
-        session.call("\n".join(f"{FOLDER}{n}.py" for n in range(30))),
+        session.call("".join(f"step {n}/90\r" for n in range(91)), command="fetch"),
+        session.call("\n".join(f"{FOLDER}{n}.py" for n in range(30)), command="ls"),
     ]
     return {step for result in results for step, saved in result.saved_by_step.items() if saved > 0}
 
