@@ -18,7 +18,7 @@ from slimtui.commands.printing import print_report
 from slimtui.ledger.figures import Totals
 from slimtui.report.charts import Sentence, share_bar
 from slimtui.report.ledger.summary import hiding_sentences
-from tests.commands.test_ledger import FILE, claude_home
+from tests.commands.test_ledger import FILE
 from tests.stores.agent_rows import claude_step, codex, codex_step, save
 
 START = 1_780_000_000
@@ -160,8 +160,8 @@ def test_a_shared_page_has_the_list_and_names_no_project(run, two_currencies, tm
 
 
 def test_the_costliest_results_are_the_top_of_the_full_list(run, user_home):
-    claude_home(user_home / ".claude", ["2026-01-07"])
-    cheap = long_session(user_home / ".claude", steps=8) / "projects/p/long.jsonl"
+    long_session(user_home / ".claude", "dear", 4)
+    cheap = long_session(user_home / ".claude", steps=12) / "projects/p/long.jsonl"
     cheap.write_bytes(cheap.read_bytes().replace(b"claude-opus-4-6", b"costs-nothing"))
     short, full = (
         [
@@ -171,7 +171,7 @@ def test_the_costliest_results_are_the_top_of_the_full_list(run, user_home):
         for flags in ([], ["--full"])
     )
     assert short == full
-    assert run("ledger", "--json")["costliest"][0]["session"] == "s0"
+    assert run("ledger", "--json")["costliest"][0]["session"] == "dear"
 
 
 def test_a_report_gives_up_blank_lines_to_stay_on_the_screen_and_never_breaks_a_command():
