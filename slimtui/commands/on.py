@@ -76,7 +76,8 @@ def _plan(
         return Plan(refusal=refusal) if is_alone or not config.controls else Plan(
             outcome=refusal
         ), {}
-    answers = {one.lever.name: True for one in offers.offers if one.choice.engine and names_engine}
+    of_engines = [offer.lever.name for offer in offers.offers if offer.choice.engine]
+    answers = dict.fromkeys(of_engines if names_engine else (), True)
     answers |= dict.fromkeys(args.accepted, True) | dict.fromkeys(args.declined, False)
     plan = offers.plan(answers, args.advised)
     if not plan.refusal:
@@ -88,8 +89,9 @@ def _plan(
             plan = _ask_questions(offers, plan, answers, args.advised)
         elif not args.json:
             _tell_answers(plan)
+    is_declined = any(key in of_engines and not answer for key, _text, answer in plan.questions)
     return plan, {
-        "engine": settings and settings.engine,
+        "engine": settings.engine if settings and not is_declined else None,
         "preview": offers.forecast and offers.forecast.totals.as_json(),
         "levers": [offer.as_json() for offer in offers.offers if not offer.choice.engine],
     }

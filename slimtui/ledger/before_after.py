@@ -22,7 +22,8 @@ class Conduct(NamedTuple):
     failed_calls: int = 0
     repeated_calls: int = 0
     """With the tool and arguments of an earlier one in the session, and no file changed between."""
-    files_read_again: int = 0
+    rereads: int = 0
+    """Reads of a file that the session had read before."""
     edits: int = 0
     failed_edits: int = 0
     fetches: int = 0
@@ -30,6 +31,11 @@ class Conduct(NamedTuple):
     fetched_lines: int = 0
     cost: float | None = None
     """For the caller to fill in, as it depends on the prices."""
+
+    @property
+    def waiting(self) -> float | None:
+        """For summaries, in seconds; None if the logs do not time them."""
+        return None if self.compactions and not self.timed_compactions else self.waiting_seconds
 
 
 def conduct_around(
@@ -75,7 +81,7 @@ def _calls(session: Session) -> Iterator[tuple[float | None, Conduct]]:
                 calls=1,
                 failed_calls=result.failed,
                 repeated_calls=bool(signature) and signature in made,
-                files_read_again=len(read.intersection(result.call.reads)),
+                rereads=len(read.intersection(result.call.reads)),
                 edits=is_edit,
                 failed_edits=is_edit and result.origin.is_error,
                 fetches=result in fetching,

@@ -20,70 +20,31 @@ class _Measure(NamedTuple):
 
     key: str
     title: str
-    amount: Callable[[Conduct], float | None]
-    out_of: Callable[[Conduct], float]
+    amount: str
+    out_of: str
+    """Each is a field of `Conduct`."""
+    per: int = 1
 
     def of(self, conduct: Conduct) -> float | None:
-        amount, whole = self.amount(conduct), self.out_of(conduct)
-        return amount / whole if amount is not None and whole else None
+        amount, whole = getattr(conduct, self.amount), getattr(conduct, self.out_of)
+        return self.per * amount / whole if amount is not None and whole else None
 
 
-def _prompts(conduct: Conduct) -> float:
-    return conduct.prompts
-
-
-def _hundred_calls(conduct: Conduct) -> float:
-    return conduct.calls / 100
-
-
-def _waiting(conduct: Conduct) -> float | None:
-    is_unknown = conduct.compactions and not conduct.timed_compactions
-    return None if is_unknown else conduct.waiting_seconds
-
-
-_COST = _Measure("costPerPrompt", N_("cost for each prompt"), lambda c: c.cost, _prompts)
+_COST = _Measure("costPerPrompt", N_("cost for each prompt"), "cost", "prompts")
 _MEASURES = (
     _COST,
-    _Measure("callsPerPrompt", N_("calls for each prompt"), lambda c: c.calls, _prompts),
+    _Measure("callsPerPrompt", N_("calls for each prompt"), "calls", "prompts"),
+    _Measure("contextTokens", N_("mean context, in tokens"), "context_tokens", "requests"),
     _Measure(
-        "contextTokens",
-        N_("mean context, in tokens"),
-        lambda c: c.context_tokens,
-        lambda c: c.requests,
+        "compactionsPerHundred", N_("compactions per 100 prompts"), "compactions", "prompts", 100
     ),
+    _Measure("waitingPerPrompt", N_("seconds waiting for each prompt"), "waiting", "prompts"),
+    _Measure("rereadsPerHundred", N_("files read again per 100 calls"), "rereads", "calls", 100),
+    _Measure("failedCallsPerHundred", N_("failed calls per 100"), "failed_calls", "calls", 100),
     _Measure(
-        "compactionsPerHundredPrompts",
-        N_("compactions per 100 prompts"),
-        lambda c: 100 * c.compactions,
-        _prompts,
+        "repeatedCallsPerHundred", N_("repeated calls per 100"), "repeated_calls", "calls", 100
     ),
-    _Measure(
-        "waitingSecondsPerPrompt", N_("seconds of compacting for each prompt"), _waiting, _prompts
-    ),
-    _Measure(
-        "filesReadAgainPerHundred",
-        N_("files read again per 100 calls"),
-        lambda c: c.files_read_again,
-        _hundred_calls,
-    ),
-    _Measure(
-        "failedCallsPerHundred",
-        N_("failed calls per 100"),
-        lambda c: c.failed_calls,
-        _hundred_calls,
-    ),
-    _Measure(
-        "repeatedCallsPerHundred",
-        N_("repeated calls per 100"),
-        lambda c: c.repeated_calls,
-        _hundred_calls,
-    ),
-    _Measure(
-        "failedEditsPerHundred",
-        N_("failed edits per 100"),
-        lambda c: 100 * c.failed_edits,
-        lambda c: c.edits,
-    ),
+    _Measure("failedEditsPerHundred", N_("failed edits per 100"), "failed_edits", "edits", 100),
 )
 
 
@@ -166,7 +127,7 @@ def _conduct_json(conduct: Conduct) -> dict[str, float | None]:
         "calls": conduct.calls,
         "failedCalls": conduct.failed_calls,
         "repeatedCalls": conduct.repeated_calls,
-        "filesReadAgain": conduct.files_read_again,
+        "rereads": conduct.rereads,
         "edits": conduct.edits,
         "failedEdits": conduct.failed_edits,
         **{measure.key: measure.of(conduct) for measure in _MEASURES},

@@ -2,6 +2,7 @@ import json
 
 from slimtui.agents.opening import open_store
 from slimtui.ledger.before_after import Conduct, conduct_around
+from slimtui.live.comparison import Comparison
 
 
 def test_failed_edits_and_repeats_are_counted_on_each_side(tmp_path):
@@ -27,6 +28,7 @@ def test_failed_edits_and_repeats_are_counted_on_each_side(tmp_path):
     for _cold_then_cached in range(2):
         before, after = conduct_around(open_store(log).sessions, 13)
         assert before == Conduct(calls=3, edits=1)
-        assert after == Conduct(calls=3, repeated_calls=3, edits=2, failed_edits=2)
-    assert (before.failed_edits_per_hundred, after.failed_edits_per_hundred) == (0, 100)
-    assert conduct_around(open_store(log).sessions, 0)[0].repeats_per_hundred is None
+        assert after == Conduct(calls=3, repeated_calls=3, edits=2, failed_edits=2, failed_calls=2)
+    told = Comparison(13, before, after, str).as_json()
+    assert [told[side]["failedEditsPerHundred"] for side in ("before", "after")] == [0, 100]
+    assert told["before"]["costPerPrompt"] is None

@@ -192,6 +192,20 @@ def test_every_dsh_profile_gets_the_threshold_and_keeps_its_config(home, run):
     assert contents(home) == before
 
 
+def test_dsh_goes_by_the_window_of_the_latest_sessions(home, run):
+    def add_session(name, window):
+        (home / "sessions" / "shop" / name).mkdir(parents=True)
+        row = json.dumps({"type": "request/context", "data": {"contextWindow": window}})
+        (home / "sessions" / "shop" / name / "session.jsonl").write_text(row)
+
+    add_session("one", 200_000)
+    run("apply", *SET)
+    assert compaction_row(home / "cordis.patch.yml")["thresholdRatio"] == 0.75
+    assert in_force(home, "dsh") == 150_000
+    add_session("two", 1_000_000)
+    assert "one threshold for all models" in run("apply", *SET, status=1)
+
+
 def test_a_diff_of_toml_shows_no_key(home, run):
     (home / "config.toml").write_text('experimental_bearer_token = "sk-1"\n')
     diff = run("apply", *SET, "--dry-run", "--json", agent="codex")["diff"]

@@ -68,8 +68,8 @@ def test_a_change_that_paid_shows_its_price_too(status_after):
     before, after = status["before"], status["after"]
     assert (before["prompts"], after["prompts"], after["compactions"]) == (16, 17, 2)
     assert (before["contextTokens"], after["contextTokens"]) == (210_000, 85_000)
-    assert after["waitingSecondsPerPrompt"] == pytest.approx(120 / 17)
-    assert status["worse"] == ["compactionsPerHundredPrompts", "waitingSecondsPerPrompt"]
+    assert after["waitingPerPrompt"] == pytest.approx(120 / 17)
+    assert status["worse"] == ["compactionsPerHundred", "waitingPerPrompt"]
 
 
 def test_a_change_that_has_not_paid_says_so(status_after):

@@ -1,23 +1,31 @@
 """When dsh compacts: the `config` of its compaction-basic row, or in the web app of our plugin."""
 
+import os
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
+lazy from compression import zstd
 
 from slimtui.agents.dsh.cordis.config import Config
 from slimtui.agents.dsh.cordis.layers import Layer, Reader
 from slimtui.agents.dsh.cordis.patch_file import INSERT, PatchFile
-from slimtui.agents.dsh.facts import recent_tokens
+from slimtui.agents.dsh.facts import default_threshold, recent_tokens
 from slimtui.agents.installing import Control, check_range
 from slimtui.agents.installing.shim import OwnFiles
 from slimtui.agents.live_files import FOLDER
+from slimtui.errors import SlimtuiError
+from slimtui.i18n import _
 lazy from slimtui.agents.installing.draft import Draft
 
 _ROW, _WEB_ROW = "compaction-basic", "slimtui-compaction"
-_WINDOW, _BUDGET = 1_000_000, 744_000
-"""What `thresholdRatio` and `retainRatio` are shares of."""
-_LEAST, _MOST = 40_000, 678_464
+_USUAL_WINDOW, _LEAST = 1_000_000, 40_000
+_LOGGED_WINDOW = re.compile(rb'"contextWindow": ?([1-9]\d{3,8})')
+_LATEST_LOGS, _LOG_START_BYTES = 5, 1 << 18
+_RETAINED_SHARE = 0.16 / 0.678
+"""Of the threshold's ratio, as it is by default."""
 _PLUGIN = Path(__file__).with_name("shim") / "compaction.mjs"
 
 
@@ -32,15 +40,24 @@ def control(config: Config, chosen_profile: str | None) -> Control:
 def _read(config: Config) -> int | None:
     row = _WEB_ROW if _is_web(config.profile, config.layers) else _ROW
     ratio = _row_config(config.layers, row)[1].get("thresholdRatio")
-    is_valid = isinstance(ratio, int | float) and 0 < ratio <= 1
-    return min(round(ratio * _WINDOW), _MOST) if ratio and is_valid else None
+    if not (isinstance(ratio, int | float) and 0 < ratio <= 1):
+        return None
+    window = _windows(config.home)[0]
+    return min(round(ratio * window), _latest_threshold(window))
 
 
 def _write(config: Config, chosen: str | None, draft: Draft, tokens: int) -> None:
     """In the home's file, unless one profile is chosen or a profile has a config of its own."""
-    check_range("compactAt", tokens, _LEAST, _MOST)
+    window, *others = _windows(config.home)
+    if others:
+        problem = _(
+            "dsh has one threshold for all models, as a share of the window, and your latest "
+            "sessions had windows of {first:,} and {second:,} tokens"
+        )
+        raise SlimtuiError(problem.format(first=window, second=others[0]))
+    check_range("compactAt", tokens, _LEAST, _latest_threshold(window))
     # Unless less is retained than the threshold, dsh silently stops compacting.
-    values = {"thresholdRatio": tokens / _WINDOW, "retainTokens": recent_tokens(tokens)}
+    values = {"thresholdRatio": tokens / window, "retainTokens": recent_tokens(tokens)}
     reader = Reader(config.home, draft.now)
     profiles = {name: reader.layers(name) for name in ([chosen] if chosen else config.profiles)}
     web = [layers for name, layers in profiles.items() if _is_web(name, layers)]
@@ -60,7 +77,7 @@ def _write_row(draft: Draft, layers: Sequence[Layer], values: dict[str, Any]) ->
     source, present = _row_config(layers, _ROW)
     if "retainRatio" in present:
         # dsh refuses a config that says in both ways what to retain.
-        retained = round(values["retainTokens"] / _BUDGET, 4)
+        retained = round(values["thresholdRatio"] * _RETAINED_SHARE, 4)
         values = {"thresholdRatio": values["thresholdRatio"], "retainRatio": retained}
     if source is None or source.bundle:
         # dsh replaces a config whole, so a new one restates the bundle's.
@@ -86,6 +103,22 @@ def _own_layer(layers: Sequence[Layer]) -> Layer:
 
 def _is_web(profile: str | None, layers: Sequence[Layer]) -> bool:
     return profile == "web" or any(layer.bundle.endswith("/dsh-web-app") for layer in layers)
+
+
+def _windows(home: Path) -> list[int]:
+    """Of the models in the latest sessions, the very latest first."""
+    found: list[int] = []
+    with suppress(OSError):
+        logs = sorted(home.glob("sessions/*/*/session*.jsonl*"), key=os.path.getmtime)
+        for log in reversed(logs[-_LATEST_LOGS:]):
+            opener = zstd.open if log.suffix == ".zstd" else open
+            with suppress(EOFError, zstd.ZstdError), opener(log, "rb") as file:
+                found += map(int, _LOGGED_WINDOW.findall(file.read(_LOG_START_BYTES)))
+    return list(dict.fromkeys(found)) or [_USUAL_WINDOW]
+
+
+def _latest_threshold(window: int) -> int:
+    return default_threshold(window) or window * 4 // 5
 
 
 def _installed_plugin(config: Config) -> Path:

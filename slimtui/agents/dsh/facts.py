@@ -22,7 +22,7 @@ _TOOL_ROWS = {
 }
 
 
-def _default_threshold(window: int | None) -> int | None:
+def default_threshold(window: int | None) -> int | None:
     window = window or _WINDOW
     return min(window * 4 // 5, window - _RESERVED) if window > _RESERVED else None
 
@@ -34,7 +34,7 @@ def recent_tokens(threshold: int) -> int:
 
 FACTS = Facts(
     CompactionFacts(
-        _default_threshold, restored_tokens=0, recent_tokens=recent_tokens, summarises_recent=False
+        default_threshold, restored_tokens=0, recent_tokens=recent_tokens, summarises_recent=False
     ),
     tool_switches=tuple(
         ToolSwitch(f"- {{id: {row}, disabled: true}}", tokens, tuple(tools.split()))

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +16,9 @@ from slimtui.agents.installing.files import (
     backup_path,
     list_backups,
     read_bytes,
+    stray_files,
 )
+from slimtui.agents.live_files import FOLDER
 from slimtui.atomic import write_atomically
 from slimtui.decoding import decode_text
 from slimtui.errors import SlimtuiError
@@ -124,9 +126,8 @@ class Plan(NamedTuple):
     def describe_files(self) -> list[str]:
         """The user's one by one, and slimtui's own by their folders."""
         lines = [edit.describe() for edit in self.edits if edit.is_shown]
-        folders = {edit.path.parent for edit in self.edits if not edit.is_shown}
-        if outer := sorted(str(one) for one in folders if folders.isdisjoint(one.parents)):
-            lines.append(_("slimtui's own files: {folders}").format(folders=", ".join(outer)))
+        if own := sorted({_own_folder(edit.path) for edit in self.edits if not edit.is_shown}):
+            lines.append(_("slimtui's own files: {folders}").format(folders=", ".join(own)))
         return lines
 
     @property
@@ -180,27 +181,27 @@ class Plan(NamedTuple):
         _discard(self.leftovers)
 
 
-def plan_undo(paths: Iterable[Path], seen: SeenFiles) -> Plan:
+def plan_undo(paths: Sequence[Path], seen: SeenFiles) -> Plan:
     """What it takes to undo the latest apply to any of these files."""
-    backups = list_backups(paths, "apply")
-    unused = []
-    for newest in backups:
-        now = seen[newest.of]
-        if newest.content() == now:
-            # A killed apply or undo left it. It would block the undo after this one.
-            unused.append(newest.path)
-            continue
-        own = (one for one in backups if one.of == newest.of and one.path not in unused)
-        if backup := next((one for one in own if one.was_replaced_by(now)), None):
-            outcome = _("Restored {file}.").format(file=backup.of)
-            edit = Edit(backup.of, now, backup.content())
-            return Plan(leftovers=(backup.path, *unused)).with_edits([edit], seen, outcome)
-        refusal = _(
-            "{file} was edited after the last apply, and undo would lose that edit. "
-            "The text from before the apply is in {backup}"
-        )
-        return Plan(refusal=refusal.format(file=newest.of, backup=newest.path))
-    return Plan(refusal=_("there is no apply to undo"))
+    strays = list(stray_files(paths))
+    if not (backups := [one for one in list_backups(paths, "apply") if one.path not in strays]):
+        return Plan(refusal=_("there is no apply to undo"))
+    path, now = backups[0].of, seen[backups[0].of]
+    for backup in backups:
+        if backup.of == path and backup.was_replaced_by(now):
+            plan = Plan(leftovers=(backup.path, *strays))
+            outcome = _("Restored {file}.").format(file=path)
+            return plan.with_edits([Edit(path, now, backup.content())], seen, outcome)
+    refusal = _(
+        "{file} was edited after the last apply, and undo would lose that edit. "
+        "The text from before the apply is in {backup}"
+    )
+    return Plan(refusal=refusal.format(file=path, backup=backups[0].path))
+
+
+def _own_folder(path: Path) -> str:
+    """The nearest one that has slimtui's name; without any, the file."""
+    return str(next((folder for folder in path.parents[:2] if folder.name == FOLDER), path))
 
 
 def _changed_meanwhile() -> SlimtuiError:

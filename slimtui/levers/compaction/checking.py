@@ -6,14 +6,16 @@ from statistics import median
 from slimtui.i18n import _
 from slimtui.stores.model import Compaction, Session
 
-_TOLERANCE = 0.15
+_TOLERANCE = 0.1
 """An agent goes by its own estimate of the next prompt."""
+_ONE_RESULT = 0.3
+"""As a share of the threshold: so much can a single request run past it."""
 
 
 def mismatches(threshold: int, sessions: Sequence[Session]) -> Iterator[str]:
     sizes = [request.usage.input for session in sessions for request in session.requests]
-    # One large result can carry one request past the threshold.
-    if sum(size > threshold * (1 + _TOLERANCE) for size in sizes) > 1:
+    excess = sum(size / threshold - 1 for size in sizes if size > threshold * (1 + _TOLERANCE))
+    if excess > _ONE_RESULT:
         words = _(
             "compactAt is {threshold:,}, but a context has since grown to {size:,} tokens. "
             "A project's settings or a variable may override it."
