@@ -60,5 +60,6 @@ class RandomSession:
             prune(self.log, self.whole_results.pop(0))
 
     def compact(self):
+        self.log.event("compaction/start", {"sourceCommandId": "compact"})
         self.first = compact(self.log, self.first, self.log.prompt("Go on."))
         self.whole_results = []
