@@ -1,7 +1,5 @@
 """Names for cached figures, which change with anything that the figures depend on."""
 
-import marshal
-import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
@@ -11,11 +9,8 @@ from slimtui.engines import get_engine
 from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
 from slimtui.stores.files import code_stamp
-from slimtui.stores.model import Session
 
 _PREDICTING_CODE = ("agents", "engines", "ledger", "recovery", "runtime", "tokens")
-_PLAIN_MARSHAL = 2
-"""The last format in which equal values always give equal bytes."""
 
 
 def digest(value: object) -> str:
@@ -56,19 +51,3 @@ def _restore_batch(engine: str, plain: list[tuple[dict[str, Value], bool, str | 
             for values, intent, kind in plain
         ]
     )
-
-
-def history_key(session: Session, requests: int) -> int:
-    """Stands for what the first `requests` requests carried.
-
-    A log that only grew has the same texts, but a new parent or snapshot changes what they mean,
-    and a new compaction tells where the agent was set to compact.
-    """
-    carried = [
-        (entry.label, entry.tokens, entry.first, min(entry.stop, requests), entry.inherited)
-        + ((r.key, f"{r.original} {r.recovery_read}", r.logged_notes) if r else ())
-        for entry in session.entries
-        if entry.first < requests
-        for r in [entry.result]
-    ]
-    return zlib.crc32(marshal.dumps((carried, len(session.compactions)), _PLAIN_MARSHAL))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from slimtui.ledger.cache_keys import Batch, code_key, digest, history_key
+from slimtui.ledger.cache_keys import Batch, code_key, digest
 from slimtui.ledger.figures import Prediction, Summary
 from slimtui.ledger.inputs import StoreInputs
 from slimtui.ledger.scope import Scope
@@ -59,15 +59,11 @@ class SessionPredictor:
 
     def predictions(self, batch: Batch) -> list[Prediction]:
         """For a batch of one: each result's, with this session's sends and findings alone."""
-        name = f"predictions {self._effects_name(batch)} {self._inputs.billing.key(self.session)}"
-
-        def restore() -> list[Prediction]:
-            if (plain := self.session.cache.load(name)) is None:
-                plain = self.sums().predictions(self.effects(batch))
-                self.session.cache.save(name, plain)
-            return list(map(partial(restore_prediction, self.session.results), plain))
-
-        return self._held(name, restore)
+        return self._records(
+            f"predictions {self._effects_name(batch)} {self._inputs.billing.key(self.session)}",
+            lambda: self.sums().predictions(self.effects(batch)),
+            partial(restore_prediction, self.session.results),
+        )
 
     def sums(self) -> SessionSums:
         def make() -> SessionSums:
@@ -78,72 +74,39 @@ class SessionPredictor:
         return self._held(f"sums {billing.key(self.session)}", make)
 
     def edits(self) -> list[EditAfterRead]:
-        def work(since: int, _old: object) -> list[EditAfterRead]:
-            return list(find_edits(self._inputs.replay.of(self.session), since))
-
-        name = f"edits {code_key()}"
-        return self._held(name, lambda: self._extended(name, work, tuple, EditAfterRead._make))
+        return self._records(
+            f"edits {code_key()}",
+            lambda: list(map(tuple, find_edits(self._inputs.replay.of(self.session)))),
+            EditAfterRead._make,
+        )
 
     def effects(self, batch: Batch, pause: Pause = no_pause) -> list[Effect]:
-        if not batch.keys:
-            return []
-        return self._held(self._effects_name(batch), lambda: self._find_effects(batch, pause))
+        find = partial(self._find_effects, batch, pause)
+        return self._records(self._effects_name(batch), find, restore_effect) if batch.keys else []
+
+    def _find_effects(self, batch: Batch, pause: Pause) -> list[tuple[Any, ...]]:
+        """A sweep has answered for each of its settings, so that taking one needs no replay."""
+        batches = self._batches(batch)
+        for name, keys in batches:
+            if (
+                set(batch.keys).issubset(keys)
+                and (wider := self.session.cache.load(name)) is not None
+            ):
+                return _narrowed(wider, keys, batch.keys)
+        found = work_out(self._inputs.replay.of(self.session), batch.settings, self.edits(), pause)
+        # The largest batches are the dearest to lose, and the newest is about to be used.
+        kept = sorted(batches, key=lambda each: -len(each[1]))[: KEPT_BATCHES - 1]
+        newest = self._effects_name(batch), batch.keys
+        self.session.cache.save(self._batches_name(batch), [newest, *kept])
+        return list(map(Effect.plain, found))
 
     def has_effects(self, batch: Batch) -> bool:
         """Whether they can probably be had without slimming."""
         return any(set(batch.keys).issubset(keys) for _name, keys in self._batches(batch))
 
-    def _find_effects(self, batch: Batch, pause: Pause) -> list[Effect]:
-        """A sweep has answered for each of its settings, so that taking one needs no replay."""
-        name, batches = self._effects_name(batch), self._batches(batch)
-        for other, keys in batches:
-            if set(batch.keys).issubset(keys):
-                found = self._memory.get(other) or self._saved(other, restore_effect)
-                if found is not None:
-                    return found if keys == batch.keys else _narrowed(found, keys, batch.keys)
-
-        def work(since: int, old: list[Effect]) -> list[Effect]:
-            replay = self._inputs.replay.of(self.session)
-            return work_out(replay, batch.settings, self.edits(), since, old, pause)
-
-        effects = self._extended(name, work, Effect.plain, restore_effect)
-        # The largest batches are the dearest to lose, and the newest is about to be used.
-        kept = sorted(batches, key=lambda each: -len(each[1]))[: KEPT_BATCHES - 1]
-        self.session.cache.save(self._batches_name(batch), [(name, batch.keys), *kept])
-        return effects
-
     def _batches(self, batch: Batch) -> list[tuple[str, list[str]]]:
         """The names of effects in the cache, each with the settings that they are about."""
         return self.session.cache.load(self._batches_name(batch)) or []
-
-    def _extended[T: (Effect, EditAfterRead)](
-        self,
-        name: str,
-        work: Callable[[int, list[T]], list[T]],
-        plain: Callable[[T], object],
-        restore: Callable[[Any], T],
-    ) -> list[T]:
-        """A log that grew keeps its old records, and `work` gives those from a request on."""
-        if (found := self._saved(name, restore)) is not None:
-            return found
-        session, now = self.session, len(self.session.requests)
-        since, found = 0, []
-        if earlier := session.cache.load_earlier(name):
-            requests, history, old = earlier
-            if requests <= now and history == self._history(requests):
-                since, found = requests, [r for r in map(restore, old) if r.request < requests]
-        found += work(since, found)
-        session.cache.save(name, (now, self._history(now), list(map(plain, found))))
-        return found
-
-    def _saved[T](self, name: str, restore: Callable[[Any], T]) -> list[T] | None:
-        if not (saved := self.session.cache.load(name)):
-            return None
-        _requests, _history, records = saved
-        return list(map(restore, records))
-
-    def _history(self, requests: int) -> int:
-        return self._held(f"history {requests}", lambda: history_key(self.session, requests))
 
     def _batches_name(self, batch: Batch) -> str:
         return f"batches {batch.engine} {self._inputs.key(self.session)}"
@@ -174,6 +137,18 @@ class SessionPredictor:
             self._hold(name, value)
         return value
 
+    def _records[T](
+        self, name: str, make: Callable[[], list[Any]], restore: Callable[[Any], T]
+    ) -> list[T]:
+        """The cache holds them as `make` gives them, and memory as they are restored."""
+
+        def load() -> list[T]:
+            if (plain := self.session.cache.load(name)) is None:
+                self.session.cache.save(name, plain := make())
+            return list(map(restore, plain))
+
+        return self._held(name, load)
+
     def _held[T](self, name: str, make: Callable[[], T]) -> T:
         found: T | None = self._memory.get(name)
         value = make() if found is None else found
@@ -186,7 +161,7 @@ class SessionPredictor:
         self._memory = dict([*others[1 - KEPT_IN_MEMORY :], (name, value)])
 
 
-def _narrowed(effects: list[Effect], keys: list[str], wanted: list[str]) -> list[Effect]:
+def _narrowed(plain: list[Any], keys: list[str], wanted: list[str]) -> list[tuple[Any, ...]]:
     """The effects of a batch, for some of its settings."""
     bits = [keys.index(key) for key in wanted]
 
@@ -194,4 +169,4 @@ def _narrowed(effects: list[Effect], keys: list[str], wanted: list[str]) -> list
     def narrow(chosen: int) -> int:
         return sum((chosen >> old & 1) << new for new, old in enumerate(bits))
 
-    return [each._replace(chosen=chosen) for each in effects if (chosen := narrow(each.chosen))]
+    return [(index, own, *rest) for index, chosen, *rest in plain if (own := narrow(chosen))]

@@ -13,45 +13,28 @@ KEPT_VALUES = 256
 
 
 class DerivedValues:
-    """A `SessionCache` in the folder of the session's log, which is emptied if that is rewritten.
-
-    `basis` tells what, apart from the log, the first so many results were made from.
-    """
+    """A `SessionCache` in the folder of the session's log, which a rewrite of it empties."""
 
     def __init__(
-        self,
-        log: CachedLog,
-        identity: str,
-        basis: Callable[[int], str],
-        snapshot_files: Callable[[], list[str]],
+        self, log: CachedLog, identity: str, snapshot_files: Callable[[], list[str]]
     ) -> None:
         self._log = log
-        self._result_count = log.index.result_count
         self._identity = identity
-        self._basis = basis
         self._snapshot_files: Callable[[], list[str]] | None = snapshot_files
 
     def load(self, name: str) -> Any:
-        identity, _count, _basis, value = self._load(name)
+        identity, value = load_checked(self._path(name), self._log.version) or (None, None)
         return value if identity == self._identity else None
-
-    def load_earlier(self, name: str) -> Any:
-        _identity, count, basis, value = self._load(name)
-        return value if count <= self._result_count and basis == self._basis(count) else None
 
     def save(self, name: str, value: Any) -> None:
         if not self._log.is_kept():
             return
-        folder, count = self._log.folder, self._result_count
+        folder = self._log.folder
         if files := self._snapshot_files:
             folder.set_originals(self._identity, files())
             self._snapshot_files = None
-        saved = self._identity, count, self._basis(count), value
-        save_checked(self._path(name), saved, self._log.version)
+        save_checked(self._path(name), (self._identity, value), self._log.version)
         _keep_newest(folder)
-
-    def _load(self, name: str) -> Any:
-        return load_checked(self._path(name), self._log.version) or (None, 0, None, None)
 
     def _path(self, name: str) -> str:
         return self._log.folder.file(hashed(name) + DERIVED)

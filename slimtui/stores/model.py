@@ -263,9 +263,6 @@ class SessionCache(Protocol):
     def load(self, name: str) -> Any:
         """What was saved under `name` for this `Session.identity`, else None."""
 
-    def load_earlier(self, name: str) -> Any:
-        """The same, but the log may have grown since."""
-
     def save(self, name: str, value: Any) -> None:
         """Keep a value that `marshal` can write. Failing to is no error."""
 
@@ -273,8 +270,6 @@ class SessionCache(Protocol):
 class NoCache:
     def load(self, name: str) -> Any:
         return None
-
-    load_earlier = load
 
     def save(self, name: str, value: Any) -> None:
         pass

@@ -112,10 +112,9 @@ def build_session(inputs: SessionInputs, home: Home, before: LoggedSession | Non
     session.skipped_rows += index.unfinished
     session.inherits_from = frozenset(lineage.owners.values())
     contents = [(source.stamp[0], source.checksum) for source in index.sources]
-    basis = partial(_basis, inputs)
     side = zlib.crc32(marshal.dumps(lineage.side_requests, 2))
-    session.identity = hashed(f"{log.version} {contents} {basis(index.result_count)} {side}")
-    session.cache = DerivedValues(log, session.identity, basis, partial(_files, provenance))
+    session.identity = hashed(f"{log.version} {contents} {_basis(inputs)} {side}")
+    session.cache = DerivedValues(log, session.identity, partial(_files, provenance))
     session.defer("results", lambda: _results(session))
     session.defer("requests", partial(_requests, inputs))
     session.defer("side_requests", partial(_side_requests, lineage))
@@ -126,11 +125,10 @@ def build_session(inputs: SessionInputs, home: Home, before: LoggedSession | Non
     return session
 
 
-def _basis(inputs: SessionInputs, results: int) -> str:
-    """Tells what, apart from the log, the first so many results were made from."""
+def _basis(inputs: SessionInputs) -> str:
+    """Tells what, apart from the log, its results were made from."""
     session_id, copied, owners, _side = inputs.lineage
-    traced = [(number, each) for number, each in inputs.provenance.items() if number < results]
-    return hashed(repr((session_id, sorted(copied), owners, traced)))
+    return hashed(repr((session_id, sorted(copied), owners, inputs.provenance)))
 
 
 def _files(provenance: dict[int, Provenance]) -> list[str]:

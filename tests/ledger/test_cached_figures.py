@@ -116,8 +116,8 @@ def test_a_second_run_slims_nothing(tmp_path, engine, slimmed):
     assert slimmed == []
 
 
-@pytest.mark.parametrize(("engine", "is_followed"), [("focus", False), ("once", True)])
-def test_new_rows_cost_only_their_own_slimming(tmp_path, engine, is_followed, slimmed):
+@pytest.mark.parametrize("engine", ["focus", "once"])
+def test_new_rows_of_a_followed_log_cost_only_their_own_slimming(tmp_path, engine, slimmed):
     chosen, log = settings(engine), DshLog()
     for number in range(10):
         read(log, f"{number}.py", source(f"part{number}", 600))
@@ -127,9 +127,7 @@ def test_new_rows_cost_only_their_own_slimming(tmp_path, engine, is_followed, sl
     slimmed.clear()
     log.step("ok", command="true")
     log.save(tmp_path, compressed=False)
-    grown = (
-        Predictor(refresh(first.store), first) if is_followed else Predictor(open_store(tmp_path))
-    )
+    grown = Predictor(refresh(first.store), first)
     assert grown.forecast(chosen).totals.results == 11
     assert len(slimmed) <= 1
 

@@ -212,10 +212,10 @@ def test_derived_values_last_while_their_session_is_the_same(tmp_path, monkeypat
     first.cache.save("sum", 1)
     same, grown = session_after(), session_after("one", "two")
     assert (same.identity, same.cache.load("sum")) == (first.identity, 1)
-    assert (grown.cache.load("sum"), grown.cache.load_earlier("sum")) == (None, 1)
+    assert grown.cache.load("sum") is None
     rewritten = session_after("uno", "two")
     grown.cache.save("late", 2)
-    assert [rewritten.cache.load_earlier(name) for name in ("sum", "late")] == [None, None]
+    assert [rewritten.cache.load(name) for name in ("sum", "late")] == [None, None]
     assert len({first.identity, grown.identity, rewritten.identity}) == 3
     for name in "abcde":
         rewritten.cache.save(name, name)

@@ -13,8 +13,6 @@ from slimtui.ledger.replay.session import SessionReplay
 class EditAfterRead(NamedTuple):
     """An edit whose old text stands in a read, the latest such read before it."""
 
-    request: int
-    """The first after the edit."""
     edit: int
     change: int
     """Which of the call's changes it is."""
@@ -25,17 +23,17 @@ class EditAfterRead(NamedTuple):
     """Whether it stands there as part of a JSON string, and so on one line."""
 
 
-def find_edits(replay: SessionReplay, since: int) -> Iterator[EditAfterRead]:
-    """Those from request `since` on. Results are named by their index in the session."""
-    session, loaded, arrivals = replay.session, replay.loaded, replay.lifetimes.arrivals
+def find_edits(replay: SessionReplay) -> Iterator[EditAfterRead]:
+    """Results are named by their index in the session."""
+    session, loaded = replay.session, replay.loaded
     reads: dict[str, list[int]] = {}
     load = lru_cache(maxsize=16)(lambda index: _Read(loaded.result(session.results[index]).text))
     for index, result in enumerate(session.results):
-        if result.call.changes and not result.inherited and arrivals[index] >= since:
+        if result.call.changes and not result.inherited:
             for number, (path, old_text) in enumerate(old_texts(loaded.result(result))):
                 for read in reversed(reads.get(path, []) if old_text.strip() else []):
                     if found := load(read).find(old_text):
-                        yield EditAfterRead(arrivals[index], index, number, read, *found)
+                        yield EditAfterRead(index, number, read, *found)
                         break
         for path in result.call.reads:
             reads.setdefault(path, []).append(index)

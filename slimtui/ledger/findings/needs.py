@@ -76,28 +76,20 @@ def _hiding_line(
     return among
 
 
-def ask_about_mentions(changes: BatchChanges, indices: list[int], since: int) -> Iterator[Question]:
-    """The results at `indices` lose lines. Of several that hide a text, the latest is named."""
-    sources = {mention: p for p in indices for mention in _mentions_of(changes, p, since)}
+def ask_about_mentions(changes: BatchChanges) -> Iterator[Question]:
+    """What later calls used of results that lose lines. Of several, the latest is named."""
+    sources = {
+        mention: index
+        for index, result in enumerate(changes.results)
+        if any(change.gone for _chosen, change in changes.of(index))
+        for mention in changes.replay.mentions.drawing_on(result, changes.text(index).text)
+        if changes.lifetimes.is_carried(index, changes.results[mention.later].request)
+    }
     by_pair: dict[tuple[int, int], list[Mention]] = {}
     for mention, source in sorted(sources.items()):
         by_pair.setdefault((mention.later, source), []).append(mention)
     for (later, source), mentions in by_pair.items():
         yield changes.results[later].request, partial(_used_later, changes, source, mentions)
-
-
-def _mentions_of(changes: BatchChanges, index: int, since: int) -> list[Mention]:
-    """What new calls used of a result that loses lines."""
-    lifetimes, results = changes.lifetimes, changes.results
-    is_new = lifetimes.arrivals[index] >= since
-    if not (is_new or any(entry.stop >= since for entry in lifetimes.entries[index])):
-        return []
-    return [
-        mention
-        for mention in changes.replay.mentions.drawing_on(results[index], changes.text(index).text)
-        if lifetimes.arrivals[mention.later] >= since
-        and lifetimes.is_carried(index, results[mention.later].request)
-    ]
 
 
 def _used_later(
@@ -124,7 +116,7 @@ def _findings(
         lines = tuple(sorted({need.line for need in hidden}))
         first = min(hidden, key=lambda need: (not _has_words(need), need.line, -len(need.text)))
         evidence = Evidence(kind.value, lines, first.line, later, first.text[:SHOWN_LENGTH])
-        yield changes.finding(changes.lifetimes.arrivals[later], index, chosen, evidence)
+        yield changes.finding(index, chosen, evidence)
 
 
 def _has_words(need: _Need) -> bool:

@@ -9,10 +9,10 @@ from slimtui.ledger.replay.changes import Change
 from slimtui.ledger.sums.records import Effect
 
 
-def stale_references(changes: BatchChanges, index: int, since: int) -> Iterator[Effect]:
+def stale_references(changes: BatchChanges, index: int) -> Iterator[Effect]:
     """One finding for each request from which more of a result's references lead nowhere."""
     lifetimes = changes.lifetimes
-    for request in lifetimes.changes_outlived(index, since):
+    for request in lifetimes.changes_outlived(index):
         was_carried = lifetimes.is_carried(index, request - 1)
         for chosen, change in changes.of(index):
             known = set(stale_spans(changes, index, change, request - 1) if was_carried else ())
@@ -20,7 +20,7 @@ def stale_references(changes: BatchChanges, index: int, since: int) -> Iterator[
             if lines := tuple(line for span in spans for line in range(span.start, span.stop)):
                 target = lifetimes.target_of(index, spans[0])
                 evidence = Evidence(Kind.STALE_REFERENCE.value, lines, lines[0], target)
-                yield changes.finding(request, index, chosen, evidence)
+                yield changes.finding(index, chosen, evidence)
 
 
 def stale_spans(changes: BatchChanges, index: int, change: Change, request: int) -> list[Span]:

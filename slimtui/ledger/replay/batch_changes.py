@@ -43,11 +43,11 @@ class BatchChanges:
     def text(self, index: int) -> LoadedResult:
         return self.replay.loaded.result(self.results[index])
 
-    def finding(self, request: int, index: int, chosen: SettingsSet, evidence: Evidence) -> Effect:
+    def finding(self, index: int, chosen: SettingsSet, evidence: Evidence) -> Effect:
         if index not in self._latest_lines:
             self._latest_lines = {index: self.text(index).text.split("\n")}
         shown = self._latest_lines[index][evidence.shown][:SHOWN_LENGTH]
-        return Effect(request, index, chosen, evidence=evidence._replace(text=shown))
+        return Effect(index, chosen, evidence=evidence._replace(text=shown))
 
     def _slim(self, index: int) -> Iterator[tuple[SettingsSet, Change]]:
         replay, budget = self.replay, self.engine.budget_option_for(self.results[index].origin)

@@ -52,7 +52,7 @@ class Lifetimes:
     def _any_carried(self, entries: list[Entry], request: int) -> bool:
         return any(e.first <= request and not self.has_left(e, request) for e in entries)
 
-    def changes_outlived(self, index: int, since: int = 0) -> list[int]:
+    def changes_outlived(self, index: int) -> list[int]:
         """The requests that carried this result just after another left or came back."""
         if not (changes := self._changes):
             return []
@@ -60,7 +60,7 @@ class Lifetimes:
             request
             for entry in self.entries[index]
             for request in changes[
-                bisect_left(changes, max(entry.first, since)) : bisect_left(changes, entry.stop)
+                bisect_left(changes, entry.first) : bisect_left(changes, entry.stop)
             ]
         )
 

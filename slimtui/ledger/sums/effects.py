@@ -1,12 +1,7 @@
-"""What many settings of one engine would do to a session, as effects that can be kept.
-
-Each effect depends only on the session up to the request that it names first. So a log that has
-grown keeps its effects, and only those of the new requests are worked out.
-"""
+"""What many settings of one engine would do to a session, as effects that can be kept."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 from operator import itemgetter
 
 from slimtui.engines.settings import Settings
@@ -25,27 +20,22 @@ def work_out(
     replay: SessionReplay,
     many: tuple[Settings, ...],
     edits: Sequence[EditAfterRead],
-    since: int,
-    old: Sequence[Effect],
     pause: Callable[[], None],
 ) -> list[Effect]:
-    """The effects from request `since` on, after the `old` ones."""
     changes = BatchChanges(replay, many, ReplayRun(pause, len(many) > 1))
     effects: list[Effect] = []
     questions: list[Question] = []
     for index, arrival in enumerate(replay.lifetimes.arrivals):
-        if arrival >= since:
-            found = changes.of(index)
-            effects += [Effect(arrival, index, s, c.sizes) for s, c in found]
-            if found and not changes.results[index].inherited:
-                effects += _losses(changes, index, arrival)
-                if any(change.losses.omitted for _chosen, change in found):
-                    questions.append((arrival, partial(_hidden_tokens, changes, index, arrival)))
+        found = changes.of(index)
+        effects += [Effect(index, chosen, change.sizes) for chosen, change in found]
+        if found and not changes.results[index].inherited:
+            effects += _losses(changes, index)
+            if any(change.losses.omitted for _chosen, change in found):
+                questions.append((arrival, partial(_hidden_tokens, changes, index)))
         if changes.engine.uses_context:
-            effects += stale_references(changes, index, since)
-    questions += ask_about_edits(changes, [edit for edit in edits if edit.request >= since])
-    losing = {each.result for each in chain(old, effects) if each.sizes and each.sizes.loses_lines}
-    questions += ask_about_mentions(changes, sorted(losing), since)
+            effects += stale_references(changes, index)
+    questions += ask_about_edits(changes, edits)
+    questions += ask_about_mentions(changes)
     context = ContextLines(changes)
     for request, answer in sorted(questions, key=itemgetter(0)):
         pause()
@@ -54,24 +44,22 @@ def work_out(
     return effects
 
 
-def _losses(changes: BatchChanges, index: int, arrival: int) -> Iterator[Effect]:
+def _losses(changes: BatchChanges, index: int) -> Iterator[Effect]:
     """What can be told of a result without its context."""
     found: dict[Evidence, SettingsSet] = {}
     for chosen, change in changes.of(index):
         losses = change.losses
         if losses.shortened_tokens:
-            yield Effect(arrival, index, chosen, hidden_tokens=losses.shortened_tokens)
+            yield Effect(index, chosen, hidden_tokens=losses.shortened_tokens)
         each = [losses.wrong_marker] if losses.wrong_marker else []
         if losses.omitted:
             each += changes.text(index).failures_and_hunks.dropped(losses.omitted)
         for evidence in each:
             found[evidence] = found.get(evidence, 0) | chosen
     for evidence, chosen in found.items():
-        yield changes.finding(arrival, index, chosen, evidence)
+        yield changes.finding(index, chosen, evidence)
 
 
-def _hidden_tokens(
-    changes: BatchChanges, index: int, arrival: int, context: ContextLines
-) -> Iterator[Effect]:
+def _hidden_tokens(changes: BatchChanges, index: int, context: ContextLines) -> Iterator[Effect]:
     for chosen, tokens in context.hidden_tokens(changes.text(index), changes.of(index)).items():
-        yield Effect(arrival, index, chosen, hidden_tokens=tokens)
+        yield Effect(index, chosen, hidden_tokens=tokens)

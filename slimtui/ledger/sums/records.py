@@ -20,14 +20,11 @@ class Sizes(NamedTuple):
     is_over_budget: bool = False
     features_saved: tuple[int, ...] = ()
     saved_by_step: tuple[tuple[str, int], ...] = ()
-    loses_lines: bool = False
 
 
 class Effect(NamedTuple):
     """One thing that some settings do to a result: new sizes, hidden tokens or a finding."""
 
-    request: int
-    """The request after which it is final."""
     result: int
     chosen: SettingsSet
     sizes: Sizes | None = None
@@ -35,15 +32,13 @@ class Effect(NamedTuple):
     evidence: Evidence | None = None
 
     def plain(self) -> tuple[Any, ...]:
-        *where, sizes, hidden_tokens, evidence = self
-        return *where, sizes and tuple(sizes), hidden_tokens, evidence and tuple(evidence)
+        result, chosen, sizes, hidden_tokens, evidence = self
+        return result, chosen, sizes and tuple(sizes), hidden_tokens, evidence and tuple(evidence)
 
 
 def restore_effect(plain: Sequence[Any]) -> Effect:
-    request, result, chosen, sizes, hidden, evidence = plain
-    return Effect(
-        request, result, chosen, sizes and Sizes(*sizes), hidden, evidence and Evidence(*evidence)
-    )
+    result, chosen, sizes, hidden, evidence = plain
+    return Effect(result, chosen, sizes and Sizes(*sizes), hidden, evidence and Evidence(*evidence))
 
 
 def restore_prediction(results: Sequence[Result], plain: Sequence[Any]) -> Prediction:
