@@ -140,7 +140,8 @@ class Controller:
                 )
             )
             # For an engine that uses the context, each guess would cost a replay of the store.
-            if not state.engine.uses_context:
+            # A lone file has no cache to keep the guesses in.
+            if not (state.engine.uses_context or state.store.is_plain_text):
                 self._jobs.start_idle("ahead", partial(_look_ahead, state))
 
         self._jobs.cancel("ahead")

@@ -42,9 +42,9 @@ FUNCTION_KEYS = {
     "context": "\x1b[17~",
 }
 TAB_SHOWN = {
-    "ledger": "Next: ",
+    "ledger": "went on",
     "findings": "hidden line|hide nothing",
-    "tune": "saves the most|saves much more",
+    "tune": "saves the most|saves much more|would save much|★ ",
     "context": "peak tokens",
 }
 
@@ -91,11 +91,12 @@ def files(scratch, empty):
 def store(home, scratch, empty, times):
     runs = 3 if times == 1 else 1
     command = [SLIMTUI, "--home", home]
-    cold = []
-    for _ in range(runs):
-        os.environ["SLIMTUI_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
-        cold.append(pty(command, TEXT_SHOWN, runs=1, warmup=0)["first frame ms"])
-    report(f"{home.name}: first frame, first sight", sorted(cold)[runs // 2], empty, "an empty app")
+    for name, shown in (("the bill", "[Ss]pent "), ("first frame", TEXT_SHOWN)):
+        cold = []
+        for _ in range(runs):
+            os.environ["SLIMTUI_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
+            cold.append(pty(command, shown, runs=1, warmup=0)["first frame ms"])
+        report(f"{home.name}: {name}, first sight", statistics.median(cold), empty, "an empty app")
     warm = pty(command, TEXT_SHOWN, runs=runs)["first frame ms"]
     report(f"{home.name}: first frame, seen before", warm, empty, "an empty app")
     busy = pty(command, TEXT_SHOWN, ["down:10"], runs=runs)["down: first byte ms"]
@@ -115,8 +116,13 @@ def store(home, scratch, empty, times):
     tabs = pty(command, totals, [*keys[:3], "left:2", keys[3]], runs=runs)
     for tab, key in FUNCTION_KEYS.items():
         report(f"{home.name}: {tab} tab", tabs[f"{key}: settled ms"], empty, "an empty app")
-    moved = tabs["left: settled ms"]
-    report(f"{home.name}: along the curve", moved, idle["-: settled ms"], "a budget key")
+    moved = tabs["left: first byte ms"]
+    report(f"{home.name}: along the curve", moved, idle["-: first byte ms"], "a budget key")
+    more = [f"{FUNCTION_KEYS['context']}=peak tokens", "-:3", "D=what the model had|was compacted"]
+    more = pty(command, totals, [*more, "right:3"], runs=runs)
+    for key, name in (("-", "a lever on the chart"), ("D", "a compaction"), ("right", "the next")):
+        answer = more[f"{key}: settled ms"]
+        report(f"{home.name}: {name}", answer, idle["down: first byte ms"], "down")
     print(f"{home.name}: peak memory after every tab {tabs['peak MB']:.0f} MB")
 
 
