@@ -1,10 +1,10 @@
 """Every action and its keys. Routing, hints, help, the palette and the docs come from this list.
 
-Each group has one `match` that returns a handler for every member, so mypy reports an action that
-has none. The members of `Shared` mean something else in each pane, so others handle them too.
+A widget names those that it answers in its `handlers`. The members of `Shared` mean something else
+in each pane.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import Enum
 
 from slimtui.i18n import N_
@@ -26,6 +26,9 @@ class Action(Enum):
     def link(self) -> str:
         """The role of a piece of text that performs it when clicked."""
         return f"@{self.id}"
+
+
+type Handlers = Mapping[Action, Handler]
 
 
 class SettingsAction(Action):

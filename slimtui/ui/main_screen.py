@@ -14,7 +14,13 @@ from slimtui.i18n import _
 from slimtui.ledger.selection import FILTER_HELP, Filter, Selection, largest_first, parse_filter
 from slimtui.stores.model import Home, Progress
 from slimtui.ui import messages
-from slimtui.ui.actions import ACTIONS, Action, AgentAction, AppAction, Handler, SettingsAction
+from slimtui.ui.actions import (
+    ACTIONS,
+    AgentAction,
+    AppAction,
+    Handlers,
+    SettingsAction,
+)
 from slimtui.ui.budgets import step_budget
 from slimtui.ui.chrome import TAB_TITLES, Header, TotalsStrip
 from slimtui.ui.controller import Controller
@@ -97,86 +103,43 @@ class MainScreen(ActionScreen):
         if self.state.store.reopen:
             self.set_interval(FOLLOW_INTERVAL, self.controller.reload)
 
-    def own_handler(self, action: Action) -> Handler | None:
-        if isinstance(action, SettingsAction):
-            # A tab may give the key to what it has in view.
-            return self.tab.handler(action) or self._settings_handler(action)
-        if isinstance(action, AgentAction):
-            return partial(self._start_agent_action, action)
-        if isinstance(action, AppAction):
-            return self._app_handler(action)
+    def own_handlers(self) -> Handlers:
         options = self._focused_options()
-        return (options.handler(action) if options else None) or self.tab.handler(action)
-
-    def _settings_handler(self, action: SettingsAction) -> Handler:
-        match action:
-            case SettingsAction.BUDGET_UP:
-                return partial(self._step_budget, 0, 1)
-            case SettingsAction.BUDGET_DOWN:
-                return partial(self._step_budget, 0, -1)
-            case SettingsAction.OTHER_UP:
-                return partial(self._step_budget, 1, 1)
-            case SettingsAction.OTHER_DOWN:
-                return partial(self._step_budget, 1, -1)
-            case SettingsAction.PRESET_1:
-                return partial(self._take_preset, 0)
-            case SettingsAction.PRESET_2:
-                return partial(self._take_preset, 1)
-            case SettingsAction.PRESET_3:
-                return partial(self._take_preset, 2)
-            case SettingsAction.PRESET_4:
-                return partial(self._take_preset, -1)
-            case SettingsAction.OPTIONS:
-                return self._toggle_options
-            case SettingsAction.ENGINE:
-                return self._next_engine
-            case SettingsAction.INTENT:
-                return self._toggle_intent
-            case SettingsAction.UNDO:
-                return self._undo
-            case SettingsAction.RESET:
-                return self.controller.reset
-            case SettingsAction.PIN:
-                return self._toggle_pin
-
-    def _app_handler(self, action: AppAction) -> Handler:
-        match action:
-            case (
-                AppAction.TAB_INSPECT
-                | AppAction.TAB_LEDGER
-                | AppAction.TAB_FINDINGS
-                | AppAction.TAB_TUNE
-                | AppAction.TAB_CONTEXT
-            ):
-                return partial(self._show_tab, action)
-            case AppAction.COMPACTION:
-                return self._show_compaction
-            case AppAction.NEXT_TAB:
-                return partial(self._step_tab, 1)
-            case AppAction.PREVIOUS_TAB:
-                return partial(self._step_tab, -1)
-            case AppAction.BACK:
-                return self._go_back
-            case AppAction.NEXT_PANE:
-                return self._next_pane
-            case AppAction.FILTER:
-                return self._ask_filter
-            case AppAction.EXPORT:
-                return self._ask_export
-            case AppAction.AGENT:
-                return self._choose_home
-            case AppAction.PROBLEMS:
-                return self._show_problems
-            case AppAction.THEME:
-                return self._next_theme
-            case AppAction.ASCII:
-                return self._toggle_ascii
-            case AppAction.PALETTE:
-                return self._show_palette
-            case AppAction.HELP:
-                return self._show_help
-            case AppAction.QUIT:
-                return self.app.exit
+        return {
+            SettingsAction.BUDGET_UP: partial(self._step_budget, 0, 1),
+            SettingsAction.BUDGET_DOWN: partial(self._step_budget, 0, -1),
+            SettingsAction.OTHER_UP: partial(self._step_budget, 1, 1),
+            SettingsAction.OTHER_DOWN: partial(self._step_budget, 1, -1),
+            SettingsAction.PRESET_1: partial(self._take_preset, 0),
+            SettingsAction.PRESET_2: partial(self._take_preset, 1),
+            SettingsAction.PRESET_3: partial(self._take_preset, 2),
+            SettingsAction.PRESET_4: partial(self._take_preset, -1),
+            SettingsAction.OPTIONS: self._toggle_options,
+            SettingsAction.ENGINE: self._next_engine,
+            SettingsAction.INTENT: self._toggle_intent,
+            SettingsAction.UNDO: self._undo,
+            SettingsAction.RESET: self.controller.reset,
+            SettingsAction.PIN: self._toggle_pin,
+            AppAction.COMPACTION: self._show_compaction,
+            AppAction.NEXT_TAB: partial(self._step_tab, 1),
+            AppAction.PREVIOUS_TAB: partial(self._step_tab, -1),
+            AppAction.BACK: self._go_back,
+            AppAction.NEXT_PANE: self._next_pane,
+            AppAction.FILTER: self._ask_filter,
+            AppAction.EXPORT: self._ask_export,
+            AppAction.AGENT: self._choose_home,
+            AppAction.PROBLEMS: self._show_problems,
+            AppAction.THEME: self._next_theme,
+            AppAction.ASCII: self._toggle_ascii,
+            AppAction.PALETTE: self._show_palette,
+            AppAction.HELP: self._show_help,
+            AppAction.QUIT: self.app.exit,
+            **{tab: partial(self._show_tab, tab) for tab in TAB_TITLES},
+            **{action: partial(self._start_agent_action, action) for action in AgentAction},
+            # A tab may give a budget's or a preset's key to what it has in view.
+            **self.tab.handlers(),
+            **(options.handlers() if options else {}),
+        }
 
     def on_ask(self, message: messages.Ask) -> None:
         self.open_dialog(Prompt(message))
@@ -404,8 +367,9 @@ class MainScreen(ActionScreen):
 
     def _commands(self) -> Iterator[Choice]:
         """Every action that applies here, and then the choices that have no key of their own."""
+        handlers = self.handlers()
         for action in ACTIONS.values():
-            if action is not AppAction.PALETTE and (handler := self.handler(action)):
+            if action is not AppAction.PALETTE and (handler := handlers.get(action)):
                 yield Choice(_(action.title), handler, "  ".join(self.keys.labels(action)))
         for name in ENGINE_NAMES:
             switch = partial(self.controller.switch_engine, name)

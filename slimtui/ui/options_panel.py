@@ -10,7 +10,7 @@ from slimtui.engines.options import Option, Value, spell
 from slimtui.engines.settings import CONTENT_TYPES
 from slimtui.i18n import N_, _
 from slimtui.report.table import Column, Table
-from slimtui.ui.actions import Action, AppAction, Handler, SettingsAction, Shared
+from slimtui.ui.actions import AppAction, Handlers, SettingsAction, Shared
 from slimtui.ui.budgets import lever_text, step_budget, step_lever
 from slimtui.ui.lines import Line, indented, paragraph
 from slimtui.ui.messages import Ask, ChangeLever, ChangeSettings, SwitchEngine
@@ -112,10 +112,12 @@ class OptionsPanel(Component):
         self.table.show([Table("", columns, rows)])
         self._about.redraw()
 
-    def handler(self, action: Action) -> Handler | None:
-        if action in (Shared.LEFT, Shared.RIGHT):
-            return partial(self._step, 1 if action is Shared.RIGHT else -1)
-        return self.table.handler(action)
+    def handlers(self) -> Handlers:
+        return {
+            **self.table.handlers(),
+            Shared.LEFT: partial(self._step, -1),
+            Shared.RIGHT: partial(self._step, 1),
+        }
 
     def on_table_view_moved(self) -> None:
         self._about.redraw()

@@ -11,7 +11,7 @@ from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
 from slimtui.report.words import count, plain_lines
 from slimtui.ui import messages
-from slimtui.ui.actions import Action, Handler
+from slimtui.ui.actions import Handler, Handlers
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.widgets.dialog import Dialog
 lazy from slimtui.ui.clipboard import copy
@@ -26,12 +26,12 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         self.dialog: Dialog | None = None
         self._focused_before: Widget | None = None
 
-    def own_handler(self, action: Action) -> Handler | None:
+    def own_handlers(self) -> Handlers:
         raise NotImplementedError
 
-    def handler(self, action: Action) -> Handler | None:
-        """What the action does here and now, if anything."""
-        return self.dialog.handler(action) if self.dialog else self.own_handler(action)
+    def handlers(self) -> Handlers:
+        """What each action does here and now."""
+        return self.dialog.handlers() if self.dialog else self.own_handlers()
 
     def key_handler(self, key: str) -> Handler | None:
         if self.dialog:
@@ -39,7 +39,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
             self.dialog.take_focus()
             if handler := self.dialog.key_handler(key):
                 return handler
-        return next(filter(None, map(self.handler, self.keys.actions(key))), None)
+        return next(filter(None, map(self.handlers().get, self.keys.actions(key))), None)
 
     def attempt(self, handler: Handler) -> None:
         """Report a failure and carry on, so that the user's settings are not lost to it."""
@@ -77,7 +77,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
                 self.attempt(message.then)
 
     def on_perform(self, message: messages.Perform) -> None:
-        if handler := self.handler(message.action):
+        if handler := self.handlers().get(message.action):
             self.attempt(handler)
 
     def on_notice(self, message: messages.Notice) -> None:

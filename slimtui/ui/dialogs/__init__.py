@@ -14,7 +14,7 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.report.table import Column, Table
 from slimtui.report.words import plain
-from slimtui.ui.actions import Action, AppAction, Handler, Move, Shared
+from slimtui.ui.actions import Action, AppAction, Handler, Handlers, Move, Shared
 from slimtui.ui.keymap import Keymap
 from slimtui.ui.lines import Line, paragraph
 from slimtui.ui.messages import Ask, Choice, Copy
@@ -90,7 +90,7 @@ class Picker(Dialog):
 
     def key_handler(self, key: str) -> Handler | None:
         if key in self._MOVES:
-            return self._list.handler(self._MOVES[key])
+            return self._list.handlers().get(self._MOVES[key])
         return self.close if key == "escape" else None
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -155,12 +155,11 @@ class Page(Dialog):
         numbered = self._content.numbered if self._content else ()
         return {str(number): each for number, each in enumerate(numbered, 1)}.get(key)
 
-    def handler(self, action: Action) -> Handler | None:
-        content = self._content
-        if action is Shared.OPEN and content:
-            return partial(self.close, content.confirm.handler if content.confirm else None)
-        if action is Shared.COPY and content and content.snippet:
-            return partial(self.send, Copy(content.snippet))
-        if action in (AppAction.BACK, AppAction.QUIT, AppAction.HELP):
-            return self.close
-        return self._reader.handler(action)
+    def handlers(self) -> Handlers:
+        found: dict[Action, Handler] = dict(self._reader.handlers())
+        found |= dict.fromkeys((AppAction.BACK, AppAction.QUIT, AppAction.HELP), self.close)
+        if content := self._content:
+            found[Shared.OPEN] = partial(self.close, content.confirm and content.confirm.handler)
+        if content and content.snippet:
+            found[Shared.COPY] = partial(self.send, Copy(content.snippet))
+        return found

@@ -7,7 +7,7 @@ from functools import partial
 from slimtui.engines.result import Fate, Span
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.ui.actions import Action, Handler, Shared, TextAction
+from slimtui.ui.actions import Handlers, Shared, TextAction
 from slimtui.ui.inspector import jumps
 from slimtui.ui.inspector.comparison import Comparison
 from slimtui.ui.inspector.numbering import NumberedText
@@ -28,58 +28,30 @@ class NavigableComparison(Comparison):
         self._errors: list[int] | None = None
         self._jobs.cancel("jump")
 
-    def handler(self, action: Action) -> Handler | None:
-        if isinstance(action, TextAction):
-            return self._text_handler(action)
-        return (
-            self._shared_handler(action) if isinstance(action, Shared) else super().handler(action)
-        )
-
-    def _shared_handler(self, action: Shared) -> Handler:
-        match action:
-            case Shared.LEFT:
-                return self.shift_left
-            case Shared.RIGHT:
-                return self.shift_right
-            case Shared.OPEN:
-                return self.toggle_fold
-            case Shared.COPY:
-                return self._copy_row
-
-    def _text_handler(self, action: TextAction) -> Handler:
-        match action:
-            case TextAction.NEXT_OMISSION:
-                return partial(self._step_omission, 1)
-            case TextAction.PREVIOUS_OMISSION:
-                return partial(self._step_omission, -1)
-            case TextAction.NEXT_ERROR:
-                return partial(self._step_error, 1)
-            case TextAction.PREVIOUS_ERROR:
-                return partial(self._step_error, -1)
-            case TextAction.NEXT_CHANGE:
-                return self._next_change
-            case TextAction.SEARCH:
-                return self._ask_search
-            case TextAction.NEXT_MATCH:
-                return partial(self._find, self.line + 1, 1)
-            case TextAction.PREVIOUS_MATCH:
-                return partial(self._find, self.line - 1, -1)
-            case TextAction.GO_TO_LINE:
-                return self._ask_line
-            case TextAction.FOLD_ALL:
-                return self.toggle_all_folds
-            case TextAction.PREFIX:
-                return self.toggle_prefix
-            case TextAction.WRAP:
-                return self._toggle_wrap
-            case TextAction.LAYOUT:
-                return self._toggle_layout
-            case TextAction.ORDER:
-                return self.toggle_order
-            case TextAction.COPY_SLIMMED:
-                return self._copy_slimmed
-            case TextAction.COPY_ORIGINAL:
-                return lambda: self.send(Copy("\n".join(self.painter.text.lines)))
+    def handlers(self) -> Handlers:
+        return {
+            **super().handlers(),
+            Shared.LEFT: self.shift_left,
+            Shared.RIGHT: self.shift_right,
+            Shared.OPEN: self.toggle_fold,
+            Shared.COPY: self._copy_row,
+            TextAction.NEXT_OMISSION: partial(self._step_omission, 1),
+            TextAction.PREVIOUS_OMISSION: partial(self._step_omission, -1),
+            TextAction.NEXT_ERROR: partial(self._step_error, 1),
+            TextAction.PREVIOUS_ERROR: partial(self._step_error, -1),
+            TextAction.NEXT_CHANGE: self._next_change,
+            TextAction.SEARCH: self._ask_search,
+            TextAction.NEXT_MATCH: partial(self._find, self.line + 1, 1),
+            TextAction.PREVIOUS_MATCH: partial(self._find, self.line - 1, -1),
+            TextAction.GO_TO_LINE: self._ask_line,
+            TextAction.FOLD_ALL: self.toggle_all_folds,
+            TextAction.PREFIX: self.toggle_prefix,
+            TextAction.WRAP: self._toggle_wrap,
+            TextAction.LAYOUT: self._toggle_layout,
+            TextAction.ORDER: self.toggle_order,
+            TextAction.COPY_SLIMMED: self._copy_slimmed,
+            TextAction.COPY_ORIGINAL: lambda: self.send(Copy("\n".join(self.painter.text.lines))),
+        }
 
     def search(self, text: str, is_quiet: bool = False) -> None:
         """Mark the matches and go to the next. An empty text ends the search."""

@@ -13,9 +13,8 @@ from slimtui.report.comparison.subject import Subject, result_subject, text_subj
 from slimtui.report.words import count
 from slimtui.stores.model import Home, Result
 from slimtui.ui.actions import (
-    Action,
     AppAction,
-    Handler,
+    Handlers,
     InspectAction,
     SettingsAction,
     Shared,
@@ -40,7 +39,7 @@ class InspectTab(Tab):
         super().__init__(state, jobs)
         self.selection = selection
         self._unbuilt: Selection | None = selection
-        self.results = ResultList(jobs)
+        self.results = ResultList()
         self.viewer = Viewer(state, jobs, self._subject_of(selection.results[:1]))
         self._is_list_focused = False
         self._references: list[tuple[Subject, int]] = []
@@ -168,31 +167,26 @@ class InspectTab(Tab):
         self._lay_out()
         self.screen.set_focus(self.results if self._is_list_focused else self.viewer.comparison)
 
-    def handler(self, action: Action) -> Handler | None:
-        if isinstance(action, InspectAction):
-            return self._inspect_handler(action)
-        is_for_list = self.screen.focused is self.results or isinstance(action, SortAction)
-        own = self.results.handler(action) if is_for_list else None
-        return own or self.viewer.handler(action)
-
-    def _inspect_handler(self, action: InspectAction) -> Handler:
-        match action:
-            case InspectAction.NEXT_FINDING:
-                return partial(self._step_finding, 1)
-            case InspectAction.PREVIOUS_FINDING:
-                return partial(self._step_finding, -1)
-            case InspectAction.NEXT_RESULT:
-                return partial(self.results.move, 1)
-            case InspectAction.PREVIOUS_RESULT:
-                return partial(self.results.move, -1)
-            case InspectAction.LIST:
-                return self._toggle_list
+    def handlers(self) -> Handlers:
+        listed, is_on_list = self.results.handlers().items(), self.screen.focused is self.results
+        return {
+            **self.viewer.handlers(),
+            **{
+                action: each
+                for action, each in listed
+                if is_on_list or isinstance(action, SortAction)
+            },
+            InspectAction.NEXT_FINDING: partial(self._step_finding, 1),
+            InspectAction.PREVIOUS_FINDING: partial(self._step_finding, -1),
+            InspectAction.NEXT_RESULT: partial(self.results.move, 1),
+            InspectAction.PREVIOUS_RESULT: partial(self.results.move, -1),
+            InspectAction.LIST: self._toggle_list,
+        }
 
     def on_table_view_moved(self) -> None:
         if self.results.row not in (None, self.viewer.subject.result):
             self._open_row()
             self.viewer.show(self.state)
-            self.results.predict_rows_in_view(self.state)
 
     def on_table_view_chosen(self) -> None:
         self.on_table_view_moved()

@@ -15,7 +15,7 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.report.comparison.subject import Subject, result_subject, text_subject
 from slimtui.stores.model import Progress
-from slimtui.ui.actions import Action, Handler, LineAction, Shared
+from slimtui.ui.actions import Handlers, LineAction, Shared
 from slimtui.ui.inspector.captions import draw_explanation, draw_subject
 from slimtui.ui.inspector.navigation import NavigableComparison
 from slimtui.ui.inspector.numbering import NumberedText
@@ -89,21 +89,17 @@ class Viewer(Component):
             self._slimmed_for = wanted
             self._slim()
 
-    def handler(self, action: Action) -> Handler | None:
-        if isinstance(action, LineAction):
-            return self._line_handler(action) if self.subject.result else None
-        if action is Shared.OPEN and self.comparison.row.span.target:
-            return self._follow_reference
-        return self.comparison.handler(action)
-
-    def _line_handler(self, action: LineAction) -> Handler:
-        match action:
-            case LineAction.KEEP_LINE:
-                return self._find_ways
-            case LineAction.ALWAYS_KEEP:
-                return self._ask_pattern
-            case LineAction.OWN_BUDGET:
-                return self._ask_budget
+    def handlers(self) -> Handlers:
+        found = dict(self.comparison.handlers())
+        if self.comparison.row.span.target:
+            found[Shared.OPEN] = self._follow_reference
+        if self.subject.result:
+            found |= {
+                LineAction.KEEP_LINE: self._find_ways,
+                LineAction.ALWAYS_KEEP: self._ask_pattern,
+                LineAction.OWN_BUDGET: self._ask_budget,
+            }
+        return found
 
     def hints(self) -> list[Hint]:
         """For the line under the cursor."""

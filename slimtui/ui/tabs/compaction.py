@@ -10,7 +10,7 @@ from slimtui.i18n import _
 from slimtui.ledger.context.compaction import CompactionReview, Held, Outcome
 from slimtui.report.context import compaction
 from slimtui.report.words import plain
-from slimtui.ui.actions import Action, Handler
+from slimtui.ui.actions import Handlers
 from slimtui.ui.lines import Line, cut, indented, joined, paragraph, ruled, tint, wrap
 from slimtui.ui.tabs.session_chart import session_heading
 from slimtui.ui.widgets.panel import Component, Note, Scroller, clamp
@@ -102,9 +102,9 @@ class CompactionView(Component):
         now = next((n for n, pane in enumerate(panes) if other and pane.has_focus), -1)
         self.screen.set_focus(panes[(now + 1) % len(panes)])
 
-    def handler(self, action: Action) -> Handler | None:
+    def handlers(self) -> Handlers:
         focused = self.screen.focused
-        return (focused if isinstance(focused, Scroller) else self.held).handler(action)
+        return (focused if isinstance(focused, Scroller) else self.held).handlers()
 
     def on_table_view_moved(self) -> None:
         held: Held | None = self.held.row

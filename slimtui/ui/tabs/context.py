@@ -28,6 +28,7 @@ from slimtui.ui.actions import (
     AppAction,
     ContextAction,
     Handler,
+    Handlers,
     PageAction,
     SettingsAction,
     Shared,
@@ -120,41 +121,31 @@ class ContextTab(PagedTab):
             *[Hint(_("provider's cache"), ContextAction.CACHED_VARIANT)] * (self.page == WHAT_IFS),
         ]
 
-    def handler(self, action: Action) -> Handler | None:
-        if isinstance(action, ContextAction):
-            return self._context_handler(action)
-        if action in (SettingsAction.BUDGET_UP, SettingsAction.BUDGET_DOWN) and self._lever:
-            return partial(self._step_lever, 1 if action is SettingsAction.BUDGET_UP else -1)
-        if action in (Shared.LEFT, Shared.RIGHT):
-            way = 1 if action is Shared.RIGHT else -1
-            if self.page == COMPACTIONS:
-                return partial(self._step_session, way)
-            return partial(self._go_to_step, self.step + way)
-        if self.compaction.display and not isinstance(action, PageAction):
-            return self.compaction.handler(action)
-        return super().handler(action)
-
-    def _context_handler(self, action: ContextAction) -> Handler:
-        match action:
-            case ContextAction.NEXT_SESSION:
-                return partial(self._step_session, 1)
-            case ContextAction.PREVIOUS_SESSION:
-                return partial(self._step_session, -1)
-            case ContextAction.CACHED_VARIANT:
-                return self._toggle_provider_cache
+    def handlers(self) -> Handlers:
+        sideways = self._step_session if self.page == COMPACTIONS else self._step_request
+        found: dict[Action, Handler] = {
+            **super().handlers(),
+            **(self.compaction.handlers() if self.compaction.display else {}),
+            Shared.LEFT: partial(sideways, -1),
+            Shared.RIGHT: partial(sideways, 1),
+            ContextAction.NEXT_SESSION: partial(self._step_session, 1),
+            ContextAction.PREVIOUS_SESSION: partial(self._step_session, -1),
+            ContextAction.CACHED_VARIANT: self._toggle_provider_cache,
+        }
+        if option := self._lever:
+            found[SettingsAction.BUDGET_UP] = partial(self._step_lever, option, 1)
+            found[SettingsAction.BUDGET_DOWN] = partial(self._step_lever, option, -1)
+        return found
 
     @property
     def _lever(self) -> Option | None:
         """What the budget's keys move here."""
         return next((option for option in self.state.lever_options if option.trials), None)
 
-    def _step_lever(self, way: int) -> None:
+    def _step_lever(self, option: Option, way: int) -> None:
         """The first key starts in the middle, where a change can be seen."""
-        if option := self._lever:
-            now, middle = self.state.lever_value(option.key), option.trials[len(option.trials) // 2]
-            self.send(
-                ChangeLever(option.key, middle if now is None else step_lever(option, now, way))
-            )
+        now, middle = self.state.lever_value(option.key), option.trials[len(option.trials) // 2]
+        self.send(ChangeLever(option.key, middle if now is None else step_lever(option, now, way)))
 
     def home_in_view(self) -> Home | None:
         return self._session.home if self._session else None
@@ -315,6 +306,9 @@ class ContextTab(PagedTab):
         if self.timeline:
             self.step = clamp(number, 1, len(self.timeline.steps))
             self.show(self.state)
+
+    def _step_request(self, way: int) -> None:
+        self._go_to_step(self.step + way)
 
     def _step_session(self, way: int) -> None:
         sessions = [row.session for row in self._rows or ()]

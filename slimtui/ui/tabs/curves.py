@@ -10,7 +10,7 @@ from textual.message import Message
 from slimtui.i18n import _
 from slimtui.report.tune import MARKS
 from slimtui.report.words import percent
-from slimtui.ui.actions import Action, AgentAction, Handler, Move, Shared
+from slimtui.ui.actions import AgentAction, Handlers, Move, Shared
 from slimtui.ui.lines import Line, Piece, cut, fit, joined, width_of
 from slimtui.ui.messages import Perform, ViewChanged
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
@@ -80,12 +80,14 @@ class Curves(Panel, can_focus=True):
             lines += ([*chain.from_iterable(sides)] for sides in zip(*drawn, strict=True))
         return [*lines, self._legend(width, with_number=down < len(rows))]
 
-    def handler(self, action: Action) -> Handler | None:
-        if action in (Shared.LEFT, Shared.RIGHT):
-            return partial(self._step, 1 if action is Shared.RIGHT else -1)
-        if action in (Move.UP, Move.DOWN):
-            return partial(self._activate, self.active + (1 if action is Move.DOWN else -1))
-        return partial(self.send, Perform(AgentAction.APPLY)) if action is Shared.OPEN else None
+    def handlers(self) -> Handlers:
+        return {
+            Shared.LEFT: partial(self.step, -1),
+            Shared.RIGHT: partial(self.step, 1),
+            Move.UP: partial(self._activate, self.active - 1),
+            Move.DOWN: partial(self._activate, self.active + 1),
+            Shared.OPEN: partial(self.send, Perform(AgentAction.APPLY)),
+        }
 
     def link_clicked(self, link: str) -> None:
         curve, *bar = map(int, link.split(":"))
@@ -98,7 +100,7 @@ class Curves(Panel, can_focus=True):
         self.send(self.Activated())
         self.send(ViewChanged())
 
-    def _step(self, way: int) -> None:
+    def step(self, way: int) -> None:
         curve = self._curves[self.active]
         self._activate(self.active)
         if 0 <= curve.current + way < len(curve.bars):

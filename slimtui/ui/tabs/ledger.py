@@ -29,7 +29,7 @@ from slimtui.stores.model import Progress
 from slimtui.ui.actions import (
     Action,
     AppAction,
-    Handler,
+    Handlers,
     SettingsAction,
     Shared,
     SortAction,
@@ -161,10 +161,9 @@ class LedgerTab(PagedTab):
     def inputs(self) -> object:
         return super().inputs(), self.state.workspace.configs, self.state.workspace.assignments
 
-    def handler(self, action: Action) -> Handler | None:
-        if action in _ADVICE_KEYS and not self.page:
-            return partial(self._take_advice, _ADVICE_KEYS.index(action))
-        return super().handler(action)
+    def handlers(self) -> Handlers:
+        keys = enumerate(() if self.page else _ADVICE_KEYS)
+        return {**super().handlers(), **{key: partial(self._take_advice, n) for n, key in keys}}
 
     def _take_advice(self, index: int) -> None:
         for advised in self._advised()[index : index + 1]:

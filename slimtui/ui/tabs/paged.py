@@ -13,7 +13,7 @@ from slimtui.i18n import _
 from slimtui.report.table import Table
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
-from slimtui.ui.actions import Action, AppAction, Handler, PageAction, Shared
+from slimtui.ui.actions import AppAction, Handlers, PageAction, Shared
 from slimtui.ui.jobs import Jobs
 from slimtui.ui.lines import Line, spread, width_of
 from slimtui.ui.messages import Failed, ViewChanged
@@ -141,19 +141,15 @@ class PagedTab(Tab):
         self.show(self.state)
         self.send(ViewChanged())
 
-    def handler(self, action: Action) -> Handler | None:
-        if isinstance(action, PageAction):
-            return self._page_handler(action)
-        if action in (Shared.LEFT, Shared.RIGHT):
-            return partial(self.turn_to, self.page + (1 if action is Shared.RIGHT else -1))
-        return self.table.handler(action)
-
-    def _page_handler(self, action: PageAction) -> Handler:
-        match action:
-            case PageAction.NEXT_PAGE:
-                return partial(self.turn_to, self.page + 1)
-            case PageAction.PREVIOUS_PAGE:
-                return partial(self.turn_to, self.page - 1)
+    def handlers(self) -> Handlers:
+        onward, back = partial(self.turn_to, self.page + 1), partial(self.turn_to, self.page - 1)
+        return {
+            **self.table.handlers(),
+            PageAction.NEXT_PAGE: onward,
+            PageAction.PREVIOUS_PAGE: back,
+            Shared.RIGHT: onward,
+            Shared.LEFT: back,
+        }
 
     def on_page_bar_chosen(self, message: PageBar.Chosen) -> None:
         self.turn_to(message.page)

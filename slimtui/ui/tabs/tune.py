@@ -28,9 +28,8 @@ from slimtui.report.ledger.advice import share_range
 from slimtui.report.words import plain
 from slimtui.stores.model import Progress
 from slimtui.ui.actions import (
-    Action,
     AppAction,
-    Handler,
+    Handlers,
     Move,
     PageAction,
     SettingsAction,
@@ -54,11 +53,6 @@ from slimtui.ui.widgets.hints import Hint
 from slimtui.ui.widgets.panel import Note
 from slimtui.ui.widgets.tab import agent_hint
 from slimtui.ui.widgets.table_view import ViewSection
-
-_AS_ARROWS: dict[Action, Action] = {
-    SettingsAction.BUDGET_DOWN: Shared.LEFT,
-    SettingsAction.BUDGET_UP: Shared.RIGHT,
-}
 
 
 class TuneTab(PagedTab):
@@ -115,22 +109,18 @@ class TuneTab(PagedTab):
         self._is_curve_chosen = True
         self.show(self.state)
 
-    def handler(self, action: Action) -> Handler | None:
-        if isinstance(action, TuneAction):
-            return self._tune_handler(action)
-        if action in _AS_ARROWS and not self.active_budget():
-            return self._curves.handler(_AS_ARROWS[action])
-        is_on_curves = self.screen.focused is self._curves
-        return (self._curves.handler(action) if is_on_curves else None) or super().handler(action)
-
-    def _tune_handler(self, action: TuneAction) -> Handler:
-        match action:
-            case TuneAction.RECOMMENDED:
-                return self._take_recommendation
-            case TuneAction.BETTER_ENGINE:
-                return self._take_better_engine
-            case TuneAction.LIMIT:
-                return self._ask_limit
+    def handlers(self) -> Handlers:
+        found = {
+            **super().handlers(),
+            **(self._curves.handlers() if self.screen.focused is self._curves else {}),
+            TuneAction.RECOMMENDED: self._take_recommendation,
+            TuneAction.BETTER_ENGINE: self._take_better_engine,
+            TuneAction.LIMIT: self._ask_limit,
+        }
+        if not self.active_budget():
+            found[SettingsAction.BUDGET_UP] = partial(self._curves.step, 1)
+            found[SettingsAction.BUDGET_DOWN] = partial(self._curves.step, -1)
+        return found
 
     def marks(self) -> tune.Marks | None:
         """None until there is a sweep that holds the current settings' pair."""

@@ -17,7 +17,7 @@ class Dialog(Component):
         then: Handler | None
 
     def key_handler(self, key: str) -> Handler | None:
-        """For keys that are no action. Any that this and `handler` leave go to the focus."""
+        """For keys that are no action. Any that this and `handlers` leave go to the focus."""
         return None
 
     def close(self, then: Handler | None = None) -> None:

@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from slimtui.ui.actions import ACTIONS, Action, Handler, Move
+from slimtui.ui.actions import ACTIONS, Handlers, Move
 from slimtui.ui.lines import Line, cut, link_at, segments
 from slimtui.ui.messages import Failed, Perform
 from slimtui.ui.themes.textual_theme import palette_of
@@ -18,9 +18,9 @@ ROOMY_HEIGHT = 30
 
 
 class Component(Widget):
-    def handler(self, action: Action) -> Handler | None:
-        """What the action does here and now, if anything."""
-        return None
+    def handlers(self) -> Handlers:
+        """What each action does here and now."""
+        return {}
 
     def send(self, message: Message) -> None:
         # Textual stops a message at the widget during whose handler it was made.
@@ -153,23 +153,15 @@ class Scroller(Panel, can_focus=True):
     def page_rows(self) -> int:
         return max(self.size.height - 2, 1)
 
-    def handler(self, action: Action) -> Handler | None:
-        return self._move_handler(action) if isinstance(action, Move) else None
-
-    def _move_handler(self, action: Move) -> Handler:
-        match action:
-            case Move.DOWN:
-                return partial(self.move, 1)
-            case Move.UP:
-                return partial(self.move, -1)
-            case Move.PAGE_DOWN:
-                return partial(self.scroll_rows, self.page_rows())
-            case Move.PAGE_UP:
-                return partial(self.scroll_rows, -self.page_rows())
-            case Move.TOP:
-                return partial(self.move, -(2**40))
-            case Move.BOTTOM:
-                return partial(self.move, 2**40)
+    def handlers(self) -> Handlers:
+        return {
+            Move.DOWN: partial(self.move, 1),
+            Move.UP: partial(self.move, -1),
+            Move.PAGE_DOWN: partial(self.scroll_rows, self.page_rows()),
+            Move.PAGE_UP: partial(self.scroll_rows, -self.page_rows()),
+            Move.TOP: partial(self.move, -(2**40)),
+            Move.BOTTOM: partial(self.move, 2**40),
+        }
 
     def on_mouse_scroll_down(self) -> None:
         self.scroll_rows(self.WHEEL_ROWS)

@@ -11,7 +11,7 @@ from textual.message import Message
 
 from slimtui.report.charts import TimeChart
 from slimtui.report.table import Section, Table
-from slimtui.ui.actions import Action, Handler, Shared, SortAction
+from slimtui.ui.actions import Handlers, Shared, SortAction
 from slimtui.ui.lines import Line, cut, paragraph, under_cursor, width_of
 from slimtui.ui.widgets.grid import Grid
 from slimtui.ui.widgets.panel import Drawing, Scroller, clamp
@@ -103,19 +103,14 @@ class TableView(Scroller):
         """In the order given."""
         return (row for part in self._given if isinstance(part, Table) for row in part.rows)
 
-    def handler(self, action: Action) -> Handler | None:
-        if self.row is not None and action is Shared.OPEN:
-            return self._choose
-        if self.row is not None and self.IS_SORTABLE and isinstance(action, SortAction):
-            return self._sort_handler(action)
-        return super().handler(action)
-
-    def _sort_handler(self, action: SortAction) -> Handler:
-        match action:
-            case SortAction.SORT:
-                return lambda: self._step_sort(1)
-            case SortAction.REVERSE:
-                return lambda: self._step_sort(0)
+    def handlers(self) -> Handlers:
+        found = dict(super().handlers())
+        if self.row is not None:
+            found[Shared.OPEN] = self._choose
+        if self.row is not None and self.IS_SORTABLE:
+            found[SortAction.SORT] = lambda: self._step_sort(1)
+            found[SortAction.REVERSE] = lambda: self._step_sort(0)
+        return found
 
     def link_clicked(self, link: str) -> None:
         if self.IS_SORTABLE and self.HAS_CURSOR:
