@@ -74,7 +74,8 @@ class Conversation:
         self.say("user", [{"type": "tool_result", "tool_use_id": call, "content": result}])
 
     def compact(self, summary="The cart's discount is mended."):
-        self.rows.append({"type": "system", "subtype": "compact_boundary"})
+        manual = {"compactMetadata": {"trigger": "manual"}}
+        self.rows.append({"type": "system", "subtype": "compact_boundary", **manual})
         self.cached, self.fresh = 0, 15_000
         self.say("user", summary, isCompactSummary=True)
 

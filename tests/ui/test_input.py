@@ -108,12 +108,3 @@ def test_a_signal_leaves_the_terminal_as_it_was(shop, name):
     assert termios.tcgetattr(ours) == before
     assert app.returncode == 128 + getattr(signal, name)
     os.close(ours)
-
-
-async def test_every_action_is_answered_in_some_tab():
-    async with running() as ui:
-        answered = set()
-        for tab in ("f2", "f3", "f4", "f5", "f6"):
-            await ui.press(tab)
-            answered.update(ui.main.handlers())
-        assert answered == set(ACTIONS.values())

@@ -65,7 +65,7 @@ async def test_the_palette_offers_every_action_somewhere():
         offered = set()
         for tab in ("f2", "f5", "f6"):
             await ui.press(tab)
-            offered |= {id for id, action in ACTIONS.items() if ui.main.handler(action)}
+            offered |= {action.id for action in ui.main.handlers()}
         assert offered == set(ACTIONS)
         await ui.burst("ctrl+p", *"Preset", "space", "4", "enter")
         assert ui.state.settings["maxResultTokens"] == 1500

@@ -112,7 +112,9 @@ def draw_explanation(
         why, score = explain_line(painter.slimmed, row.line, text.label(row.line))
         rule, notes = [(plain(why), _FATE_TONES[row.span.fate])], [[(score, "muted")]]
     if row.span.target:
-        notes.insert(0, offer(Shared.OPEN, _("shows where the model has it.")))
+        # The marker is often too long for its side.
+        marker = [(plain(" ".join(row.span.output)), "referenced")]
+        notes = [offer(Shared.OPEN, _("shows where the model has it.")), marker]
     if can_keep:
         words = _("shows what would keep this line, and at what price.")
         notes.insert(0, offer(LineAction.KEEP_LINE, words))
