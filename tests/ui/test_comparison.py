@@ -196,7 +196,9 @@ def test_a_fold_never_ends_inside_a_word_or_a_time(lines, prefix):
 
 async def test_what_once_takes_out_of_a_line_is_marked_and_not_folded(tmp_path):
     (tmp_path / "hits").write_text("\n".join(HITS))
-    async with running("--file", tmp_path / "hits", "--engine=once", "--command=rg GET") as ui:
+    async with running(
+        "--file", tmp_path / "hits", "--engine=once", "--command=grep -rn GET ."
+    ) as ui:
         removed = load_palette("dark")["removed"].bgcolor
         assert "stands for" not in ui.screen
         await ui.press("down down down")
