@@ -26,6 +26,8 @@ class Offer(NamedTuple):
     """None without a bill to go by, and for an engine, which has a whole forecast."""
     is_named: bool
     """By the user. If not, it is advised."""
+    over_default: Estimate | None = None
+    """Against today's agent with nothing set, where old logs show something else."""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -74,7 +76,8 @@ class Offers:
         """With a question for each offer. An answer is by the name of its lever."""
         questions, engine = [], None
         controls: dict[str, Value | None] = {}
-        for lever, choice, _estimate, is_named in self.offers:
+        for offer in self.offers:
+            lever, choice, is_named = offer.lever, offer.choice, offer.is_named
             # An engine that was declined is not switched on by the `on` that follows an upgrade.
             is_declined = choice.engine and self._config.earlier_answers.get(lever.name) is False
             answer = answers.get(lever.name, takes_advice or (is_named and not is_declined))
@@ -92,8 +95,8 @@ class Offers:
         if choice := lever.part_of(named):
             estimate = simulator.estimate(choice) if simulator and not choice.engine else None
             return Offer(lever, choice, estimate if estimate and estimate.bill else None, True)
-        advice = simulator and simulator.advice(lever, self._agent, self._config)
-        return Offer(lever, advice.choice, advice.estimate, False) if advice else None
+        advice = simulator.advice(lever, self._agent, self._config) if simulator else None
+        return advice and Offer(lever, advice.choice, advice.estimate, False, advice.over_default)
 
     def _gain(self, offer: Offer) -> Iterator[Sentence]:
         lever, estimate = offer.lever, offer.estimate
@@ -106,6 +109,11 @@ class Offers:
             share, money = share_range(estimate), money_range(estimate, self._bill)
         gain = words.format(action=lever.action(offer.choice), share=share, money=money)
         yield Sentence(gain, "strong bad" if estimate.saved < 0 else "strong good")
+        if offer.over_default:
+            words = _("Against {agent}'s default today, it would save {share}.")
+            yield Sentence(
+                words.format(agent=self._agent.title, share=share_range(offer.over_default))
+            )
         harm = _("Harm: {harm}.").format(harm=lever.harm(estimate))
         yield Sentence(harm, "warning" if lever.hides(estimate) else "")
         if lever.caveat:

@@ -4,10 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from slimtui import levers
-from slimtui.agents.installing import Plan
+from slimtui.agents import get_agent
+from slimtui.agents.base import Claim
+from slimtui.agents.homes import usual_homes
+from slimtui.agents.installing import Configuration, Plan
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
+from slimtui.ledger.workspace import Workspace, configure
 from slimtui.live.heading import home_heading
 from slimtui.report.charts import Sentence
 from slimtui.report.words import plain
@@ -91,10 +95,10 @@ class AgentDialogs:
         self._offer(_("Undo the last apply"), plans)
 
     def _offer_off(self) -> None:
-        configs = self._controller.state.workspace.configs.values()
+        workspace = self._controller.state.workspace
 
         def plans() -> list[Plan]:
-            found = [config.reload().plan_off() for config in configs]
+            found = [config.plan_off() for config in _configs(workspace).values()]
             return [plan for plan in found if plan.edits or plan.problem] or found[:1]
 
         self._offer(_("Switch slimtui off"), plans)
@@ -140,8 +144,8 @@ class AgentDialogs:
         def work(progress: Progress) -> Content:
             parts: list[ViewSection] = []
             is_off = False
-            for home, config in state.workspace.configs.items():
-                status = read_status(home, config.reload(), state.predictor(), progress)
+            for home, config in _configs(state.workspace).items():
+                status = read_status(home, config, state.predictor(), progress)
                 parts += [[home_heading(home), *status.sentences()], *status.sections()]
                 is_off |= bool(config.controls) and not status.health.is_on
             words = _("{key} switches it on.").format(key=state.keys.label(AgentAction.ON))
@@ -214,6 +218,18 @@ class AgentDialogs:
         if undo:
             words.append(_("{key} takes it back.").format(key=self._screen.keys.label(undo)))
         self._screen.show_notice(" ".join(words))
+
+
+def _configs(workspace: Workspace) -> dict[Home, Configuration]:
+    """As they are now. A home that has no session yet is not in the store, but may be on."""
+    configs = {home: config.reload() for home, config in workspace.configs.items()}
+    for home in () if workspace.is_home_named else usual_homes():
+        agent = get_agent(home.agent)
+        if home not in configs and home.folder and agent.claim(home.folder) < Claim.BY_LOGS:
+            configs[home] = configure(home, workspace.choices._replace(profile=None), lenient=True)[
+                0
+            ]
+    return configs
 
 
 def _plan_parts(plan: Plan) -> list[ViewSection]:

@@ -5,7 +5,9 @@ import shutil
 import pytest
 
 from slimtui.agents.homes import DEMO
+from slimtui.commands.main import main
 from tests.agents.dsh_homes import INSERT, make_home, override
+from tests.live.homes import add_claude_session
 from tests.ui.driving import running
 
 
@@ -86,3 +88,19 @@ async def test_a_digit_changes_an_answer_before_anything_is_written(shop):
         assert ("1 [ ]" if was_yes else "1 [x]") in ui.screen
         await ui.press("escape")
     assert files_in(shop) == before
+
+
+async def test_a_lever_is_switched_on_and_off_reaches_a_home_with_no_session(user_home):
+    claude, codex = user_home / ".claude", user_home / ".codex"
+    add_claude_session(claude, "long", 1_790_000_000, range(20_000, 620_000, 2000))
+    codex.mkdir()
+    before = files_in(claude)
+    main(["apply", "--agent", "codex", "--set", "compactAt=150000", "--yes"])
+    async with running() as ui:
+        await ui.press("I")
+        assert "2 [ ] Compact at" in ui.screen
+        await ui.press("1 2 enter")
+        assert "autoCompactWindow" in (claude / "settings.json").read_text()
+        assert not (claude / "skills").exists()
+        await ui.press("X enter")
+    assert (files_in(claude), files_in(codex)) == (before, {})
