@@ -150,7 +150,11 @@ def open_workspace(
     elif (scope.project or scope.session) and not any(map(scope.has_session, store.sessions)):
         raise SlimtuiError(_("no session fits; slimtui context --all lists them"))
     choices = Choices(
-        args.profile, args.engine, getattr(args, "intent", False), getattr(args, "type", None)
+        args.profile,
+        args.engine,
+        getattr(args, "intent", False),
+        getattr(args, "type", None),
+        args.agent,
     )
     configs, settings = {}, {}
     for home in store.homes:

@@ -68,17 +68,17 @@ def _opening(forecast: Forecast, workspace: Workspace, home: Home) -> Sentence:
 
 
 def _sections(forecast: Forecast, findings: list[Finding], is_full: bool) -> list[Section]:
-    parts: list[Section] = []
+    sections: list[Section] = []
     if forecast.findings:
-        parts.append(report.kinds_table(forecast.totals))
+        sections.append(report.kinds_table(forecast.totals))
     if not findings:
         none = _("None of that kind.") if forecast.findings else _("There are no findings.")
-        return [*parts, [Sentence(none, "good")]]
+        return [*sections, [Sentence(none, "good")]]
     if is_full:
-        return [*parts, report.findings_table(findings)]
+        return [*sections, report.findings_table(findings)]
     table = report.findings_table(report.examples(findings, EXAMPLES_SHOWN), is_brief=True)
     notes = [_(report.CAVEAT)]
     if more := len(findings) - len(table.rows):
         words = _("{count} more; --full lists all, and --kind one kind.")
         notes.insert(0, words.format(count=count(more)))
-    return [*parts, replace(table, note="\n".join(notes))]
+    return [*sections, replace(table, note="\n".join(notes))]

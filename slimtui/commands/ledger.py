@@ -114,7 +114,11 @@ def run(args: Namespace) -> int:
         lists = (table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS))
         hint = _("--full shows more.")
         first.append(next_sentences(step._replace(reason=f"{step.reason} {hint}")))
-        print_tables(*first, if_room=chain(spending(forecast), lists), above=1 + 2 * len(warnings))
+        print_tables(
+            *first,
+            if_room=chain(spending(forecast), lists, costs_tables(rankings, TOP_ROWS)),
+            above=1 + 2 * len(warnings),
+        )
     return 0
 
 

@@ -30,23 +30,23 @@ Line = list[tuple[str, str]]
 """Pieces of text, each with its tone."""
 
 
-def report_text(parts: Iterable[Section], width: int) -> str:
+def report_text(sections: Iterable[Section], width: int) -> str:
     """For a pipe or a file, which needs no colours and so none of Rich's slower imports."""
-    lines = [line for part in parts if part for line in ([], *_lines(part, width))]
+    lines = [line for section in sections if section for line in ([], *_lines(section, width))]
     return "".join("".join(text for text, _tone in line).rstrip() + "\n" for line in lines[1:])
 
 
 def print_report(
-    console: Console, parts: Iterable[Section], if_room: Iterable[Section] = (), above: int = 0
+    console: Console, sections: Iterable[Section], if_room: Iterable[Section] = (), above: int = 0
 ) -> None:
-    """The parts in `if_room` follow as long as they do not push the start off the screen.
+    """The sections in `if_room` follow as long as they do not push the start off the screen.
 
-    The blank lines between parts give way where that is enough to keep the start on it.
+    The blank lines between sections give way where that is enough to keep the start on it.
     """
 
-    def wrapped(part: Section) -> Iterator[Text]:
+    def wrapped(section: Section) -> Iterator[Text]:
         yield Text()
-        for line in _lines(part, console.width):
+        for line in _lines(section, console.width):
             text = Text.assemble(*((words, _style(tone)) for words, tone in line))
             indent = _INDENT * (line[0] == (_INDENT, ""))
             if any("accent" in tone for _words, tone in line):
@@ -59,7 +59,7 @@ def print_report(
     def height(rows: list[Text]) -> int:
         return sum(max(ceil(row.cell_len / console.width), 1) for row in rows)
 
-    lines = [line for part in parts if part for line in wrapped(part)]
+    lines = [line for section in sections if section for line in wrapped(section)]
     blanks = [index for index, line in enumerate(lines) if index and not line]
     if 0 < (excess := above + height(lines) - console.height) <= len(blanks):
         lines = [line for index, line in enumerate(lines) if index not in blanks[-excess:]]
@@ -78,15 +78,15 @@ def _style(tone: str) -> str:
     return " ".join(_STYLES.get(word, "") for word in tone.split())
 
 
-def _lines(part: Section, width: int) -> Iterator[Line]:
-    if isinstance(part, Table):
-        yield from _sentence_lines([Sentence(part.title, "strong")])
-        yield from _table_lines(part.without_zero_columns(), width) if part.rows else ()
-        yield from _sentence_lines([Sentence(part.note, "muted")])
-    elif isinstance(part, TimeChart):
-        yield from _sentence_lines([Sentence(part.title, "strong"), *part.rows(width)])
+def _lines(section: Section, width: int) -> Iterator[Line]:
+    if isinstance(section, Table):
+        yield from _sentence_lines([Sentence(section.title, "strong")])
+        yield from _table_lines(section.without_zero_columns(), width) if section.rows else ()
+        yield from _sentence_lines([Sentence(section.note, "muted")])
+    elif isinstance(section, TimeChart):
+        yield from _sentence_lines([Sentence(section.title, "strong"), *section.rows(width)])
     else:
-        yield from _sentence_lines([Sentence(part)] if isinstance(part, str) else part)
+        yield from _sentence_lines([Sentence(section)] if isinstance(section, str) else section)
 
 
 def _sentence_lines(sentences: Iterable[Sentence]) -> Iterator[Line]:

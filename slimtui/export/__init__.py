@@ -23,7 +23,7 @@ from slimtui.stores.model import Progress
 def check_target(path: Path, workspace: Workspace, overwrite: bool = False) -> None:
     store, target = workspace.store, path.resolve()
     own = [*store.snapshot_roots, *(session.path for session in store.sessions)]
-    if holds_logs(store, path) or any(target.is_relative_to(place.resolve()) for place in own):
+    if holds_logs(store, path) or any(target.is_relative_to(folder.resolve()) for folder in own):
         raise SlimtuiError(_("{path} is in the store, which is never written").format(path=path))
     if path.exists() and not overwrite:
         raise SlimtuiError(_("{path} exists already; choose another name").format(path=path))

@@ -21,7 +21,7 @@ def ledger_sections(
 ) -> tuple[list[Section], list[Section]]:
     """The first screen, and the rest."""
     ledger, findings = Ledger(forecast, with_text), forecast.findings
-    listed = findings_table(findings) if with_text else _places_table(findings)
+    listed = findings_table(findings) if with_text else _table_without_text(findings)
     details = [*ledger.details(), *(costs_tables(rankings) if with_text else ())]
     if findings:
         details.append(replace(listed, title=tally(findings)))
@@ -35,7 +35,7 @@ def ledger_sections(
     return [*first, *spending(forecast)], [*details, "\n".join(gaps)]
 
 
-def _places_table(findings: list[Finding]) -> Table[Finding]:
+def _table_without_text(findings: list[Finding]) -> Table[Finding]:
     columns: list[Column[Finding]] = [
         Column(_("kind"), lambda f: _(KIND_NAMES[f.kind]), tone=lambda _f: "warning"),
         Column(_("session"), lambda f: short_id(f.result.session_id)),

@@ -27,15 +27,17 @@ def write_page(path: Path, title: str, heading: str, sections: Iterable[str]) ->
     path.write_text("\n".join(page) + "\n", encoding="utf-8")
 
 
-def report_html(parts: Iterable[Section]) -> Iterator[str]:
-    for part in filter(None, parts):
+def report_html(sections: Iterable[Section]) -> Iterator[str]:
+    for section in filter(None, sections):
         yield "<div>"
-        if isinstance(part, Table):
-            yield from _table_html(part.without_zero_columns())
-        elif isinstance(part, TimeChart):
-            yield from _chart_html(part)
+        if isinstance(section, Table):
+            yield from _table_html(section.without_zero_columns())
+        elif isinstance(section, TimeChart):
+            yield from _chart_html(section)
         else:
-            yield from map(_sentence_html, [Sentence(part)] if isinstance(part, str) else part)
+            yield from map(
+                _sentence_html, [Sentence(section)] if isinstance(section, str) else section
+            )
         yield "</div>"
 
 

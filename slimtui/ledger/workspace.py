@@ -22,6 +22,7 @@ class Choices(NamedTuple):
     engine: str | None = None
     intent: bool = False
     content_type: str | None = None
+    agent: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Totals
-from slimtui.ledger.findings import Finding, Kind
+from slimtui.ledger.findings import PREDICTED_KINDS, Finding, Kind
 from slimtui.report.paths import from_project, is_about_a_file, short_subject
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, plain, short_id
@@ -88,6 +88,12 @@ def tally(findings: Sequence[Finding]) -> str:
         f"{_(name)} {count(counts[kind])}" for kind, name in KIND_NAMES.items() if counts[kind]
     ]
     return " · ".join(found) or _("no findings")
+
+
+def predicted_counts(totals: Totals) -> str:
+    """Of each predicted kind that occurs."""
+    counts = {kind: totals.count_of(kind) for kind in PREDICTED_KINDS}
+    return ", ".join(f"{_(KIND_NAMES[kind])} {count(n)}" for kind, n in counts.items() if n)
 
 
 def kinds_table(totals: Totals) -> Table[Kind]:

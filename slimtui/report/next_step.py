@@ -95,7 +95,7 @@ def command_line(words: Sequence[str], workspace: Workspace, is_for_others: bool
         where = ["--demo"]
     elif home.folder and workspace.is_home_named and not is_for_others:
         where = ["--home", str(home.folder)]
-    elif len(workspace.homes) > 1:
+    elif workspace.choices.agent or len(workspace.homes) > 1:
         where = ["--agent", home.agent]
     if config.profile and len(config.profiles) > 1 and not is_for_others:
         where += ["--profile", config.profile]

@@ -9,9 +9,8 @@ from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.figures import Prediction, Totals
-from slimtui.ledger.findings import PREDICTED_KINDS
 from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Trial, pair_of
-from slimtui.report.findings import KIND_NAMES, call_name
+from slimtui.report.findings import call_name, predicted_counts
 from slimtui.report.heading import setting_words
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent, signed, small_percent
@@ -58,16 +57,11 @@ def settings_name(settings: Settings, other: Settings) -> str:
 
 def reason(advice: Recommendation, swept: Sweep, goal: Goal, bill: Bill | None = None) -> str:
     """The recommendation in a few sentences. With `bill`, they give money too."""
-    sentences, configured = reason_sentences(advice, swept, goal, bill), swept.configured
-    if advice.point.settings != configured.settings:
-        words, was = _("The configured {pair} {effect}."), _effect(configured.totals, bill)
+    sentences, (settings, totals) = reason_sentences(advice, swept, goal, bill), swept.configured
+    if advice.point.settings != settings:
+        words = _("The configured {pair} {effect}.")
         sentences.append(
-            words.format(
-                pair=pair_name(configured.pair)
-                if any(configured.pair)
-                else configured.settings.engine,
-                effect=was,
-            )
+            words.format(pair=_engine_and_pair(settings), effect=_effect(totals, bill))
         )
     return " ".join(sentences)
 
@@ -125,9 +119,9 @@ def saving_and_hiding(totals: Totals, bill: Bill | None = None) -> str:
 
 
 def _effect(totals: Totals, bill: Bill | None) -> str:
-    found = [f"{_(KIND_NAMES[k])} {count(n)}" for k in PREDICTED_KINDS if (n := totals.count_of(k))]
+    found = predicted_counts(totals)
     words = _("{effect} (findings: {findings})") if found else "{effect}"
-    return words.format(effect=saving_and_hiding(totals, bill), findings=", ".join(found))
+    return words.format(effect=saving_and_hiding(totals, bill), findings=found)
 
 
 def caveats(swept: Sweep) -> list[str]:
@@ -198,9 +192,9 @@ def settings_table(
     """Whole settings against each other: the engines, or A and B."""
 
     def name(point: Point) -> str:
-        place = next(index for index, each in enumerate(points) if each is point)
-        described = settings_name(point.settings, points[place - 1].settings)
-        return f"{labels[place]}: {described}" if labels else described
+        position = next(index for index, each in enumerate(points) if each is point)
+        described = settings_name(point.settings, points[position - 1].settings)
+        return f"{labels[position]}: {described}" if labels else described
 
     columns: list[Column[Point]] = [
         Column(_("settings"), name, stretch=True),

@@ -138,7 +138,14 @@ def test_currencies_are_never_added(run, two_currencies):
         assert f"{sign}{own['money']['bill']['total']:.2f} went on" in run("ledger")
     assert both["totals"]["moneySaved"] == alone[both["money"]["currency"]]["totals"]["moneySaved"]
     assert both["totals"]["results"] == sum(own["totals"]["results"] for own in alone.values())
-    assert {each["currency"] for each in both["levers"]} == {"$", "¥"}
+    listed = [(e["currency"], e["netSavedPercentOfBill"]) for e in both["levers"]]
+    assert listed == [(s, e["netSavedPercentOfBill"]) for s in alone for e in alone[s]["levers"]]
+
+
+def test_a_command_names_its_agent_wherever_the_user_has_several(run, two_currencies):
+    for flags in ([], ["--agent", "claude"]):
+        levers = run("ledger", "--json", *flags)["levers"]
+        assert all(each["command"].endswith(f" --agent {each['agent']}") for each in levers)
 
 
 def test_each_kind_of_spend_adds_up_to_the_bill_in_the_csv(run, two_currencies):

@@ -1,7 +1,9 @@
 """The ranked list of what is worth doing, with its two totals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from heapq import nlargest
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from slimtui.bill.money import Bill
@@ -14,15 +16,19 @@ from slimtui.report.next_step import way_to_use
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent
 
+_COSTS_SHOWN = 20
 _WITHOUT_CENTS = 20
-"""The ends of a range are too rough for them from here on."""
+"""From here on, cents in a range or a monthly figure would only be noise."""
 
 
 def money_range(estimate: Estimate, bill: Bill) -> str:
     ends = estimate.least_saved, estimate.saved
-    if ends[0] != ends[1] and min(ends) >= _WITHOUT_CENTS:
-        return _range(f"{bill.currency}{end:,.0f}" for end in ends)
-    return _range(map(bill.money, ends))
+    is_rough = ends[0] != ends[1] and min(ends) >= _WITHOUT_CENTS
+    return _range(_rough(end, bill) if is_rough else bill.money(end) for end in ends)
+
+
+def _rough(amount: float, bill: Bill) -> str:
+    return f"{bill.currency}{amount:,.0f}" if amount >= _WITHOUT_CENTS else bill.money(amount)
 
 
 def share_range(estimate: Estimate) -> str:
@@ -39,6 +45,24 @@ def command_for(advised: Advised, is_for_others: bool = False) -> str:
     return way.command if way else ""
 
 
+def saving_columns[Row](estimate_of: Callable[[Row], Estimate], bill: Bill) -> list[Column[Row]]:
+    """In money and as a share, each with its range."""
+
+    def saved(row: Row) -> float:
+        return estimate_of(row).saved
+
+    return [
+        Column(_("net saving"), saved, str, text=lambda row: money_range(estimate_of(row), bill)),
+        Column(
+            _("of the bill"),
+            saved,
+            str,
+            text=lambda row: share_range(estimate_of(row)),
+            tone=lambda row: "good" if saved(row) > 0 else "warning",
+        ),
+    ]
+
+
 def ranked_table(ranking: Ranking, is_for_others: bool = False) -> Table[Advised]:
     bill = ranking.forecast.bill
 
@@ -48,19 +72,7 @@ def ranked_table(ranking: Ranking, is_for_others: bool = False) -> Table[Advised
 
     columns: list[Column[Advised]] = [
         Column(_("Worth doing"), action, tone=lambda _row: "strong"),
-        Column(
-            _("net saving"),
-            lambda row: row.estimate.saved,
-            str,
-            text=lambda row: money_range(row.estimate, bill),
-        ),
-        Column(
-            _("of the bill"),
-            lambda row: row.estimate.share,
-            str,
-            text=lambda row: share_range(row.estimate),
-            tone=lambda _row: "good",
-        ),
+        *saving_columns(attrgetter("estimate"), bill),
         Column(
             _("what it hides"),
             lambda row: row.lever.harm(row.estimate),
@@ -93,33 +105,20 @@ def total_sentences(ranking: Ranking) -> list[Sentence]:
 
 
 def saving(estimate: Estimate, bill: Bill) -> str:
-    is_range = estimate.least_saved != estimate.saved
-    words = (
-        _("{money}, {share}, up to {monthly} a month.")
-        if is_range
-        else _("{money}, {share} of the bill, about {monthly} a month.")
-    )
-    monthly = bill.per_month(estimate.saved) or 0
-    return words.format(
-        money=money_range(estimate, bill),
-        share=share_range(estimate),
-        monthly=f"{bill.currency}{monthly:,.0f}"
-        if monthly >= _WITHOUT_CENTS
-        else bill.money(monthly),
-    )
+    words = _("{money}, {share} of the bill, about {monthly} a month.")
+    if estimate.least_saved != estimate.saved:
+        words = _("{money}, {share}, up to {monthly} a month.")
+    money, monthly = money_range(estimate, bill), _rough(bill.per_month(estimate.saved) or 0, bill)
+    return words.format(money=money, share=share_range(estimate), monthly=monthly)
 
 
 def caveat_sentences(ranking: Ranking) -> list[Sentence]:
     """What a reader of the list should know, and what else the levers found."""
     words = _("Against {agent}'s default today, no. {number} saves {share}.")
     against = [
-        words.format(
-            agent=each.where.agent.title,
-            number=number,
-            share=share_range(each.over_default),
-        )
-        for number, each in enumerate(ranking.advised, 1)
-        if each.over_default
+        words.format(agent=e.where.agent.title, number=number, share=share_range(e.over_default))
+        for number, e in enumerate(ranking.advised, 1)
+        if e.over_default
     ]
     usage = _("On a subscription, that is {share} of your usage.")
     usage = usage.format(share=share_range(ranking.everything)) if ranking.advised else ""
@@ -154,12 +153,14 @@ def in_agent(words: str, home: HomeAdvice) -> str:
     return f"{home.agent.title}: {words}" if len(home.workspace.homes) > 1 else words
 
 
-def costs_tables(rankings: Iterable[Ranking]) -> list[Table[Cost]]:
-    tables = (_costs_table(home, each.forecast.bill) for each in rankings for home in each.homes)
+def costs_tables(rankings: Iterable[Ranking], most: int = _COSTS_SHOWN) -> list[Table[Cost]]:
+    tables = (
+        _costs_table(home, each.forecast.bill, most) for each in rankings for home in each.homes
+    )
     return [table for table in tables if table.rows]
 
 
-def _costs_table(home: HomeAdvice, bill: Bill) -> Table[Cost]:
+def _costs_table(home: HomeAdvice, bill: Bill, most: int) -> Table[Cost]:
     columns: list[Column[Cost]] = [
         Column("", lambda cost: cost.name, stretch=True),
         Column(_("tokens"), lambda cost: cost.tokens, count),
@@ -171,7 +172,8 @@ def _costs_table(home: HomeAdvice, bill: Bill) -> Table[Cost]:
     note = " ".join(
         _(lever.caveat) for lever, costs in home.costs.items() if costs and lever.caveat
     )
-    return Table(title, columns, [*chain.from_iterable(home.costs.values())], note)
+    costs = nlargest(most, chain.from_iterable(home.costs.values()), key=lambda cost: cost.money)
+    return Table(title, columns, costs, note)
 
 
 def estimate_json(estimate: Estimate) -> dict[str, Any]:
@@ -196,7 +198,7 @@ def advised_json(advised: Advised, currency: str) -> dict[str, Any]:
         "currency": currency,
         "agent": where.agent.name,
         "command": command_for(advised),
-        "text": f"{lever.action(choice)}: {lever.harm(estimate)}",
+        "text": f"{lever.action(choice)}; {lever.harm(estimate)}",
     }
 
 

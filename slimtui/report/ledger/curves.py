@@ -1,6 +1,8 @@
 """Each lever's saving against its harm, over the values worth trying."""
 
+from dataclasses import replace
 from math import ceil
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from slimtui.bill.money import Bill
@@ -8,7 +10,7 @@ from slimtui.i18n import _
 from slimtui.ledger.advice import HomeAdvice
 from slimtui.levers import Choice, Estimate, Lever
 from slimtui.levers.simulator import Point
-from slimtui.report.ledger.advice import estimate_json, money_range, share_range
+from slimtui.report.ledger.advice import estimate_json, saving_columns
 from slimtui.report.table import Column, Table
 from slimtui.report.tune import MARKS
 from slimtui.report.words import count, percent
@@ -61,6 +63,7 @@ def curve_table(curve: Curve, bill: Bill, is_full: bool) -> Table[Point]:
     def harm(key: str) -> Column[Point]:
         return Column(_(lever.harms[key]), lambda point: point.estimate.harm.get(key, 0), count)
 
+    money, share = saving_columns(attrgetter("estimate"), bill)
     columns: list[Column[Point]] = [
         Column(
             " ".join(option.key for option in lever.options),
@@ -68,20 +71,8 @@ def curve_table(curve: Curve, bill: Bill, is_full: bool) -> Table[Point]:
             stretch=True,
             tone=lambda point: "accent" * (point.choice == curve.marked[0]),
         ),
-        Column(
-            _("of the bill"),
-            lambda point: point.estimate.share,
-            str,
-            text=lambda point: share_range(point.estimate),
-            tone=lambda point: "good" if point.estimate.saved > 0 else "warning",
-        ),
-        Column(
-            _("net saving"),
-            lambda point: point.estimate.saved,
-            str,
-            text=lambda point: money_range(point.estimate, bill),
-            optional=True,
-        ),
+        replace(money, optional=True),
+        share,
         *map(harm, lever.harms),
     ]
     notes = [f"{sign} {_(name)}." for (sign, name), _choice in marks]

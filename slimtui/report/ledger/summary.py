@@ -7,12 +7,11 @@ from datetime import date, timedelta
 from slimtui.agents import get_agent
 from slimtui.i18n import _
 from slimtui.ledger.advice import Ranking
-from slimtui.ledger.findings import Kind
 from slimtui.ledger.forecast import Forecast
 from slimtui.levers import Choice
 from slimtui.report.bill import Spending, price_note, spent_line, spent_table
 from slimtui.report.charts import Period, Sentence, TimeChart
-from slimtui.report.findings import KIND_NAMES
+from slimtui.report.findings import predicted_counts
 from slimtui.report.ledger.advice import (
     caveat_sentences,
     current_sentences,
@@ -117,13 +116,8 @@ def hiding_sentences(forecast: Forecast) -> list[Sentence]:
     words = _("It would hide {share} of the tool results' text.").format(share=share)
     if not totals.hiddenTokens:
         words = _("It would cut no line, but the model would lose some that references point to.")
-    found = [
-        f"{_(name)} {count(totals.count_of(kind))}"
-        for kind, name in KIND_NAMES.items()
-        if totals.count_of(kind) and kind is not Kind.FETCHED_AGAIN
-    ]
-    if found:
-        words += " " + _("Findings: {findings}.").format(findings=", ".join(found))
+    if found := predicted_counts(totals):
+        words += " " + _("Findings: {findings}.").format(findings=found)
     return [Sentence(words, "warning")]
 
 
