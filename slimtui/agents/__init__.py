@@ -37,7 +37,3 @@ def agent_names() -> list[str]:
 def get_agent(name: str) -> Agent:
     """The first agent stands in for none, as with a plain text."""
     return _by_name()[name] if name else all_agents()[0]
-
-
-def agent_of(store: Store) -> Agent:
-    return get_agent(store.homes[0].agent)

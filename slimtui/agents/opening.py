@@ -58,9 +58,9 @@ def open_store(
     except SlimtuiError:
         reading.tidy()
         raise
-    reading.tidy(opened.logs.read.values())
     for session in opened.sessions.values():
-        session.inputs.log.folder.check_originals(session.identity)
+        session.inputs.log.cache.check_originals(session.identity)
+    reading.tidy(opened.logs.read.values())
     is_wanted = any(each.is_home and agent in (None, each.homes[0].agent) for each in layouts)
     if not (store.sessions or is_wanted):
         empty = _("{path} holds no session of {agents}")
@@ -114,7 +114,9 @@ def _reopen(before: _Opened, progress: Progress) -> Store | None:
     ]
     if (layouts, snapshots) == (before.layouts, before.snapshots):
         return None
-    return _read(before, layouts, snapshots, progress, MAX_WORKERS)[0]
+    store, _opened = _read(before, layouts, snapshots, progress, MAX_WORKERS)
+    before.reading.cache.finish_deleting()
+    return store
 
 
 def _read(

@@ -1,7 +1,6 @@
 """Bringing the indexes of a store's logs up to date, on several cores if there is much to read."""
 
 import marshal
-import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -125,7 +124,7 @@ def read_usage(
             progress(done, len(paths))
             with suppress(OSError, SlimtuiError):
                 index = LogIndex.from_plain(marshal.loads(answers.get(path) or read(path)))
-                yield CachedLog(reading, reading.cache.folder(path), index)
+                yield CachedLog(reading, index)
 
 
 def _usage_index(
@@ -133,7 +132,7 @@ def _usage_index(
 ) -> bytes:
     use_encoding(encoding)
     readers = [agent.usage_reader() or agent.reader() for agent in agents]
-    sources, texts = [Source(path, stamps[path], 0)], TextWriter(os.devnull, None)
+    sources, texts = [Source(path, stamps[path], 0)], TextWriter()
     return marshal.dumps(read_log(sources, readers, texts, None, _ignore, _ignore).plain())
 
 

@@ -1,158 +1,197 @@
-"""The cache's folders, and clearing out what the logs no longer hold.
+"""The cache: one SQLite file of values, each under a log and a name.
 
-Each log has one folder, whichever `--home` covers it. Nothing here is needed: a file that is
-missing, damaged or cannot be written costs only the time to read the log again.
+Nothing here is needed: a value that is missing, damaged or cannot be written costs only the time
+to read the log again. Deleted values are overwritten, since they hold a log's text.
 """
 
+import marshal
 import os
-import re
-from collections.abc import Callable, Collection
+import sqlite3
+import threading
+import weakref
+import zlib
+from collections.abc import Collection
 from contextlib import suppress
 from hashlib import blake2b
 from typing import Any
+lazy import shutil
+lazy from glob import glob
 
 from slimtui.folders import user_folder
-from slimtui.stores.files import (
-    is_unchanged,
-    load_checked,
-    remove,
-    save_checked,
-    scan,
-    stamp_of,
-    still_holds,
-)
+from slimtui.stores.files import is_unchanged, stamps_of, still_holds
 from slimtui.stores.records import Source, plain_sources
 
-DERIVED = ".derived"
+DERIVED = "derived "
+KEPT_DERIVED = 256
+WAIT_SECONDS = 2.0
 _SOURCES = "sources"
-"""Lists the files whose text the folder may hold. It is written before any of that text."""
+"""Lists the files whose text may be held. It is written before any of that text."""
 _ORIGINALS = "originals"
-"""Lists the snapshot files whose text the derived figures may hold."""
+"""Lists the snapshot files whose text the derived values may hold."""
 _CHECKED = "checked"
-_LAYOUT = 2
+_ANY_VERSION = 0
 """Those three are read by every version of the code."""
-_OWN_FOLDER = re.compile(r"[0-9a-f]{32}\.slimtui")
-_OLD_FILE = re.compile(
-    r"(?:source|snapshots|[0-9a-f]{16}\.(?:index|[0-9a-f]{8}\.pack))(?:\.[0-9a-f]{8})?"
-)
+_SETUP = """
+    PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;
+    CREATE TABLE IF NOT EXISTS kept (log, name, data, PRIMARY KEY (log, name));
+"""
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
-def hashed(text: str, size: int = 16) -> str:
-    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=size).hexdigest()
+def hashed(text: str) -> str:
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
 
 
-class CacheFolder:
-    """What is kept of one log, or of one store's snapshots."""
+class Cache:
+    """It can be sent to another process, and used from any thread."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, folder: str = "") -> None:
+        self._folder = folder or os.path.abspath(user_folder("cache"))
+        self._path = os.path.join(self._folder, "cache.sqlite")
+        self._lock = threading.Lock()
+        self._connection: sqlite3.Connection | None = None
+        self._wait_seconds = WAIT_SECONDS
+        self.has_deleted = False
 
-    def file(self, name: str) -> str:
-        return f"{self.path}{os.sep}{name}"
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cache, (self._folder,)
 
-    def sources(self) -> list[Source] | None:
-        saved = load_checked(self.file(_SOURCES), _LAYOUT)
-        return None if saved is None else list(map(Source._make, saved))
+    def of(self, key: str) -> LogCache:
+        return LogCache(self, hashed(key))
+
+    def logs(self) -> list[LogCache]:
+        return [LogCache(self, key) for (key,) in self.run("SELECT DISTINCT log FROM kept") or ()]
+
+    def run(self, statement: str, *values: object) -> list[Any] | None:
+        """None if it failed."""
+        with self._lock:
+            try:
+                return (self._connection or self._connect()).execute(statement, values).fetchall()
+            except OSError, sqlite3.ProgrammingError:
+                pass
+            except (sqlite3.Error, UnicodeError) as error:
+                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+                if code in _DAMAGED:
+                    self._discard()
+                elif code == sqlite3.SQLITE_BUSY:
+                    # A process that is stopped while it writes must not hold this one up for long.
+                    self._wait_seconds /= 4
+                    self._disconnect()
+            return None
+
+    def finish_deleting(self) -> None:
+        """The write-ahead log still has what was deleted. Release 0.2.0 kept a folder for each."""
+        if self.has_deleted:
+            self.has_deleted = False
+            self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        old = os.path.join(self._folder, "logs")
+        if os.path.isdir(old):
+            for name in glob("[0-9a-f]" * 32 + ".slimtui", root_dir=old):
+                shutil.rmtree(os.path.join(old, name), ignore_errors=True)
+            with suppress(OSError):
+                os.rmdir(old)
+
+    def _connect(self) -> sqlite3.Connection:
+        os.makedirs(self._folder, 0o700, exist_ok=True)
+        # SQLite gives its side files the mode of this one.
+        with suppress(FileExistsError):
+            os.close(os.open(self._path, os.O_CREAT | os.O_EXCL, 0o600))
+        self._connection = connection = sqlite3.connect(
+            self._path, timeout=self._wait_seconds, autocommit=True, check_same_thread=False
+        )
+        weakref.finalize(self, _close, connection, self._lock)
+        connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = OFF;")
+        if not connection.execute("SELECT name FROM sqlite_master").fetchall():
+            connection.executescript(_SETUP)
+        return connection
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def _discard(self) -> None:
+        self._disconnect()
+        for ending in ("", "-wal", "-shm"):
+            with suppress(OSError):
+                os.unlink(self._path + ending)
+
+
+def _close(connection: sqlite3.Connection, lock: threading.Lock) -> None:
+    with lock:
+        connection.close()
+
+
+class LogCache:
+    """What is kept of one log, or of one store's snapshots, whichever `--home` covers it."""
+
+    def __init__(self, cache: Cache, key: str) -> None:
+        self._cache = cache
+        self.key = key
+
+    def load(self, name: str, version: int = _ANY_VERSION) -> Any:
+        """None if it is absent, damaged or of another version."""
+        found = self._cache.run("SELECT data FROM kept WHERE log = ? AND name = ?", self.key, name)
+        for (saved,) in found or ():
+            data = memoryview(saved if isinstance(saved, bytes) else b"")
+            if data[:4] == self._checksum(name, data[4:], version):
+                return marshal.loads(data[4:])
+        return None
+
+    def save(self, name: str, value: Any, version: int = _ANY_VERSION) -> bool:
+        """Failing to is no error."""
+        data = marshal.dumps(value)
+        saved = self._checksum(name, data, version) + data
+        done = self._cache.run("REPLACE INTO kept VALUES (?, ?, ?)", self.key, name, saved)
+        if name.startswith(DERIVED):
+            oldest = "SELECT rowid FROM kept WHERE log = ? AND name GLOB ? ORDER BY rowid DESC"
+            statement = f"DELETE FROM kept WHERE rowid IN ({oldest} LIMIT -1 OFFSET ?)"
+            self._cache.run(statement, self.key, f"{DERIVED}*", KEPT_DERIVED)
+        return done is not None
+
+    def has(self, name: str) -> bool:
+        return bool(
+            self._cache.run("SELECT 1 FROM kept WHERE log = ? AND name = ?", self.key, name)
+        )
+
+    def delete(self, pattern: str = "*") -> None:
+        statement = "DELETE FROM kept WHERE log = ? AND name GLOB ? RETURNING 1"
+        if self._cache.run(statement, self.key, pattern):
+            self._cache.has_deleted = True
+
+    def sources(self) -> list[Source]:
+        return list(map(Source._make, self.load(_SOURCES) or ()))
 
     def set_sources(self, sources: list[Source]) -> None:
-        """Also makes the folder."""
-        logs = os.path.dirname(self.path)
-        with suppress(OSError):
-            for level in (os.path.dirname(logs), logs, self.path):
-                os.makedirs(level, 0o700, exist_ok=True)
-        save_checked(self.file(_SOURCES), plain_sources(sources), _LAYOUT)
+        self.save(_SOURCES, plain_sources(sources))
 
     def is_backed_by(self, sources: list[Source]) -> bool:
         """Whether these files still hold what was read. One that has grown is checked just once."""
         changed = [source for source in sources if source.path and not is_unchanged(source)]
         if not changed:
             return True
-        state = plain_sources(changed), _stamps([source.path for source in changed])
-        if load_checked(self.file(_CHECKED), _LAYOUT) == state:
+        state = plain_sources(changed), stamps_of(source.path for source in changed)
+        if self.load(_CHECKED) == state:
             return True
-        if holds := all(map(_holds, changed)):
-            save_checked(self.file(_CHECKED), state, _LAYOUT)
+        if holds := all(map(still_holds, changed)):
+            self.save(_CHECKED, state)
         return holds
 
     def set_originals(self, identity: str, paths: Collection[str]) -> None:
         """Say which snapshot files the session with this identity has its originals in."""
-        saved = load_checked(self.file(_ORIGINALS), _LAYOUT)
-        if saved is None or saved[0] != identity:
+        checked, stamps = self.load(_ORIGINALS) or (None, {})
+        if checked != identity:
             self.check_originals()
             if paths:
-                stamps = (saved[1] if saved else {}) | _stamps(paths)
-                stamps = {path: stamp for path, stamp in stamps.items() if stamp}
-                save_checked(self.file(_ORIGINALS), (identity, stamps), _LAYOUT)
+                stamps |= stamps_of(paths)
+                self.save(_ORIGINALS, (identity, {path: s for path, s in stamps.items() if s}))
 
     def check_originals(self, identity: str | None = None) -> None:
-        """Drop the derived figures if a snapshot behind them is no longer as it was."""
-        saved = load_checked(self.file(_ORIGINALS), _LAYOUT)
-        if saved and saved[0] != identity and _stamps(saved[1]) != saved[1]:
-            for entry in scan(self.path):
-                if DERIVED in entry.name:
-                    remove(entry.path)
-            remove(self.file(_ORIGINALS))
+        """Drop the derived values if a snapshot behind them is no longer as it was."""
+        checked, stamps = self.load(_ORIGINALS) or (identity, {})
+        if checked != identity and stamps_of(stamps) != stamps:
+            self.delete(f"{DERIVED}*")
+            self.delete(_ORIGINALS)
 
-    def clear(self) -> None:
-        for entry in scan(self.path):
-            remove(entry.path)
-
-    def delete(self) -> None:
-        self.clear()
-        with suppress(OSError):
-            os.rmdir(self.path)
-
-
-class Cache:
-    def __init__(self) -> None:
-        self._root = os.path.abspath(user_folder("cache"))
-        self._logs = os.path.join(self._root, "logs")
-
-    def folder(self, key: str) -> CacheFolder:
-        return CacheFolder(os.path.join(self._logs, f"{hashed(key)}.slimtui"))
-
-    def tidy(
-        self,
-        checked: Collection[CacheFolder],
-        is_backed: Callable[[CacheFolder, list[Source]], bool],
-    ) -> None:
-        """Delete all that is held of deleted or rewritten logs, apart from those just `checked`."""
-        skipped = {folder.path for folder in checked}
-        for entry in scan(self._logs):
-            if entry.path not in skipped and _is_folder_named(entry, _OWN_FOLDER):
-                folder = CacheFolder(entry.path)
-                if (sources := folder.sources()) and is_backed(folder, sources):
-                    folder.check_originals()
-                else:
-                    folder.delete()
-        self._delete_first_layout()
-
-    def _delete_first_layout(self) -> None:
-        """Release 0.1.0 had a folder for each store, named by the hash of the path in `source`."""
-        for folder in scan(os.path.join(self._root, "stores")):
-            if not _is_folder_named(folder, re.compile("[0-9a-f]{16}")):
-                continue
-            store = load_checked(os.path.join(folder.path, "source"), 0)
-            if isinstance(store, str) and hashed(store, 8) == folder.name:
-                for entry in scan(folder.path):
-                    if _OLD_FILE.fullmatch(entry.name):
-                        remove(entry.path)
-                with suppress(OSError):
-                    os.rmdir(folder.path)
-
-
-def _is_folder_named(entry: os.DirEntry[str], pattern: re.Pattern[str]) -> bool:
-    return bool(pattern.fullmatch(entry.name)) and entry.is_dir(follow_symlinks=False)
-
-
-def _holds(source: Source) -> bool:
-    """A source of no size stands for a store, which need only be there."""
-    return still_holds(source) if source.stamp[0] else os.path.exists(source.path)
-
-
-def _stamps(paths: Collection[str]) -> dict[str, Any]:
-    stamps: dict[str, Any] = dict.fromkeys(paths)
-    for path in paths:
-        with suppress(OSError):
-            stamps[path] = stamp_of(os.stat(path))
-    return stamps
+    def _checksum(self, name: str, data: bytes | memoryview, version: int) -> bytes:
+        return zlib.crc32(data, zlib.crc32(f"{self.key}{name}".encode(), version)).to_bytes(4)

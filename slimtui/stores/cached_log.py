@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.cache import Cache, CacheFolder
+from slimtui.stores.cache import Cache, LogCache
 from slimtui.stores.databases import (
     SessionDatabase,
     address_of,
@@ -21,14 +21,11 @@ from slimtui.stores.databases import (
 from slimtui.stores.files import (
     checksum_of,
     is_unchanged,
-    load_checked,
-    remove,
-    save_checked,
     stamp_of,
     still_holds,
 )
 from slimtui.stores.records import NO_STAMP, LogIndex, Source, Stamp
-from slimtui.stores.texts import DamagedChunk, TextWriter, read_text
+from slimtui.stores.texts import MissingChunk, TextWriter, read_text
 lazy from slimtui.stores.logs.reading import read_log, read_session
 
 TAIL_BYTES = 2**16
@@ -55,16 +52,15 @@ class LogReading(NamedTuple):
 
     def sessions_in(self, path: str, agent: str) -> dict[str, Stamp]:
         """The sessions of a database, which is asked only if it has changed."""
-        folder, stamps = self.cache.folder(f"{_SESSIONS} {agent} {path}"), database_stamps(path)
-        saved = load_checked(folder.file(_SESSIONS), self.version)
-        if saved and saved[0] == stamps:
-            return dict(saved[1])
-        may_save = is_settled(stamps)
-        sessions = session_stamps(self.databases[agent], agent, path)
-        if may_save:
-            folder.set_sources([Source(path, NO_STAMP, 0)])
-            save_checked(folder.file(_SESSIONS), (stamps, sessions), self.version)
-        return sessions
+        kept, stamps = self.cache.of(f"{_SESSIONS} {agent} {path}"), database_stamps(path)
+        listed_at, sessions = kept.load(_SESSIONS, self.version) or (None, {})
+        if listed_at != stamps:
+            may_save = is_settled(stamps)
+            sessions = session_stamps(self.databases[agent], agent, path)
+            if may_save:
+                kept.set_sources([Source(path, NO_STAMP, 0)])
+                kept.save(_SESSIONS, (stamps, sessions), self.version)
+        return dict(sessions)
 
     def tidy(self, checked: Collection[CachedLog] = ()) -> None:
         """Delete what is held of deleted or rewritten logs, apart from those just `checked`."""
@@ -75,19 +71,26 @@ class LogReading(NamedTuple):
                 return self.sessions_in(path, agent) if agent in self.databases else {}
             return {}
 
-        def is_backed(folder: CacheFolder, sources: list[Source]) -> bool:
-            own = sources[0]
+        def is_backed(kept: LogCache, own: Source, *others: Source) -> bool:
             if address := address_of(own.path):
                 return sessions_in(address.database, address.agent).get(own.path) == own.stamp
-            return folder.is_backed_by(sources)
+            if own.stamp == NO_STAMP:
+                return os.path.exists(own.path)
+            return kept.is_backed_by([own, *others])
 
-        self.cache.tidy([log.folder for log in checked], is_backed)
+        skipped = {log.cache.key for log in checked}
+        for kept in self.cache.logs():
+            if kept.key not in skipped:
+                if (sources := kept.sources()) and is_backed(kept, *sources):
+                    kept.check_originals()
+                else:
+                    kept.delete()
+        self.cache.finish_deleting()
 
     def recall(self, path: str) -> CachedLog | None:
         """The log as it was last read, however it has changed since."""
-        folder = self.cache.folder(path)
-        saved = load_checked(folder.file(_INDEX), self.version)
-        return CachedLog(self, folder, LogIndex.from_plain(saved)) if saved else None
+        saved = self.cache.of(path).load(_INDEX, self.version)
+        return CachedLog(self, LogIndex.from_plain(saved)) if saved else None
 
     def open(self, path: str, stamp: Stamp, advance: Advance = _ignore) -> CachedLog:
         """The log up to the size in `stamp`. Every old byte of one that has changed is checked."""
@@ -100,69 +103,64 @@ class LogReading(NamedTuple):
         if not log.index.has_all_sources:
             if is_unchanged(sources[0]) and self._sources_now(sources[0]) == sources:
                 return log
-        elif sources == log.folder.sources() and all(map(still_holds, sources)):
+        elif sources == log.cache.sources() and all(map(still_holds, sources)):
             return log.read_on(stamp, advance, is_verified=True)
         return self.read_anew(path, stamp, advance)
 
     def _sources_now(self, own: Source) -> list[Source]:
         """Only reading a log tells whether the one that it refers to has turned up."""
-        texts = TextWriter(os.devnull, None)
-        return read_log([own], self.readers(), texts, None, _ignore, _ignore).sources
+        return read_log([own], self.readers(), TextWriter(), None, _ignore, _ignore).sources
 
     def read_anew(self, path: str, stamp: Stamp, advance: Advance = _ignore) -> CachedLog:
-        folder = self.cache.folder(path)
+        kept = self.cache.of(path)
         source = Source(path, stamp, 0 if address_of(path) else checksum_of(path, 0, stamp[0]))
-        # Another process may be reading the same bytes, and then its files must stay.
-        if (folder.sources() or [])[:1] != [source] or os.path.exists(folder.file(_INDEX)):
-            folder.clear()
-        texts = TextWriter(folder.file(f"{os.urandom(4).hex()}.texts"), None)
+        # Another process may be reading the same bytes, and then its texts must stay.
+        if kept.sources()[:1] != [source] or kept.has(_INDEX):
+            kept.delete()
         try:
-            return CachedLog(self, folder, self.read(folder, [source], texts, None, advance))
+            return CachedLog(self, self.read([source], None, advance))
         except BaseException:
-            remove(texts.path)
+            kept.delete()
             raise
 
-    def read(
-        self,
-        folder: CacheFolder,
-        sources: list[Source],
-        texts: TextWriter,
-        before: LogIndex | None,
-        advance: Advance,
-    ) -> LogIndex:
-        folder.set_sources(sources)
+    def read(self, sources: list[Source], before: LogIndex | None, advance: Advance) -> LogIndex:
+        kept = self.cache.of(sources[0].path)
+        kept.set_sources(sources)
+        texts = TextWriter(kept, before)
         if address := address_of(sources[0].path):
             index = read_session(sources[0], self.databases[address.agent], self.readers(), texts)
         else:
             tail = _tail_checksum(sources[0])
-            index = read_log(sources, self.readers(), texts, before, advance, folder.set_sources)
+            index = read_log(sources, self.readers(), texts, before, advance, kept.set_sources)
             index = index._replace(tail_checksum=tail)
-        save_checked(folder.file(_INDEX), index.plain(), self.version)
+        generation = before.generation if before else os.urandom(8).hex()
+        index = index._replace(generation=generation if kept.save(generation, True) else "")
+        kept.save(_INDEX, index.plain(), self.version)
         return index
 
 
 class CachedLog:
     """It follows the log as it grows. A rewritten log is a new `CachedLog`."""
 
-    def __init__(self, reading: LogReading, folder: CacheFolder, index: LogIndex) -> None:
+    def __init__(self, reading: LogReading, index: LogIndex) -> None:
         self._reading = reading
-        self.folder = folder
         self.index = index
         self.path = index.sources[0].path
+        self.cache = reading.cache.of(self.path)
         self.version = reading.version
         self._lock = threading.Lock()
 
     def is_current(self, stamp: Stamp) -> bool:
         own, *others = self.index.sources
-        return own.is_verified and self.is_as_followed(stamp) and self.folder.is_backed_by(others)
+        return own.is_verified and self.is_as_followed(stamp) and self.cache.is_backed_by(others)
 
     def is_as_followed(self, stamp: Stamp) -> bool:
         """Whether the log has this stamp, and no log that it refers to is still being sought."""
         return stamp == self.index.stamp and self.index.has_all_sources
 
     def is_kept(self) -> bool:
-        """False once its folder has been emptied, which another process may do."""
-        return os.path.exists(self.folder.file(self.index.text_file))
+        """False once it has been deleted from the cache, which another process may do."""
+        return bool(self.index.generation) and self.cache.has(self.index.generation)
 
     def followed(self, stamp: Stamp, advance: Advance) -> CachedLog:
         """The log as it is now, at a cost in proportion to what has been added.
@@ -172,8 +170,8 @@ class CachedLog:
         """
         index = self.index
         own = index.sources[0]
-        was_kept = any(isinstance(where, int) for _first, where, *_rest in index.chunks[:1])
-        if address_of(self.path) or not index.has_all_sources or (was_kept and not self.is_kept()):
+        is_dropped = index.generation and not self.is_kept()
+        if address_of(self.path) or not index.has_all_sources or is_dropped:
             log = self._reading.open(self.path, stamp, advance)
             return self if log.index == index else log
         size, *_times, inode = own.stamp
@@ -191,8 +189,7 @@ class CachedLog:
             return self._reading.read_anew(self.path, stamp, advance)
         checksum = checksum_of(self.path, old.stamp[0], stamp[0], old.checksum)
         sources = [Source(self.path, stamp, checksum, is_verified), *others]
-        texts = TextWriter(self.folder.file(before.text_file), before)
-        index = self._reading.read(self.folder, sources, texts, before, advance)
+        index = self._reading.read(sources, before, advance)
         with self._lock:
             if index.text_count >= self.index.text_count:
                 self.index = index
@@ -202,8 +199,8 @@ class CachedLog:
         for _attempt in range(3):
             index = self.index
             try:
-                return read_text(self.folder.file(index.text_file), index.chunks, number)
-            except DamagedChunk:
+                return read_text(self.cache, index.chunks, number)
+            except MissingChunk:
                 self._read_again(index)
         raise self._gone()
 
@@ -217,14 +214,14 @@ class CachedLog:
                 if not (is_session or all(still_holds(s) for s in damaged.sources if s.path)):
                     raise self._gone()
                 other = self._reading.recall(self.path)
-                is_new = other and other.index.text_file != damaged.text_file
+                is_new = other and other.index.generation != damaged.generation
                 stamp = own.stamp if is_session else stamp_of(os.stat(self.path))
                 if not (other and is_new and other.is_current(stamp)):
                     other = self._reading.read_anew(self.path, stamp)
             except OSError, SlimtuiError:
                 raise self._gone() from None
             if is_session and other.index.sources != [own]:
-                other.folder.delete()
+                other.cache.delete()
                 raise self._gone()
             if len(other.index.sources) != len(damaged.sources):
                 raise self._gone()

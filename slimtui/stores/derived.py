@@ -1,19 +1,14 @@
 """The place where other layers keep the figures that they derive from one session."""
 
-import os
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
-from slimtui.stores.cache import DERIVED, CacheFolder, hashed
+from slimtui.stores.cache import DERIVED, hashed
 from slimtui.stores.cached_log import CachedLog
-from slimtui.stores.files import load_checked, remove, save_checked, scan
-
-KEPT_VALUES = 256
 
 
 class DerivedValues:
-    """A `SessionCache` in the folder of the session's log, which a rewrite of it empties."""
+    """A `SessionCache` among what is kept of the session's log, which a rewrite of it deletes."""
 
     def __init__(
         self, log: CachedLog, identity: str, snapshot_files: Callable[[], list[str]]
@@ -23,26 +18,15 @@ class DerivedValues:
         self._snapshot_files: Callable[[], list[str]] | None = snapshot_files
 
     def load(self, name: str) -> Any:
-        identity, value = load_checked(self._path(name), self._log.version) or (None, None)
+        saved = self._log.cache.load(DERIVED + hashed(name), self._log.version)
+        identity, value = saved or (None, None)
         return value if identity == self._identity else None
 
     def save(self, name: str, value: Any) -> None:
         if not self._log.is_kept():
             return
-        folder = self._log.folder
+        cache = self._log.cache
         if files := self._snapshot_files:
-            folder.set_originals(self._identity, files())
+            cache.set_originals(self._identity, files())
             self._snapshot_files = None
-        save_checked(self._path(name), (self._identity, value), self._log.version)
-        _keep_newest(folder)
-
-    def _path(self, name: str) -> str:
-        return self._log.folder.file(hashed(name) + DERIVED)
-
-
-def _keep_newest(folder: CacheFolder) -> None:
-    files = [entry.path for entry in scan(folder.path) if entry.name.endswith(DERIVED)]
-    if len(files) > KEPT_VALUES:
-        with suppress(OSError):
-            for path in sorted(files, key=os.path.getmtime)[:-KEPT_VALUES]:
-                remove(path)
+        cache.save(DERIVED + hashed(name), (self._identity, value), self._log.version)

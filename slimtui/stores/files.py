@@ -1,16 +1,14 @@
-"""Telling whether a file has changed, and keeping small files of our own."""
+"""Telling whether a file has changed."""
 
-import marshal
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Any
 
 import slimtui
-from slimtui.atomic import AnyPath, write_atomically
+from slimtui.atomic import AnyPath
 from slimtui.stores.records import Source, Stamp
 
 _PIECE_BYTES = 2**18
@@ -18,6 +16,14 @@ _PIECE_BYTES = 2**18
 
 def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def stamps_of(paths: Iterable[str]) -> dict[str, Stamp | None]:
+    stamps: dict[str, Stamp | None] = dict.fromkeys(paths)
+    for path in stamps:
+        with suppress(OSError):
+            stamps[path] = stamp_of(os.stat(path))
+    return stamps
 
 
 def checksum_of(path: AnyPath, start: int, stop: int, before: int = 0) -> int:
@@ -83,27 +89,3 @@ def _stamps(entry: os.DirEntry[str]) -> Iterator[tuple[str, int, int]]:
     elif entry.name != "__pycache__":
         for inner in scan(entry.path):
             yield from _stamps(inner)
-
-
-def remove(path: AnyPath) -> None:
-    with suppress(OSError):
-        os.unlink(path)
-
-
-def save_checked(path: AnyPath, value: Any, version: int) -> None:
-    """Failing to is no error."""
-    data = marshal.dumps(value)
-    with suppress(OSError):
-        write_atomically(path, zlib.crc32(data, version).to_bytes(4) + data, durable=False)
-
-
-def load_checked(path: AnyPath, version: int) -> Any:
-    """None if the file is absent, damaged or of another version."""
-    try:
-        with open(path, "rb", buffering=0) as file:
-            content = memoryview(file.read())
-    except OSError:
-        return None
-    checksum, data = content[:4], content[4:]
-    intact = data and checksum == zlib.crc32(data, version).to_bytes(4)
-    return marshal.loads(data) if intact else None

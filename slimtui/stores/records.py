@@ -12,9 +12,8 @@ Stamp = tuple[int, int, int, int]
 NO_STAMP = (0, 0, 0, 0)
 Counts = tuple[int | None, int | None, int | None, int, int, int, str, bool, float | None]
 """The fields of a `Usage`."""
-Chunk = tuple[int, int | bytes, int, int]
-"""Some texts: the first one's number, where they lie in the text file (or the bytes themselves, if
-it could not be written), their size and their checksum."""
+Chunk = tuple[int, str | bytes]
+"""Some texts: the first one's number, and their name in the cache or else the bytes themselves."""
 RequestRecord = tuple[float | None, int, str, Counts]
 """The fields of a `Request`."""
 CompactionRecord = tuple[Any, ...]
@@ -34,7 +33,7 @@ class Source(NamedTuple):
 
 
 class ResultRecord(NamedTuple):
-    """`arguments`, `changes` and `text` are the numbers of texts in the log's text file."""
+    """`arguments`, `changes` and `text` are the numbers of texts in the log."""
 
     call_id: str
     same_id_before: int
@@ -137,7 +136,8 @@ class LogIndex(NamedTuple):
     entries: bytes
     state: bytes
     """What else the reader needs to go on."""
-    text_file: str
+    generation: str
+    """A name in the cache, which stands there until the log is rewritten."""
     chunks: list[Chunk]
     text_count: int
 

@@ -1,27 +1,24 @@
-"""A log's texts, numbered in reading order and compressed in chunks that are quick to reach.
-
-A text file is only ever appended to, and a chunk is only believed if its checksum is right.
-"""
+"""A log's texts, numbered in reading order and compressed in chunks that are quick to reach."""
 
 import zlib
 from bisect import bisect_right
 from functools import lru_cache
 from operator import itemgetter
 
-from slimtui.atomic import open_private
+from slimtui.stores.cache import LogCache
 from slimtui.stores.records import Chunk, LogIndex, packed, unpacked
 
 CHUNK_CHARS = 2**16
 _KEPT_CHUNKS = 64
 
 
-class DamagedChunk(Exception):
-    """A chunk is not what was written."""
+class MissingChunk(Exception):
+    """It has been deleted from the cache, or is damaged."""
 
 
 class TextWriter:
-    def __init__(self, path: str, before: LogIndex | None) -> None:
-        self.path = path
+    def __init__(self, cache: LogCache | None = None, before: LogIndex | None = None) -> None:
+        self.cache = cache
         self.chunks: list[Chunk] = list(before.chunks) if before else []
         self.count = before.text_count if before else 0
         self._texts: list[list[str]] = []
@@ -38,42 +35,24 @@ class TextWriter:
         return self.count - 1
 
     def flush(self) -> None:
-        if not self._texts:
-            return
-        data = packed(self._texts)
-        where: int | bytes
-        try:
-            with open(self.path, "ab", opener=open_private) as file:
-                file.write(data)
-                file.flush()
-                where = file.tell() - len(data)
-        except OSError:
-            where = data
-        self.chunks.append((self.count - len(self._texts), where, len(data), zlib.crc32(data)))
+        if self._texts and self.cache:
+            first, data = self.count - len(self._texts), packed(self._texts)
+            name = f"texts {first} {len(data)} {zlib.crc32(data)}"
+            self.chunks.append((first, name if self.cache.save(name, data) else data))
         self._texts, self._chars = [], 0
 
 
-def read_text(path: str, chunks: list[Chunk], number: int) -> list[str]:
-    index = bisect_right(chunks, number, key=itemgetter(0)) - 1
-    chunk = chunks[index]
+def read_text(cache: LogCache, chunks: list[Chunk], number: int) -> list[str]:
+    index = bisect_right(chunks, number, key=itemgetter(0))
+    first, where = chunks[index - 1]
     # A large text has a chunk to itself, which is not worth the memory to keep.
-    is_alone = index + 1 < len(chunks) and chunks[index + 1][0] == chunk[0] + 1
-    return list((_read_chunk if is_alone else _recall_chunk)(path, chunk)[number - chunk[0]])
+    is_alone = any(start == first + 1 for start, _where in chunks[index : index + 1])
+    return list((_read_chunk if is_alone else _recall_chunk)(cache, where)[number - first])
 
 
-def _read_chunk(path: str, chunk: Chunk) -> list[list[str]]:
-    _first, where, size, checksum = chunk
-    if isinstance(where, bytes):
-        data = where
-    else:
-        try:
-            with open(path, "rb", buffering=0) as file:
-                file.seek(where)
-                data = file.read(size)
-        except OSError:
-            raise DamagedChunk from None
-    if zlib.crc32(data) != checksum:
-        raise DamagedChunk
+def _read_chunk(cache: LogCache, where: str | bytes) -> list[list[str]]:
+    if not (data := cache.load(where) if isinstance(where, str) else where):
+        raise MissingChunk
     texts: list[list[str]] = unpacked(data)
     return texts
 

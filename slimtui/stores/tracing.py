@@ -5,14 +5,13 @@ from functools import cached_property
 from pathlib import Path
 
 from slimtui.stores.cached_log import CachedLog, LogReading
-from slimtui.stores.files import load_checked, save_checked
 from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import Progress
 from slimtui.stores.records import NO_STAMP, ResultRecord, Source
 lazy from slimtui.stores.originals import Originals, Provenance
 lazy from slimtui.stores.saved import Records, check_snapshots
 
-_FILE = "snapshots"
+_NAME = "snapshots"
 
 
 class StoreSnapshots:
@@ -24,15 +23,15 @@ class StoreSnapshots:
         self._is_saved = is_saved
 
     @classmethod
-    def recall(cls, reading: LogReading, place: Path) -> StoreSnapshots:
-        folder = reading.cache.folder(f"{_FILE} {place}")
-        return cls(load_checked(folder.file(_FILE), reading.version) or {}, [], is_saved=True)
+    def recall(cls, reading: LogReading, path: Path) -> StoreSnapshots:
+        saved = reading.cache.of(f"{_NAME} {path}").load(_NAME, reading.version)
+        return cls(saved or {}, [], is_saved=True)
 
-    def save(self, reading: LogReading, place: Path) -> None:
+    def save(self, reading: LogReading, path: Path) -> None:
         if not self._is_saved or ("_originals" in vars(self) and self._originals.has_new_records):
-            folder = reading.cache.folder(f"{_FILE} {place}")
-            folder.set_sources([Source(str(place), NO_STAMP, 0)])
-            save_checked(folder.file(_FILE), self._records, reading.version)
+            cache = reading.cache.of(f"{_NAME} {path}")
+            cache.set_sources([Source(str(path), NO_STAMP, 0)])
+            cache.save(_NAME, self._records, reading.version)
 
     def checked(self, roots: list[Path], progress: Progress) -> StoreSnapshots:
         """As they are now: this same object, if nothing has changed."""

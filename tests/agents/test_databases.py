@@ -1,5 +1,4 @@
 import pickle
-import shutil
 from contextlib import closing
 
 import pytest
@@ -9,13 +8,12 @@ from slimtui.agents.following import StoreFollower
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store, refresh
 from slimtui.errors import SlimtuiError
-from slimtui.folders import user_folder
 from slimtui.stores import cached_log, databases
 from slimtui.stores.model import Home
 from slimtui.stores.texts import _recall_chunk
 from tests.agents.toy_database import Toy, ToyDatabase, add_step, connect
 from tests.stores.agent_rows import claude_step, save
-from tests.stores.views import is_cached, texts
+from tests.stores.views import empty_cache, is_cached, texts
 
 
 @pytest.fixture(autouse=True)
@@ -73,7 +71,7 @@ def test_a_database_that_has_not_changed_is_not_opened(database, monkeypatch):
 
 def test_a_lost_cache_is_made_good(database):
     store = open_store()
-    shutil.rmtree(user_folder("cache"))
+    empty_cache()
     _recall_chunk.cache_clear()
     assert texts(store) == ["one", "hunter2", "other"]
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import shutil
@@ -14,14 +15,22 @@ from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store, refresh
 from slimtui.errors import SlimtuiError
 from slimtui.folders import user_folder
-from slimtui.stores import cached_log, derived, workers
+from slimtui.stores import cache, cached_log, workers
 from slimtui.stores.cache import hashed
-from slimtui.stores.files import save_checked, stamp_of
+from slimtui.stores.files import stamp_of
 from slimtui.stores.logs import reading
 from slimtui.stores.texts import _recall_chunk
 from tests.stores.agent_rows import claude_step, codex_step, codex_usage
 from tests.stores.dsh_log import DshLog, as_lines
-from tests.stores.views import DATA, cached_files, everything, is_cached, texts
+from tests.stores.views import (
+    DATA,
+    cached_files,
+    cached_names,
+    empty_cache,
+    everything,
+    is_cached,
+    texts,
+)
 
 
 def log_of(name, *outputs):
@@ -51,22 +60,23 @@ def test_the_cache_is_its_owners_alone():
 
 
 def test_damage_never_changes_a_figure():
-    chance = random.Random(1)
+    chance, file = random.Random(1), user_folder("cache") / "cache.sqlite"
     expected = everything(open_store(DEMO))
-    for _round in range(8):
-        for file in chance.sample(cached_files(), 4):
-            data = bytearray(file.read_bytes() or b"x")
-            at = chance.randrange(len(data))
-            data[at] ^= 1
-            file.write_bytes(chance.choice([data, data[:at], b""]))
+    for turn in range(10):
         _recall_chunk.cache_clear()
+        gc.collect()
+        assert cached_files() == [file], "a connection is still open"
+        data = bytearray(file.read_bytes())
+        for at in chance.sample(range(len(data)), 5 if turn % 2 else 500):
+            data[at] ^= 1
+        file.write_bytes({3: data[:50_000], 5: b"junk" * 999, 7: b""}.get(turn, data))
         assert everything(open_store(DEMO)) == expected
 
 
 def test_a_cache_that_is_deleted_or_unwritable_stops_nothing(tmp_path, monkeypatch):
     expected = everything(open_store(DEMO))
     store = open_store(DEMO)
-    shutil.rmtree(user_folder("cache"))
+    empty_cache()
     _recall_chunk.cache_clear()
     assert everything(store) == expected
     (tmp_path / "file").touch()
@@ -74,12 +84,21 @@ def test_a_cache_that_is_deleted_or_unwritable_stops_nothing(tmp_path, monkeypat
     assert everything(open_store(DEMO)) == expected
 
 
+def test_a_cache_that_another_process_has_locked_stops_nothing(monkeypatch):
+    monkeypatch.setattr(cache, "WAIT_SECONDS", 0.1)
+    open_store(DATA / "dsh/v0")
+    other = cache.Cache()
+    other.run("BEGIN IMMEDIATE")
+    locked_out = everything(open_store(DEMO))
+    other.run("COMMIT")
+    assert locked_out == everything(open_store(DEMO))
+
+
 def test_other_code_does_not_use_the_cache(monkeypatch):
-    open_store(DATA / "dsh/v0")
-    old = {file for file in cached_files() if file.suffix == ".texts"}
+    open_store(DATA / "dsh/v0").sessions[0].cache.save("findings", "hunter2")
     monkeypatch.setattr(store_reading, "code_stamp", lambda *names: 1)
-    open_store(DATA / "dsh/v0")
-    assert old and old.isdisjoint(cached_files())
+    assert open_store(DATA / "dsh/v0").sessions[0].cache.load("findings") is None
+    assert not is_cached("hunter2")
 
 
 def test_instances_at_once_agree():
@@ -127,7 +146,7 @@ def test_a_replaced_log_is_noticed_and_an_old_text_is_never_another(tmp_path):
 def test_nothing_is_kept_of_a_deleted_log_or_store(tmp_path):
     log_of("a", "kept").save(tmp_path / "home")
     open_store(tmp_path / "home")
-    before = cached_files()
+    before = cached_names()
     deleted = log_of("b", "secret").save(tmp_path / "home")
     log_of("c", "secret").save(tmp_path / "other")
     open_store(tmp_path / "other")
@@ -136,7 +155,7 @@ def test_nothing_is_kept_of_a_deleted_log_or_store(tmp_path):
     shutil.rmtree(tmp_path / "other")
     assert (texts(refresh(store)), texts(store)) == (["kept"], ["kept", "secret"])
     open_store(tmp_path / "home")
-    assert cached_files() == before
+    assert cached_names() == before
 
 
 def open_and_derive(place):
@@ -189,19 +208,27 @@ def test_derived_values_go_with_the_snapshot_that_they_quote(tmp_path):
 
 def test_only_slimtuis_own_files_are_deleted(tmp_path, monkeypatch):
     monkeypatch.setenv("SLIMTUI_CACHE_DIR", str(tmp_path))
-    names = ["stores/cart/index.js", "stores/0123456789abcdef/source", "logs/app/index", "logs/a"]
-    old = f"stores/{hashed('/gone', 8)}"
-    for name in (*names, f"{old}/0123456789abcdef.01234567.pack"):
+    names, old = ["logs/app/index", "logs/a"], f"logs/{hashed('gone')}.slimtui"
+    for name in (*names, f"{old}/01234567.texts"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("text")
-    save_checked(tmp_path / old / "source", "/gone", 0)
     open_store(DEMO)
     assert all((tmp_path / name).exists() for name in names)
-    assert not (tmp_path / old).exists(), "what release 0.1.0 cached stays"
+    assert not (tmp_path / old).exists(), "what release 0.2.0 cached stays"
+
+
+def test_a_log_that_was_changed_as_it_grew_is_read_anew(tmp_path):
+    path = log_of("a", "one").save(tmp_path, compressed=False)
+    open_store(tmp_path)
+    path.write_bytes(log_of("a", "uno", "two").encoded(False))
+    assert texts(open_store(tmp_path)) == ["uno", "two"]
+    followed = open_store(tmp_path)
+    path.write_bytes(log_of("a", "ein", "two", "three").encoded(False))
+    assert texts(refresh(followed)) == ["ein", "two", "three"]
 
 
 def test_derived_values_last_while_their_session_is_the_same(tmp_path, monkeypatch):
-    monkeypatch.setattr(derived, "KEPT_VALUES", 3)
+    monkeypatch.setattr(cache, "KEPT_DERIVED", 3)
 
     def session_after(*outputs):
         if outputs:
@@ -219,7 +246,7 @@ def test_derived_values_last_while_their_session_is_the_same(tmp_path, monkeypat
     assert len({first.identity, grown.identity, rewritten.identity}) == 3
     for name in "abcde":
         rewritten.cache.save(name, name)
-    assert sum(file.suffix == ".derived" for file in cached_files()) == 3
+    assert sum(name.startswith(cache.DERIVED) for _log, name in cached_names()) == 3
 
 
 def test_a_worker_ends_when_its_parent_is_killed():
@@ -261,5 +288,5 @@ def test_a_log_followed_in_pieces_equals_one_read_whole(tmp_path, case):
         path.write_bytes(data[:cut])
         store = refresh(store) if chance.random() < 0.7 else open_store(tmp_path / "home")
     followed = everything(store)
-    shutil.rmtree(user_folder("cache"))
+    empty_cache()
     assert followed == everything(open_store(path)) and len(store.results) > 7

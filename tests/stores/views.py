@@ -2,9 +2,11 @@
 
 import re
 from compression import zstd
+from contextlib import suppress
 from pathlib import Path
 
 from slimtui.folders import user_folder
+from slimtui.stores.cache import Cache
 
 DATA = Path(__file__).resolve().parents[1] / "data"
 
@@ -13,13 +15,22 @@ def cached_files():
     return sorted(path for path in user_folder("cache").rglob("*") if path.is_file())
 
 
+def empty_cache():
+    Cache().run("DELETE FROM kept")
+
+
+def cached_names():
+    return sorted(Cache().run("SELECT log, name FROM kept"))
+
+
 def is_cached(word):
-    """Whether any file of the cache has `word`, compressed or not."""
+    """Whether any file of the cache has `word`, compressed or not, in use or left over."""
     for file in cached_files():
-        data = file.read_bytes()
-        frames = [data[match.start() :] for match in re.finditer(b"\\(\xb5/\xfd", data)]
-        unpacked = (zstd.ZstdDecompressor().decompress(frame) for frame in frames)
-        if any(word.encode() in each for each in (data, *unpacked)):
+        found = [data := file.read_bytes()]
+        for frame in re.finditer(b"\\(\xb5/\xfd", data):
+            with suppress(zstd.ZstdError):
+                found.append(zstd.ZstdDecompressor().decompress(data[frame.start() :]))
+        if any(word.encode() in each for each in found):
             return True
     return False
 

@@ -159,7 +159,7 @@ class SessionBuilder:
             requests=packed(self.requests),
             entries=packed(self.context.entries),
             state=self._packed_state(),
-            text_file=os.path.basename(self.texts.path),
+            generation="",
             chunks=self.texts.chunks,
             text_count=self.texts.count,
         )

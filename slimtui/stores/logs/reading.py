@@ -45,7 +45,7 @@ def read_log(
         except NotUtf8:
             data = _as_utf8(file, size, path)
     try:
-        again = _Pass(sources[:1], readers, TextWriter(texts.path, None), announce)
+        again = _Pass(sources[:1], readers, TextWriter(texts.cache), announce)
         return again.read(io.BytesIO(data), len(data), None, advance)._replace(position=None)
     except NotUtf8:
         raise _not_a_log() from None
