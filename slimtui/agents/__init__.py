@@ -8,7 +8,6 @@ lazy from slimtui.agents.codex import Codex
 lazy from slimtui.agents.dsh import Dsh
 lazy from slimtui.agents.opencode import OpenCode
 lazy from slimtui.agents.pi import Pi
-lazy from slimtui.stores.model import Store
 
 
 @cache

@@ -217,8 +217,10 @@ def test_only_slimtuis_own_files_are_deleted(tmp_path, monkeypatch):
     assert not (tmp_path / old).exists(), "what release 0.2.0 cached stays"
 
 
-def test_a_log_that_was_changed_as_it_grew_is_read_anew(tmp_path):
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_log_that_was_changed_as_it_grew_is_read_anew(tmp_path, monkeypatch, is_long):
     path = log_of("a", "one").save(tmp_path, compressed=False)
+    monkeypatch.setattr(cached_log, "TAIL_BYTES", path.stat().st_size if is_long else 10**6)
     open_store(tmp_path)
     path.write_bytes(log_of("a", "uno", "two").encoded(False))
     assert texts(open_store(tmp_path)) == ["uno", "two"]
