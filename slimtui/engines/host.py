@@ -40,7 +40,7 @@ class Host(NamedTuple):
     compacts_at: int | None = None
     """The prompt size at which it compacts in this session, if that is known."""
     puts_lines_back: bool = False
-    """Whether its shim restores a result as soon as a reference in it has lost its lines."""
+    """Whether its shim sends a result with references whole, after a compaction or prune."""
 
     def spills(self, tool: str, blocks: Sequence[str]) -> bool:
         if self.spill is None or tool in self.spill.exempt_tools:
@@ -54,6 +54,6 @@ class Host(NamedTuple):
 
     def may_outlive_earlier(self, prompt_tokens: int) -> bool:
         """Whether the next compaction may keep what follows such a prompt, and not the prompt."""
-        if not self.compaction_keeps or self.compacts_at is None:
+        if self.puts_lines_back or not self.compaction_keeps or self.compacts_at is None:
             return False
         return prompt_tokens + _STEP_TOKENS + _MISCOUNT * self.compaction_keeps >= self.compacts_at

@@ -15,7 +15,6 @@ from slimtui.engines.text.ranges import Ranges
 lazy from slimtui.engines.text.failures import find_incidents
 lazy from slimtui.engines.text.plain import lines_at
 
-_CONFLICT_MARKER = r"(?m)(?<![<=>|])(?:<{7}|={7}|>{7}|\|{7})(?= |\r?$)"
 _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
 
 
@@ -95,8 +94,7 @@ class Block:
     def checked(self) -> Ranges:
         """What a look at the text may be for: conflict markers, and the user's `keepLines`."""
         text, lines = self.text, matching_lines(self.steps.keep_lines, self.lines)
-        if any(7 * sign in text for sign in "<=>|"):
-            lines += lines_at(text, (each.start() for each in re.finditer(_CONFLICT_MARKER, text)))
+        lines += lines_at(text, _conflict_markers(text))
         return Ranges((line, line + 1) for line in lines)
 
     @cached_property
@@ -130,3 +128,9 @@ class Block:
         if len(tidied) < len(text):
             self.removed[step] = len(text) - len(tidied)
         return tidied
+
+
+def _conflict_markers(text: str) -> list[int]:
+    """Where they start. A pattern that opens with fixed text is searched far more quickly."""
+    patterns = (rf"(?m){sign * 7}(?<!{sign * 8})(?= |\r?$)" for sign in ("<", "=", ">", r"\|"))
+    return sorted(match.start() for each in patterns for match in re.finditer(each, text))

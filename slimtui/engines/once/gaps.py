@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count, pairwise
 from operator import eq
 from typing import NamedTuple
 
@@ -127,19 +127,19 @@ def _can_refer(block: Block, lines: Sequence[str]) -> bool:
 
 def _references(block: Block, run: Run) -> list[Gap]:
     call, steps = block.call, block.steps
-    sources, copies = earlier_texts(call.context, call.file, run.lines)
+    sources, copies = earlier_texts(call.context, call.origin, run.lines)
     allowed = [s for s in sources if (steps.edit_echoes if _is_echo(s, call) else steps.references)]
-    if not allowed:
-        return []
-    shown = block.always_shown | _undone_edits(run, call)
-    found = [
-        (match, gap)
-        for start, stop in shown.gaps(run.start, run.stop)
-        for match in find_matches(
-            run.lines, start - run.start, stop - run.start, Earlier(allowed, copies)
-        )
-        if (gap := _reference(run, match, call))
-    ]
+    earlier = Earlier(allowed, copies)
+
+    def find(stretches: Iterable[tuple[int, int]]) -> list[tuple[Match, Gap]]:
+        matches = (m for start, stop in stretches for m in find_matches(run, start, stop, earlier))
+        return [(match, gap) for match in matches if (gap := _reference(run, match, call))]
+
+    # What must be shown is slow to work out, and seldom among the matches.
+    if found := find([(run.start, run.stop)]) if allowed else []:
+        shown = block.always_shown | _undone_edits(run, call)
+        if any(shown.touches(gap.start, gap.stop) for _match, gap in found):
+            found = find(shown.gaps(run.start, run.stop))
     gains = Counter[Copy]()
     for match, gap in found:
         gains[match.source] += _gain(run, gap)
@@ -156,14 +156,14 @@ def _references(block: Block, run: Run) -> list[Gap]:
 
 
 def _reference(run: Run, match: Match, call: Call) -> Gap | None:
-    start, count = run.start + match.start, match.stop - match.start
-    if count < _FEWEST_LINES:
+    start, length = run.start + match.start, match.stop - match.start
+    if length < _FEWEST_LINES:
         return None
     first = address_in(run, start)
-    words = markers.reference(first, count, call.name_of(match.source))
+    words = markers.reference(first, length, call.name_of(match.source))
     step = EDIT_ECHOES if _is_echo(match.source, call) else REFERENCES
-    target = match.source.target(match.offset, match.offset + count)
-    gap = Gap(start, start + count, first, Fate.REFERENCED, step, words, target)
+    target = match.source.target(match.offset, match.offset + length)
+    gap = Gap(start, start + length, first, Fate.REFERENCED, step, words, target)
     return gap if _gain(run, gap) >= _LEAST_GAIN else None
 
 
@@ -190,13 +190,13 @@ def _losses(block: Block, run: Run, gaps: Sequence[Gap], source: Copy) -> Iterat
         return
     shown = Ranges((gap.start - run.start, gap.stop - run.start) for gap in gaps)
     common = [
-        (index, source.positions[lines[index]])
+        (index, source.positions[line])
         for start, stop in shown.gaps(0, len(lines))
-        for index in range(start, stop)
-        if is_landmark(lines[index], source)
+        for index, line in enumerate(lines[start:stop], start)
+        if line in source.positions and is_landmark(line, source)
     ]
-    filled = [position for position, line in enumerate(known) if line and line.strip()]
-    top = [(-1, filled[0] - 1)] if run.number == 1 else []
+    filled = _filled(known)
+    top = [(-1, filled.start - 1)] if run.number == 1 else []
     for (above, known_above), (below, known_below) in pairwise([*top, *common]):
         lost = (known_below - known_above) - (below - above)
         if lost > 0 and below - above <= _MOST_LINES_AROUND_A_LOSS:
@@ -204,12 +204,18 @@ def _losses(block: Block, run: Run, gaps: Sequence[Gap], source: Copy) -> Iterat
             shift = known_above - above
             at = next((index for index in after if lines[index] != known[index + shift]), below)
             yield Sign(run.start + at, markers.removal(lost), REFERENCES)
-    length = max(index for index, line in enumerate(lines) if line.strip()) + 1
+    length = _filled(lines).stop
     last, known_last = common[-1]
-    is_shorter = length < filled[-1] + 1 - filled[0] and length - last <= filled[-1] - known_last
+    is_shorter = length < len(filled) and length - last <= filled[-1] - known_last
     is_last = run is (block.numbered_runs or block.runs)[-1] and not block.keeps_ends
     if is_same_call and is_shorter and is_last and length - last <= _MOST_LINES_AROUND_A_LOSS:
         yield Sign(run.start + length, markers.NEW_END, REFERENCES)
+
+
+def _filled(lines: Sequence[str | None]) -> range:
+    """From the first line that is not empty to the last."""
+    start, after = (next(compress(count(), each)) for each in (lines, reversed(lines)))
+    return range(start, len(lines) - after)
 
 
 def _equal_lines(block: Block, run: Run, gaps: Sequence[Gap]) -> Iterator[Gap]:

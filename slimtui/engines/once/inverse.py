@@ -1,11 +1,9 @@
 """Rebuild a result from what was served and the context, which proves that nothing was hidden."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from slimtui.engines.context import NO_CONTEXT, Context, Exchange, Origin
-from slimtui.engines.host import Host
-from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import unwrap
 from slimtui.engines.once.layout import Run
 from slimtui.engines.once.reading import read_output
@@ -28,16 +26,6 @@ def rebuild(blocks: Sequence[str], context: Context = NO_CONTEXT) -> list[list[L
     return [_rebuild_text(unwrap(block)[0], context) for block in blocks]
 
 
-def dangling(earlier: Sequence[Exchange], host: Host) -> Iterator[Exchange]:
-    """The results with a reference to lines that the model no longer has."""
-    for count, exchange in enumerate(earlier):
-        if any(markers.BETWEEN in block for block in exchange.blocks):
-            try:
-                rebuild(exchange.blocks, Context(exchange.call, earlier[:count], host))
-            except SlimtuiError:
-                yield exchange
-
-
 def _rebuild_text(text: str, context: Context) -> list[Line]:
     lines: list[Line] = []
     for item in read_output(text) or [Run(0, text.split("\n"))]:
@@ -57,7 +45,7 @@ def _rebuild_text(text: str, context: Context) -> list[Line]:
 def _lines_after(line: str | None, count: int, name: str, context: Context) -> Sequence[str | None]:
     for exchange in [Exchange(Origin(), context.call, ()), *context.earlier]:
         for copy in index_of(exchange, context.host).copies:
-            if line and line in copy.positions and copy.has_name(name):
+            if line and line in copy.positions and copy.name(context) == name:
                 found = copy.lines[copy.positions[line] + 1 :][:count]
                 if len(found) == count and None not in found:
                     return found

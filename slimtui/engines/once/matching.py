@@ -1,12 +1,12 @@
 """Find the lines of a text that stand in an earlier one, or higher up in the same."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress, count, repeat
-from operator import gt, ne
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
+from slimtui.engines.once.layout import Run
 from slimtui.engines.once.sources import Copy, Earlier
 
 _SHORTEST_LANDMARK = 8
@@ -20,6 +20,7 @@ class Match(NamedTuple):
 
     start: int
     stop: int
+    """Within their run."""
     source: Copy
     offset: int
     """Where in the source they start."""
@@ -34,8 +35,9 @@ def is_landmark(line: str, copy: Copy) -> bool:
     )
 
 
-def find_matches(lines: Sequence[str], start: int, stop: int, earlier: Earlier) -> Iterator[Match]:
+def find_matches(run: Run, start: int, stop: int, earlier: Earlier) -> Iterator[Match]:
     """In order. Wherever else a model finds the line above a match, the same lines follow it."""
+    lines, start, stop = run.lines, start - run.start, stop - run.start
     own = set(lines[start:stop])
     known = set().union(*(own & source.positions.keys() for source in earlier.sources))
     done = start
@@ -89,10 +91,12 @@ class RepeatFinder:
     def __init__(self, lines: Sequence[str]) -> None:
         self._lines = lines
         self._windows = list(map(hash, zip(*(lines[n:] for n in range(_WINDOW)), strict=False)))
-        counts = Counter(self._windows)
-        are_recurring = map(gt, map(counts.__getitem__, self._windows), repeat(1))
-        has_any = len(counts) < len(self._windows)
-        self._recurring = list(compress(count(), are_recurring)) if has_any else []
+        # Each window's last position: one that stands anywhere else recurs.
+        last = dict(zip(self._windows, count()))
+        self._recurring = []
+        if len(last) < len(self._windows):
+            early = compress(self._windows, map(ne, map(last.get, self._windows), count()))
+            self._recurring = list(compress(count(), map(set(early).__contains__, self._windows)))
         self._positions: dict[int, list[int]] = {}
         self._is_shown = bytearray(len(lines))
 

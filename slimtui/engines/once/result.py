@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
-from operator import eq
+from itertools import accumulate, groupby
+from operator import attrgetter, eq
 
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.gaps import Gap
@@ -81,9 +81,11 @@ class OnceSlimmed(Slimmed):
             if text != block.served:
                 for step, count in block.removed.items():
                     characters[step] += count
-                for start, stop, output, step, _gap in pieces:
+                for step, alike in groupby(pieces, attrgetter("step")):
                     if step:
-                        characters[step] += _length(block.lines[start:stop]) - _length(output)
+                        run = list(alike)
+                        before = _length(block.lines[run[0].start : run[-1].stop])
+                        characters[step] += before - sum([_length(each.output) for each in run])
         # Steps share the tokens as they share the characters. The largest takes up the rounding.
         total = self.stats["tokensIn"] - self.stats["tokensOut"]
         scale = total / (sum(characters.values()) or 1)
@@ -94,8 +96,18 @@ class OnceSlimmed(Slimmed):
 
     @property
     def references(self) -> list[Span]:
-        gaps = (piece.gap for written in self._written for piece in written.pieces)
-        return super().references if any(gap and not gap.is_repeat for gap in gaps) else []
+        pieces = [piece for written in self._written for piece in written.pieces]
+        if not any(piece.gap and not piece.gap.is_repeat for piece in pieces):
+            return []
+        if len(self._written) > 1 or self._written[0].block.wrapping:
+            return super().references
+        # The usual case needs none of the other spans.
+        positions = accumulate((len(piece.output) for piece in pieces), initial=0)
+        return [
+            _gap_span(piece.gap, piece)._replace(at=at)
+            for piece, at in zip(pieces, positions, strict=False)
+            if piece.gap and piece.gap.target and piece.gap.target.call_id
+        ]
 
     def holds_under(self, settings: Settings) -> bool:
         budget = self._budget(settings)

@@ -1,12 +1,13 @@
 """The texts that the model already has, and which of them a reference may rely on."""
 
+import ntpath
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
-from slimtui.engines.context import NO_CONTEXT, CallDetails, Context, Exchange, Origin
+from slimtui.engines.context import CallDetails, Context, Exchange, Origin
 from slimtui.engines.host import Host
 from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import unwrap
@@ -45,11 +46,6 @@ class Copy:
             changed = {change.path for call in calls for change in call.changes}
             path = markers.short_path(path, changed.union(call.path or "" for call in calls))
         return markers.file_source(path, self._whole.is_written)
-
-    def has_name(self, name: str) -> bool:
-        """Whether a reference with that name may mean it."""
-        own, kind = self.name(NO_CONTEXT), markers.file_source("", self._whole.is_written)
-        return own == name or (own.startswith(kind) and own.endswith(name.removeprefix(kind)))
 
     @cached_property
     def positions(self) -> dict[str | None, int]:
@@ -150,37 +146,49 @@ def file_of(call: CallDetails) -> str | None:
 
 
 def concerns(call: CallDetails, path: str) -> bool:
-    return any(each.path == path for each in call.changes) if call.changes else call.path == path
+    return call.path == path or any(change.path == path for change in call.changes)
 
 
-def earlier_texts(context: Context, path: str | None, lines: Sequence[str]) -> Earlier:
-    """The copies of the file at `path`. Without one, of any text that has enough of `lines`."""
-    host = context.host
+def earlier_texts(context: Context, origin: Origin, lines: Sequence[str]) -> Earlier:
+    """The copies of the file that a result shows, or else of any text with enough of `lines`."""
+    host, path, earlier = context.host, file_of(context.call), context.earlier
     # The call itself comes first, since its result may echo what it wrote.
-    exchanges = [Exchange(Origin(), context.call, ()), *reversed(context.earlier)]
+    exchanges = [Exchange(origin, context.call, ()), *reversed(earlier)]
     if path:
-        found = [(n, each) for n, each in enumerate(exchanges) if concerns(each.call, path)]
+        found = [
+            (back, each)
+            for back, each in enumerate(exchanges)
+            if each.call.path == path or (each.call.changes and concerns(each.call, path))
+        ]
     else:
         wanted = set(lines)
         found = [
-            (n, each)
-            for n, each in enumerate(exchanges[: _MOST_CALLS_BACK_FOR_OUTPUT + 1])
-            if _has_enough(index_of(each, host).lines, wanted)
+            (back, each)
+            for back, each in enumerate(exchanges[: _MOST_CALLS_BACK_FOR_OUTPUT + 1])
+            if _may_be_printed(each, origin) and _has_enough(index_of(each, host).lines, wanted)
         ]
     reach = _calls_in_reach(context, found[-1][0]) if found else 0
-    indexes = (index_of(each, host) for n, each in found if n <= reach)
-    sources = list(_copies((index for index in indexes if not index.may_be_lost), path))
-    if not sources:
+    kept = [each for back, each in found if back <= reach and not index_of(each, host).may_be_lost]
+    if not (sources := _copies(kept, host, path)):
         return Earlier([], [])
     if path:
-        return Earlier(sources, list(_copies((index_of(each, host) for _, each in found), path)))
-    wanted &= frozenset().union(*(copy.owner.lines for copy in sources)) - {""}
-    indexes = (index_of(each, host) for each in exchanges)
-    return Earlier(sources, list(_copies(i for i in indexes if not wanted.isdisjoint(i.lines))))
+        return Earlier(sources, _copies([each for _back, each in found], host, path))
+    # A model may take any command's output for the one that is named, but no other file.
+    paths = {source.path or None for source in sources}
+    alike = (each for each in exchanges if file_of(each.call) in paths or each in kept)
+    rivals = [each for each in alike if not wanted.isdisjoint(index_of(each, host).lines)]
+    return Earlier(sources, _copies(rivals, host, None))
 
 
-def _copies(indexes: Iterator[ExchangeIndex], path: str | None = None) -> Iterator[Copy]:
-    return (copy for index in indexes for copy in index.copies if path in (None, copy.path))
+def _copies(exchanges: Sequence[Exchange], host: Host, path: str | None) -> list[Copy]:
+    copies = (copy for each in exchanges for copy in index_of(each, host).copies)
+    return [copy for copy in copies if path in (None, copy.path)]
+
+
+def _may_be_printed(exchange: Exchange, origin: Origin) -> bool:
+    """A command seldom prints a file that it does not name."""
+    path = exchange.call.path
+    return not (path and origin.command) or ntpath.basename(path).lower() in origin.command.lower()
 
 
 def _has_enough(known: frozenset[str | None], wanted: set[str]) -> bool:

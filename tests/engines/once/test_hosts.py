@@ -9,7 +9,7 @@ import pytest
 from slimtui.agents import get_agent
 from slimtui.engines.context import Context, Exchange
 from slimtui.engines.host import Host, Prune, Spill
-from slimtui.engines.once.inverse import dangling, rebuild
+from slimtui.engines.once.inverse import rebuild
 from slimtui.engines.text.measure import tokens
 from slimtui.runtime import slim_result
 from tests.engines.once.sessions import (
@@ -79,16 +79,6 @@ def test_what_a_compaction_will_keep_refers_to_nothing_earlier(size, is_referred
     session.read(dsh(LINES))
     session.prompt_tokens = size
     assert bool(references_in(session.read(dsh(LINES)))) == is_referred_to
-
-
-def test_a_result_dangles_once_the_lines_of_its_reference_are_gone():
-    session = Session()
-    session.read(tabs(LINES), "/w/shop/api/config.py")
-    session.read(tabs(program(120, 1)), "/w/shop/web/config.py")
-    session.read(tabs(LINES), "/w/shop/api/config.py")
-    first, other, again = session.earlier
-    assert list(dangling([first, again], session.host)) == []
-    assert list(dangling([other, again], session.host)) == [again]
 
 
 _HOST = Host(
