@@ -24,4 +24,6 @@ def interpret(
             for edit in as_rows(arguments.get("edits")) or [arguments]
         ]
         return Meaning("edit", changes=changes)
+    if name == "grep" and arguments.get("-n") is False:
+        return Meaning(name, "rg --no-line-number")
     return Meaning("pwsh" if name == "powershell" else name, as_text(arguments.get("command")))

@@ -13,8 +13,8 @@ from slimtui.engines.steering import matching_lines
 from slimtui.engines.text.measure import tokens
 from slimtui.engines.text.ranges import Ranges
 lazy from slimtui.engines.text.failures import find_incidents
-lazy from slimtui.engines.text.plain import lines_at
 
+_CONFLICT_MARKER = r"(?<![<=>|])(?:<{7}|={7}|>{7}|\|{7})(?= |\r?$)"
 _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
 
 
@@ -90,19 +90,22 @@ class Block:
         incidents = () if self.call.shows_a_program else find_incidents(self.lines)
         return Ranges((each.lines[0], each.lines[-1] + 1) for each in incidents)
 
-    @cached_property
-    def checked(self) -> Ranges:
-        """What a look at the text may be for: conflict markers, and the user's `keepLines`."""
-        text, lines = self.text, matching_lines(self.steps.keep_lines, self.lines)
-        lines += lines_at(text, _conflict_markers(text))
-        return Ranges((line, line + 1) for line in lines)
+    def must_show(self, start: int, stop: int) -> Ranges:
+        """Of these lines, those that no marker may stand for, failures aside: the host's notices,
+        conflict markers, and the user's `keepLines`."""
+        lines = self.lines[start:stop]
+        text = "\n".join(lines)
+        kept = matching_lines(self.steps.keep_lines, lines)
+        if "=======" in text or "<<<<<<<" in text or ">>>>>>>" in text or "|||||||" in text:
+            kept += (n for n, line in enumerate(lines) if re.search(_CONFLICT_MARKER, line))
+        # A file's numbered lines are never the host's, unless it cut one short.
+        is_file_alone = self.call.shows_a_file and self.numbered_runs and not may_be_clipped(text)
+        notices = () if is_file_alone else self.fixed
+        return Ranges([*notices, *((start + n, start + n + 1) for n in kept)])
 
-    @cached_property
-    def always_shown(self) -> Ranges:
-        """Within the runs that a marker may shorten."""
-        is_file_alone = self.call.shows_a_file and self.numbered_runs
-        notices = () if is_file_alone and not may_be_clipped(self.text) else self.fixed
-        return Ranges([*notices, *self.failures, *self.checked])
+    def can_leave_out(self, start: int, stop: int) -> bool:
+        is_needed = self.must_show(start, stop).touches(start, stop)
+        return not (is_needed or self.failures.touches(start, stop))
 
     def _pruned_lines(self) -> tuple[int, int]:
         """The start and stop of those that a prune would remove whole."""
@@ -128,9 +131,3 @@ class Block:
         if len(tidied) < len(text):
             self.removed[step] = len(text) - len(tidied)
         return tidied
-
-
-def _conflict_markers(text: str) -> list[int]:
-    """Where they start. A pattern that opens with fixed text is searched far more quickly."""
-    patterns = (rf"(?m){sign * 7}(?<!{sign * 8})(?= |\r?$)" for sign in ("<", "=", ">", r"\|"))
-    return sorted(match.start() for each in patterns for match in re.finditer(each, text))

@@ -136,10 +136,12 @@ def _references(block: Block, run: Run) -> list[Gap]:
         return [(match, gap) for match in matches if (gap := _reference(run, match, call))]
 
     # What must be shown is slow to work out, and seldom among the matches.
-    if found := find([(run.start, run.stop)]) if allowed else []:
-        shown = block.always_shown | _undone_edits(run, call)
-        if any(shown.touches(gap.start, gap.stop) for _match, gap in found):
-            found = find(shown.gaps(run.start, run.stop))
+    found = find([(run.start, run.stop)]) if allowed else []
+    undone = Ranges(_undone_edits(run, call) if found else ())
+    spans = [(gap.start, gap.stop) for _match, gap in found]
+    if any(undone.touches(*span) or not block.can_leave_out(*span) for span in spans):
+        shown = block.must_show(run.start, run.stop) | block.failures | undone
+        found = find(shown.gaps(run.start, run.stop))
     gains = Counter[Copy]()
     for match, gap in found:
         gains[match.source] += _gain(run, gap)
@@ -168,7 +170,7 @@ def _reference(run: Run, match: Match, call: Call) -> Gap | None:
 
 
 def _is_echo(source: Copy, call: Call) -> bool:
-    return source.owner.call is call.context.call
+    return source.call is call.context.call
 
 
 def _undone_edits(run: Run, call: Call) -> Iterator[tuple[int, int]]:
@@ -185,7 +187,7 @@ def _undone_edits(run: Run, call: Call) -> Iterator[tuple[int, int]]:
 def _losses(block: Block, run: Run, gaps: Sequence[Gap], source: Copy) -> Iterator[Sign]:
     """Mark where the earlier text had more lines, which a reference would leave unnoticed."""
     call, lines, known = block.call, run.lines, source.lines
-    is_same_call = call.is_like(source.owner.origin, source.owner.call)
+    is_same_call = call.is_like(source.origin, source.call)
     if not (is_same_call or (run.number is not None and source.path == call.file)):
         return
     shown = Ranges((gap.start - run.start, gap.stop - run.start) for gap in gaps)
@@ -222,7 +224,7 @@ def _equal_lines(block: Block, run: Run, gaps: Sequence[Gap]) -> Iterator[Gap]:
     equalities = bytes(map(eq, run.lines, run.lines[1:]))
     if b"\1\1" not in equalities:
         return
-    taken = _taken(gaps) | block.checked | (block.fixed if run.number is None else ())
+    taken = _taken(gaps) | block.must_show(run.start, run.stop)
     for equal in re.finditer(b"\1{2,}", equalities):
         for above, stop in taken.gaps(run.start + equal.start(), run.start + equal.end() + 1):
             start, first = above + 1, address_in(run, above + 1)
@@ -244,7 +246,7 @@ def _repeated_blocks(block: Block, run: Run, gaps: Sequence[Gap]) -> Iterator[Ga
             if len(lines) < _FEWEST_LINES or sum(map(len, lines)) < least_characters:
                 continue
             gap = _repeat(run, run.start + start, run.start + stop, back)
-            if not block.always_shown.touches(gap.start, gap.stop):
+            if block.can_leave_out(gap.start, gap.stop):
                 finder.leave_out(start, stop)
                 yield gap
 

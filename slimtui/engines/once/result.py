@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, groupby
-from operator import attrgetter, eq
+from operator import eq
 
 from slimtui.engines.once.block import Block, Call
+from slimtui.engines.once.envelopes import unwrap
 from slimtui.engines.once.gaps import Gap
 from slimtui.engines.once.options import (
     COMMON_PREFIXES,
@@ -81,11 +82,15 @@ class OnceSlimmed(Slimmed):
             if text != block.served:
                 for step, count in block.removed.items():
                     characters[step] += count
-                for step, alike in groupby(pieces, attrgetter("step")):
-                    if step:
-                        run = list(alike)
-                        before = _length(block.lines[run[0].start : run[-1].stop])
-                        characters[step] += before - sum([_length(each.output) for each in run])
+                # Most pieces only take numbers off, so that step gets what the others leave.
+                rest = len(block.text) - len(unwrap(text)[0])
+                for start, stop, output, step, _gap in pieces:
+                    if step and step != LINE_NUMBERS:
+                        count = _length(block.lines[start:stop]) - _length(output)
+                        characters[step] += count
+                        rest -= count
+                if rest:
+                    characters[LINE_NUMBERS] += rest
         # Steps share the tokens as they share the characters. The largest takes up the rounding.
         total = self.stats["tokensIn"] - self.stats["tokensOut"]
         scale = total / (sum(characters.values()) or 1)

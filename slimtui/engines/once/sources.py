@@ -27,11 +27,17 @@ _MOST_ABSENT_LINES = 100_000
 class Copy:
     """One earlier text: a block of a result, or what a call wrote to a file."""
 
-    def __init__(self, lines: Sequence[str | None], owner: ExchangeIndex, whole: Target, path: str):
+    def __init__(
+        self,
+        lines: Sequence[str | None],
+        origin: Origin,
+        call: CallDetails,
+        whole: Target,
+        path: str,
+    ) -> None:
         self.lines = lines
         """Without their numbers. None where the text shows no such line."""
-        self.owner = owner
-        self.path = path
+        self.origin, self.call, self.path = origin, call, path
         self.kind = (path, whole.is_written)
         """Copies of one kind have names that a model may take for each other."""
         self._whole = whole
@@ -39,7 +45,7 @@ class Copy:
     def name(self, reader: Context) -> str:
         """What a reference in the result of that context's call says."""
         if not self.path:
-            return markers.result_source(self.owner.origin, self.owner.call.subject)
+            return markers.result_source(self.origin, self.call.subject)
         path = self.path
         if path == file_of(reader.call):
             calls = [each.call for each in reader.earlier]
@@ -91,14 +97,15 @@ class ExchangeIndex:
         for change in call.changes:
             written = change.new_text.split("\n")
             whole = Target(call.id, start, start := start + len(written), is_written=True)
-            copies.append(Copy(written, self, whole, change.path))
+            copies.append(Copy(written, self.origin, call, whole, change.path))
         if call.changes:
             return copies
         for block, output in zip(self.blocks, self.outputs, strict=True):
             stop = start + (1 if unwrap(block)[1] else output[-1].stop)
             if output[-1].stop <= len(block) + _MOST_ABSENT_LINES:
                 whole = Target(call.id, start, stop)
-                copies.append(Copy(self._lines_of(output), self, whole, call.path or ""))
+                lines = self._lines_of(output)
+                copies.append(Copy(lines, self.origin, call, whole, call.path or ""))
             start = stop
         return copies
 
