@@ -171,7 +171,7 @@ def plain_sources(sources: list[Source]) -> list[Any]:
 
 
 def packed(value: Any) -> bytes:
-    return zstd.compress(marshal.dumps(value), 1)
+    return zstd.compress(marshal.dumps(value), -1)
 
 
 def unpacked(data: bytes) -> Any:

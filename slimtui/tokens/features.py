@@ -54,7 +54,7 @@ _RULES = {
 }
 """Each character counts under the first rule that has the kind before it and its own kind."""
 
-_CODES = {name: bytes([index]) for index, name in enumerate(_RULES)}
+_CODES = {name: chr(index) for index, name in enumerate(_RULES)}
 # Tokenizers cut a long number into threes.
 _SOUGHT = {"threeLaterDigits": 3 * _CODES["laterDigit"]} | _CODES
 del _SOUGHT["laterLetter"]
@@ -96,10 +96,11 @@ def text_features(blocks: Iterable[str]) -> Features:
     return _count(encoded.translate(_KINDS, _CONTINUATION_BYTES), _COUNTED)
 
 
-def _count(kinds: bytes, counted: list[bytes]) -> Features:
+def _count(kinds: bytes, counted: list[str]) -> Features:
     # Each byte gets the kind before it in its upper half.
     number = int.from_bytes(kinds, "big")
     pairs = (number | number >> 4).to_bytes(len(kinds), "big")
     # Half of all characters are inside words, and are counted by taking them away.
-    others = pairs.translate(_FEATURE_OF_PAIR, _INSIDE_WORDS)
+    # `str.count` finds a character four times as fast as `bytes.count`.
+    others = pairs.translate(_FEATURE_OF_PAIR, _INSIDE_WORDS).decode()
     return len(pairs) - len(others), *map(others.count, counted)
