@@ -8,8 +8,8 @@ from slimtui.agents.survey import holds_logs
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.export.comparison import comparison_html
-from slimtui.export.ledger import ledger_sections
-from slimtui.export.page import report_html, write_page
+from slimtui.export.ledger import ledger_html
+from slimtui.export.page import write_page
 from slimtui.i18n import _
 from slimtui.ledger.advice import forecast_and_rank
 from slimtui.ledger.predictor import Predictor
@@ -58,7 +58,7 @@ def export_ledger(
     """Only `with_text` adds prompts, commands, lines of results and folders outside a project."""
     workspace = replace(workspace.with_settings(settings), scope=scope)
     forecast, rankings = forecast_and_rank(predictor, workspace, progress)
-    answer, details = ledger_sections(forecast, rankings, workspace, with_text)
-    sections = ['<section class="answer">', *report_html(answer), "</section>"]
     title = heading(workspace, settings, is_for_others=not with_text)
-    write_page(path, _("slimtui: audit"), title, [*sections, *report_html(details)])
+    write_page(
+        path, _("slimtui: audit"), title, ledger_html(forecast, rankings, workspace, with_text)
+    )

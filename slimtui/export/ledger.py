@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from slimtui.export.page import report_html
 from slimtui.i18n import _
 from slimtui.ledger.advice import Ranking
 from slimtui.ledger.findings import Finding
@@ -16,10 +17,9 @@ from slimtui.report.table import Column, Section, Table
 from slimtui.report.words import short_id
 
 
-def ledger_sections(
+def ledger_html(
     forecast: Forecast, rankings: list[Ranking], workspace: Workspace, with_text: bool
-) -> tuple[list[Section], list[Section]]:
-    """The first screen, and the rest."""
+) -> list[str]:
     ledger, findings = Ledger(forecast, with_text), forecast.findings
     listed = findings_table(findings) if with_text else _table_without_text(findings)
     details = [*ledger.details(), *(costs_tables(rankings) if with_text else ())]
@@ -32,7 +32,11 @@ def ledger_sections(
         gaps = [note.format(count=len(gaps))]
     first: list[Section] = [spent_sentences(forecast)]
     first += (section for each in rankings for section in answer(each, not with_text))
-    return [*first, *spending(forecast)], [*details, "\n".join(gaps)]
+    return [
+        *('<section class="answer">', *report_html(first), "</section>"),
+        *('<section class="spending">', *report_html(spending(forecast)), "</section>"),
+        *report_html([*details, "\n".join(gaps)]),
+    ]
 
 
 def _table_without_text(findings: list[Finding]) -> Table[Finding]:

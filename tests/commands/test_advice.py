@@ -96,6 +96,7 @@ def test_a_saving_that_hides_is_a_range_and_has_its_own_total(run, claude):
         "a quarter more",
     ):
         assert words in printed
+    assert "a month" not in printed
 
 
 def test_what_is_switched_on_is_not_advised_again_and_counts_as_current(run, claude):

@@ -17,6 +17,8 @@ from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent
 
 _COSTS_SHOWN = 20
+_FEWEST_DAYS = 7
+"""Less work than this says little about a month."""
 _WITHOUT_CENTS = 20
 """From here on, cents in a range or a monthly figure would only be noise."""
 
@@ -108,6 +110,8 @@ def saving(estimate: Estimate, bill: Bill) -> str:
     words = _("{money}, {share} of the bill, about {monthly} a month.")
     if estimate.least_saved != estimate.saved:
         words = _("{money}, {share}, up to {monthly} a month.")
+    if bill.days < _FEWEST_DAYS:
+        words = _("{money}, {share} of the bill.")
     money, monthly = money_range(estimate, bill), _rough(bill.per_month(estimate.saved) or 0, bill)
     return words.format(money=money, share=share_range(estimate), monthly=monthly)
 

@@ -75,12 +75,12 @@ def curve_table(curve: Curve, bill: Bill, is_full: bool) -> Table[Point]:
         share,
         *map(harm, lever.harms),
     ]
-    notes = [f"{sign} {_(name)}." for (sign, name), _choice in marks]
+    notes = ["  ".join(f"{sign} {_(name)}" for (sign, name), _choice in marks)]
     if curve.by_default:
         words = _("With nothing set, today's agent would save {share}.")
         notes.append(words.format(share=percent(curve.by_default.share)))
     notes += [_(lever.caveat)] if lever.caveat else []
-    return Table(_(lever.title), columns, shown, " ".join(notes))
+    return Table(_(lever.title), columns, shown, "\n".join(filter(None, notes)))
 
 
 def curve_json(curve: Curve) -> list[dict[str, Any]]:
