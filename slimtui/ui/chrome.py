@@ -63,7 +63,9 @@ class Header(Panel):
             spent = _("spent {money}").format(money=state.spent)
             badges.insert(0, [(spent, f"strong {AppAction.TAB_LEDGER.link}")])
         room = width - width_of(left) - 2
-        label = "" if state.store.is_demo else plain(state.store.label)
+        agents = [home.agent for home in state.store.homes]
+        label = " + ".join(agents) if len(agents) > 1 else plain(state.store.label)
+        label = "" if state.store.is_demo else label
         spare = room - width_of(joined([*badges, source])) - len(DOT[0])
         where: Line = [(label if len(label) <= spare else f"…{label[1 - spare :]}", "")]
         right = joined([*badges, where if label and spare > 8 else [], source])

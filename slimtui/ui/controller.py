@@ -35,6 +35,8 @@ type _Reloaded = Mapping[Home, Configuration | SlimtuiError]
 class Controller:
     def __init__(self, state: AppState, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.state = state
+        self.chosen_home = state.workspace.home
+        """The one last chosen or changed. It leads wherever no result or session is in view."""
         self._jobs, self._changed = jobs, changed
         self._history: list[Workspace] = []
         self._by_engine: dict[str, Settings] = {}
@@ -62,9 +64,14 @@ class Controller:
         if not self._history:
             return False
         earlier, now = self._history.pop(), self.state.workspace
+        self.chosen_home = earlier.home
         led = now.led_by(earlier.home).with_settings(earlier.settings)
         self._adopt(replace(led, assignments=earlier.assignments))
         return True
+
+    def choose_home(self, home: Home) -> None:
+        self.chosen_home = home
+        self.lead(home)
 
     def lead(self, home: Home) -> None:
         """Show and change the settings of this home from now on."""
@@ -192,6 +199,7 @@ class Controller:
         if workspace != (previous := self.state.workspace):
             self._adopt(workspace)
             self._history.append(previous)
+            self.chosen_home = workspace.home
 
     def _adopt(self, workspace: Workspace, is_new: bool = False) -> None:
         """`is_new` says that the store or a config has changed."""

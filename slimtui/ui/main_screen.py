@@ -180,11 +180,14 @@ class MainScreen(ActionScreen):
         self.jobs.start("behind", find, self._inspect)
 
     def on_view_changed(self) -> None:
-        home, before = self.tab.home_in_view(), self._home_in_view
-        self._home_in_view = home
-        if home and home != before:
-            self.controller.lead(home)
+        self._follow_view()
         self._show_chrome()
+
+    def _follow_view(self) -> None:
+        home = self.tab.home_in_view() or self.controller.chosen_home
+        if home != self._home_in_view:
+            self._home_in_view = home
+            self.controller.lead(home)
 
     def on_descendant_focus(self) -> None:
         self._show_chrome()
@@ -204,7 +207,9 @@ class MainScreen(ActionScreen):
         progress = self.jobs.progress
         self._header.show(self.state, self.tab_id)
         self._strip.show(self.state, self._budgets()[0], is_stale="forecast" in progress)
+        is_choice = len(self.state.store.homes) > 1 and self.tab_id is AppAction.TAB_TUNE
         hints = [
+            *[Hint(_("agent"), AppAction.AGENT)] * is_choice,
             *(self._focused_options() or self.tab).hints(),
             Hint(_("tabs"), AppAction.PREVIOUS_TAB, AppAction.NEXT_TAB),
             Hint(_("help"), AppAction.HELP),
@@ -221,12 +226,14 @@ class MainScreen(ActionScreen):
             each.display = each is self.tab
         if self.tab.is_mounted:
             self.tab.take_focus()
+        self._follow_view()
         self._show_state()
 
     def _show_compaction(self) -> None:
+        was_in_view = self.tab_id is AppAction.TAB_CONTEXT
         self._show_tab(AppAction.TAB_CONTEXT)
         assert isinstance(self.tab, ContextTab)
-        self.tab.show_compaction()
+        self.tab.show_compaction(of_its_session=was_in_view)
 
     def _step_tab(self, way: int) -> None:
         ids = list(TAB_TITLES)
@@ -348,7 +355,7 @@ class MainScreen(ActionScreen):
         choices = [
             Choice(
                 f"{get_agent(home.agent).title}  {home.folder or ''}",
-                partial(self.controller.lead, home),
+                partial(self.controller.choose_home, home),
                 _("shown now") * (home == workspace.home),
             )
             for home in self.state.store.homes

@@ -108,6 +108,8 @@ async def test_each_home_has_its_own_settings_and_currency(shop, user_home):
         assert all(words in ui.screen for words in ("By agent", "$", "¥"))
         await ui.press("f6")
         assert {"dsh", "claude"} <= set(ui.screen.split())
-        await ui.press("f5 #")
-        await ui.answer("deepseek")
+        await ui.press("f5")
         assert ui.state.settings == tightened
+        await ui.press("#")
+        await ui.answer("claude")
+        assert ui.state.settings.engine == "once"

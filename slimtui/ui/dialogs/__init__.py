@@ -23,6 +23,9 @@ from slimtui.ui.widgets.hints import Hint, Hints
 from slimtui.ui.widgets.panel import Note
 from slimtui.ui.widgets.table_view import TableView, ViewSection
 
+PICKER_FRAME = 6
+"""The lines of a picker that are not choices."""
+
 
 class Field(Input):
     # Ordinary bindings would queue up behind the keys that were typed after them.
@@ -82,6 +85,7 @@ class Picker(Dialog):
         super().__init__()
         self._title, self._choices = title, choices
         self._list, self._search = ChoiceList(), FuzzySearch()
+        self.styles.height = len(choices) + PICKER_FRAME
         self._narrow("")
 
     def compose(self) -> ComposeResult:

@@ -87,9 +87,9 @@ class CompactionView(Component):
 
     def show(self, shown: ShownCompaction) -> None:
         self._shown, review = shown, shown.review
-        outcomes = [held.outcome for held in review.held]
-        first_dropped = outcomes.index(Outcome.DROPPED) if Outcome.DROPPED in outcomes else 0
-        self.held.show([compaction.held_table(review)], first_dropped)
+        table = compaction.held_table(review)
+        gravest = compaction.gravest_first(table).rows[:1]
+        self.held.show([table], review.held.index(gravest[0]) if gravest else 0)
         self._refetches.show([compaction.refetch_table(review, shown.bill)], 0)
         self._refetches.display = bool(review.refetches)
         self._refetches.styles.height = min(len(review.refetches), 2 if self.is_cramped else 7) + 1

@@ -89,12 +89,12 @@ class ContextTab(PagedTab):
         else:
             super().take_focus(other)
 
-    def show_compaction(self) -> None:
-        """The latest of the session in view, if it has one."""
+    def show_compaction(self, of_its_session: bool) -> None:
+        """The latest, of the session in view or of all."""
         own = (
             n for n, (session, _each) in enumerate(self._compactions) if session is self._session
         )
-        self._compaction_index = next(own, 0)
+        self._compaction_index = next(own, 0) if of_its_session else 0
         self.turn_to(COMPACTIONS)
 
     def hints(self) -> list[Hint]:
@@ -148,6 +148,8 @@ class ContextTab(PagedTab):
         self.send(ChangeLever(option.key, middle if now is None else step_lever(option, now, way)))
 
     def home_in_view(self) -> Home | None:
+        if self.compaction.display and self._compactions:
+            return self._compactions[self._compaction_index][0].home
         return self._session.home if self._session else None
 
     def go_back(self) -> bool:

@@ -188,9 +188,9 @@ def _draw_bars(
 
 
 def _labels(bars: Sequence[Bar], slot: int) -> Piece:
-    """As many as fit, each under its bar."""
-    text = ""
-    for index, bar in enumerate(bars):
-        if len(text) < index * slot or not index:
+    """The last one and as many more as fit, each under its bar."""
+    text, last = "", (len(bars) - 1) * slot
+    for index, bar in enumerate(bars[:-1]):
+        if (len(text) < index * slot or not index) and index * slot + len(bar.label) < last:
             text = text.ljust(index * slot) + bar.label
-    return text, "muted"
+    return text.ljust(last) + bars[-1].label, "muted"

@@ -302,7 +302,7 @@ class TuneTab(PagedTab):
             action=lever.action(advice.choice), share=share_range(advice.estimate)
         )
         key = (f"{self.state.keys.label(action)} ", f"key {action.link}")
-        harm = f" {plain(lever.harm(advice.estimate))}."
+        harm = f" {plain(lever.harm(advice.estimate))}"
         lines = wrap([key, (plain(saving), "good"), (harm, "")], width)
         has_caveat = lever.caveat and not self.is_cramped
         return lines + (paragraph(_(lever.caveat), width, "muted") if has_caveat else [])

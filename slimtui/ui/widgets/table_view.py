@@ -306,5 +306,5 @@ def _draw_whole(part: Section | Drawing, width: int) -> list[Line]:
         rows = [[(text, tone)] for text, tone in part.rows(width, CHART_HEIGHT)]
         return [*paragraph(part.title, width, "title"), *rows]
     if isinstance(part, list):
-        return [line for text, tone in part for line in paragraph(text, width, tone)]
+        return [line for text, tone in part if text for line in paragraph(text, width, tone)]
     return part(width)
