@@ -1,17 +1,17 @@
 """A store's money: each home's currency, each model's scale, and each session's cached figures."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, Protocol
 
-from slimtui.bill.calibration import Calibration, calibrate, usage_ratios
+from slimtui.bill.calibration import calibrate, usage_ratios
 from slimtui.bill.charges import charges, tariff_of
 from slimtui.bill.money import Bill, LineItem, ToolUse, Volume, dearest_first
 from slimtui.bill.prices import Prices
 from slimtui.bill.prompts import entry_sizes, prompts, reported_size
 from slimtui.stores.cache import hashed
 from slimtui.stores.files import code_stamp
-from slimtui.stores.model import Request, Session, SideRequest
+from slimtui.stores.model import Home, Request, Session, SideRequest
 lazy from slimtui.bill.costs import SessionCosts, session_figures
 
 _BILLING_CODE = ("bill", "tokens")
@@ -41,15 +41,12 @@ class SessionUsage(NamedTuple):
 
 
 def has_cached_usage(session: Session) -> bool:
-    return session.cache.load(_usage_name()) is not None
-
-
-def _usage_name() -> str:
-    return f"usage {code_stamp(*_BILLING_CODE)}"
+    return session.cache.load(f"usage {code_stamp(*_BILLING_CODE)}") is not None
 
 
 def session_usage(session: Session) -> SessionUsage:
-    if saved := session.cache.load(_usage_name()):
+    name = f"usage {code_stamp(*_BILLING_CODE)}"
+    if saved := session.cache.load(name):
         return SessionUsage(*saved)
     sizes = entry_sizes(session)
     totals = [reported_size(request.usage) or 0 for request in session.requests]
@@ -63,7 +60,7 @@ def session_usage(session: Session) -> SessionUsage:
         totals.index(peak) + 1 if totals else 0,
         sum(compaction.kind == "summary" for compaction in session.compactions),
     )
-    session.cache.save(_usage_name(), tuple(usage))
+    session.cache.save(name, tuple(usage))
     return usage
 
 
@@ -75,44 +72,32 @@ def _tokens_by_model(session: Session) -> dict[str, int]:
     return tokens
 
 
-class _HomePrices:
-    """Each home has its own currency, so that its bill is the same whichever others are open."""
+def _prices_by_home(usage: Mapping[Session, dict[str, int]], prices: Prices) -> dict[Home, Prices]:
+    """Each home has its own currency, so that its bill is the same whichever others are open.
+    The homes of the currency with the most tokens come first."""
+    used: dict[Home, Counter[str]] = {}
+    for session, tokens_by_model in usage.items():
+        used.setdefault(session.home, Counter()).update(tokens_by_model)
+    own = {home: prices.for_usage(tokens) for home, tokens in used.items()}
+    weights: Counter[str] = Counter()
+    for home, each in own.items():
+        weights[each.currency] += each.tokens_priced(used[home])
+    order = sorted(own, key=lambda h: (weights[own[h].currency], own[h].currency), reverse=True)
+    return {home: own[home] for home in order}
 
-    def __init__(self, usage: Iterable[tuple[Session, Mapping[str, int]]], prices: Prices) -> None:
-        used: dict[Hashable, Counter[str]] = {}
-        for session, tokens_by_model in usage:
-            used.setdefault(session.home, Counter()).update(tokens_by_model)
-        self._by_home = {home: prices.for_usage(tokens) for home, tokens in used.items()}
-        self._covered: Counter[str] = Counter()
-        for home, own in self._by_home.items():
-            self._covered[own.currency] += own.tokens_priced(used[home])
-        self.main = max(self._by_home.values(), key=self._weight, default=prices)
 
-    def of(self, session: Session) -> Prices:
-        return self._by_home[session.home]
-
-    def main_of(self, sessions: Iterable[Session]) -> Prices:
-        """In that one of their currencies in which the store used the most tokens."""
-        return max(map(self.of, sessions), key=self._weight, default=self.main)
-
-    def _weight(self, prices: Prices) -> tuple[int, str]:
-        return self._covered[prices.currency], prices.currency
+def _main(by_home: Mapping[Home, Prices], sessions: Iterable[Session], default: Prices) -> Prices:
+    homes = {session.home for session in sessions} or by_home
+    return next((prices for home, prices in by_home.items() if home in homes), default)
 
 
 def usage_bill(sessions: list[Session], prices: Prices, scope: Selection) -> Bill:
     """From reported usage alone, so without the split of the input. `sessions` are all of a
     store's, and the amounts are those that `Billing.bill` gives for the ones in `scope`."""
-    homes = _HomePrices(((session, _tokens_by_model(session)) for session in sessions), prices)
+    by_home = _prices_by_home({each: _tokens_by_model(each) for each in sessions}, prices)
     shown = list(filter(scope.has_session, sessions))
-    items = {
-        session.id: _within(scope, (each.item for each in charges(session, homes.of(session))))
-        for session in shown
-    }
-    return Bill(items, {}, homes.main_of(shown), {})
-
-
-def _within(period: Period | None, items: Iterable[LineItem]) -> list[LineItem]:
-    return [item for item in items if period is None or period.has_time(item.time)]
+    items = (charge.item for each in shown for charge in charges(each, by_home[each.home]))
+    return Bill([i for i in items if scope.has_time(i.time)], _main(by_home, shown, prices))
 
 
 class Billing:
@@ -124,54 +109,47 @@ class Billing:
     def __init__(self, sessions: Iterable[Session], prices: Prices) -> None:
         usages = {session: session_usage(session) for session in sessions}
         self.usages = {session.id: usage for session, usage in usages.items()}
-        self._homes = _HomePrices(((s, usage.tokens) for s, usage in usages.items()), prices)
-        self.prices = self._homes.main
-        tokens: Counter[str] = Counter()
+        self._by_home = _prices_by_home({s: usage.tokens for s, usage in usages.items()}, prices)
+        self.prices = _main(self._by_home, usages, prices)
         ratios: dict[str, list[float]] = {}
         for usage in usages.values():
-            tokens.update(usage.tokens)
-            for model, found in usage.ratios.items():
-                ratios.setdefault(model, []).extend(found)
-        self.calibrations: dict[str, Calibration] = {
-            model: calibrate(ratios.get(model, ())) for model, _tokens in tokens.most_common()
-        }
+            for model in usage.tokens:
+                ratios.setdefault(model, []).extend(usage.ratios.get(model, ()))
+        self.calibrations = {model: calibrate(found) for model, found in ratios.items()}
         self.scales = {model: each.scale for model, each in self.calibrations.items()}
         self._identity = hashed(ascii((code_stamp(*_BILLING_CODE), prices)))
-        self._items: dict[str, tuple[list[LineItem], list[ToolUse]]] = {}
-        self._costs: dict[str, SessionCosts] = {}
+        self._known: dict[tuple[str, str], Any] = {}
 
     def currency_of(self, session: Session) -> str:
         """That of its home."""
-        return self._homes.of(session).currency
+        return self._by_home[session.home].currency
 
     def key(self, session: Session) -> str:
         """With `Session.identity`, all that the session's money depends on."""
         scales = [self.scales[model] for model in self.usages[session.id].tokens]
-        return f"{self._identity} {scales} {self.currency_of(session)}"
+        return f"{self._identity} {scales} {self.currency_of(session)} {session.id}"
 
     def rates(
         self, session: Session, request: Request | SideRequest, prompt_size: int | None = None
     ) -> Volume | None:
         """What one token of each kind cost in this request, or would have with a prompt of another
         size. None if it has no price."""
-        tariff = tariff_of([request], self._homes.of(session), prompt_size)
+        tariff = tariff_of([request], self._by_home[session.home], prompt_size)
         is_priced = tariff.is_logged or not all(tariff.missing)
         return tariff.rates if is_priced and tariff.currency == self.currency_of(session) else None
 
     def costs(self, session: Session) -> SessionCosts:
-        if session.id not in self._costs:
-            if saved := session.cache.load(f"costs {self.key(session)}"):
-                self._costs[session.id] = SessionCosts(*saved)
-            else:
-                self._work_out(session)
-        return self._costs[session.id]
+        return SessionCosts(*self._figures(session, "costs"))
 
     def bill(self, sessions: Iterable[Session], period: Period | None = None) -> Bill:
-        items, tools, sessions = {}, {}, list(sessions)
+        items: list[LineItem] = []
+        offered, sessions = {}, list(sessions)
         for session in sessions:
-            own, tools[session.id] = self._line_items(session)
-            items[session.id] = _within(period, own)
-        return Bill(items, tools, self._homes.main_of(sessions), self.calibrations)
+            own, tools = self._figures(session, "bill")
+            items += (i for i in map(LineItem._make, own) if not period or period.has_time(i.time))
+            if tools:
+                offered[session.id] = list(map(ToolUse._make, tools))
+        return Bill(items, _main(self._by_home, sessions, self.prices), self.calibrations, offered)
 
     def bills(
         self,
@@ -186,21 +164,15 @@ class Billing:
         bills = {name: self.bill(members, period) for name, members in groups.items()}
         return dearest_first({name: bill for name, bill in bills.items() if bill.requests})
 
-    def _line_items(self, session: Session) -> tuple[list[LineItem], list[ToolUse]]:
-        if session.id not in self._items:
-            if saved := session.cache.load(f"bill {self.key(session)}"):
-                items, tools = saved
-                self._items[session.id] = (
-                    [*map(LineItem._make, items)],
-                    [*map(ToolUse._make, tools)],
-                )
-            else:
-                self._work_out(session)
-        return self._items[session.id]
-
-    def _work_out(self, session: Session) -> None:
-        items, tools, costs = session_figures(session, self._homes.of(session), self.scales)
-        self._items[session.id], self._costs[session.id] = (items, tools), costs
-        key = self.key(session)
-        session.cache.save(f"bill {key}", ([*map(tuple, items)], [*map(tuple, tools)]))
-        session.cache.save(f"costs {key}", tuple(costs))
+    def _figures(self, session: Session, part: str) -> Any:
+        """As plain data. The parts are cached apart, since a warm run needs only the bill."""
+        known, key = self._known, (session.id, part)
+        if key not in known and (saved := session.cache.load(f"{part} {self.key(session)}")):
+            known[key] = saved
+        if key not in known:
+            items, tools, costs = session_figures(session, self._by_home[session.home], self.scales)
+            bill = [*map(tuple, items)], [*map(tuple, tools)]
+            for name, value in (("bill", bill), ("costs", tuple(costs))):
+                known[session.id, name] = value
+                session.cache.save(f"{name} {self.key(session)}", value)
+        return known[key]

@@ -71,15 +71,16 @@ def charges(session: Session, prices: Prices) -> Iterator[Charge]:
     for members in alike.values():
         group = [requests[index] for index in members]
         tariff = tariff_of(group, prices)
-        yield Charge(_line_item(group, tariff), tariff, members)
+        yield Charge(_line_item(session.id, group, tariff), tariff, members)
 
 
-def _line_item(requests: list[Request | SideRequest], tariff: Tariff) -> LineItem:
+def _line_item(session_id: str, requests: list[Request | SideRequest], tariff: Tariff) -> LineItem:
     first, usages = requests[0], [request.usage for request in requests]
     each = list(map(billed_tokens, usages))
     tokens = add_up(Volume, each)
     unpriced = [any(compress(one, tariff.missing)) for one in each] if any(tariff.missing) else []
     return LineItem(
+        session_id=session_id,
         time=_quarter_hour(first.time),
         model=first.model,
         side=_side_kind(first),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
@@ -55,6 +56,7 @@ class PluginEstimate(NamedTuple):
 class LineItem(NamedTuple):
     """A session's requests that were billed alike in one quarter of an hour. Plain data."""
 
+    session_id: str
     time: float | None
     model: str
     side: str
@@ -88,45 +90,50 @@ class ToolUse(NamedTuple):
     money: float = 0
 
 
+@dataclass(frozen=True, eq=False)
 class Bill:
     """Money is in `currency`. Tokens are those of every request, priced or not."""
 
-    def __init__(
-        self,
-        items: Mapping[str, Sequence[LineItem]],
-        tools: Mapping[str, Sequence[ToolUse]],
-        prices: Prices,
-        calibrations: Mapping[str, Calibration],
-    ) -> None:
-        """`items` and `tools` are by session id, and `calibrations` by model."""
-        self.prices, self.currency, self.calibrations = prices, prices.currency, calibrations
-        self._by_session, self._tools = items, tools
-        self._items = [item for own in items.values() for item in own]
-        self._priced = [item for item in self._items if item.currency == self.currency]
-        self.requests = sum([item.requests for item in self._items])
+    items: Sequence[LineItem]
+    prices: Prices
+    calibrations: Mapping[str, Calibration] = field(default_factory=dict)
+    """By model."""
+    offered: Mapping[str, Sequence[ToolUse]] = field(default_factory=dict)
+    """By session id, the tools that its log defines."""
+
+    @property
+    def currency(self) -> str:
+        return self.prices.currency
+
+    @property
+    def requests(self) -> int:
         """Side requests included."""
-        self.cost = add_up(Volume, [item.cost for item in self._priced])
+        return sum([item.requests for item in self.items])
+
+    @cached_property
+    def cost(self) -> Volume:
+        return add_up(Volume, [i.cost for i in self.items if i.currency == self.currency])
 
     @cached_property
     def tokens(self) -> Volume:
-        return add_up(Volume, [item.tokens for item in self._items])
+        return add_up(Volume, [item.tokens for item in self.items])
 
     @cached_property
     def billed(self) -> Split:
-        return add_up(Split, [item.input_tokens for item in self._items])
+        return add_up(Split, [item.input_tokens for item in self.items])
 
     @cached_property
     def billed_cost(self) -> Split:
-        return add_up(Split, [item.input_cost for item in self._priced])
+        return add_up(Split, [i.input_cost for i in self.items if i.currency == self.currency])
 
     @property
     def plugin_estimate(self) -> PluginEstimate:
-        return add_up(PluginEstimate, [item.estimate for item in self._items])
+        return add_up(PluginEstimate, [item.estimate for item in self.items])
 
     @cached_property
     def without_usage(self) -> int:
         """Requests whose log lacks a part of the usage, which then costs nothing here."""
-        return sum(item.without_usage for item in self._items)
+        return sum(item.without_usage for item in self.items)
 
     @cached_property
     def is_known(self) -> bool:
@@ -137,30 +144,21 @@ class Bill:
         """None only if no request could be priced."""
         return sum(self.cost) if self.is_known else None
 
-    @property
-    def input(self) -> float | None:
-        return self.cost.input if self.is_known else None
-
     @cached_property
     def unpriced(self) -> dict[str, int]:
         """By model, the requests that lack a rate."""
         found: Counter[str] = Counter()
-        for item in self._items:
+        for item in self.items:
             if item.without_rate:
                 name = f"{item.model} ({item.tier})" if item.tier else item.model
                 found[name] += item.without_rate
         return dict(found.most_common())
 
     @cached_property
-    def at_logged_cost(self) -> dict[str, Bill]:
-        """By model, the requests that have no price, and cost what their log says."""
-        return dearest_first(self._group(lambda item: item.model if item.is_logged else None))
-
-    @cached_property
     def other_currencies(self) -> dict[str, float]:
         """What was spent in homes with another currency, and on models priced only in another."""
         found: dict[str, float] = {}
-        for item in self._items:
+        for item in self.items:
             if item.currency != self.currency and (cost := sum(item.cost)):
                 found[item.currency] = found.get(item.currency, 0) + cost
         return found
@@ -185,7 +183,7 @@ class Bill:
     @cached_property
     def days(self) -> float:
         """From the first request to the last without idle stretches, and at least one."""
-        times = sorted({item.time for item in self._items if item.time is not None})
+        times = sorted({item.time for item in self.items if item.time is not None})
         gaps = [(later - earlier) / _SECONDS_A_DAY for earlier, later in pairwise(times)]
         return max(sum(gap if gap <= _LONGEST_BREAK_DAYS else 1 for gap in gaps), 1)
 
@@ -204,35 +202,40 @@ class Bill:
         return None if amount is None or not self.is_known else amount * DAYS_A_MONTH / self.days
 
     def by_model(self) -> dict[str, Bill]:
-        return dearest_first(self._group(lambda item: item.model))
+        return self.by(lambda item: item.model)
 
     def by_day(self) -> dict[str, Bill]:
         """By local date, as YYYY-MM-DD and rising. Requests without a time are left out."""
-        return self._by_day
+        return dict(sorted(self.by(lambda item: _day_of(item.time)).items()))
 
-    @cached_property
-    def _by_day(self) -> dict[str, Bill]:
-        found = self._group(lambda item: day_of(item.time))
-        return {day: found[day] for day in sorted(found) if day}
+    def where(self, is_wanted: Callable[[LineItem], object]) -> Bill:
+        return replace(self, items=list(filter(is_wanted, self.items)))
+
+    def by(self, name_of: Callable[[LineItem], str | None]) -> dict[str, Bill]:
+        """Its parts, the dearest first. Items named None are left out."""
+        groups: dict[str, list[LineItem]] = {}
+        for item in self.items:
+            if (name := name_of(item)) is not None:
+                groups.setdefault(name, []).append(item)
+        return dearest_first({name: replace(self, items=own) for name, own in groups.items()})
 
     @cached_property
     def side(self) -> Bill:
         """The requests that carried no replayed context. Their input is all of the `rest`."""
-        return self._group(lambda item: "" if item.side else None).get("") or self._part({})
+        return self.where(lambda item: item.side)
 
     @property
     def unlogged_subagents(self) -> Bill:
         """The side requests of subagents whose own logs are gone."""
-        return self._group(lambda item: item.side).get("subagent") or self._part({})
+        return self.where(lambda item: item.side == "subagent")
 
     @cached_property
     def tools(self) -> list[ToolUse]:
         """The dearest first. A token of one costs what a token of its session's prefix does."""
         found: dict[str, ToolUse] = {}
-        for session_id, uses in self._tools.items():
-            if not (uses and self._by_session.get(session_id)):
-                continue
-            own = self._part({session_id: [i for i in self._by_session[session_id] if not i.side]})
+        own_bills = self.by(lambda item: None if item.side else item.session_id)
+        for session_id in filter(own_bills.__contains__, self.offered):
+            own, uses = own_bills[session_id], self.offered[session_id]
             fixed = own.billed.fixed
             sends = min(own.requests, fixed / max(sum(use.tokens for use in uses), 1))
             for name, tokens, calls, *_sums in uses:
@@ -240,17 +243,6 @@ class Bill:
                 money = before.money + (sent and own.billed_cost.fixed * sent / fixed)
                 found[name] = ToolUse(name, tokens, before.calls + calls, before.sent + sent, money)
         return sorted(found.values(), key=lambda use: (-use.money, -use.sent, use.name))
-
-    def _group(self, name_of: Callable[[LineItem], str | None]) -> dict[str, Bill]:
-        groups: dict[str, dict[str, list[LineItem]]] = {}
-        for session_id, items in self._by_session.items():
-            for item in items:
-                if (name := name_of(item)) is not None:
-                    groups.setdefault(name, {}).setdefault(session_id, []).append(item)
-        return {name: self._part(items) for name, items in groups.items()}
-
-    def _part(self, items: Mapping[str, Sequence[LineItem]]) -> Bill:
-        return Bill(items, self._tools, self.prices, self.calibrations)
 
 
 def dearest_first(bills: dict[str, Bill]) -> dict[str, Bill]:
@@ -263,9 +255,8 @@ def add_up[Record](kind: Callable[..., Record], records: Iterable[Sequence[float
     return kind(*map(sum, zip(*records, strict=True)))
 
 
-def day_of(time: float | None) -> str:
-    """The local date; empty if it is unknown."""
+def _day_of(time: float | None) -> str | None:
     try:
-        return "" if time is None else date.fromtimestamp(time).isoformat()
+        return None if time is None else date.fromtimestamp(time).isoformat()
     except ValueError, OverflowError, OSError:
-        return ""
+        return None

@@ -85,8 +85,10 @@ def listed_rates(
 
 
 def size_class(model: str, prompt_size: int) -> int:
-    """Equal for prompts that are priced alike."""
-    return bisect_left(_listing(model).size_limits, prompt_size)
+    """The smallest size of prompt that has the same rates."""
+    limits = _listing(model).size_limits
+    passed = bisect_left(limits, prompt_size)
+    return limits[passed - 1] + 1 if passed else 0
 
 
 @cache

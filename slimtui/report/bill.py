@@ -175,7 +175,7 @@ def bill_warnings(bill: Bill) -> list[str]:
             "may be too low: {count}."
         )
         found.append(note.format(count=count(bill.without_usage)))
-    if logged := bill.at_logged_cost:
+    if logged := _at_logged_cost(bill):
         note = _("Requests without a list price cost what their log says: {count}, of {models}.")
         models = _some([f"{model or '?'} ({part.shown_total})" for model, part in logged.items()])
         total = count(sum(part.requests for part in logged.values()))
@@ -187,6 +187,10 @@ def bill_warnings(bill: Bill) -> list[str]:
         note = _("{path} gives no write_5m or write_1h for {models}, so cache writes cost `miss`.")
         found.append(note.format(path=prices.path, models=models))
     return found
+
+
+def _at_logged_cost(bill: Bill) -> dict[str, Bill]:
+    return bill.by(lambda item: item.model if item.is_logged else None)
 
 
 def _written_at_miss_rate(bill: Bill) -> list[str]:
@@ -281,7 +285,7 @@ def bill_json(bill: Bill, saving: Saving) -> dict[str, Any]:
             "byDay": {day: _known(part.total) for day, part in bill.by_day().items()},
             "unpricedRequests": sum(bill.unpriced.values()),
             "unpricedModels": bill.unpriced,
-            "loggedCostModels": {m: part.requests for m, part in bill.at_logged_cost.items()},
+            "loggedCostModels": {m: part.requests for m, part in _at_logged_cost(bill).items()},
             "requestsWithoutUsage": bill.without_usage,
             "otherCurrencies": {sign: _known(sum_) for sign, sum_ in bill.other_currencies.items()},
             "tokenErrorPercent": _known(None if error is None else round(100 * error, 2)),

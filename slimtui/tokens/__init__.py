@@ -4,18 +4,12 @@ from collections.abc import Sequence
 from functools import cache
 from operator import mul
 
-from slimtui.tokens.features import FEATURE_COUNT, Features, text_features
-from slimtui.tokens.weights import WEIGHTS
+from slimtui.tokens.features import Features, text_features
+from slimtui.tokens.weights import FAMILIES, WEIGHTS
 
-__all__ = [
-    "FEATURE_COUNT",
-    "Features",
-    "count_tokens",
-    "family_of",
-    "text_features",
-    "tokens_of",
-]
+__all__ = ["Features", "count_tokens", "family_of", "text_features", "tokens_of"]
 
+_WEIGHTS_OF = dict(zip(FAMILIES, zip(*WEIGHTS, strict=True), strict=True))
 _NAME_PARTS = {
     "deepseek": ("deepseek",),
     "claude": ("claude", "opus", "sonnet", "haiku", "fable"),
@@ -32,7 +26,7 @@ def family_of(model: str) -> str:
 
 def tokens_of(features: Sequence[int], model: str) -> float:
     """The tokens of a text with these features. It is linear: features may be added first."""
-    total: float = sum(map(mul, features, WEIGHTS[family_of(model)]))
+    total: float = sum(map(mul, features, _WEIGHTS_OF[family_of(model)]))
     return total
 
 

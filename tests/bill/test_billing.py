@@ -100,7 +100,7 @@ def test_the_logs_own_cost_serves_only_where_there_is_no_price():
     unlisted = session_with(*costs, name="t", model="unlisted")
     bill = bill_of(listed, unlisted, prices=Prices())
     assert (bill.total, bill.unpriced) == (approx(5.75), {"unlisted": 1})
-    assert sum(bill.billed_cost) == approx(bill.input)
+    assert sum(bill.billed_cost) == approx(bill.cost.input)
     assert "unlisted ($0.75)" in report.bill_warnings(bill)[1]
     money = report.bill_json(bill, report.Saving(0, 0, 0))["money"]
     assert money["loggedCostModels"] == {"unlisted": 2}

@@ -10,6 +10,7 @@ scaled to that usage, fills in for what those logs lack, such as Chinese.
 """
 
 import argparse
+import json
 from pathlib import Path
 from zlib import crc32
 
@@ -116,16 +117,19 @@ def show(name, errors):
 
 
 def write(weights, framing):
+    rows = zip(FEATURE_NAMES, zip(*weights.values(), strict=True), strict=True)
+    frames = {family: round(tokens) for family, tokens in framing.items()}
     lines = [
         '"""Written by tests/fitting/token_weights.py, which says what each family rests on."""',
         "",
-        "WEIGHTS: dict[str, tuple[float, ...]] = {",
+        f"FAMILIES = {json.dumps(list(weights))}",
+        "WEIGHTS = (",
+        *(f"    ({', '.join(f'{w:.3f}' for w in row)}),  # {name}" for name, row in rows),
+        ")",
+        '"""For each feature, its tokens in each family."""',
+        f"FRAMING = {json.dumps(frames)}",
+        '"""The tokens around each reply and tool result."""',
     ]
-    for family, fitted in weights.items():
-        named = zip(fitted, FEATURE_NAMES, strict=True)
-        lines += [f'    "{family}": (', *(f"        {w:.3f},  # {n}" for w, n in named), "    ),"]
-    frames = ", ".join(f'"{family}": {round(tokens)}' for family, tokens in framing.items())
-    lines += ["}", f"FRAMING = {{{frames}}}", '"""The tokens around each reply and tool result."""']
     TARGET.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
 
 
