@@ -10,7 +10,7 @@ from babel.messages.pofile import read_po, write_po
 
 from slimtui.engines import ENGINE_NAMES, get_engine
 from slimtui.engines.options import spell
-from slimtui.levers import plugin_defaults
+from slimtui.levers import lever_options, plugin_defaults
 from slimtui.ui.dialogs.help import help_parts
 from slimtui.ui.keymap import Keymap
 
@@ -33,6 +33,9 @@ OPTIONS_INTRODUCTION = """\
 These are the names that `cordis.patch.yml`, `--set KEY=VALUE`, the options panel and
 `slimtui.slim(options=…)` use. Nested keys are dotted. For the last two plugins, put the plugin's
 name first: `--set context-audit.topOffenders=20`."""
+LEVERS_INTRODUCTION = """\
+These are the agent's own settings, which only `--set` takes. One that you leave out stays as the
+agent has it. See [Levers](levers.md)."""
 
 
 class BareCatalog(Catalog):
@@ -80,11 +83,11 @@ def keys_page():
 
 
 def options_page():
-    parts = ["# Options", NOTICE, OPTIONS_INTRODUCTION]
-    for settings in (
-        *(get_engine(name).defaults() for name in ENGINE_NAMES),
-        *plugin_defaults().values(),
-    ):
+    levers = [[code(k), o.expected(), o.help] for k, o in lever_options().items() if "." not in k]
+    parts = ["# Options", NOTICE, OPTIONS_INTRODUCTION, "## Levers", LEVERS_INTRODUCTION]
+    parts.append(table(["Option", "Takes", "Effect"], levers))
+    engines = [get_engine(name).defaults() for name in ENGINE_NAMES]
+    for settings in (*engines, *plugin_defaults().values()):
         rows = [
             [code(option.key), code(spell(option.default)), option.expected(), option.help]
             for option in settings.options.values()

@@ -18,7 +18,6 @@ from slimtui.commands.common import (
     progress_bar,
     warn,
 )
-from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.context.compaction import (
@@ -28,10 +27,11 @@ from slimtui.ledger.context.compaction import (
 )
 from slimtui.ledger.context.timeline import Timeline, find_session
 from slimtui.ledger.predictor import Predictor
-from slimtui.ledger.whatif import what_if_settings, what_ifs
 from slimtui.ledger.workspace import Workspace, assign, parse_assignments
+from slimtui.levers import all_what_ifs
 from slimtui.levers.context_audit import AUDIT
-from slimtui.levers.reasoning import STRATEGIES
+from slimtui.levers.reasoning import STRATEGIES, reasoning_settings
+from slimtui.levers.rewriting import WhatIf, try_out
 from slimtui.levers.selective_context import SELECTIVE
 from slimtui.report import whatif
 from slimtui.report.bill import bill_warnings, tools_json, tools_table
@@ -90,8 +90,10 @@ def run(args: Namespace) -> int:
     reasoning = [item for item in args.set if item.lstrip().startswith("reasoning.")]
     args.set = [item for item in args.set if item not in reasoning]
     workspace = open_workspace(args)
-    selective, slimmer = what_if_settings(workspace, workspace.settings)
-    options = selective, assign(slimmer, parse_assignments(reasoning))
+    slimmer = reasoning_settings(workspace.settings, workspace.plugin_settings)
+    what_ifs = all_what_ifs(
+        assign(slimmer, parse_assignments(reasoning)), workspace.plugin_settings
+    )
     is_tuned = reasoning or workspace.assignments_for(SELECTIVE.engine)
     in_detail = bool(args.most is None or args.strategy or args.provider_cached or is_tuned)
     predictor = Predictor(workspace.store, prices=load_prices(args.prices))
@@ -105,7 +107,7 @@ def run(args: Namespace) -> int:
         shown = [find_session(workspace.store, args.session, workspace.scope)]
         parts, value = _one_session(workspace, predictor, shown[0], args)
     if not args.compaction and (args.json or not lists_all or in_detail):
-        what_if_parts, value["whatIfs"] = _what_ifs(options, billing, shown, in_detail, args)
+        what_if_parts, value["whatIfs"] = _what_ifs(what_ifs, billing, shown, in_detail, args)
         parts = [*parts, *what_if_parts]
     if args.json:
         print_json(value, workspace)
@@ -222,27 +224,23 @@ def _one_session(
 
 
 def _what_ifs(
-    options: tuple[Settings, Settings],
+    found: Sequence[WhatIf],
     billing: Billing,
     shown: Sequence[Session],
     in_detail: bool,
     args: Namespace,
 ) -> Report:
-    selective, slimmer = options
     prices = billing.prices
     with progress_bar(_("Replaying history")) as progress:
-        found = what_ifs(shown, selective, slimmer, billing, args.provider_cached, progress)
+        try_out(found, shown, billing, args.provider_cached, progress)
     value = whatif.what_ifs_json(found, prices, args.provider_cached)
     if not in_detail:
         return [[Sentence(whatif.summary(found, prices), "muted")]], value
-    configured = slimmer["reasoning.strategy"]
-    detailed = (selective.engine, args.strategy or configured.replace("never", "auto"))
     table = whatif.what_ifs_table(found, prices, args.provider_cached)
-    acting = [what_if for what_if in found if what_if.rewrites]
-    parts: list[Section] = [replace(table, rows=acting)]
-    for what_if in found:
-        if what_if.name in detailed and what_if.rewrites:
-            parts.append(whatif.rewrites_table(what_if, prices).top(args.most))
-        elif what_if.name in detailed:
-            parts.append(whatif.why_idle(what_if, selective, slimmer))
+    parts: list[Section] = [replace(table, rows=[each for each in found if each.rewrites])]
+    for each in found:
+        is_overruled = args.strategy and each.name in STRATEGIES
+        if each.name == args.strategy if is_overruled else each.is_chosen:
+            steps = whatif.rewrites_table(each, prices).top(args.most)
+            parts.append(steps if each.rewrites else each.why_idle)
     return parts, value

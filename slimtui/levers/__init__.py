@@ -5,13 +5,14 @@ from typing import Any
 
 from slimtui.engines.options import Option
 from slimtui.engines.settings import Settings
-from slimtui.levers.base import Choice, Estimate, Lever, Values
+from slimtui.levers.base import Choice, Configured, Estimate, Lever, Values
 from slimtui.levers.plugin import PluginLever
 lazy from slimtui.levers.cache_lifetime import CacheLifetime
 lazy from slimtui.levers.compaction import CompactAt
 lazy from slimtui.levers.context_audit import ContextAudit
 lazy from slimtui.levers.deferred_tools import DeferTools
 lazy from slimtui.levers.reasoning import Reasoning
+lazy from slimtui.levers.rewriting import WhatIf
 lazy from slimtui.levers.selective_context import SelectiveContext
 lazy from slimtui.levers.slimming import Slimming
 
@@ -57,6 +58,11 @@ def plugin_levers() -> list[PluginLever]:
 
 def plugin_defaults() -> dict[str, Settings]:
     return {lever.name: lever.defaults for lever in plugin_levers()}
+
+
+def all_what_ifs(engine: Settings, configured: Configured) -> list[WhatIf]:
+    """For `rewriting.try_out`."""
+    return [each for lever in all_levers() for each in lever.what_ifs(engine, configured)]
 
 
 def parse_values(assignments: Mapping[str, str]) -> Values:

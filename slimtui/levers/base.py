@@ -10,10 +10,13 @@ lazy from slimtui.agents.base import Agent
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.bill.billing import Billing
 lazy from slimtui.levers.replay import Replay
+lazy from slimtui.levers.rewriting import WhatIf
 lazy from slimtui.stores.model import Session
 
 Values = Mapping[str, Value]
 """By the key that `--set` takes."""
+Configured = Callable[[Settings], Settings]
+"""Gives the user's values for a plugin, from its defaults."""
 LEAST_SHARE = 0.01
 """Of the bill. A smaller saving is not worth a change."""
 
@@ -212,6 +215,10 @@ class Lever[Survey]:
     def harm(self, estimate: Estimate) -> str:
         """What it hides or costs, in a few words."""
         return _("hides nothing")
+
+    def what_ifs(self, engine: Settings, configured: Configured) -> list[WhatIf]:
+        """Its ways of rewriting history, which the context's report prices cut by cut."""
+        return []
 
     def notes(self, evidence: Evidence[Survey]) -> list[str]:
         """What else the sessions show, whether or not it is advised."""

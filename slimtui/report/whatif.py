@@ -1,38 +1,23 @@
 """The what-ifs on history as tables and JSON."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import Any
 
 from slimtui.bill.prices import Prices, user_prices
-from slimtui.engines.settings import Settings
 from slimtui.i18n import _
-from slimtui.levers.reasoning import STRATEGIES
-from slimtui.levers.reasoning.cutting import MARKER_COST
-from slimtui.levers.rewriting import Cut, Rewrite, WhatIf
-from slimtui.levers.selective_context import SELECTIVE
+from slimtui.levers.rewriting import Cut, Figures, Rewrite, WhatIf
 from slimtui.report.context.tables import entry_json, entry_name
 from slimtui.report.table import Column, Table
 from slimtui.report.words import count, short_id
-
-
-class CutRow(NamedTuple):
-    rewrite: Rewrite
-    cut: Cut
-    """Its `entry` has the result to open, or the reasoning's text."""
-
-
-def what_if_name(what_if: WhatIf) -> str:
-    if what_if.name in STRATEGIES:
-        return _("reasoning: {strategy}").format(strategy=what_if.name)
-    return what_if.name
 
 
 def what_ifs_table(
     what_ifs: Sequence[WhatIf], prices: Prices, provider_cached: bool
 ) -> Table[WhatIf]:
     columns: list[Column[WhatIf]] = [
-        Column(_("what if"), what_if_name, stretch=True),
-        Column(_("cuts"), lambda row: row.candidates, count),
+        Column(_("what if"), lambda row: row.title, stretch=True),
+        Column(_("cuts"), lambda row: len(row.cuts), count),
         Column(_("tokens cut"), lambda row: row.removed, count),
         Column(_("over all requests"), lambda row: row.sent_saved, count, optional=True),
         Column(_("billed again"), lambda row: row.rebilled, count),
@@ -53,7 +38,7 @@ def what_ifs_table(
         if any(rewrite.net is None for what_if in what_ifs for rewrite in what_if.rewrites)
         else _("The rates are those of {date}.").format(date=prices.date)
     )
-    notes = f"{note} {assumption} {rates}\n{published_plugin_note()}"
+    notes = "\n".join([f"{note} {assumption} {rates}", *(e.note for e in what_ifs if e.note)])
     return Table(_("What if old results or reasoning were removed"), columns, what_ifs, notes)
 
 
@@ -65,15 +50,8 @@ def summary(what_ifs: Sequence[WhatIf], prices: Prices) -> str:
     found = _(
         "Removing old results or reasoning would have saved at most {money} ({name}); "
         "--full compares the ways."
-    ).format(name=what_if_name(best), money=prices.money(best.net))
-    return found if best.name in STRATEGIES else f"{found} {published_plugin_note()}"
-
-
-def published_plugin_note() -> str:
-    return _(
-        "The published selective-context plugin never replaces old results. In dsh, "
-        "`slimtui on --with selective-context` does."
-    )
+    ).format(name=best.title, money=prices.money(best.net))
+    return f"{found} {best.note}".strip()
 
 
 def rewrites_table(what_if: WhatIf, prices: Prices) -> Table[Rewrite]:
@@ -91,68 +69,37 @@ def rewrites_table(what_if: WhatIf, prices: Prices) -> Table[Rewrite]:
     ]
     if len({rewrite.session for rewrite in what_if.rewrites}) > 1:
         columns.insert(0, Column(_("session"), lambda row: short_id(row.session.id)))
-    return Table(
-        _("When {name} would act").format(name=what_if_name(what_if)), columns, what_if.rewrites
-    )
+    return Table(_("When {name} would act").format(name=what_if.title), columns, what_if.rewrites)
 
 
-def cuts_table(what_if: WhatIf) -> Table[CutRow]:
+def cuts_table(what_if: WhatIf) -> Table[Cut]:
     """Each result or block of reasoning that the what-if would cut, once."""
-    columns: list[Column[CutRow]] = [
-        Column(_("request"), lambda row: row.rewrite.step, count),
-        Column(_("item"), lambda row: entry_name(row.cut.entry), stretch=True),
-        Column(_("turn"), lambda row: row.cut.entry.turn, count, optional=True),
-        Column(_("tokens"), lambda row: row.cut.entry.tokens, count),
-        Column(_("left"), lambda row: row.cut.tokens_out, count),
-        Column(_("times sent"), lambda row: row.cut.sends, count),
+    columns: list[Column[Cut]] = [
+        Column(_("request"), lambda row: row.step, count),
+        Column(_("item"), lambda row: entry_name(row.entry), stretch=True),
+        Column(_("turn"), lambda row: row.entry.turn, count, optional=True),
+        Column(_("tokens"), lambda row: row.entry.tokens, count),
+        Column(_("left"), lambda row: row.tokens_out, count),
+        Column(_("times sent"), lambda row: row.sends, count),
     ]
-    rows = [CutRow(rewrite, cut) for rewrite in what_if.rewrites for cut in rewrite.cuts]
-    return Table(_("What {name} would cut").format(name=what_if_name(what_if)), columns, rows)
-
-
-def why_idle(what_if: WhatIf, selective: Settings, slimmer: Settings) -> str:
-    """What would have had to happen for a what-if without rewrites to act."""
-    if what_if.name == "never":
-        return _("This strategy leaves all reasoning as it is.")
-    if what_if.name not in STRATEGIES:
-        return _(
-            "selective-context drops nothing: it needs a context of {surface} tokens, and a result "
-            "of {size} tokens that is {age} turns old, {share:.0%} noise and free of errors."
-        ).format(
-            surface=count(selective["pressureThresholdTokens"]),
-            size=count(selective["minTokens"]),
-            age=selective["minAgeTurns"],
-            share=selective["noiseRatioThreshold"],
-        )
-    if slimmer["reasoning.budgetTokens"] <= MARKER_COST:
-        return _("reasoning.budgetTokens leaves no room beside the marker, so nothing is cut.")
-    reason = (
-        _("No readable reasoning over {budget} tokens was sent after a pause of {seconds} seconds.")
-        if what_if.name == "cold"
-        else _("No readable reasoning over {budget} tokens was sent again.")
-    )
-    return reason.format(
-        budget=count(slimmer["reasoning.budgetTokens"]),
-        seconds=count(slimmer["reasoning.coldAfterMs"] / 1000),
-    )
+    return Table(_("What {name} would cut").format(name=what_if.title), columns, what_if.cuts)
 
 
 def what_ifs_json(
     what_ifs: Sequence[WhatIf], prices: Prices, provider_cached: bool
 ) -> dict[str, Any]:
-    by_name = {
-        what_if.name: {"candidates": what_if.candidates}
-        | _figures(what_if)
-        | {"rewrites": [_rewrite_json(rewrite) for rewrite in what_if.rewrites]}
-        for what_if in what_ifs
-    }
-    return {
+    found: dict[str, Any] = {
         "currency": prices.currency,
         "pricesDate": prices.date,
         "providerCached": provider_cached,
-        "selectiveContext": by_name.pop(SELECTIVE.engine) | {"note": published_plugin_note()},
-        "reasoning": by_name,
     }
+    for what_if in what_ifs:
+        own = reduce(lambda parent, key: parent.setdefault(key, {}), what_if.json_path, found)
+        own |= {"candidates": len(what_if.cuts)} | _figures(what_if)
+        own["rewrites"] = list(map(_rewrite_json, what_if.rewrites))
+        if what_if.note:
+            own["note"] = what_if.note
+    return found
 
 
 def _rewrite_json(rewrite: Rewrite) -> dict[str, Any]:
@@ -166,7 +113,7 @@ def _rewrite_json(rewrite: Rewrite) -> dict[str, Any]:
     }
 
 
-def _figures(of: WhatIf | Rewrite) -> dict[str, Any]:
+def _figures(of: Figures) -> dict[str, Any]:
     return {
         "removedTokens": of.removed,
         "sentTokensSaved": of.sent_saved,
@@ -183,7 +130,7 @@ def _net_column(prices: Prices) -> Column[Any]:
             return _("loss {money}").format(money=prices.money(-net))
         return prices.money(net)
 
-    def tone(row: WhatIf | Rewrite) -> str:
+    def tone(row: Figures) -> str:
         return "" if not row.net else "good" if row.net > 0 else "bad"
 
     return Column(_("net"), lambda row: row.net, show, tone=tone)

@@ -4,9 +4,9 @@ import time
 
 from slimtui.engines import get_engine
 from slimtui.ledger.context.timeline import Timeline
-from slimtui.ledger.whatif import what_ifs
+from slimtui.levers import all_what_ifs
 from slimtui.levers.context_audit import AUDIT
-from slimtui.levers.selective_context import SELECTIVE
+from slimtui.levers.rewriting import try_out
 from tests.ledger.histories import add, billing_of, session_of
 
 COMPACTED_EVERY = 200
@@ -31,13 +31,13 @@ def milliseconds(work):
 def measure(requests):
     session = long_session(requests)
     timeline, billing = Timeline(session), billing_of(session)
-    slimmer = get_engine("token-slimmer").defaults()
+    what_ifs = all_what_ifs(get_engine("token-slimmer").defaults(), lambda defaults: defaults)
     steps = range(1, requests, requests // 100)
     return {
         "series": milliseconds(lambda: Timeline(session)),
         "one step": milliseconds(lambda: [timeline.contents(n, AUDIT) for n in steps]) / len(steps),
         "bill": milliseconds(lambda: billing_of(session).bill([session])),
-        "what-ifs": milliseconds(lambda: what_ifs([session], SELECTIVE, slimmer, billing)),
+        "what-ifs": milliseconds(lambda: try_out(what_ifs, [session], billing)),
     }
 
 

@@ -3,9 +3,8 @@ import pytest
 from slimtui.bill.price_list import Rates
 from slimtui.bill.prices import Prices
 from slimtui.engines import get_engine
-from slimtui.ledger.whatif import what_ifs
-from slimtui.levers.rewriting import History
-from slimtui.levers.selective_context import SELECTIVE
+from slimtui.levers import all_what_ifs
+from slimtui.levers.rewriting import History, try_out
 from slimtui.report.whatif import what_ifs_table
 from slimtui.stores.model import Usage
 from tests.ledger.histories import add, billing_of, session_of
@@ -17,11 +16,9 @@ PRICES = Prices({"deepseek*": Rates(hit=0.04, miss=2)}, "¥", "2027-01-02", curr
 
 
 def what_ifs_of(session, provider_cached=False, **options):
-    selective = SELECTIVE.with_values(options)
     slimmer = get_engine("token-slimmer").defaults()
-    found = what_ifs(
-        [session], selective, slimmer, billing_of(session, prices=PRICES), provider_cached
-    )
+    found = all_what_ifs(slimmer, lambda defaults: defaults.with_values(options))
+    try_out(found, [session], billing_of(session, prices=PRICES), provider_cached)
     return {what_if.name: what_if for what_if in found}
 
 
@@ -53,7 +50,7 @@ def test_new_reasoning_counts_once_and_gains_unless_the_provider_cached_it():
     add(session, "reasoning", 8000, 2)
     add(session, "reasoning", THOUGHT, 6)
     plain, cached = what_ifs_of(session), what_ifs_of(session, provider_cached=True)
-    assert [what_if.candidates for what_if in plain.values()] == [0, 0, 1, 1, 0, 1]
+    assert [len(what_if.cuts) for what_if in plain.values()] == [0, 0, 1, 1, 0, 1]
     removed = plain["newest"].removed
     assert plain["newest"].net == pytest.approx(removed * (MISS + 4 * HIT))
     assert cached["newest"].rebilled == session.entries[0].tokens - removed + 50
@@ -78,7 +75,7 @@ def test_a_cold_cache_is_free_to_rewrite_unless_the_log_shows_it_warm():
 def test_a_forks_inherited_reasoning_is_not_new():
     session = session_of(3)
     add(session, "reasoning", THOUGHT, 0).inherited = True
-    assert what_ifs_of(session)["all"].candidates == 0
+    assert len(what_ifs_of(session)["all"].cuts) == 0
 
 
 def test_selective_context_drops_old_noise_oldest_first_while_under_pressure():
@@ -108,7 +105,7 @@ def test_a_cache_that_a_compaction_broke_is_not_charged_again():
     add(session, "result", NOISE, 1)
     add(session, "reply", 500, 2)
     found = what_ifs_of(session, pressureThresholdTokens=0, minAgeTurns=4)["selective-context"]
-    assert (found.candidates, found.rebilled) == (1, 0)
+    assert (len(found.cuts), found.rebilled) == (1, 0)
 
 
 def test_a_model_without_rates_gives_tokens_but_no_money():

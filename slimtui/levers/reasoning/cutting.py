@@ -1,10 +1,9 @@
 """What token-slimmer would cut from a block of reasoning. The plugin only ever reports it."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from math import floor
 
 from slimtui.engines.result import MAX_HEAT, Fate, LineReport, Reason, Slimmed, Span, Verdict
@@ -30,7 +29,7 @@ class CutReasoning(Slimmed):
         self._text = text
         self._budget: int = settings["reasoning.budgetTokens"]
         size = tokens(text)
-        self._head, self._tail, self._by_paragraph = text, "", False
+        self._head = self._tail = ""
         self.changed = is_over_budget(size, settings)
         self.blocks = [text]
         if self.changed:
@@ -49,15 +48,13 @@ class CutReasoning(Slimmed):
     def _cut(self, size: int, ratio: float) -> None:
         room = self._budget - MARKER_COST
         paragraphs = [piece for piece in _PARAGRAPH_BREAK.split(self._text) if piece]
-        if len(paragraphs) >= 3:
-            head_room = floor(room * ratio)
-            leading = _fitting(paragraphs, head_room)
-            trailing = _fitting(paragraphs[len(leading) :][::-1], room - head_room)[::-1]
-            if leading or trailing:
-                self._by_paragraph = True
-                self._head = "".join(f"{piece}\n\n" for piece in leading)
-                self._tail = "".join(f"\n\n{piece}" for piece in trailing)
-        if not self._by_paragraph:
+        head_room = floor(room * ratio)
+        leading = _fitting(paragraphs, head_room)
+        trailing = _fitting(paragraphs[len(leading) :][::-1], room - head_room)[::-1]
+        if len(paragraphs) >= 3 and (leading or trailing):
+            self._head = "".join(f"{piece}\n\n" for piece in leading)
+            self._tail = "".join(f"\n\n{piece}" for piece in trailing)
+        else:
             keep = max(1, floor(units(self._text) * (room / size)))
             head = floor(keep * ratio)
             data = self._text.encode("utf-16-le", "surrogatepass")
@@ -71,26 +68,20 @@ class CutReasoning(Slimmed):
 
     @cached_property
     def spans(self) -> Sequence[Span]:
-        total = len(self.lines)
+        """The lines at either end that the output has too, and all that lies between."""
+        lines, output = self.lines, self.blocks[0].split("\n")
         if not self.changed:
-            return [Span(Fate.KEPT, 0, total, 0)]
-        output = self.blocks[0].split("\n")
-        first = last = self._head.count("\n")
-        if self._by_paragraph:
-            # The blank lines around the marker are the cutter's own.
-            first, last = first - bool(self._head), last + bool(self._tail)
-        leading = _matched(self.lines, output[:first])
-        trailing = _matched(self.lines[::-1], output[:last:-1])
-        start = leading[-1] + 1 if leading else 0
-        stop = total - 1 - trailing[-1] if trailing else total
-        # Cut by length, the marker shares its line with what is left of two others.
-        middle = Fate.OMITTED if self._by_paragraph else Fate.REWRITTEN
-        after = [total - 1 - line for line in reversed(trailing)]
-        return [
-            *_kept_spans(leading, 0, start, 0),
-            Span(middle, start, stop, first, tuple(output[first : last + 1])),
-            *_kept_spans(after, stop, total, last + 1),
-        ]
+            return [Span(Fate.KEPT, 0, len(lines), 0)]
+        start = _shared(lines, output[: self._head.count("\n")])
+        ending = _shared(lines[start:][::-1], output[::-1][: self._tail.count("\n")])
+        stop, middle = len(lines) - ending, output[start : len(output) - ending]
+        fate = Fate.OMITTED if "".join(middle) == MARKER else Fate.REWRITTEN
+        spans = (
+            Span(Fate.KEPT, 0, start, 0),
+            Span(fate, start, stop, start, tuple(middle)),
+            Span(Fate.KEPT, stop, len(lines), start + len(middle)),
+        )
+        return [span for span in spans if span.output or span.start < span.stop]
 
     @property
     def verdict(self) -> Verdict:
@@ -110,17 +101,15 @@ class CutReasoning(Slimmed):
         )
 
     def explain(self, line: int) -> LineReport:
-        span = self.spans[bisect_right(self.spans, line, key=lambda span: span.stop)]
+        span = next(span for span in self.spans if line < span.stop)
         if not self.changed:
             reason, rule = Reason.WHOLE, _("the block is left whole")
         elif span.output:
             reason, rule = Reason.NO_ROOM, _("in the middle, which the budget has no room for")
-        elif span.fate is not Fate.KEPT:
-            reason, rule = Reason.REDUCED, _("a spare blank line between paragraphs")
-        elif span.at < self._head.count("\n"):
-            reason, rule = Reason.OPENING, _("in the opening of the reasoning")
-        else:
+        elif span.start:
             reason, rule = Reason.CLOSING, _("in the closing of the reasoning")
+        else:
+            reason, rule = Reason.OPENING, _("in the opening of the reasoning")
         return LineReport(span.fate, reason, rule, 0, ())
 
 
@@ -132,24 +121,6 @@ def _fitting(paragraphs: list[str], room: int) -> list[str]:
     return paragraphs
 
 
-def _matched(lines: Sequence[str], kept: list[str]) -> list[int]:
-    """Where each kept line stands in `lines`; only spare blank lines lie between them."""
-    places, index = [], 0
-    for line in kept:
-        index = lines.index(line, index) + 1
-        places.append(index - 1)
-    return places
-
-
-def _kept_spans(places: list[int], start: int, stop: int, at: int) -> list[Span]:
-    """Spans for the lines from `start` to `stop`, of which those at `places` stay."""
-    spans: list[Span] = []
-    kept = set(places)
-    for line in range(start, stop):
-        fate = Fate.KEPT if line in kept else Fate.REWRITTEN
-        if spans and spans[-1].fate is fate:
-            spans[-1] = spans[-1]._replace(stop=line + 1)
-        else:
-            spans.append(Span(fate, line, line + 1, at))
-        at += fate is Fate.KEPT
-    return spans
+def _shared(lines: Sequence[str], others: Sequence[str]) -> int:
+    """How many they have in common from their start."""
+    return sum(takewhile(bool, map(str.__eq__, lines, others)))

@@ -1,17 +1,22 @@
 """selective-context: once the context is large, drop old results that hold only noise."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import islice
 from typing import ClassVar
 
 from slimtui.engines.options import Option, Value
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
-from slimtui.levers.base import Estimate, Inputs
+from slimtui.levers.base import Configured, Estimate, Inputs
 from slimtui.levers.plugin import PluginLever
+lazy from slimtui.bill.prompts import carried_sums
+lazy from slimtui.engines.noise_filter.lines import LineClass, classify_text, strip_colours
+lazy from slimtui.engines.text.measure import SPACE, units
 lazy from slimtui.levers.replay import Replay
-lazy from slimtui.levers.rewriting import tokens_removed
-lazy from slimtui.levers.selective_context.decision import choose_drops, is_noise
-lazy from slimtui.levers.selective_context.prediction import drops
+lazy from slimtui.levers.rewriting import History, WhatIf
+lazy from slimtui.stores.model import Result, Text
 
 
 class _Ratio(Option):
@@ -52,13 +57,35 @@ class SelectiveContext(PluginLever):
         # What an engine has shortened is not saved a second time.
         slimmed = inputs.texts.engine_saving(session, engine).tokens if engine else {}
         passed_over = {session.results[index] for index, tokens in slimmed.items() if tokens}
-        rewrites = drops(session, options, inputs.billing, passed_over=passed_over)
-        counted = [each for each in rewrites if replay.sent[each.step - 1].is_counted]
+        _drop(options, history := History(session, inputs.billing), passed_over)
+        cuts = (cut for each in history.rewrites for cut in each.cuts)
+        gone = ((replace(cut.entry, first=cut.step - 1), cut.removed) for cut in cuts)
+        counted = [each for each in history.rewrites if replay.sent[each.step - 1].is_counted]
         return replay.without(
-            tokens_removed(rewrites, len(replay.sent)),
+            carried_sums(gone, len(replay.sent)),
             sum(each.net or 0 for each in counted),
             resultsDropped=sum(len(each.cuts) for each in counted),
         )
+
+    def what_ifs(self, engine: Settings, configured: Configured) -> list[WhatIf]:
+        options = configured(self.defaults)
+        why_idle = _(
+            "selective-context drops nothing: it needs a context of {surface} tokens, and a result "
+            "of {size} tokens that is {age} turns old, {share:.0%} noise and free of errors."
+        ).format(
+            surface=f"{options['pressureThresholdTokens']:,}",
+            size=f"{options['minTokens']:,}",
+            age=options["minAgeTurns"],
+            share=options["noiseRatioThreshold"],
+        )
+        note = _(
+            "The published selective-context plugin never replaces old results. In dsh, "
+            "`slimtui on --with selective-context` does."
+        )
+        name, path, act = self.name, ("selectiveContext",), partial(_drop, options)
+        return [
+            WhatIf(name=name, title=name, json_path=path, act=act, why_idle=why_idle, note=note)
+        ]
 
     def results_to_drop(
         self, options: Settings, aged: Iterable[tuple[Sequence[str], int]], message_tokens: int
@@ -72,3 +99,47 @@ class SelectiveContext(PluginLever):
     def harm(self, estimate: Estimate) -> str:
         dropped = estimate.harm.get("resultsDropped", 0)
         return _("old results dropped: {count:,.0f}").format(count=dropped)
+
+
+def choose_drops(noisy: Iterable[tuple[int, int]], surface: int, options: Settings) -> list[int]:
+    """The decision of both a replay and a running agent. `noisy` has the index and the age in
+    turns of each result that `is_noise`, oldest first."""
+    if surface < options["pressureThresholdTokens"]:
+        return []
+    old = (index for index, age in noisy if age >= options["minAgeTurns"])
+    return list(islice(old, options["maxDropPerStep"]))
+
+
+def is_noise(blocks: Sequence[str], options: Settings) -> bool:
+    """Whether a result is large and empty enough for selective-context to drop."""
+    if -(-sum(map(units, blocks)) // 4) < options["minTokens"]:
+        return False
+    text, _joined = strip_colours("\n".join(blocks))
+    classes = classify_text(text)
+    if LineClass.KEEP in classes:
+        return False
+    written = sum(1 for line in text.split("\n") if line.strip(SPACE))
+    return bool(
+        written and classes.count(LineClass.NOISE) / written >= options["noiseRatioThreshold"]
+    )
+
+
+def _drop(options: Settings, history: History, passed_over: Container[Result] = ()) -> None:
+    entries, requests = history.session.entries, history.session.requests
+    if sum(entry.tokens for entry in entries) < options["pressureThresholdTokens"]:
+        return
+    waiting: dict[int, Text] = {}
+    is_droppable = cache(lambda position: is_noise(waiting[position].load(), options))
+    for index in history.requests():
+        # Our estimate is never below the plugin's four characters a token, so it can preselect.
+        for position in history.came:
+            result, tokens = entries[position].result, entries[position].tokens
+            if result and tokens >= options["minTokens"] and result not in passed_over:
+                waiting[position] = result.logged
+        for position in history.went:
+            waiting.pop(position, None)
+        noisy = ((p, requests[index].turn - entries[p].turn) for p in waiting if is_droppable(p))
+        if dropped := choose_drops(noisy, history.surface, options):
+            history.rewrite(dict.fromkeys(dropped, 0))
+            for position in dropped:
+                del waiting[position]

@@ -8,20 +8,19 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from slimtui.engines.options import Option
+from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
 from slimtui.ledger.context.compaction import Held, Refetch, latest_compactions, review_compaction
 from slimtui.ledger.context.peak import PeakContent
 from slimtui.ledger.context.timeline import PredictedSizes, Timeline
 from slimtui.ledger.selection import Selection
-from slimtui.ledger.whatif import what_if_settings
-from slimtui.levers.reasoning.cutting import CutReasoning
-from slimtui.levers.rewriting import Rewrite, WhatIf
+from slimtui.levers import all_what_ifs
+from slimtui.levers.rewriting import Cut, Rewrite, WhatIf
 from slimtui.report.comparison.subject import text_subject
 from slimtui.report.context.sessions import SessionRow, session_rows
 from slimtui.report.context.tables import entry_name
 from slimtui.report.findings import call_name
-from slimtui.report.whatif import CutRow
 from slimtui.stores.model import Compaction, Entry, EntryKind, Home, Progress, Session
 from slimtui.ui.actions import (
     Action,
@@ -68,7 +67,7 @@ class ContextTab(PagedTab):
         self._session: Session | None = None
         self._listed_for: object = None
         self._predicted_for: object = None
-        self._what_if = "auto"
+        self._what_if = ""
         self._provider_cached = False
         self._chart, self.compaction = SessionChart(), CompactionView()
         self._compactions: Sequence[tuple[Session, Compaction]] = ()
@@ -243,13 +242,11 @@ class ContextTab(PagedTab):
                 self._open_content(self.timeline, row)
             case Entry():
                 self._open_entry(row)
-            case CutRow():
-                self._open_entry(row.cut.entry)
             case Rewrite():
                 self._go_to_step(row.step)
             case Compaction():
                 self._open_compaction(row)
-            case Held():
+            case Held() | Cut():
                 self._open_entry(row.entry)
             case Refetch():
                 self.send(InspectResults(Selection(call_name(row.result), [row.result])))
@@ -345,8 +342,9 @@ class ContextTab(PagedTab):
         subject = text_subject(name, where, blocks or [""])
         if entry.kind is EntryKind.REASONING:
 
-            def cut(settings: Settings) -> CutReasoning:
-                return CutReasoning("\n".join(blocks), what_if_settings(workspace, settings)[1])
+            def cut(settings: Settings) -> Slimmed:
+                what_ifs = all_what_ifs(settings, workspace.plugin_settings)
+                return next(each.shorten for each in what_ifs if each.shorten)("\n".join(blocks))
 
             subject = subject._replace(slim=cut)
         self.send(InspectSubject(subject))

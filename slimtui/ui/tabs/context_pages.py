@@ -6,8 +6,9 @@ from typing import Any
 
 from slimtui.i18n import _
 from slimtui.ledger.context.timeline import Timeline
-from slimtui.ledger.whatif import what_if_settings, what_ifs
+from slimtui.levers import all_what_ifs
 from slimtui.levers.context_audit import AUDIT
+from slimtui.levers.rewriting import try_out
 from slimtui.report import whatif
 from slimtui.report.bill import tools_table
 from slimtui.report.charts import Sentence
@@ -59,14 +60,14 @@ def request(
 def what_if(
     state: AppState, timeline: Timeline, chosen: str, provider_cached: bool, progress: Progress
 ) -> list[Section]:
-    selective, slimmer = what_if_settings(state.workspace, state.settings)
     billing = state.predictor().billing
-    found = what_ifs([timeline.session], selective, slimmer, billing, provider_cached, progress)
-    shown = next(each for each in found if each.name == chosen)
+    found = all_what_ifs(state.settings, state.workspace.plugin_settings)
+    try_out(found, [timeline.session], billing, provider_cached, progress)
+    shown = [each for each in found if (each.name == chosen if chosen else each.is_chosen)][-1]
     details = _filled(whatif.rewrites_table(shown, billing.prices), whatif.cuts_table(shown))
     return [
         whatif.what_ifs_table(found, billing.prices, provider_cached),
-        *(details or [whatif.why_idle(shown, selective, slimmer)]),
+        *(details or [shown.why_idle]),
     ]
 
 
