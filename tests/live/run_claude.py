@@ -8,7 +8,8 @@ Hooks and permissions go in HOME/.claude/settings.json. STEPS is a list of:
     {"name": "Agent", "input": {...}, "steps": [...]}   a subagent and its own calls;
                                        in a Workflow's script, PROMPT stands for its prompt
     [call, call]                       parallel calls
-    "text"                             end the turn and send this prompt, such as "/compact"
+    "text"                             end the turn and send this prompt, such as "/compact"; in a
+                                       subagent, only end the turn
 In an input, {{REGEX}} becomes its last match (or group) in the tool results so far.
 Prints {"requests": [{"agent", "time", "results", "notes", "tools"}], "prompts", "logs", "exit",
 "stderr"}.
@@ -136,6 +137,8 @@ class Model(BaseHTTPRequestHandler):
         )
         size, queue = len(json.dumps(body)) // 4, self.queues.get(agent)
         if not queue or isinstance(queue[0], str):
+            if queue and agent != "main":
+                del queue[0]
             return [{"type": "text", "text": f"done ({agent})"}], size
         step, content = queue.pop(0), []
         previous = "\n".join(map(text_of, results))

@@ -174,7 +174,8 @@ async function slim($, row) {
 // After a resume, a file whose read was slimmed counts as unread. The model does not see this Read.
 async function readAgain($, { file_path: path, agentId }) {
   const { isUnchanged } = await link.ask(hostOf($), { kind: 'unread', path }, () => about($, agentId))
-  if (isUnchanged) await $.tool.call({ tool: 'Read', file_path: path })
+  if (isUnchanged && agentId) await $.agent.call({ tool: 'Read', input: { file_path: path }, agentId })
+  if (isUnchanged && !agentId) await $.tool.call({ tool: 'Read', file_path: path })
   return isUnchanged
 }
 
