@@ -21,6 +21,21 @@ def source(name, lines=120):
     return "".join(body.format(n=n) for n in range(lines // 2))
 
 
+def is_whole(text, name="cart"):
+    return f"return value * 30 + len('{name} number 30')" in text
+
+
+def predictions(agent, *arguments):
+    return {row["callId"]: row for row in agent.json("inspect", *arguments)}
+
+
+def assert_predicted(agent, *runs):
+    predicted = predictions(agent)
+    for result in (result for run in runs for result in run.results):
+        assert predicted[result["id"]]["slimmed"] == result["text"]
+    return predicted
+
+
 class Run:
     def __init__(self, report):
         self.report = report
@@ -43,9 +58,13 @@ class RealAgent:
         self.home.mkdir(parents=True)
         self.project.mkdir(exist_ok=True)
 
-    def command_line(self, name, *arguments):
+    def command_line(self, name, *arguments, into=None):
         """With -P the checkout is not on the path, so an installed wheel is what runs."""
-        return [sys.executable, "-P", "-m", "slimtui", name, "--home", str(self.home), *arguments]
+        line = [sys.executable, "-P", "-m", "slimtui", name, "--home", str(self.home), *arguments]
+        return ["sh", "-c", '"$@" >"$0"', str(self.user / into), *line] if into else line
+
+    def prepare(self):
+        """Make what the agent would at its first start."""
 
     def json(self, name, *arguments):
         command = self.command_line(name, *arguments, "--json")
@@ -72,6 +91,11 @@ class RealAgent:
     def read(self, path, **more):
         return self.call("read", file_path=path, **more)
 
+    def read_twice(self):
+        """Whether each of two reads of one file comes whole."""
+        cart = self.file("cart.py", source("cart"))
+        return list(map(is_whole, self.run(self.read(cart), self.read(cart, limit=100)).texts))
+
     def edit(self, path, old, new):
         return self.call("edit", file_path=path, old_string=old, new_string=new)
 
@@ -92,13 +116,21 @@ class Dsh(RealAgent):
         python = self.package / "bin" / "python"
         return [python, RUNNERS / "run_dsh.py", "--home", self.home, "--cwd", self.project, script]
 
+    def prepare(self, profile="sdk"):
+        folder = self.home / "profiles" / profile
+        folder.mkdir(parents=True)
+        bundles = ["@deepseek-ai/dsh-base", f"@deepseek-ai/dsh-{profile}-app"]
+        package = {"name": f"dsh-profile-{profile}", "dsh": {"profile": {"bundles": bundles}}}
+        (folder / "package.json").write_text(json.dumps(package))
+        (folder / "cordis.patch.yml").write_text("[]\n")
+
     def call(self, tool, **arguments):
         return {"tool": tool, "arguments": arguments}
 
     def subagent(self, *steps, tool="subagent"):
         """It runs in the background from 0.2 on."""
         start = self.call(tool, description="Help", prompt="Read it") | {"steps": steps}
-        return start, self.shell("sleep 3")
+        return start, self.shell("sleep 2")
 
     def denied_shell(self, command):
         """It asks to leave the sandbox, and nobody is there to approve."""

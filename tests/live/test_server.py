@@ -2,11 +2,13 @@
 
 import json
 import re
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from slimtui.agents.live_files import LINK, PROTOCOL, LiveSettings
+from slimtui.agents.live_record import RECENT, recent_calls
 from slimtui.live.server import Server
 from tests.live.agents import source
 
@@ -53,6 +55,7 @@ def test_the_history_is_what_was_kept_and_what_was_added(ask):
 
 
 def test_a_fault_does_not_lose_the_history(ask):
+    ask([call("a")])
     assert ask([call("a"), ["result", "a", False, TEXT]], engine="none")["fault"][0] == "settings"
     assert is_short(ask([call("b", limit=120)], kept=2))
 
@@ -89,3 +92,42 @@ def test_half_a_character_is_never_served(ask):
         assert (
             "texts" in ask([["call", "a", "Bash", "{}"]], 0, text, "token-slimmer", options)
         ) == is_served
+
+
+def test_the_trial_slims_and_saves_and_leaves_nothing(ask, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(scratch := tmp_path / "scratch"))
+    scratch.mkdir()
+    assert ask([call("a")], kind="ping") == {}
+    assert not list(scratch.iterdir())
+    monkeypatch.setattr("sqlite3.connect", None)
+    assert ask([call("a")], kind="ping")["fault"][0] == "saving"
+
+
+@pytest.mark.parametrize(("seconds_ago", "is_referred_to"), [(60, True), (7200, False)])
+def test_after_a_restart_the_log_tells_which_results_may_have_been_cleared(
+    ask, tmp_path, seconds_ago, is_referred_to
+):
+    moment = datetime.now(UTC) - timedelta(seconds=seconds_ago)
+    row = {
+        "message": [{"type": "tool_result", "tool_use_id": "a"}],
+        "timestamp": moment.isoformat(),
+    }
+    (tmp_path / "projects" / "p" / "s.jsonl").write_text(json.dumps(row, separators=",:"))
+    answer = ask([call("a"), ["result", "a", False, TEXT], call("b", limit=120)])
+    assert is_short(answer) == is_referred_to
+
+
+def test_nothing_refers_to_what_a_near_compaction_would_take(ask):
+    limits = {"compactsAt": 167_000}
+    ask([call("a")])
+    history = [call("a"), ["result", "a", False, TEXT], call("b", limit=120)]
+    assert is_short(ask(history, limits=limits, promptTokens=50_000))
+    assert not is_short(ask(history, limits=limits, promptTokens=165_000))
+
+
+def test_the_record_keeps_the_latest_calls(ask, tmp_path):
+    for _ in range(3):
+        ask([call("a")], missed=200)
+    outcomes = [each.outcome for each in recent_calls(tmp_path / "slimtui")]
+    assert outcomes == ["failed"] * (RECENT - 1) + ["slimmed"]
+    assert (tmp_path / "slimtui" / "latest-call").stat().st_size < 10_000

@@ -21,6 +21,7 @@ CART = source("cart")
 MIDDLE = "cart number 30"
 NOISY = "".join(f"step {number} of the build is done in 5 ms\n" for number in range(600))
 BUDGET = ("--engine", "focus", "--set", "maxResultTokens=300", "--set", "readMaxResultTokens=300")
+SECRETS = {"ANTHROPIC_API_KEY": "secret", "OTHER_TOKEN": "private"}
 SHIMS = {"claude": "skills/slimtui/hooks/register.js", "dsh": "slimtui/shim.mjs"}
 
 
@@ -30,8 +31,8 @@ class FakeAgent:
         self.home = folder / f".{name}"
         self.folder = self.home / "slimtui"
         self.log = self.home / "projects" / "shop" / "s1.jsonl"
-        self.log.parent.mkdir(parents=True)
-        self.is_logged = True
+        self.is_logged = name == "claude"
+        (self.log.parent if self.is_logged else self.home).mkdir(parents=True)
         self.cart = folder / "cart.py"
         self.cart.write_text(CART, newline="\n")
         self.process = None
@@ -52,7 +53,7 @@ class FakeAgent:
             self.process = subprocess.Popen(
                 ["node", runner, self.name, self.home / SHIMS[self.name], self.log],
                 cwd=self.cart.parent,
-                env=os.environ | {"ANTHROPIC_API_KEY": "secret", "OTHER_TOKEN": "private"},
+                env={k: os.environ[k] for k in ("PATH", "SYSTEMROOT") if k in os.environ} | SECRETS,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
             )
@@ -137,13 +138,12 @@ def test_python_gets_none_of_the_agents_secrets(agent):
         assert re.fullmatch(r"\{(?!.*(secret|private)).*", agent.shell())
 
 
-def test_python_drops_the_variables_that_a_shim_could_not(tmp_path):
+def test_python_drops_the_variables_that_a_shim_could_not():
     code = (
         "import os, slimtui.live.__main__ as live; live.main('claude', '.');"
         "assert 'OTHER_TOKEN' not in os.environ"
     )
-    environment = os.environ | {"OTHER_TOKEN": "private"}
-    subprocess.run([sys.executable, "-c", code], input=b"", env=environment, check=True)
+    subprocess.run([sys.executable, "-c", code], input=b"", env=os.environ | SECRETS, check=True)
 
 
 @pytest.mark.parametrize(
