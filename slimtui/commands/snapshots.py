@@ -81,7 +81,7 @@ def run(args: Namespace) -> int:
         raise SlimtuiError(message.format(count=len(of_agent + own), id=args.id))
     if args.prune:
         stores = [command_store, *(Path(str(home.folder), LIVE_FOLDER) for home in homes)]
-        return _prune([row.snapshot for row in of_agent + own], stores, args)
+        return _prune([each.snapshot for each in of_agent + own], stores, args)
     if args.id:
         _print_text((of_agent + own)[0], workspace, args)
     elif args.json:
@@ -151,33 +151,33 @@ def _confirm(snapshots: list[Snapshot]) -> bool:
     return ask_yes_or_no(question, False)
 
 
-def _print_text(row: VerifiedSnapshot, workspace: Workspace | None, args: Namespace) -> None:
-    text = "\n".join(row.snapshot.load().values())
+def _print_text(each: VerifiedSnapshot, workspace: Workspace | None, args: Namespace) -> None:
+    text = "\n".join(each.snapshot.load().values())
     if args.json:
-        print_json(_as_json(row) | {"text": text}, workspace)
+        print_json(_as_json(each) | {"text": text}, workspace)
     else:
         print(plain_lines(text) if sys.stdout.isatty() else text, end="")
 
 
-def _listing(rows: list[VerifiedSnapshot], workspace: Workspace | None) -> dict[str, object]:
+def _listing(found: list[VerifiedSnapshot], workspace: Workspace | None) -> dict[str, object]:
     roots: Counter[str] = Counter()
-    for snapshot, _state in rows:
+    for snapshot, _state in found:
         roots[str(snapshot.folder.parent)] += snapshot.total_bytes
     return {
         "quotaBytes": Limits.of(workspace.settings).max_bytes if workspace else DEFAULT_MAX_BYTES,
         "roots": roots,
-        "snapshots": list(map(_as_json, rows)),
+        "snapshots": list(map(_as_json, found)),
     }
 
 
-def _as_json(row: VerifiedSnapshot) -> dict[str, object]:
-    snapshot = row.snapshot
+def _as_json(each: VerifiedSnapshot) -> dict[str, object]:
+    snapshot = each.snapshot
     return {
         "artifactId": snapshot.id,
         "session": snapshot.session_id,
         "callId": snapshot.call_id,
         "bytes": snapshot.total_bytes,
-        "state": row.state,
+        "state": each.state,
         "created": snapshot.created,
         "expires": snapshot.expires,
         "unfinished": snapshot.is_unfinished,

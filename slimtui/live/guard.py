@@ -1,10 +1,11 @@
 """A model may copy a marker that it was served into a file, in place of the lines."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 from slimtui.decoding import decode_text
-from slimtui.engines import COMMAND_ENGINE, get_engine, recognise
+from slimtui.engines import COMMAND_ENGINE, all_engines, recognise
 from slimtui.engines.context import CallDetails, Exchange, Origin
 from slimtui.errors import SlimtuiError
 
@@ -15,7 +16,8 @@ def refusal_of(origin: Origin, call: CallDetails, earlier: Sequence[Exchange]) -
     """For the model, so in English. None if the call writes no marker that is new to its file."""
     # In a shell command, a line of its own is one of a here-document.
     command_lines = origin.command.splitlines()[1:]
-    for marker in _served_markers(earlier) if call.changes or command_lines else ():
+    written = "\n".join([*command_lines, *(change.new_text for change in call.changes)])
+    for marker in _served_markers(earlier, written) if written else ():
         paths = (change.path for change in call.changes if marker in change.new_text)
         if marker in command_lines or any(marker not in _text_of(path) for path in paths):
             return (
@@ -26,13 +28,13 @@ def refusal_of(origin: Origin, call: CallDetails, earlier: Sequence[Exchange]) -
     return None
 
 
-def _served_markers(earlier: Sequence[Exchange]) -> Iterator[str]:
-    for exchange in earlier:
-        found = recognise(exchange.blocks)
-        # Notes alone show output of `slim` among other text.
-        if found.engine or found.notes:
-            for block in exchange.blocks:
-                yield from get_engine(found.engine or COMMAND_ENGINE).markers_in(block)
+def _served_markers(earlier: Sequence[Exchange], written: str) -> Iterator[str]:
+    for exchange, engine in product(earlier, all_engines()):
+        markers = (marker for block in exchange.blocks for marker in engine.markers_in(block))
+        copied = [marker for marker in markers if marker in written]
+        # A file's own text may look like one. Notes alone show output of `slim` among other text.
+        if copied and (found := recognise(exchange.blocks)).notes:
+            yield from copied if engine.name == (found.engine or COMMAND_ENGINE) else ()
 
 
 def _text_of(path: str) -> str:

@@ -53,7 +53,6 @@ class Server:
         self._home = home
         self._folder = Path(home, live_files.FOLDER)
         self._conversations: dict[str, Conversation] = {}
-        self._loaded: tuple[bytes, LiveSettings, Settings] | None = None
 
     def answer(self, line: bytes) -> Answer:
         message = None
@@ -76,12 +75,13 @@ class Server:
             return Answer()
         if isinstance(message, InSession):
             # The shim counts on this having happened, whatever goes wrong after it.
-            self._take_history(message)
+            self._conversations.pop(message.history.forget or "", None)
+            self._conversation(message).update(message)
         if not self._folder.is_dir():
             return Answer(restart=True, drops_results=False)
         live, settings = self._settings()
         answer = self._handle(message, live, settings)
-        answer.drops_results = any(lever.drops_results for lever in _levers_on(live))
+        answer.drops_results = any(lever.drops_results for lever, _options in _levers_on(live))
         return answer
 
     def _handle(self, message: Start | InSession, live: LiveSettings, settings: Settings) -> Answer:
@@ -103,29 +103,18 @@ class Server:
             case _:
                 return self._start(live, settings)
 
-    def _take_history(self, message: InSession) -> None:
-        self._conversations.pop(message.history.forget or "", None)
-        fresh = Conversation(self._agent, self._host)
-        self._conversations.setdefault(message.history.key, fresh).update(message)
-
     def _conversation(self, message: InSession) -> Conversation:
-        return self._conversations[message.history.key]
+        fresh = Conversation(self._agent, self._host)
+        return self._conversations.setdefault(message.history.key, fresh)
 
     def _settings(self) -> tuple[LiveSettings, Settings]:
         """Read at each call, so that `apply` takes effect at once."""
         path = self._folder / live_files.SETTINGS_FILE
         try:
-            data = path.read_bytes()
-            if self._loaded is None or self._loaded[0] != data:
-                live = LiveSettings.parse(data, path)
-                self._loaded = (
-                    data,
-                    live,
-                    live.over(get_engine(live.engine or LIVE_DEFAULT).defaults()),
-                )
+            live = LiveSettings.parse(path.read_bytes(), path)
+            return live, live.over(get_engine(live.engine or LIVE_DEFAULT).defaults())
         except (OSError, SlimtuiError) as error:
             raise Fault("settings", describe(error)) from None
-        return self._loaded[1:]
 
     def _start(self, live: LiveSettings, settings: Settings) -> Answer:
         """Load what the first result would otherwise wait for."""
@@ -135,7 +124,7 @@ class Server:
         self._agent.describe_call("", "", "{}", "", [SAMPLE], False)
         for tool in ("read", "bash"):
             _ = slim_result([SAMPLE], Origin(tool), settings).slimmed.blocks
-        tools = [lever.tool(_options(live, lever)) for lever in _levers_on(live)]
+        tools = [lever.tool(options) for lever, options in _levers_on(live)]
         return Answer(tools=list(filter(None, tools)) or ())
 
     def _run_tool(self, run: ToolRun, live: LiveSettings) -> str | None:
@@ -206,10 +195,8 @@ class Server:
         aged = [(old.blocks, request.turn - (entry.turn or 0)) for entry, old in results]
         location, session_id = self._location(request), self._host.session_id(request)
         chosen: set[int] = set()
-        for lever in _levers_on(live):
-            chosen.update(
-                lever.results_to_drop(_options(live, lever), aged, request.message_tokens)
-            )
+        for lever, options in _levers_on(live):
+            chosen.update(lever.results_to_drop(options, aged, request.message_tokens))
         for index in sorted(chosen):
             entry, old = results[index]
             try:
@@ -231,15 +218,10 @@ def _outcomes(message: Message | None, answer: Answer) -> list[Outcome]:
     return outcomes
 
 
-def _levers_on(live: LiveSettings) -> list[PluginLever]:
-    return [lever for lever in plugin_levers() if live.is_enabled(lever.name)]
-
-
-def _options(live: LiveSettings, lever: PluginLever) -> Settings:
-    try:
-        return live.over(lever.defaults)
-    except SlimtuiError as error:
-        raise Fault("settings", str(error)) from None
+def _levers_on(live: LiveSettings) -> list[tuple[PluginLever, Settings]]:
+    """Each with its options."""
+    levers = (lever for lever in plugin_levers() if live.is_enabled(lever.name))
+    return [(lever, live.over(lever.defaults, lenient=True)) for lever in levers]
 
 
 def _is_sendable(served: Sequence[str], blocks: Sequence[str]) -> bool:

@@ -13,40 +13,40 @@ from slimtui.stores.model import Store
 _DAMAGE = {"changed": N_("changed"), "missing": N_("missing")}
 
 
-def snapshots_parts(rows: Sequence[VerifiedSnapshot], store: Store) -> list[Section]:
-    if not rows:
+def snapshots_parts(found: Sequence[VerifiedSnapshot], store: Store) -> list[Section]:
+    if not found:
         return [_("This store has no snapshots.")]
     calls = {result.key: call_name(result) for result in store.results}
     columns: list[Column[VerifiedSnapshot]] = [
         *_common_columns(),
-        Column(_("session"), lambda row: short_id(row.snapshot.session_id), optional=True),
+        Column(_("session"), lambda each: short_id(each.snapshot.session_id), optional=True),
         Column(
             _("result"),
-            lambda row: calls.get((row.snapshot.session_id, row.snapshot.call_id), ""),
+            lambda each: calls.get((each.snapshot.session_id, each.snapshot.call_id), ""),
             stretch=True,
         ),
     ]
-    return [_summary(rows), Table(_("Snapshots"), columns, rows[::-1])]
+    return [_summary(found), Table(_("Snapshots"), columns, found[::-1])]
 
 
-def command_snapshots_parts(rows: Sequence[VerifiedSnapshot], folder: Path) -> list[Section]:
-    if not rows:
+def command_snapshots_parts(found: Sequence[VerifiedSnapshot], folder: Path) -> list[Section]:
+    if not found:
         return [_("There are no snapshots in {path}.").format(path=folder)]
     command: Column[VerifiedSnapshot] = Column(
-        _("command"), lambda row: row.snapshot.command, stretch=True
+        _("command"), lambda each: each.snapshot.command, stretch=True
     )
     note = _("The folder is {path}").format(path=folder)
     columns = [*_common_columns(), command]
-    return [Table(_("Saved by slim"), columns, rows[::-1], f"{_summary(rows)}\n{note}")]
+    return [Table(_("Saved by slim"), columns, found[::-1], f"{_summary(found)}\n{note}")]
 
 
-def _summary(rows: Sequence[VerifiedSnapshot]) -> str:
+def _summary(found: Sequence[VerifiedSnapshot]) -> str:
     said = [
         _("Originals that were saved before slimming: {amount}.").format(
-            amount=amount([row.snapshot for row in rows])
+            amount=amount([each.snapshot for each in found])
         )
     ]
-    if damaged := sum(row.state != "intact" for row in rows):
+    if damaged := sum(each.state != "intact" for each in found):
         note = _("Changed or missing, and so of no use: {count}.")
         said.append(note.format(count=count(damaged)))
     return " ".join(said)
@@ -61,17 +61,17 @@ def amount(snapshots: Sequence[Snapshot]) -> str:
 
 def _common_columns() -> list[Column[VerifiedSnapshot]]:
     return [
-        Column("id", lambda row: row.snapshot.id[:8]),
-        Column(_("state"), _state, tone=lambda row: "good" if row.state == "intact" else "bad"),
-        Column(_("time"), lambda row: moment(row.snapshot.created), optional=True),
+        Column("id", lambda each: each.snapshot.id[:8]),
+        Column(_("state"), _state, tone=lambda each: "good" if each.state == "intact" else "bad"),
+        Column(_("time"), lambda each: moment(each.snapshot.created), optional=True),
         Column(
-            _("expires"), lambda row: _("yes") if row.snapshot.expires else _("no"), optional=True
+            _("expires"), lambda each: _("yes") if each.snapshot.expires else _("no"), optional=True
         ),
-        Column(_("bytes"), lambda row: row.snapshot.total_bytes, count),
+        Column(_("bytes"), lambda each: each.snapshot.total_bytes, count),
     ]
 
 
-def _state(row: VerifiedSnapshot) -> str:
-    if row.state != "intact":
-        return _(_DAMAGE[row.state])
-    return _("unfinished") if row.snapshot.is_unfinished else _("intact")
+def _state(each: VerifiedSnapshot) -> str:
+    if each.state != "intact":
+        return _(_DAMAGE[each.state])
+    return _("unfinished") if each.snapshot.is_unfinished else _("intact")

@@ -9,7 +9,7 @@ lazy import json
 
 from slimtui.commands.language import choose_language
 from slimtui.commands.slim.arguments import Arguments, read_arguments
-from slimtui.commands.slim.job import Job, JobOutput
+from slimtui.commands.slim.slimmer import Output, Slimmer
 from slimtui.commands.slim.streams import cause_of, notify, read_input, read_past, too_large, write
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import use_language
@@ -60,9 +60,9 @@ def _run(args: Arguments) -> int:
     if args.restore is not None:
         write(sys.stdout, [restore(args)])
         return SLIMMED
-    job = Job(args)
+    slimmer = Slimmer(args)
     if args.command:
-        return _run_command(job, args)
+        return _run_command(slimmer, args)
     if args.file and not args.full and os.path.getsize(args.file) > MAX_INPUT_BYTES:
         raise SlimtuiError(too_large(MAX_INPUT_BYTES))
     if args.full and not args.json:
@@ -71,24 +71,24 @@ def _run(args: Arguments) -> int:
     data = read_past(read_input(args.file), MAX_INPUT_BYTES)
     if len(data) > MAX_INPUT_BYTES:
         raise SlimtuiError(too_large(MAX_INPUT_BYTES))
-    return _print(job.slim_input(data), job, args)
+    return _print(slimmer.slim_input(data), slimmer, args)
 
 
-def _run_command(job: Job, args: Arguments) -> int:
+def _run_command(slimmer: Slimmer, args: Arguments) -> int:
     try:
         child = Child(args.command)
     except CannotRun as error:
         notify(str(error))
         return error.status
     stream = sys.stderr if args.json else sys.stdout
-    wrapped = WrappedCommand(job, child, stream, MAX_INPUT_BYTES)
+    wrapped = WrappedCommand(slimmer, child, stream, MAX_INPUT_BYTES)
     try:
         try:
             output = wrapped.run(needs_figures=args.json)
         finally:
             status = child.finish()
         if output:
-            _print(output, job, args)
+            _print(output, slimmer, args)
     except Stopped as stopped:
         status = stopped.status
     finally:
@@ -96,10 +96,10 @@ def _run_command(job: Job, args: Arguments) -> int:
     return status
 
 
-def _print(output: JobOutput, job: Job, args: Arguments) -> int:
+def _print(output: Output, slimmer: Slimmer, args: Arguments) -> int:
     write(sys.stderr if args.json else sys.stdout, [output.data])
     if args.json:
-        write(sys.stdout, [json.dumps(figures(output, job.settings), indent=2).encode(), b"\n"])
+        write(sys.stdout, [json.dumps(figures(output, slimmer.settings), indent=2).encode(), b"\n"])
     # With --json, stderr holds the text, and the figures say what a notice would.
     messages = [] if args.json else list(output.notices)
     if output.failure:

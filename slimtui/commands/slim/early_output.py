@@ -4,7 +4,7 @@ import codecs
 import re
 from bisect import bisect_right
 
-from slimtui.commands.slim.job import Shown, encode
+from slimtui.commands.slim.slimmer import Shown, encode
 from slimtui.engines.text.measure import tokens
 lazy from slimtui.engines.text.failures import is_passing
 lazy from slimtui.engines.text.plain import without_colours

@@ -1,12 +1,12 @@
 """What `slim --json` says of a run."""
 
-from slimtui.commands.slim.job import JobOutput
+from slimtui.commands.slim.slimmer import Output
 from slimtui.engines.settings import Settings
 from slimtui.engines.text.content_type import content_type
 from slimtui.engines.text.measure import tokens
 
 
-def figures(output: JobOutput, settings: Settings) -> dict[str, object]:
+def figures(output: Output, settings: Settings) -> dict[str, object]:
     text, slimmed, saved = output.text, output.slimmed, output.saved
     served = text
     if output.changed or output.shown.marker:

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from slimtui.commands.slim.child import Child, Stopped
 from slimtui.commands.slim.early_output import EarlyOutput
-from slimtui.commands.slim.job import Job, JobOutput, encode
+from slimtui.commands.slim.slimmer import Output, Slimmer, encode
 from slimtui.commands.slim.streams import is_binary, notify, too_large, write
 from slimtui.i18n import _
 from slimtui.recovery.expiry import expire_if_idle
@@ -22,19 +22,19 @@ _MOST_AFTER_A_SIGNAL = (32 * 2**20, 500_000)
 
 
 class WrappedCommand:
-    def __init__(self, job: Job, child: Child, stream: TextIO, max_bytes: int) -> None:
-        self._job = job
+    def __init__(self, slimmer: Slimmer, child: Child, stream: TextIO, max_bytes: int) -> None:
+        self._slimmer = slimmer
         self._child = child
         self._stream = stream
         self._max_bytes = max_bytes
-        self._recovery = job.new_recovery()
-        self._early = EarlyOutput(job.budget)
+        self._recovery = slimmer.new_recovery()
+        self._early = EarlyOutput(slimmer.budget)
         self._output = bytearray()
 
-    def run(self, needs_figures: bool) -> JobOutput | None:
+    def run(self, needs_figures: bool) -> Output | None:
         """What is left to print; None if all has gone out already."""
         chunks = self._child.output()
-        if (self._job.changes_nothing and not needs_figures) or not self._collect(chunks):
+        if (self._slimmer.changes_nothing and not needs_figures) or not self._collect(chunks):
             self._pass_through(chunks)
             return None
         self._child.wait()
@@ -46,7 +46,7 @@ class WrappedCommand:
         data, self._output = bytes(self._output), bytearray()
         try:
             with self._child.signals_stop():
-                return self._job.slim_bytes(data, self._recovery, self._early.shown)
+                return self._slimmer.slim_bytes(data, self._recovery, self._early.shown)
         except Stopped:
             self._output = bytearray(data)
             self._leave_early()
@@ -57,7 +57,7 @@ class WrappedCommand:
         if (pipe := self._child.held_pipe()) is None:
             return
         try:
-            recovery = self._job.new_recovery()
+            recovery = self._slimmer.new_recovery()
             start_reader(pipe, recovery)
         except Exception:
             recovery = None
@@ -71,7 +71,7 @@ class WrappedCommand:
         """False as soon as the output turns out to be one that passes whole, or has no reader."""
         started = monotonic()
         # With --full, the figures wait for the whole output, and a marker has no place in it.
-        show_after = float("inf") if self._job.changes_nothing else SHOW_AFTER_SECONDS
+        show_after = float("inf") if self._slimmer.changes_nothing else SHOW_AFTER_SECONDS
         unshown_since = None
         for chunk in chunks:
             now = monotonic()

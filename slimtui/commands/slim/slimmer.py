@@ -37,7 +37,7 @@ class Shown(NamedTuple):
 NOTHING_SHOWN = Shown()
 
 
-class JobOutput(NamedTuple):
+class Output(NamedTuple):
     text: str
     """The whole input."""
     data: bytes
@@ -56,7 +56,7 @@ class JobOutput(NamedTuple):
         return self.slimmed is not None and self.slimmed.changed
 
 
-class Job:
+class Slimmer:
     """Every flag is checked on creation, before any input is used up or any command is run."""
 
     def __init__(self, args: Arguments) -> None:
@@ -96,7 +96,7 @@ class Job:
         recovery.error = error
         return recovery
 
-    def slim_input(self, data: bytes) -> JobOutput:
+    def slim_input(self, data: bytes) -> Output:
         """A file or a pipe."""
         if recovery := self.new_recovery():
             recovery.add(data)
@@ -111,7 +111,7 @@ class Job:
         if line_end in text and not self._fits(text):
             text = text.replace(line_end, "\n")
         saved_as = {"encoding": codec} | ({"lineEnd": "\r"} if line_end == "\r" else {})
-        output = self._slim_text(JobOutput(text, data), recovery, saved_as)
+        output = self._slim_text(Output(text, data), recovery, saved_as)
         is_damaged = "\ufffd" in text and "\ufffd".encode(codec, "replace") not in data
         if not self._args.encoding and (is_damaged or not codec.startswith("utf-")):
             notice = _("{name} is not valid UTF-8, and was read as {codec}; see --encoding")
@@ -122,10 +122,10 @@ class Job:
 
     def slim_bytes(
         self, data: bytes, recovery: CommandRecovery | None, shown: Shown = NOTHING_SHOWN
-    ) -> JobOutput:
+    ) -> Output:
         """`recovery` has been given `data`, whose bytes stay as they are in the kept lines."""
         text = data.decode(errors="surrogateescape")
-        whole = JobOutput(text, data[len(encode(shown.text)) :], shown)
+        whole = Output(text, data[len(encode(shown.text)) :], shown)
         if self._args.full or is_binary(data):
             notice = _("the input is binary or UTF-16, so it passed whole")
             if recovery:
@@ -175,8 +175,8 @@ class Job:
         return self._engine.leaves_whole(worst, self._origin, self.settings)
 
     def _slim_text(
-        self, whole: JobOutput, recovery: CommandRecovery | None, saved_as: dict[str, str]
-    ) -> JobOutput:
+        self, whole: Output, recovery: CommandRecovery | None, saved_as: dict[str, str]
+    ) -> Output:
         """Whatever goes wrong from here on, the input may be the only copy: it goes out whole."""
         try:
             output = self._slim_rest(whole, recovery)
@@ -190,7 +190,7 @@ class Job:
             recovery.discard()
         return output
 
-    def _slim_rest(self, whole: JobOutput, recovery: CommandRecovery | None) -> JobOutput:
+    def _slim_rest(self, whole: Output, recovery: CommandRecovery | None) -> Output:
         """Slim all that follows the last whole line that was shown, in the room that is left."""
         shown = whole.shown
         if not shown.marker and self._surely_fits(whole.text):
@@ -235,13 +235,11 @@ def encode(text: str) -> bytes:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
-def _failed(whole: JobOutput, cause: str) -> JobOutput:
+def _failed(whole: Output, cause: str) -> Output:
     return whole._replace(failure=_("the original went out unchanged: {cause}").format(cause=cause))
 
 
-def _finish_snapshot(
-    output: JobOutput, recovery: CommandRecovery, saved_as: dict[str, str]
-) -> JobOutput:
+def _finish_snapshot(output: Output, recovery: CommandRecovery, saved_as: dict[str, str]) -> Output:
     spans = output.slimmed.spans if output.slimmed else ()
     served = encode("".join(output.shown)) + output.data
     recovery.finish(served, {**saved_as, "numbered": any(span.claims_file_lines for span in spans)})
