@@ -49,6 +49,12 @@ class Host(NamedTuple):
         is_too_long = most_lines is not None and data.count(b"\n") >= most_lines
         return is_too_long or len(data) > self.spill.over_bytes
 
+    def share_sent(self, tool: str, size: int) -> float:
+        """How much of a result of so many characters the agent would have sent by itself."""
+        if self.spill is None or tool in self.spill.exempt_tools:
+            return 1
+        return min(1, self.spill.over_bytes / max(size, 1))
+
     def may_prune(self, blocks: Sequence[str]) -> bool:
         return self.prune is not None and sum(map(len, blocks)) > self.prune.over
 

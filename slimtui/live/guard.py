@@ -6,6 +6,7 @@ from pathlib import Path
 
 from slimtui.decoding import decode_text
 from slimtui.engines import COMMAND_ENGINE, all_engines, recognise
+from slimtui.engines.base import Engine
 from slimtui.engines.context import CallDetails, Exchange, Origin
 from slimtui.errors import SlimtuiError
 
@@ -32,9 +33,14 @@ def _served_markers(earlier: Sequence[Exchange], written: str) -> Iterator[str]:
     for exchange, engine in product(earlier, all_engines()):
         markers = (marker for block in exchange.blocks for marker in engine.markers_in(block))
         copied = [marker for marker in markers if marker in written]
-        # A file's own text may look like one. Notes alone show output of `slim` among other text.
-        if copied and (found := recognise(exchange.blocks)).notes:
-            yield from copied if engine.name == (found.engine or COMMAND_ENGINE) else ()
+        if copied and (exchange.is_pruned or _wrote(engine, exchange.blocks)):
+            yield from copied
+
+
+def _wrote(engine: Engine, blocks: Sequence[str]) -> bool:
+    """A file's own text may look like a marker. Notes alone show `slim` among other output."""
+    found = recognise(blocks)
+    return bool(found.notes) and engine.name == (found.engine or COMMAND_ENGINE)
 
 
 def _text_of(path: str) -> str:

@@ -99,7 +99,7 @@ class Server:
             case Summary():
                 use_language(message.language)
                 slimmed = self._with_originals(self._conversation(message).exchanges, message)
-                return summarise(self._host.with_cache_state(message), slimmed)
+                return summarise(self._host.with_cache_state(message), slimmed, self._agent.host)
             case _:
                 return self._start(live, settings)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from slimtui.agents.live_protocol import Answer, Summary
 from slimtui.bill.prices import load_prices, show_money
 from slimtui.engines.context import Exchange
+from slimtui.engines.host import Host
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.recovery.snapshots import Snapshot
@@ -26,10 +27,10 @@ class _InputPrice(NamedTuple):
         return show_money(tokens * (self.cached if is_cached else self.uncached), self.currency)
 
 
-def summarise(asked: Summary, slimmed: Sequence[tuple[Exchange, Snapshot]]) -> Answer:
+def summarise(asked: Summary, slimmed: Sequence[tuple[Exchange, Snapshot]], host: Host) -> Answer:
     """`slimmed` has the results in the context that have a saved original."""
     tokens, price = asked.prompt_tokens, _input_price(asked)
-    saved = sum(_tokens_saved(*each, asked.model) for each in slimmed)
+    saved = sum(_tokens_saved(*each, asked.model, host) for each in slimmed)
     said = [_("Nothing in this context has been slimmed yet.")]
     if slimmed:
         saving = _(
@@ -56,11 +57,11 @@ def summarise(asked: Summary, slimmed: Sequence[tuple[Exchange, Snapshot]]) -> A
     return Answer(text="\n".join(said), warning=warning)
 
 
-def _tokens_saved(served: Exchange, original: Snapshot, model: str) -> int:
+def _tokens_saved(served: Exchange, original: Snapshot, model: str, host: Host) -> int:
     with suppress(SlimtuiError):
-        texts = original.load().values(), served.blocks
-        before, after = (count_tokens("\n".join(each), model) for each in texts)
-        return max(0, before - after)
+        whole = "\n".join(original.load().values())
+        before = count_tokens(whole, model) * host.share_sent(served.origin.tool, len(whole))
+        return max(0, round(before) - count_tokens("\n".join(served.blocks), model))
     return 0
 
 

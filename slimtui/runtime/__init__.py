@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
 
 from slimtui.engines import get_engine
@@ -58,9 +59,17 @@ def slim_result(
         return _whole(blocks, Bypass.REPEATED_CALL, _("left whole: it repeats an earlier call"))
     analysis = analysis or engine.analyse(blocks, origin, context)
     if recovery is None or not saves_snapshots(settings):
-        return SlimResult(analysis.select(settings))
-    slimmed = engine.select_with_notes(analysis, settings, lambda: recovery.notes(engine, blocks))
-    if not slimmed.changed:
+        recovery, slimmed = None, analysis.select(settings)
+    else:
+        slimmed = engine.select_with_notes(
+            analysis, settings, partial(recovery.notes, engine, blocks)
+        )
+    # The agent's own copy of the full result would hold markers.
+    spills = partial(context.host.spills, origin.tool)
+    if engine.plugin_row is None and spills(blocks) and slimmed.changed and spills(slimmed.blocks):
+        remark = _("left whole: it is so large that the agent will cut it and save the rest")
+        return SlimResult(Whole(blocks, None, remark))
+    if recovery is None or not slimmed.changed:
         return SlimResult(slimmed)
     try:
         recovery.save(engine, settings, blocks, slimmed)

@@ -32,7 +32,7 @@ def predictions(agent, *arguments):
 def assert_predicted(agent, *runs):
     predicted = predictions(agent)
     for result in (result for run in runs for result in run.results):
-        assert predicted[result["id"]]["slimmed"] == result["text"]
+        assert predicted[result["id"]]["slimmed"] == result["text"], result["id"]
     return predicted
 
 

@@ -161,7 +161,7 @@ def test_whatever_becomes_of_python_the_agent_carries_on_and_status_tells_why(ag
     )
     assert [is_whole(text) for text in run.texts] == [True] * 4 + [False] * 2
     said = agent.launch_file.with_name("launch.json.said").read_text()
-    errors = re.findall(r'"latestError": \{[^}]*', said)
+    errors = re.findall(r'(?m)^  "latestError": \{[^}]*', said)
     for cause, error in zip(["did not start", *BROKEN], errors, strict=True):
         assert cause in error
     assert '"working": true' not in said

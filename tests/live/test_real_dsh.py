@@ -64,9 +64,13 @@ def test_token_audit_selective_context_prunes_and_spills(agent):
         *(agent.shell(PASSES), agent.read(cart), audit, agent.read(cart, offset=290, limit=40)),
         *("turn", agent.shell("echo later"), "prune", audit),
         *["resume"] * (agent.package.name == "dsh"),
-        *(agent.read(cart, limit=590), agent.shell(SPILLED)),
+        *(
+            agent.read(cart, limit=590),
+            agent.shell(SPILLED),
+            agent.shell("yes again | head -90000"),
+        ),
     )
-    noise, _code, first_audit, part, _later, second_audit, again, spilled = run.texts
+    noise, _code, first_audit, part, _later, second_audit, again, spilled, repeats = run.texts
     assert re.search(r"- \d{4} tokens \(\d+%\): read .*cart\.py\n", first_audit)
     assert "nearly full" in first_audit
     assert ("Compactions" in first_audit, "Compactions: " in second_audit) == (False, True)
@@ -76,9 +80,12 @@ def test_token_audit_selective_context_prunes_and_spills(agent):
     with open(re.search(r"dropped: full text: (.*)⟫", dropped)[1], encoding="utf-8") as saved:
         assert saved.read() == noise
     assert "middle pruned" in pruned
-    assert all("cart number 150" in text for text in (part, again))
+    assert ("cart number 150" in part, "cart number 200" in again) == (True, True)
     assert "stored at" in spilled
     assert all(f"entry {number} of" in spilled for number in range(1, 31))
+    # Of its 135,000 tokens, dsh would have sent 12,500.
+    assert len(repeats) < 2000
+    assert 10_000 < agent.json("status")["recorded"]["tokensSaved"] < 20_000
     assert_predicted(agent, run)
 
 

@@ -304,11 +304,24 @@ def test_the_command_tells_the_user_and_not_the_model(agent, tokens, seconds_lef
 
 
 @claude
-def test_a_resumed_session_is_warned_of_its_expired_cache(agent):
-    agent.log.write_text('{"type":"assistant","timestamp":"2026-01-01T00:00:00.000Z"}\n')
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_the_user_is_warned_unasked_when_the_cache_has_expired(agent, is_resumed):
+    if is_resumed:
+        agent.log.write_text('{"type":"assistant","timestamp":"2026-01-01T00:00:00.000Z"}\n')
     usage = {"context": {"tokens": 150_000}}
     agent.step(fire=["session.start", {"isInteractive": True}], usage=usage)
+    if not is_resumed:
+        usage["promptCache"] = {"ttl": "5m", "expiresAt": 1000 * time.time()}
+        agent.step(fire=["session.measure", usage | {"changed": ["promptCache"]}], usage=usage)
     deadline = time.monotonic() + 20
-    while "has expired" not in agent.step().get("status", ""):
+    while "has expired:" not in agent.step().get("status", ""):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+@dsh
+def test_a_result_that_dsh_would_still_cut_is_served_whole(agent):
+    agent.slimtui("apply", "--engine", "focus", "--set", "maxResultTokens=20000")
+    assert agent.shell(long := "".join(f"{n:x} {n * n}\n" for n in range(9000))) == long
+    agent.slimtui("apply", *BUDGET)
+    assert len(agent.shell(long, "make again")) < 2000

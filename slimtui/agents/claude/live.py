@@ -17,7 +17,6 @@ lazy from slimtui.recovery.snapshots import parse_time
 _CLEARED = "[Old tool result content cleared]"
 _LOG_LAG_SECONDS = 0.4
 _LOG_END_BYTES = 32 * 2**20
-_COARSEST_FILE_TIME = 2
 _NUMBERED_LINE = r"(?m)^ *(\d+)[\t→](.*?)\r?$"
 
 
@@ -108,4 +107,5 @@ def _has_grown(message: InSession) -> bool:
         written = os.path.getmtime(message.log)
     except OSError:
         return False
-    return written + _COARSEST_FILE_TIME * written.is_integer() >= message.running_since
+    # A file's time lags the clock by a tick, or on some file systems by up to two seconds.
+    return written + (2 if written.is_integer() else 0.05) >= message.running_since

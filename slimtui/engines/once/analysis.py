@@ -45,8 +45,6 @@ class OnceAnalysis(Analysis):
             slimmed = draft.cutter.cut(budget, slimmed.stats["tokensOut"], settings, notes)
         if asks_again(call, draft.blocks, slimmed.blocks if slimmed.is_lossless else ()):
             return draft.whole(settings, result.ASKED_AGAIN)
-        if host.spills(origin.tool, slimmed.blocks):
-            return draft.whole(settings, result.SPILLED)
         return slimmed
 
     def holds_in(self, context: Context, settings: Settings) -> bool:

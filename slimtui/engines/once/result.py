@@ -28,7 +28,6 @@ lazy from slimtui.engines.focus import FocusAnalysis
 
 ASKED_AGAIN = N_("left whole: the agent asked again for what was left out")
 EXEMPT = N_("left whole: a rule of yours exempts it")
-SPILLED = N_("left whole: it is so large that the agent will cut it and save the rest")
 LITTLE_TO_GAIN = N_("left whole: there is little to gain")
 
 _REASONS = {

@@ -7,6 +7,7 @@ from heapq import nlargest
 from operator import sub
 from typing import Any
 
+from slimtui.agents import get_agent
 from slimtui.bill.billing import Billing
 from slimtui.ledger.figures import (
     COSTLIEST,
@@ -24,7 +25,7 @@ from slimtui.ledger.replay.lifetimes import Lifetimes
 from slimtui.ledger.replay.settings_sets import SettingsSet, members
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.sums.records import Effect, Sizes
-from slimtui.stores.model import RecoveryRead, Result, Session
+from slimtui.stores.model import NO_HOME, RecoveryRead, Result, Session
 from slimtui.tokens import tokens_of
 
 _FIELD = {name: index for index, name in enumerate(Totals._fields)}
@@ -188,6 +189,8 @@ class SessionSums:
         saved_nanos = (
             self._nanos(index, self._features_slimmed_away(index)) if result.slimmed_by else 0
         )
+        credited = self._share_credited(result)
+        saved = round((tokens - result.logged_tokens) * credited)
         return Totals(
             results=own,
             tokensIn=own * tokens,
@@ -199,12 +202,21 @@ class SessionSums:
             approximateResults=own * result.approximate,
             missingOriginals=own * (recorded_outcome(result) is Outcome.NO_ORIGINAL),
             recorded_results=own * (result.slimmed_by is not None),
-            recorded_tokens_saved=own * (tokens - result.logged_tokens),
-            recorded_sent_tokens_saved=sends * (tokens - result.logged_tokens),
-            recorded_nanos_saved=saved_nanos,
+            recorded_tokens_saved=own * saved,
+            recorded_sent_tokens_saved=sends * saved,
+            recorded_nanos_saved=round(saved_nanos * credited),
             nanos_sent=self._nanos(index, self._lifetimes.features(index)),
             nanos_billed=saved_nanos,
         )
+
+    def _share_credited(self, result: Result) -> float:
+        """Of a recorded saving. What the agent would have cut anyway is none of slimtui's."""
+        stats, logged = result.text_stats, result.logged_tokens
+        if not result.slimmed_by or stats.tokens <= logged or self._session.home == NO_HOME:
+            return 1
+        host = get_agent(self._session.home.agent).host
+        sent = stats.tokens * host.share_sent(result.origin.tool, stats.units)
+        return max(0, sent - logged) / (stats.tokens - logged)
 
     def _additions(self, effect: Effect) -> Additions:
         index, sizes = effect.result, effect.sizes
