@@ -250,7 +250,7 @@ class Compaction(NamedTuple):
     seconds: float | None = None
     """How long it took."""
     trigger: str = ""
-    """auto or manual; empty if the log does not say."""
+    """auto, manual, or overflow after a refused prompt; empty if the log does not say."""
     reported_tokens: int | None = None
     """The size of the prompt before it, as the agent reported it."""
     is_encrypted: bool = False

@@ -37,7 +37,7 @@ def compaction_threshold(session: Session, request: int) -> int | None:
     """Where the agent was set to compact, as its next automatic compaction shows, or its last."""
     threshold = None
     for each in session.compactions:
-        if each.kind == "summary" and each.trigger != "manual" and each.request:
+        if each.kind == "summary" and each.trigger not in ("manual", "overflow") and each.request:
             threshold = each.reported_tokens or session.requests[each.request - 1].usage.input
             if each.request > request:
                 break

@@ -20,9 +20,9 @@ BROKEN = {
 REPLACES_PYTHON = """
 import json, pathlib, subprocess, sys
 launch, changes, status = json.loads(sys.argv[1])
-pathlib.Path(launch).write_text(json.dumps(json.loads(pathlib.Path(launch).read_bytes()) | changes))
 with open(f'{launch}.said', 'a') as said:
     subprocess.run(status, stdout=said)
+pathlib.Path(launch).write_text(json.dumps(json.loads(pathlib.Path(launch).read_bytes()) | changes))
 """
 KILLS_IT = """
 import os, pathlib, signal, sys

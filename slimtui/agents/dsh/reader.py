@@ -60,6 +60,8 @@ class DshReader(SessionBuilder):
         self.summary_usage: Counts | None = None
         self.compaction_start: float | None = None
         self.trigger = ""
+        self.was_refused = False
+        """Whether the latest request failed."""
         self.announced: set[str] = set()
         """The calls that the latest reply made."""
 
@@ -101,7 +103,10 @@ class DshReader(SessionBuilder):
         message = data.get("message", data)
         self.context.turn = as_count(data.get("turn")) or self.context.turn
         match kind:
+            case "assistant/attempt":
+                self.was_refused = True
             case "assistant/message":
+                self.was_refused = False
                 self._place(row, self._reply(row, data, message))
             case "tool/call":
                 self._call(data)
@@ -125,7 +130,8 @@ class DshReader(SessionBuilder):
                 self.facts["subagent_kind"] = as_text(data.get("provider"))
             case "compaction/start":
                 self.compaction_start = as_time(row.get("time"))
-                self.trigger = "manual" if data.get("sourceCommandId") else "auto"
+                automatic = "overflow" if self.was_refused else "auto"
+                self.trigger = "manual" if data.get("sourceCommandId") else automatic
             case "session/end-seed" if self.is_seeded and data.get("inherited") is True:
                 self.mark_inherited()
             case "compaction/summary":
