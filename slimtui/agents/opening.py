@@ -220,7 +220,7 @@ def _distinct(logs: list[CachedLog], problems: list[str]) -> list[CachedLog]:
 
 def _fullest(log: CachedLog) -> tuple[int, int, str]:
     """By what a read of the usage alone can tell too."""
-    return -len(log.index.request_ids), -log.index.stamp[0], log.path
+    return -len(log.index.request_ids), -log.index.stamp.size, log.path
 
 
 def _age(parents: dict[str, str | None], log: CachedLog) -> tuple[float, int, float, str]:

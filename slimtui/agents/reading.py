@@ -1,6 +1,5 @@
 """Bringing the indexes of a store's logs up to date, on several cores if there is much to read."""
 
-import marshal
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -17,7 +16,8 @@ from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.databases import UnreadableDatabase, file_of
 from slimtui.stores.files import code_stamp, module_stamp
 from slimtui.stores.model import Progress
-from slimtui.stores.records import NO_STAMP, LogIndex, Source, Stamp
+from slimtui.stores.packing import from_bytes, to_bytes
+from slimtui.stores.records import NO_STAMP, Source, Stamp
 from slimtui.stores.workers import helpers_running
 lazy from slimtui.stores.logs.reading import read_log
 lazy from slimtui.stores.texts import TextWriter
@@ -74,17 +74,17 @@ def read_logs(
             logs.read[path] = log
         else:
             stale.append(path)
-            new_bytes += _plain_size(path, abs(stamp[0] - (log.index.stamp[0] if log else 0)))
+            new_bytes += _plain_size(path, abs(stamp.size - (log.index.stamp.size if log else 0)))
     if before_long_read and new_bytes >= LONG_READ_BYTES:
         before_long_read(logs)
     stale.sort(key=stamps.__getitem__, reverse=True)
-    done, total = 0, sum(stamps[path][0] for path in stale)
+    done, total = 0, sum(stamps[path].size for path in stale)
 
     def advance(offset: int) -> None:
         progress(min(done + offset, total), total)
 
     unread = [path for path in stale if path not in before.read]
-    work = sum(_plain_size(path, stamps[path][0]) for path in unread[1:])
+    work = sum(_plain_size(path, stamps[path].size) for path in unread[1:])
     unreadable: dict[str, Failure] = {}
     workers = min(most, work // BYTES_PER_WORKER)
     with helpers_running(partial(_open, reading, stamps), unread, workers):
@@ -103,7 +103,7 @@ def read_logs(
                 logs.failed[path] = unreadable[file_of(path)] = failure
             except (OSError, SlimtuiError) as error:
                 logs.failed[path] = Failure(stamp, skipped(path, error))
-            done += stamp[0]
+            done += stamp.size
             advance(0)
     return logs
 
@@ -117,13 +117,13 @@ def read_usage(
 ) -> Iterator[CachedLog]:
     """Logs with their requests alone, which are not cached. The full read will name any fault."""
     paths = sorted(stamps, key=stamps.__getitem__, reverse=True)
-    work = sum(_plain_size(path, stamps[path][0]) for path in paths[1:])
+    work = sum(_plain_size(path, stamps[path].size) for path in paths[1:])
     read = partial(_usage_index, all_agents(), chosen_encoding(), stamps)
     with helpers_running(read, paths, work // USAGE_BYTES_PER_WORKER) as answers:
         for done, path in enumerate(paths):
             progress(done, len(paths))
             with suppress(OSError, SlimtuiError):
-                index = LogIndex.from_plain(marshal.loads(answers.get(path) or read(path)))
+                index = from_bytes(answers.get(path) or read(path))
                 yield CachedLog(reading, index)
 
 
@@ -133,7 +133,7 @@ def _usage_index(
     use_encoding(encoding)
     readers = [agent.usage_reader() or agent.reader() for agent in agents]
     sources, texts = [Source(path, stamps[path], 0)], TextWriter()
-    return marshal.dumps(read_log(sources, readers, texts, None, _ignore, _ignore).plain())
+    return to_bytes(read_log(sources, readers, texts, None, _ignore, _ignore))
 
 
 def _ignore(_news: object) -> None:

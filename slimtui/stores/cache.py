@@ -4,7 +4,6 @@ Nothing here is needed: a value that is missing, damaged or cannot be written co
 to read the log again. Deleted values are overwritten, since they hold a log's text.
 """
 
-import marshal
 import os
 import sqlite3
 import threading
@@ -19,7 +18,8 @@ lazy from glob import glob
 
 from slimtui.folders import user_folder
 from slimtui.stores.files import is_unchanged, stamps_of, still_holds
-from slimtui.stores.records import Source, plain_sources
+from slimtui.stores.packing import from_bytes, to_bytes
+from slimtui.stores.records import Source
 
 DERIVED = "derived "
 KEPT_DERIVED = 256
@@ -135,12 +135,14 @@ class LogCache:
         for (saved,) in found or ():
             data = memoryview(saved if isinstance(saved, bytes) else b"")
             if data[:4] == self._checksum(name, data[4:], version):
-                return marshal.loads(data[4:])
+                # Another version's record may have other fields.
+                with suppress(Exception):
+                    return from_bytes(data[4:])
         return None
 
     def save(self, name: str, value: Any, version: int = _ANY_VERSION) -> bool:
         """Failing to is no error."""
-        data = marshal.dumps(value)
+        data = to_bytes(value)
         saved = self._checksum(name, data, version) + data
         done = self._cache.run("REPLACE INTO kept VALUES (?, ?, ?)", self.key, name, saved)
         if name.startswith(DERIVED):
@@ -160,17 +162,17 @@ class LogCache:
             self._cache.has_deleted = True
 
     def sources(self) -> list[Source]:
-        return list(map(Source._make, self.load(_SOURCES) or ()))
+        return self.load(_SOURCES) or []
 
     def set_sources(self, sources: list[Source]) -> None:
-        self.save(_SOURCES, plain_sources(sources))
+        self.save(_SOURCES, sources)
 
     def is_backed_by(self, sources: list[Source]) -> bool:
         """Whether these files still hold what was read. One that has grown is checked just once."""
         changed = [source for source in sources if source.path and not is_unchanged(source)]
         if not changed:
             return True
-        state = plain_sources(changed), stamps_of(source.path for source in changed)
+        state = changed, stamps_of((source.path for source in changed), follow_symlinks=True)
         if self.load(_CHECKED) == state:
             return True
         if holds := all(map(still_holds, changed)):

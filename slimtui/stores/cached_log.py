@@ -90,7 +90,7 @@ class LogReading(NamedTuple):
     def recall(self, path: str) -> CachedLog | None:
         """The log as it was last read, however it has changed since."""
         saved = self.cache.of(path).load(_INDEX, self.version)
-        return CachedLog(self, LogIndex.from_plain(saved)) if saved else None
+        return CachedLog(self, saved) if saved else None
 
     def open(self, path: str, stamp: Stamp, advance: Advance = _ignore) -> CachedLog:
         """The log up to the size in `stamp`. Every old byte of one that has changed is checked."""
@@ -113,7 +113,7 @@ class LogReading(NamedTuple):
 
     def read_anew(self, path: str, stamp: Stamp, advance: Advance = _ignore) -> CachedLog:
         kept = self.cache.of(path)
-        source = Source(path, stamp, 0 if address_of(path) else checksum_of(path, 0, stamp[0]))
+        source = Source(path, stamp, 0 if address_of(path) else checksum_of(path, 0, stamp.size))
         # Another process may be reading the same bytes, and then its texts must stay.
         if kept.sources()[:1] != [source] or kept.has(_INDEX):
             kept.delete()
@@ -135,7 +135,7 @@ class LogReading(NamedTuple):
             index = index._replace(tail_checksum=tail)
         generation = before.generation if before else os.urandom(8).hex()
         index = index._replace(generation=generation if kept.save(generation, True) else "")
-        kept.save(_INDEX, index.plain(), self.version)
+        kept.save(_INDEX, index, self.version)
         return index
 
 
@@ -174,8 +174,7 @@ class CachedLog:
         if address_of(self.path) or not index.has_all_sources or is_dropped:
             log = self._reading.open(self.path, stamp, advance)
             return self if log.index == index else log
-        size, *_times, inode = own.stamp
-        if stamp[0] > size > TAIL_BYTES and stamp[3] == inode:
+        if stamp.size > own.stamp.size > TAIL_BYTES and stamp.inode == own.stamp.inode:
             if _tail_checksum(own) == index.tail_checksum:
                 return self.read_on(stamp, advance, is_verified=False)
         elif still_holds(own):
@@ -185,9 +184,9 @@ class CachedLog:
     def read_on(self, stamp: Stamp, advance: Advance, is_verified: bool) -> CachedLog:
         before = self.index
         old, *others = before.sources
-        if before.position is None or stamp[0] < old.stamp[0]:
+        if before.position is None or stamp.size < old.stamp.size:
             return self._reading.read_anew(self.path, stamp, advance)
-        checksum = checksum_of(self.path, old.stamp[0], stamp[0], old.checksum)
+        checksum = checksum_of(self.path, old.stamp.size, stamp.size, old.checksum)
         sources = [Source(self.path, stamp, checksum, is_verified), *others]
         index = self._reading.read(sources, before, advance)
         with self._lock:
@@ -233,5 +232,5 @@ class CachedLog:
 
 
 def _tail_checksum(source: Source) -> int:
-    size = source.stamp[0]
+    size = source.stamp.size
     return checksum_of(source.path, max(0, size - TAIL_BYTES), size)

@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from slimtui.engines.base import TextStats
 from slimtui.recovery.locations import command_location
 from slimtui.recovery.snapshots import read_served
 from slimtui.stores.saved import CheckedSnapshot
@@ -26,30 +27,34 @@ class Replacement(NamedTuple):
     stop: int
     is_escaped: bool
     """Whether they are inside a JSON string, as when a script prints a command's result."""
-    snapshot: tuple[Any, ...] | None
-    """The `CheckedSnapshot` of what would stand there; None for `slim`'s own notice."""
+    snapshot: CheckedSnapshot | None
+    """What would stand there; None for `slim`'s own notice."""
 
 
 @dataclass(frozen=True)
 class RestoredText:
     """The `Text` that the call would have given without `slim`."""
 
-    replacements: tuple[tuple[Any, ...], ...]
-    text_stats: tuple[Any, ...]
+    replacements: tuple[Replacement, ...]
+    text_stats: TextStats
     load_logged: Callable[[], list[str]] = field(compare=False, repr=False)
 
     @property
     def paths(self) -> list[str]:
-        snapshots = (CheckedSnapshot._make(each[-1]) for each in self.replacements if each[-1])
+        snapshots = (each.snapshot for each in self.replacements if each.snapshot)
         return [path for snapshot in snapshots for path in snapshot.paths]
 
     def load(self) -> list[str]:
-        blocks = list(self.load_logged())
-        for block, start, stop, is_escaped, snapshot in reversed(self.replacements):
-            text = "\n".join(CheckedSnapshot._make(snapshot).load()).rstrip() if snapshot else ""
-            text = _escaped(text) if is_escaped else text
-            blocks[block] = blocks[block][:start] + text + blocks[block][stop:]
-        return blocks
+        return restore(self.load_logged(), self.replacements)
+
+
+def restore(logged: list[str], replacements: Sequence[Replacement]) -> list[str]:
+    blocks = list(logged)
+    for block, start, stop, is_escaped, snapshot in reversed(replacements):
+        text = "\n".join(snapshot.load()).rstrip() if snapshot else ""
+        text = _escaped(text) if is_escaped else text
+        blocks[block] = blocks[block][:start] + text + blocks[block][stop:]
+    return blocks
 
 
 def named_folders(notes: Sequence[str | None]) -> list[str]:
@@ -71,7 +76,7 @@ def find_replacements(
     for snapshot in snapshots:
         snapshot_id = os.path.basename(snapshot.folder)
         places = [
-            Replacement(index, *place, tuple(snapshot))
+            Replacement(index, *place, snapshot)
             for index, block in enumerate(blocks)
             if snapshot_id in block and (place := _place_of_output(block, snapshot, snapshot_id))
         ]
@@ -83,7 +88,7 @@ def find_replacements(
             if (notice := _notice(block, snapshot_id))
         )
         found += [places[0], *notices]
-    found.sort(key=lambda each: each[:3])
+    found.sort(key=lambda each: (each.block, each.start, each.stop))
     overlap = any(a.block == b.block and a.stop > b.start for a, b in pairwise(found))
     return None if overlap else found
 

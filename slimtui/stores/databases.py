@@ -82,12 +82,12 @@ def database_stamps(path: str) -> list[Stamp]:
         except FileNotFoundError:
             continue
         # SQLite sets the owner of a side file that it opens, and that moves the other time.
-        stamps += [(status.st_size, status.st_mtime_ns, 0, status.st_ino)] * bool(status.st_size)
+        stamps += [stamp_of(status)._replace(changed=0)] * bool(status.st_size)
     return stamps
 
 
 def is_settled(stamps: list[Stamp]) -> bool:
-    return all(time.time_ns() - modified > _SETTLED_NANOSECONDS for _size, modified, *_ in stamps)
+    return all(time.time_ns() - stamp.modified > _SETTLED_NANOSECONDS for stamp in stamps)
 
 
 def session_stamps(database: SessionDatabase, agent: str, path: str) -> dict[str, Stamp]:
@@ -95,7 +95,7 @@ def session_stamps(database: SessionDatabase, agent: str, path: str) -> dict[str
     with reading_database(database, path) as connection:
         versions = database.versions(connection)
     return {
-        str(Address(path, agent, session)): (size, zlib.crc32(ascii(changes).encode()), 0, 0)
+        str(Address(path, agent, session)): Stamp(size, zlib.crc32(ascii(changes).encode()))
         for session, (size, changes) in versions.items()
     }
 

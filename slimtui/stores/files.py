@@ -15,14 +15,14 @@ _PIECE_BYTES = 2**18
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
-def stamps_of(paths: Iterable[str]) -> dict[str, Stamp | None]:
+def stamps_of(paths: Iterable[str], follow_symlinks: bool = False) -> dict[str, Stamp | None]:
     stamps: dict[str, Stamp | None] = dict.fromkeys(paths)
     for path in stamps:
         with suppress(OSError):
-            stamps[path] = stamp_of(os.stat(path))
+            stamps[path] = stamp_of(os.stat(path, follow_symlinks=follow_symlinks))
     return stamps
 
 
@@ -38,7 +38,7 @@ def checksum_of(path: AnyPath, start: int, stop: int, before: int = 0) -> int:
 
 def source_of(path: AnyPath) -> Source:
     stamp = stamp_of(os.stat(path))
-    return Source(os.fspath(path), stamp, checksum_of(path, 0, stamp[0]))
+    return Source(os.fspath(path), stamp, checksum_of(path, 0, stamp.size))
 
 
 def is_unchanged(source: Source) -> bool:
@@ -51,7 +51,7 @@ def is_unchanged(source: Source) -> bool:
 def still_holds(source: Source) -> bool:
     """Whether every byte that was read is still there. More may have come after them."""
     try:
-        size = source.stamp[0]
+        size = source.stamp.size
         return is_unchanged(source) or (
             os.stat(source.path).st_size >= size
             and checksum_of(source.path, 0, size) == source.checksum

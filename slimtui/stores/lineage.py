@@ -3,12 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from slimtui.stores.records import LogIndex, ResultRecord, SideRecord
-
-_REQUEST, _TEXT_STATS = map(ResultRecord._fields.index, ("request", "text_stats"))
-_SIDE_ID, _SIDE_REQUEST = map(SideRecord._fields.index, ("id", "request"))
+from slimtui.stores.records import LogIndex, SideRecord
 
 
 class Lineage(NamedTuple):
@@ -17,8 +14,11 @@ class Lineage(NamedTuple):
     copied_requests: frozenset[int]
     owners: dict[int, str]
     """For each inherited result, by index, the session that holds it first."""
-    side_requests: list[tuple[Any, ...]]
-    """The `SideRecord`s that are counted for this session."""
+    side_requests: list[SideRecord]
+    """Those that are counted for this session."""
+
+    def has_results_of(self, other: Lineage) -> bool:
+        return self._replace(side_requests=[]) == other._replace(side_requests=[])
 
 
 def lineages(indexes: list[LogIndex], supplements: list[LogIndex]) -> list[Lineage]:
@@ -46,48 +46,54 @@ def lineages(indexes: list[LogIndex], supplements: list[LogIndex]) -> list[Linea
     return list(found.values())
 
 
-def _uncounted(
-    index: LogIndex, copied: frozenset[int], counted: set[str]
-) -> Iterator[tuple[Any, ...]]:
+def _uncounted(index: LogIndex, copied: frozenset[int], counted: set[str]) -> Iterator[SideRecord]:
     for record in index.side_requests:
-        if not (side_id := record[_SIDE_ID]):
-            if record[_SIDE_REQUEST] not in copied:
+        if not (side_id := record.id):
+            if record.request not in copied:
                 yield record
         elif side_id not in counted:
             counted.add(side_id)
             yield record
 
 
+class _Found(NamedTuple):
+    """A call's result in a log, if it is there."""
+
+    number: int | None = None
+    text_stats: object = None
+
+
 class _Logs:
     def __init__(self, by_id: dict[str, LogIndex]) -> None:
         self.by_id = by_id
-        self._calls: dict[str, dict[tuple[str, int], tuple[int, object]]] = {}
+        self._calls: dict[str, dict[tuple[str, int], _Found]] = {}
 
     def owners(self, session_id: str, copied: dict[int, str]) -> dict[int, str]:
         index = self.by_id[session_id]
         parent = index.facts.get("parent_id")
         owners = {
-            number: self._first_holder(parent, record[:2]) if parent else session_id
+            number: self._first_holder(parent, record.call) if parent else session_id
             for number, record in enumerate(islice(index.results(), index.seed.results))
         }
         for number, record in enumerate(index.results() if copied else ()):
-            owner = copied.get(record[_REQUEST])
+            owner = copied.get(record.request)
             # A fork may get an answer of its own to the call that started it.
-            if owner and self._find(owner, record[:2])[1] == record[_TEXT_STATS]:
+            if owner and self._find(owner, record.call).text_stats == record.text_stats:
                 owners[number] = owner
         return owners
 
-    def _find(self, session_id: str, call: tuple[str, int]) -> tuple[int | None, object]:
-        """The index and the text stats of the call's result."""
+    def _find(self, session_id: str, call: tuple[str, int]) -> _Found:
         if session_id not in self._calls:
             results = enumerate(self.by_id[session_id].results())
-            self._calls[session_id] = {r[:2]: (number, r[_TEXT_STATS]) for number, r in results}
-        return self._calls[session_id].get(call, (None, None))
+            self._calls[session_id] = {
+                r.call: _Found(number, r.text_stats) for number, r in results
+            }
+        return self._calls[session_id].get(call, _Found())
 
     def _first_holder(self, session_id: str, call: tuple[str, int]) -> str:
         for _step in self.by_id:
             index = self.by_id.get(session_id)
-            number = self._find(session_id, call)[0] if index else None
+            number = self._find(session_id, call).number if index else None
             if not index or number is None or number >= index.seed.results:
                 break
             session_id = index.facts.get("parent_id") or session_id

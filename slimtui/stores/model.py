@@ -264,7 +264,7 @@ class SessionCache(Protocol):
         """What was saved under `name` for this `Session.identity`, else None."""
 
     def save(self, name: str, value: Any) -> None:
-        """Keep a value that `marshal` can write. Failing to is no error."""
+        """Keep a value of plain data and named tuples. Failing to is no error."""
 
 
 class NoCache:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from slimtui.engines import COMMAND_ENGINE, token_slimmer
 from slimtui.engines.base import TextStats
-from slimtui.engines.context import CallDetails, Origin
+from slimtui.engines.context import CallDetails
 from slimtui.errors import SlimtuiError
 from slimtui.recovery.locations import (
     MANIFEST,
@@ -18,14 +18,16 @@ from slimtui.recovery.locations import (
     session_folder,
 )
 from slimtui.stores.command_output import (
+    Replacement,
     RestoredText,
     find_replacements,
     named_folders,
+    restore,
     runs_slim,
 )
 from slimtui.stores.model import Original, RecoveryRead
 from slimtui.stores.records import ResultRecord
-from slimtui.stores.saved import NAMED, CheckedSnapshot, Records, check_snapshot
+from slimtui.stores.saved import NAMED, Checked, CheckedSnapshot, Records, check_snapshot
 lazy from slimtui.engines.text_stats import measure_text
 
 _NOTED_FILE = r"[\\/]([^\\/]+)[\\/](block-\d+\.txt)(?: — |$)"
@@ -68,9 +70,8 @@ class Originals:
         self._shared_roots = set(map(str, roots[1:]))
         self._by_call: dict[tuple[str, str], list[CheckedSnapshot]] = {}
         self._by_id: dict[str, CheckedSnapshot] = {}
-        for key, (_stamps, record) in records.items():
+        for key, (saved, _stamps) in records.items():
             if not key.startswith(NAMED):
-                saved = CheckedSnapshot._make(record)
                 self._by_call.setdefault((saved.session_id, saved.call_id), []).append(saved)
                 self._by_id[os.path.basename(saved.folder).lower()] = saved
         self._sessions = {session_id for session_id, _call_id in self._by_call}
@@ -143,7 +144,7 @@ class Originals:
             return Provenance(state, None, result.slimmed_by, result.notes), noted
         engine, notes = token_slimmer.ENGINE.name, result.notes
         if own.engine:
-            engine, notes = own.engine, tuple(file.note for file in own.listed_files)
+            engine, notes = own.engine, tuple(file.note for file in own.files)
         if own.state != "intact":
             traced = Provenance(Original(own.state), None, engine, notes)
         elif own.engine and not _is_shorter(result, own):
@@ -155,10 +156,9 @@ class Originals:
 
     def _was_printed(self, folder: str, result: ResultRecord, started: float | None) -> bool:
         """Whether `slim` printed this output for this session. Otherwise it is only quoted."""
-        origin = Origin._make(result.origin)
-        if origin.tool == "read":
+        if result.origin.tool == "read":
             return False
-        if runs_slim(origin.command):
+        if runs_slim(result.origin.command):
             return True
         # A script ran it, or the output of a background command was collected later.
         saved = self._named(folder)
@@ -177,15 +177,16 @@ class Originals:
             return Provenance(Original(states[0]) if states else Original.MISSING, None, engine)
         key = f"{NAMED}{(folders, result.call_id, result.text_stats)}"
         if key not in self._records:
-            stamps = {p: s for f in folders for p, s in self._records[NAMED + f][0].items()}
+            stamps = {p: s for f in folders for p, s in self._records[NAMED + f].stamps.items()}
             try:
-                self._records[key] = stamps, _restore(snapshots, load_logged)
+                self._records[key] = Checked(_restore(snapshots, load_logged), stamps)
             except SlimtuiError:
                 return Provenance(Original.MISSING, None, engine)
             self.has_new_records = True
-        if (restored := self._records[key][1]) is None:
+        if (restored := self._records[key].value) is None:
             return Provenance(Original.MISSING, None, engine)
-        text = RestoredText(restored[0], restored[1], load_logged)
+        replacements, text_stats = restored
+        text = RestoredText(replacements, text_stats, load_logged)
         return Provenance(Original.SNAPSHOT, text, engine)
 
     def _named(self, folder: str) -> CheckedSnapshot | None:
@@ -195,14 +196,15 @@ class Originals:
                 return None
             self._records[NAMED + folder] = check_snapshot(folder)
             self.has_new_records = True
-        return CheckedSnapshot._make(self._records[NAMED + folder][1])
+        saved: CheckedSnapshot = self._records[NAMED + folder].value
+        return saved
 
     def _fetch(
         self, result: ResultRecord, owner: str, holders: dict[str, _Holder]
     ) -> tuple[RecoveryRead | None, str | None]:
         """Whether the call fetched lines back, and the call id of the result that they were of."""
         call = CallDetails(subject=result.subject, path=result.path)
-        if fetched_id := fetched_snapshot(Origin._make(result.origin), call):
+        if fetched_id := fetched_snapshot(result.origin, call):
             full_id = next((each for each in holders if each.startswith(fetched_id)), fetched_id)
             holder = holders.get(full_id)
             folder = holder.folder if holder else os.path.join(command_location().store, full_id)
@@ -228,21 +230,20 @@ class Originals:
             return None, None
         if name == MANIFEST or name in saved.intact_files:
             return RecoveryRead.VERIFIED, saved.call_id
-        is_listed = any(file.name == name for file in saved.listed_files)
+        is_listed = any(file.name == name for file in saved.files)
         return (RecoveryRead.UNVERIFIED, saved.call_id) if is_listed else (None, None)
 
 
 def _is_shorter(result: ResultRecord, saved: CheckedSnapshot) -> bool:
-    logged, original = TextStats._make(result.text_stats), TextStats._make(saved.text_stats)
+    logged, original = result.text_stats, saved.text_stats
     return logged.tokens < original.tokens or logged.units < original.units
 
 
 def _restore(
     snapshots: list[CheckedSnapshot], load_logged: Callable[[], list[str]]
-) -> tuple[tuple[tuple[Any, ...], ...], tuple[Any, ...]] | None:
+) -> tuple[tuple[Replacement, ...], TextStats] | None:
     """The replacements and the text stats of a `RestoredText`."""
     found = find_replacements(load_logged(), snapshots)
     if found is None:
         return None
-    replacements = tuple(map(tuple, found))
-    return replacements, tuple(measure_text(RestoredText(replacements, (), load_logged).load()))
+    return tuple(found), measure_text(restore(load_logged(), found))

@@ -1,23 +1,28 @@
-"""What is kept of a log. These are stored as plain tuples, which `marshal` loads quickest."""
+"""What is kept of a log."""
 
-import marshal
 from collections.abc import Iterator
-from compression import zstd
 from typing import Any, Final, NamedTuple
 
+from slimtui.engines.base import TextStats
+from slimtui.engines.context import Origin
+from slimtui.stores.model import Compaction, Prompt, SideRequest
+from slimtui.stores.packing import unpacked
 from slimtui.tokens.features import FEATURE_COUNT
 
-Stamp = tuple[int, int, int, int]
-"""A file's size, two change times and inode. For a session in a database, its size and version."""
-NO_STAMP = (0, 0, 0, 0)
-Counts = tuple[int | None, int | None, int | None, int, int, int, str, bool, float | None]
-"""The fields of a `Usage`."""
 Chunk = tuple[int, str | bytes]
 """Some texts: the first one's number, and their name in the cache or else the bytes themselves."""
-RequestRecord = tuple[float | None, int, str, Counts]
-"""The fields of a `Request`."""
-CompactionRecord = tuple[Any, ...]
-"""The fields of a `Compaction`."""
+
+
+class Stamp(NamedTuple):
+    """Of a file. A session in a database has its version for `modified`."""
+
+    size: int = 0
+    modified: int = 0
+    changed: int = 0
+    inode: int = 0
+
+
+NO_STAMP = Stamp()
 
 
 class Source(NamedTuple):
@@ -44,24 +49,25 @@ class ResultRecord(NamedTuple):
     path: str | None
     other_reads: tuple[str, ...]
     changes: int | None
-    origin: tuple[str, str, bool]
+    origin: Origin
     time: float | None
     turn: int
     request: int
     text: int
-    text_stats: tuple[Any, ...]
+    text_stats: TextStats
     slimmed_by: str | None
     notes: tuple[str | None, ...]
     approximate: bool
+
+    @property
+    def call(self) -> tuple[str, int]:
+        return self.call_id, self.same_id_before
 
 
 class SideRecord(NamedTuple):
     """A `SideRequest`, and how to tell a copy of it."""
 
-    time: float | None
-    model: str
-    usage: Counts
-    kind: str
+    side_request: SideRequest
     id: str
     """The same in every log that has it. If empty, it is a copy when `request` is."""
     request: int
@@ -121,9 +127,9 @@ class LogIndex(NamedTuple):
     """Further ids that a copy of one of its requests may have."""
     copies_without_parent: bool
     """Whether it may repeat the requests of a log that it does not name."""
-    side_requests: list[tuple[Any, ...]]
-    compactions: list[CompactionRecord]
-    prompts: list[tuple[float | None, int]]
+    side_requests: list[SideRecord]
+    compactions: list[Compaction]
+    prompts: list[Prompt]
     entry_names: list[str]
     tools: dict[str, tuple[int, ...]]
     """The features of each tool's definition, by name."""
@@ -149,30 +155,6 @@ class LogIndex(NamedTuple):
     def has_all_sources(self) -> bool:
         return all(source.path for source in self.sources)
 
-    def results(self) -> Iterator[tuple[Any, ...]]:
-        """Each has the fields of a `ResultRecord`."""
+    def results(self) -> Iterator[ResultRecord]:
         for batch in self.result_batches:
             yield from unpacked(batch)
-
-    def plain(self) -> tuple[Any, ...]:
-        plain = {"sources": plain_sources(self.sources), "seed": tuple(self.seed)}
-        return tuple((self._asdict() | plain).values())
-
-    @classmethod
-    def from_plain(cls, values: tuple[Any, ...]) -> LogIndex:
-        index = cls._make(values)
-        return index._replace(
-            sources=list(map(Source._make, index.sources)), seed=Seed._make(index.seed)
-        )
-
-
-def plain_sources(sources: list[Source]) -> list[Any]:
-    return list(map(tuple, sources))
-
-
-def packed(value: Any) -> bytes:
-    return zstd.compress(marshal.dumps(value), -1)
-
-
-def unpacked(data: bytes) -> Any:
-    return marshal.loads(zstd.decompress(data))

@@ -1,10 +1,11 @@
 """Checking snapshots, and remembering the outcome for as long as their files stay as they are."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from slimtui.engines.base import TextStats
 from slimtui.recovery.locations import MANIFEST
 from slimtui.recovery.snapshots import (
     Snapshot,
@@ -13,18 +14,20 @@ from slimtui.recovery.snapshots import (
     is_snapshot_folder,
     open_snapshot,
 )
-from slimtui.stores.files import scan, stamp_of
+from slimtui.stores.files import scan, stamps_of
 from slimtui.stores.model import Progress
+from slimtui.stores.records import Stamp
 lazy from slimtui.engines.text_stats import measure_text
 
-Stamps = dict[str, Any]
-"""By path; None for a file that is not there."""
-Records = dict[str, tuple[Stamps, Any]]
-"""Values in plain tuples, each with the files that it was worked out from.
-
-The key of a snapshot in one of the store's roots is its folder. Other keys start with `NAMED`.
-"""
+Records = dict[str, "Checked"]
+"""The key of a snapshot in one of the store's roots is its folder. Others start with `NAMED`."""
 NAMED = "named:"
+
+
+class Checked(NamedTuple):
+    value: Any
+    stamps: dict[str, Stamp | None]
+    """Of the files that it was worked out from."""
 
 
 class CheckedSnapshot(NamedTuple):
@@ -35,22 +38,18 @@ class CheckedSnapshot(NamedTuple):
     call_id: str
     created: float
     state: str
-    files: tuple[tuple[Any, ...], ...]
+    files: tuple[SnapshotFile, ...]
     intact_files: tuple[str, ...]
-    text_stats: tuple[Any, ...]
+    text_stats: TextStats
     engine: str | None
     is_unfinished: bool
 
     @property
-    def listed_files(self) -> tuple[SnapshotFile, ...]:
-        return tuple(map(SnapshotFile._make, self.files))
-
-    @property
     def paths(self) -> list[str]:
-        return [os.path.join(self.folder, file.name) for file in self.listed_files]
+        return [os.path.join(self.folder, file.name) for file in self.files]
 
     def load(self) -> list[str]:
-        snapshot = Snapshot("", "", self.call_id, None, Path(self.folder), 0, self.listed_files)
+        snapshot = Snapshot("", "", self.call_id, None, Path(self.folder), 0, self.files)
         texts = snapshot._replace(engine=self.engine, is_unfinished=self.is_unfinished).load()
         return [texts[index] for index in sorted(texts)]
 
@@ -62,7 +61,7 @@ def check_snapshots(roots: list[Path], known: Records, progress: Progress) -> Re
     records = {
         key: record
         for key in (*folders, *named)
-        if (record := known.get(key)) and stamps_of(record[0]) == record[0]
+        if (record := known.get(key)) and stamps_of(record.stamps) == record.stamps
     }
     stale = [folder for folder in folders if folder not in records]
     for done, folder in enumerate(stale):
@@ -71,16 +70,15 @@ def check_snapshots(roots: list[Path], known: Records, progress: Progress) -> Re
     return known if not stale and len(records) == len(known) else records
 
 
-def check_snapshot(folder: str) -> tuple[Stamps, tuple[Any, ...]]:
+def check_snapshot(folder: str) -> Checked:
     stamps = stamps_of([os.path.join(folder, MANIFEST)])
     snapshot = open_snapshot(Path(folder))
     stamps |= stamps_of(os.path.join(folder, file.name) for file in snapshot.files)
     try:
         texts = snapshot.load()
         state, intact = "intact" if texts else "missing", snapshot.files
-        text_stats = tuple(measure_text([texts[index] for index in sorted(texts)]))
     except SnapshotError as error:
-        state, text_stats = error.state, ()
+        state, texts = error.state, {}
         intact = tuple(file for file in snapshot.files if snapshot.state(file) == "intact")
     checked = CheckedSnapshot(
         folder,
@@ -88,23 +86,13 @@ def check_snapshot(folder: str) -> tuple[Stamps, tuple[Any, ...]]:
         snapshot.call_id,
         snapshot.created or 0.0,
         state,
-        tuple(map(tuple, snapshot.files)),
+        tuple(snapshot.files),
         tuple(file.name for file in intact),
-        text_stats,
+        measure_text([texts[index] for index in sorted(texts)]),
         snapshot.engine,
         snapshot.is_unfinished,
     )
-    return stamps, tuple(checked)
-
-
-def stamps_of(paths: Iterable[str]) -> Stamps:
-    stamps: Stamps = {}
-    for path in paths:
-        try:
-            stamps[path] = stamp_of(os.lstat(path))
-        except OSError:
-            stamps[path] = None
-    return stamps
+    return Checked(checked, stamps)
 
 
 def _snapshot_folders(parent: str, known: Records, depth: int = 2) -> Iterator[str]:

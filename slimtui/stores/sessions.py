@@ -1,14 +1,11 @@
 """From a log's plain records to the model's objects, each kind when it is first wanted."""
 
-import marshal
-import zlib
-from functools import lru_cache, partial
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from slimtui.engines.base import TextStats
-from slimtui.engines.context import FileChange, Origin
+from slimtui.engines.context import FileChange
 from slimtui.stores.cache import hashed
 from slimtui.stores.cached_log import CachedLog
 from slimtui.stores.databases import file_of
@@ -26,26 +23,22 @@ from slimtui.stores.model import (
     Request,
     Result,
     Session,
-    SideRequest,
     ToolDefinition,
-    Usage,
 )
+from slimtui.stores.packing import unpacked
 from slimtui.stores.records import (
     ENTRY_FIELDS,
     ENTRY_TYPE,
     ENTRY_WIDTH,
     LABELS,
     LogIndex,
-    unpacked,
+    ResultRecord,
 )
 lazy from slimtui.stores.originals import Provenance
 
 _KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
 _KIND_OF_LABEL = [(_KINDS.get(label, EntryKind.OTHER), label) for label in LABELS]
 _MADE_BY_A_REQUEST = ("reply", "reasoning")
-_new = tuple.__new__
-"""Makes a named tuple from a plain one, in a third of the time."""
-_shared_origin = lru_cache(256)(Origin._make)
 
 
 class SessionInputs(NamedTuple):
@@ -63,7 +56,7 @@ class LoggedSession(Deferring, Session):
     """Shared with its later versions, so that a result stays the same object as the log grows."""
 
     def is_of(self, log: CachedLog, index: LogIndex, lineage: Lineage, home: Home) -> bool:
-        return (*self.inputs[:3], self.home) == (log, index, lineage, home)
+        return self.inputs == (log, index, lineage, self.inputs.provenance) and self.home == home
 
     @property
     def request_count(self) -> int:
@@ -106,29 +99,24 @@ def build_session(inputs: SessionInputs, home: Home, before: LoggedSession | Non
     session = LoggedSession(
         **{**index.facts, "id": lineage.session_id}, path=Path(file_of(log.path)), home=home
     )
-    is_same = before and before.inputs.log is log and before.inputs.lineage[:3] == lineage[:3]
+    is_same = before and before.inputs.log is log and before.inputs.lineage.has_results_of(lineage)
     session.inputs, session.made_results = inputs, before.made_results if before and is_same else {}
     session.gaps = describe_gaps(index.gaps)
     session.skipped_rows += index.unfinished
     session.inherits_from = frozenset(lineage.owners.values())
-    contents = [(source.stamp[0], source.checksum) for source in index.sources]
-    side = zlib.crc32(marshal.dumps(lineage.side_requests, 2))
-    session.identity = hashed(f"{log.version} {contents} {_basis(inputs)} {side}")
+    contents = [(source.stamp.size, source.checksum) for source in index.sources]
+    own = lineage.session_id, sorted(lineage.copied_requests), lineage.owners, provenance
+    side = [each.id for each in lineage.side_requests]
+    session.identity = hashed(f"{log.version} {contents} {own} {side}")
     session.cache = DerivedValues(log, session.identity, partial(_files, provenance))
     session.defer("results", lambda: _results(session))
     session.defer("requests", partial(_requests, inputs))
-    session.defer("side_requests", partial(_side_requests, lineage))
-    session.defer("compactions", partial(_compactions, inputs))
-    session.defer("prompts", partial(_prompts, inputs))
+    session.defer("side_requests", lambda: [each.side_request for each in lineage.side_requests])
+    session.defer("compactions", partial(_own, inputs, index.compactions[index.seed.compactions :]))
+    session.defer("prompts", partial(_own, inputs, index.prompts))
     session.defer("entries", lambda: _entries(inputs, session.results))
-    session.defer("tools", partial(_tools, index))
+    session.defer("tools", lambda: list(map(ToolDefinition._make, index.tools.items())))
     return session
-
-
-def _basis(inputs: SessionInputs) -> str:
-    """Tells what, apart from the log, its results were made from."""
-    session_id, copied, owners, _side = inputs.lineage
-    return hashed(repr((session_id, sorted(copied), owners, inputs.provenance)))
 
 
 def _files(provenance: dict[int, Provenance]) -> list[str]:
@@ -146,81 +134,54 @@ def _results(session: LoggedSession) -> list[Result]:
     own, made = _own_before(session.inputs), session.made_results
     results = []
     for number, record in enumerate(index.results()):
-        traced, earlier = provenance.get(number), made.get(number)
-        if earlier is None or earlier[0] != traced:
+        traced = provenance.get(number)
+        earlier, result = made.get(number, (None, None))
+        if result is None or earlier != traced:
             result = _result(log, lineage.owners.get(number, session.id), record, own)
             result.inherited, result.project = number in lineage.owners, session.project
             result.home = session.home
             if traced:
                 _apply(traced, result)
-            earlier = made[number] = traced, result
-        results.append(earlier[1])
+            made[number] = traced, result
+        results.append(result)
     return results
 
 
-def _result(log: CachedLog, session_id: str, record: tuple[Any, ...], own: list[int]) -> Result:
-    call_id, same_id_before, tool, subject, arguments, signature, path, other_reads = record[:8]
-    changes, origin, time, turn, request, number, stats, _engine, _notes, approximate = record[8:]
-    load_changes = None if changes is None else _LoggedChanges(log, changes)
-    given, text = _LoggedText(log, arguments), _LoggedText(log, number)
-    text_stats = _new(TextStats, stats)
-    result = Result(
-        session_id,
-        Call(call_id, tool, subject, given, signature, path, load_changes, other_reads),
-        _shared_origin(origin),
-        time,
-        turn,
-        own[request] if request > 0 else 0,
-        text,
-        text_stats,
-        text,
-        text_stats.tokens,
+def _result(log: CachedLog, session_id: str, record: ResultRecord, own: list[int]) -> Result:
+    call = Call(
+        record.call_id,
+        record.tool,
+        record.subject,
+        _LoggedText(log, record.arguments),
+        record.signature,
+        record.path,
+        None if record.changes is None else _LoggedChanges(log, record.changes),
+        record.other_reads,
     )
-    result.approximate, result.same_id_before = approximate, same_id_before
+    text, stats = _LoggedText(log, record.text), record.text_stats
+    when = record.time, record.turn, own[max(record.request, 0)]
+    result = Result(session_id, call, record.origin, *when, text, stats, text, stats.tokens)
+    result.approximate, result.same_id_before = record.approximate, record.same_id_before
     return result
 
 
-def _apply(provenance: Provenance, result: Result) -> None:
-    result.original, saved, result.slimmed_by, result.logged_notes = provenance[:4]
-    result.recovery_read, result.recovers = provenance[4:]
-    if saved:
-        result.text, result.text_stats = saved, _new(TextStats, saved.text_stats)
+def _apply(traced: Provenance, result: Result) -> None:
+    result.original, result.slimmed_by = traced.original, traced.slimmed_by
+    result.logged_notes = traced.notes
+    result.recovery_read, result.recovers = traced.recovery_read, traced.recovers
+    if traced.saved:
+        result.text, result.text_stats = traced.saved, traced.saved.text_stats
 
 
 def _requests(inputs: SessionInputs) -> list[Request]:
-    copied = inputs.lineage.copied_requests
-    return [
-        _new(Request, (time, turn, model, _new(Usage, usage)))
-        for number, (time, turn, model, usage) in enumerate(unpacked(inputs.log_index.requests))
-        if number not in copied
-    ]
+    requests = enumerate(unpacked(inputs.log_index.requests))
+    return [request for number, request in requests if number not in inputs.lineage.copied_requests]
 
 
-def _side_requests(lineage: Lineage) -> list[SideRequest]:
-    return [
-        SideRequest(time, model, _new(Usage, usage), kind)
-        for time, model, usage, kind, *_copy_marks in lineage.side_requests
-    ]
-
-
-def _compactions(inputs: SessionInputs) -> list[Compaction]:
-    index = inputs.log_index
-    own = _own_before(inputs) if index.compactions else []
-    return [
-        each._replace(request=own[each.request], usage=each.usage and Usage(*each.usage))
-        for each in map(Compaction._make, index.compactions[index.seed.compactions :])
-        if each.request not in inputs.lineage.copied_requests
-    ]
-
-
-def _prompts(inputs: SessionInputs) -> list[Prompt]:
+def _own[T: (Compaction, Prompt)](inputs: SessionInputs, events: list[T]) -> list[T]:
+    """Those that are no copies, with their requests counted as the session counts them."""
     own, copied = _own_before(inputs), inputs.lineage.copied_requests
-    typed = inputs.log_index.prompts
-    return [Prompt(time, own[request]) for time, request in typed if request not in copied]
-
-
-def _tools(index: LogIndex) -> list[ToolDefinition]:
-    return list(map(ToolDefinition._make, index.tools.items()))
+    return [e._replace(request=own[e.request]) for e in events if e.request not in copied]
 
 
 def _entries(inputs: SessionInputs, results: list[Result]) -> list[Entry]:

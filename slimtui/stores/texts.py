@@ -6,7 +6,8 @@ from functools import lru_cache
 from operator import itemgetter
 
 from slimtui.stores.cache import LogCache
-from slimtui.stores.records import Chunk, LogIndex, packed, unpacked
+from slimtui.stores.packing import packed, unpacked
+from slimtui.stores.records import Chunk, LogIndex
 
 CHUNK_CHARS = 2**16
 _KEPT_CHUNKS = 64

@@ -7,7 +7,7 @@ from pathlib import Path
 from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import Progress
-from slimtui.stores.records import NO_STAMP, ResultRecord, Source
+from slimtui.stores.records import NO_STAMP, Source
 lazy from slimtui.stores.originals import Originals, Provenance
 lazy from slimtui.stores.saved import Records, check_snapshots
 
@@ -47,7 +47,7 @@ class StoreSnapshots:
         if not (self._records or index.has_markers):
             return {}
         return self._originals.provenance(
-            lambda: list(map(ResultRecord._make, index.results())),
+            lambda: list(index.results()),
             lineage.session_id,
             lineage.owners,
             index.has_markers,

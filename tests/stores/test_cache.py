@@ -94,6 +94,16 @@ def test_a_cache_that_another_process_has_locked_stops_nothing(monkeypatch):
     assert locked_out == everything(open_store(DEMO))
 
 
+def test_a_cached_value_can_run_no_code(tmp_path):
+    class Harmful:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    kept = cache.Cache().of("log")
+    kept.save("value", Harmful())
+    assert kept.load("value") is None and not (tmp_path / "made").exists()
+
+
 def test_other_code_does_not_use_the_cache(monkeypatch):
     open_store(DATA / "dsh/v0").sessions[0].cache.save("findings", "hunter2")
     monkeypatch.setattr(store_reading, "code_stamp", lambda *names: 1)

@@ -3,7 +3,6 @@
 from slimtui.stores.logs.builder import RowsOf, SessionBuilder
 from slimtui.stores.logs.context import NO_STEP, Part, weight
 from slimtui.stores.logs.values import Row, as_count, as_row, as_text
-from slimtui.stores.model import Compaction
 from slimtui.stores.texts import TextWriter
 
 _CLEARED = "[Old tool result content cleared]"
@@ -53,7 +52,7 @@ class ChainBuilder(SessionBuilder):
     def _step_after(self, row: Row) -> int:
         """A chain that has begun but has no message yet, or else the current step."""
         step = self.row_steps.get(as_text(row.get("parentUuid")), NO_STEP)
-        is_unused = step > self.context.step and not self.context.steps[step][1]
+        is_unused = step > self.context.step and not self.context.step_places[step]
         return step if is_unused else self.context.step
 
     def _prune(self, call_ids: object) -> None:
@@ -101,6 +100,6 @@ class ChainBuilder(SessionBuilder):
         else:
             self.context.insert_before(self.summary_before, parts)
             self.summary_before = None
-        last = Compaction._make(self.compactions[-1]) if self.compactions else None
+        last = self.compactions[-1] if self.compactions else None
         if last and (last.kind, last.request) == ("summary", len(self.requests)):
-            self.compactions[-1] = last._replace(added_tokens=last.added_tokens + weight(parts))[:]
+            self.compactions[-1] = last._replace(added_tokens=last.added_tokens + weight(parts))

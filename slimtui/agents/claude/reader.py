@@ -8,7 +8,7 @@ from slimtui.agents.claude import tools
 from slimtui.agents.claude.attachments import attachment_parts, loaded_skill
 from slimtui.agents.claude.chain import ChainBuilder
 from slimtui.agents.claude.folders import session_folder, subagent_kind
-from slimtui.agents.claude.rows import ClaudeRow
+from slimtui.agents.claude.rows import ROW
 from slimtui.agents.claude.usage import (
     given_id,
     reply_id,
@@ -24,7 +24,6 @@ from slimtui.stores.logs.builder import (
 from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, text_blocks
-from slimtui.stores.model import Usage
 from slimtui.stores.records import LogIndex, Source
 from slimtui.stores.texts import TextWriter
 
@@ -50,21 +49,20 @@ _UNEXPLAINED_TOKENS = 10_000
 class ClaudeReader(ChainBuilder):
     agent = "claude"
     interpret = staticmethod(tools.interpret)
-    row_type: ClassVar[Any] = ClaudeRow
+    row_type: ClassVar[Any] = ROW
     copies_without_parent = True
 
     def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
         super().__init__(texts, path, rows_of)
         self.is_supplement = path.endswith(".record")
         self.has_own_title = self.has_messages = False
-        self.seen_rows: dict[str, None] = {}
-        """No set, which `marshal` would sort."""
+        self.seen_rows: set[str] = set()
         self.replies: dict[str, tuple[int, str]] = {}
         """By id, the latest such request, and what it is called if the id proves to be reused."""
         self.open_reply: str | None = None
         """The id of the reply that the last message was a part of."""
         self.open_usage: Row = {}
-        self.shapes: dict[str, tuple[list[tuple[object, ...]], ...]] = {}
+        self.shapes: dict[str, tuple[list[Part], ...]] = {}
         self.shape = ""
         self.call_models: dict[str, str] = {}
         self.early_results: list[Row] = []
@@ -86,7 +84,7 @@ class ClaudeReader(ChainBuilder):
         if len(uuid) == _UUID_CHARS:
             if uuid in self.seen_rows:
                 return True
-            self.seen_rows[uuid] = None
+            self.seen_rows.add(uuid)
         if kind == "progress":
             echoed = as_row(row.get("data")).get("message")
             if isinstance(echoed, dict):
@@ -179,7 +177,7 @@ class ClaudeReader(ChainBuilder):
         loaded = [tool for tool in offered if tool.get("defer_loading") is not True]
         both = self.recurring_part("system", system), self.tool_parts(loaded)
         self.shape = as_text(row.get("shapeHash"))
-        self.shapes[self.shape] = tuple([tuple(part) for part in parts] for parts in both)
+        self.shapes[self.shape] = both
 
     def _is_foreign(self, row: Row) -> bool:
         """Whether this is a subagent's row in its parent's log, where early versions put them."""
@@ -329,7 +327,7 @@ class ClaudeReader(ChainBuilder):
         """One reply is several rows, and results may come between them."""
         request, reused_id = self.replies.get(given, (None, ""))
         if request is not None:
-            has_same_size = size == Usage(*self.requests[request][3]).input
+            has_same_size = size == self.requests[request].usage.input
             is_alike = has_same_size and bool(size or self.open_calls or row.get("requestId"))
             if given == self.open_reply or is_alike or has_runs:
                 return request
@@ -353,5 +351,5 @@ class ClaudeReader(ChainBuilder):
             self.note_gap(DROPPED_UNLOGGED)
         self.least_size = size
         for label, parts in zip(("system", "tools"), self.shapes.get(self.shape, ()), strict=False):
-            self.context.set_standing(label, list(map(Part._make, parts)))
+            self.context.set_standing(label, parts)
         self.context.begin_step()

@@ -1,51 +1,13 @@
 """Claude Code logs, for their requests alone."""
 
-from typing import Any, TypedDict
-
 from slimtui.agents.claude.reader import ClaudeReader
-from slimtui.agents.claude.rows import SmallFields
+from slimtui.agents.claude.rows import USAGE_ROW
 from slimtui.stores.logs.usage_only import UsageOnly
 from slimtui.stores.logs.values import Row, as_rows, as_text
 
 
-class _Block(TypedDict, total=False):
-    type: Any
-    id: Any
-    tool_use_id: Any
-    text: Any
-
-
-class _Message(TypedDict, total=False):
-    id: Any
-    model: Any
-    usage: Any
-    content: str | list[_Block]
-
-
-class _Attachment(TypedDict, total=False):
-    """Of a queued prompt, or of a call in a supplement."""
-
-    type: Any
-    commandMode: Any
-    origin: Any
-    isMeta: Any
-    source: Any
-    sent: Any
-    came: Any
-
-
-class _Unread(TypedDict):
-    pass
-
-
-class _UsageRow(SmallFields, total=False):
-    message: _Message
-    attachment: _Attachment
-    shape: _Unread
-
-
 class ClaudeUsageReader(UsageOnly, ClaudeReader):
-    row_type = _UsageRow
+    row_type = USAGE_ROW
 
     def _follow(self, row: Row, may_branch: bool) -> None:
         pass

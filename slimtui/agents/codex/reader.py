@@ -17,7 +17,6 @@ from slimtui.stores.logs.calls import Meaning, absolute, signature
 from slimtui.stores.logs.context import Part, weight
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
-from slimtui.stores.model import Usage
 from slimtui.stores.texts import TextWriter
 
 _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
@@ -205,8 +204,8 @@ class CodexReader(RequestBuilder):
 
     def _timing(self) -> Row:
         """Of a compaction that has just ended. It began when the last item had been logged."""
-        start, last = self.last_item_time, Usage(*self.requests[-1][3]) if self.requests else None
-        size = last and (last.hit or 0) + (last.miss or 0)
+        start, last = self.last_item_time, self.requests[-1].usage if self.requests else None
+        size = last and last.input
         seconds = self.time - start if self.time and start else None
         return {"seconds": seconds, "reported_tokens": size or None}
 
@@ -317,7 +316,7 @@ class CodexReader(RequestBuilder):
         return self.part("reply", self.add_call(as_text(item.get("call_id")), name, arguments))
 
     def _open_scripts(self) -> list[str]:
-        return [calls[-1][1] for calls in self.open_calls.values() if _is_script(calls)]
+        return [calls[-1].source for calls in self.open_calls.values() if _is_script(calls)]
 
     def interpret(
         self, tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
@@ -342,7 +341,7 @@ def _role(header: Row, subagent: object) -> str:
 
 
 def _is_script(calls: list[OpenCall]) -> bool:
-    return calls[-1][0] in SCRIPT_TOOLS
+    return calls[-1].tool in SCRIPT_TOOLS
 
 
 def _words_of(action: Row) -> str:

@@ -6,7 +6,6 @@ from slimtui.stores.logs.calls import signature
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import Row, as_count, as_row, as_text, text_blocks
 from slimtui.stores.model import Usage
-from slimtui.stores.records import Counts, SideRecord
 from slimtui.stores.texts import TextWriter
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -69,7 +68,7 @@ class RequestBuilder(SessionBuilder):
             return
         self.responses.add(response)
         model = as_text(record.get("model"))
-        is_counted = self.requests and not self.has_record and self.requests[-1][3] == usage
+        is_counted = self.requests and not self.has_record and self.requests[-1].usage == usage
         if self.awaits_usage:
             self.records_follow_items = True
             self._report(usage, response, model)
@@ -80,7 +79,7 @@ class RequestBuilder(SessionBuilder):
         self.other_ids.append(response)
         self.has_record = True
 
-    def _report(self, usage: Counts, request_id: str, model: str = "") -> None:
+    def _report(self, usage: Usage, request_id: str, model: str = "") -> None:
         self.reports_usage = True
         if not self.awaits_usage:
             self._begin_request()
@@ -115,12 +114,12 @@ class RequestBuilder(SessionBuilder):
         reply = self.lead_up if self.has_items else ""
         self.request_ids[-1] = reply if self.is_unique else reply + self.usage_id
 
-    def _take_compaction_request(self, response: str, summary: str) -> Counts | None:
+    def _take_compaction_request(self, response: str, summary: str) -> Usage | None:
         """The request that wrote the summary is logged as any other is."""
         if found := self.side_requests.get(_side_id(response)):
-            record = SideRecord._make(found)
-            self.add_side_request("compaction", record.usage, record.model, record.id)
-            return record.usage
+            request = found.side_request
+            self.add_side_request("compaction", request.usage, request.model, found.id)
+            return request.usage
         said, self.said = self.said, None
         wrote_it = said is not None and (said in summary if said else not self.has_items)
         if not wrote_it or self.after_output or len(self.requests) <= self.seed.requests:

@@ -3,7 +3,6 @@
 import re
 
 from slimtui.agents.dsh import tools
-from slimtui.agents.dsh.rows import DshRow
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.gaps import DROPPED_UNLOGGED
@@ -16,14 +15,19 @@ from slimtui.stores.logs.builder import (
     images_in,
 )
 from slimtui.stores.logs.context import Part, weight
-from slimtui.stores.logs.rows import as_time
+from slimtui.stores.logs.rows import as_time, only_fields
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
 from slimtui.stores.model import Usage
-from slimtui.stores.records import Counts
 from slimtui.stores.texts import TextWriter
 
 NEWEST_FORMAT = 4
 
+_DATA = (
+    *("turn", "message", "content", "source", "provenance", "usage", "model", "header"),
+    *("callId", "toolCallId", "isError", "name", "arguments", "contextWindow", "cwd"),
+    *("title", "label", "provider", "inherited", "error", "sourceCommandId"),
+)
+"""The fields that are read. The others include large copies for dsh's own screens."""
 _KNOWN_FAMILIES = {
     *("agent", "agent-preset", "approval", "assistant", "command", "compaction", "feedback"),
     *("goal", "hook", "image", "job", "llm", "model", "permission", "plan", "request", "sandbox"),
@@ -49,7 +53,7 @@ _SPILL_NOTICE_CHARS = 2000
 class DshReader(SessionBuilder):
     agent = "dsh"
     interpret = staticmethod(tools.interpret)
-    row_type = DshRow
+    row_type = only_fields("type", "seq", "time", "surfaceOp", data=only_fields(*_DATA))
     frames_end_with_rows = True
 
     def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
@@ -57,7 +61,7 @@ class DshReader(SessionBuilder):
         self.has_header = False
         self.is_seeded = False
         self.seed_length = 0
-        self.summary_usage: Counts | None = None
+        self.summary_usage: Usage | None = None
         self.compaction_start: float | None = None
         self.trigger = ""
         self.was_refused = False
@@ -136,7 +140,7 @@ class DshReader(SessionBuilder):
                 self.mark_inherited()
             case "compaction/summary":
                 self.set_time(as_time(row.get("time")))
-                self.summary_usage = usage = _usage(data)[:]
+                self.summary_usage = usage = _usage(data)
                 self.add_side_request("compaction", usage, as_text(data.get("model")))
             case "compaction/end" if data.get("error"):
                 self._end_compaction("failed", row, 0, 0)

@@ -2,10 +2,11 @@
 
 import os
 import re
+from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from sys import intern
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from slimtui.engines import Markers, recognise
 from slimtui.engines.base import TextStats
@@ -23,19 +24,16 @@ from slimtui.stores.logs.values import (
     as_text,
     text_blocks,
 )
-from slimtui.stores.model import Compaction, Usage, count_result
+from slimtui.stores.model import Compaction, Prompt, Request, SideRequest, Usage, count_result
+from slimtui.stores.packing import packed, unpacked
 from slimtui.stores.records import (
+    ENTRY_TYPE,
     ENTRY_WIDTH,
-    CompactionRecord,
-    Counts,
     LogIndex,
-    RequestRecord,
     ResultRecord,
     Seed,
     SideRecord,
     Source,
-    packed,
-    unpacked,
 )
 from slimtui.stores.texts import TextWriter
 from slimtui.tokens.features import FEATURE_COUNT, Features, text_features
@@ -48,27 +46,30 @@ _BATCH_RESULTS = 1000
 _SHORT_CHARS = 300
 _IMAGE = Part("image", 0, -1, -1, (0,) * FEATURE_COUNT)
 _IMAGE_TYPES = ("image", "input_image", "image_url")
-_IN_INDEX = (
-    *("facts", "gaps", "request_ids", "other_ids"),
-    *("result_batches", "compactions", "prompts", "tools", "sizes_by_tool"),
-)
-_NOT_STATE = ("texts", "path", "rows_of", "context", "seed", "requests", *_IN_INDEX)
+_NOT_STATE = ("texts", "path", "rows_of", "context", "requests", "result_batches")
 
-OpenCall = tuple[str, str, int, Row | None]
-"""Its tool, its arguments as text, its request, and the arguments if they came as an object."""
 RowsOf = Callable[[str | None], Iterator[Row | None]]
 """Gives the rows of another log. None says that one is still wanted."""
+
+
+class OpenCall(NamedTuple):
+    tool: str
+    source: str
+    """Its arguments as text…"""
+    request: int
+    parsed: Row | None = None
+    """…and as they came, if that was as an object."""
 
 
 class SessionBuilder:
     """A subclass reads one agent's rows.
 
-    Its attributes must be plain data, so that reading can stop and go on in another run.
+    Its attributes must be plain data or named tuples, so that reading can go on in another run.
     """
 
     agent: ClassVar[str] = ""
     row_type: ClassVar[Any] = Row
-    """A `TypedDict` here names the only fields that are read."""
+    """`only_fields` gives one that names the fields that are read."""
     frames_end_with_rows: ClassVar[bool] = False
     copies_without_parent: ClassVar[bool] = False
 
@@ -86,18 +87,18 @@ class SessionBuilder:
         """The working directory now."""
         self.model = ""
         self.seed = Seed()
-        self.requests: list[RequestRecord] = []
+        self.requests: list[Request] = []
         self.request_ids: list[str] = []
         self.other_ids: list[str] = []
-        self.side_requests: dict[Hashable, tuple[Any, ...]] = {}
+        self.side_requests: dict[Hashable, SideRecord] = {}
         self.has_markers = False
         self.sizes_by_tool: dict[str, tuple[int, int]] = {}
         self.result_batches: list[bytes] = []
-        self.latest_results: list[tuple[Any, ...]] = []
-        self.compactions: list[CompactionRecord] = []
-        self.prompts: list[tuple[float | None, int]] = []
+        self.latest_results: list[ResultRecord] = []
+        self.compactions: list[Compaction] = []
+        self.prompts: list[Prompt] = []
         self.tools: dict[str, tuple[int, ...]] = {}
-        self.recurring: dict[str, tuple[Any, ...]] = {}
+        self.recurring: dict[str, list[Part]] = {}
         self.open_calls: dict[str, list[OpenCall]] = {}
         self.answers: dict[str, int] = {}
 
@@ -157,7 +158,7 @@ class SessionBuilder:
             sizes_by_tool=self.sizes_by_tool,
             result_batches=self.result_batches,
             requests=packed(self.requests),
-            entries=packed(self.context.entries),
+            entries=packed(self.context.entries.tobytes()),
             state=self._packed_state(),
             generation="",
             chunks=self.texts.chunks,
@@ -166,16 +167,13 @@ class SessionBuilder:
 
     def _packed_state(self) -> bytes:
         state = {name: value for name, value in vars(self).items() if name not in _NOT_STATE}
-        return packed((state, self.context.state()))
+        return packed((state, vars(self.context) | {"entries": None}))
 
     def resume(self, index: LogIndex) -> None:
         state, context = unpacked(index.state)
         vars(self).update(state)
-        vars(self.context).update(context)
-        self.context.entries.frombytes(unpacked(index.entries))
-        self.seed, self.requests = index.seed, unpacked(index.requests)
-        for name in _IN_INDEX:
-            setattr(self, name, getattr(index, name).copy())
+        vars(self.context).update(context, entries=array(ENTRY_TYPE, unpacked(index.entries)))
+        self.requests, self.result_batches = unpacked(index.requests), index.result_batches.copy()
 
     def feed(self, rows: Iterable[Row | None]) -> None:
         for row in rows:
@@ -226,29 +224,28 @@ class SessionBuilder:
         if self.context.go_to(step) is None:
             self.note_gap(TOO_MANY_RETURNS)
 
-    def add_request(self, usage: Counts, request_id: str = "") -> None:
-        """Here and below, slicing makes of a `Usage` a plain tuple, which can be stored."""
-        self.requests.append((self.time, self.context.turn, intern(self.model), usage[:]))
+    def add_request(self, usage: Usage, request_id: str = "") -> None:
+        self.requests.append(Request(self.time, self.context.turn, intern(self.model), usage))
         self.request_ids.append(request_id)
         self.context.request_count += 1
 
-    def set_usage(self, request: int, usage: Counts, model: str = "") -> None:
-        time, turn, named, _usage = self.requests[request]
-        self.requests[request] = time, turn, intern(model) or named, usage[:]
+    def set_usage(self, request: int, usage: Usage, model: str = "") -> None:
+        was = self.requests[request]
+        self.requests[request] = Request(was.time, was.turn, intern(model) or was.model, usage)
 
     def add_side_request(
         self,
         kind: str,
-        usage: Counts,
+        usage: Usage,
         model: str = "",
         side_id: str = "",
         *,
         key: Hashable = None,
     ) -> None:
         """A later one with the same `key` or id replaces it."""
-        last = len(self.requests) - 1
-        record = SideRecord(self.time, model or self.model, usage[:], kind, side_id, last)
-        self.side_requests[key or side_id or len(self.side_requests)] = tuple(record)
+        request = SideRequest(self.time, model or self.model, usage, kind)
+        record = SideRecord(request, side_id, len(self.requests) - 1)
+        self.side_requests[key or side_id or len(self.side_requests)] = record
 
     def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
         """Returns the call as text, for the reply that made it."""
@@ -256,21 +253,21 @@ class SessionBuilder:
         source = arguments if isinstance(arguments, str) else to_json(arguments or {})
         parsed = arguments if isinstance(arguments, dict) else None
         self.open_calls.setdefault(call_id, []).append(
-            (tool, source, len(self.requests) - 1, parsed)
+            OpenCall(tool, source, len(self.requests) - 1, parsed)
         )
         return [tool, source]
 
     def add_compaction(
-        self, kind: str, removed: int, added: int, usage: Counts | None = None, **details: Any
+        self, kind: str, removed: int, added: int, usage: Usage | None = None, **details: Any
     ) -> None:
         """The `details` are further fields of a `Compaction`."""
-        made = Compaction(kind, len(self.requests), removed, added, time=self.time, **details)
-        self.compactions.append(tuple((made._asdict() | {"usage": usage and usage[:]}).values()))
+        made = Compaction(kind, len(self.requests), removed, added, usage, self.time, **details)
+        self.compactions.append(made)
 
     def add_prompt(self) -> None:
         """The user has typed one."""
         if not self.facts.get("is_subagent"):
-            self.prompts.append((self.time, len(self.requests)))
+            self.prompts.append(Prompt(self.time, len(self.requests)))
 
     def part(self, label: str, blocks: list[str], result: int = -1, name: str = "") -> list[Part]:
         """No part at all for no text."""
@@ -295,8 +292,8 @@ class SessionBuilder:
         """A `part` whose text is kept once, however often the log repeats it."""
         key = signature(label, "\0".join(blocks))
         if key not in self.recurring:
-            self.recurring[key] = tuple(map(tuple, self.part(label, blocks)))
-        return list(map(Part._make, self.recurring[key]))
+            self.recurring[key] = self.part(label, blocks)
+        return list(self.recurring[key])
 
     def tool_parts(self, definitions: Iterable[Row]) -> list[Part]:
         """Record the definitions of the tools on offer."""
@@ -329,19 +326,19 @@ class SessionBuilder:
             call.path,
             meaning.other_reads,
             self.texts.add(changed) if changed else None,
-            (intern(origin.tool), origin.command, failed),
+            origin,
             self.time,
             self.context.turn,
             request,
             self.texts.add(blocks),
-            tuple(text_stats),
+            text_stats,
             engine,
             notes,
             self.is_cut_late(blocks),
         )
         self.answers[call_id] = record.same_id_before + 1
         count_result(self.sizes_by_tool, record.tool, text_stats.tokens)
-        self.latest_results.append(tuple(record))
+        self.latest_results.append(record)
         self.has_markers |= bool(engine or notes) or fetches_snapshot(origin, call)
         if len(self.latest_results) == _BATCH_RESULTS:
             self._close_batch()
@@ -359,11 +356,11 @@ class SessionBuilder:
         calls = self.open_calls.pop(call_id, None)
         if not calls:
             self.note_gap(NO_CALL)
-            return "unknown", "{}", len(self.requests) - 1, None
+            return OpenCall("unknown", "{}", len(self.requests) - 1)
         if len(calls) == 1:
             return calls[0]
         # Of calls that share an id, those of earlier requests were never answered.
-        call, *others = (call for call in calls if call[2] == calls[-1][2])
+        call, *others = (call for call in calls if call.request == calls[-1].request)
         if others:
             self.open_calls[call_id] = others
         return call

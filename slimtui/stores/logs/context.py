@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable
 from struct import Struct
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from slimtui.stores.model import NEVER
 from slimtui.stores.records import ENTRY_FIELDS, ENTRY_TYPE, ENTRY_WIDTH, LABELS
@@ -55,16 +55,12 @@ class ContextReplay:
         self.names: dict[Hashable, int] = {}
         self.entry_names = {"": 0}
         self.next_place = 0
-        self.steps: list[tuple[int, list[int]]] = [(NO_STEP, [])]
-        """Each step's parent and places."""
+        self.step_parents = [NO_STEP]
+        self.step_places: list[list[int]] = [[]]
         self.step = 0
         self.returns = 0
         self.last_stop = 0
         self.standing: dict[str, list[int]] = {}
-
-    def state(self) -> dict[str, Any]:
-        """All but `entries`, as plain data."""
-        return {name: value for name, value in vars(self).items() if name != "entries"}
 
     def append(self, parts: list[Part], name: Hashable = None) -> int:
         """Returns the node's place. An odd place is left free before each."""
@@ -113,8 +109,9 @@ class ContextReplay:
             self._fill(place, parts)
 
     def new_step(self, parent: int, kept: Iterable[int] = ()) -> int:
-        self.steps.append((parent, list(kept)))
-        return len(self.steps) - 1
+        self.step_parents.append(parent)
+        self.step_places.append(list(kept))
+        return len(self.step_parents) - 1
 
     def begin_step(self) -> None:
         self.step = self.new_step(self.step)
@@ -148,7 +145,7 @@ class ContextReplay:
         Returns the tokens removed, or None if that would bring back too much.
         """
         left, entered = (
-            {place for each in path for place in self.steps[each][1] if place in self.nodes}
+            {place for each in path for place in self.step_places[each] if place in self.nodes}
             for path in self._paths(step)
         )
         returning = sorted(entered - left)
@@ -182,10 +179,10 @@ class ContextReplay:
         while here != target:
             if here > target:
                 own.append(here)
-                here = self.steps[here][0]
+                here = self.step_parents[here]
             else:
                 others.append(target)
-                target = self.steps[target][0]
+                target = self.step_parents[target]
         return own, others
 
     def _index(self, place: int) -> int | None:
@@ -193,7 +190,7 @@ class ContextReplay:
         return index if index < len(self.places) and self.places[index] == place else None
 
     def _add(self, place: int, parts: list[Part], name: Hashable) -> None:
-        self.steps[self.step][1].append(place)
+        self.step_places[self.step].append(place)
         self._fill(place, parts)
         if name is not None:
             self.names[name] = place

@@ -38,7 +38,7 @@ def read_log(
 
     `announce` gets the sources whenever another joins them, before any of its text is kept.
     """
-    path, size = sources[0].path, sources[0].stamp[0]
+    path, size = sources[0].path, sources[0].stamp.size
     with open(path, "rb") as file:
         try:
             return _Pass(sources, readers, texts, announce).read(file, size, before, advance)
@@ -161,7 +161,7 @@ class _Pass:
     def _rows(self, source: Source) -> Iterator[Row | None]:
         try:
             with open(source.path, "rb") as file:
-                for batch in (lines := LogLines(file, source.stamp[0], (0, 0))):
+                for batch in (lines := LogLines(file, source.stamp.size, (0, 0))):
                     yield from self._parse(batch)
                 yield from filter(None, self._parse(lines.rest))
         except OSError, SlimtuiError, NotUtf8:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -22,11 +22,13 @@ class NotUtf8(Exception):
     """A whole row is in another encoding, so the log has been saved again."""
 
 
-def row_parser(row_type: Any = Row) -> Callable[[bytes], list[Row | None]]:
-    """A function that gives the rows in some lines, with None for one that cannot be read.
+def only_fields(*names: str, **typed: Any) -> Any:
+    """The type of a row or object of which only these fields are read, which is quicker."""
+    return TypedDict("Fields", dict.fromkeys(names, Any) | typed, total=False)  # type: ignore[operator]
 
-    With a `TypedDict`, the fields that it lacks are passed over, which is quicker.
-    """
+
+def row_parser(row_type: Any = Row) -> Callable[[bytes], list[Row | None]]:
+    """A function that gives the rows in some lines, with None for one that cannot be read."""
     decode = msgspec.json.Decoder(row_type).decode_lines
 
     def parse(lines: bytes) -> list[Row | None]:

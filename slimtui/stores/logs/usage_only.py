@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from slimtui.stores.logs.builder import RowsOf, SessionBuilder
+from slimtui.stores.logs.builder import OpenCall, RowsOf, SessionBuilder
 from slimtui.stores.logs.context import ContextReplay, Part
 from slimtui.stores.logs.values import Row
 from slimtui.stores.texts import TextWriter
@@ -45,7 +45,7 @@ class UsageOnly(SessionBuilder):
         return []
 
     def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
-        self.open_calls.setdefault(call_id, []).append(("", "", len(self.requests) - 1, None))
+        self.open_calls.setdefault(call_id, []).append(OpenCall("", "", len(self.requests) - 1))
         return []
 
     def add_result(
