@@ -18,6 +18,9 @@ class CompactionFacts(NamedTuple):
     """Whether the summary's request carries those messages too."""
     uncached_share: float | None = None
     """Set if that request cannot use the cache: its size, as a share of what it summarises."""
+    pruning: tuple[int, int] | None = None
+    """Set if it first cuts each result above one size down to another, by the plugins' estimate,
+    and summarises only if that was not enough."""
 
 
 class DeferralFacts(NamedTuple):

@@ -17,7 +17,7 @@ Values = Mapping[str, Value]
 """By the key that `--set` takes."""
 Configured = Callable[[Settings], Settings]
 """Gives the user's values for a plugin, from its defaults."""
-LEAST_SHARE = 0.01
+_LEAST_SHARE = 0.01
 """Of the bill. A smaller saving is not worth a change."""
 
 
@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
     saved: float = 0
     """Net, if the agent does the same work."""
     least_saved: float = 0
-    """If it needs a quarter more requests in each session that gains a compaction."""
+    """If it needs more requests, as `Replay.more_requests` has it."""
     harm: Mapping[str, float] = {}
 
     @property
@@ -112,19 +112,14 @@ class Evidence[Survey](NamedTuple):
     estimate: Callable[[Choice], Estimate]
     money: Callable[[float], str]
     """Writes an amount."""
+    in_force: Choice | None = None
+    """What the agent's settings say; None if it has its default."""
+    share_now: float = 0
+    """Of the logged bill, what the agent saves already as it runs now."""
 
-    def gain(self, choice: Choice, present: Present) -> float:
-        """What a change to `choice` would add to the saving, as a share of the bill."""
-        return self.estimate(choice).share - present.share
-
-
-class Present(NamedTuple):
-    """How an agent runs now."""
-
-    choice: Choice | None = None
-    """What its settings say; None if it has its default."""
-    share: float = 0
-    """Of the logged bill, what that saves already."""
+    def is_worth(self, choice: Choice, least_share: float = _LEAST_SHARE) -> bool:
+        """Whether a change to it would save that much more of the bill."""
+        return self.estimate(choice).share - self.share_now >= least_share
 
 
 class Cost(NamedTuple):
@@ -180,10 +175,10 @@ class Lever[Survey]:
         """The settings worth trying, in the order of a curve."""
         return [Choice({option.key: value}) for option in self.options for value in option.trials]
 
-    def advise(self, evidence: Evidence[Survey], present: Present) -> Choice | None:
+    def advise(self, evidence: Evidence[Survey]) -> Choice | None:
         """By default the best of the trials, if it beats what is in force by enough."""
         best = max(self.trials(), key=lambda trial: evidence.estimate(trial).saved, default=None)
-        return best if best and evidence.gain(best, present) >= LEAST_SHARE else None
+        return best if best and evidence.is_worth(best) else None
 
     def can_switch_on(self, config: Configuration) -> bool:
         return all(option.key in config.controls for option in self.options)

@@ -1,6 +1,6 @@
 """A session's requests as sizes and rates, which one lever after another changes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from slimtui.bill.billing import Billing
 from slimtui.bill.charges import QUARTER_HOUR
 from slimtui.bill.money import Volume
 from slimtui.bill.price_list import size_class
-from slimtui.stores.model import NEVER, Request, Session, SideRequest
+from slimtui.stores.model import NEVER, Request, Session
 
 
 class Period(NamedTuple):
@@ -20,7 +20,7 @@ class Period(NamedTuple):
     since: float | None = None
     until: float | None = None
 
-    def has(self, moment: float | None) -> bool:
+    def has_time(self, moment: float | None) -> bool:
         if moment is None:
             return self.since is None and self.until is None
         return (self.since is None or self.since <= moment) and (
@@ -30,7 +30,7 @@ class Period(NamedTuple):
     def part_of(self, session: Session) -> Period | None:
         """`ALWAYS` if it holds the whole session, whose cached figures then serve any period."""
         start, end = session.started, session.ended
-        if self.has(start) and self.has(end):
+        if self.has_time(start) and self.has_time(end):
             return ALWAYS
         is_before = end and self.since and end < self.since
         return None if is_before or (start and self.until and start >= self.until) else self
@@ -66,6 +66,11 @@ class Sent(NamedTuple):
         return tuple.__new__(Sent, (size, hit, *self[2:]))
 
     @property
+    def pays_for_writes(self) -> bool:
+        """Whether the provider has so far billed any write to its cache."""
+        return self.most_plain < NEVER
+
+    @property
     def first_token_cost(self) -> float:
         """Of a token near the start of the prompt, which is the last to miss the cache."""
         if self.hit or not self.size:
@@ -93,12 +98,16 @@ class Replay:
     """One for each of `Session.requests`."""
     scales: Mapping[str, float]
     """By model, the billed tokens that an estimated one stands for."""
+    bill: float
+    """As logged, with the side requests."""
     extra_cost: float = 0
-    """Beyond these requests, such as that of side requests and summaries."""
+    """Beyond these requests, such as that of summaries."""
     harm: Mapping[str, float] = field(default_factory=dict)
     """By the keys of `Lever.harms`."""
     compactions: tuple[int, ...] = ()
     """The requests before which a lever would have had the context summarised."""
+    more_requests: float = 0
+    """The share that the agent may need beyond these, at the low end of a saving's range."""
 
     @property
     def facts(self) -> Facts:
@@ -127,38 +136,27 @@ class Replay:
 
 
 def logged_replay(session: Session, billing: Billing, period: Period) -> Replay:
-    side = sum(each.cost for each in _as_sent(session, session.side_requests, billing, period))
-    sent = list(_as_sent(session, session.requests, billing, period))
-    return Replay(session, sent, billing.scales, side)
-
-
-def _as_sent(
-    session: Session, requests: Sequence[Request | SideRequest], billing: Billing, period: Period
-) -> Iterator[Sent]:
     """What has no price, or is outside the period, costs nothing."""
     known: dict[object, Tariff] = {}
-    most_plain, hour_share = NEVER, 0.0
-    for request in requests:
+    sent, most_plain, hour_share = [], NEVER, 0.0
+    for request in session.requests:
         usage, time = request.usage, request.time
-        hit, miss = usage.hit or 0, usage.miss or 0
+        hit, miss, output = usage.hit or 0, usage.miss or 0, usage.output or 0
         if written := min(usage.write_5m + usage.write_1h, miss):
             most_plain, hour_share = miss - written, min(usage.write_1h / written, 1)
         else:
             most_plain = max(most_plain, miss)
-        tariff, is_counted = _FREE, period.has(time)
-        if is_counted:
-            start = size_class(request.model, hit + miss)
-            terms = usage.tier, usage.is_regional, usage.cost
-            key = request.model, time and time // QUARTER_HOUR, start, terms
-            if key not in known:
-                known[key] = _tariff(session, request, billing, start)
-            tariff = known[key]
-        yield Sent(hit + miss, hit, usage.output or 0, most_plain, hour_share, tariff, is_counted)
+        start, is_counted = size_class(request.model, hit + miss), period.has_time(time)
+        terms = usage.tier, usage.is_regional, usage.cost
+        key = request.model, time and time // QUARTER_HOUR, start, terms
+        if key not in known:
+            known[key] = _tariff(session, request, billing, start)
+        tariff = known[key] if is_counted else _FREE
+        sent.append(Sent(hit + miss, hit, output, most_plain, hour_share, tariff, is_counted))
+    return Replay(session, sent, billing.scales, sum(billing.bill([session], period).cost))
 
 
-def _tariff(
-    session: Session, request: Request | SideRequest, billing: Billing, start: int
-) -> Tariff:
+def _tariff(session: Session, request: Request, billing: Billing, start: int) -> Tariff:
     smaller = size_class(request.model, start - 1)
     below = _tariff(session, request, billing, smaller) if start else None
     return Tariff(billing.rates(session, request, start) or Volume(), start, below)

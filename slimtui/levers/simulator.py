@@ -11,14 +11,12 @@ from slimtui.agents.installing import Configuration
 from slimtui.bill.billing import Billing
 from slimtui.bill.prices import show_money
 from slimtui.levers import all_levers
-from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Present, Texts, add_up
+from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Texts, add_up
 from slimtui.levers.replay import ALWAYS, Period, Replay, logged_replay
 from slimtui.stores.cache import hashed
 from slimtui.stores.files import code_stamp
 from slimtui.stores.model import Session
 
-MORE_REQUESTS = 0.25
-"""What an agent that works from a summary may need, at the low end of a saving's range."""
 _CODE = ("agents", "engines", "levers")
 _KEPT_FIGURES = 400
 """For each session."""
@@ -35,7 +33,7 @@ class Advice(NamedTuple):
     estimate: Estimate
     """Of this lever alone, against the logs…"""
     over_default: Estimate | None
-    """…and against today's agent with nothing set, where that differs."""
+    """…and against the agent as it is set now, or else its default, where that differs."""
 
 
 class _Figures:
@@ -126,13 +124,13 @@ class Simulator:
         """For the sessions of one home: only what can be switched on there, and is not yet."""
         if not (lever.applies_to(agent) and lever.can_switch_on(config)):
             return None
-        in_force, default = lever.in_force(config), self.by_default(lever)
-        present = self.estimate(in_force) if in_force else default or Estimate()
-        choice = lever.advise(self.evidence(lever, agent), Present(in_force, present.share))
-        if choice is None:
+        in_force = lever.in_force(config)
+        now = self.estimate(in_force) if in_force else self.by_default(lever) or Estimate()
+        evidence = self.evidence(lever, agent)._replace(in_force=in_force, share_now=now.share)
+        if (choice := lever.advise(evidence)) is None:
             return None
         estimate = self.estimate(choice)
-        return Advice(lever, choice, estimate, default and estimate.over(default))
+        return Advice(lever, choice, estimate, estimate.over(now) if now.saved else None)
 
     def evidence(self, lever: Lever[Any], agent: Agent) -> Evidence[Any]:
         """For the lever's `notes` and `costs`, from this agent's sessions."""
@@ -177,8 +175,8 @@ class Simulator:
     def _work_out(self, choice: Choice, logged: Replay) -> tuple[Any, ...]:
         replay = self._act(choice, logged)
         saved = logged.cost - replay.cost
-        more = MORE_REQUESTS * (replay.cost - logged.extra_cost) if replay.compactions else 0
-        return tuple(Estimate(logged.cost, saved, saved - more, dict(replay.harm)))
+        least = saved - replay.more_requests * replay.cost
+        return tuple(Estimate(logged.bill, saved, least, dict(replay.harm)))
 
     def _calibration(self, lever: Lever[Any], agent: Agent) -> Any:
         key = lever.name, agent.name

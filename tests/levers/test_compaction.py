@@ -135,6 +135,46 @@ def test_a_compacted_prompt_leaves_the_dearer_rates_of_long_prompts():
     assert last.cost == pytest.approx(last.size * 0.3e-6 + 100 * 15e-6)
 
 
+def test_a_long_prompt_is_replayed_at_its_dearer_rates():
+    session = session_with([20_000, 250_000, 250_000])
+    session.requests = [each._replace(model="claude-sonnet-4-5") for each in session.requests]
+    logged = simulator_of(session).replay(session, choice())
+    assert logged.sent[-1].cost == pytest.approx(250_000 * 0.6e-6 + 100 * 22.5e-6)
+    assert logged.cost == pytest.approx(logged.bill)
+
+
+def compacting_at_its_peak(trigger):
+    cycle = range(50_000, 192_001, 2000)
+    session = session_with([20_000, *cycle, *cycle, *cycle[:9]])
+    starts = (1 + len(cycle), 1 + 2 * len(cycle))
+    session.compactions = [Compaction("summary", at, 0, 4000, trigger=trigger) for at in starts]
+    return session
+
+
+def test_an_added_compaction_takes_the_place_of_the_automatic_one_after_it():
+    found = simulator_of(compacting_at_its_peak("auto")).estimate(choice(compactAt=190_000))
+    assert found.harm["compactions"] == 0
+    assert found.least_saved == found.saved == pytest.approx(0, abs=0.1 * found.bill)
+    manual = simulator_of(compacting_at_its_peak("manual")).estimate(choice(compactAt=190_000))
+    assert manual.harm["compactions"] == 2
+
+
+@pytest.mark.parametrize("threshold", range(100_000, 200_000, 10_000))
+def test_a_context_that_outlives_a_real_compaction_stays_under_the_threshold(threshold):
+    session = compacting_at_its_peak("auto")
+    for each in simulator_of(session).replay(session, choice(compactAt=threshold)).sent:
+        assert 0 <= each.hit <= each.size <= threshold
+
+
+def test_dsh_prunes_large_results_first_and_summarises_once_none_is_left():
+    session = growing(140_000, step=10_000, agent="dsh")
+    add(session, "result", 31_422, 3).result = add(session, "result", "text", 3).result
+    replay = simulator_of(session).replay(session, choice(compactAt=100_000))
+    assert [each.size // 1000 for each in replay.sent[8:12]] == [100, 80, 90, 100]
+    assert (replay.sent[9].hit, replay.compactions) == (20_000, (12,))
+    assert replay.harm["prunings"] == 1
+
+
 def compacting(name):
     """It keeps 25,000 tokens, takes 30 seconds, and then grows twice as fast."""
     sizes = [*range(20_000, 60_000, 1000), *range(45_000, 95_000, 2000)]
@@ -180,6 +220,13 @@ def test_nothing_is_advised_for_a_small_gain_or_once_it_is_in_force():
         advice_for("compactAt", session, **advice_for("compactAt", session).choice.values) is None
     )
     assert advice_for("compactAt", session, compactAt=450_000)
+
+
+def test_a_threshold_that_is_set_is_what_the_advice_is_measured_against():
+    session = growing(500_000)
+    advice = advice_for("compactAt", session, compactAt=450_000)
+    now = simulator_of(session).estimate(choice(compactAt=450_000))
+    assert advice.over_default.saved == pytest.approx(advice.estimate.saved - now.saved)
 
 
 def test_nothing_is_advised_where_it_cannot_be_set():

@@ -67,6 +67,20 @@ def test_expired_caches_are_priced():
     assert f"(2) cost ${200_000 * (WRITE_5M - HIT):.2f}," in note
 
 
+def test_a_provider_without_a_cache_has_no_lifetime_to_choose_and_none_that_expired():
+    session = session_with([100_000] * 20, [600] * 20)
+    session.requests = [r._replace(usage=r.usage._replace(write_5m=0)) for r in session.requests]
+    assert saved(session, cacheLifetime="1h") == 0
+    assert lever_named("cacheLifetime").notes(evidence_of("cacheLifetime", session)) == []
+
+
+def test_five_minutes_are_advised_to_someone_on_an_hour_who_never_pauses():
+    session = growing(60_000, hours=True)
+    for in_force in ({}, {"cacheLifetime": "1h"}):
+        advice = advice_for("cacheLifetime", session, **in_force)
+        assert advice.choice.values == {"cacheLifetime": "5m"}
+
+
 def test_a_lifetime_is_not_advised_once_the_latest_session_has_it():
     old = session_with([100_000] * 20, [600] * 20)
     assert advice_for("cacheLifetime", old).choice.values == {"cacheLifetime": "1h"}
@@ -89,6 +103,25 @@ def test_only_rare_tools_are_advised_and_only_on_enough_sessions():
     assert "Workflow" in tools and "AskUserQuestion" not in tools
     assert advice_for("deferTools", *sessions[1:]) is None
     assert advice_for("deferTools", *sessions, deferTools=tools) is None
+
+
+def test_subagents_that_lack_a_tool_do_not_make_it_rare():
+    sessions = [calling("Workflow" if n < 3 else "Bash", 1, str(n)) for n in range(20)]
+    for session in sessions[5:]:
+        session.is_subagent = True
+    assert "Workflow" not in advice_for("deferTools", *sessions).choice.values["deferTools"]
+
+
+def test_a_saving_on_tools_that_the_log_does_not_define_says_so():
+    def harm(session):
+        found = simulator_of(session).estimate(choice(deferTools=("Workflow",)))
+        return found.saved > 0, "may not have carried" in lever_named("deferTools").harm(found)
+
+    session = growing(30_000)
+    assert harm(session) == (True, True)
+    features = text_features(["a tool " * 99])
+    session.tools = [ToolDefinition(name, features) for name in ("Workflow", "ToolSearch")]
+    assert harm(session) == (True, False)
 
 
 def test_logged_tools_are_deferred_only_where_the_model_can_load_them():

@@ -3,6 +3,8 @@
 from slimtui.agents.facts import CompactionFacts, Facts, ToolSwitch
 
 _WINDOW, _RESERVED, _RETAINED = 1_000_000, 321_536, 119_000
+_PRUNING = 2275, 1422
+"""A result of over 8,192 characters keeps 5,120."""
 _TOOL_ROWS = {
     "tool-workflow": (956, "workflow"),
     "tool-fs": (861, "read read_image edit write"),
@@ -34,7 +36,11 @@ def recent_tokens(threshold: int) -> int:
 
 FACTS = Facts(
     CompactionFacts(
-        default_threshold, restored_tokens=0, recent_tokens=recent_tokens, summarises_recent=False
+        default_threshold,
+        restored_tokens=0,
+        recent_tokens=recent_tokens,
+        summarises_recent=False,
+        pruning=_PRUNING,
     ),
     tool_switches=tuple(
         ToolSwitch(f"- {{id: {row}, disabled: true}}", tokens, tuple(tools.split()))

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from slimtui.engines.options import Option
 from slimtui.i18n import N_, _
-from slimtui.levers.base import Choice, Evidence, Inputs, Lever, Present
+from slimtui.levers.base import Choice, Evidence, Inputs, Lever
 lazy from slimtui.agents.base import Agent
 lazy from slimtui.levers.replay import Replay, Sent
 
@@ -38,10 +38,13 @@ class CacheLifetime(Lever[Survey]):
         return agent.facts().has_cache_lifetime
 
     def survey(self, logged: Replay) -> Survey:
+        has_cache = any(each.hit or each.pays_for_writes for each in logged.sent)
         losses = [
             request.cost - _kept_warm(request, before).cost
             for request, before, pause in _with_pauses(logged)
-            if pause > _lifetime(before) and 2 * request.hit < min(before.size, request.size)
+            if has_cache
+            and pause > _lifetime(before)
+            and 2 * request.hit < min(before.size, request.size)
         ]
         session = logged.session
         end = session.requests[-1].time if session.requests and not session.is_subagent else None
@@ -52,6 +55,7 @@ class CacheLifetime(Lever[Survey]):
         )
 
     def predict(self, replay: Replay, inputs: Inputs) -> Replay:
+        """Another provider's model, whose writes are free, has no lifetime to choose."""
         if replay.session.is_subagent:
             return replay
         lifetime = _seconds(inputs.choice)
@@ -59,17 +63,17 @@ class CacheLifetime(Lever[Survey]):
         for request, before, pause in _with_pauses(replay):
             if lifetime < pause <= _lifetime(before):
                 request = request._replace(hit=0)
-            elif _lifetime(before) < pause <= lifetime:
+            elif before.pays_for_writes and _lifetime(before) < pause <= lifetime:
                 request = _kept_warm(request, before)
             sent.append(request._replace(hour_share=lifetime == _SECONDS["1h"]))
         return replay.changed(sent)
 
-    def advise(self, evidence: Evidence[Survey], present: Present) -> Choice | None:
+    def advise(self, evidence: Evidence[Survey]) -> Choice | None:
         """With nothing set, the lifetime depends on the account, and the latest log shows it."""
-        best = super().advise(evidence, present)
+        best = super().advise(evidence)
         uses = [each["latest_use"] for each in evidence.surveys if each["latest_use"]]
         _time, lifetime = max(uses, default=(0, 0))
-        is_in_force = best and not present.choice and _seconds(best) == lifetime
+        is_in_force = best and not evidence.in_force and _seconds(best) == lifetime
         return None if is_in_force else best
 
     def action(self, choice: Choice) -> str:

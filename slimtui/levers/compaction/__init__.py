@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from slimtui.engines.options import Option
 from slimtui.i18n import N_, _
-from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Present, Values
+from slimtui.levers.base import Choice, Estimate, Evidence, Inputs, Lever, Values
 from slimtui.levers.compaction.calibration import Calibration, Survey, calibrate, survey
 lazy from slimtui.agents.base import Agent
 lazy from slimtui.levers.compaction.checking import mismatches
@@ -65,14 +65,14 @@ class CompactAt(Lever[Survey]):
         threshold = facts and facts.default_threshold(session.context_window)
         return {KEY: threshold} if threshold else {}
 
-    def advise(self, evidence: Evidence[Survey], present: Present) -> Choice | None:
+    def advise(self, evidence: Evidence[Survey]) -> Choice | None:
         """The highest threshold that gets most of the best gain, and beats the agent's default."""
         shares = [(trial, evidence.estimate(trial).share) for trial in self.trials()]
         best = max(share for _trial, share in shares)
-        above_default = 0 if present.choice else present.share + _LEAST_CHANGE
+        above_default = 0 if evidence.in_force else evidence.share_now + _LEAST_CHANGE
         enough = max(_ENOUGH_OF_THE_BEST * best, above_default)
         highest = next((trial for trial, share in reversed(shares) if share >= enough), None)
-        is_worth_it = highest and evidence.gain(highest, present) >= _LEAST_CHANGE
+        is_worth_it = highest and evidence.is_worth(highest, _LEAST_CHANGE)
         return highest if is_worth_it and best >= _LEAST_BEST_SHARE else None
 
     def signs_of_being_ignored(self, choice: Choice, sessions: Sequence[Session]) -> list[str]:
@@ -81,7 +81,7 @@ class CompactAt(Lever[Survey]):
         return list(mismatches(threshold, sessions))
 
     def hides(self, estimate: Estimate) -> bool:
-        return bool(estimate.harm.get("compactions"))
+        return bool(estimate.harm.get("compactions") or estimate.harm.get("prunings"))
 
     def action(self, choice: Choice) -> str:
         return _("Compact at {tokens:,} tokens").format(tokens=choice.values[KEY])
@@ -92,6 +92,8 @@ class CompactAt(Lever[Survey]):
         words = _("summaries hide detail: {compactions:,.0f} more, {minutes:,.0f} minutes waiting")
         if "editsAtRisk" in estimate.harm:
             words += _(", {editsAtRisk:,.0f} edits at risk")
+        if estimate.harm.get("prunings"):
+            words += _("; prunings of large results: {prunings:,.0f}")
         return words.format(**estimate.harm)
 
     def notes(self, evidence: Evidence[Survey]) -> list[str]:

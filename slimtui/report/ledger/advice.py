@@ -118,9 +118,12 @@ def saving(estimate: Estimate, bill: Bill) -> str:
 
 def caveat_sentences(ranking: Ranking) -> list[Sentence]:
     """What a reader of the list should know, and what else the levers found."""
-    words = _("Against {agent}'s default today, no. {number} saves {share}.")
     against = [
-        words.format(agent=e.where.agent.title, number=number, share=share_range(e.over_default))
+        (
+            _("Against {agent} as it is set now, no. {number} saves {share}.")
+            if e.lever.in_force(e.where.workspace.config)
+            else _("Against {agent}'s default today, no. {number} saves {share}.")
+        ).format(agent=e.where.agent.title, number=number, share=share_range(e.over_default))
         for number, e in enumerate(ranking.advised, 1)
         if e.over_default
     ]
