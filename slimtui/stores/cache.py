@@ -35,6 +35,7 @@ _SETUP = """
     PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS kept (log, name, data, PRIMARY KEY (log, name));
 """
+_MATCHING = "FROM kept WHERE log = ? AND name GLOB ?"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -146,19 +147,17 @@ class LogCache:
         saved = self._checksum(name, data, version) + data
         done = self._cache.run("REPLACE INTO kept VALUES (?, ?, ?)", self.key, name, saved)
         if name.startswith(DERIVED):
-            oldest = "SELECT rowid FROM kept WHERE log = ? AND name GLOB ? ORDER BY rowid DESC"
+            oldest = f"SELECT rowid {_MATCHING} ORDER BY rowid DESC"
             statement = f"DELETE FROM kept WHERE rowid IN ({oldest} LIMIT -1 OFFSET ?)"
             self._cache.run(statement, self.key, f"{DERIVED}*", KEPT_DERIVED)
         return done is not None
 
-    def has(self, name: str) -> bool:
-        return bool(
-            self._cache.run("SELECT 1 FROM kept WHERE log = ? AND name = ?", self.key, name)
-        )
+    def has(self, pattern: str) -> bool:
+        return bool(self._cache.run(f"SELECT 1 {_MATCHING} LIMIT 1", self.key, pattern))
 
     def delete(self, pattern: str = "*") -> None:
-        statement = "DELETE FROM kept WHERE log = ? AND name GLOB ? RETURNING 1"
-        if self._cache.run(statement, self.key, pattern):
+        if self.has(pattern):
+            self._cache.run(f"DELETE {_MATCHING}", self.key, pattern)
             self._cache.has_deleted = True
 
     def sources(self) -> list[Source]:

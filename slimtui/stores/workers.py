@@ -1,6 +1,6 @@
 """Other processes that work ahead of this one.
 
-They start from the far end of the same list of jobs, and this process finds their answers, in the
+They start from the far end of the same list of tasks, and this process finds their answers, in the
 cache or sent back, when it gets there. So nothing waits for a worker, and one that fails or cannot
 start costs nothing. They are plain subprocesses because `multiprocessing` imports the main module
 again and needs a real `sys.stderr`, which a running Textual app has replaced.
@@ -24,17 +24,17 @@ MAX_WORKERS = 3
 
 
 @contextmanager
-def helpers_running[Job](
-    function: Callable[[Job], object], jobs: Sequence[Job], most: int = MAX_WORKERS
-) -> Iterator[dict[Job, bytes]]:
-    """Call `function` on the `jobs` in up to `most` processes, last job first, until the exit.
+def helpers_running[Task](
+    function: Callable[[Task], object], tasks: Sequence[Task], most: int = MAX_WORKERS
+) -> Iterator[dict[Task, bytes]]:
+    """Call `function` on the `tasks` in up to `most` processes, last task first, until the exit.
 
-    The caller does the same jobs from the first. Both arguments must be fit for `pickle`. The
+    The caller does the same tasks from the first. Both arguments must be fit for `pickle`. The
     dictionary fills with those answers that are bytes.
     """
-    later = jobs[:0:-1]
+    later = tasks[:0:-1]
     count = min(most, MAX_WORKERS, (os.process_cpu_count() or 1) - 1, len(later))
-    answers: dict[Job, bytes] = {}
+    answers: dict[Task, bytes] = {}
     with ExitStack() as stack:
         for number in range(count):
             with suppress(OSError, pickle.PicklingError):
@@ -42,13 +42,13 @@ def helpers_running[Job](
         yield answers
 
 
-def _start[Job](
-    function: Callable[[Job], object],
-    jobs: Sequence[Job],
-    answers: dict[Job, bytes],
+def _start[Task](
+    function: Callable[[Task], object],
+    tasks: Sequence[Task],
+    answers: dict[Task, bytes],
     stack: ExitStack,
 ) -> None:
-    message = pickle.dumps((function, jobs, gc.get_threshold()))
+    message = pickle.dumps((function, tasks, gc.get_threshold()))
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         bufsize=0,
@@ -77,16 +77,16 @@ def _talk(worker: Any, message: bytes, answers: dict[Any, bytes]) -> None:
 
 def _work() -> None:
     with collector_paused():
-        function, jobs, thresholds = pickle.load(sys.stdin.buffer)
+        function, tasks, thresholds = pickle.load(sys.stdin.buffer)
         gc.set_threshold(*thresholds)
     # On Windows, loading an extension would wait for a read of the standard input to end.
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     threading.Thread(target=_exit_with_parent, args=(pipe,), daemon=True).start()
-    for job in jobs:
+    for task in tasks:
         with suppress(OSError, SlimtuiError):
-            if isinstance(answer := function(job), bytes):
-                pickle.dump((job, answer), sys.stdout.buffer)
+            if isinstance(answer := function(task), bytes):
+                pickle.dump((task, answer), sys.stdout.buffer)
                 sys.stdout.buffer.flush()
     os._exit(0)
 
