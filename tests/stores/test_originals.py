@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import slimtui
-from slimtui.agents.dsh.cordis import load_config
+from slimtui.agents.dsh.cordis.config import load_config
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store, refresh
 from slimtui.engines.token_slimmer import SNAPSHOT_FOLDER

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 lazy from compression import zstd
 
-from slimtui.agents.dsh.cordis.config import Config
-from slimtui.agents.dsh.cordis.layers import Layer, Reader
+from slimtui.agents.dsh.cordis.config import Config, list_profiles
+from slimtui.agents.dsh.cordis.layers import Layer
 from slimtui.agents.dsh.cordis.patch_file import INSERT, PatchFile
 from slimtui.agents.dsh.facts import default_threshold, recent_tokens
 from slimtui.agents.installing import Control, check_range
@@ -38,7 +38,7 @@ def control(config: Config, chosen_profile: str | None) -> Control:
 
 
 def _read(config: Config) -> int | None:
-    row = _WEB_ROW if _is_web(config.profile, config.layers) else _ROW
+    row = _WEB_ROW if _is_web(config) else _ROW
     ratio = _row_config(config.layers, row)[1].get("thresholdRatio")
     if not (isinstance(ratio, int | float) and 0 < ratio <= 1):
         return None
@@ -58,30 +58,29 @@ def _write(config: Config, chosen: str | None, draft: Draft, tokens: int) -> Non
     check_range("compactAt", tokens, _LEAST, _latest_threshold(window))
     # Unless less is retained than the threshold, dsh silently stops compacting.
     values = {"thresholdRatio": tokens / window, "retainTokens": recent_tokens(tokens)}
-    reader = Reader(config.home, draft.now)
-    profiles = {name: reader.layers(name) for name in ([chosen] if chosen else config.profiles)}
-    web = [layers for name, layers in profiles.items() if _is_web(name, layers)]
-    plain = [layers for layers in profiles.values() if layers not in web]
-    if not (chosen or any(_row_config(layers[:-1], _ROW)[0] for layers in plain)):
-        plain = [reader.layers(None)]
-    for layers in plain:
-        _write_row(draft, layers, values)
+    names = [chosen] if chosen else list_profiles(config.home)
+    profiles = [Config(config.home, name, draft.now) for name in names]
+    plain = [profile for profile in profiles if not _is_web(profile)]
+    if not (chosen or any(_row_config(profile.layers[:-1], _ROW)[0] for profile in plain)):
+        plain = [Config(config.home, None, draft.now)]
+    for profile in plain:
+        _write_row(draft, profile, values)
     # A home with no profile yet may get either kind.
-    for layers in web if profiles else plain:
-        file = PatchFile(_own_layer(layers).path)
+    for profile in filter(_is_web, profiles) if profiles else plain:
+        file = PatchFile(profile.own_layers[0].path)
         draft.put(file, (INSERT, _WEB_ROW), _installed_plugin(config).as_uri())
         draft.put(file, (_WEB_ROW, "config"), values)
 
 
-def _write_row(draft: Draft, layers: Sequence[Layer], values: dict[str, Any]) -> None:
-    source, present = _row_config(layers, _ROW)
+def _write_row(draft: Draft, config: Config, values: dict[str, Any]) -> None:
+    source, present = _row_config(config.layers, _ROW)
     if "retainRatio" in present:
         # dsh refuses a config that says in both ways what to retain.
         retained = round(values["thresholdRatio"] * _RETAINED_SHARE, 4)
         values = {"thresholdRatio": values["thresholdRatio"], "retainRatio": retained}
     if source is None or source.bundle:
         # dsh replaces a config whole, so a new one restates the bundle's.
-        source, values = _own_layer(layers), present | values
+        source, values = config.own_layers[0], present | values
     for key, value in values.items():
         draft.put(PatchFile(source.path), (_ROW, "config", key), value)
 
@@ -96,13 +95,9 @@ def _row_config(layers: Sequence[Layer], row: str) -> tuple[Layer | None, dict[s
     return None, {}
 
 
-def _own_layer(layers: Sequence[Layer]) -> Layer:
-    """The profile's file; with no profile, the home's."""
-    return next(layer for layer in layers if not layer.bundle)
-
-
-def _is_web(profile: str | None, layers: Sequence[Layer]) -> bool:
-    return profile == "web" or any(layer.bundle.endswith("/dsh-web-app") for layer in layers)
+def _is_web(config: Config) -> bool:
+    bundles = (layer.bundle for layer in config.layers)
+    return config.profile == "web" or any(name.endswith("/dsh-web-app") for name in bundles)
 
 
 def _windows(home: Path) -> list[int]:

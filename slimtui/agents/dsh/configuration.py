@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from slimtui.agents.dsh import compact_at
-from slimtui.agents.dsh.cordis.config import Config, load_config, readable_profiles
-from slimtui.agents.dsh.cordis.layers import LIVE_ID, PATCH_FILE, PLUGINS, Entry, Reader
+from slimtui.agents.dsh.cordis.config import Config, list_profiles, load_config, readable_profiles
+from slimtui.agents.dsh.cordis.layers import LIVE_ID, PATCH_FILE, PLUGINS, Entry
 from slimtui.agents.dsh.cordis.patch_file import INSERT, PatchFile
 from slimtui.agents.installing import Configuration, Control, ControlValues, Plan, Question
 from slimtui.agents.installing.agent_home import other_slimmers_problem
@@ -19,7 +19,6 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import N_, _
 lazy from slimtui.agents.dsh.cordis.applying import plan_change
-lazy from slimtui.agents.dsh.cordis.rewrite import target_layer
 lazy from slimtui.agents.installing.draft import Draft
 
 _SHIM = Path(__file__).with_name("shim") / "shim.mjs"
@@ -50,11 +49,12 @@ class DshConfiguration(AgentConfiguration):
         super().__init__(home, profile)
         self.cordis = load_config(self.home, profile)
         self.seen = self.cordis.seen
-        self.profile, self.profiles = self.cordis.profile, self.cordis.profiles
+        self._is_mounted = self.cordis.runs(LIVE_ID)
+        self.profile, self.profiles = self.cordis.profile, list_profiles(self.home)
 
     @property
     def is_on(self) -> bool:
-        return self.cordis.runs(LIVE_ID)
+        return self._is_mounted
 
     @property
     def is_for_every_session(self) -> bool:
@@ -82,7 +82,10 @@ class DshConfiguration(AgentConfiguration):
     def plugin_settings(self, defaults: Settings, lenient: bool) -> Settings:
         if defaults.engine not in PLUGINS:
             return defaults
-        return self.cordis.plugin(defaults.engine).settings(defaults, lenient)
+        settings, rejected = self.cordis.plugin(defaults.engine).over(defaults)
+        if rejected and not lenient:
+            raise next(iter(rejected.values()))
+        return settings
 
     def source(self, engine_name: str) -> str:
         if self.has_live_settings(engine_name):
@@ -114,7 +117,7 @@ class DshConfiguration(AgentConfiguration):
         if self.chosen_profile or not self._goes_to_plugin(engine_name):
             return []
         files = {
-            config.profile: target_layer(config, entry).path
+            config.profile: config.layer_to_edit(entry).path
             for config in readable_profiles(self.home)
             if (entry := config.entries.find(engine_name)) and not entry.disabled
         }
@@ -141,9 +144,8 @@ class DshConfiguration(AgentConfiguration):
         return super().plan_apply(None, controls=controls) if controls else plan
 
     def files_to_undo(self) -> list[Path]:
-        chosen = [layer.path for layer in self.cordis.layers if not layer.bundle]
-        patches = chosen if self.chosen_profile else [file.path for file in self.user_files()]
-        return [self.settings_file, *patches]
+        profiles = [self.chosen_profile] if self.chosen_profile else self.profiles
+        return [self.settings_file, *map(self._patch_file, (*profiles, None))]
 
     def user_files(self) -> list[SettingsFile]:
         return [PatchFile(self._patch_file(profile)) for profile in (*self.profiles, None)]
@@ -201,21 +203,12 @@ class DshConfiguration(AgentConfiguration):
         self, draft: Draft, mounts: list[str | None]
     ) -> dict[tuple[Path, str], Entry]:
         """By the file in which a row can disable each, and its id."""
-        home_file = self._patch_file(None)
-        configs = [
-            c
-            for c in readable_profiles(self.home, assumed=draft.now)
-            if None in mounts or c.profile in mounts
-        ]
-        configs.append(
-            Config(self.home, None, (), Reader(self.home, draft.now).layers(None), draft.now)
-        )
+        profiles = readable_profiles(self.home, assumed=draft.now)
+        configs = [config for config in profiles if None in mounts or config.profile in mounts]
         found = {}
-        for config in configs:
+        for config in (*configs, Config(self.home, None, draft.now)):
             for entry in config.entries.running_slimmers():
                 rows = (entry.insert, entry.winner("disabled"))
-                is_at_home = any(row and row.layer.path == home_file for row in rows)
-                found[home_file if is_at_home else self._patch_file(config.profile), entry.id] = (
-                    entry
-                )
+                is_at_home = any(row and row.layer is config.layers[-1] for row in rows)
+                found[self._patch_file(None if is_at_home else config.profile), entry.id] = entry
         return found

@@ -10,7 +10,7 @@ from slimtui.engines import token_slimmer
 from slimtui.errors import SlimtuiError
 from slimtui.recovery.locations import LIVE_FOLDER
 from slimtui.stores.files import scan
-lazy from slimtui.agents.dsh.cordis import load_config
+lazy from slimtui.agents.dsh.cordis.config import load_config
 
 _PATCH_FILE = "cordis.patch.yml"
 

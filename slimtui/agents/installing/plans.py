@@ -21,6 +21,7 @@ from slimtui.agents.installing.files import (
 from slimtui.agents.live_files import FOLDER
 from slimtui.atomic import write_atomically
 from slimtui.decoding import decode_text
+from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
@@ -111,7 +112,14 @@ class Plan(NamedTuple):
     """The files that it was worked out from."""
 
     @classmethod
-    def to_apply(cls, changes: Iterable[Change], notes: Iterable[str]) -> Plan:
+    def to_apply(
+        cls, changes: Iterable[Change], settings: Settings | None, notes: Iterable[str] = ()
+    ) -> Plan:
+        notes = list(notes)
+        if settings and (settings.intent or settings.content_type):
+            notes.append(
+                _("Intent and the type override are not plugin options, and are not written.")
+            )
         outcome = _("Nothing to change: the config already has these settings.")
         return cls(tuple(changes), notes=tuple(notes), outcome=outcome)
 

@@ -34,7 +34,7 @@ class AgentConfiguration(AgentHome):
         unset: Collection[str] = (),
         controls: ControlValues = frozendict(),
     ) -> Plan:
-        live, plan = self.stored, Plan.to_apply((), ())
+        live, plan = self.stored, Plan.to_apply((), None)
         if self.is_on and self.settings_problem:
             return Plan(refusal=self.settings_problem)
         if settings:
@@ -44,7 +44,7 @@ class AgentConfiguration(AgentHome):
             known = settings.options.keys() | (set(unset) - live.options.get(name, {}).keys())
             defaults = {key: settings.option(key).default for key in unset if key in known}
             settings = settings.with_values(defaults)
-            plan = Plan.to_apply(self._changes(settings), _notes_on(settings))
+            plan = Plan.to_apply(self._changes(settings), None, _notes_on(settings))
             if plan.changes or settings.changes().keys() != live.options.get(name, {}).keys():
                 live = live.with_settings(settings)
                 live = live._replace(engine=name) if name in ENGINE_NAMES else live

@@ -1,14 +1,20 @@
 """The plan that gives a plugin's row in cordis.patch.yml other settings."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from slimtui.agents.dsh.cordis.config import Config, PluginConfig
+from slimtui.agents.dsh.cordis.config import Config, list_profiles
 from slimtui.agents.dsh.cordis.document import Script
-from slimtui.agents.dsh.cordis.layers import PATCH_FILE, PLUGINS, SLIMMER_PACKAGE, SUITE_PACKAGE
+from slimtui.agents.dsh.cordis.layers import (
+    PATCH_FILE,
+    PLUGINS,
+    SLIMMER_PACKAGE,
+    SUITE_PACKAGE,
+    Entry,
+)
+from slimtui.agents.dsh.cordis.patch_file import PatchFile
 from slimtui.agents.dsh.cordis.render import Renderer
-from slimtui.agents.dsh.cordis.rewrite import rewrite, target_layer
+from slimtui.agents.dsh.cordis.splice import Editor
 from slimtui.agents.installing.files import encode_like
 from slimtui.agents.installing.plans import Change, Edit, Plan
 from slimtui.decoding import decode
@@ -19,62 +25,67 @@ from slimtui.i18n import _
 
 
 def plan_change(
-    config: Config, settings: Settings, assigned: Collection[str] = (), unset: Collection[str] = ()
+    config: Config, settings: Settings, assigned: Collection[str], unset: Collection[str]
 ) -> Plan:
-    plugin = config.plugin(settings.engine)
-    current = plugin.settings(Settings(settings.engine, settings.options.values()), lenient=True)
-    values = settings.changes(current)
+    name = settings.engine
+    plugin, entry = config.plugin(name), config.entries.find(name)
+    current, rejected = plugin.over(Settings(name, settings.options.values()))
+
+    def was(key: str) -> str:
+        if plugin.is_unknown(key):
+            return _("unknown (!!js)")
+        if key in current.options and not _overlaps(key, rejected):
+            return spell(current[key])
+        return Renderer().inline(plugin.config[key]) if key in plugin.config else _("invalid")
+
     # The command's dotted spelling, typed into the file, is a likely slip; naming the key mends it.
-    misspelt = [key for key in (*assigned, *unset) if f'"{key}"' in plugin.lines]
+    misspelt = [key for key in (*assigned, *unset) if f'"{key}"' in plugin.nodes]
+    values = settings.changes(current)
     for key in assigned:
-        if plugin.is_unknown(key) or key in misspelt or _is_rejected(plugin, current, key):
+        if plugin.is_unknown(key) or key in misspelt or _overlaps(key, rejected):
             values[key] = settings[key]
     values = {key: value for key, value in values.items() if key not in unset}
-    removed = [key for key in unset if any(_is_under(name, key) for name in plugin.lines)]
+    removed = [key for key in unset if any(_is_under(found, key) for found in plugin.nodes)]
     for key in set(unset).difference(removed, misspelt):
         settings.option(key)
     removed += [f'"{key}"' for key in misspelt]
-    changes = [Change(key, _was(plugin, current, key), spell(values[key])) for key in values]
-    changes += [Change(key, _was(plugin, current, key), _("not set")) for key in removed]
-    plan = Plan.to_apply(changes, _notes(config, settings))
+    changes = [Change(key, was(key), spell(value)) for key, value in values.items()]
+    changes += [Change(key, was(key), _("not set")) for key in removed]
+    plan = Plan.to_apply(changes, settings, config.warnings)
     try:
-        wanted = _wanted(config, settings.engine, values, removed)
-        plan = plan._replace(snippet=_snippet(config, settings.engine, wanted))
-        _check_installed(config, settings.engine)
-        _check_accepted(plugin, current, [*values, *removed])
-        return _with_edit(plan, config, settings.engine, wanted) if changes else plan
+        wanted = _whole_config(entry, values, removed)
+        plan = plan._replace(snippet=_snippet(entry, name, wanted))
+        if entry is None:
+            raise _not_installed(config, name)
+        for key, error in rejected.items():
+            if not _overlaps(key, [*values, *removed]):
+                problem = _(
+                    "{problem}\nThe plugin would not load with that. "
+                    "Mend it too, with slimtui apply --set KEY=VALUE or --unset KEY"
+                )
+                raise SlimtuiError(problem.format(problem=error))
+        if not changes:
+            return plan
+        edit = _edit(config, entry, wanted)
     except SlimtuiError as error:
         return plan._replace(refusal=str(error))
+    plan = plan._replace(notes=(*plan.notes, *_notes(config, entry, edit)))
+    return plan.with_edits([edit], config.seen, _("Written to {file}.").format(file=edit.path))
 
 
 def _is_under(key: str, section: str) -> bool:
     return key == section or key.startswith(f"{section}.")
 
 
-def _is_rejected(plugin: PluginConfig, defaults: Settings, key: str) -> bool:
-    """Whether the config holds something at `key`, or in place of its section, that is refused."""
-    lines = {k: n for k, n in plugin.lines.items() if _is_under(k, key) or _is_under(key, k)}
-    try:
-        replace(plugin, lines=lines).settings(defaults)
-    except SlimtuiError:
-        return True
-    return False
+def _overlaps(key: str, others: Iterable[str]) -> bool:
+    return any(_is_under(key, other) or _is_under(other, key) for other in others)
 
 
-def _was(plugin: PluginConfig, current: Settings, key: str) -> str:
-    if plugin.is_unknown(key):
-        return _("unknown (!!js)")
-    if key not in current.options or _is_rejected(plugin, current, key):
-        return Renderer().inline(plugin.config[key]) if key in plugin.config else _("invalid")
-    return spell(current[key])
-
-
-def _wanted(
-    config: Config, plugin: str, values: Mapping[str, object], removed: list[str]
+def _whole_config(
+    entry: Entry | None, values: Mapping[str, object], removed: list[str]
 ) -> dict[str, Any]:
-    """The whole `config` in effect, with the changes: dsh replaces it and never merges."""
-    entry = config.entries.find(plugin)
-    wanted = _section(entry.get("config") if entry else None, "config")
+    """The one in effect, with the changes: dsh replaces it and never merges."""
+    wanted = _section(entry and entry.get("config"), "config")
     for key in removed:
         section, _dot, name = key.partition(".")
         if key.startswith('"') or not name:
@@ -90,85 +101,58 @@ def _wanted(
 
 def _section(value: object, name: str) -> dict[str, Any]:
     if isinstance(value, Script):
-        raise SlimtuiError(
-            _(
-                "{key} is one !!js expression, so its other values cannot be kept; edit it by hand"
-            ).format(key=name)
+        problem = _(
+            "{key} is one !!js expression, so its other values cannot be kept; edit it by hand"
         )
+        raise SlimtuiError(problem.format(key=name))
     return dict(value) if isinstance(value, dict) else {}
 
 
-def _snippet(config: Config, plugin: str, wanted: dict[str, Any]) -> str:
-    entry = config.entries.find(plugin)
-    row: dict[str, Any] = {"id": entry.id if entry and entry.id else plugin}
-    if entry is None:
-        row = {"insert": [row | {"name": PLUGINS[plugin], "config": wanted}]}
-    else:
-        row["config"] = wanted
+def _snippet(entry: Entry | None, plugin: str, wanted: dict[str, Any]) -> str:
+    insert = {"insert": [{"id": plugin, "name": PLUGINS[plugin], "config": wanted}]}
+    row = {"id": entry.id or plugin, "config": wanted} if entry else insert
     return "\n".join([*Renderer().block([row]), ""])
 
 
-def _check_installed(config: Config, plugin: str) -> None:
-    if not config.plugin(plugin).installed:
-        profile = config.profile or "NAME"
-        package = (
-            f"path/to/{SLIMMER_PACKAGE}" if SLIMMER_PACKAGE in PLUGINS[plugin] else SUITE_PACKAGE
-        )
-        raise SlimtuiError(
-            _(
-                "{plugin} is not installed, so nothing is written. `slimtui on --engine {plugin}` "
-                "runs the same rules without it. Or install it with "
-                "`dsh plugin --profile {profile} add {package}`, then apply again. "
-                "If that adds no entry for it, paste the snippet into {file}"
-            ).format(
-                plugin=plugin,
-                profile=profile,
-                package=package,
-                file=config.home / "profiles" / profile / PATCH_FILE,
-            )
-        )
+def _not_installed(config: Config, plugin: str) -> SlimtuiError:
+    problem = _(
+        "{plugin} is not installed, so nothing is written. `slimtui on --engine {plugin}` "
+        "runs the same rules without it. Or install it with "
+        "`dsh plugin --profile {profile} add {package}`, then apply again. "
+        "If that adds no entry for it, paste the snippet into {file}"
+    )
+    profile = config.profile or "NAME"
+    package = f"path/to/{SLIMMER_PACKAGE}" if SLIMMER_PACKAGE in PLUGINS[plugin] else SUITE_PACKAGE
+    file = config.home / "profiles" / profile / PATCH_FILE
+    return SlimtuiError(problem.format(plugin=plugin, profile=profile, package=package, file=file))
 
 
-def _check_accepted(plugin: PluginConfig, current: Settings, replaced: list[str]) -> None:
-    """New values are checked already, but one that stays may be what the plugin rejects."""
-    staying = {
-        name: line
-        for name, line in plugin.lines.items()
-        if not any(_is_under(name, key) or _is_under(key, name) for key in replaced)
-    }
-    try:
-        replace(plugin, lines=staying).settings(current)
-    except SlimtuiError as error:
-        raise SlimtuiError(
-            _(
-                "{problem}\nThe plugin would not load with that. "
-                "Mend it too, with slimtui apply --set KEY=VALUE or --unset KEY"
-            ).format(problem=error)
-        ) from None
+def _edit(config: Config, entry: Entry, wanted: dict[str, Any]) -> Edit:
+    """Of the winning row where that changes nothing else; otherwise an override is added."""
+    layer = config.layer_to_edit(entry)
+    file, old = PatchFile(layer.path), config.seen[layer.path]
+    text = layer.text or file.new_text
+    render = Renderer(ascii_only=decode(old or b"", str(file.path)).codec != "utf-8")
+    rows = filter(None, (entry.winner("config"), *reversed(entry.rows)))
+    ways = [((*row.address, "config"), wanted) for row in rows if row.layer is layer][:1]
+    if entry.id and config.entries.by_id.get(entry.id) is entry:
+        ways.append(((len(file.rows(text)),), {"id": entry.id, "config": wanted}))
+    for address, value in ways:
+        try:
+            new = Editor(text, file, render).with_value(address, value)
+        except SlimtuiError:
+            continue
+        return Edit(file.path, old, encode_like(old, new, file.path), "apply")
+    raise file.not_editable()
 
 
-def _with_edit(plan: Plan, config: Config, plugin: str, wanted: dict[str, Any]) -> Plan:
-    entry = config.entries.find(plugin)
-    assert entry is not None
-    path = target_layer(config, entry).path
-    old = decode(config.seen[path] or b"", str(path))
-    text = rewrite(config, plugin, wanted, Renderer(ascii_only=old.codec != "utf-8"))
-    notes = list(plan.notes)
-    if config.profiles and path.parent == config.home:
-        notes.append(_("This is the home file, which applies to every profile."))
-    elif others := [name for name in config.profiles if name != config.profile]:
-        note = _("This is profile {name}; --profile chooses another: {others}")
-        notes.append(note.format(name=config.profile, others=", ".join(others)))
-    if old.codec.startswith(("utf-16", "utf-32")):
-        notes.append(_("The file keeps its encoding, but dsh reads only UTF-8: save it as that."))
-    edit = Edit(path, config.seen[path], encode_like(config.seen[path], text, path), "apply")
-    outcome = _("Written to {file}.").format(file=path)
-    return plan._replace(notes=tuple(notes)).with_edits([edit], config.seen, outcome)
-
-
-def _notes(config: Config, settings: Settings) -> Iterator[str]:
-    yield from config.warnings
-    if config.plugin(settings.engine).disabled:
+def _notes(config: Config, entry: Entry, edit: Edit) -> Iterator[str]:
+    if entry.disabled:
         yield _("The plugin's entry is disabled: its settings do nothing until you enable it.")
-    if settings.intent or settings.content_type:
-        yield _("Intent and the type override are not plugin options, and are not written.")
+    if config.profile and edit.path.parent == config.home:
+        yield _("This is the home file, which applies to every profile.")
+    elif others := [name for name in list_profiles(config.home) if name != config.profile]:
+        note = _("This is profile {name}; --profile chooses another: {others}")
+        yield note.format(name=config.profile, others=", ".join(others))
+    if decode(edit.old or b"", str(edit.path)).codec.startswith(("utf-16", "utf-32")):
+        yield _("The file keeps its encoding, but dsh reads only UTF-8: save it as that.")

@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from slimtui.agents.dsh.cordis.layers import (
     LIVE_ID,
@@ -14,41 +13,42 @@ from slimtui.agents.dsh.cordis.layers import (
     Composition,
     Entry,
     Layer,
-    Reader,
+    read_layers,
 )
 from slimtui.agents.installing.files import SeenFiles
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-lazy from slimtui.agents.dsh.cordis.document import Node, Script, fault
+lazy from slimtui.agents.dsh.cordis.document import Node, fault
 
 STOCK_PROFILES = ("web", "sdk", "headless", "acp")
 WHOLE_CONFIG = "config"
-"""The key in `PluginConfig.unknown` when one script gives the whole config."""
+"""The dotted key of a config that is one value, and no mapping."""
 
 
-@dataclass(frozen=True, slots=True)
 class PluginConfig:
-    installed: bool = False
-    disabled: bool = False
-    config: Mapping[str, Any] = field(default_factory=dict)
-    """The values that are written out, under dotted keys."""
-    unknown: Mapping[str, str] = field(default_factory=dict)
-    """The expression of each dotted key that `!!js` sets."""
-    source: Path | None = None
-    """The file whose `config` wins, else the one that inserts the plugin."""
-    lines: Mapping[str, int] = field(default_factory=dict)
-    """Where in `source` each key stands."""
+    def __init__(self, entry: Entry | None) -> None:
+        self.installed = entry is not None
+        self.disabled = bool(entry and entry.disabled)
+        row = entry and (entry.winner("config") or entry.insert)
+        self.source = row.layer.path if row else None
+        """The file whose `config` wins, else the one that inserts the plugin."""
+        root = row and row.node.children.get("config")
+        self.nodes = dict(_leaves(root)) if root and root.data is not None else {}
+        """By dotted key."""
+        self.unknown = {key: node.scripts for key, node in self.nodes.items() if node.scripts}
+        """The expressions of each key that `!!js` sets."""
+        self.config = {key: node.data for key, node in self.nodes.items() if not node.scripts}
 
     def is_unknown(self, key: str) -> bool:
         """Whether a script sets `key`, alone or with the keys around it."""
         return any(name in self.unknown for name in (key, key.partition(".")[0], WHOLE_CONFIG))
 
-    def settings(self, defaults: Settings, lenient: bool = False) -> Settings:
-        """`defaults` under this config. What the plugin rejects raises, unless `lenient`."""
-        settings = defaults
+    def over(self, defaults: Settings) -> tuple[Settings, Mapping[str, SlimtuiError]]:
+        """`defaults` under the values that the plugin accepts, and why it rejects the others."""
+        settings, rejected = defaults, {}
         sections = {key.partition(".")[0] for key in defaults.options if "." in key}
-        for key, line in self.lines.items():
+        for key, node in self.nodes.items():
             try:
                 if key in self.unknown:
                     if key not in sections and key != WHOLE_CONFIG:
@@ -57,31 +57,30 @@ class PluginConfig:
                     raise SlimtuiError(_("config must be a mapping of options"))
                 elif key.startswith('"'):
                     raise SlimtuiError(_("{key} must be nested, with no dot").format(key=key))
-                elif key not in sections or self.config[key] is not None:
-                    settings = settings.with_values({key: self.config[key]})
+                elif key not in sections or node.data is not None:
+                    settings = settings.with_values({key: node.data})
             except SlimtuiError as error:
-                if not lenient:
-                    raise fault(self.source, line, str(error)) from None
-        return settings
+                rejected[key] = fault(self.source, node.line, str(error))
+        return settings, rejected
 
 
 class Config:
-    """One profile's layers as they were when read."""
+    """One profile's layers as they were when read. `assumed` stands in for what files hold."""
 
-    def __init__(
-        self,
-        home: Path,
-        profile: str | None,
-        profiles: Sequence[str],
-        layers: Sequence[Layer],
-        seen: SeenFiles,
-    ) -> None:
-        self.home = home
-        self.profile = profile
-        self.profiles = profiles
-        self.layers = layers
-        self.seen = seen
-        self.entries = Composition(layers)
+    def __init__(self, home: Path, profile: str | None, assumed: SeenFiles | None = None) -> None:
+        self.home, self.profile = home, profile
+        self.seen = SeenFiles(assumed or {})
+        self.layers = read_layers(home, profile, self.seen)
+
+    @cached_property
+    def entries(self) -> Composition:
+        """Raises for a file that would stop dsh from starting."""
+        return Composition(self.layers)
+
+    @property
+    def own_layers(self) -> list[Layer]:
+        """The user's: the profile's file if there is a profile, and then the home's."""
+        return [layer for layer in self.layers if not layer.bundle]
 
     @property
     def warnings(self) -> list[str]:
@@ -109,89 +108,57 @@ class Config:
         return entry is not None and not entry.disabled
 
     def plugin(self, plugin: str) -> PluginConfig:
-        entry = self.entries.find(plugin)
-        return _describe(entry) if entry else PluginConfig()
+        return PluginConfig(self.entries.find(plugin))
+
+    def layer_to_edit(self, entry: Entry) -> Layer:
+        """The user's file whose `config` wins, else the first of theirs that reaches the entry."""
+        rows = filter(None, (entry.winner("config"), entry.insert))
+        return next((row.layer for row in rows if not row.layer.bundle), self.own_layers[0])
 
 
 def load_config(home: Path, profile: str | None = None) -> Config:
-    """The config of `profile`; without one, of the profile most likely meant."""
-    profiles = _list_profiles(home)
+    """Of `profile`; else of the first that runs slimtui, or a plugin, or has one, or of any."""
+    profiles = list_profiles(home)
     if profile is None:
-        return _likeliest(home, profiles)
+        best = min(readable_profiles(home, ["token-slim", LIVE_ID]), key=_rank, default=None)
+        return best or Config(home, min(profiles, key=_stock_first, default=None))
     if profile not in profiles:
-        raise SlimtuiError(
-            _("there is no profile {name} in {home}; it has: {names}").format(
-                name=profile, home=home, names=", ".join(profiles) or _("none")
-            )
-        )
-    reader = Reader(home)
-    return Config(home, profile, profiles, reader.layers(profile), reader.seen)
+        problem = _("there is no profile {name} in {home}; it has: {names}")
+        names = ", ".join(profiles) or _("none")
+        raise SlimtuiError(problem.format(name=profile, home=home, names=names))
+    return Config(home, profile)
 
 
-def _list_profiles(home: Path) -> list[str]:
-    try:
-        folders = list((home / "profiles").iterdir())
-    except FileNotFoundError, NotADirectoryError:
-        return []
-    names = (folder.name for folder in folders if folder.is_dir())
-    return sorted(name for name in names if name != "node_modules" and not name.startswith("."))
+def list_profiles(home: Path) -> list[str]:
+    names = (folder.name for folder in home.glob("profiles/[!.]*/"))
+    return sorted(name for name in names if name != "node_modules")
 
 
 def readable_profiles(
     home: Path, naming: Sequence[str] = ("",), assumed: SeenFiles | None = None
 ) -> Iterator[Config]:
     """Stock names first. Parsing is slow, so `naming` passes over those with none of its words."""
-    profiles = _list_profiles(home)
-    for profile in _stock_first(profiles):
-        reader = Reader(home, assumed)
+    for profile in sorted(list_profiles(home), key=_stock_first):
         with suppress(SlimtuiError):
-            layers = reader.layers(profile)
-            if any(word in f"{one.bundle} {one.text}" for one in layers for word in naming):
-                yield Config(home, profile, profiles, layers, reader.seen)
+            config = Config(home, profile, assumed)
+            texts = [f"{layer.bundle} {layer.text}" for layer in config.layers]
+            if any(word in text for text in texts for word in naming) and config.entries:
+                yield config
 
 
-def _stock_first(profiles: list[str]) -> list[str]:
-    return list(dict.fromkeys([*(name for name in STOCK_PROFILES if name in profiles), *profiles]))
-
-
-def _likeliest(home: Path, profiles: list[str]) -> Config:
-    """The first profile that runs slimtui; else a plugin; else that has one; else the first."""
-    if best := min(readable_profiles(home, ["token-slim", LIVE_ID]), key=_rank, default=None):
-        return best
-    reader, first = Reader(home), next(iter(_stock_first(profiles)), None)
-    return Config(home, first, profiles, reader.layers(first), reader.seen)
+def _stock_first(profile: str) -> int:
+    return (*STOCK_PROFILES, profile).index(profile)
 
 
 def _rank(config: Config) -> tuple[bool, int]:
-    plugins = [config.plugin(name) for name in PLUGINS]
-    merits = [p.installed and not p.disabled for p in plugins] + [p.installed for p in plugins]
+    merits = [*map(config.runs, PLUGINS), *(config.plugin(name).installed for name in PLUGINS)]
     return not config.runs(LIVE_ID), [*merits, True].index(True)
 
 
-def _describe(entry: Entry) -> PluginConfig:
-    row = entry.winner("config")
-    if row is None:
-        source = entry.insert.layer.path if entry.insert else None
-        return PluginConfig(True, entry.disabled, source=source)
-
-    def leaves(node: Node, prefix: str) -> Iterator[tuple[str, Node]]:
-        if not isinstance(node.data, dict):
-            yield prefix.removesuffix(".") or WHOLE_CONFIG, node
-            return
-        if prefix and not node.data:
-            yield prefix.removesuffix("."), node
-        for name, child in node.children.items():
-            # The plugin knows no key with a dot in it; quoted, it matches no option here either.
-            label = f'"{name}"' if "." in str(name) else name
-            yield from leaves(child, f"{prefix}{label}.")
-
-    values, unknown, lines = {}, {}, {}
-    root = row.node.children["config"]
-    for key, node in leaves(root, "") if root.data is not None else ():
-        lines[key] = node.line
-        items = node.data if isinstance(node.data, list) else [node.data]
-        if scripts := [item.expression for item in items if isinstance(item, Script)]:
-            unknown[key] = ", ".join(scripts)
-        else:
-            values[key] = node.data
-    return PluginConfig(True, entry.disabled, values, unknown, row.layer.path, lines)
+def _leaves(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Node]]:
+    if not isinstance(node.data, dict) or (path and not node.data):
+        yield ".".join(path) or WHOLE_CONFIG, node
+        return
+    for name, child in node.children.items():
+        # The plugin knows no key with a dot in it; quoted, it matches no option here either.
+        yield from _leaves(child, (*path, f'"{name}"' if "." in str(name) else str(name)))

@@ -57,6 +57,12 @@ class Node:
     key: Node | None = None
     size: int = 1
 
+    @property
+    def scripts(self) -> list[str]:
+        """The `!!js` expressions that give this value, or items of this list."""
+        items = self.data if isinstance(self.data, list) else [self.data]
+        return [item.expression for item in items if isinstance(item, Script)]
+
 
 class _TabScanner(Scanner):
     """YAML lets a tab separate tokens, as in `key:<tab>value`; ruamel's scanner does not."""

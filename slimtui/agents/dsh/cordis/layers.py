@@ -1,12 +1,12 @@
 """The patch files of a profile, and the entries that dsh composes from them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from slimtui.agents.installing.files import SeenFiles
-from slimtui.agents.live_files import parse_json_object
+from slimtui.agents.installing.json_file import JsonFile
 from slimtui.engines import all_engines
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -38,15 +38,15 @@ class Layer(NamedTuple):
     """The package, if this is a bundle's layer and so not the user's to edit."""
 
 
-class Place(NamedTuple):
+class Located(NamedTuple):
     """A row, or an inserted entry, in a layer."""
 
     layer: Layer
     address: Address
     node: "Node"
 
-    def child(self, label: str | int) -> Place:
-        return Place(self.layer, (*self.address, label), self.node.children[label])
+    def child(self, label: str | int) -> Located:
+        return Located(self.layer, (*self.address, label), self.node.children[label])
 
 
 @dataclass(slots=True, eq=False)
@@ -56,16 +56,16 @@ class Entry:
     id: str
     name: str
     group: Entry | None = None
-    insert: Place | None = None
+    insert: Located | None = None
     """None for an entry of a bundle that could not be read."""
-    overrides: list[Place] = field(default_factory=list)
+    overrides: list[Located] = field(default_factory=list)
     members: list[Entry] = field(default_factory=list)
 
     @property
-    def rows(self) -> list[Place]:
+    def rows(self) -> list[Located]:
         return [self.insert, *self.overrides] if self.insert else self.overrides
 
-    def winner(self, key: str) -> Place | None:
+    def winner(self, key: str) -> Located | None:
         """The last row that gives `key`: a later one replaces it whole."""
         return next((row for row in reversed(self.rows) if key in row.node.data), None)
 
@@ -86,41 +86,29 @@ class Entry:
         return off or bool(self.group and self.group.disabled)
 
 
-class Reader:
-    """Reads a profile's files and remembers their bytes, so that a later change is noticed."""
+def read_layers(home: Path, profile: str | None, seen: SeenFiles) -> list[Layer]:
+    """In dsh's order, the later winning: bundles, the profile's file, the home file."""
+    at_home = Layer(home / PATCH_FILE, seen.text(home / PATCH_FILE))
+    if profile is None:
+        return [at_home]
+    folder = home / "profiles" / profile
+    bundles = _declared(folder, "profile", "bundles", seen)
+    layers = [one for package in bundles for one in _bundle(folder, package, seen)]
+    return [*layers, Layer(folder / PATCH_FILE, seen.text(folder / PATCH_FILE)), at_home]
 
-    def __init__(self, home: Path, assumed: Mapping[Path, bytes | None] | None = None) -> None:
-        """`assumed` stands in for what those files hold."""
-        self.home = home
-        self.seen = SeenFiles(assumed or {})
 
-    def layers(self, profile: str | None) -> list[Layer]:
-        """In dsh's order, the later winning: bundles, the profile's file, the home file."""
-        layers = []
-        folders = [self.home]
-        if profile is not None:
-            folder = self.home / "profiles" / profile
-            bundles = self._declared(folder / "package.json", "profile", "bundles")
-            if isinstance(bundles, list):
-                layers = [one for package in bundles for one in self._bundle(folder, str(package))]
-            folders.insert(0, folder)
-        return layers + [Layer(f / PATCH_FILE, self.seen.text(f / PATCH_FILE)) for f in folders]
+def _bundle(profile: Path, package: str, seen: SeenFiles) -> list[Layer]:
+    for parent in (profile, *profile.parents[:2]):
+        folder = parent / "node_modules" / package
+        if names := _declared(folder, "bundle", "patch", seen):
+            layers = [Layer(folder / name, seen.text(folder / name), package) for name in names]
+            return [layer for layer in layers if layer.text is not None] or layers[:1]
+    return [Layer(profile / "package.json", None, package)]
 
-    def _bundle(self, profile: Path, package: str) -> list[Layer]:
-        for parent in (profile, profile.parent, self.home):
-            folder = parent / "node_modules" / package
-            if patch := self._declared(folder / "package.json", "bundle", "patch"):
-                names = patch if isinstance(patch, list) else [patch]
-                paths = [folder / str(name) for name in names]
-                layers = [Layer(path, self.seen.text(path), package) for path in paths]
-                return [layer for layer in layers if layer.text is not None] or layers[:1]
-        return [Layer(profile / "package.json", None, package)]
 
-    def _declared(self, manifest: Path, section: str, key: str) -> object:
-        value: object = parse_json_object(self.seen.text(manifest) or "{}", manifest)
-        for name in ("dsh", section, key):
-            value = value.get(name) if isinstance(value, dict) else None
-        return value
+def _declared(package: Path, section: str, key: str, seen: SeenFiles) -> list[str]:
+    value = JsonFile(package / "package.json").get(seen, "dsh", section, key) or []
+    return [str(one) for one in (value if isinstance(value, list) else [value])]
 
 
 def plugin_named(name: str) -> str | None:
@@ -138,21 +126,18 @@ def is_slimming_plugin(plugin: str | None) -> bool:
     return plugin is not None and any(engine.plugin_row == plugin for engine in all_engines())
 
 
-def rows_of(layer: Layer) -> Place:
+def rows_of(layer: Layer) -> Located:
     """The layer's list of rows. Raises for a file that would stop dsh from starting."""
     root = parse(layer.text or "", str(layer.path))
     if root is None:
-        raise SlimtuiError(
-            _("{file} has no rows, and dsh will not start on that: write [] in it").format(
-                file=layer.path
-            )
-        )
+        problem = _("{file} has no rows, and dsh will not start on that: write [] in it")
+        raise SlimtuiError(problem.format(file=layer.path))
     if not isinstance(root.data, list):
         raise fault(layer.path, root.line, _("the file must be a YAML list of rows"))
     for row in root.children.values():
         if not isinstance(row.data, dict):
             raise fault(layer.path, row.line, _("a row must be a mapping, such as `- id: NAME`"))
-    return Place(layer, (), root)
+    return Located(layer, (), root)
 
 
 class Composition:
@@ -162,7 +147,8 @@ class Composition:
         self.warnings: list[str] = []
         """Rows that are meant for a known plugin but do not reach it, and ids inserted twice."""
         self._top = Entry("", "")
-        self._by_id: dict[str, Entry] = {}
+        self.by_id: dict[str, Entry] = {}
+        """The entry that a further row with that id would reach."""
         self._has_unseen_bundle = False
         self._add(Entry(SESSION_STORE, "", self._top))
         for layer in layers:
@@ -188,10 +174,10 @@ class Composition:
             if package.rpartition("/")[2] in name.split("/"):
                 self._add(Entry(plugin, "", self._top))
 
-    def _apply(self, row: Place) -> None:
+    def _apply(self, row: Located) -> None:
         data = row.node.data
         wanted = str(data.get("id") or "")
-        target = self._by_id.get(wanted) if wanted else self._top
+        target = self.by_id.get(wanted) if wanted else self._top
         if isinstance(data.get("insert"), list):
             if target is None and self._has_unseen_bundle:
                 target = self._top
@@ -207,39 +193,39 @@ class Composition:
             target.overrides.append(row)
             if target.members and "config" in data:
                 # dsh does not index these new members, so later rows cannot reach them.
-                reachable, target.members = dict(self._by_id), []
+                reachable, target.members = dict(self.by_id), []
                 self._insert(row.child("config"), target)
-                self._by_id = reachable
+                self.by_id = reachable
 
-    def _insert(self, entries: Place, group: Entry) -> None:
-        for place in _mappings_in(entries):
-            data = place.node.data
-            entry = Entry(str(data.get("id") or ""), str(data.get("name") or ""), group, place)
+    def _insert(self, entries: Located, group: Entry) -> None:
+        for item in _mappings_in(entries):
+            data = item.node.data
+            entry = Entry(str(data.get("id") or ""), str(data.get("name") or ""), group, item)
             if self._is_inserted(entry.id):
                 twice = _(
                     "{id} is inserted twice. An older dsh will not start on that, and a newer one "
                     "runs it twice: change this entry to a plain `- id: {id}` row"
                 )
-                self._warn(place, twice)
+                self._warn(item, twice)
             self._add(entry)
             if data.get("group") and "config" in data:
-                self._insert(place.child("config"), entry)
+                self._insert(item.child("config"), entry)
 
     def _is_inserted(self, entry_id: str) -> bool:
         """Members that a later row took out of their group do not count."""
-        known = self._by_id.get(entry_id) if entry_id else None
+        known = self.by_id.get(entry_id) if entry_id else None
         return known is not None and known in _walk(self._top)
 
     def _add(self, entry: Entry) -> None:
         (entry.group or self._top).members.append(entry)
-        self._by_id[entry.id] = entry
+        self.by_id[entry.id] = entry
 
-    def _warn(self, row: Place, reason: str) -> None:
+    def _warn(self, row: Located, reason: str) -> None:
         problem = reason.format(id=row.node.data["id"])
         self.warnings.append(str(fault(row.layer.path, row.node.line, problem)))
 
 
-def _mappings_in(items: Place) -> list[Place]:
+def _mappings_in(items: Located) -> list[Located]:
     values = items.node.data if isinstance(items.node.data, list) else []
     return [items.child(index) for index, value in enumerate(values) if isinstance(value, dict)]
 

@@ -9,7 +9,7 @@ from slimtui.agents.dsh.cordis.layers import LIVE_ID, Address, Layer, rows_of
 from slimtui.agents.installing.settings_file import Keys, SettingsFile, WrittenValue, nested
 lazy from slimtui.agents.dsh.cordis.document import Script
 lazy from slimtui.agents.dsh.cordis.render import Renderer
-lazy from slimtui.agents.dsh.cordis.splice import Editor, SharedNodeError, replaced, same
+lazy from slimtui.agents.dsh.cordis.splice import Editor, replaced
 
 INSERT = "insert"
 """With a plugin's id, the keys of the URL that dsh loads it from."""
@@ -23,7 +23,7 @@ class PatchFile(SettingsFile):
     def parse(self, text: str) -> dict[str, Any]:
         """By id, what the file's rows set. As in dsh, a later `config` replaces an earlier one."""
         merged: dict[str, Any] = {INSERT: {}}
-        for row in self._rows(text):
+        for row in self.rows(text):
             if "insert" not in row:
                 merged.setdefault(str(row.get("id")), {}).update(row)
             for entry in _inserted(row).values():
@@ -31,51 +31,30 @@ class PatchFile(SettingsFile):
         return merged
 
     def with_value(self, text: str, keys: Keys, value: Any) -> str:
-        rows, editor = self._rows(text), self._editor(text)
-        try:
-            if keys[0] != INSERT and (index := _last_row(rows, keys)) is not None:
-                address: Address = (index, *keys[1:])
-                expected = replaced(rows, address, value)
-                editor.put((index, keys[1]), expected[index][keys[1]])
-            else:
-                row = _new_row(keys, value)
-                expected = [*rows, row]
-                editor.append_row(row)
-        except SharedNodeError:
-            raise self.not_editable() from None
-        if not same(self._rows(editor.text), expected):
-            raise self.not_editable()
-        return editor.text
+        rows, editor = self.rows(text), self._editor(text)
+        if keys[0] == INSERT or (index := _last_row(rows, keys)) is None:
+            return editor.with_value((len(rows),), _new_row(keys, value))
+        return editor.with_value((index, keys[1]), replaced(rows[index][keys[1]], keys[2:], value))
 
     def without_value(self, text: str, keys: Keys) -> str:
-        if keys[0] == INSERT:
-            return self._without(text, next(_entries(self._rows(text), keys[1])))
-        index = _last_row(rows := self._rows(text), keys)
-        assert index is not None
+        rows, editor = self.rows(text), self._editor(text)
+        if keys[0] == INSERT or (index := _last_row(rows, keys)) is None:
+            return editor.without(next(_entries(rows, keys[1])))
         is_all = len(keys) == 2 and rows[index].keys() == {"id", keys[1]}
-        return self._without(text, (index,) if is_all else (index, *keys[1:]))
+        return editor.without((index,) if is_all else (index, *keys[1:]))
 
     def take_back(self, text: str, values: Sequence[WrittenValue]) -> str:
         """slimtui's own entry goes in any case, since the shim does."""
         text = super().take_back(text, values)
-        while LIVE_ID in text and (address := next(_live_parts(self._rows(text)), None)):
-            text = self._without(text, address)
+        while LIVE_ID in text and (address := next(_live_parts(self.rows(text)), None)):
+            text = self._editor(text).without(address)
         return text
 
-    def _without(self, text: str, address: Address) -> str:
-        editor = self._editor(text)
-        try:
-            editor.remove(address)
-        except SharedNodeError:
-            raise self.not_editable() from None
-        return editor.text
-
-    def _rows(self, text: str) -> _Rows:
-        rows: _Rows = rows_of(Layer(self.path, text)).node.data
-        return rows
+    def rows(self, text: str) -> _Rows:
+        return list(rows_of(Layer(self.path, text)).node.data)
 
     def _editor(self, text: str) -> Editor:
-        return Editor(text, str(self.path), Renderer(ascii_only=True))
+        return Editor(text, self, Renderer(ascii_only=True))
 
 
 def _new_row(keys: Keys, value: Any) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 from slimtui.agents.dsh.cordis.document import Node, parse
 from slimtui.agents.dsh.cordis.layers import Address
 from slimtui.agents.dsh.cordis.render import Renderer
+from slimtui.agents.installing.settings_file import SettingsFile
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
@@ -16,63 +17,68 @@ _COMMA = re.compile(r"(?:\s|#[^\r\n]*+)*+,")
 _DASH = re.compile(r"(?:^|(?<=\r))( *)-(?=\s|\Z)", re.MULTILINE)
 
 
-class SharedNodeError(Exception):
-    """The edit would have to pass through an alias, and so change what it points at."""
-
-
 class Editor:
     """A YAML text under edit. It is parsed again after each splice, so places are never stale."""
 
-    def __init__(self, text: str, name: str, render: Renderer) -> None:
-        self.name = name
-        self.render = render
+    def __init__(self, text: str, file: SettingsFile, render: Renderer) -> None:
+        self.text, self.file, self.render = text, file, render
         first_break = _LINE_BREAK.search(text)
         self.newline = first_break[0] if first_break else "\n"
-        self.text = text
-        self.root = parse(text, name)
+        self.root = parse(text, str(file.path))
 
-    def put(self, address: Address, value: Any) -> None:
+    def with_value(self, address: Address, value: Any) -> str:
+        """Raises if an alias would make anything else change. One past the last row adds a row."""
+        rows = self._node(()).data
+        if address == (len(rows),):
+            expected = [*rows, value]
+            self._append_row(value)
+        else:
+            expected = replaced(rows, address, value)
+            self._put(address, value)
+        if not _same(self._node(()).data, expected):
+            raise self.file.not_editable()
+        return self.text
+
+    def without(self, address: Address) -> str:
+        if len(address) > 1 or self._node(()).flow:
+            self._remove(address[:-1], address[-1])
+        else:
+            self._remove_row(int(address[0]))
+        return self.text
+
+    def _put(self, address: Address, value: Any) -> None:
         """Make the node at `address` hold `value`, by as few and as small splices as will do."""
         parent = self._node(address[:-1])
         node = parent.children.get(address[-1])
         if node is None:
             self._add(address[:-1], address[-1], value)
-        elif same(node.data, value):
+        elif _same(node.data, value):
             return
         elif node.is_alias or not node.children or type(node.data) is not type(value):
             self._replace(address, value)
         elif isinstance(value, dict):
             for key, item in value.items():
-                self.put((*address, key), item)
+                self._put((*address, key), item)
             for key in [key for key in node.data if key not in value]:
                 self._remove(address, key)
         else:
             self._put_items(address, node.data, value)
 
-    def append_row(self, row: dict[str, Any]) -> None:
+    def _append_row(self, row: dict[str, Any]) -> None:
         root = self._node(())
-        if root.children or self.text[root.start : root.end] != "[]":
+        line_end = self._line_end(root.end)
+        if self.text[self._line_start(root.start) : root.end].strip() != "[]":
             self._add((), len(root.children), row)
             return
         # The `[]` of a new profile gives way to block style, which people go on to edit.
-        margin = " " * self._column(root.start)
-        if self.text[self._line_start(root.start) : root.start].strip():
-            self._add((), 0, row)
-            return
         first, *rest = self.render.block([row])
-        comment = self.text[root.end : self._line_end(root.end)]
-        self._splice(
-            root.start, self._line_end(root.end), first + comment + self._lines(rest, margin)
-        )
+        lines = self._lines(rest, " " * self._column(root.start))
+        self._splice(root.start, line_end, first + self.text[root.end : line_end] + lines)
 
-    def remove(self, address: Address) -> None:
+    def _remove_row(self, index: int) -> None:
         root = self._node(())
-        if len(address) > 1 or root.flow:
-            self._remove(address[:-1], address[-1])
-            return
-        index = int(address[0])
         start, end = self._opening(root, index), root.children[index].end
-        # `append_row` moves the comment of a `[]` to the first line of its row.
+        # `_append_row` moves the comment of a `[]` to the first line of its row.
         comment = found[1] if (found := _FIRST_LINES_COMMENT.match(self.text, start)) else ""
         if len(root.children) == 1:
             # dsh will not start on a file without a list.
@@ -93,15 +99,15 @@ class Editor:
             paired = min(stop - start, new_stop - new_start)
             for offset, item in enumerate(new[new_start:new_stop]):
                 if offset < paired:
-                    self.put((*address, start + offset), item)
+                    self._put((*address, start + offset), item)
                 else:
                     self._add(address, start + offset, item)
             for index in reversed(range(start + paired, stop)):
                 self._remove(address, index)
 
     def _replace(self, address: Address, value: Any) -> None:
-        parent, node = self._node(address[:-1]), self._node(address[:-1]).children[address[-1]]
-        in_flow = parent.flow
+        parent = self._node(address[:-1])
+        node, in_flow = parent.children[address[-1]], parent.flow
         anchor = f"&{node.anchor} " if node.anchor else ""
         text = anchor + self.render.inline(value, in_flow)
         is_block = bool(node.children) and not node.flow and not node.is_alias
@@ -165,7 +171,8 @@ class Editor:
         line_start = self._line_start(start)
         starts_line = not self.text[line_start:start].strip()
         comma = _COMMA.match(self.text, end) if parent.flow else None
-        if starts_line and _ONLY_COMMENT.match(self.text, end) and not _wraps(comma):
+        has_comma_below = comma and _LINE_BREAK.search(comma[0])
+        if starts_line and _ONLY_COMMENT.match(self.text, end) and not has_comma_below:
             start = line_start - (2 if self.text.endswith("\r\n", 0, line_start) else 1)
             end = self._line_end(end)
         elif comma:
@@ -199,7 +206,7 @@ class Editor:
         for label in address:
             node = node.children[label]
             if node.is_alias:
-                raise SharedNodeError
+                raise self.file.not_editable()
         return node
 
     def _insert_lines(self, after: int, lines: list[str], margin: str) -> None:
@@ -222,15 +229,15 @@ class Editor:
 
     def _splice(self, start: int, end: int, text: str) -> None:
         self.text = self.text[:start] + text + self.text[end:]
-        self.root = parse(self.text, self.name)
+        self.root = parse(self.text, str(self.file.path))
 
 
-def same(left: Any, right: Any) -> bool:
+def _same(left: Any, right: Any) -> bool:
     """Equal as dsh would see it: `true` is not 1, and a NaN is itself."""
     if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(same(left[key], right[key]) for key in left)
+        return left.keys() == right.keys() and all(_same(left[key], right[key]) for key in left)
     if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same, left, right))
+        return len(left) == len(right) and all(map(_same, left, right))
     if isinstance(left, bool) != isinstance(right, bool):
         return False
     return bool(left == right or (left != left and right != right))
@@ -244,8 +251,3 @@ def replaced(data: Any, address: Address, value: Any) -> Any:
     label, rest = address[0], address[1:]
     copy[label] = replaced(data[label] if rest else None, rest, value)
     return copy
-
-
-def _wraps(comma: re.Match[str] | None) -> bool:
-    """Whether the comma after an item stands on a later line."""
-    return bool(comma and _LINE_BREAK.search(comma[0]))
