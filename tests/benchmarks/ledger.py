@@ -150,21 +150,16 @@ def sixteen_pairs(scratch, home=SHARED / "data/dsh/v3"):
 def long_session(scratch):
     """One session that never compacts: reads, edits and commands."""
     session = RandomSession(chance := random.Random(0))
-    print("steps  once, cold s  after five more steps s")
-    for count in (500, 1000, 2000):
+    print("steps  once, cold CPU s")
+    for count in (250, 500, 1000):
         home, cache = (tempfile.mkdtemp(dir=scratch) for _ in range(2))
-        ledger = partial(
-            run, [*LEDGER, "--engine", "once", "--home", home], SLIMTUI_CACHE_DIR=cache
-        )
-        costs = []
-        for total in (count, count + 5):
-            while len(session.whole_results) < total:
-                chance.choice([session.read, session.run])()
-                if chance.random() < 0.3:
-                    session.edit()
-            session.log.save(Path(home), compressed=False)
-            costs.append(ledger().cpu_seconds)
-        print(f"{count:5} {costs[0]:13.2f} {costs[1]:24.2f}", flush=True)
+        while len(session.whole_results) < count:
+            chance.choice([session.read, session.run])()
+            if chance.random() < 0.3:
+                session.edit()
+        session.log.save(Path(home), compressed=False)
+        cost = run([*LEDGER, "--engine", "once", "--home", home], SLIMTUI_CACHE_DIR=cache)
+        print(f"{count:5} {cost.cpu_seconds:17.2f}", flush=True)
 
 
 def new_budgets(home):

@@ -121,7 +121,7 @@ class ContextLines:
 
 
 Question = tuple[int, Callable[[ContextLines], Iterator[Effect]]]
-"""A request, and what gives the rows once the context has moved there."""
+"""A request, and what gives the effects once the context has moved there."""
 
 
 def hiding(part: str, lines: Sequence[int], changes: Changes) -> SettingsSet:
