@@ -36,7 +36,8 @@ class Host(NamedTuple):
     clears_after_seconds: float | None = None
     """After so long a pause, old results may be cleared without any sign."""
     compaction_keeps: int = 0
-    """The most tokens of the latest messages that outlive a compaction."""
+    """The most tokens of the latest messages that outlive a compaction. With 0, references
+    are not held back before one."""
     compacts_at: int | None = None
     """The prompt size at which it compacts in this session, if that is known."""
     puts_lines_back: bool = False
@@ -60,6 +61,6 @@ class Host(NamedTuple):
 
     def may_outlive_earlier(self, prompt_tokens: int) -> bool:
         """Whether the next compaction may keep what follows such a prompt, and not the prompt."""
-        if self.puts_lines_back or not self.compaction_keeps or self.compacts_at is None:
+        if not self.compaction_keeps or self.compacts_at is None:
             return False
         return prompt_tokens + _STEP_TOKENS + _MISCOUNT * self.compaction_keeps >= self.compacts_at

@@ -33,7 +33,7 @@ from slimtui.i18n import use_language
 from slimtui.levers import plugin_levers
 from slimtui.levers.plugin import PluginLever
 from slimtui.live.conversation import Conversation
-from slimtui.live.dropping import drop, droppable
+from slimtui.live.dropping import drop, droppable, restored
 from slimtui.live.trial import SAMPLE, run_trial
 from slimtui.recovery.base import Limits
 from slimtui.recovery.disk import DiskRecovery
@@ -41,6 +41,7 @@ from slimtui.recovery.expiry import expire_if_idle
 from slimtui.recovery.locations import LIVE_FOLDER, Location
 from slimtui.runtime import slim_result
 from slimtui.stores.logs.calls import absolute
+lazy from slimtui.engines.once.inverse import dangling
 lazy from slimtui.live.guard import refusal_of
 lazy from slimtui.live.summary import summarise
 lazy from slimtui.recovery.snapshots import Snapshot, list_snapshots
@@ -93,7 +94,9 @@ class Server:
             case UnreadFile():
                 return Answer(is_unchanged=self._is_unchanged(message))
             case NextRequest():
-                return Answer(replacements=list(self._drop_old(message, live, settings)))
+                return Answer(
+                    replacements=[*self._restore(message), *self._drop_old(message, live, settings)]
+                )
             case ToolRun():
                 return Answer(text=self._run_tool(message, live))
             case Summary():
@@ -187,6 +190,10 @@ class Server:
                 if exchange := wanted.pop(saved.call_id, None):
                     found.append((exchange, saved))
         return found
+
+    def _restore(self, request: NextRequest) -> Iterator[Replacement]:
+        lost = list(dangling(self._conversation(request).exchanges, self._agent.host))
+        return restored(request, self._with_originals(lost, request))
 
     def _drop_old(
         self, request: NextRequest, live: LiveSettings, settings: Settings

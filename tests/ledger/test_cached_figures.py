@@ -62,6 +62,7 @@ def slimmed(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("engine", ENGINE_NAMES)
+@pytest.mark.usefixtures("lines_stay_lost")
 def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, engine, seed):
     chance = random.Random(f"{engine} {seed}")
     many = [with_pair(settings(engine), pair) for pair in PAIRS]
@@ -83,6 +84,7 @@ def test_a_growing_store_always_gives_what_a_cold_one_does(tmp_path, engine, see
         assert figures(Predictor(open_store(tmp_path)), chosen, scope) == expected
 
 
+@pytest.mark.usefixtures("lines_stay_lost")
 def test_a_reference_goes_stale_after_its_rows_were_kept(tmp_path):
     log = DshLog()
     target = read(log, "cart.py", source("cart", 160))
@@ -95,6 +97,7 @@ def test_a_reference_goes_stale_after_its_rows_were_kept(tmp_path):
     assert counts == [0, 0, 1, 1]
 
 
+@pytest.mark.usefixtures("lines_stay_lost")
 def test_the_random_sessions_give_every_kind_of_finding(tmp_path):
     predictor = predictor_of(tmp_path, RandomSession(random.Random(1)).grow(60))
     many = [settings(maxResultTokens=300, readMaxResultTokens=400), settings("once")]

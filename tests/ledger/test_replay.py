@@ -130,6 +130,7 @@ def test_a_reference_leads_to_the_lines_that_it_stands_for(tmp_path):
 
 
 @pytest.mark.parametrize("is_pruned", [False, True])
+@pytest.mark.usefixtures("lines_stay_lost")
 def test_a_reference_that_outlives_its_target_is_a_finding_and_blinds_an_edit(tmp_path, is_pruned):
     log = DshLog()
     target = read(log, "cart.py", CART)
@@ -165,6 +166,7 @@ def test_the_steps_add_up_to_the_saving(tmp_path):
     assert sum(forecast.saved_by_step.values()) == forecast.totals.sentTokensSaved
 
 
+@pytest.mark.usefixtures("lines_stay_lost")
 def test_a_prune_spares_a_result_that_slimming_brought_under_its_size(tmp_path):
     log, lines = DshLog(), source("cart", 195)
     target = read(log, "cart.py", lines)

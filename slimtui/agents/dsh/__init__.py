@@ -50,6 +50,7 @@ class Dsh(Agent):
         spill=Spill(over_bytes=49_500, exempt_tools=("read",)),
         prune=Prune(over=8192, head=4096, tail=1024),
         compaction_keeps=119_000,
+        puts_lines_back=True,
     )
 
     def log_roots(self, home: Path) -> list[Path]:

@@ -21,6 +21,8 @@ from slimtui.engines.text.ranges import Ranges
 
 # In tokens: what a marker must save beyond its own size, since it also costs the reader a look.
 _LEAST_GAIN = 10
+# A command is often run to see a state, which is harder to read in pieces.
+_LEAST_OUTPUT_GAIN = 50
 # What the first reference adds to say how to get its lines again: a hint, or a snapshot's path.
 _HINT_SIZE, _NOTE_SIZE = 10, 70
 _REPEAT_SIZE, _REFERENCE_SIZE = 15, 25
@@ -166,7 +168,7 @@ def _reference(run: Run, match: Match, call: Call) -> Gap | None:
     step = EDIT_ECHOES if _is_echo(match.source, call) else REFERENCES
     target = match.source.target(match.offset, match.offset + length)
     gap = Gap(start, start + length, first, Fate.REFERENCED, step, words, target)
-    return gap if _gain(run, gap) >= _LEAST_GAIN else None
+    return gap if _gain(run, gap) >= (_LEAST_GAIN if call.file else _LEAST_OUTPUT_GAIN) else None
 
 
 def _is_echo(source: Copy, call: Call) -> bool:
@@ -202,7 +204,8 @@ def _losses(block: Block, run: Run, gaps: Sequence[Gap], source: Copy) -> Iterat
     for (above, known_above), (below, known_below) in pairwise([*top, *common]):
         lost = (known_below - known_above) - (below - above)
         if lost > 0 and below - above <= _MOST_LINES_AROUND_A_LOSS:
-            after = range(above + 1, below)
+            after, before = range(above + 1, below), known[known_above + 1 : known_below]
+            lost += sum(lines[index] not in before for index in after)
             shift = known_above - above
             at = next((index for index in after if lines[index] != known[index + shift]), below)
             yield Sign(run.start + at, markers.removal(lost), REFERENCES)
@@ -238,10 +241,10 @@ def _repeated_blocks(block: Block, run: Run, gaps: Sequence[Gap]) -> Iterator[Ga
     finder = RepeatFinder(run.lines)
     least_characters = (_LEAST_GAIN + _REPEAT_SIZE) * UNITS_PER_TOKEN
     for free_start, free_stop in _taken(gaps).gaps(run.start, run.stop):
-        # The lines on both sides of a gap say what it stands for.
+        # The lines on both sides of a reference stay, and so does the last.
         for start, stop, back in finder.repeats(free_start - run.start, free_stop - run.start):
             start += start + run.start == free_start
-            stop -= stop + run.start == free_stop < run.stop
+            stop -= stop + run.start == free_stop
             lines = run.lines[start:stop]
             if len(lines) < _FEWEST_LINES or sum(map(len, lines)) < least_characters:
                 continue

@@ -1,9 +1,11 @@
 """Rebuild a result from what was served and the context, which proves that nothing was hidden."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from slimtui.engines.context import NO_CONTEXT, Context, Exchange, Origin
+from slimtui.engines.host import Host
+from slimtui.engines.once import markers
 from slimtui.engines.once.envelopes import unwrap
 from slimtui.engines.once.layout import Run
 from slimtui.engines.once.reading import read_output
@@ -24,6 +26,16 @@ class Line(NamedTuple):
 def rebuild(blocks: Sequence[str], context: Context = NO_CONTEXT) -> list[list[Line]]:
     """Each block's original lines. For a command's output in Codex's JSON, the output's lines."""
     return [_rebuild_text(unwrap(block)[0], context) for block in blocks]
+
+
+def dangling(earlier: Sequence[Exchange], host: Host) -> Iterator[Exchange]:
+    """The results with a reference to lines that the model no longer has."""
+    for count, exchange in enumerate(earlier):
+        try:
+            if any(markers.BETWEEN in block for block in exchange.blocks):
+                rebuild(exchange.blocks, Context(exchange.call, earlier[:count], host))
+        except SlimtuiError:
+            yield exchange
 
 
 def _rebuild_text(text: str, context: Context) -> list[Line]:

@@ -19,7 +19,7 @@ NEW_END = "changed: it now ends here, where more lines followed before"
 
 _NUMBER = "[0-9]{1,10}"
 _LONGEST_LABEL = 80
-_BETWEEN = "between the lines above and below"
+BETWEEN = "between the lines above and below"
 
 RUN = (
     rf"lines (?P<first>{_NUMBER})-(?P<last>{_NUMBER})(?: follow)?(?P<numbered> with their numbers)?"
@@ -42,7 +42,7 @@ GAP = (
     rf"| repeat (?:output )?lines (?P<above>{_NUMBER})-\d+"
     r"|(?P<omitted> omitted.*)"
     r"|(?P<shortened> follows, shortened.*)"
-    rf"| (?:match (?P<source>[^;]+), {_BETWEEN}|{_REFERENCE_OF_VERSION_0_2})(?:; .*)?)"
+    rf"| (?:match (?P<source>[^;]+), {BETWEEN}|{_REFERENCE_OF_VERSION_0_2})(?:; .*)?)"
 )
 
 
@@ -109,7 +109,7 @@ def shortening(line: Address, remarks: str) -> str:
 
 
 def reference(first: Address, count: int, source: str) -> str:
-    return f"{_lines(first, count)} match {source}, {_BETWEEN}"
+    return f"{_lines(first, count)} match {source}, {BETWEEN}"
 
 
 def removal(count: int) -> str:

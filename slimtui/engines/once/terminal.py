@@ -11,7 +11,7 @@ _PROGRESS = r"(?<![\d.,/])(?:(\d{1,3}(?:\.\d+)?) ?%|(\d{1,12}) ?/ ?(\d{1,12})(?!
 _WORD_OR_BAR = r"[^\W\d_]{2}|[━─█▏▎▍▌▋▊▉■░▒▓⠀-⣿]|[#=]{3}|\[[#=>. -]{4}|\| {4}"
 _FIELDS = r"\t|;\S|,(?! |\d{3}\b)"
 _UNITS = r"(?<![^\W\d])[kKMG]?i?B\b|it/s|s/it|[\W\d_]+"
-_FEWEST_FRAMES = 3
+_FEWEST_FRAMES = 10
 
 
 def without_colour_codes(text: str, command: str) -> str:

@@ -245,7 +245,7 @@ class SessionReplay:
         threshold = compaction_threshold(self.session, request)
         if threshold is None and facts:
             threshold = facts.default_threshold(self.session.context_window)
-        if threshold is None or threshold < size:
+        if threshold is None or threshold < size or not self.host.compaction_keeps:
             return self.host
         kept = facts.recent_tokens(threshold) if facts else 0
         return self.host._replace(

@@ -82,7 +82,7 @@ def test_what_a_compaction_will_keep_refers_to_nothing_earlier(size, is_referred
 
 
 _HOST = Host(
-    spill=Spill(9000, exempt_tools=("read",)),
+    spill=Spill(6000, exempt_tools=("read",)),
     prune=Prune(over=5000, head=1500, tail=400),
     clears_after_seconds=3600,
     compaction_keeps=6000,
@@ -97,7 +97,7 @@ def _pruned(text):
 
 
 def _spilled(text, tool):
-    return f"{text[:4000]}\n[spilled]\n{text[-4000:]}" if _HOST.spills(tool, [text]) else text
+    return f"{text[:2500]}\n[spilled]\n{text[-2500:]}" if _HOST.spills(tool, [text]) else text
 
 
 class _Result:
@@ -119,7 +119,7 @@ class _Result:
 class _Agent:
     def __init__(self, seed):
         self.rng, self.session = random.Random(seed), Session(_HOST)
-        sizes = [40, 90, 260]
+        sizes = [50, 80, 200]
         self.files = {path: program(self.rng.choice(sizes), n % 2) for n, path in enumerate(_PATHS)}
         self.versions = dict(self.files)
         self.steps = []
@@ -161,19 +161,21 @@ class _Agent:
         lines = self.files[path]
         start = rng.choice([0, rng.randrange(len(lines))])
         window = lines[start : start + rng.choice([40, 500])]
-        match rng.randrange(9):
+        match rng.randrange(11):
             case 0:
                 new = program(rng.randrange(1, 20), rng.randrange(1000))
                 self.files[path] = [*lines[:start], *new, *lines[start + 3 :]]
                 return "Done.", session.edit("\n".join(window[:3]), "\n".join(new), path, "Done.")
-            case 1:
-                self.files[path] = self.versions[path]
-                return "", session.call("", command="git checkout .")
+            case 1 | 5:
+                at = rng.randrange(len(lines))
+                formatted = [*lines[:at], f"    formatted = {rng.random()}", *lines[at + 1 :]]
+                self.files[path], self.versions[path] = self.versions[path], formatted
+                return "", session.call("", command=f"git checkout {at}")
             case 2:
                 text = grep(path, lines, range(5, len(lines), 30), around=6)
                 return text, session.call(text, "grep", arguments=rng.random())
             case 3 | 4:
-                text = "\n".join([*window, "done", *window[: rng.choice([0, 30])]])
+                text = "\n".join([*window, "done", *window[60 : rng.choice([0, 90, 90])]])
                 return text, session.call(text, command=f"cd shop && show {rng.randrange(4)}")
         text = dsh(window, start + 1)
         return text, session.read(text, path, arguments=(start, len(window)))

@@ -116,12 +116,27 @@ export async function apply(ctx) {
     return content === given.content ? decision : { ...decision, content }
   }
 
-  async function dropOldResults({ agent, turn }) {
+  async function replaceOldResults({ agent, turn = 0 }) {
     const { session } = agent
     const { replacements = [] } = await ask({ kind: 'request', turn, ...measure(ctx, session) }, agent)
     for (const { entry, texts } of replacements) {
       if (session.surface.nodes.includes(entry)) replaceResult(ctx, session, entry, texts)
     }
+  }
+
+  // A compaction or prune can take the lines of a reference that it keeps. They are put back.
+  const generations = new WeakMap()
+  async function afterCompacting(step, next) {
+    const decision = await next()
+    try {
+      const { session } = step.agent
+      const generation = session.surface.replaceGeneration
+      if (generation !== (generations.get(session) ?? 0)) await replaceOldResults(step)
+      generations.set(session, session.surface.replaceGeneration)
+    } catch (error) {
+      await report(error)
+    }
+    return decision
   }
 
   const toolOf = ({ name, description }) => ({
@@ -154,9 +169,11 @@ export async function apply(ctx) {
       return slim(exec, result, decision).catch(error => report(error).then(() => decision))
     })
     ctx.on('agent/pre-step', async (step, next) => {
-      if (link.dropsResults) await dropOldResults(step).catch(report)
+      if (link.dropsResults) await replaceOldResults(step).catch(report)
       return next()
     })
+    ctx.on('agent/pre-step', afterCompacting, { prepend: true })
+    ctx.on('agent/request-error', afterCompacting, { prepend: true })
     ctx.inject(['commands'], ({ commands }) => void commands.register({ ...COMMAND, handler: summary }))
     // A tool that came after the first request would break the provider's cache.
     const { tools = [] } = await link.ask(host, { kind: 'start' })
