@@ -49,7 +49,7 @@ export function createLink() {
   const runningSince = Date.now() / 1000
   // Results that the process has not heard of, and those that failed since one was last slimmed.
   let missed = 0, failures = 0
-  let warning, shown
+  let warning, shown, clearings = 0
   let dropsResults = false
   // What the process has of each conversation, least recently used first.
   const sent = new Map()
@@ -198,13 +198,15 @@ export function createLink() {
 
     // What `/slimtui` shows. Its warning goes to the status line, until `clearWarning`.
     async summary(host, usage, session) {
+      const before = clearings
       const answer = await ask(host, { kind: 'summary', ...usage }, session)
-      warning = answer.warning
+      if (clearings === before) warning = answer.warning
       showStatus(host)
       return answer.text ?? launch?.failingText ?? 'slimtui is off.'
     },
 
     clearWarning(host) {
+      clearings++
       warning = undefined
       showStatus(host)
     },

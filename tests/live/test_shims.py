@@ -117,7 +117,7 @@ def test_nothing_refers_to_a_pruned_result(agent):
 def test_apply_and_off_reach_a_running_agent(agent):
     assert "step 345 of" in agent.shell()
     agent.slimtui("apply", *BUDGET)
-    assert "step 345 of" not in agent.shell(command="make all")
+    assert "⟪…" in agent.shell(command="make all")
     agent.slimtui("off")
     assert [agent.shell(command=f"make {n}") for n in range(3)] == [NOISY] * 3
     assert "status" not in agent.step()
@@ -325,3 +325,12 @@ def test_a_result_that_dsh_would_still_cut_is_served_whole(agent):
     assert agent.shell(long := "".join(f"{n:x} {n * n}\n" for n in range(9000))) == long
     agent.slimtui("apply", *BUDGET)
     assert len(agent.shell(long, "make again")) < 2000
+
+
+@claude
+def test_nothing_refers_to_what_a_near_compaction_would_take(agent):
+    agent.read()
+    context = {"tokens": 165_000, "breakdown": {"autoCompactThreshold": 167_000}}
+    agent.step(fire=["session.start", {"isInteractive": True}], usage={"context": context})
+    agent.step(fire=["turn.complete", {}])
+    assert MIDDLE in agent.read(110)

@@ -1,4 +1,4 @@
-// slimtui's mod for Claude Code. It only carries messages; `slimtui off` removes it.
+// slimtui's mod for Claude Code. Python makes the decisions; `slimtui off` removes it.
 import { COMMAND, Fault, callItem, createLink, resultItem, textsOf } from './link.mjs'
 
 // One write takes 4 MiB at most, and a character takes three bytes at most.
@@ -103,13 +103,17 @@ async function logOf($) {
   }
 }
 
-// Each is looked up once in a turn.
-let threshold, deferred
+// It takes tens of milliseconds, so it is looked up while the user types, and for a new model.
+const thresholds = new Map()
 
 async function thresholdOf($) {
-  const { context } = await $.session.usage({ breakdown: 'summary' })
-  return context.breakdown?.autoCompactThreshold
+  const model = await $.session.model()
+  if (!thresholds.has(model)) thresholds.set(model, $.session.usage({ breakdown: 'summary' }))
+  return (await thresholds.get(model)).context.breakdown?.autoCompactThreshold
 }
+
+// Looked up once in a turn.
+let deferred
 
 async function deferredOf($) {
   const { home } = JSON.parse(await hostOf($).readLaunch())
@@ -124,14 +128,13 @@ async function promptTokensOf($, agentId) {
 }
 
 async function about($, subagent) {
-  threshold ??= thresholdOf($).catch(() => undefined)
   const [items, session, cwd, log, promptTokens, compactsAt] = await Promise.all([
     itemsOf($, subagent),
     $.session.id(),
     $.session.cwd(),
     logOf($),
     promptTokensOf($, subagent).catch(() => undefined),
-    threshold,
+    thresholdOf($).catch(() => undefined),
   ])
   return { items, session, cwd, log, subagent, promptTokens, limits: { compactsAt } }
 }
@@ -156,6 +159,7 @@ async function warmUp($) {
   await link.ask(hostOf($), { kind: 'start' })
   // A resumed conversation's cache may be long gone.
   if (isInteractive && (await $.session.usage()).context.tokens) await summary($)
+  await thresholdOf($)
 }
 
 async function slim($, row) {
@@ -198,7 +202,6 @@ export function register(on) {
   })
   on('turn.start', ($, event, next) => {
     if (!event.agentId) {
-      threshold = thresholdOf($).catch(() => undefined)
       deferred = undefined
       cacheTimer?.cancel()
       link.clearWarning(hostOf($))
@@ -245,8 +248,12 @@ export function register(on) {
     if (event.trigger !== 'precompute') appended.delete(event.agentId)
     return compacted
   })
-  on('turn.complete', { agentId: /./ }, ($, event, next) => {
+  on('turn.complete', ($, event, next) => {
     appended.delete(event.agentId)
+    if (isInteractive && !event.agentId) {
+      thresholds.clear()
+      thresholdOf($).catch(() => {})
+    }
     return next(event)
   })
 }
