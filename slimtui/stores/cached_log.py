@@ -29,7 +29,7 @@ from slimtui.stores.texts import MissingChunk, TextWriter, read_text
 lazy from slimtui.stores.logs.reading import read_log, read_session
 
 TAIL_BYTES = 2**16
-_INDEX, _SESSIONS = "index", "sessions"
+_INDEX, _STATE, _SESSIONS = "index", "state", "sessions"
 
 Advance = Callable[[int], None]
 """Told the offset that reading has reached."""
@@ -135,7 +135,9 @@ class LogReading(NamedTuple):
             index = index._replace(tail_checksum=tail)
         generation = before.generation if before else os.urandom(8).hex()
         index = index._replace(generation=generation if kept.save(generation, True) else "")
-        kept.save(_INDEX, index, self.version)
+        if index.state:
+            kept.save(_STATE, (index.sources, index.state), self.version)
+        kept.save(_INDEX, index._replace(state=b""), self.version)
         return index
 
 
@@ -173,7 +175,8 @@ class CachedLog:
         is_dropped = index.generation and not self.is_kept()
         if address_of(self.path) or not index.has_all_sources or is_dropped:
             log = self._reading.open(self.path, stamp, advance)
-            return self if log.index == index else log
+            is_same = log.index._replace(state=index.state) == index
+            return self if is_same else log
         if stamp.size > own.stamp.size > TAIL_BYTES and stamp.inode == own.stamp.inode:
             if _tail_checksum(own) == index.tail_checksum:
                 return self.read_on(stamp, advance, is_verified=False)
@@ -184,7 +187,10 @@ class CachedLog:
     def read_on(self, stamp: Stamp, advance: Advance, is_verified: bool) -> CachedLog:
         before = self.index
         old, *others = before.sources
-        if before.position is None or stamp.size < old.stamp.size:
+        if not before.state:
+            read, state = self.cache.load(_STATE, self.version) or (None, b"")
+            before = before._replace(state=state if read == before.sources else b"")
+        if not before.state or stamp.size < old.stamp.size:
             return self._reading.read_anew(self.path, stamp, advance)
         checksum = checksum_of(self.path, old.stamp.size, stamp.size, old.checksum)
         sources = [Source(self.path, stamp, checksum, is_verified), *others]

@@ -141,7 +141,7 @@ class LogIndex(NamedTuple):
     requests: bytes
     entries: bytes
     state: bytes
-    """What else the reader needs to go on."""
+    """What else the reader needs to go on. The cache has it apart, since it is seldom wanted."""
     generation: str
     """A name in the cache, which stands there until the log is rewritten."""
     chunks: list[Chunk]

@@ -11,6 +11,7 @@ from functools import partial
 import pytest
 
 from slimtui.agents import reading as store_reading
+from slimtui.agents.dsh.reader import DshReader
 from slimtui.agents.homes import DEMO
 from slimtui.agents.opening import open_store, refresh
 from slimtui.errors import SlimtuiError
@@ -140,6 +141,19 @@ def test_refresh_keeps_what_has_not_changed(tmp_path):
     assert (texts(store), texts(later)) == (["still", "one"], ["still", "one", "two", "new"])
     assert later.sessions[0] is store.sessions[0] and later.results[1] is store.results[1]
     assert len(store.sessions[1].requests) == 1 and refresh(later) is later
+
+
+@pytest.mark.parametrize(("days_idle", "read_again"), [(0, 1), (2, 2)])
+def test_only_new_rows_are_read_unless_the_log_was_idle(
+    tmp_path, monkeypatch, days_idle, read_again
+):
+    path = log_of("a", "one").save(tmp_path, compressed=False)
+    os.utime(path, (0, path.stat().st_mtime - days_idle * 86400))
+    open_store(tmp_path)
+    log_of("a", "one", "two").save(tmp_path, compressed=False)
+    measured = []
+    monkeypatch.setattr(DshReader, "is_cut_late", lambda _, blocks: bool(measured.append(blocks)))
+    assert (texts(open_store(tmp_path)), len(measured)) == (["one", "two"], read_again)
 
 
 def test_a_replaced_log_is_noticed_and_an_old_text_is_never_another(tmp_path):

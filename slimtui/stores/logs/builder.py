@@ -159,7 +159,7 @@ class SessionBuilder:
             result_batches=self.result_batches,
             requests=packed(self.requests),
             entries=packed(self.context.entries.tobytes()),
-            state=self._packed_state(),
+            state=self._packed_state() if position else b"",
             generation="",
             chunks=self.texts.chunks,
             text_count=self.texts.count,

@@ -3,6 +3,7 @@
 import io
 import marshal
 import os
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import BinaryIO
@@ -22,6 +23,8 @@ lazy from slimtui.decoding import decode_text
 MAX_LEADING_ROWS = 1000
 """A file whose first rows are no agent's is not read further."""
 MAX_RESAVED_BYTES = 512 * 2**20
+IDLE_SECONDS = 24 * 3600
+"""A log that has rested so long seldom grows, so what it takes to read on is not worth keeping."""
 _BATCH_BYTES = 2**16
 _NOT_FOUND = Source("", NO_STAMP, 0)
 
@@ -46,7 +49,7 @@ def read_log(
             data = _as_utf8(file, size, path)
     try:
         again = _Pass(sources[:1], readers, TextWriter(texts.cache), announce)
-        return again.read(io.BytesIO(data), len(data), None, advance)._replace(position=None)
+        return again.read(io.BytesIO(data), len(data), None, advance)._replace(state=b"")
     except NotUtf8:
         raise _not_a_log() from None
 
@@ -120,7 +123,8 @@ class _Pass:
             raise _not_a_log()
         reader = self._reader or SessionBuilder(self._texts, "", self._rows_of)
         # The reader refers back to this object, and its memory should not wait for the collector.
-        position, self._reader = lines.position if self._reader else None, None
+        is_idle = time.time() - self._sources[0].stamp.modified / 1e9 > IDLE_SECONDS
+        position, self._reader = lines.position if self._reader and not is_idle else None, None
         return reader.suspend(self._sources, position, unfinished)
 
     def _feed(self, rows: list[Row | None]) -> None:
