@@ -58,6 +58,14 @@ def growth():
             print(f"  {form}, {shape}: {times[1] / times[0]:.1f} times ({times[1]:.2f} s)")
 
 
+def long_session():
+    """The same output over and over, in a session that never compacts."""
+    text = "\n".join(program(100) * 2 + program(100, 1))
+    short, long = (exchanges([text] * count, BASH) for count in (100, 2000))
+    times = [seconds(lambda e=earlier: slim(f"new\n{text}", BASH, e)) for earlier in (short, long)]
+    print(f"a call after 2,000 others against one after 100: {times[1] / times[0]:.1f} times")
+
+
 def first_calls():
     """In Claude Code each call has a process of its own, so nothing is indexed yet."""
     files = [program(400, seed) for seed in range(60)]
@@ -107,6 +115,7 @@ def whole_store(home):
 
 if __name__ == "__main__":
     first_calls()
+    long_session()
     if sys.argv[1:]:
         whole_store(Path(sys.argv[1]))
     growth()

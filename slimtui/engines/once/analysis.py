@@ -14,6 +14,7 @@ from slimtui.engines.once.gaps import Gap, find_gaps, may_draw_on, with_way_back
 from slimtui.engines.once.options import MIN_SAVED, Steps, is_short, steps_in
 from slimtui.engines.once.repeating import asks_again, recent_calls
 from slimtui.engines.once.result import OnceSlimmed
+from slimtui.engines.once.sources import MOST_CALLS_BACK
 from slimtui.engines.once.writing import Written, as_it_is, write
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
@@ -25,7 +26,7 @@ class OnceAnalysis(Analysis):
     def __init__(self, blocks: Sequence[str], origin: Origin, context: Context) -> None:
         self._texts = list(blocks)
         # The caller's list may grow before a selection needs it.
-        context = context._replace(earlier=list(context.earlier))
+        context = context._replace(earlier=context.earlier[-MOST_CALLS_BACK:])
         self._call = Call(origin, context, reports_failure(origin, blocks))
         self._drafts: dict[tuple[Steps, bool], _Draft] = {}
 
@@ -48,7 +49,7 @@ class OnceAnalysis(Analysis):
         return slimmed
 
     def holds_in(self, context: Context, settings: Settings) -> bool:
-        own, other = self._call.context.earlier, context.earlier
+        own, other = self._call.context.earlier, context.earlier[-MOST_CALLS_BACK:]
         differ = list(map(is_not, own, other))
         differing = [*compress(own, differ), *compress(other, differ)]
         return not differing or (

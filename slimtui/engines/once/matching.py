@@ -51,11 +51,11 @@ def find_matches(run: Run, start: int, stop: int, earlier: Earlier) -> Iterator[
 
 def _match_after(lines: Sequence[str], index: int, stop: int, earlier: Earlier) -> Match | None:
     line = lines[index]
+    if not any(is_landmark(line, copy) for copy in earlier.sources):
+        return None
     holders = [copy for copy in earlier.copies if line in copy.positions]
-    unclear = {copy.kind for copy in holders if not is_landmark(line, copy)}
-    holders = [copy for copy in holders if copy.kind not in unclear]
-    sources = [copy for copy in holders if copy in earlier.sources]
-    if not sources:
+    unclear = {copy.kind for copy in holders if copy.counts[line] > 1}
+    if not (sources := [c for c in earlier.sources if c.kind not in unclear and c in holders]):
         return None
     # Looking only a little further than the last time keeps the whole search linear.
     reach = length = _FIRST_REACH // 4

@@ -4,7 +4,7 @@ import ntpath
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from slimtui.engines.context import CallDetails, Context, Exchange, Origin
@@ -19,6 +19,8 @@ MOST_CALLS_BACK = 400
 """A model could hardly follow a reference further."""
 # Output that is not a file's is compared with every kind of result, so it looks less far back.
 _MOST_CALLS_BACK_FOR_OUTPUT = 40
+# A model that looks for a line meets the latest copies first.
+_MOST_COPIES = 64
 _FEWEST_COMMON_CHARACTERS = 120
 # A text can claim any number of absent lines.
 _MOST_ABSENT_LINES = 100_000
@@ -158,9 +160,9 @@ def concerns(call: CallDetails, path: str) -> bool:
 
 def earlier_texts(context: Context, origin: Origin, lines: Sequence[str]) -> Earlier:
     """The copies of the file that a result shows, or else of any text with enough of `lines`."""
-    host, path, earlier = context.host, file_of(context.call), context.earlier
+    host, path = context.host, file_of(context.call)
     # The call itself comes first, since its result may echo what it wrote.
-    exchanges = [Exchange(origin, context.call, ()), *reversed(earlier)]
+    exchanges = [Exchange(origin, context.call, ()), *reversed(context.earlier)]
     if path:
         found = [
             (back, each)
@@ -174,17 +176,19 @@ def earlier_texts(context: Context, origin: Origin, lines: Sequence[str]) -> Ear
             for back, each in enumerate(exchanges[: _MOST_CALLS_BACK_FOR_OUTPUT + 1])
             if _may_be_printed(each, origin) and _has_enough(index_of(each, host).lines, wanted)
         ]
+    del found[_MOST_COPIES:]
     reach = _calls_in_reach(context, found[-1][0]) if found else 0
     kept = [each for back, each in found if back <= reach and not index_of(each, host).may_be_lost]
     if not (sources := _copies(kept, host, path)):
         return Earlier([], [])
-    if path:
-        return Earlier(sources, _copies([each for _back, each in found], host, path))
-    # A model may take any command's output for the one that is named, but no other file.
-    paths = {source.path or None for source in sources}
-    alike = (each for each in exchanges if file_of(each.call) in paths or each in kept)
-    rivals = [each for each in alike if not wanted.isdisjoint(index_of(each, host).lines)]
-    return Earlier(sources, _copies(rivals, host, None))
+    rivals = [each for _back, each in found]
+    if not path:
+        # A model may take any command's output for the one that is named, but no other file.
+        paths = {source.path or None for source in sources}
+        alike = (each for each in exchanges if file_of(each.call) in paths and each not in rivals)
+        sharing = (each for each in alike if not wanted.isdisjoint(index_of(each, host).lines))
+        rivals += islice(sharing, _MOST_COPIES - len(rivals))
+    return Earlier(sources, _copies(rivals, host, path))
 
 
 def _copies(exchanges: Sequence[Exchange], host: Host, path: str | None) -> list[Copy]:
@@ -208,7 +212,6 @@ def _calls_in_reach(context: Context, most: int) -> int:
     host, later = context.host, context.call.time
     if host.may_outlive_earlier(context.prompt_tokens):
         return 0
-    most = min(most, MOST_CALLS_BACK)
     if host.clears_after_seconds is not None:
         for back in range(most):
             time = context.earlier[-1 - back].call.time

@@ -10,6 +10,7 @@ from slimtui.engines.host import Host
 from slimtui.engines.once.inverse import rebuild
 from slimtui.engines.once.result import OnceSlimmed
 from slimtui.engines.result import Fate
+from slimtui.runtime import slim_result
 
 ONCE = get_engine("once")
 BETWEEN = "between the lines above and below"
@@ -100,8 +101,11 @@ class Session:
         signature = repr((tool, command, path, more.get("arguments")))
         call = CallDetails(f"c{len(self.originals)}", signature, command, path, changes, self.time)
         context = Context(call, self.earlier, self.host, self.prompt_tokens)
-        notes = [more.get("note")] * len(blocks)
-        slimmed = ONCE.analyse(blocks, origin, context).select(self.settings, notes)
+        if note := more.get("note"):
+            analysis = ONCE.analyse(blocks, origin, context)
+            slimmed = analysis.select(self.settings, [note] * len(blocks))
+        else:
+            slimmed = slim_result(blocks, origin, self.settings, context).slimmed
         self.originals[call.id] = (blocks, call)
         check_spans(slimmed)
         check_rebuilding(blocks, slimmed, context)
