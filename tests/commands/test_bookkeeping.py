@@ -66,7 +66,7 @@ def pass_days(monkeypatch, days):
 def test_no_command_fails_with_the_expiry(home, monkeypatch, command):
     save_original(home)
     pass_days(monkeypatch, 31)
-    monkeypatch.setattr("sqlite3.connect", None)
+    monkeypatch.setattr("slimtui.recovery.index.Index.expire", None)
     assert main(command) == 0
     assert originals(home) == 1
 
