@@ -119,8 +119,8 @@ def store(home, scratch, empty, times):
     moved = tabs["left: first byte ms"]
     report(f"{home.name}: along the curve", moved, idle["-: first byte ms"], "a budget key")
     more = [f"{FUNCTION_KEYS['context']}=peak tokens", "-:3", "D=what the model had|was compacted"]
-    more = pty(command, totals, [*more, "right:3"], runs=runs)
-    for key, name in (("-", "a lever on the chart"), ("D", "a compaction"), ("right", "the next")):
+    more = pty(command, totals, more, runs=runs)
+    for key, name in (("-", "a lever on the chart"), ("D", "a compaction")):
         answer = more[f"{key}: settled ms"]
         report(f"{home.name}: {name}", answer, idle["down: first byte ms"], "down")
     print(f"{home.name}: peak memory after every tab {tabs['peak MB']:.0f} MB")

@@ -34,6 +34,8 @@ lazy from slimtui.ui.inspector.highlight import Highlighter, highlighter_for
 
 SLIM_PATIENCE = 0.025
 DETAIL_PATIENCE = 0.005
+LONG_TEXT_LINES = 5000
+"""From here on, a text's findings would hold up the key's frame, and so follow it."""
 
 
 class Viewer(Component):
@@ -203,7 +205,7 @@ class Viewer(Component):
                     "findings",
                     lambda _progress: state.predictor().findings(result, settings),
                     self._show_findings,
-                    DETAIL_PATIENCE,
+                    DETAIL_PATIENCE if len(slimmed.lines) < LONG_TEXT_LINES else 0,
                 )
             if earlier is None:
                 self._colour(slimmed)

@@ -52,16 +52,16 @@ class Curve(NamedTuple):
 class Curves(Panel, can_focus=True):
     """As many as fit, with the active one among them. Left and right move along that one."""
 
-    class Activated(Message):
-        """The user has chosen the active curve."""
-
     def __init__(self) -> None:
         super().__init__("curves")
         self.active = 0
+        self.is_chosen = False
+        """Whether the user has chosen the active curve, or moved along it."""
         self._curves: Sequence[Curve] = ()
 
-    def show(self, curves: Sequence[Curve], active: int) -> None:
-        self._curves, self.active = curves, active
+    def show(self, curves: Sequence[Curve], suggested: int) -> None:
+        self._curves = curves
+        self.active = min(self.active, len(curves) - 1) if self.is_chosen else suggested
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
@@ -97,12 +97,12 @@ class Curves(Panel, can_focus=True):
 
     def _activate(self, index: int) -> None:
         self.active = index % len(self._curves)
-        self.send(self.Activated())
+        self.is_chosen = True
+        self.redraw()
         self.send(ViewChanged())
 
     def step(self, way: int) -> None:
-        curve = self._curves[self.active]
-        self._activate(self.active)
+        curve, self.is_chosen = self._curves[self.active], True
         if 0 <= curve.current + way < len(curve.bars):
             self.send(curve.bars[curve.current + way].choose())
 

@@ -69,7 +69,6 @@ class TuneTab(PagedTab):
         self._is_advice_wanted = False
         self._trials: Mapping[str, LeverTrials] = {}
         self._tried_for: object = None
-        self._is_curve_chosen = False
         self._curves = Curves()
         self._reason = Note(self._draw_reason)
 
@@ -105,9 +104,8 @@ class TuneTab(PagedTab):
         option = curve_options(self.state)[self._curves.active :][:1]
         return self._trials.get(option[0].key) if option else None
 
-    def on_curves_activated(self) -> None:
-        self._is_curve_chosen = True
-        self.show(self.state)
+    def on_view_changed(self) -> None:
+        self._reason.redraw()
 
     def handlers(self) -> Handlers:
         found = {
@@ -132,13 +130,15 @@ class TuneTab(PagedTab):
         return tune.Marks(self._advice.point.pair, swept.configured.pair, pair_of(settings))
 
     def show(self, state: AppState) -> None:
+        if state.home_scope != self.state.home_scope:
+            self._trials = {}
         self.state = state
         options, marks = curve_options(state), self.marks()
         typed = [
             v for o in options if (v := state.lever_values.get(o.key)) not in (None, *o.trials)
         ]
         if (wanted := (state.store, state.config, state.home_scope, typed)) != self._tried_for:
-            self._tried_for, self._trials = wanted, {}
+            self._tried_for = wanted
             self.jobs.start("levers", partial(try_levers, state), self._take_trials)
         # The levers' curves are quick, and would be slow beside the engines' work.
         if not self.jobs.is_running("levers"):
@@ -149,8 +149,7 @@ class TuneTab(PagedTab):
         curves = [lever_curve(state, option, self._trials.get(option.key)) for option in options]
         curves += [budget_curve(state, index, self.swept, marks) for index in (0, 1)]
         advised = (n for n, o in enumerate(options) if (t := self._trials.get(o.key)) and t.advice)
-        active = self._curves.active if self._is_curve_chosen else next(advised, len(options))
-        self._curves.show(curves, min(active, len(curves) - 1))
+        self._curves.show(curves, next(advised, len(options)))
         self._reason.redraw()
         super().show(state)
 
@@ -184,12 +183,8 @@ class TuneTab(PagedTab):
 
     def builder(self) -> Builder:
         state, swept, marks, engines = self.state, self.swept, self.marks(), self._engines
-        settings, pinned, scope, predictor = (
-            state.settings,
-            state.pinned,
-            state.scope,
-            state.predictor,
-        )
+        settings, pinned = state.settings, state.pinned
+        scope, predictor = state.home_scope, state.predictor
 
         def bill(progress: Progress) -> Bill:
             return predictor().forecast(settings, scope, progress).bill
