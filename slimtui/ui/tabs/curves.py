@@ -17,7 +17,7 @@ from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
 from slimtui.ui.widgets.panel import Panel, clamp
 
 ROOMY_BAR, WIDEST_BAR = 4, 12
-LEAST_WIDTH, LEAST_HEIGHT = 50, 10
+NARROWEST, LEAST_WIDTH, LEAST_HEIGHT = 40, 50, 10
 LOWEST_SCALE = 0.05
 """So that a saving of next to nothing does not fill its chart."""
 _MARK_ROLES = ("good", "accent", "warning")
@@ -45,6 +45,13 @@ class Curve(NamedTuple):
     harm_name: str = ""
 
     @property
+    def width(self) -> int:
+        """What it needs. One that saves nothing leaves the room to the others."""
+        if self.bars and max(bar.saving for bar in self.bars) <= 0:
+            return NARROWEST
+        return max(AXIS_WIDTH + ROOMY_BAR * len(self.bars), LEAST_WIDTH)
+
+    @property
     def current(self) -> int:
         return next((index for index, bar in enumerate(self.bars) if bar.marks[-1]), 0)
 
@@ -65,7 +72,7 @@ class Curves(Panel, can_focus=True):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        needs = [max(AXIS_WIDTH + ROOMY_BAR * len(c.bars), LEAST_WIDTH) for c in self._curves]
+        needs = [curve.width for curve in self._curves]
         rows: list[list[int]] = []
         for index, need in enumerate(needs):
             if not rows or sum(needs[other] for other in rows[-1]) + need > width:
@@ -159,10 +166,13 @@ def _draw_bars(
     def saving(level: int, bar: Bar) -> Line:
         roles = "strong warning" if bar.marks[-1] else "results"
         if bar.saving < 0:
-            return [(f"{bar.saving:.0%}"[:size] * (not level), "bad")]
+            loss = f"{bar.saving:.0%}"
+            return [((loss if len(loss) <= size else "-") * (not level), "bad")]
         glyph, roles = bar_cell(bar.saving / top * above, level, roles)
         is_unsure = bar.least_saving < bar.saving and level + 0.5 > bar.least_saving / top * above
-        return [(("░" if is_unsure and glyph >= "▄" else glyph) * size, roles)]
+        if is_unsure:
+            glyph = "░" if glyph >= "▄" else " "
+        return [(glyph * size, roles)]
 
     def blind_edits(bar: Bar) -> Line:
         figure = str(bar.blind_edits)

@@ -47,7 +47,7 @@ _ADVICE_KEYS: tuple[Action, ...] = (
     SettingsAction.PRESET_3,
     SettingsAction.PRESET_4,
 )
-_ROWS_IN_SUMMARY = 20
+_ROWS_IN_SUMMARY = 16
 
 
 def _workspace(state: AppState) -> Workspace:
@@ -74,7 +74,9 @@ def _summary(state: AppState, forecast: Forecast, progress: Progress) -> Sequenc
             section = replace(section, columns=[*section.columns[:-1], key])
         sections.append(section)
     ledger = Ledger(forecast)
-    groups = [ledger.breakdown_table(by) for by in ("agent", "project", "subagent", "session")]
+    groups = [
+        ledger.breakdown_table(by) for by in ("agent", "project", "subagent", "session", "tool")
+    ]
     groups = [table for table in groups if len(table.rows) > 1]
     most = _ROWS_IN_SUMMARY // max(len(groups), 1)
     return [
