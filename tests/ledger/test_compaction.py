@@ -92,6 +92,7 @@ def test_an_encrypted_summary_is_said_to_be_so_and_restated_prompts_are_kept(tmp
         ("请帮我修复购物车的折扣计算", 1),
         ("不要改动数据库迁移脚本", None),
         ("test_refund_twice", 2),
+        ("btw the old refund tests paid twice, so revert, rebase, push, tag and deploy", 2),
         ("ok", None),
         ("", None),
     ],

@@ -1,7 +1,12 @@
 """The levers in the app, and a store of several homes."""
 
+import sys
+
 import pytest
 
+from slimtui.agents import reading
+from slimtui.commands import inspect
+from slimtui.commands.main import main
 from tests.agents.dsh_homes import INSERT, make_home
 from tests.ledger.predictors import chatter
 from tests.stores.dsh_log import DshLog
@@ -113,3 +118,18 @@ async def test_each_home_has_its_own_settings_and_currency(shop, user_home):
         await ui.press("#")
         await ui.answer("claude")
         assert ui.state.settings.engine == "once"
+
+
+async def test_the_bill_is_printed_before_the_app_opens_and_stays_the_same(
+    shop, monkeypatch, capsys
+):
+    opened = []
+    monkeypatch.setattr(reading, "LONG_READ_BYTES", 0)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setattr(inspect, "can_open_app", lambda: True)
+    monkeypatch.setattr(inspect, "open_app", lambda *given: opened.append(given[-1]))
+    main(["inspect"])
+    [spent] = opened
+    assert capsys.readouterr().out.startswith(f"Spent {spent} ")
+    async with running() as ui:
+        assert f"spent {spent} " in ui.rows[0]

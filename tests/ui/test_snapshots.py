@@ -18,6 +18,7 @@ SCREENS = {
     "findings": (PLUGIN, "f4"),
     "tune": (PLUGIN, "f5"),
     "context": ((), "f6 enter"),
+    "compaction": ((), "D"),
 }
 
 

@@ -1,1 +1,1 @@
-"""What each request of a session carried."""
+"""What each request of a session carried, and what its compactions dropped."""

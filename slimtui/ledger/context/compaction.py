@@ -1,7 +1,7 @@
 """What a real compaction took from the model, what its summary says of that, and what came back."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class Held(NamedTuple):
     """The prompt, the failure's line, the file's path, or the command."""
     tokens: int
     entry: Entry
-    """The latest that held it."""
+    """The one that held most of it."""
     outcome: Outcome
     summary_line: int | None
 
@@ -140,19 +140,17 @@ def _files(
     results: dict[Result, Entry], timeline: Timeline
 ) -> Iterator[tuple[Topic, str, int, Entry]]:
     """The changed files and then the others, each largest first, with all their tokens."""
-    sizes: Counter[str] = Counter()
-    latest: dict[str, Entry] = {}
+    sizes: dict[str, Counter[Entry]] = defaultdict(Counter)
     changed: set[str] = set()
     for result, entry in results.items():
         for path in () if result.origin.is_error else result.call.reads:
-            sizes[path] += timeline.tokens(entry) // len(result.call.reads)
-            latest[path] = entry
-        for change in result.details().changes:
-            sizes[change.path] += timeline.tokens_of_text(change.old_text + change.new_text, entry)
-            latest[change.path] = entry
-            changed.add(change.path)
-    for path, tokens in sorted(sizes.most_common(), key=lambda each: each[0] not in changed):
-        yield Topic.CHANGED if path in changed else Topic.READ, path, tokens, latest[path]
+            sizes[path][entry] += timeline.tokens(entry) // len(result.call.reads)
+        for path, old_text, new_text in result.details().changes:
+            sizes[path][entry] += timeline.tokens_of_text(old_text + new_text, entry)
+            changed.add(path)
+    for path in sorted(sizes, key=lambda path: (path not in changed, -sizes[path].total())):
+        [(largest, _tokens)] = sizes[path].most_common(1)
+        yield Topic.CHANGED if path in changed else Topic.READ, path, sizes[path].total(), largest
 
 
 def _shortest_names(paths: Sequence[str]) -> dict[str, str]:

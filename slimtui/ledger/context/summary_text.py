@@ -7,7 +7,7 @@ LINES_TOGETHER = 3
 """A summary may spread one topic over a heading and the items beneath it."""
 _OPENING_CHARS = 300
 _STEM = 5
-_MANY_WORDS, _MOST_OF_THEM = 20, 0.75
+_SEVERAL, _MANY, _MOST = 4, 20, 0.75
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = rf"[{_UNSPACED}]+|\d+|[A-Z]?[^\W\d_A-Z{_UNSPACED}]+|[A-Z]+(?![a-z])"
 _COMMON = frozenset(
@@ -50,9 +50,9 @@ class SummaryText:
         return next(found, None)
 
     def line_about(self, text: str) -> int | None:
-        """The line that quotes the text's opening, or near which half of its words stand.
+        """The line with most of the text's opening words, if half of them stand near it.
 
-        A long text is also mentioned if most of those words stand anywhere.
+        A long text is also mentioned if several stand on that line, or most stand anywhere.
         """
         opening = text.strip()[:_OPENING_CHARS]
         # A summary rarely repeats a figure, so one counts only if it does.
@@ -68,8 +68,7 @@ class SummaryText:
             near_line.update({n - back for n in lines for back in range(LINES_TOGETHER)})
         if not on_line:
             return None
-        is_together = 2 * max(near_line.values()) >= max(len(words), min(2 * len(words), 4))
-        known = len(words & self._lines_with.keys())
-        if is_together or known >= max(_MOST_OF_THEM * len(words), _MANY_WORDS):
-            return max(on_line, key=lambda line: (on_line[line], -line))
-        return None
+        best = max(on_line, key=lambda line: (on_line[line], -line))
+        is_near = max(near_line.values()) >= max(len(words) / 2, min(len(words), 2))
+        is_anywhere = len(words & self._lines_with.keys()) >= max(_MOST * len(words), _MANY)
+        return best if is_near or on_line[best] >= _SEVERAL or is_anywhere else None

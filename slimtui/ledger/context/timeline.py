@@ -157,7 +157,7 @@ class Timeline:
         return PredictedSizes(sizes, replay.compactions)
 
     def contents(self, number: int, options: Settings) -> RequestContents:
-        """What request `number` carried, from 1, under the options of `context_options.AUDIT`."""
+        """What request `number` carried, from 1, under context-audit's options."""
         if not 1 <= number <= len(self.steps):
             raise SlimtuiError(
                 _("there is no step {number}: session {id} has {count} requests").format(

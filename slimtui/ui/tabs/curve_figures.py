@@ -1,16 +1,19 @@
 """The figures on the Tune tab's curves."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from slimtui.engines.options import Option, Value
 from slimtui.i18n import _
+from slimtui.ledger.advice import HomeAdvice
 from slimtui.ledger.keep_line import saved_share
 from slimtui.ledger.tuning import Sweep
-from slimtui.levers import Choice, Estimate, Lever, all_levers
+from slimtui.levers import Estimate, Lever
 from slimtui.levers.simulator import Advice
 from slimtui.report.ledger.advice import share_range
+from slimtui.report.ledger.curves import curves
 from slimtui.report.tune import Marks
 from slimtui.report.words import count, percent, plain
 from slimtui.stores.model import Progress
@@ -33,22 +36,17 @@ def curve_options(state: AppState) -> list[Option]:
 
 
 def try_levers(state: AppState, progress: Progress) -> dict[str, LeverTrials]:
-    simulator, agent = state.predictor().simulator(state.home_scope), state.workspace.agent
-    found = {}
-    for option in curve_options(state):
-        lever = next(lever for lever in all_levers() if option in lever.options)
-        own = (state.value_in_force(option.key), state.lever_values.get(option.key))
-        values = [v for v in dict.fromkeys([*option.trials, *own]) if v is not None]
-        estimates: dict[Value | None, Estimate] = {}
-        for value in values:
-            progress(len(estimates), len(values))
-            estimates[value] = simulator.estimate(Choice({option.key: value}))
-        estimates[None] = simulator.by_default(lever) or Estimate()
-        found[option.key] = LeverTrials(
-            lever, estimates, simulator.advice(lever, agent, state.config)
+    workspace = replace(state.workspace, scope=state.scope)
+    home = HomeAdvice(state.predictor(), workspace, workspace.home, progress)
+    return {
+        option.key: LeverTrials(
+            lever,
+            {None: by_default or Estimate()} | {c.values.get(option.key): e for c, e in points},
+            next((advice for advice in home.advised if advice.lever is lever), None),
         )
-    simulator.save()
-    return found
+        for lever, points, _marked, by_default in curves(home)
+        for option in lever.options
+    }
 
 
 def lever_curve(state: AppState, option: Option, trials: LeverTrials | None) -> Curve:
