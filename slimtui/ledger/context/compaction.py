@@ -101,10 +101,10 @@ def review_compaction(
     def held(topic: Topic, text: str, tokens: int, entry: Entry) -> Held:
         if topic in (Topic.CHANGED, Topic.READ):
             line = summary.line_naming(names[text])
+        elif topic is Topic.PROMPT:
+            line = summary.line_about(text)
         else:
-            line = summary.line_about(
-                re.sub(_USUAL_WORDS, " ", text) if topic is Topic.FAILURE else text
-            )
+            line = summary.line_about(re.sub(_USUAL_WORDS, " ", text), is_prose=False)
         outcome = Outcome.DROPPED if line is None else Outcome.MENTIONED
         if entry not in left or (topic is Topic.PROMPT and text in restated):
             outcome = Outcome.KEPT

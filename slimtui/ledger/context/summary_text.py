@@ -49,10 +49,11 @@ class SummaryText:
         found = (n for n, line in enumerate(self._folded) if name in line and pattern.search(line))
         return next(found, None)
 
-    def line_about(self, text: str) -> int | None:
+    def line_about(self, text: str, is_prose: bool = True) -> int | None:
         """The line with most of the text's opening words, if half of them stand near it.
 
-        A long text is also mentioned if several stand on that line, or most stand anywhere.
+        Long prose is also mentioned if several stand on that line, or most stand anywhere. In a
+        command, one path would be several.
         """
         opening = text.strip()[:_OPENING_CHARS]
         # A summary rarely repeats a figure, so one counts only if it does.
@@ -71,4 +72,5 @@ class SummaryText:
         best = max(on_line, key=lambda line: (on_line[line], -line))
         is_near = max(near_line.values()) >= max(len(words) / 2, min(len(words), 2))
         is_anywhere = len(words & self._lines_with.keys()) >= max(_MOST * len(words), _MANY)
-        return best if is_near or on_line[best] >= _SEVERAL or is_anywhere else None
+        is_loosely = is_prose and (on_line[best] >= _SEVERAL or is_anywhere)
+        return best if is_near or is_loosely else None
