@@ -8,6 +8,8 @@ lazy from slimtui.agents.live_protocol import InSession, NewResult, Summary
 
 NODE_HOST = Path(__file__).with_name("node_host.mjs")
 """Installed beside link.mjs, for a shim that runs on Node or Bun."""
+RESTORING = NODE_HOST.with_name("restoring.mjs")
+"""Likewise, for one that puts lines back after a compaction."""
 
 
 class LiveHost:

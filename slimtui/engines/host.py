@@ -31,6 +31,8 @@ class Host(NamedTuple):
     """Its own tools that print a number before each line of a file."""
     needs_whole: Callable[[str, Sequence[str]], bool] = lambda _tool, _blocks: False
     """From a tool and its text: whether the agent must get that result back as it is."""
+    passes_failures: bool = False
+    """Whether a failed call's text goes to the model without reaching the shim."""
     spill: Spill | None = None
     prune: Prune | None = None
     clears_after_seconds: float | None = None

@@ -51,7 +51,8 @@ def slim_result(
     engine = get_engine(settings.engine)
     if fetches_snapshot(origin, context.call):
         return _whole(blocks, Bypass.SNAPSHOT_READ, _("left whole: it reads a snapshot"))
-    if engine.plugin_row is None and context.host.needs_whole(origin.tool, blocks):
+    is_unseen = origin.is_error and context.host.passes_failures
+    if is_unseen or (engine.plugin_row is None and context.host.needs_whole(origin.tool, blocks)):
         return SlimResult(Whole(blocks, None, _("left whole: the agent needs it as it is")))
     if engine.serves_repeats_whole(settings) and (
         _repeats_a_call(context) if is_repeat is None else is_repeat

@@ -94,6 +94,78 @@ def test_sessions_that_version_2_imported_count_once(user_home, tmp_path):
     assert Counter(bool(session.results) for session in sessions) == {True: 5}
 
 
+def test_an_imported_compaction_keeps_its_usage(user_home):
+    home = unpack("v2", user_home)
+    before = [each.usage for each in open_store([home]).sessions[0].compactions]
+    change(
+        home,
+        """CREATE TABLE message AS SELECT session_id, json_set(data, '$.parentID', id) AS data
+        FROM session_message WHERE type = 'compaction';
+        UPDATE session_message SET data = json_remove(data, '$.tokens', '$.cost')
+        WHERE type = 'compaction'""",
+    )
+    assert [each.usage for each in open_store([home]).sessions[0].compactions] == before
+    assert before[0].input
+
+
+def test_parts_in_their_own_table_override_a_messages(user_home):
+    home = unpack("v2", user_home)
+    before = [result.text.load() for result in open_store([home]).results]
+    change(
+        home,
+        """INSERT INTO session_part SELECT m.id, session_id, key, '', NULL, 0, 0, value
+        FROM session_message m, json_each(m.data, '$.content');
+        UPDATE session_message SET data = json_replace(data, '$.content', json('[]'))""",
+    )
+    assert [result.text.load() for result in open_store([home]).results] == before
+
+
+def test_version_2s_other_messages_and_what_its_summary_quotes(user_home):
+    home = unpack("v2", user_home)
+    [session, *_others] = open_store([home]).sessions
+    last = max(each.time for each in session.requests) * 1000 + 9999
+    read = {"status": "completed", "input": {}, "content": [{"text": "x" * 9999}]}
+    tokens = {"tokens": {"input": 1}}
+    rows = {
+        "model-switched": {},
+        "agent-switched": {},
+        "location-switched": {"location": {"directory": "/w"}},
+        "skill": {"text": "Deploy it"},
+        "shell": {"command": "ls", "output": {"output": "a.py"}},
+        "assistant": {"content": [{"type": "tool", "id": "c", "name": "read", "state": read}]},
+        "compaction": {"status": "completed", "summary": "S", "metadata": {"keepID": "skill"}},
+    }
+    for seq, (kind, data) in enumerate(rows.items(), 10**6):
+        values = kind, session.id, kind, seq, last, last, json.dumps(data | tokens)
+        change(home, f"INSERT INTO session_message VALUES {values}")
+    [session, *_others] = open_store([home]).sessions
+    texts = [entry.text.load() for entry in session.entries if entry.text]
+    assert session.skipped_rows == 0
+    assert ["ls", "a.py"] in texts
+    assert ["S", "Deploy it", "read({})", "x" * 1250] in texts
+
+
+def test_an_error_is_not_predicted_as_slimmed(user_home, capsys):
+    long_error = "replace(hex(zeroblob(900)), '00', 'a line of a long error' || char(10))"
+    change(
+        unpack("v1", user_home),
+        f"""UPDATE part SET data = json_set(data, '$.state.error', {long_error})
+        WHERE data LIKE '%"status":"error"%'""",
+    )
+    rows = run(capsys, "inspect", "--engine", "token-slimmer", "--set", "maxResultTokens=300")
+    errors = [row for row in rows if "a long error" in row["original"]]
+    assert {row["slimmed"] == row["original"] for row in errors} == {True}
+
+
+def test_another_channels_database_and_a_named_one_are_read(user_home, tmp_path, monkeypatch):
+    home = unpack("v1", user_home)
+    (home / "opencode.db").rename(home / "opencode-beta.db")
+    named = (unpack("v2", tmp_path) / "opencode.db").rename(tmp_path / "mine.sqlite")
+    monkeypatch.setenv("OPENCODE_DB", str(named))
+    store = open_store([])
+    assert (len(store.sessions), [each.folder for each in store.homes]) == (8, [home])
+
+
 def test_a_pruned_result_leaves_the_context_when_it_was_cleared(user_home):
     home = unpack("v1", user_home)
     change(
@@ -156,17 +228,34 @@ def test_version_1_gets_a_whole_limit_or_none(user_home, settings, capsys):
     (user_home / ".cache" / "opencode").mkdir(parents=True)
     (user_home / ".cache" / "opencode" / "models.json").write_text(json.dumps(listed))
     run(capsys, *SET)
-    assert limits_in(settings) == {"mock-1": {"context": 10**6, "output": 9000, "input": 182_000}}
+    assert limits_in(settings) == {"mock-1": {"context": 10**6, "output": 9000, "input": 159_000}}
+    assert "compaction" not in settings.read_text("utf-8")
     assert get_agent("opencode").configuration(home).value_in_force("compactAt") == 150_000
     run(capsys, "off", "--yes")
     assert settings.read_bytes() == before
     assert list(settings.parent.iterdir()) == [settings]
 
 
-def test_version_2_needs_no_window(user_home, settings, capsys):
-    unpack("v2", user_home)
+@pytest.mark.parametrize(
+    ("compaction", "most"),
+    [({}, 176_470), ({"buffer": "50%"}, 300_000), ({"reserved": 9}, 150_009)],
+)
+def test_version_2_lowers_only_a_limit_that_a_prompt_has_passed(
+    user_home, settings, capsys, compaction, most
+):
+    home = unpack("v2", user_home)
+    settings.write_text(json.dumps({"model": "maker/unused", "compaction": compaction}))
     run(capsys, *SET)
-    assert limits_in(settings) == {"mock-1": {"input": 182_000}, "small": {"input": 182_000}}
+    assert limits_in(settings) == {"mock-1": {"input": most}}
+    assert get_agent("opencode").configuration(home).value_in_force("compactAt") == 150_000
+
+
+def test_version_2s_own_section_gets_the_limit(user_home, settings, capsys):
+    unpack("v2", user_home)
+    settings.write_text('{"providers": {"mock": {}}}')
+    run(capsys, *SET)
+    model = {"mock-1": {"limit": {"input": 176_470}}}
+    assert json.loads(settings.read_bytes()) == {"providers": {"mock": {"models": model}}}
 
 
 def test_a_copy_of_the_database_never_leads_to_the_users_settings(tmp_path, settings, capsys):

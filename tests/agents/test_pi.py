@@ -7,7 +7,9 @@ from collections import Counter
 import pytest
 
 from slimtui.agents import get_agent
+from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.opening import open_store
+from slimtui.agents.pi.settings import windows_in_use
 from slimtui.commands.main import main
 from tests.stores.views import DATA, carried
 
@@ -154,7 +156,50 @@ def test_compact_at_becomes_a_reserve_for_each_model_and_off_takes_it_back(home,
 def test_no_reserve_is_guessed(home, capsys):
     (home / "models.json").unlink()
     (home / "settings.json").write_text(settings := '{"defaultProvider": "a", "defaultModel": "b"}')
-    assert "none is known" in run(
+    assert "none of yours is known" in run(
         capsys, "on", "--agent", "pi", "--set", "compactAt=150000", "--yes"
     )
     assert (home / "settings.json").read_text() == settings
+
+
+def test_no_model_is_made_to_compact_later(home, capsys):
+    compaction = {"reserveTokens": 300_000, "modelOverrides": {"own/small": {"reserveTokens": 9}}}
+    settings = {"defaultProvider": "maker", "defaultModel": "big", "compaction": compaction}
+    (home / "settings.json").write_text(json.dumps(settings))
+    assert get_agent("pi").configuration(home).value_in_force("compactAt") == 700_000
+    assert "already" in run(capsys, "on", "--agent", "pi", "--set", "compactAt=800000", "--yes")
+    run(capsys, "on", "--agent", "pi", "--set", "compactAt=150000", "--yes")
+    compaction["modelOverrides"]["maker/big"] = {"reserveTokens": 850_000}
+    assert json.loads((home / "settings.json").read_bytes()) == settings
+
+
+def test_the_smaller_of_two_listed_windows_counts(home):
+    fetched = {"maker": {"models": [{"id": "big", "contextWindow": 200_000}], "x": " " * 2**20}}
+    (home / "models-store.json").write_text(json.dumps(fetched))
+    assert windows_in_use(home, SeenFiles())["maker/big"] == 200_000
+
+
+@pytest.mark.parametrize(
+    ("program", "packages"),
+    [
+        ("npm/pi.cmd", "npm/node_modules/@earendil-works/pi-coding-agent"),
+        ("pnpm/pi", "pnpm/global/5/.pnpm"),
+        (".bun/bin/pi.exe", ".bun/install/global"),
+    ],
+)
+def test_the_catalogue_is_found_from_the_program(home, user_home, monkeypatch, program, packages):
+    (user_home / "other" / packages).mkdir(parents=True)
+    (user_home / "npm" / "node_modules").rename(user_home / "other" / packages / "node_modules")
+    monkeypatch.setattr(shutil, "which", {"pi": str(user_home / "other" / program)}.get)
+    assert windows_in_use(home, SeenFiles())["maker/big"] == 10**6
+
+
+def test_a_reference_saves_nothing_once_its_lines_are_put_back(tmp_path, capsys):
+    text = "".join(f"the {number}th line of the file says {number**3}\n" for number in range(99))
+    rows = [prompt(), reply(("read", {"path": "a"})), result("read", text)]
+    rows += [reply(("read", {"path": "a", "limit": 99})), result("read", text), reply()]
+    compaction = {"type": "compaction", "summary": "So far", "firstKeptEntryId": "4"}
+    session_of(tmp_path, *rows, compaction, reply(), reply())
+    totals = run(capsys, "ledger", "--home", tmp_path / "s.jsonl")["totals"]
+    saved = totals["tokensIn"] - totals["tokensOut"]
+    assert totals["sentTokensIn"] - totals["sentTokensOut"] == saved > 0

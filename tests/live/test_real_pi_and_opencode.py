@@ -6,10 +6,9 @@ import sys
 
 import pytest
 
-from tests.live.agents import INSTALLED, RUNNERS, RealAgent, source
+from tests.live.agents import INSTALLED, RUNNERS, RealAgent, assert_predicted, is_whole, source
 
 pytestmark = pytest.mark.skipif(not INSTALLED, reason="needs the real agents: see docs/code.md")
-LINE = "return value * 30 + len('cart number 30')"
 COMPACT_AT = 150_000
 
 
@@ -20,7 +19,7 @@ class Pi(RealAgent):
     def prepare(self):
         models = {"mock": {"models": [{"id": "mock-1", "contextWindow": 1_000_000}]}}
         (self.home / "models.json").write_text(json.dumps({"providers": models}))
-        (self.home / "settings.json").write_text('{"compaction": {"keepRecentTokens": 50}}')
+        (self.home / "settings.json").write_text('{"compaction": {"keepRecentTokens": 300}}')
         return self.home / "settings.json"
 
     def runner(self, script):
@@ -29,6 +28,9 @@ class Pi(RealAgent):
 
     def call(self, tool, path, **arguments):
         return {"name": tool, "input": {self.path_key: path, **arguments}}
+
+    def read(self, path, **more):
+        return self.call("read", path, **more)
 
 
 class OpenCode1(Pi):
@@ -40,7 +42,7 @@ class OpenCode1(Pi):
         limit = {"context": 1_000_000, "output": 32_000}
         settings = {
             "$schema": "https://opencode.ai/config.json",
-            "compaction": {"preserve_recent_tokens": 50},
+            "compaction": {"preserve_recent_tokens": 700},
             "provider": {"mock": {"models": {"mock-1": {"limit": limit}}}},
         }
         path = self.user / ".config" / "opencode" / "opencode.json"
@@ -77,34 +79,32 @@ def test_from_on_to_off(name, tmp_path):
     agent.on(
         "--engine", "once", "--set", "readMaxResultTokens=2000", "--set", f"compactAt={COMPACT_AT}"
     )
-
-    def read(path, tokens=None, **more):
-        return agent.call("read", path, **more) | ({"tokens": tokens} if tokens else {})
-
+    read = agent.read
     run = agent.run(
         read(cart),
         read(cart, limit=119),
         agent.call("write", note, content="{{«.*»}}"),
         read(agent.file("long.py", source("long", 500))),
         read("{{full text: (.*?block-0.txt)}}"),
-        [read(till), read(till, limit=100)],
-        read(note, COMPACT_AT - 3000),
-        read(note, COMPACT_AT + 3000),
-        read(note),
+        [read(till), read(note, limit=1)],
+        read(agent.file("bank.py", source("bank"))),
+        "turn",
+        read(till, limit=110) | {"tokens": COMPACT_AT - 3000},
+        read(note) | {"tokens": COMPACT_AT + 3000},
         read(cart, limit=117),
     )
     first, second, write, cut, original, *_rest, after_compaction = run.texts
-    assert LINE in first
-    assert len(second) < len(first) / 4
+    assert (is_whole(first), is_whole(second), is_whole(after_compaction)) == (True, False, True)
     assert "slimtui" in write
     assert (agent.project / "note.txt").read_text() == "a note\n"
     assert "long number 150" in original
     assert "long number 150" not in cut
-    assert LINE in after_compaction
     assert run.report["prompts"] == []
-    predicted = {row["callId"]: row["slimmed"] for row in agent.json("inspect")}
-    assert [predicted[result["id"]] for result in run.results] == run.texts
-    assert requests_with_first_result(run) == 7, "it compacts after the eighth step"
+    assert requests_with_first_result(run) == 10, "it compacts after the step that is over"
+    assert_predicted(agent, run)
+    latest = json.dumps(run.requests[-1])
+    assert "match an earlier read" not in latest
+    assert "lines 2-109 omitted" in latest if name == "opencode2" else is_whole(latest, "till")
     status = agent.json("status")
     assert (status["working"], status["latestError"]) == (True, None)
     assert status["recorded"]["tokensSaved"] > len(first) / 5
@@ -112,6 +112,6 @@ def test_from_on_to_off(name, tmp_path):
     agent.json("off", "--yes")
     assert settings.read_bytes() == before
     assert {path.name for path in agent.user.glob(".*/**/slimtui*")} == {"slimtui-results"}
-    run = agent.run(read(cart, COMPACT_AT + 3000), read(cart, limit=119))
-    assert all(LINE in text for text in run.texts)
+    run = agent.run(read(cart) | {"tokens": COMPACT_AT + 3000}, read(cart, limit=119))
+    assert all(map(is_whole, run.texts))
     assert requests_with_first_result(run) == 2

@@ -13,7 +13,7 @@ import pytest
 
 from slimtui.agents.live_record import Outcome, is_failing, recent_calls
 from slimtui.commands.main import main
-from tests.live.agents import source
+from tests.live.agents import only, source
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
@@ -22,16 +22,24 @@ MIDDLE = "cart number 30"
 NOISY = "".join(f"step {number} of the build is done in 5 ms\n" for number in range(600))
 BUDGET = ("--engine", "focus", "--set", "maxResultTokens=300", "--set", "readMaxResultTokens=300")
 SECRETS = {"ANTHROPIC_API_KEY": "secret", "OTHER_TOKEN": "private"}
-SHIMS = {"claude": "skills/slimtui/hooks/register.js", "dsh": "slimtui/shim.mjs"}
+OPENCODE = (".local/share/opencode", ".config/opencode/plugins/slimtui.js")
+PLACES = {
+    "claude": (".claude", ".claude/skills/slimtui/hooks/register.js"),
+    "dsh": (".dsh", ".dsh/slimtui/shim.mjs"),
+    "pi": (".pi/agent", ".pi/agent/extensions/slimtui/index.js"),
+    "opencode1": OPENCODE,
+    "opencode2": OPENCODE,
+}
+"""Of each agent's home and shim."""
 
 
 class FakeAgent:
     def __init__(self, name, folder):
         self.name = name
-        self.home = folder / f".{name}"
+        self.home, self.shim = (folder / place for place in PLACES[name])
         self.folder = self.home / "slimtui"
-        self.log = self.home / "projects" / "shop" / "s1.jsonl"
-        self.is_logged = name == "claude"
+        self.log = self.home / ("sessions" if name == "pi" else "projects") / "shop" / "s1.jsonl"
+        self.is_logged = name in ("claude", "pi")
         (self.log.parent if self.is_logged else self.home).mkdir(parents=True)
         self.cart = folder / "cart.py"
         self.cart.write_text(CART, newline="\n")
@@ -42,7 +50,7 @@ class FakeAgent:
         assert main([command, "--home", str(self.home), "--yes", *arguments]) == 0
 
     def change_launch(self, **changes):
-        file = (self.home / SHIMS[self.name]).with_name("launch.json")
+        file = next(self.shim.parents[1].glob("*/launch.json"))
         launch = json.loads(file.read_bytes())
         file.write_text(json.dumps(launch | changes))
         return launch
@@ -51,7 +59,7 @@ class FakeAgent:
         if self.process is None:
             runner = Path(__file__).with_name("fake_agent.mjs")
             self.process = subprocess.Popen(
-                ["node", runner, self.name, self.home / SHIMS[self.name], self.log],
+                ["node", runner, self.name, self.shim, self.log],
                 cwd=self.cart.parent,
                 env={k: os.environ[k] for k in ("PATH", "SYSTEMROOT") if k in os.environ} | SECRETS,
                 stdin=subprocess.PIPE,
@@ -66,12 +74,16 @@ class FakeAgent:
 
     def call(self, tool, text="Done.", more=None, **given):
         tool = tool.title() if self.name == "claude" else tool
+        if self.name not in ("claude", "dsh"):
+            new = "newText" if self.name == "pi" else "newString"
+            given = {{"file_path": "path", "new_string": new}.get(k, k): given[k] for k in given}
         return self.step(tool=tool, input=given, text=text, **more or {})
 
     def read(self, limit=120, **more):
         gap = "\t" if self.name == "claude" else ": "
         lines = enumerate(CART.split("\n")[:limit], 1)
         text = "\n".join(f"{number}{gap}{line}" for number, line in lines)
+        text = "\n".join(CART.split("\n")[:limit]) if self.name == "pi" else text
         return self.call("read", text, more, file_path=str(self.cart), limit=limit)["text"]
 
     def write(self, content, path=None, **more):
@@ -88,7 +100,7 @@ class FakeAgent:
         return [call.outcome for call in recent_calls(self.folder)]
 
 
-@pytest.fixture(params=SHIMS)
+@pytest.fixture(params=PLACES)
 def agent(request, tmp_path):
     agent = FakeAgent(request.param, tmp_path)
     yield agent
@@ -96,8 +108,7 @@ def agent(request, tmp_path):
         agent.process.communicate()
 
 
-claude = pytest.mark.parametrize("agent", ["claude"], indirect=True)
-dsh = pytest.mark.parametrize("agent", ["dsh"], indirect=True)
+claude, dsh = only("claude"), only("dsh")
 
 
 def test_a_second_read_refers_to_the_first(agent):
@@ -129,8 +140,8 @@ def test_python_gets_none_of_the_agents_secrets(agent):
     command = agent.change_launch()["command"]
     wrapper = command[: command.index("-E") - 1]
     agent.change_launch(command=[sys.executable, "-c", f"input(); print('{{}}'); {tell}"])
-    if agent.name == "claude":
-        agent.step(fire=["session.start", {}])
+    if agent.name in ("claude", "pi"):
+        agent.step(fire=["session.start" if agent.name == "claude" else "session_start", {}])
     assert re.search("secret", seen := agent.shell()) is None
     assert seen.startswith("{")
     if os.name == "posix":
@@ -177,7 +188,7 @@ def test_the_projects_code_is_never_imported(agent):
     assert [MIDDLE in agent.read(limit) for limit in (120, 110)] == [True, False]
 
 
-@claude
+@only("claude", "pi")
 def test_failures_show_in_the_status_line_and_the_record_until_a_result_is_slimmed(agent):
     launch = agent.change_launch(command=[sys.executable, "-c", ""], failingText="failing")
     agent.read()
@@ -334,3 +345,87 @@ def test_nothing_refers_to_what_a_near_compaction_would_take(agent):
     agent.step(fire=["session.start", {"isInteractive": True}], usage={"context": context})
     agent.step(fire=["turn.complete", {}])
     assert MIDDLE in agent.read(110)
+
+
+@only("pi", "opencode1")
+def test_lines_come_back_when_a_compaction_takes_what_they_referred_to(agent):
+    served = [agent.read(), agent.read(110), agent.shell(CART, "cat cart.py")]
+    assert [MIDDLE in text for text in served] == [True, False, False]
+    assert agent.step(summarise=0)["answer"] == served
+    beyond_the_kept, kept = agent.step(summarise=1)["answer"]
+    assert kept == CART
+    assert re.search(r"lines 2-\d+ omitted; ", beyond_the_kept)
+    agent.shell(NOISY, "make")
+    later = agent.shell(NOISY, "make all")
+    assert "match an earlier result" in later
+    assert agent.step(summarise=0)["answer"][-1] == later
+
+
+@only("opencode1")
+def test_lines_come_back_when_older_results_are_cleared(agent):
+    assert [MIDDLE in agent.read(limit) for limit in (120, 110)] == [True, False]
+    assert MIDDLE not in agent.shell(CART, "cat cart.py")
+    agent.step(replace=[0, "[Old tool result content cleared]"])
+    assert [MIDDLE in text for text in agent.step(summarise=0)["answer"]] == [False, True, True]
+
+
+@only("opencode2")
+def test_a_summary_quotes_no_reference(agent):
+    agent.read()
+    assert "match an earlier read" in agent.read(110)
+    assert re.search(r"lines 2-\d+ omitted; ", agent.step(summarise=1)["answer"][0])
+
+
+@only("opencode1")
+def test_an_mcp_tools_blocks_are_slimmed_as_opencode_joins_them(agent):
+    agent.shell()
+    served = agent.call("shop_stock", more={"mcp": [NOISY, "The end."]})["text"]
+    assert ("step 345 of" in served, served.endswith("\n\nThe end.")) == (False, True)
+
+
+@only("opencode2")
+def test_text_that_a_script_consumes_is_whole(agent):
+    agent.slimtui("apply", *BUDGET)
+    agent.step(fire=["execute.before", {"id": "script", "tool": "execute"}])
+    assert agent.call("shop_stock", NOISY, {"script": "script"})["text"] == NOISY
+    assert agent.call("execute", NOISY, {"script": "script"})["text"] != NOISY
+
+
+@pytest.mark.parametrize("odd", [None, {"messages": [None], "message": {"role": "toolResult"}}])
+@pytest.mark.parametrize(
+    ("agent", "events"),
+    [
+        ("pi", "tool_call message_end context"),
+        (
+            "opencode1",
+            "tool.execute.before tool.execute.after experimental.chat.messages.transform",
+        ),
+        ("opencode2", "execute.before execute.after context compaction"),
+    ],
+    indirect=["agent"],
+)
+def test_no_hook_throws(agent, events, odd):
+    for event in events.split():
+        assert "answer" not in agent.step(fire=[event, odd, odd])
+    assert [MIDDLE in agent.read(limit) for limit in (120, 110)] == [True, False]
+
+
+@only("opencode1")
+def test_opencode_says_when_slimtui_is_failing(agent):
+    agent.change_launch(command=[sys.executable, "-c", ""], failingText="failing")
+    assert [agent.call("bash").get("status") for _call in range(2)] == [None, "failing"]
+
+
+@only("pi")
+def test_pi_keeps_no_original_without_a_session(agent):
+    agent.is_logged = False
+    assert [MIDDLE in agent.read(limit) for limit in (120, 110)] == [True, True]
+    assert not list(agent.home.glob("slimtui-results/**/*.txt"))
+
+
+@only("pi")
+def test_pis_command_shows_the_saving_and_the_next_requests_cost(agent):
+    agent.read()
+    agent.read(110)
+    [said] = agent.step(fire=["slimtui", ""], usage={"tokens": 100_000})["logged"]
+    assert re.search(r"(?s)context: 1\..*100,000 tokens.*\$0\.05", said)

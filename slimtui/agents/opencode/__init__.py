@@ -13,14 +13,13 @@ from slimtui.recovery.locations import LIVE_FOLDER, Location, live_location
 lazy from slimtui.agents.facts import CompactionFacts, Facts
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.agents.opencode.configuration import OpenCodeConfiguration
-lazy from slimtui.agents.opencode.reader import OpenCodeReader
+lazy from slimtui.agents.opencode.reader import OpenCodeReader, OpenCodeUsageReader
 lazy from slimtui.agents.opencode.tools import interpret
 lazy from slimtui.stores.logs.calls import Interpreter
 
 _READABLE = "tool-output"
 """Only here may version 1's model read a file outside the project without a prompt."""
 _CUT_BEFORE_PLUGINS = ("read", "bash", "grep", "glob", "edit", "write", "webfetch")
-_RECENT_TOKENS = 15_000
 
 
 def _was_cut_after_plugins(tool: str, blocks: Sequence[str]) -> bool:
@@ -46,8 +45,9 @@ class OpenCode(Agent):
     host = Host(
         numbered_tools=("read",),
         needs_whole=_was_cut_after_plugins,
+        passes_failures=True,
         spill=Spill(over_bytes=51_200, over_lines=2000, exempt_tools=_CUT_BEFORE_PLUGINS),
-        compaction_keeps=_RECENT_TOKENS,
+        puts_lines_back=True,
     )
 
     def usual_home(self) -> Path:
@@ -72,6 +72,9 @@ class OpenCode(Agent):
     def reader(self) -> type[OpenCodeReader]:
         return OpenCodeReader
 
+    def usage_reader(self) -> type[OpenCodeUsageReader]:
+        return OpenCodeUsageReader
+
     def interpreter(self) -> Interpreter:
         return interpret
 
@@ -79,15 +82,15 @@ class OpenCode(Agent):
         """As observed in 2.2.5. Version 1 summarises a flattened copy, outside the cache."""
         return Facts(
             CompactionFacts(
-                default_threshold=lambda window: window and window * 85 // 100,
+                default_threshold=lambda _window: None,
                 restored_tokens=0,
-                recent_tokens=lambda _threshold: _RECENT_TOKENS,
+                recent_tokens=lambda _threshold: 15_000,
             )
         )
 
     def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
         if home and (folder := self._settings_folder(home)):
-            return OpenCodeConfiguration(home, folder)
+            return OpenCodeConfiguration(home, folder, self.log_roots(home))
         refusal = _("OpenCode's settings are not known for this folder; name {home} instead")
         return Configuration(home, refusal.format(home=self.usual_home()))
 

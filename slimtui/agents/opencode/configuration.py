@@ -1,41 +1,46 @@
 """OpenCode's plugin and its opencode.json. Both versions take the same."""
 
 import os
-from collections.abc import Mapping
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
-from slimtui.agents.installing import Control, check_range
+from slimtui.agents.installing import Control
+from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.json_file import JsonFile
-from slimtui.agents.installing.per_model import THRESHOLD_RANGE, notes_for_models
+from slimtui.agents.installing.per_model import models_to_change, saved_list
 from slimtui.agents.installing.settings_file import SettingsFile
 from slimtui.agents.installing.shim import Shim
 from slimtui.agents.installing.switching import AgentConfiguration
-from slimtui.agents.live_host import NODE_HOST
+from slimtui.agents.live_host import NODE_HOST, RESTORING
 from slimtui.agents.opencode.database import OpenCodeDatabase
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.databases import reading_database
-from slimtui.stores.logs.values import as_count, as_row, as_text
+from slimtui.stores.logs.values import Row, as_count, as_row, as_text
 lazy from slimtui.agents.installing.draft import Draft
 
 _SHIM = Path(__file__).with_name("shim") / "slimtui.js"
-_RESERVE = 32_000
-"""The versions' defaults differ, so one is written. It leaves room for the longest reply."""
+_SECTIONS = ("provider", "providers")
+"""The second is version 2's own name, and overrides the first."""
+_SIZES = ("context", "input", "output")
+_RESERVE, _LONGEST_REPLY = 20_000, 32_000
+"""Version 1's, unless a model's replies are shorter."""
 
 
 class OpenCodeConfiguration(AgentConfiguration):
     agent_name = "opencode"
 
-    def __init__(self, home: Path, folder: Path) -> None:
+    def __init__(self, home: Path, folder: Path, databases: list[Path]) -> None:
         super().__init__(home)
-        self._settings_folder = folder
+        self._settings_folder, self._databases = folder, databases
         self._files = [JsonFile(folder / name) for name in ("opencode.json", "opencode.jsonc")]
         self._file = self._files[self.seen[self._files[1].path] is not None]
         """The second overrides the first."""
 
     def reload(self) -> OpenCodeConfiguration:
-        return OpenCodeConfiguration(self.home, self._settings_folder)
+        return OpenCodeConfiguration(self.home, self._settings_folder, self._databases)
 
     def user_files(self) -> list[SettingsFile]:
         return [*self._files]
@@ -43,83 +48,107 @@ class OpenCodeConfiguration(AgentConfiguration):
     @property
     def shim(self) -> Shim:
         folder, plugins = self._settings_folder / "slimtui", self._settings_folder / "plugins"
-        return Shim(folder, {folder / NODE_HOST.name: NODE_HOST, plugins / _SHIM.name: _SHIM})
+        shared = {folder / source.name: source for source in (NODE_HOST, RESTORING)}
+        return Shim(folder, shared | {plugins / _SHIM.name: _SHIM})
 
     @property
     def controls(self) -> Mapping[str, Control]:
         return {"compactAt": Control(self._compact_at, self._set_compact_at)}
 
-    def _setting(self, *keys: str) -> Any:
-        values = (file.get(self.seen, *keys) for file in reversed(self._files))
-        return next((value for value in values if value is not None), None)
+    def _section(self, files: SeenFiles, *keys: str) -> Row:
+        first, second = (as_row(file.get(files, *keys)) for file in self._files)
+        return first | second
 
-    def _reserve(self) -> Any:
-        return self._setting("compaction", "buffer") or self._setting("compaction", "reserved")
-
-    def _declared_limits(self) -> dict[str, dict[str, Any]]:
-        """By `provider/model`."""
+    def _declared(self) -> set[str]:
+        """The settings' models, as `provider/model`."""
         return {
-            f"{provider}/{name}": as_row(
-                self._setting("provider", provider, "models", name, "limit")
-            )
-            for file in self._files
-            for provider, declared in as_row(file.get(self.seen, "provider")).items()
-            for name in as_row(as_row(declared).get("models"))
+            f"{provider}/{name}"
+            for section in _SECTIONS
+            for provider in self._section(self.seen, section)
+            for name in self._section(self.seen, section, provider, "models")
         }
+
+    def _limit_keys(self, model: str) -> tuple[str, ...]:
+        provider, _slash, name = model.partition("/")
+        section = _SECTIONS[provider in self._section(self.seen, _SECTIONS[1])]
+        return section, provider, "models", name, "limit"
 
     def _compact_at(self) -> int | None:
-        """The highest among the models that have an input limit of the user's."""
-        inputs = [as_count(limit.get("input")) or 0 for limit in self._declared_limits().values()]
-        reserve = as_count(self._reserve())
-        return max(inputs) - reserve if reserve and max(inputs, default=0) > reserve else None
+        """slimtui's own value, while a model has it. The logs show what the user has set."""
+        compaction, own = self._section(self.seen, "compaction"), self.stored.controls
+        found = (
+            _threshold(self._section(self.seen, *self._limit_keys(model)), compaction, version)
+            for model in self._declared()
+            for version in (1, 2)
+        )
+        return next((each for each in found if each == own.get("compactAt")), None)
 
     def _set_compact_at(self, draft: Draft, tokens: int) -> None:
-        """OpenCode compacts when a reserve is all that is left of a model's input limit."""
-        check_range("compactAt", tokens, *THRESHOLD_RANGE)
-        reserve = self._reserve() or _RESERVE
-        if self._setting("compaction", "auto") is False or not as_count(reserve):
-            problem = _("compaction is off in {file}, or its buffer is not a number of tokens")
+        """It lowers input limits, since a reserve acts on every model, the smallest too."""
+        compaction = self._section(draft.now, "compaction")
+        if compaction.get("auto") is False:
+            problem = _("compaction is switched off in {file}")
             raise SlimtuiError(problem.format(file=self._file.path))
-        limits, is_version_2 = self._limits_in_use()
-        unknown = [model for model, limit in limits.items() if not (limit or is_version_2)]
-        most = tokens + reserve
-        wanted = {
-            model: limit | {"input": most}
-            for model, limit in limits.items()
-            if model not in unknown and limit.get("input", most) >= most
-        }
-        if not wanted:
-            problem = _(
-                "OpenCode's threshold is set for each model, and none of yours is known to have "
-                "a larger window. Use OpenCode once, or give the model's limit in {file}"
-            )
-            raise SlimtuiError(problem.format(file=self._file.path))
-        if not self._setting("compaction", "buffer"):
-            draft.put(self._file, ("compaction", "reserved"), reserve)
-        for model, limit in wanted.items():
-            provider, _slash, name = model.partition("/")
-            for key, value in limit.items():
-                draft.put(self._file, ("provider", provider, "models", name, "limit", key), value)
-        draft.notes += notes_for_models(unknown)
+        largest, version = self._largest_prompts()
+        limits = self._limits(draft.now, largest)
+        thresholds = dict[str, int | None].fromkeys(limits)
+        for model, limit in limits.items():
+            # Version 1 does not start unless a model's context and output go with its input.
+            if limit.get("context") and (version == 2 or limit.get("output")):
+                thresholds[model] = _threshold(limit, compaction, version)
+            elif version == 2:
+                # Its list of models is not in a file, but a window holds any prompt that was sent.
+                least = _threshold({"context": largest.get(model)} | limit, compaction, version)
+                thresholds[model] = least if least > tokens else None
+        kept = as_row(compaction.get("keep")).get("tokens") or compaction.get(
+            "preserve_recent_tokens"
+        )
+        models = models_to_change(draft, tokens, thresholds, as_count(kept) or 0, self._file.path)
+        if not version and len(models) == len(limits) and "reserved" not in compaction:
+            # No session tells the version, and their defaults differ.
+            compaction["reserved"] = _RESERVE
+            draft.put(self._file, ("compaction", "reserved"), _RESERVE)
+        for model in models:
+            most = _input_for(tokens, limits[model], compaction, version)
+            for key, value in (limits[model] | {"input": most}).items():
+                draft.put(self._file, (*self._limit_keys(model), key), value)
 
-    def _limits_in_use(self) -> tuple[dict[str, dict[str, int]], bool]:
-        """Version 1 does not start unless a model's context and output go with its input."""
-        declared, is_version_2 = self._declared_limits(), False
-        models = {*declared, as_text(self._setting("model"))} - {""}
+    def _largest_prompts(self) -> tuple[dict[str, int], int]:
         database = OpenCodeDatabase()
-        for path in sorted(self.home.glob(database.file_pattern), key=os.path.getmtime):
+        for path in sorted(self._databases, key=os.path.getmtime)[-1:]:
             with reading_database(database, str(path)) as connection:
-                used, is_version_2 = database.latest_models(connection)
-            models |= used
+                return database.largest_prompts(connection)
+        return {}, 0
+
+    def _limits(self, files: SeenFiles, used: Iterable[str]) -> dict[str, Row]:
+        """Of each of the user's models: version 1's list, overridden by the settings."""
         cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
-        listed = as_row(JsonFile(cache / "opencode" / "models.json").get(self.seen))
-        limits = {}
-        for model in sorted(models):
+        listed, limits = saved_list(cache / "opencode" / "models.json"), {}
+        usual = as_text(self._section(files).get("model"))
+        for model in sorted({*used, *self._declared(), usual} - {""}):
             provider, _slash, name = model.partition("/")
             described = as_row(as_row(as_row(listed.get(provider)).get("models")).get(name))
-            true_limit = as_row(described.get("limit"))
-            known = true_limit | declared.get(model, {})
-            sizes = {key: as_count(known.get(key)) or 0 for key in ("context", "output")}
-            sizes["input"] = as_count(true_limit.get("input")) or sizes["context"]
-            limits[model] = sizes if all(sizes.values()) else {}
-        return limits, is_version_2
+            limit = as_row(described.get("limit")) | self._section(files, *self._limit_keys(model))
+            limits[model] = {key: limit[key] for key in _SIZES if as_count(limit.get(key))}
+        return limits
+
+
+def _threshold(limit: Row, compaction: Row, version: int) -> int:
+    """OpenCode compacts when a reserve is all that is left of a model's limit."""
+    context, most, output = (as_count(limit.get(key)) or 0 for key in _SIZES)
+    if version != 2:
+        reply = min(output or _LONGEST_REPLY, _LONGEST_REPLY)
+        reserve = as_count(compaction.get("reserved", min(reply, _RESERVE))) or 0
+        return most - reserve if most else context - reply
+    size = min(most or context, context or most)
+    buffer = compaction.get("buffer", compaction.get("reserved"))
+    share = re.fullmatch(r"(\d+(?:\.\d+)?)%", as_text(buffer))
+    own = round(size * float(share[1]) / 100) if share else as_count(buffer)
+    return size - (own if own is not None and own < size else max(size * 15 // 100, 16_000))
+
+
+def _input_for(tokens: int, limit: Row, compaction: Row, version: int) -> int:
+    def threshold(most: int) -> int:
+        return _threshold(limit | {"input": most}, compaction, version)
+
+    return bisect_left(range(2**30), tokens, lo=1, key=threshold)

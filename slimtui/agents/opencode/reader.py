@@ -1,18 +1,21 @@
 """One of OpenCode's sessions, from the rows that `database` gives."""
 
+from collections.abc import Iterator
 from heapq import heappop, heappush
+from itertools import dropwhile
 
 from slimtui.agents.opencode import tools
-from slimtui.agents.opencode.database import CLEARED, model_of
+from slimtui.agents.opencode.database import CLEARED, COUNTS, counts_of, model_of
 from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images_in
 from slimtui.stores.logs.context import weight
 from slimtui.stores.logs.rows import as_time, to_json
+from slimtui.stores.logs.usage_only import UsageOnly
 from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
 from slimtui.stores.model import NEVER, Usage
 from slimtui.stores.texts import TextWriter
 
-_NOT_SENT = ("idle", "agent-switched", "model-switched", "agent-selected", "model-selected")
-_COUNTS = ("input", "output", "reasoning", "cache_read", "cache_write")
+_NOT_SENT = ("idle", "agent-switched", "model-switched")
+_QUOTED_CHARACTERS = 1250
 
 
 class OpenCodeReader(SessionBuilder):
@@ -24,21 +27,28 @@ class OpenCodeReader(SessionBuilder):
         super().__init__(texts, path, rows_of)
         self.first_places: dict[str, int] = {}
         """By a message's id, where the context went on from there."""
+        self.messages: list[Row] = []
+        """For a compaction to quote. They go at the end, as the reader's state is cached."""
         self.prunings: list[tuple[float, int]] = []
         """When each result that is now cleared was cleared, and its place. A heap."""
         self.created = 0
         self.has_copies = False
-        self.own_counts = dict.fromkeys(_COUNTS, 0)
+        self.own_counts = dict.fromkeys(COUNTS, 0)
         self.own_cost = 0.0
 
     def read(self, row: Row) -> bool:
         kind = row["type"]
-        if kind in ("session", "totals"):
-            self._header(row) if kind == "session" else self._unlisted_usage(row)
+        if kind == "session":
+            self._header(row)
+            return True
+        if kind == "totals":
+            self._unlisted_usage(row)
+            self.messages.clear()
             return True
         self.set_time(as_time(row["time_created"]))
         self.has_copies |= row["time_created"] < self.created
         self.first_places[row["id"]] = self.context.next_place
+        self.messages.append(row)
         self._prune()
         match kind:
             case "assistant":
@@ -48,12 +58,14 @@ class OpenCodeReader(SessionBuilder):
             case "user":
                 self.context.turn += 1
                 self.add_prompt()
-                self.context.append(self.message("prompt", row["text"]))
+                skills = self.message("injected", row.get("skills"))
+                self.context.append(self.message("prompt", row["text"]) + skills)
             case "synthetic" | "system" | "skill":
                 self.context.append(self.message("injected", row.get("text")))
             case "shell":
-                said = [as_text(row.get("command")), *text_blocks(row.get("output"))]
-                self.context.append(self.part("injected", said))
+                if as_row(row.get("metadata")).get("background") is not True:
+                    said = row.get("command"), as_row(row.get("output")).get("output")
+                    self.context.append(self.part("injected", list(map(as_text, said))))
             case "location-switched":
                 self.folder = as_text(as_row(row.get("location")).get("directory")) or self.folder
             case _:
@@ -75,26 +87,21 @@ class OpenCodeReader(SessionBuilder):
 
     def _billed(self, row: Row) -> tuple[Usage, str]:
         """A message's usage, and an id that its copy in a fork has too."""
-        tokens, cost = as_row(row.get("tokens")), _cost(row)
-        cache = as_row(tokens.get("cache"))
-        named = tokens | {"cache_read": cache.get("read"), "cache_write": cache.get("write")}
-        counts = {key: as_count(named.get(key)) or 0 for key in _COUNTS}
+        counts, cost = counts_of(row), _cost(row)
         if row["time_created"] >= self.created:
-            self.own_counts = {key: self.own_counts[key] + counts[key] for key in _COUNTS}
+            self.own_counts = {key: self.own_counts[key] + counts[key] for key in COUNTS}
             self.own_cost += cost
         self.model = model_of(row) or self.model
-        calls = [part.get("id") for part in as_rows(row.get("content")) if "state" in part]
-        usage = _usage(counts, cost) if tokens else NO_USAGE
-        return usage, f"{row['time_created']} {usage.input} {usage.output} {calls[:1]}"
+        ended = as_row(row.get("time")).get("completed")
+        usage = _usage(counts, cost) if row.get("tokens") else NO_USAGE
+        return usage, f"{row['time_created']} {usage.input} {usage.output} {ended}"
 
     def _reply(self, row: Row) -> None:
         usage, request_id = self._billed(row)
-        parts, error = as_rows(row.get("content")), as_row(row.get("error"))
+        parts = as_rows(row.get("content"))
         calls = [part for part in parts if part.get("type") == "tool"]
         if usage.input or usage.output or calls:
             self.add_request(usage, request_id)
-        if error and "abort" not in as_text(error.get("name") or error.get("type")).lower():
-            return
         said = text_blocks([part for part in parts if part.get("type") == "text"])
         for call in calls:
             said += self.add_call(as_text(call["id"]), call["name"], call["state"].get("input"))
@@ -131,25 +138,46 @@ class OpenCodeReader(SessionBuilder):
             self.add_side_request("compaction", usage, side_id=request_id)
         times = as_row(row.get("time"))
         start, end = as_time(times.get("created")), as_time(times.get("completed"))
-        details = {"trigger": as_text(row.get("reason")), "seconds": start and end and end - start}
+        details = {
+            "trigger": as_text(row.get("reason")),
+            "seconds": start and end and end - start,
+            "is_encrypted": bool(row.get("native")) and not row.get("summary"),
+        }
         if row.get("status") == "completed":
             first_kept = self.first_places.get(as_text(row.get("tail_start_id")), NEVER)
-            summary = self.message("summary", row.get("summary"))
+            summary = self.part("summary", [*text_blocks(row.get("summary")), *self._quoted(row)])
             removed = self.context.summarise(first_kept, summary)
             self.add_compaction("summary", removed, weight(summary), usage, **details)
         elif row.get("status") == "failed":
             self.add_compaction("failed", 0, 0, usage, **details)
+
+    def _quoted(self, compaction: Row) -> Iterator[str]:
+        metadata = as_row(compaction.get("metadata"))
+        yield from text_blocks(metadata.get("recent"))
+        for row in dropwhile(lambda row: row["id"] != metadata.get("keepID"), self.messages):
+            yield from text_blocks(row.get("text"))
+            for part in as_rows(row.get("content")):
+                if state := as_row(part.get("state")):
+                    yield f"{part.get('name')}({to_json(state.get('input'))})"
+                    yield "\n".join(text_blocks(state.get("content")))[:_QUOTED_CHARACTERS]
+                elif part.get("type") == "text":
+                    yield as_text(part.get("text"))
 
     def _unlisted_usage(self, session: Row) -> None:
         """A session's own totals also have its title, and the requests that were reverted."""
         # Those of a fork that version 1 made have the copies too.
         if self.has_copies and not session.get("fork_session_id"):
             return
-        totals = {key: as_count(session.get(f"tokens_{key}")) or 0 for key in _COUNTS}
-        counts = {key: max(totals[key] - self.own_counts[key], 0) for key in _COUNTS}
+        totals = {key: as_count(session.get(f"tokens_{key}")) or 0 for key in COUNTS}
+        counts = {key: max(totals[key] - self.own_counts[key], 0) for key in COUNTS}
         if any(counts.values()):
             usage = _usage(counts, max(_cost(session) - self.own_cost, 0))
             self.add_side_request("other", usage, side_id=f"rest of {session['id']}")
+
+
+class OpenCodeUsageReader(UsageOnly, OpenCodeReader):
+    def _result(self, call: Row) -> int:
+        return 0
 
 
 def _cost(row: Row) -> float:

@@ -11,11 +11,9 @@ lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.agents.live_protocol import NewResult
 lazy from slimtui.agents.pi.configuration import PiConfiguration
 lazy from slimtui.agents.pi.reader import PiReader, PiUsageReader
-lazy from slimtui.agents.pi.settings import USUAL_RESERVE, session_folder
+lazy from slimtui.agents.pi.settings import moved_sessions
 lazy from slimtui.agents.pi.tools import interpret
 lazy from slimtui.stores.logs.calls import Interpreter
-
-_RECENT_TOKENS = 20_000
 
 
 class PiHost(LiveHost):
@@ -32,13 +30,12 @@ class Pi(Agent):
     own_files = ("models.json", "models-store.json", "extensions")
     own_logs = "sessions/--*--/*.jsonl"
     log_folders = ("sessions",)
-    host = Host(numbered_tools=(), compaction_keeps=_RECENT_TOKENS)
+    host = Host(numbered_tools=(), puts_lines_back=True)
 
     def log_roots(self, home: Path) -> list[Path]:
         is_usual = home.resolve() == self.usual_home().resolve()
         named = os.environ.get("PI_CODING_AGENT_SESSION_DIR", "") if is_usual else ""
-        moved = Path(os.path.expanduser(named or session_folder(home)))
-        return [*super().log_roots(home), *[moved] * moved.is_absolute()]
+        return [*super().log_roots(home), *moved_sessions(home, named)]
 
     def reader(self) -> type[PiReader]:
         return PiReader
@@ -50,12 +47,12 @@ class Pi(Agent):
         return interpret
 
     def facts(self) -> Facts:
-        """As observed in 1.12.0."""
+        """As observed in 1.12.0. Its default threshold is what the logs show already."""
         return Facts(
             CompactionFacts(
-                default_threshold=lambda window: window and window - USUAL_RESERVE,
+                default_threshold=lambda _window: None,
                 restored_tokens=0,
-                recent_tokens=lambda _threshold: _RECENT_TOKENS,
+                recent_tokens=lambda _threshold: 20_000,
                 summarises_recent=False,
                 # Results are cut to 2,000 characters: 0.6 and 0.8 were left of two long sessions.
                 uncached_share=0.7,

@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from slimtui.agents.installing import Control, check_range
+from slimtui.agents.installing import Control
 from slimtui.agents.installing.json_file import JsonFile
-from slimtui.agents.installing.per_model import THRESHOLD_RANGE, notes_for_models
+from slimtui.agents.installing.per_model import models_to_change
 from slimtui.agents.installing.settings_file import SettingsFile
 from slimtui.agents.installing.shim import Shim
 from slimtui.agents.installing.switching import AgentConfiguration
-from slimtui.agents.live_host import NODE_HOST
-from slimtui.agents.pi.settings import USUAL_RESERVE, models_in_use, window_of
+from slimtui.agents.live_host import NODE_HOST, RESTORING
+from slimtui.agents.pi.settings import windows_in_use
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.logs.values import as_count, as_row
+from slimtui.stores.logs.values import Row, as_count, as_row
 lazy from slimtui.agents.installing.draft import Draft
 
 _SHIM = Path(__file__).with_name("shim") / "index.js"
-_OVERRIDES = ("compaction", "modelOverrides")
+_USUAL_RESERVE = 16_384
 
 
 class PiConfiguration(AgentConfiguration):
@@ -33,40 +33,40 @@ class PiConfiguration(AgentConfiguration):
     @property
     def shim(self) -> Shim:
         folder = self.home / "extensions" / "slimtui"
-        return Shim(folder, {folder / source.name: source for source in (NODE_HOST, _SHIM)})
+        return Shim(
+            folder, {folder / source.name: source for source in (NODE_HOST, RESTORING, _SHIM)}
+        )
 
     @property
     def controls(self) -> Mapping[str, Control]:
         return {"compactAt": Control(self._compact_at, self._set_compact_at)}
 
     def _compact_at(self) -> int | None:
-        """The highest among the models that have a reserve of their own."""
-        thresholds = [
-            window - reserve
-            for model, values in as_row(self._file.get(self.seen, *_OVERRIDES)).items()
-            if (reserve := as_count(as_row(values).get("reserveTokens")))
-            and (window := window_of(model, self.home, self.seen))
-        ]
-        return max(thresholds, default=None)
+        """The highest among the user's models, if any reserve is set."""
+        compaction = as_row(self._file.get(self.seen, "compaction"))
+        if not (compaction.get("reserveTokens") or compaction.get("modelOverrides")):
+            return None
+        thresholds = _thresholds(windows_in_use(self.home, self.seen), compaction)
+        return max(filter(None, thresholds.values()), default=None)
 
     def _set_compact_at(self, draft: Draft, tokens: int) -> None:
-        """pi compacts when a reserve is all that is left of a model's window."""
-        check_range("compactAt", tokens, *THRESHOLD_RANGE)
-        if draft.get(self._file, "compaction", "enabled") is False:
-            problem = _("compaction.enabled is false in {file}, so pi would not compact")
+        compaction = as_row(draft.get(self._file, "compaction"))
+        if compaction.get("enabled") is False:
+            problem = _("compaction is switched off in {file}")
             raise SlimtuiError(problem.format(file=self._file.path))
-        models = sorted(models_in_use(self.home, self.seen))
-        windows = {model: window_of(model, self.home, self.seen) for model in models}
-        reserves = {model: size - tokens for model, size in windows.items() if size}
-        if not reserves:
-            problem = _(
-                "pi's threshold is set for each model, from its window, and none is known. "
-                "Use pi once and put it on the PATH, or give contextWindow in {file}"
-            )
-            raise SlimtuiError(problem.format(file=self.home / "models.json"))
-        if max(reserves.values()) <= USUAL_RESERVE:
-            raise SlimtuiError(_("pi compacts earlier than that with each of your models"))
-        for model, reserve in reserves.items():
-            if reserve > USUAL_RESERVE:
-                draft.put(self._file, (*_OVERRIDES, model, "reserveTokens"), reserve)
-        draft.notes += notes_for_models([model for model in models if model not in reserves])
+        windows = windows_in_use(self.home, self.seen)
+        kept = as_count(compaction.get("keepRecentTokens")) or 0
+        thresholds, models = _thresholds(windows, compaction), self.home / "models.json"
+        for model in models_to_change(draft, tokens, thresholds, kept, models):
+            keys = "compaction", "modelOverrides", model, "reserveTokens"
+            draft.put(self._file, keys, windows[model] - tokens)
+
+
+def _thresholds(windows: Mapping[str, int], compaction: Row) -> dict[str, int | None]:
+    """pi compacts when a reserve is all that is left of a model's window."""
+
+    def reserve(model: str) -> int:
+        own = as_row(as_row(compaction.get("modelOverrides")).get(model))
+        return as_count((compaction | own).get("reserveTokens")) or _USUAL_RESERVE
+
+    return {name: max(size - reserve(name), 0) if size else None for name, size in windows.items()}

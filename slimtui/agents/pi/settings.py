@@ -2,77 +2,90 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 lazy import shutil
 
 from slimtui.errors import SlimtuiError
 lazy from slimtui.agents.installing.files import SeenFiles
 lazy from slimtui.agents.installing.json_file import JsonFile
-lazy from slimtui.stores.logs.values import as_count, as_row, as_rows, as_text
+lazy from slimtui.agents.installing.per_model import saved_list
+lazy from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text
 
-USUAL_RESERVE = 16_384
-
-_PACKAGES = "node_modules/@earendil-works"
-_CATALOGUE = "pi-ai/dist/providers/data"
+_CATALOGUE = "node_modules/@earendil-works/pi-ai/dist/providers/data"
+_INSTALLS = (
+    "",
+    "node_modules/@earendil-works/pi-coding-agent",
+    "global/*/.pnpm",
+    "global/*/*/node_modules/.pnpm",
+    "install/global",
+    "install/releases/*",
+)
+"""From a folder above the program: npm's two layouts, pnpm's two, bun's and pi's installer's."""
 _CUSTOM_WINDOW = 128_000
-_LATEST_LOGS = 20
+_LATEST_LOGS, _LATEST_BYTES = 20, 2**19
 _USED_MODEL = rb'"provider":"([^"\\]+)","model(?:Id)?":"([^"\\]+)"'
 
 
-def session_folder(home: Path) -> str:
-    path = home / "settings.json"
+def moved_sessions(home: Path, named: str = "") -> list[Path]:
+    """The folder that is `named`, or else set. A relative one lies in each project."""
     with suppress(OSError, SlimtuiError):
-        if path.is_file():
-            return as_text(JsonFile(path).get(SeenFiles(), "sessionDir"))
-    return ""
+        named = named or as_text(JsonFile(home / "settings.json").get(SeenFiles(), "sessionDir"))
+    return [folder for folder in [Path(os.path.expanduser(named))] if folder.is_absolute()]
 
 
-def models_in_use(home: Path, files: SeenFiles) -> set[str]:
-    """As `provider/model`: the default one, the user's own, and those of the latest sessions."""
+def windows_in_use(home: Path, files: SeenFiles) -> dict[str, int]:
+    """By `provider/model`; 0 where it is not known."""
+    custom = as_row(JsonFile(home / "models.json").get(files, "providers"))
+    windows = {}
+    for model in sorted(_models_in_use(home, files, custom)):
+        provider, _slash, name = model.partition("/")
+        own = as_row(custom.get(provider))
+        override = {"id": name} | as_row(as_row(own.get("modelOverrides")).get(name))
+        declared = [{"contextWindow": _CUSTOM_WINDOW} | each for each in _models_of(own)]
+        # With too large a reserve pi would compact all the time, so the smaller window counts.
+        windows[model] = next(_windows(name, [override, *declared]), 0) or min(
+            _windows(name, _listed(home, provider)), default=0
+        )
+    return windows
+
+
+def _models_in_use(home: Path, files: SeenFiles, custom: Row) -> set[str]:
+    """Those that the settings name, the user's own, and those of the latest sessions."""
     settings = as_row(JsonFile(home / "settings.json").get(files))
-    named = [as_text(settings.get(key)) for key in ("defaultProvider", "defaultModel")]
-    models = {"/".join(named)} if all(named) else set()
-    for provider, declared in _custom_providers(home, files).items():
+    models = set(as_row(as_row(settings.get("compaction")).get("modelOverrides")))
+    if all(named := [as_text(settings.get(key)) for key in ("defaultProvider", "defaultModel")]):
+        models.add("/".join(named))
+    for provider, declared in custom.items():
         models.update(f"{provider}/{model.get('id')}" for model in _models_of(declared))
-    for log in sorted(home.glob("sessions/*/*.jsonl"), key=os.path.basename)[-_LATEST_LOGS:]:
-        with suppress(OSError), log.open("rb") as rows:
-            found = filter(None, map(re.compile(_USED_MODEL).search, rows))
-            models.update(b"/".join(match.groups()).decode(errors="replace") for match in found)
+    logs = [*home.glob("sessions/*/*.jsonl")]
+    logs += [log for folder in moved_sessions(home) for log in folder.glob("*.jsonl")]
+    for log in sorted(logs, key=os.path.basename)[-_LATEST_LOGS:]:
+        with suppress(OSError), log.open("rb") as file:
+            file.seek(max(log.stat().st_size - _LATEST_BYTES, 0))
+            found = re.findall(_USED_MODEL, file.read())
+            models.update(b"/".join(names).decode(errors="replace") for names in found)
     return models
 
 
-def window_of(model: str, home: Path, files: SeenFiles) -> int | None:
-    """From the user's models, else the list that pi last fetched, else the one it came with."""
-    provider, _slash, name = model.partition("/")
-    custom = as_row(_custom_providers(home, files).get(provider))
-    override = as_row(as_row(custom.get("modelOverrides")).get(name))
-
-    def descriptions() -> Iterator[dict[str, Any]]:
-        yield {"id": name} | override
-        yield from ({"contextWindow": _CUSTOM_WINDOW} | each for each in _models_of(custom))
-        yield from _models_of(JsonFile(home / "models-store.json").get(files, provider))
-        for folder in _catalogues():
-            for by_name in as_row(JsonFile(folder / f"{provider}.json").get(files)).values():
-                yield from as_rows(list(as_row(by_name).values()))
-
-    sizes = (each.get("contextWindow") for each in descriptions() if each.get("id") == name)
-    return next(filter(None, map(as_count, sizes)), None)
-
-
-def _custom_providers(home: Path, files: SeenFiles) -> dict[str, Any]:
-    return as_row(JsonFile(home / "models.json").get(files, "providers"))
-
-
-def _models_of(provider: object) -> list[dict[str, Any]]:
-    return as_rows(as_row(provider).get("models"))
-
-
-def _catalogues() -> Iterator[Path]:
-    """Near the program, where npm puts its packages on any system."""
+def _listed(home: Path, provider: str) -> Iterator[Row]:
+    """In the list that pi last fetched, and in the one that it came with."""
+    yield from _models_of(saved_list(home / "models-store.json").get(provider))
     program = shutil.which("pi")
     for folder in Path(program).resolve().parents if program else ():
-        yield from folder.glob(f"{_PACKAGES}/{_CATALOGUE}")
-        yield from folder.glob(f"{_PACKAGES}/pi-coding-agent/{_PACKAGES}/{_CATALOGUE}")
+        found = [path for each in _INSTALLS for path in folder.glob(os.path.join(each, _CATALOGUE))]
+        for catalogue in found:
+            for by_name in saved_list(catalogue / f"{provider}.json").values():
+                yield from as_rows(list(as_row(by_name).values()))
+        if found:
+            return
+
+
+def _windows(name: str, models: Iterable[Row]) -> Iterator[int]:
+    sizes = (model.get("contextWindow") for model in models if model.get("id") == name)
+    return filter(None, map(as_count, sizes))
+
+
+def _models_of(provider: object) -> list[Row]:
+    return as_rows(as_row(provider).get("models"))

@@ -53,10 +53,10 @@ class Change:
             points_at_snapshot = engine.markers_name_snapshot_lines and saves_snapshots(settings)
             self.losses = _losses(slimmed, blocks, points_at_snapshot)
             self.gone = self.losses.omitted | self.losses.shortened
-        self.sizes = _sizes(served, features)
+        self.references = slimmed.references if slimmed.changed and engine.uses_context else []
+        self.sizes = _sizes(served, features, bool(self.references))
         self.characters = sum(map(len, slimmed.blocks))
         self.is_nothing = self.sizes == _UNCHANGED
-        self.references = slimmed.references if slimmed.changed and engine.uses_context else []
 
     @cached_property
     def not_shown(self) -> Ranges:
@@ -64,7 +64,7 @@ class Change:
         return self.gone | ((span.start, span.stop) for span in self.references)
 
 
-def _sizes(served: SlimResult, features: Features) -> Sizes:
+def _sizes(served: SlimResult, features: Features, has_references: bool) -> Sizes:
     slimmed = served.slimmed
     if served.bypass:
         return Sizes(_OUTCOME_OF[served.bypass].value)
@@ -79,6 +79,7 @@ def _sizes(served: SlimResult, features: Features) -> Sizes:
         stats["budgetExceeded"],
         tuple(map(sub, features, text_features(slimmed.blocks))) if slimmed.changed else (),
         tuple(slimmed.saved_by_step.items()) if slimmed.changed else (),
+        has_references,
     )
 
 

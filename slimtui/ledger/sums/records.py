@@ -20,6 +20,7 @@ class Sizes(NamedTuple):
     is_over_budget: bool = False
     features_saved: tuple[int, ...] = ()
     saved_by_step: tuple[tuple[str, int], ...] = ()
+    has_references: bool = False
 
 
 class Effect(NamedTuple):

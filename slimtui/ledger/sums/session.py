@@ -25,7 +25,7 @@ from slimtui.ledger.replay.lifetimes import Lifetimes
 from slimtui.ledger.replay.settings_sets import SettingsSet, members
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.sums.records import Effect, Sizes
-from slimtui.stores.model import NO_HOME, RecoveryRead, Result, Session
+from slimtui.stores.model import NEVER, NO_HOME, RecoveryRead, Result, Session
 from slimtui.tokens import tokens_of
 
 _FIELD = {name: index for index, name in enumerate(Totals._fields)}
@@ -118,8 +118,9 @@ class SessionSums:
             outcome = changed.outcome if changed else recorded_outcome(result).value
             names = result.call.tool, result.text_stats.content_type, outcome
             alike.setdefault(names, []).append(shares[index])
-            for step, saved in changed.saved_by_step if changed else ():
-                steps[step] = steps.get(step, 0) + saved * self._sends[index]
+            if changed:
+                for step, saved in changed.saved_by_step:
+                    steps[step] = steps.get(step, 0) + saved * self._sends_slimmed(index, changed)
         cells = {names: add_up(parts) for names, parts in alike.items()}
         groups = {}
         for position, breakdown in enumerate(("tool", "type", "outcome")):
@@ -218,6 +219,17 @@ class SessionSums:
         sent = stats.tokens * host.share_sent(result.origin.tool, stats.units)
         return max(0, sent - logged) / (stats.tokens - logged)
 
+    def _sends_slimmed(self, index: int, sizes: Sizes) -> int:
+        """Some shims send a result with references whole, from the next compaction on."""
+        home, lifetimes = self._session.home, self._lifetimes
+        if not (
+            sizes.has_references and home != NO_HOME and get_agent(home.agent).host.puts_lines_back
+        ):
+            return self._sends[index]
+        done = (each.request for each in self._session.compactions if each.kind != "failed")
+        end = min((at for at in done if at >= lifetimes.arrivals[index]), default=NEVER)
+        return sum(max(min(each.stop, end) - each.first, 0) for each in lifetimes.entries[index])
+
     def _additions(self, effect: Effect) -> Additions:
         index, sizes = effect.result, effect.sizes
         if found := effect.evidence:
@@ -228,9 +240,10 @@ class SessionSums:
             return (COUNTER_OF[Kind(found.kind)], 1), ("nanos_to_fetch", round(again * NANOS))
         if sizes is None:
             return (("hiddenTokens", effect.hidden_tokens),)
+        sends, nanos = self._sends_slimmed(index, sizes), self._nanos(index, sizes.features_saved)
         carried = (
-            ("sentTokensSaved", sizes.tokens_saved * self._sends[index]),
-            ("nanos_saved", self._nanos(index, sizes.features_saved)),
+            ("sentTokensSaved", sizes.tokens_saved * sends),
+            ("nanos_saved", nanos * sends // self._sends[index] if sends else 0),
         )
         if self._results[index].inherited:
             return carried

@@ -1,14 +1,16 @@
 // slimtui's plugin for OpenCode 1 and 2. It only carries messages; `slimtui off` removes it.
-import { callItem, createLink, resultItem, textsOf } from '../slimtui/link.mjs'
-import { host } from '../slimtui/node_host.mjs'
+import { callItem, createLink, resultItem, textsOf, withTexts } from '../slimtui/link.mjs'
+import { host as node } from '../slimtui/node_host.mjs'
+import { keepOriginal, restorer, withoutReferences } from '../slimtui/restoring.mjs'
 
 const SESSIONS = 16
-const RESERVE = 32_000
+const KEPT_TOKENS = 15_000
 const CLEARED = '[Old tool result content cleared]'
 
-// `describe` tells a session's latest request in the link's terms.
-function connect(cwd, describe) {
+// `itemsOf` tells one message in the link's terms.
+function connect(host, cwd, itemsOf) {
   const link = createLink()
+  // The messages of each session's latest request, least recently used first.
   const requests = new Map()
   // A hook that throws turns the result into an error.
   const guard = act => async (...given) => {
@@ -19,10 +21,11 @@ function connect(cwd, describe) {
     }
   }
   // The latest request lacks the call itself, and the results of parallel calls.
-  const about = (session, ...calls) => async () => {
-    const { items, ...rest } = await describe(requests.get(session) ?? { messages: [] })
-    return { session, cwd, ...rest, items: [...items, ...calls] }
-  }
+  const about = (session, ...calls) => () => ({
+    session,
+    cwd,
+    items: [...(requests.get(session) ?? []).flatMap(itemsOf), ...calls],
+  })
   const refusalOf = guard(async (session, tool, input) => {
     return (await link.check(host, tool, input, about(session))).refusal
   })
@@ -30,10 +33,9 @@ function connect(cwd, describe) {
   return {
     guard,
     close: () => link.close(host),
-    remember(session, facts) {
-      const known = { messages: [], ...requests.get(session), ...facts }
+    remember(session, messages) {
       requests.delete(session)
-      requests.set(session, known)
+      requests.set(session, [...messages])
       if (requests.size > SESSIONS) requests.delete(requests.keys().next().value)
     },
     // Throwing is the only way to refuse a call.
@@ -46,83 +48,90 @@ function connect(cwd, describe) {
   }
 }
 
-function itemsOfPart({ type, callID, tool, state }) {
-  if (type !== 'tool' || !['completed', 'error'].includes(state.status)) return []
-  const text = state.time?.compacted ? CLEARED : (state.output ?? state.error)
-  return [callItem(callID, tool, state.input), resultItem(callID, state.status === 'error', textsOf(text))]
+function itemsOfVersion1({ info, parts }) {
+  if (info.error && info.error.name !== 'MessageAbortedError') return []
+  return parts.flatMap(({ type, callID, tool, state }) => {
+    if (type !== 'tool' || !['completed', 'error'].includes(state.status)) return []
+    const text = state.time?.compacted ? CLEARED : (state.output ?? state.error)
+    return [callItem(callID, tool, state.input), resultItem(callID, state.status === 'error', textsOf(text))]
+  })
 }
 
-async function version1({ directory }) {
-  let compaction = {}
-  const { guard, remember, check, slim, close } = connect(directory, ({ messages, limit }) => {
-    const sent = messages.filter(({ info }) => !info.error || info.error.name === 'MessageAbortedError')
-    const tokens = sent.findLast(({ info }) => info.tokens?.input)?.info.tokens
-    const { reserved = 20_000, preserve_recent_tokens: compactionKeeps, prune } = compaction
-    return {
-      items: sent.flatMap(({ parts }) => parts.flatMap(itemsOfPart)),
-      promptTokens: tokens && tokens.input + tokens.cache.read + tokens.cache.write,
-      limits: {
-        compactsAt: limit?.input ? limit.input - reserved : limit?.context ? limit.context - RESERVE : undefined,
-        compactionKeeps,
-        // Any old result may then be cleared.
-        prune: prune === true ? [0, 0, 0] : undefined,
-      },
-    }
-  })
+// Restores the results that have outlived a summary, or the clearing of older ones.
+function putLinesBack(messages, keptTokens) {
+  const summarised = messages.findLast(({ info }) => info.summary === true && !info.error)?.info.time.created ?? 0
+  const parts = messages.flatMap(message => message.parts)
+  const cleared = parts.reduce((latest, { state }) => Math.max(latest, state?.time?.compacted ?? 0), 0)
+  const restore = restorer(cleared > summarised ? Infinity : keptTokens)
+  const restored = part => {
+    const { state } = part
+    const isKept = state?.metadata?.slimtuiOriginal && !state.time.compacted && state.time.end <= Math.max(summarised, cleared)
+    return isKept ? { ...part, state: { ...state, output: restore(state.output, state.metadata) } } : part
+  }
+  for (let index = messages.length - 1; index >= 0; index--) {
+    messages[index] = { ...messages[index], parts: messages[index].parts.toReversed().map(restored).reverse() }
+  }
+}
+
+async function version1({ directory, client }) {
+  const toast = message => client.tui.showToast({ body: { message, variant: 'warning' } }).catch(() => {})
+  const host = { ...node, showStatus: text => text && toast(text) }
+  const { guard, remember, check, slim, close } = connect(host, directory, itemsOfVersion1)
+  let keptTokens
   return {
     dispose: guard(close),
-    config: guard(config => void (compaction = config.compaction ?? {})),
-    'chat.params': guard(({ sessionID, agent, model }) => {
-      if (agent !== 'title') remember(sessionID, { limit: model.limit })
-    }),
+    config: guard(config => void (keptTokens = config.compaction?.preserve_recent_tokens)),
     'experimental.chat.messages.transform': guard((_, { messages }) => {
-      remember(messages[0]?.info.sessionID, { messages })
+      remember(messages[0]?.info.sessionID, messages)
+      putLinesBack(messages, keptTokens ?? KEPT_TOKENS)
     }),
     'tool.execute.before': (call, given) => check(call?.sessionID, call?.tool, given?.args),
     'tool.execute.after': guard(async ({ sessionID, callID, tool, args }, result) => {
-      // An MCP tool gives blocks. Several are joined later, and could not be predicted.
-      const key = typeof result?.output === 'string' ? 'output' : 'content'
-      if (textsOf(result?.[key]).length !== 1) return
-      result[key] = await slim(sessionID, callID, tool, args, result[key])
+      // An MCP tool gives blocks, whose texts OpenCode goes on to join.
+      const blocks = typeof result?.output === 'string' ? undefined : (result?.content ?? [])
+      const textOf = block => (block.type === 'text' ? block.text : block.resource?.text || undefined)
+      const text = blocks ? blocks.flatMap(block => textOf(block) ?? []).join('\n\n') : result.output
+      const served = await slim(sessionID, callID, tool, args, text)
+      if (served === text) return
+      result.metadata = { ...result.metadata, ...keepOriginal(text, served) }
+      if (blocks) result.content = [{ type: 'text', text: served }, ...blocks.filter(block => textOf(block) === undefined)]
+      else result.output = served
     }),
   }
 }
 
-function itemsOfBlock({ type, id, name, input, result }) {
-  if (type === 'tool-call') return [callItem(id, name, input)]
-  if (type !== 'tool-result') return []
-  const isText = result.type === 'text' || result.type === 'content'
-  return [resultItem(id, result.type === 'error', isText ? textsOf(result.value) : [])]
+function itemsOfVersion2({ content }) {
+  return (Array.isArray(content) ? content : []).flatMap(({ type, id, name, input, result }) => {
+    if (type === 'tool-call') return [callItem(id, name, input)]
+    if (type !== 'tool-result') return []
+    const isText = result.type === 'text' || result.type === 'content'
+    return [resultItem(id, result.type === 'error', isText ? textsOf(result.value) : [])]
+  })
+}
+
+// A summary quotes the start of each recent result, and nothing that those referred to.
+function mendSummary({ messages }) {
+  const [first] = messages
+  const texts = textsOf(first?.content)
+  if (!texts[0]?.startsWith('<conversation-checkpoint>')) return
+  messages[0] = { ...first, content: withTexts(first.content, texts.map(withoutReferences)) }
 }
 
 async function version2(ctx) {
   // Version 1 calls this too, with none of these hooks.
   if (!ctx.session?.hook) return
-  const limits = new Map()
-  async function limitOf({ providerID, id }) {
-    const key = `${providerID}/${id}`
-    if (!limits.has(key)) {
-      const listed = await ctx.model.list()
-      limits.set(key, (listed.data ?? listed).find(one => one.providerID === providerID && one.id === id)?.limit)
-    }
-    return limits.get(key)
-  }
-  const { guard, remember, check, slim, close } = connect(ctx.location.directory, async ({ messages, model }) => {
-    const limit = model && (await limitOf(model).catch(() => undefined))
-    const most = Math.min(limit?.input || Infinity, limit?.context || Infinity)
-    return {
-      items: messages.flatMap(({ content }) => (Array.isArray(content) ? content.flatMap(itemsOfBlock) : [])),
-      // A plugin is told neither the usage nor the reserve, so both err towards a compaction.
-      promptTokens: Math.ceil(Buffer.byteLength(JSON.stringify(messages)) / 3),
-      limits: most < Infinity ? { compactsAt: Math.floor(Math.min(0.85 * most, most - RESERVE)) } : {},
-    }
-  })
+  const { guard, remember, check, slim, close } = connect(node, ctx.location.directory, itemsOfVersion2)
   // The calls that a script makes have its id, and their text goes to the script.
   const scripts = new Set()
-  await ctx.session.hook('context', guard(({ sessionID, messages, model }) => remember(sessionID, { messages, model })))
-  await ctx.tool.hook('execute.before', ({ sessionID, id, tool, input }) => {
-    if (tool === 'execute') scripts.add(id)
-    return check(sessionID, tool, input)
+  await ctx.session.hook('context', guard(request => {
+    remember(request.sessionID, request.messages)
+    mendSummary(request)
+  }))
+  // The next summary's request must start as the others did, or it would miss the cache.
+  await ctx.session.hook('compaction', guard(mendSummary))
+  await ctx.tool.hook('execute.before', event => {
+    if (event?.tool === 'execute') scripts.add(event.id)
+    return check(event?.sessionID, event?.tool, event?.input)
   })
   await ctx.tool.hook('execute.after', guard(async event => {
     const { sessionID, id, tool, input, result } = event

@@ -1,11 +1,11 @@
 // slimtui's extension for pi. It only carries messages; `slimtui off` removes it.
-import { callItem, createLink, resultItem, textsOf } from './link.mjs'
+import { COMMAND, callItem, createLink, resultItem, textsOf } from './link.mjs'
 import { host as node } from './node_host.mjs'
+import { keepOriginal, restorer } from './restoring.mjs'
 
-const USUAL_RESERVE = 16_384
-// Such a reply is not sent again.
-const isCutOff = ({ stopReason }) => stopReason === 'error' || stopReason === 'aborted'
-const isReply = message => message.role === 'assistant' && !isCutOff(message)
+const KEPT_TOKENS = 20_000
+// A reply that was cut off is not sent again.
+const isReply = ({ role, stopReason }) => role === 'assistant' && !['error', 'aborted'].includes(stopReason)
 
 function itemsOf(message) {
   if (message.role === 'toolResult') {
@@ -20,26 +20,13 @@ export default function (pi) {
   const hostOf = ctx => ({ ...node, showStatus: text => ctx.ui.setStatus('slimtui', text) })
   const modelOf = ({ model }) => (model ? `${model.provider}/${model.id}` : '')
 
-  const about = ctx => () => {
-    const { messages } = ctx.sessionManager.buildSessionProjection()
-    const usage = messages.findLast(isReply)?.usage
-    const { compaction } = pi.getSettings?.() ?? {}
-    const { reserveTokens = USUAL_RESERVE, keepRecentTokens } = {
-      ...compaction,
-      ...compaction?.modelOverrides?.[modelOf(ctx)],
-    }
-    return {
-      session: ctx.sessionManager.getSessionId(),
-      log: ctx.sessionManager.getSessionFile(),
-      cwd: ctx.cwd,
-      items: messages.flatMap(itemsOf),
-      promptTokens: usage && usage.input + usage.cacheRead + usage.cacheWrite,
-      limits: {
-        compactsAt: ctx.model?.contextWindow && ctx.model.contextWindow - reserveTokens,
-        compactionKeeps: keepRecentTokens,
-      },
-    }
-  }
+  const about = (ctx, more) => () => ({
+    session: ctx.sessionManager.getSessionId(),
+    log: ctx.sessionManager.getSessionFile(),
+    cwd: ctx.cwd,
+    items: ctx.sessionManager.buildSessionProjection().messages.flatMap(itemsOf),
+    ...more,
+  })
 
   // An error in a handler would be shown to the user, or would block the call.
   const handle = (name, act) =>
@@ -64,14 +51,26 @@ export default function (pi) {
     if (message.role !== 'toolResult') return
     const { toolCallId: call, toolName: tool, isError, content } = message
     const served = await link.slim(hostOf(ctx), { call, tool, failed: isError === true, content }, about(ctx))
-    return served === content ? undefined : { message: { ...message, content: served } }
+    if (served !== content) return { message: { ...message, content: served, ...keepOriginal(content, served) } }
   })
 
-  pi.registerCommand('slimtui', {
-    description: 'What slimtui has saved, and what the next request costs',
+  // The messages are copies, made for this request.
+  handle('context', ({ messages }, ctx) => {
+    const summary = messages.find(({ role }) => role === 'compactionSummary')
+    if (!summary) return
+    const { compaction } = pi.getSettings?.() ?? {}
+    const { keepRecentTokens } = { ...compaction, ...compaction?.modelOverrides?.[modelOf(ctx)] }
+    const restore = restorer(keepRecentTokens ?? KEPT_TOKENS)
+    for (const kept of messages.toReversed()) {
+      if (kept.role === 'toolResult' && kept.timestamp <= summary.timestamp) kept.content = restore(kept.content, kept)
+    }
+  })
+
+  pi.registerCommand(COMMAND.name, {
+    description: COMMAND.description,
     async handler(_arguments, ctx) {
-      const usage = { model: modelOf(ctx), contextTokens: ctx.getContextUsage()?.tokens ?? 0 }
-      ctx.ui.notify(await link.summary(hostOf(ctx), usage, about(ctx)), 'info')
+      const size = { promptTokens: Math.round(ctx.getContextUsage()?.tokens ?? 0) }
+      ctx.ui.notify(await link.summary(hostOf(ctx), { model: modelOf(ctx) }, about(ctx, size)), 'info')
     },
   })
 }
