@@ -16,6 +16,10 @@ class Pi(RealAgent):
     home_name = ".pi/agent"
     path_key = "path"
 
+    @property
+    def launch_file(self):
+        return next(self.user.glob(".*/**/slimtui/launch.json"))
+
     def prepare(self):
         models = {"mock": {"models": [{"id": "mock-1", "contextWindow": 1_000_000}]}}
         (self.home / "models.json").write_text(json.dumps({"providers": models}))
@@ -100,7 +104,7 @@ def test_from_on_to_off(name, tmp_path):
     assert "long number 150" in original
     assert "long number 150" not in cut
     assert run.report["prompts"] == []
-    assert requests_with_first_result(run) == 10, "it compacts after the step that is over"
+    assert requests_with_first_result(run) == 9, "it compacts after the step that is over"
     assert_predicted(agent, run)
     latest = json.dumps(run.requests[-1])
     assert "match an earlier read" not in latest

@@ -220,11 +220,10 @@ class SessionSums:
         return max(0, sent - logged) / (stats.tokens - logged)
 
     def _sends_slimmed(self, index: int, sizes: Sizes) -> int:
-        """Some shims send a result with references whole, from the next compaction on."""
+        """Where references are not held back, they are all restored at the next compaction."""
         home, lifetimes = self._session.home, self._lifetimes
-        if not (
-            sizes.has_references and home != NO_HOME and get_agent(home.agent).host.puts_lines_back
-        ):
+        host = sizes.has_references and home != NO_HOME and get_agent(home.agent).host
+        if not (host and host.puts_lines_back and not host.compaction_keeps):
             return self._sends[index]
         done = (each.request for each in self._session.compactions if each.kind != "failed")
         end = min((at for at in done if at >= lifetimes.arrivals[index]), default=NEVER)
