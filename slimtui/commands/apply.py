@@ -6,7 +6,7 @@ from functools import partial
 
 from slimtui.agents.installing import ControlValues, Plan
 from slimtui.commands import changing
-from slimtui.commands.changing import Facts, Target
+from slimtui.commands.changing import Facts
 from slimtui.commands.common import add_store_arguments, warn
 from slimtui.engines import get_engine
 from slimtui.engines.settings import Settings
@@ -14,6 +14,7 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.workspace import assign, parse_assignments
 from slimtui.levers import lever_options, parse_values, plugin_defaults
+from slimtui.live.targets import Target, latest_applied
 
 EXAMPLES = """\
 slimtui apply --set compactAt=167000
@@ -43,27 +44,25 @@ def run(args: Namespace) -> int:
         raise SlimtuiError(_("give either --set KEY=VALUE or --unset KEY, or else --undo"))
     targets = changing.open_targets(args)
     if args.undo:
-        latest = max(target.config.latest_apply for target in targets)
-        targets = [target for target in targets if target.config.latest_apply == latest]
-        undo = targets if latest else targets[:1]
+        undo = latest_applied(targets)
         return changing.carry_out(undo, lambda target: (target.config.plan_undo(), {}), args)
     typed = parse_assignments(args.set)
     values = {**parse_values(typed), **dict.fromkeys(args.unset)}
     controls = {key: value for key, value in values.items() if _is_control(key)}
     changing.check_controls(targets, controls)
     keys = [key for key in (*typed, *args.unset) if key not in controls]
-    rows = _rows(targets, keys, args) if keys or args.engine else {}
-    targets = [one for one in targets if one in rows or changing.own_values(one, controls)]
-    return changing.carry_out(targets, partial(_plan, args, typed, controls, rows), args)
+    recipients = _recipients(targets, keys, args) if keys or args.engine else {}
+    targets = [one for one in targets if one in recipients or one.own(controls)]
+    return changing.carry_out(targets, partial(_plan, args, typed, controls, recipients), args)
 
 
 def _is_control(key: str) -> bool:
     return key in lever_options() and key.partition(".")[0] not in plugin_defaults()
 
 
-def _rows(targets: list[Target], keys: list[str], args: Namespace) -> dict[Target, str]:
+def _recipients(targets: list[Target], keys: list[str], args: Namespace) -> dict[Target, str]:
     """The engine or plugin that `keys` go to, in each home that runs the same as the first."""
-    rows = {}
+    recipients = {}
     for target in targets:
         engine = args.engine or target.config.live_engine or target.agent.default_engine
         prefixes = {key.partition(".")[0] for key in keys}
@@ -71,39 +70,40 @@ def _rows(targets: list[Target], keys: list[str], args: Namespace) -> dict[Targe
         if len(names) > 1:
             problem = _("apply changes one plugin at a time, not {names}")
             raise SlimtuiError(problem.format(names=" + ".join(sorted(names))))
-        rows[target] = names.pop() if names else engine
+        recipients[target] = names.pop() if names else engine
 
     def can_take(target: Target) -> bool:
-        row = rows[target]
-        known = {name.partition(".")[0] for name in _defaults(row).options}
-        has_keys = all(key.removeprefix(f"{row}.").partition(".")[0] in known for key in keys)
-        return has_keys and target.config.can_apply(row)
+        name = recipients[target]
+        known = {key.partition(".")[0] for key in _defaults(name).options}
+        has_keys = all(key.removeprefix(f"{name}.").partition(".")[0] in known for key in keys)
+        return has_keys and target.config.can_apply(name)
 
     able = list(filter(can_take, targets)) or targets[:1]
-    for other in (target for target in able if rows[target] != rows[able[0]]):
+    first = recipients[able[0]]
+    for other in (target for target in able if recipients[target] != first):
         note = _("{agent} runs {engine}, and is left as it is. To change it, add --agent {name}")
-        warn(note.format(agent=other.agent.title, engine=rows[other], name=other.agent.name))
-    return {target: rows[target] for target in able if rows[target] == rows[able[0]]}
+        warn(note.format(agent=other.agent.title, engine=recipients[other], name=other.agent.name))
+    return {target: first for target in able if recipients[target] == first}
 
 
 def _plan(
     args: Namespace,
     typed: Mapping[str, str],
     controls: ControlValues,
-    rows: Mapping[Target, str],
+    recipients: Mapping[Target, str],
     target: Target,
 ) -> tuple[Plan, Facts]:
-    config, own = target.config, changing.own_values(target, controls)
-    if (row := rows.get(target)) is None:
+    config, own = target.config, target.own(controls)
+    if (name := recipients.get(target)) is None:
         return config.plan_apply(None, controls=own), {}
-    if (profiles := config.profiles_to_choose(row)) and changing.will_ask(args):
-        question = _("Several profiles run {plugin}. Which one?").format(plugin=row)
+    if (profiles := config.profiles_to_choose(name)) and changing.will_ask(args):
+        question = _("Several profiles run {plugin}. Which one?").format(plugin=name)
         config = config.with_profile(changing.ask_which(question, profiles))
-    assigned = {k.removeprefix(f"{row}."): text for k, text in typed.items() if k not in controls}
-    unset = [key.removeprefix(f"{row}.") for key in args.unset if key not in controls]
-    settings = assign(config.settings_over(_defaults(row), lenient=True), assigned)
+    assigned = {k.removeprefix(f"{name}."): text for k, text in typed.items() if k not in controls}
+    unset = [key.removeprefix(f"{name}.") for key in args.unset if key not in controls]
+    settings = assign(config.settings_over(_defaults(name), lenient=True), assigned)
     return config.plan_apply(settings, assigned, unset, own), {"profile": config.profile}
 
 
-def _defaults(row: str) -> Settings:
-    return plugin_defaults().get(row) or get_engine(row).defaults()
+def _defaults(name: str) -> Settings:
+    return plugin_defaults().get(name) or get_engine(name).defaults()

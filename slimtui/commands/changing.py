@@ -2,24 +2,22 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 lazy from rich.console import Console
 
-from slimtui.agents import agent_names, get_agent
-from slimtui.agents.base import Agent
+from slimtui.agents import agent_names
 from slimtui.agents.homes import find_homes, is_home
 from slimtui.agents.installing import Configuration, Plan
 from slimtui.commands.common import print_json, warn
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
-from slimtui.live.heading import home_heading
+from slimtui.live.targets import Target
 from slimtui.report.words import plain
-from slimtui.stores.model import Home, Progress
-lazy from slimtui.agents.installing.base import UnreadableConfiguration
+from slimtui.stores.model import Progress
 lazy from slimtui.agents.opening import open_store
 lazy from slimtui.bill.prices import load_prices
 lazy from slimtui.ledger.predictor import Predictor
@@ -31,22 +29,6 @@ Facts = dict[str, object]
 """For `--json`."""
 
 
-class Target(NamedTuple):
-    """One of the homes that a command is about."""
-
-    home: Home
-    config: Configuration
-
-    @property
-    def agent(self) -> Agent:
-        return get_agent(self.home.agent)
-
-    @property
-    def facts(self) -> Facts:
-        folder = str(self.home.folder)
-        return {"agent": self.home.agent, "home": folder, "profile": self.config.profile}
-
-
 def add_writing_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help=_("write without asking"))
     parser.add_argument(
@@ -56,16 +38,8 @@ def add_writing_arguments(parser: ArgumentParser) -> None:
 
 def open_targets(args: Namespace) -> list[Target]:
     """Every home that the flags name; with none, all the user's."""
-    homes, targets = find_homes(args.homes, args.agent), []
-    for home in homes:
-        try:
-            config = get_agent(home.agent).configuration(home.folder, args.profile)
-        except SlimtuiError as error:
-            if len(homes) == 1 or args.profile:
-                raise
-            config = UnreadableConfiguration(home.folder, str(error))
-        targets.append(Target(home, config))
-    if not targets:
+    homes = find_homes(args.homes, args.agent)
+    if not homes:
         problem = (
             _("{path} is not the home of an agent. If it is to be one, say whose: --agent {names}")
             if args.homes
@@ -73,6 +47,7 @@ def open_targets(args: Namespace) -> list[Target]:
         )
         path = args.homes[0] if args.homes else ""
         raise SlimtuiError(problem.format(path=path, names="|".join(agent_names())))
+    targets = [Target.open(one, args.profile, len(homes) > 1 and not args.profile) for one in homes]
     return those_that(targets, lambda config: config.profile) if args.profile else targets
 
 
@@ -85,13 +60,8 @@ def check_controls(targets: Sequence[Target], keys: Collection[str]) -> None:
     for key in keys:
         if not any(key in target.config.controls for target in targets):
             agents = ", ".join(dict.fromkeys(target.agent.title for target in targets))
-            raise SlimtuiError(
-                _("{agents} has no setting for {key}").format(agents=agents, key=key)
-            )
-
-
-def own_values[T](target: Target, values: Mapping[str, T]) -> dict[str, T]:
-    return {key: value for key, value in values.items() if key in target.config.controls}
+            problem = _("{agents} has no setting for {key}")
+            raise SlimtuiError(problem.format(agents=agents, key=key))
 
 
 def open_predictor(target: Target, args: Namespace, progress: Progress) -> Predictor | None:
@@ -108,6 +78,12 @@ def print_for_each(found: Sequence[Facts], leading: str) -> None:
 
 def will_ask(args: Namespace) -> bool:
     return not (args.yes or args.dry_run) and bool(sys.stdin and sys.stdin.isatty())
+
+
+def say(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
+    """On a terminal, lines break between words."""
+    stream = stream or sys.stdout
+    _console(stream).print(plain(text), end=end, soft_wrap=not stream.isatty())
 
 
 def ask_yes_or_no(question: str, default: bool) -> bool:
@@ -136,9 +112,7 @@ def carry_out(
     found, has_failed, was_declined = [], False, False
     for index, target in enumerate(targets):
         if not args.json and (len(targets) > 1 or not args.homes):
-            print(
-                "\n" * bool(index) + plain(home_heading(target.home).text), end="\n\n", flush=True
-            )
+            print("\n" * bool(index) + plain(target.heading.text), end="\n\n", flush=True)
         try:
             plan, facts = make(target)
             backups = _write_if_wanted(plan, args, started)
@@ -146,7 +120,7 @@ def carry_out(
             if len(targets) == 1:
                 raise
             plan, facts, backups = Plan(refusal=describe(error)), {}, None
-        found.append(target.facts | facts | _as_json(plan, backups))
+        found.append(target.as_json() | facts | _as_json(plan, backups))
         was_declined |= plan.can_write and backups is None and not args.dry_run
         if plan.problem:
             has_failed = True
@@ -170,20 +144,24 @@ def _write_if_wanted(plan: Plan, args: Namespace, started: datetime) -> list[Pat
         plan.tidy()
     if not (args.json or plan.refusal):
         is_done = backups is not None or not plan.can_write
-        print(plain(plan.outcome) if is_done else _("Nothing was written."))
+        say(plan.outcome if is_done else _("Nothing was written."))
         if backups and any(edit.backup == "apply" for edit in plan.edits):
             hint = _("slimtui apply --undo takes it back; the backup is {backup}")
-            print(plain(hint.format(backup=backups[-1].name)))
+            say(hint.format(backup=backups[-1].name))
     return backups
 
 
+def _console(stream: TextIO) -> Console:
+    return Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
 def _show(plan: Plan, stream: TextIO) -> None:
-    console = Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    console = _console(stream)
     if plan.refusal:
         groups = [[(line, "") for line in plan.snippet.split("\n")[:-1]]]
     else:
         groups = [
-            [(f"{key}: {old} → {new}", "bold") for key, old, new in plan.changes],
+            [(str(change), "bold") for change in plan.changes],
             [(line, "") for line in plan.describe_files() if len(plan.edits) > 1],
             [(line, _DIFF_STYLES.get(line[:1], "")) for line in plan.diff.split("\n")[:-1]],
         ]
@@ -194,13 +172,13 @@ def _show(plan: Plan, stream: TextIO) -> None:
             console.print()
     for note in plan.notes:
         # Beside a snippet, stdout holds nothing else, so that it can be appended to a file.
-        print(plain(note), file=sys.stderr if plan.refusal else stream)
+        say(note, sys.stderr if plan.refusal else stream)
 
 
 def _ask(question: str) -> str | None:
     """None once the input has ended."""
     sys.stdout.flush()
-    print(plain(question), end=" ", file=sys.stderr, flush=True)
+    say(question, sys.stderr, end=" ")
     line = sys.stdin.readline()
     return line.strip() if line else None
 

@@ -22,9 +22,9 @@ lazy from slimtui.commands.slim import main as slim
 COMMANDS = {
     "inspect": N_("open the app, with results beside their slimmed form (the default)"),
     "ledger": N_("what you spent, and what slimming would save and hide"),
-    "on": N_("switch slimming on in your agent"),
+    "on": N_("switch on slimming, and what else your sessions advise"),
     "status": N_("whether it is on and working, and what it has saved"),
-    "off": N_("take slimtui out of your agent again"),
+    "off": N_("take slimtui out of your agents again"),
     "search": N_("find the results that hold a text"),
     "context": N_("which sessions grew largest, and what filled them"),
     "findings": N_("what slimming would hide that the agent went on to need"),

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import partial
 lazy import difflib
 
-from slimtui.agents.installing import Configuration, Plan
+from slimtui.agents.installing import Plan
 from slimtui.commands import changing
-from slimtui.commands.changing import Facts, Target
+from slimtui.commands.changing import Facts
 from slimtui.commands.common import (
     add_prices_argument,
     add_store_arguments,
@@ -22,7 +22,8 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.workspace import assign, parse_assignments
 from slimtui.levers import Choice, Values, all_levers, parse_values, plugin_defaults
-from slimtui.report.words import plain
+from slimtui.live.targets import Target
+lazy from slimtui.agents.installing.draft import DISABLE_PLUGINS
 lazy from slimtui.live.offers import Offers
 
 EXAMPLES = """\
@@ -65,19 +66,16 @@ def _plan(
 ) -> tuple[Plan, Facts]:
     config, names_engine = target.config, bool(args.engine or of_engine)
     if names_engine and is_alone and not config.can_run_live:
-        return Plan(refusal=config.engine_refusal), {}
+        return config.refused(), {}
     settings = _settings(target, args, of_engine) if config.can_run_live else None
-    named = Choice(changing.own_values(target, values), settings)
     with progress_bar(_("Reading sessions")) as progress:
         predictor = changing.open_predictor(target, args, progress)
-        offers = Offers(target.home, config, named, predictor, scope_named(args), progress)
+        named = Choice(target.own(values), settings)
+        offers = Offers(target, named, predictor, scope_named(args), progress)
     if not (offers.offers or config.is_switched_on):
-        refusal = config.plan_on(get_engine(LIVE_DEFAULT).defaults()).refusal
-        return Plan(refusal=refusal) if is_alone or not config.controls else Plan(
-            outcome=refusal
-        ), {}
-    of_engines = [offer.lever.name for offer in offers.offers if offer.choice.engine]
-    answers = dict.fromkeys(of_engines if names_engine else (), True)
+        is_fault = is_alone or not config.controls
+        return config.refused() if is_fault else Plan(outcome=config.engine_refusal), {}
+    answers = offers.for_engine(True) if names_engine else {}
     answers |= dict.fromkeys(args.accepted, True) | dict.fromkeys(args.declined, False)
     plan = offers.plan(answers, args.advised)
     if not plan.refusal:
@@ -89,17 +87,12 @@ def _plan(
             plan = _ask_questions(offers, plan, answers, args.advised)
         elif not args.json:
             _tell_answers(plan)
-    is_declined = any(key in of_engines and not answer for key, _text, answer in plan.questions)
-    return plan, {
-        "engine": settings.engine if settings and not is_declined else None,
-        "preview": offers.forecast and offers.forecast.totals.as_json(),
-        "levers": [offer.as_json() for offer in offers.offers if not offer.choice.engine],
-    }
+    return plan, offers.as_json(plan)
 
 
 def _settings(target: Target, args: Namespace, assignments: Mapping[str, str]) -> Settings:
     # The profiles of a home share its live settings.
-    whole: Configuration = target.agent.configuration(target.home.folder)
+    whole = target.agent.configuration(target.home.folder)
     config = whole if args.profile and whole.is_on else target.config
     engine = get_engine(args.engine or config.live_engine or LIVE_DEFAULT)
     return assign(config.settings_over(engine.defaults(), lenient=True), assignments)
@@ -123,6 +116,8 @@ def _ask_questions(offers: Offers, plan: Plan, answers: dict[str, bool], advised
     while not plan.refusal and (left := [q for q in plan.questions if q.key not in answers]):
         key, text, default = left[0]
         answers[key] = changing.ask_yes_or_no(text, default)
+        if key == DISABLE_PLUGINS and not answers[key]:
+            answers |= offers.for_engine(False)
         if answers[key] != default:
             plan = offers.plan(answers, advised)
     return plan
@@ -131,5 +126,5 @@ def _ask_questions(offers: Offers, plan: Plan, answers: dict[str, bool], advised
 def _tell_answers(plan: Plan) -> None:
     for key, text, answer in plan.questions:
         said = _("Yes (--without {key} says no)") if answer else _("No (--with {key} says yes)")
-        print(plain(f"{text} {said.format(key=key)}"))
+        changing.say(f"{text} {said.format(key=key)}")
     print(end="\n" * bool(plan.questions))

@@ -119,7 +119,7 @@ def configure(
     except SlimtuiError as error:
         if not lenient:
             raise
-        config = Configuration(home.folder, str(error))
+        config = Configuration(home.folder, refusal=str(error))
         settings = config.settings(choices.engine or agent.default_engine)
     return config, settings.with_intent_and_type(choices.intent, choices.content_type)
 

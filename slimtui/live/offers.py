@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from slimtui.agents import get_agent
-from slimtui.agents.installing import Configuration, Plan, Question
+from slimtui.agents.installing import Plan, Question
 from slimtui.engines.options import Value
 from slimtui.i18n import _
 from slimtui.ledger.forecast import Forecast
 from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.levers import Choice, Estimate, Lever, all_levers
+from slimtui.live.targets import Target
 from slimtui.report.charts import Sentence
 from slimtui.report.ledger.advice import money_range, share_range
 from slimtui.report.ledger.summary import hiding_sentences, saving_sentences
 from slimtui.report.table import Section
 from slimtui.report.words import percent
-from slimtui.stores.model import Home, Progress, no_progress
+from slimtui.stores.model import Progress, no_progress
 
 
 class Offer(NamedTuple):
@@ -43,31 +43,31 @@ class Offers:
 
     def __init__(
         self,
-        home: Home,
-        config: Configuration,
+        target: Target,
         named: Choice,
         predictor: Predictor | None,
         scope: Scope,
         progress: Progress = no_progress,
     ) -> None:
-        self._config, self._agent = config, get_agent(home.agent)
-        self.forecast: Forecast | None = None
+        self._config, self._agent, self._engine = target.config, target.agent, named.engine
+        self._forecast: Forecast | None = None
         self._simulator = None
-        scope = scope._replace(home=home)
+        scope = scope._replace(home=target.home)
         if predictor and (sessions := list(filter(scope.covers, predictor.store.sessions))):
             self._simulator = predictor.simulator(scope)
             self._bill = predictor.billing.bill(sessions)
-            if named.engine and config.can_run_live:
-                self.forecast = predictor.forecast(named.engine, scope, progress)
-        found = (self._offer(lever, named) for lever in all_levers() if lever.can_switch_on(config))
+            if named.engine and target.config.can_run_live:
+                self._forecast = predictor.forecast(named.engine, scope, progress)
+        levers = (lever for lever in all_levers() if lever.can_switch_on(target.config))
+        found = (self._offer(lever, named) for lever in levers)
         self.offers = sorted(filter(None, found), key=_largest_first)
         if self._simulator:
             self._simulator.save()
 
     def sections(self) -> list[Section]:
         sections: list[Section] = [list(self._gain(one)) for one in self.offers if one.estimate]
-        if self.forecast and self.forecast.totals.results:
-            sections.insert(0, [*saving_sentences(self.forecast), *hiding_sentences(self.forecast)])
+        if self._forecast and self._forecast.totals.results:
+            sections.insert(0, list(self._engine_gain(self._forecast)))
         if self.offers and not sections:
             return [_("There is no session here yet, so no saving can be predicted.")]
         return sections
@@ -79,7 +79,7 @@ class Offers:
         for offer in self.offers:
             lever, choice, is_named = offer.lever, offer.choice, offer.is_named
             # An engine that was declined is not switched on by the `on` that follows an upgrade.
-            is_declined = choice.engine and self._config.earlier_answers.get(lever.name) is False
+            is_declined = choice.engine and self._config.record.answers.get(lever.name) is False
             answer = answers.get(lever.name, takes_advice or (is_named and not is_declined))
             if not is_named or (choice.engine and (len(self.offers) > 1 or not answer)):
                 text = _("{action}?").format(action=lever.action(choice))
@@ -90,6 +90,19 @@ class Offers:
         plan = self._config.plan_on(engine, answers, controls)
         return plan._replace(questions=(*questions, *plan.questions))
 
+    def for_engine(self, answer: bool) -> dict[str, bool]:
+        """That answer to the engine's offer."""
+        return {offer.lever.name: answer for offer in self.offers if offer.choice.engine}
+
+    def as_json(self, plan: Plan) -> dict[str, object]:
+        answers = {question.key: question.answer for question in plan.questions}
+        is_taken = all(answers.get(name, True) for name in self.for_engine(True))
+        return {
+            "engine": self._engine.engine if self._engine and is_taken else None,
+            "preview": self._forecast and self._forecast.totals.as_json(),
+            "levers": [offer.as_json() for offer in self.offers if not offer.choice.engine],
+        }
+
     def _offer(self, lever: Lever[Any], named: Choice) -> Offer | None:
         simulator = self._simulator
         if choice := lever.part_of(named):
@@ -97,6 +110,14 @@ class Offers:
             return Offer(lever, choice, estimate if estimate and estimate.bill else None, True)
         advice = simulator.advice(lever, self._agent, self._config) if simulator else None
         return advice and Offer(lever, advice.choice, advice.estimate, False, advice.over_default)
+
+    def _engine_gain(self, forecast: Forecast) -> Iterator[Sentence]:
+        yield from saving_sentences(forecast)
+        totals, engine = forecast.totals, forecast.settings.engine
+        if engine != self._config.live_engine and totals.money_recorded > totals.money_saved * 1.1:
+            words = _("So with {engine} in place of that, your bill would be higher.")
+            yield Sentence(words.format(engine=engine), "warning")
+        yield from hiding_sentences(forecast)
 
     def _gain(self, offer: Offer) -> Iterator[Sentence]:
         lever, estimate = offer.lever, offer.estimate
@@ -114,7 +135,8 @@ class Offers:
             yield Sentence(
                 words.format(agent=self._agent.title, share=share_range(offer.over_default))
             )
-        harm = _("Harm: {harm}.").format(harm=lever.harm(estimate))
+        harm = lever.harm(estimate)
+        harm = _("{harm}.").format(harm=harm[:1].upper() + harm[1:])
         yield Sentence(harm, "warning" if lever.hides(estimate) else "")
         if lever.caveat:
             yield Sentence(_(lever.caveat), "muted")

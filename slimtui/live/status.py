@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from slimtui.agents.installing import Configuration, Health
+from slimtui.agents.installing import Configuration
+from slimtui.agents.installing.health import Health, read_health
 from slimtui.bill.money import Bill
 from slimtui.engines.options import Value, spell
 from slimtui.engines.settings import Settings
@@ -16,10 +17,11 @@ from slimtui.ledger.predictor import Predictor
 from slimtui.ledger.scope import Scope
 from slimtui.levers import Choice, all_levers
 from slimtui.live.comparison import Comparison
+from slimtui.live.targets import Target
 from slimtui.report.charts import Sentence
 from slimtui.report.table import Section
 from slimtui.report.words import count, moment, percent
-from slimtui.stores.model import Home, Progress, Session, no_progress
+from slimtui.stores.model import Progress, Session
 
 BILL_STEP_SECONDS = 900
 """A bill has one time for each quarter hour, and the one in which `on` ran must count."""
@@ -80,6 +82,7 @@ class Saving(NamedTuple):
 
 
 class Status(NamedTuple):
+    target: Target
     health: Health
     settings: Settings | None
     """None while no engine runs, or if they cannot be read."""
@@ -90,13 +93,13 @@ class Status(NamedTuple):
     def is_working(self) -> bool:
         return self.health.is_on and not self.health.problems
 
-    def sentences(self) -> list[Sentence]:
-        health = self.health
-        sentences = [self._headline()]
+    def _sentences(self) -> list[Sentence]:
+        health, fault = self.health, self.health.latest_fault
+        sentences = [self.target.heading, self._headline()]
         if self.settings:
             engine = " ".join([self.settings.engine, *_spelled(self.settings.changes())])
             sentences.append(Sentence(_("Engine: {engine}").format(engine=engine)))
-        if values := " ".join(_spelled(self._values)):
+        if values := " ".join(_spelled(health.values)):
             sentences.append(Sentence(_("Settings: {values}").format(values=values)))
         if health.since:
             since = _("On since {time}.").format(time=moment(health.since))
@@ -107,40 +110,35 @@ class Status(NamedTuple):
             )
             sentences.append(Sentence(recent.format(**health.recent)))
         sentences += [Sentence(problem, "bad") for problem in health.problems]
-        if health.latest_error and not any(health.latest_error in p for p in health.problems):
-            error = _("The latest error, at {time}: {cause}").format(
-                time=moment(health.latest_error_time), cause=health.latest_error
-            )
+        if fault and not any(fault.describe() in problem for problem in health.problems):
+            error = _("The latest error, at {time}: {cause}")
+            error = error.format(time=moment(fault.time), cause=fault.describe())
             sentences.append(Sentence(error, "warning"))
         return [*sentences, *map(Sentence, health.notes)]
 
     def sections(self) -> list[Section]:
-        """What the logs show."""
         saving = [self.saving.sentences()] if self.saving else []
-        return [*saving, *(self.comparison.sections() if self.comparison else ())]
+        comparison = self.comparison.sections() if self.comparison else []
+        return [self._sentences(), *saving, *comparison]
 
     def as_json(self) -> dict[str, Any]:
-        health = self.health
-        error = {"time": health.latest_error_time, "message": health.latest_error}
+        health, fault = self.health, self.health.latest_fault
         return {
+            **self.target.as_json(),
             "on": health.is_on,
             "working": self.is_working,
             "engine": self.settings and self.settings.engine,
             "options": self.settings and self.settings.changes(),
-            "settings": self._values,
+            "settings": health.values,
             "recent": health.recent,
             "since": health.since,
             "latestCall": health.latest_call,
             "problems": health.problems,
-            "latestError": error if health.latest_error else None,
+            "latestError": fault and {"time": fault.time, "message": fault.describe()},
             "notes": health.notes,
             "recorded": self.saving and self.saving.as_json(),
             **(self.comparison.as_json() if self.comparison else dict.fromkeys(_COMPARISON_KEYS)),
         }
-
-    @property
-    def _values(self) -> dict[str, Value]:
-        return {key: value for key, (value, _time) in self.health.values.items()}
 
     def _headline(self) -> Sentence:
         if not self.health.is_on:
@@ -159,18 +157,22 @@ _COMPARISON_KEYS = ("before", "after", "worse", "hasPaid")
 
 
 def read_status(
-    home: Home, config: Configuration, predictor: Predictor | None, progress: Progress = no_progress
+    target: Target, predictor: Predictor | None, scope: Scope, progress: Progress
 ) -> Status:
-    health, settings = config.health(), None
+    """`scope` narrows what the logs are asked, and not the health."""
+    home, config = target
+    health, settings = read_health(config), None
     with suppress(SlimtuiError):
         settings = config.settings(config.live_engine) if config.live_engine else None
     if predictor is None or health.since is None:
-        return Status(health, settings)
-    since, sessions = health.since, predictor.store.sessions_of(home)
+        return Status(target, health, settings)
+    since, scope = health.since, scope._replace(home=home)
+    sessions = list(filter(scope.covers, predictor.store.sessions))
     if not health.problems:
-        health = health._replace(problems=tuple(_problems_in_logs(health, sessions)))
-    changed = max([since, *(time for _value, time in health.values.values())])
-    bill = predictor.billing.bill(sessions, Scope(since=since - BILL_STEP_SECONDS))
+        health = health._replace(problems=tuple(_problems_in_logs(config, health, sessions)))
+    changed = max([since, *(config.record.changed.get(key, since) for key in health.values)])
+    start = max(since, scope.since or 0)
+    bill = predictor.billing.bill(sessions, scope._replace(since=start - BILL_STEP_SECONDS))
     before, after = conduct_around(sessions, changed, progress)
     simulator = predictor.simulator()
     # The cost of a period, to the request.
@@ -183,21 +185,26 @@ def read_status(
         changed, before._replace(cost=cost_before), after._replace(cost=cost_after), bill.money
     )
     if settings is None:
-        return Status(health, settings, None, comparison)
-    totals = predictor.forecast(settings, Scope(since=since, home=home), progress).totals
-    saving = Saving(totals, bill, conduct_around(sessions, since, progress)[1])
-    return Status(health, settings, saving, comparison)
+        return Status(target, health, settings, None, comparison)
+    totals = predictor.forecast(settings, scope._replace(since=start), progress).totals
+    saving = Saving(totals, bill, conduct_around(sessions, start, progress)[1])
+    return Status(target, health, settings, saving, comparison)
 
 
-def _problems_in_logs(health: Health, sessions: Sequence[Session]) -> Iterator[str]:
+def _problems_in_logs(
+    config: Configuration, health: Health, sessions: Sequence[Session]
+) -> Iterator[str]:
+    since, fault = health.since or 0, health.latest_fault
     # Some file systems keep times only to two seconds.
-    heard = max(health.since or 0, (health.latest_call or 0) + 2, health.latest_error_time or 0)
-    if health.hears_every_result and any(one.result_count for one in _begun(sessions, heard)):
+    heard = max(since, (health.latest_call or 0) + 2, fault.time if fault else 0)
+    hears_every_result = config.is_for_every_session and config.live_engine
+    if hears_every_result and any(one.result_count for one in _begun(sessions, heard)):
         yield _(
             "The agent has run since, and has not called slimtui. "
             "It may be too old, or its plugins may be switched off."
         )
-    for key, (value, time) in health.values.items():
+    for key, value in health.values.items():
+        time = config.record.changed.get(key, since)
         for lever in all_levers():
             if choice := lever.part_of(Choice({key: value})):
                 yield from lever.signs_of_being_ignored(choice, _begun(sessions, time))

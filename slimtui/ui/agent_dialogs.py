@@ -7,12 +7,13 @@ from slimtui import levers
 from slimtui.agents import get_agent
 from slimtui.agents.base import Claim
 from slimtui.agents.homes import usual_homes
-from slimtui.agents.installing import Configuration, Plan
+from slimtui.agents.installing import Plan
 from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError, describe
 from slimtui.i18n import _
-from slimtui.ledger.workspace import Workspace, configure
-from slimtui.live.heading import home_heading
+from slimtui.ledger.scope import WHOLE_STORE
+from slimtui.ledger.workspace import Workspace
+from slimtui.live.targets import Target, latest_applied
 from slimtui.report.charts import Sentence
 from slimtui.report.words import plain
 from slimtui.stores.model import Home, Progress
@@ -39,13 +40,13 @@ class AgentDialogs:
     def handler(self, action: AgentAction) -> Handler:
         match action:
             case AgentAction.APPLY:
-                return self._apply
+                return partial(self._in_one_profile, self._apply)
             case AgentAction.UNDO_APPLY:
-                return self._offer_undo
+                return partial(self._offer, _("Undo the last apply"), _plans_to_undo)
             case AgentAction.ON:
                 return self._choose_agent
             case AgentAction.OFF:
-                return self._offer_off
+                return partial(self._offer, _("Switch slimtui off"), _plans_to_switch_off)
             case AgentAction.STATUS:
                 return self._show_status
             case AgentAction.PROFILE:
@@ -59,9 +60,6 @@ class AgentDialogs:
             self._offer_apply(home, None, choice.values)
 
     def _apply(self) -> None:
-        self._in_one_profile(self._apply_in_profile)
-
-    def _apply_in_profile(self) -> None:
         """Where nothing runs this engine yet, the way to apply it is to switch it on."""
         state = self._controller.state
         home, config, settings = state.workspace.home, state.config, state.settings
@@ -75,40 +73,21 @@ class AgentDialogs:
 
     def _lever_values(self, home: Home) -> levers.Values:
         workspace = self._controller.state.workspace
-        controls = workspace.configs[home].controls
-        return {key: v for key, v in workspace.choice(home).values.items() if key in controls}
+        return Target(home, workspace.configs[home]).own(workspace.choice(home).values)
 
     def _offer_apply(self, home: Home, settings: Settings | None, values: levers.Values) -> None:
-        config = self._controller.state.workspace.configs[home]
-
-        def plans() -> list[Plan]:
-            return [config.reload().plan_apply(settings, controls=values)]
+        def plans(workspace: Workspace) -> list[Plan]:
+            return [_reopen(workspace, home).config.plan_apply(settings, controls=values)]
 
         self._offer(_("Apply these settings"), plans, AgentAction.UNDO_APPLY)
 
-    def _offer_undo(self) -> None:
-        configs = self._controller.state.workspace.configs.values()
-
-        def plans() -> list[Plan]:
-            return [max(configs, key=lambda config: config.latest_apply).reload().plan_undo()]
-
-        self._offer(_("Undo the last apply"), plans)
-
-    def _offer_off(self) -> None:
-        workspace = self._controller.state.workspace
-
-        def plans() -> list[Plan]:
-            found = [config.plan_off() for config in _configs(workspace).values()]
-            return [plan for plan in found if plan.edits or plan.problem] or found[:1]
-
-        self._offer(_("Switch slimtui off"), plans)
-
     def _choose_agent(self) -> None:
-        homes = self._controller.state.workspace.homes
-        if len(homes) == 1:
-            self._in_one_profile(partial(self._offer_on, homes[0]))
+        workspace = self._controller.state.workspace
+        if len(workspace.homes) == 1:
+            self._in_one_profile(partial(self._offer_on, workspace.home))
             return
-        choices = [Choice(home_heading(home).text, partial(self._offer_on, home)) for home in homes]
+        targets = (Target(home, config) for home, config in workspace.configs.items())
+        choices = [Choice(one.heading.text, partial(self._offer_on, one.home)) for one in targets]
         self._screen.open_dialog(Picker(_("Switch slimtui on in which agent?"), choices))
 
     def _offer_on(self, home: Home, named: levers.Choice | None = None) -> None:
@@ -122,12 +101,12 @@ class AgentDialogs:
             def work(progress: Progress) -> Content:
                 nonlocal offers
                 if offers is None:
-                    config = state.workspace.configs[home].reload()
-                    offers = Offers(home, config, wanted, state.predictor(), state.scope, progress)
+                    target = _reopen(state.workspace, home)
+                    offers = Offers(target, wanted, state.predictor(), state.scope, progress)
                 plan = offers.plan(answers)
                 content = self._content([plan], AgentAction.OFF)
                 return content._replace(
-                    parts=[*offers.sections(), *content.parts],
+                    parts=[_questions(plan), *offers.sections(), *content.parts],
                     numbered=[
                         partial(plan_with, {**answers, question.key: not question.answer})
                         for question in plan.questions
@@ -142,12 +121,10 @@ class AgentDialogs:
         state = self._controller.state
 
         def work(progress: Progress) -> Content:
-            parts: list[ViewSection] = []
-            is_off = False
-            for home, config in _configs(state.workspace).items():
-                status = read_status(home, config, state.predictor(), progress)
-                parts += [[home_heading(home), *status.sentences()], *status.sections()]
-                is_off |= bool(config.controls) and not status.health.is_on
+            targets = _all_targets(state.workspace)
+            found = [read_status(one, state.predictor(), WHOLE_STORE, progress) for one in targets]
+            parts = [part for status in found for part in status.sections()]
+            is_off = any(one.target.config.controls and not one.health.is_on for one in found)
             words = _("{key} switches it on.").format(key=state.keys.label(AgentAction.ON))
             return Content([*parts, words * is_off])
 
@@ -183,9 +160,10 @@ class AgentDialogs:
         self._screen.open_dialog(Picker(title, choices))
 
     def _offer(
-        self, title: str, make: Callable[[], list[Plan]], undo: AgentAction | None = None
+        self, title: str, make: Callable[[Workspace], list[Plan]], undo: AgentAction | None = None
     ) -> None:
-        self._fill(self._open(title), lambda _progress: self._content(make(), undo))
+        workspace = self._controller.state.workspace
+        self._fill(self._open(title), lambda _progress: self._content(make(workspace), undo))
 
     def _open(self, title: str) -> Page:
         page = Page(self._screen.keys, title)
@@ -220,32 +198,45 @@ class AgentDialogs:
         self._screen.show_notice(" ".join(words))
 
 
-def _configs(workspace: Workspace) -> dict[Home, Configuration]:
-    """As they are now. A home that has no session yet is not in the store, but may be on."""
-    configs = {home: config.reload() for home, config in workspace.configs.items()}
-    for home in () if workspace.is_home_named else usual_homes():
-        agent = get_agent(home.agent)
-        if home not in configs and home.folder and agent.claim(home.folder) < Claim.BY_LOGS:
-            configs[home] = configure(home, workspace.choices._replace(profile=None), lenient=True)[
-                0
-            ]
-    return configs
+def _reopen(workspace: Workspace, home: Home) -> Target:
+    """As it is now, with the profile that the user has chosen."""
+    config = workspace.configs.get(home)
+    return Target.open(home, config.chosen_profile if config else None)
 
 
-def _plan_parts(plan: Plan) -> list[ViewSection]:
-    changes = "\n".join(f"{key}: {old} → {new}" for key, old, new in plan.changes)
-    if plan.refusal:
-        return [changes, [Sentence(plan.refusal, "warning")], _code(plan.snippet, {}), *plan.notes]
-    questions = [
+def _all_targets(workspace: Workspace) -> list[Target]:
+    """A home that has no session yet is not in the store, but may be on."""
+    usual = [] if workspace.is_home_named else usual_homes()
+    empty = (h for h in usual if h.folder and get_agent(h.agent).claim(h.folder) < Claim.BY_LOGS)
+    return [_reopen(workspace, home) for home in dict.fromkeys([*workspace.homes, *empty])]
+
+
+def _plans_to_undo(workspace: Workspace) -> list[Plan]:
+    return [target.config.plan_undo() for target in latest_applied(_all_targets(workspace))]
+
+
+def _plans_to_switch_off(workspace: Workspace) -> list[Plan]:
+    plans = [target.config.plan_off() for target in _all_targets(workspace)]
+    return [plan for plan in plans if plan.edits or plan.problem] or plans[:1]
+
+
+def _questions(plan: Plan) -> list[Sentence]:
+    """They stand first, where a small screen shows them."""
+    lines = [
         Sentence(f"{number} [{'x' if question.answer else ' '}] {question.text}", "strong")
         for number, question in enumerate(plan.questions, 1)
     ]
-    if questions:
-        questions.append(Sentence(_("Press a number to change its answer."), "muted"))
+    return lines and [*lines, Sentence(_("Press a number to change its answer."), "muted")]
+
+
+def _plan_parts(plan: Plan) -> list[ViewSection]:
+    changes = "\n".join(map(str, plan.changes))
+    if plan.refusal:
+        return [changes, [Sentence(plan.refusal, "warning")], _code(plan.snippet, {}), *plan.notes]
     if not plan.can_write:
-        return [plan.unfinished or plan.outcome, questions, *plan.notes]
+        return [plan.unfinished or plan.outcome, *plan.notes]
     files = [Sentence(line, "accent") for line in plan.describe_files()]
-    return [changes, questions, *plan.notes, plan.unfinished, files, _code(plan.diff, _DIFF_ROLES)]
+    return [changes, *plan.notes, plan.unfinished, files, _code(plan.diff, _DIFF_ROLES)]
 
 
 def _code(text: str, roles: Mapping[str, str]) -> Drawing:

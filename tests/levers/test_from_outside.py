@@ -8,9 +8,8 @@ import pytest
 from slimtui import levers
 from slimtui.agents import register_agent, unregister_agent
 from slimtui.agents.facts import CompactionFacts, Facts
-from slimtui.agents.installing import Control
+from slimtui.agents.installing import Configuration, Control
 from slimtui.agents.installing.json_file import JsonFile
-from slimtui.agents.installing.switching import AgentConfiguration
 from slimtui.commands.main import main
 from slimtui.engines.options import Option
 from slimtui.stores.model import Usage
@@ -32,7 +31,7 @@ class GrowingReader(ToyReader):
         return True
 
 
-class ToyConfiguration(AgentConfiguration):
+class ToyConfiguration(Configuration):
     agent_name = "toy"
 
     def user_files(self):

@@ -1,6 +1,7 @@
 """What `on` offers and takes, in one home and in several."""
 
 import json
+import shutil
 import sys
 import time
 
@@ -53,6 +54,19 @@ def test_a_terminal_can_take_one_lever_and_no_engine(costly, run, monkeypatch):
     assert "failing command" not in told
     assert threshold(costly) >= 100_000
     assert not (costly / "skills").exists()
+
+
+def test_keeping_another_slimmer_declines_the_engine_and_no_lever(home, run, monkeypatch):
+    make_home(home)
+    monkeypatch.setattr("sys.stdin", Terminal("y\nn\n\n\ny\n"))
+    run("on", "--set", "compactAt=150000")
+    status = run("status", "--json")
+    assert (status["engine"], status["settings"]) == (None, {"compactAt": 150_000})
+
+
+def test_an_engine_that_saves_less_than_the_present_one_says_so(home, run, shared):
+    shutil.copytree(shared / "data/dsh/slimmed", home, dirs_exist_ok=True)
+    assert "your bill would be higher" in run("on", "--dry-run")
 
 
 def test_a_misspelt_no_is_not_a_yes(home, run):

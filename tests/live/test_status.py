@@ -72,6 +72,11 @@ def test_a_change_that_paid_shows_its_price_too(status_after):
     assert status["worse"] == ["compactionsPerHundred", "waitingPerPrompt"]
 
 
+def test_the_comparison_can_leave_out_older_sessions(status_after, home):
+    add_claude_session(home, "old", time.time() - 30 * 86_400, growing(400_000))
+    assert status_after(growing(150_000), "--json", "--since", "7d")["before"]["prompts"] == 16
+
+
 def test_a_change_that_has_not_paid_says_so(status_after):
     told = status_after(growing(150_000) * 3, calls_per_prompt=27, fails=True)
     assert "has not paid" in told

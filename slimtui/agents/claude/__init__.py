@@ -8,7 +8,7 @@ from slimtui.agents.base import Agent
 from slimtui.agents.claude.folders import SUBAGENTS, session_folder
 from slimtui.engines.host import Host
 from slimtui.recovery.locations import LIVE_FOLDER, Location, live_location
-lazy from slimtui.agents.claude.configuration import load
+lazy from slimtui.agents.claude.configuration import ClaudeConfiguration
 lazy from slimtui.agents.claude.facts import FACTS
 lazy from slimtui.agents.claude.live import ClaudeHost
 lazy from slimtui.agents.claude.reader import ClaudeReader
@@ -61,7 +61,7 @@ class Claude(Agent):
         return FACTS
 
     def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
-        return load(home, profile)
+        return ClaudeConfiguration(home) if home else Configuration()
 
     def live_host(self) -> ClaudeHost:
         return ClaudeHost()

@@ -12,7 +12,6 @@ from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.json_file import JsonFile
 from slimtui.agents.installing.settings_file import SettingsFile, WrittenValue
 from slimtui.agents.installing.shim import SIGNATURE, OwnFiles, Shim
-from slimtui.agents.installing.switching import AgentConfiguration
 from slimtui.agents.live_files import PROTOCOL, parse_json_object
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
@@ -46,11 +45,7 @@ _VERSION = re.compile(rb'"version":"(\d+)\.(\d+)\.(\d+)')
 _LOG_END_BYTES = 1 << 18
 
 
-def load(home: Path | None, profile: str | None = None) -> Configuration:
-    return ClaudeConfiguration(home) if home else Configuration()
-
-
-class ClaudeConfiguration(AgentConfiguration):
+class ClaudeConfiguration(Configuration):
     agent_name = "claude"
 
     def __init__(self, home: Path, profile: str | None = None) -> None:

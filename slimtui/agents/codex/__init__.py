@@ -4,7 +4,7 @@ lazy from pathlib import Path
 
 from slimtui.agents.base import Agent
 from slimtui.agents.codex.folders import LOG_FOLDERS
-lazy from slimtui.agents.codex.configuration import load
+lazy from slimtui.agents.codex.configuration import CodexConfiguration
 lazy from slimtui.agents.codex.facts import FACTS
 lazy from slimtui.agents.codex.reader import CodexReader
 lazy from slimtui.agents.codex.tools import interpret
@@ -42,4 +42,4 @@ class Codex(Agent):
         return FACTS
 
     def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
-        return load(home, profile)
+        return CodexConfiguration(home) if home else Configuration()

@@ -6,7 +6,6 @@ from pathlib import Path
 from slimtui.agents.installing import Configuration, Control, check_range
 from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.settings_file import Keys, SettingsFile
-from slimtui.agents.installing.switching import AgentConfiguration
 from slimtui.agents.installing.toml_file import TomlFile
 from slimtui.i18n import _
 lazy from slimtui.agents.installing.draft import Draft
@@ -17,11 +16,7 @@ _LIMITS = (40_000, 784_800)
 _USUAL_LIMIT = 244_800
 
 
-def load(home: Path | None, profile: str | None = None) -> Configuration:
-    return CodexConfiguration(home) if home else Configuration()
-
-
-class CodexConfiguration(AgentConfiguration):
+class CodexConfiguration(Configuration):
     agent_name = "codex"
 
     def __init__(self, home: Path, profile: str | None = None) -> None:
@@ -29,7 +24,7 @@ class CodexConfiguration(AgentConfiguration):
         self._file = TomlFile(self.home / "config.toml")
         self.engine_refusal = _(
             "Codex cannot replace a tool's result on its current models, so no engine can run "
-            "inside it. It can compact earlier: slimtui on --set compactAt=150000"
+            "inside it. It can compact earlier, with slimtui on --set compactAt=TOKENS"
         )
 
     def user_files(self) -> list[SettingsFile]:

@@ -11,7 +11,6 @@ from slimtui.agents.installing import Configuration, Control, ControlValues, Pla
 from slimtui.agents.installing.agent_home import other_slimmers_problem
 from slimtui.agents.installing.settings_file import SettingsFile, WrittenValue
 from slimtui.agents.installing.shim import OwnFiles, Shim
-from slimtui.agents.installing.switching import AgentConfiguration
 from slimtui.agents.live_files import PROTOCOL
 from slimtui.agents.live_host import NODE_HOST
 from slimtui.engines import ENGINE_NAMES
@@ -41,7 +40,7 @@ def load(home: Path | None, profile: str | None = None) -> Configuration:
     return DshConfiguration(home, profile) if home else Configuration()
 
 
-class DshConfiguration(AgentConfiguration):
+class DshConfiguration(Configuration):
     agent_name = "dsh"
     features = _FEATURES
 
@@ -122,9 +121,6 @@ class DshConfiguration(AgentConfiguration):
             if (entry := config.entries.find(engine_name)) and not entry.disabled
         }
         return list(filter(None, files)) if len(set(files.values())) > 1 else []
-
-    def with_profile(self, profile: str) -> Configuration:
-        return DshConfiguration(self.home, profile)
 
     def plan_apply(
         self,

@@ -1,21 +1,7 @@
 """An agent's settings behind one object, and the plans that change them."""
 
-from slimtui.agents.installing.base import (
-    Configuration,
-    Control,
-    ControlValues,
-    Health,
-    check_range,
-)
-from slimtui.agents.installing.plans import Change, Plan, Question
+from slimtui.agents.installing.controls import Control, ControlValues, check_range
+from slimtui.agents.installing.plans import Plan, Question
+from slimtui.agents.installing.switching import Configuration
 
-__all__ = [
-    "Change",
-    "Configuration",
-    "Control",
-    "ControlValues",
-    "Health",
-    "Plan",
-    "Question",
-    "check_range",
-]
+__all__ = ["Configuration", "Control", "ControlValues", "Plan", "Question", "check_range"]

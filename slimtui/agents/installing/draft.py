@@ -13,6 +13,8 @@ from slimtui.i18n import _
 
 SHIM = ""
 """The purpose of the values that the shim needs. Every other purpose is a control's key."""
+DISABLE_PLUGINS = "disable-plugins"
+"""The key of the question without whose yes no engine runs."""
 
 Written = dict[str, dict[str, list[WrittenValue]]]
 """By purpose, and then by the name of the file."""
@@ -69,8 +71,8 @@ class Draft:
         """Raises if the answer is no."""
         listed = ", ".join(names)
         offer = _("Disable {names}, which slims results too? slimtui off enables it again.")
-        if not self.ask("disable-plugins", offer.format(names=listed), True):
-            refusal = _("slimtui never slims a result twice, so it stays off while {names} runs.")
+        if not self.ask(DISABLE_PLUGINS, offer.format(names=listed), True):
+            refusal = _("{names} stays on, so no engine runs: slimtui never slims a result twice.")
             raise SlimtuiError(refusal.format(names=listed))
 
     def edits(self) -> Iterator[Edit]:

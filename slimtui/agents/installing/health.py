@@ -3,27 +3,45 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from slimtui.agents.installing.agent_home import AgentHome
-from slimtui.agents.installing.base import Health
 from slimtui.agents.installing.files import SeenFiles, read_bytes
-from slimtui.agents.installing.launching import latest_fault, try_launch
+from slimtui.agents.installing.launching import Fault, latest_fault, try_launch
 from slimtui.agents.installing.shim import Shim
 from slimtui.agents.live_files import HEARTBEAT_FILE, LINK, parse_json_object
 from slimtui.agents.live_record import Outcome, is_failing, recent_calls
-from slimtui.engines.options import spell
+from slimtui.engines.options import Value, spell
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 
 LEAST_FREE_BYTES = 1 << 20
 
 
+class Health(NamedTuple):
+    is_on: bool = False
+    problems: tuple[str, ...] = ()
+    """What stops it from working now, each with its fix."""
+    notes: tuple[str, ...] = ()
+    since: float | None = None
+    """When it was switched on, in seconds since the epoch."""
+    values: Mapping[str, Value] = {}
+    """What slimtui has set with the agent's controls and is still in force."""
+    recent: Mapping[str, int] = {}
+    """How many of the latest results had each outcome."""
+    latest_call: float | None = None
+    latest_fault: Fault | None = None
+
+
 def read_health(config: AgentHome) -> Health:
+    """Starts the installed Python to try it, so it takes a moment."""
     if not config.is_switched_on:
         return Health(notes=tuple(filter(None, [config.engine_refusal])))
-    record, values, notes, problems = config.record, {}, [], []
+    if not config.user_files():
+        return Health(True, problems=(config.engine_refusal,))
+    values, notes, problems = {}, [], []
     for key, stored in config.stored.controls.items():
         try:
             value = config.controls[key].read() if key in config.controls else None
@@ -31,12 +49,12 @@ def read_health(config: AgentHome) -> Health:
             problems.append(_("{key} is not in force: {cause}").format(key=key, cause=error))
             continue
         if value is not None and spell(value) == spell(stored):
-            values[key] = value, record.changed.get(key, record.since or 0)
+            values[key] = value
         else:
             note = _("{key} was set to {value}, and has been changed since: it is now {now}.")
             now = _("not set") if value is None else spell(value)
             notes.append(note.format(key=key, value=spell(stored), now=now))
-    health = Health(True, tuple(problems), tuple(notes), since=record.since, values=values)
+    health = Health(True, tuple(problems), tuple(notes), config.record.since, values)
     return _with_shim(health, config, config.shim) if config.shim and config.is_on else health
 
 
@@ -61,9 +79,7 @@ def _with_shim(health: Health, config: AgentHome, shim: Shim) -> Health:
         notes=health.notes + (outdated,) * (not problems and _is_outdated(shim)),
         recent={outcome.value: outcomes[outcome] for outcome in Outcome},
         latest_call=latest_call,
-        latest_error=cause if fault else "",
-        latest_error_time=fault.time if fault else None,
-        hears_every_result=config.is_for_every_session and bool(config.live_engine),
+        latest_fault=fault,
     )
 
 

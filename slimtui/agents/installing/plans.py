@@ -41,6 +41,9 @@ class Change(NamedTuple):
     old: str
     new: str
 
+    def __str__(self) -> str:
+        return f"{self.key}: {self.old} → {self.new}"
+
 
 class Question(NamedTuple):
     """A choice that `on` leaves to the user. To change the answer, ask for a new plan."""
@@ -176,11 +179,8 @@ class Plan(NamedTuple):
                 _discard([*backups, *sorted(new_folders, reverse=True)])
             if isinstance(error, SlimtuiError):
                 raise
-            raise SlimtuiError(
-                _("cannot write {file}: {cause}. It is unchanged").format(
-                    file=edit.path, cause=error.strerror or error
-                )
-            ) from None
+            problem, cause = _("cannot write {file}: {cause}. It is unchanged"), error.strerror
+            raise SlimtuiError(problem.format(file=edit.path, cause=cause or error)) from None
         self.tidy()
         return backups
 

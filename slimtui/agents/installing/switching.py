@@ -7,8 +7,16 @@ from typing import Any
 
 from slimtui.agents import live_files
 from slimtui.agents.installing.agent_home import AgentHome
-from slimtui.agents.installing.base import ControlValues, Health
+from slimtui.agents.installing.controls import ControlValues
 from slimtui.agents.installing.files import list_backups
+from slimtui.agents.installing.own_files import (
+    check_shim_is_ours,
+    found_folders,
+    leftovers,
+    program_paths,
+    recorded_name,
+    shim_paths,
+)
 from slimtui.agents.installing.plans import Change, Edit, Plan, Question, plan_undo
 from slimtui.agents.installing.shim import contents_of
 from slimtui.agents.live_files import NO_ENGINE, NO_SETTINGS, LiveSettings
@@ -18,14 +26,16 @@ from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.recovery.base import saves_snapshots
-lazy from slimtui.agents.installing.draft import Draft
-lazy from slimtui.agents.installing.health import read_health
+lazy from slimtui.agents.installing.draft import SHIM, Draft
 lazy from slimtui.agents.installing.launching import launch_settings, try_launch
 lazy from slimtui.agents.installing.record import Record
 
 
-class AgentConfiguration(AgentHome):
-    """Every change is worked out afresh from the user's files as they would be without slimtui."""
+class Configuration(AgentHome):
+    """Every change is worked out afresh from the user's files as they would be without slimtui.
+
+    No method writes: a `Plan` does.
+    """
 
     def plan_apply(
         self,
@@ -34,17 +44,25 @@ class AgentConfiguration(AgentHome):
         unset: Collection[str] = (),
         controls: ControlValues = frozendict(),
     ) -> Plan:
-        live, plan = self.stored, Plan.to_apply((), None)
+        """What it takes for the agent to run with `settings` and `controls`.
+
+        The `assigned` keys replace even an unknown or rejected value; `unset` ones are removed.
+        """
+        if not (self.shim if settings else self.user_files()):
+            return self.refused()
         if self.is_on and self.settings_problem:
             return Plan(refusal=self.settings_problem)
+        live, plan = self.stored, Plan.to_apply((), None)
         if settings:
             name = settings.engine
             if not (self.is_on if name in self.features else self.live_engine):
-                return self._engine_refused(name)
+                refusal = _("slimtui is not on in this agent. To switch it on: {command}")
+                command = f"slimtui on --engine {name}" if name in ENGINE_NAMES else "slimtui on"
+                return Plan(refusal=refusal.format(command=command))
             known = settings.options.keys() | (set(unset) - live.options.get(name, {}).keys())
             defaults = {key: settings.option(key).default for key in unset if key in known}
             settings = settings.with_values(defaults)
-            plan = Plan.to_apply(self._changes(settings), None, _notes_on(settings))
+            plan = self._engine_plan(settings)
             if plan.changes or settings.changes().keys() != live.options.get(name, {}).keys():
                 live = live.with_settings(settings)
                 live = live._replace(engine=name) if name in ENGINE_NAMES else live
@@ -75,29 +93,22 @@ class AgentConfiguration(AgentHome):
         plan = self._plan(Plan(), live, controls, _("The latest apply is undone."), undoing=True)
         return plan._replace(leftovers=(*undo.leftovers, *plan.leftovers))
 
-    @property
-    def latest_apply(self) -> str:
-        return max((one.time for one in list_backups(self.files_to_undo(), "apply")), default="")
-
-    def files_to_undo(self) -> list[Path]:
-        return [self.settings_file]
-
     def plan_on(
         self,
         settings: Settings | None,
         answers: Mapping[str, bool] = frozendict(),
         controls: ControlValues = frozendict(),
     ) -> Plan:
-        live = self.stored._replace(engine=settings.engine if settings else NO_ENGINE)
-        is_on = self.is_switched_on
-        plan = Plan(outcome=_("slimtui is on already.") if is_on else _("Nothing was written."))
-        if settings and not self.shim:
-            return self._refused()
+        """What it takes to run that engine or none. `answers` are by the key of a question."""
+        if not (self.shim if settings else self.user_files()):
+            return self.refused()
+        live, plan = self.stored._replace(engine=NO_ENGINE), Plan()
         if settings:
-            live = live.with_settings(settings)
-            plan = plan._replace(changes=self._changes(settings), notes=(*_notes_on(settings),))
+            live = live._replace(engine=settings.engine).with_settings(settings)
+            plan = self._engine_plan(settings)
         elif self.live_engine:
-            plan = plan._replace(changes=(Change("engine", self.live_engine, _("none")),))
+            plan = Plan((Change("engine", self.live_engine, _("none")),))
+        as_is = _("slimtui is on already.") if self.is_switched_on else _("Nothing was written.")
         offers = []
         for name, (key, text, _answer) in self.features.items():
             offers.append(Question(key, _(text), answers.get(key, live.is_enabled(name))))
@@ -107,24 +118,28 @@ class AgentConfiguration(AgentHome):
             "slimtui is on, from the agent's next start. "
             "slimtui status shows what it saves, and slimtui off takes it out."
         )
-        plan = self._plan(plan, live, controls, outcome, answers)
+        plan = self._plan(plan._replace(outcome=as_is), live, controls, outcome, answers)
         return plan._replace(questions=(*plan.questions, *offers))
 
     def plan_off(self) -> Plan:
+        plan = Plan(outcome=_("slimtui is off already; nothing to change."))
+        if not self.user_files():
+            return self.refused() if self.is_switched_on else plan
         try:
             draft = self._draft()
             if not self.folder.is_dir():
-                self._check_shim_is_ours()
-            own = [*reversed(self._program_paths()), self.settings_file]
+                check_shim_is_ours(self)
+            own = [*reversed(program_paths(self)), self.settings_file]
             edits = [*draft.edits(), *(self._own_edit(path, None) for path in own)]
         except SlimtuiError as error:
             return Plan(refusal=str(error))
-        leftovers = (
-            *self._leftovers(draft),
+        to_remove = (
+            *draft.outdated_backups(),
+            *leftovers(self),
             *(backup.path for backup in list_backups([self.settings_file], "apply")),
             *(self.folder / name for name in (live_files.ERROR_FILE, live_files.HEARTBEAT_FILE)),
             # It goes last, so that the run after a killed one still finds it.
-            *([] if draft.unreadable else [self._record_file, self.folder]),
+            *([] if draft.unreadable else [self.record_file, self.folder]),
         )
         outcome = _("slimtui is off.")
         if self.is_on:
@@ -136,11 +151,8 @@ class AgentConfiguration(AgentHome):
         stuck = _("{problem}. It still holds slimtui's values: mend it, and run slimtui off again")
         notes = tuple(kept.format(file=path) for path in draft.edited_since)
         unfinished = "\n".join(stuck.format(problem=one) for one in draft.unreadable.values())
-        plan = super().plan_off()._replace(leftovers=leftovers, notes=notes, unfinished=unfinished)
+        plan = plan._replace(leftovers=to_remove, notes=notes, unfinished=unfinished)
         return plan.with_edits(edits, self.seen, outcome)
-
-    def health(self) -> Health:
-        return read_health(self)
 
     def _plan(
         self,
@@ -178,13 +190,16 @@ class AgentConfiguration(AgentHome):
                 plan = plan._replace(questions=tuple(draft.questions))
             live = live._replace(controls=self._write_controls(draft, live, controls))
             if not (needs_shim or live.controls):
-                off = self.plan_off()
-                return off._replace(changes=changes) if off.edits else plan
+                off = self.plan_off()._replace(changes=changes)
+                off = off._replace(outcome=outcome) if answers is None else off
+                return off if off.edits else plan
             edits = self._edits(draft, live, controls, renews_shim, undoing)
         except SlimtuiError as error:
             return plan._replace(refusal=str(error))
-        notes, leftovers = (*draft.notes, *plan.notes), self._leftovers(draft)
-        plan = plan._replace(changes=changes, notes=notes, leftovers=leftovers)
+        to_remove = (*draft.outdated_backups(), *leftovers(self))
+        plan = plan._replace(
+            changes=changes, notes=(*draft.notes, *plan.notes), leftovers=to_remove
+        )
         return plan.with_edits(edits, self.seen, outcome)
 
     def _write_controls(
@@ -217,22 +232,22 @@ class AgentConfiguration(AgentHome):
             changed={key: now if is_new[key] else old.changed[key] for key in live.controls},
             answers={**draft.answers, **{q.key: q.answer for q in draft.questions}},
             written=draft.written,
-            found_folders=self._found_folders(),
+            found_folders=found_folders(self),
         )
         settings = self._own_edit(self.settings_file, live.encode())
         # A first `on` is taken back by `off`, and not by `apply --undo`.
         if not undoing and (settings.old or not draft.runs_engine):
             settings = settings._replace(backup="apply")
-        edits = [self._own_edit(self._record_file, record.encode()), settings]
+        edits = [self._own_edit(self.record_file, record.encode()), settings]
         for key, control in self.controls.items():
             for path, data in contents_of(control.files).items():
                 edits.append(self._own_edit(path, data if key in live.controls else None))
         if not (self.shim and renews_shim):
             return [*edits, *draft.edits()]
         if not self._needs_shim(live):
-            removed = (self._own_edit(path, None) for path in reversed(self._shim_paths()))
+            removed = (self._own_edit(path, None) for path in reversed(shim_paths(self)))
             return [*edits, *draft.edits(), *removed]
-        self._check_shim_is_ours()
+        check_shim_is_ours(self)
         launch = launch_settings(self.agent_name, self.folder, self.shim)
         if fault := try_launch(launch):
             refusal = _("An agent could not run this copy of slimtui. {cause}")
@@ -255,14 +270,18 @@ class AgentConfiguration(AgentHome):
     def _own_edit(self, path: Path, data: bytes | None) -> Edit:
         return Edit(path, self.seen[path], data, is_shown=False)
 
-    def _engine_refused(self, name: str) -> Plan:
-        if not self.shim:
-            return self._refused()
-        refusal = _("slimtui is not on in this agent. To switch it on: {command}")
-        command = f"slimtui on --engine {name}" if name in ENGINE_NAMES else "slimtui on"
-        return Plan(refusal=refusal.format(command=command))
+    def _draft(self) -> Draft:
+        marks = (self.record.marks or {}).items()
+        upgraded = {name: [*filter(None, map(self.upgrade_mark, words))] for name, words in marks}
+        files = {recorded_name(self, file.path): file for file in self.user_files()}
+        return Draft(self.seen, files, self.record.written or {SHIM: upgraded})
 
-    def _changes(self, settings: Settings) -> tuple[Change, ...]:
+    def refused(self) -> Plan:
+        no_home = _("These logs are in no agent's home. Name one with --home, such as ~/.claude")
+        return Plan(refusal=self.engine_refusal or no_home)
+
+    def _engine_plan(self, settings: Settings) -> Plan:
+        """With what changes and what the user should know, and no edit yet."""
         name = settings.engine
         current = self.settings_over(Settings(name, settings.options.values()), lenient=True)
         changes = [
@@ -271,7 +290,10 @@ class AgentConfiguration(AgentHome):
         ]
         if name in ENGINE_NAMES and name != self.live_engine:
             changes.insert(0, Change("engine", self.live_engine or _("none"), name))
-        return tuple(changes)
+        unsaved = _(
+            "With recovery.enabled=false no original is saved, so the agent cannot get it back."
+        )
+        return Plan.to_apply(changes, settings, [] if saves_snapshots(settings) else [unsaved])
 
     def _control_changes(self, controls: ControlValues) -> Iterator[Change]:
         def spelled(value: Value | None) -> str:
@@ -282,12 +304,3 @@ class AgentConfiguration(AgentHome):
                 raise SlimtuiError(_("this agent has no setting for {key}").format(key=key))
             if self._differs(key, controls) and (value is not None or key in self.stored.controls):
                 yield Change(key, spelled(self.value_in_force(key)), spelled(value))
-
-
-def _notes_on(settings: Settings) -> Iterator[str]:
-    if not saves_snapshots(settings):
-        yield _(
-            "With recovery.enabled=false no original is saved, so the agent cannot get it back."
-        )
-    if settings.intent or settings.content_type:
-        yield _("Intent and the type override are not plugin options, and are not written.")

@@ -92,7 +92,7 @@ class OpenCode(Agent):
         if home and (folder := self._settings_folder(home)):
             return OpenCodeConfiguration(home, folder, self.log_roots(home))
         refusal = _("OpenCode's settings are not known for this folder; name {home} instead")
-        return Configuration(home, refusal.format(home=self.usual_home()))
+        return Configuration(home, refusal=refusal.format(home=self.usual_home()))
 
     def live_host(self) -> OpenCodeHost:
         return OpenCodeHost()

@@ -6,13 +6,12 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from slimtui.agents.installing import Control
+from slimtui.agents.installing import Configuration, Control
 from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.json_file import JsonFile
 from slimtui.agents.installing.per_model import models_to_change, saved_list
 from slimtui.agents.installing.settings_file import SettingsFile
 from slimtui.agents.installing.shim import Shim
-from slimtui.agents.installing.switching import AgentConfiguration
 from slimtui.agents.live_host import NODE_HOST, RESTORING
 from slimtui.agents.opencode.database import OpenCodeDatabase
 from slimtui.errors import SlimtuiError
@@ -29,7 +28,7 @@ _RESERVE, _LONGEST_REPLY = 20_000, 32_000
 """Version 1's, unless a model's replies are shorter."""
 
 
-class OpenCodeConfiguration(AgentConfiguration):
+class OpenCodeConfiguration(Configuration):
     agent_name = "opencode"
 
     def __init__(self, home: Path, folder: Path, databases: list[Path]) -> None:

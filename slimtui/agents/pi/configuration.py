@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from slimtui.agents.installing import Control
+from slimtui.agents.installing import Configuration, Control
 from slimtui.agents.installing.json_file import JsonFile
 from slimtui.agents.installing.per_model import models_to_change
 from slimtui.agents.installing.settings_file import SettingsFile
 from slimtui.agents.installing.shim import Shim
-from slimtui.agents.installing.switching import AgentConfiguration
 from slimtui.agents.live_host import NODE_HOST, RESTORING
 from slimtui.agents.pi.settings import windows_in_use
 from slimtui.errors import SlimtuiError
@@ -20,7 +19,7 @@ _SHIM = Path(__file__).with_name("shim") / "index.js"
 _USUAL_RESERVE = 16_384
 
 
-class PiConfiguration(AgentConfiguration):
+class PiConfiguration(Configuration):
     agent_name = "pi"
 
     def __init__(self, home: Path, profile: str | None = None) -> None:

@@ -54,7 +54,7 @@ def answer(ranking: Ranking, is_for_others: bool = False) -> list[Section]:
     listed: list[Section] = [[*total_sentences(ranking), *caveat_sentences(ranking)]]
     if ranking.advised:
         listed.insert(0, ranked_table(ranking, is_for_others))
-    elif forecast.bill.total and all(home.workspace.config.home for home in ranking.homes):
+    elif forecast.bill.total and all(home.workspace.home.folder for home in ranking.homes):
         listed = [[Sentence(_("No further change would save much.")), *caveat_sentences(ranking)]]
     is_first = any(is_asking(home.workspace) for home in ranking.homes)
     return [current, *listed] if is_first else [*listed, current]
