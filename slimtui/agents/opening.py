@@ -15,7 +15,7 @@ from slimtui.agents.survey import Layout, locate, skipped, survey
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.cached_log import CachedLog, LogReading
-from slimtui.stores.databases import address_of, file_of
+from slimtui.stores.databases import file_of
 from slimtui.stores.gaps import UNREADABLE, describe_gaps
 from slimtui.stores.lineage import Lineage, lineages
 from slimtui.stores.model import Home, NoCache, Progress, Session, Store, no_progress
@@ -157,7 +157,7 @@ def _tell_usage(
     for path, layout in found_in.items():
         if path not in current.read:
             is_quick = not layout.homes or get_agent(layout.homes[0].agent).usage_reader()
-            (quick if is_quick and not address_of(path) else full)[path] = layout.logs[path]
+            (quick if is_quick else full)[path] = layout.logs[path]
     logs = [*current.read.values(), *read_usage(opened.reading, quick, progress)]
     logs += read_logs(opened.reading, full, opened.logs, progress, MAX_WORKERS).read.values()
     sessions: list[Session] = []

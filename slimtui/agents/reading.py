@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -13,13 +12,13 @@ from slimtui.decoding import chosen_encoding, use_encoding
 from slimtui.errors import SlimtuiError
 from slimtui.stores.cache import Cache
 from slimtui.stores.cached_log import CachedLog, LogReading
-from slimtui.stores.databases import UnreadableDatabase, file_of
+from slimtui.stores.databases import UnreadableDatabase, address_of, file_of
 from slimtui.stores.files import code_stamp, module_stamp
 from slimtui.stores.model import Progress
 from slimtui.stores.packing import from_bytes, to_bytes
 from slimtui.stores.records import NO_STAMP, Source, Stamp
 from slimtui.stores.workers import helpers_running
-lazy from slimtui.stores.logs.reading import read_log
+lazy from slimtui.stores.logs.reading import read_log, read_session
 lazy from slimtui.stores.texts import TextWriter
 
 BYTES_PER_WORKER = 8 * 2**20
@@ -119,12 +118,16 @@ def read_usage(
     paths = sorted(stamps, key=stamps.__getitem__, reverse=True)
     work = sum(_plain_size(path, stamps[path].size) for path in paths[1:])
     read = partial(_usage_index, all_agents(), chosen_encoding(), stamps)
+    failed = set()
     with helpers_running(read, paths, work // USAGE_BYTES_PER_WORKER) as answers:
         for done, path in enumerate(paths):
             progress(done, len(paths))
-            with suppress(OSError, SlimtuiError):
-                index = from_bytes(answers.get(path) or read(path))
-                yield CachedLog(reading, index)
+            # A locked database would be waited for again at each of its sessions.
+            if file_of(path) not in failed:
+                try:
+                    yield CachedLog(reading, from_bytes(answers.get(path) or read(path)))
+                except OSError, SlimtuiError:
+                    failed.add(file_of(path))
 
 
 def _usage_index(
@@ -133,6 +136,10 @@ def _usage_index(
     use_encoding(encoding)
     readers = [agent.usage_reader() or agent.reader() for agent in agents]
     sources, texts = [Source(path, stamps[path], 0)], TextWriter()
+    if address := address_of(path):
+        database = next(agent.database for agent in agents if agent.name == address.agent)
+        assert database
+        return to_bytes(read_session(sources[0], database, readers, texts, has_texts=False))
     return to_bytes(read_log(sources, readers, texts, None, _ignore, _ignore))
 
 

@@ -47,6 +47,12 @@ class SessionDatabase:
         """For the agent's reader, in order; None for one that cannot be parsed."""
         raise NotImplementedError
 
+    def usage_rows(
+        self, connection: sqlite3.Connection, session_id: str
+    ) -> Iterable[dict[str, Any] | None]:
+        """For its usage reader, so they may leave out texts."""
+        return self.rows(connection, session_id)
+
 
 class Address(NamedTuple):
     """Where a session lies. Joined, it stands in for a log's path."""

@@ -8,9 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from slimtui.agents import get_agent
+from slimtui.agents import get_agent, reading
 from slimtui.agents.opening import open_store
 from slimtui.commands.main import main
+from tests.bill.test_usage_alone import check as check_usage_alone
 from tests.stores.views import DATA, carried
 
 both_versions = pytest.mark.parametrize("version", ["v1", "v2"])
@@ -63,6 +64,12 @@ def test_each_request_is_billed_once(version, truth, user_home, capsys):
     output = true["output"] + true["reasoning"]
     assert money["usage"] == {"hit": true["cacheRead"], "miss": true["input"], "output": output}
     assert money["bill"]["total"] == pytest.approx(true["cost"], abs=1e-5)
+
+
+@both_versions
+def test_the_first_bill_needs_no_texts(version, user_home, monkeypatch):
+    monkeypatch.setattr(reading, "LONG_READ_BYTES", 0)
+    check_usage_alone([unpack(version, user_home)])
 
 
 @both_versions

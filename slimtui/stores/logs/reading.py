@@ -59,6 +59,7 @@ def read_session(
     database: SessionDatabase,
     readers: Sequence[type[SessionBuilder]],
     texts: TextWriter,
+    has_texts: bool = True,
 ) -> LogIndex:
     """One session of a database, always from its start."""
     address = address_of(source.path)
@@ -67,8 +68,9 @@ def read_session(
     reader, checksum = kind(texts, address.database, lambda _path: iter(())), 0
     reader.facts["id"] = address.session
     with reading_database(database, address.database) as connection:
-        rows = list(database.rows(connection, address.session))
-    for row in rows:
+        fetch = database.rows if has_texts else database.usage_rows
+        rows = list(fetch(connection, address.session))
+    for row in rows if has_texts else ():
         checksum = zlib.crc32(marshal.dumps(row, 2), checksum)
     reader.feed(rows)
     return reader.suspend([source._replace(checksum=checksum)], None, unfinished=False)
