@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from slimtui.bill.calibration import calibrate, usage_ratios
 from slimtui.bill.charges import charges, tariff_of
-from slimtui.bill.money import Bill, LineItem, ToolUse, Volume, dearest_first
+from slimtui.bill.money import Bill, LineItem, Volume, dearest_first
 from slimtui.bill.prices import Prices
 from slimtui.bill.prompts import entry_sizes, prompts, reported_size
 from slimtui.stores.cache import hashed
@@ -46,8 +46,9 @@ def has_cached_usage(session: Session) -> bool:
 
 def session_usage(session: Session) -> SessionUsage:
     name = f"usage {code_stamp(*_BILLING_CODE)}"
-    if saved := session.cache.load(name):
-        return SessionUsage(*saved)
+    saved: SessionUsage | None = session.cache.load(name)
+    if saved:
+        return saved
     sizes = entry_sizes(session)
     totals = [reported_size(request.usage) or 0 for request in session.requests]
     if not any(totals):
@@ -60,7 +61,7 @@ def session_usage(session: Session) -> SessionUsage:
         totals.index(peak) + 1 if totals else 0,
         sum(compaction.kind == "summary" for compaction in session.compactions),
     )
-    session.cache.save(name, tuple(usage))
+    session.cache.save(name, usage)
     return usage
 
 
@@ -139,16 +140,15 @@ class Billing:
         return tariff.rates if is_priced and tariff.currency == self.currency_of(session) else None
 
     def costs(self, session: Session) -> SessionCosts:
-        return SessionCosts(*self._figures(session, "costs"))
+        costs: SessionCosts = self._figures(session, "costs")
+        return costs
 
     def bill(self, sessions: Iterable[Session], period: Period | None = None) -> Bill:
         items: list[LineItem] = []
         offered, sessions = {}, list(sessions)
         for session in sessions:
-            own, tools = self._figures(session, "bill")
-            items += (i for i in map(LineItem._make, own) if not period or period.has_time(i.time))
-            if tools:
-                offered[session.id] = list(map(ToolUse._make, tools))
+            own, offered[session.id] = self._figures(session, "bill")
+            items += (item for item in own if period is None or period.has_time(item.time))
         return Bill(items, _main(self._by_home, sessions, self.prices), self.calibrations, offered)
 
     def bills(
@@ -165,14 +165,13 @@ class Billing:
         return dearest_first({name: bill for name, bill in bills.items() if bill.requests})
 
     def _figures(self, session: Session, part: str) -> Any:
-        """As plain data. The parts are cached apart, since a warm run needs only the bill."""
+        """The parts are cached apart, since a warm run needs only the bill."""
         known, key = self._known, (session.id, part)
         if key not in known and (saved := session.cache.load(f"{part} {self.key(session)}")):
             known[key] = saved
         if key not in known:
             items, tools, costs = session_figures(session, self._by_home[session.home], self.scales)
-            bill = [*map(tuple, items)], [*map(tuple, tools)]
-            for name, value in (("bill", bill), ("costs", tuple(costs))):
+            for name, value in (("bill", (items, tools)), ("costs", costs)):
                 known[session.id, name] = value
                 session.cache.save(f"{name} {self.key(session)}", value)
         return known[key]

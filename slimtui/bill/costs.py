@@ -1,4 +1,4 @@
-"""One session's bill, and what each of its tool results cost, as plain data that can be cached."""
+"""One session's bill, and what each of its tool results cost."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

@@ -54,7 +54,7 @@ class PluginEstimate(NamedTuple):
 
 
 class LineItem(NamedTuple):
-    """A session's requests that were billed alike in one quarter of an hour. Plain data."""
+    """A session's requests that were billed alike in one quarter of an hour."""
 
     session_id: str
     time: float | None
@@ -233,7 +233,8 @@ class Bill:
     def tools(self) -> list[ToolUse]:
         """The dearest first. A token of one costs what a token of its session's prefix does."""
         found: dict[str, ToolUse] = {}
-        own_bills = self.by(lambda item: None if item.side else item.session_id)
+        offering = self.where(lambda item: self.offered.get(item.session_id) and not item.side)
+        own_bills = offering.by(lambda item: item.session_id)
         for session_id in filter(own_bills.__contains__, self.offered):
             own, uses = own_bills[session_id], self.offered[session_id]
             fixed = own.billed.fixed

@@ -58,13 +58,12 @@ class Estimate(NamedTuple):
         return Estimate(bill, saved, least, harm)
 
 
-def add_up(parts: Iterable[tuple[Any, ...]]) -> Estimate:
-    """Each part has the fields of an `Estimate`."""
+def add_up(parts: Iterable[Estimate]) -> Estimate:
     bill = saved = least = 0.0
     harm: dict[str, float] = {}
-    for own_bill, own_saved, own_least, own_harm in parts:
-        bill, saved, least = bill + own_bill, saved + own_saved, least + own_least
-        for key, amount in own_harm.items():
+    for part in parts:
+        bill, saved, least = bill + part.bill, saved + part.saved, least + part.least_saved
+        for key, amount in part.harm.items():
             harm[key] = harm.get(key, 0) + amount
     return Estimate(bill, saved, least, harm)
 
@@ -135,7 +134,7 @@ class Cost(NamedTuple):
 class Lever[Survey]:
     """A subclass needs `name`, `title`, `options` and `predict`. Its messages are marked by `N_`.
 
-    A `Survey` is what it notes of one logged session, in values that `marshal` can write.
+    A `Survey` is what it notes of one logged session, in plain data and named tuples.
     """
 
     name: str

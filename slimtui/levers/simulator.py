@@ -172,11 +172,11 @@ class Simulator:
             replay = lever.predict(replay, Inputs(choice, calibration, self._billing, self._texts))
         return replay
 
-    def _work_out(self, choice: Choice, logged: Replay) -> tuple[Any, ...]:
+    def _work_out(self, choice: Choice, logged: Replay) -> Estimate:
         replay = self._act(choice, logged)
         saved = logged.cost - replay.cost
         least = saved - replay.more_requests * replay.cost
-        return tuple(Estimate(logged.bill, saved, least, dict(replay.harm)))
+        return Estimate(logged.bill, saved, least, replay.harm)
 
     def _calibration(self, lever: Lever[Any], agent: Agent) -> Any:
         key = lever.name, agent.name

@@ -1,5 +1,4 @@
 import json
-import marshal
 import random
 import tarfile
 
@@ -14,6 +13,7 @@ from slimtui.commands.main import main
 from slimtui.ledger.scope import Scope
 from slimtui.report import bill as report
 from slimtui.stores.model import Home, SideRequest, ToolDefinition, Usage
+from slimtui.stores.packing import from_bytes, to_bytes
 from slimtui.tokens import text_features
 from tests.ledger import histories
 from tests.ledger.histories import add, session_of
@@ -257,10 +257,10 @@ def test_a_bill_by_day_by_model_and_within_a_scope():
 
 class Slot(dict):
     def load(self, name):
-        return marshal.loads(self[name]) if name in self else None
+        return from_bytes(self[name]) if name in self else None
 
     def save(self, name, value):
-        self[name] = marshal.dumps(value)
+        self[name] = to_bytes(value)
 
 
 def test_cached_figures_equal_fresh_ones_and_follow_prices_and_scales():

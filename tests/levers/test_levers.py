@@ -75,9 +75,10 @@ def test_a_provider_without_a_cache_has_no_lifetime_to_choose_and_none_that_expi
 
 
 def test_five_minutes_are_advised_to_someone_on_an_hour_who_never_pauses():
-    session = growing(60_000, hours=True)
+    sessions = [growing(60_000, hours=True, name=str(number)) for number in range(5)]
+    assert advice_for("cacheLifetime", *sessions[1:]) is None
     for in_force in ({}, {"cacheLifetime": "1h"}):
-        advice = advice_for("cacheLifetime", session, **in_force)
+        advice = advice_for("cacheLifetime", *sessions, **in_force)
         assert advice.choice.values == {"cacheLifetime": "5m"}
 
 

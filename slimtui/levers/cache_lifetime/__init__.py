@@ -1,7 +1,7 @@
 """`cacheLifetime`: a longer-lived cache costs more to write, and survives more pauses."""
 
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import NamedTuple
 
 from slimtui.engines.options import Option
 from slimtui.i18n import N_, _
@@ -11,9 +11,11 @@ lazy from slimtui.levers.replay import Replay, Sent
 
 KEY = "cacheLifetime"
 _SECONDS = {"5m": 300, "1h": 3600}
+_LEAST_SESSIONS = 5
+"""To advise five minutes. A few without pauses say little, and pauses cost more than it saves."""
 
 
-class Survey(TypedDict):
+class Survey(NamedTuple):
     expiries: int
     money: float
     """What they cost."""
@@ -48,11 +50,8 @@ class CacheLifetime(Lever[Survey]):
         ]
         session = logged.session
         end = session.requests[-1].time if session.requests and not session.is_subagent else None
-        return Survey(
-            expiries=sum(loss > 0 for loss in losses),
-            money=sum(losses),
-            latest_use=(end, _lifetime(logged.sent[-1])) if end else None,
-        )
+        latest_use = (end, _lifetime(logged.sent[-1])) if end else None
+        return Survey(sum(loss > 0 for loss in losses), sum(losses), latest_use)
 
     def predict(self, replay: Replay, inputs: Inputs) -> Replay:
         """Another provider's model, whose writes are free, has no lifetime to choose."""
@@ -71,10 +70,11 @@ class CacheLifetime(Lever[Survey]):
     def advise(self, evidence: Evidence[Survey]) -> Choice | None:
         """With nothing set, the lifetime depends on the account, and the latest log shows it."""
         best = super().advise(evidence)
-        uses = [each["latest_use"] for each in evidence.surveys if each["latest_use"]]
+        uses = [each.latest_use for each in evidence.surveys if each.latest_use]
         _time, lifetime = max(uses, default=(0, 0))
-        is_in_force = best and not evidence.in_force and _seconds(best) == lifetime
-        return None if is_in_force else best
+        if best is None or (not evidence.in_force and _seconds(best) == lifetime):
+            return None
+        return best if best.values[KEY] == "1h" or len(uses) >= _LEAST_SESSIONS else None
 
     def action(self, choice: Choice) -> str:
         if choice.values[KEY] == "1h":
@@ -82,8 +82,8 @@ class CacheLifetime(Lever[Survey]):
         return _("Keep the cache for five minutes")
 
     def notes(self, evidence: Evidence[Survey]) -> list[str]:
-        count = sum(each["expiries"] for each in evidence.surveys)
-        money = sum(each["money"] for each in evidence.surveys)
+        count = sum(each.expiries for each in evidence.surveys)
+        money = sum(each.money for each in evidence.surveys)
         if not count:
             return []
         note = _(

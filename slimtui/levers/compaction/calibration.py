@@ -1,12 +1,12 @@
 """The price of a compaction, measured on the user's real ones where there are enough."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 from slimtui.agents.facts import CompactionFacts
 lazy from slimtui.levers.replay import Replay
 
-LEAST_COMPACTIONS = 8
+_LEAST_COMPACTIONS = 8
 _LEAST_MEASURES = 5
 _CATCHING_UP = 20
 """The requests after a compaction in which the context grows faster than usual."""
@@ -15,20 +15,22 @@ _READ_AGAIN_TOKENS, _SECONDS = 18_000, 80
 """Measured on public sessions of Claude Code, for users with too few compactions of their own."""
 
 
-class RealCompaction(TypedDict):
+class RealCompaction(NamedTuple):
     """None stands for what the log does not show."""
 
-    before: int
-    after: int
+    first_size: int
+    """Of its session."""
+    kept: int
+    """All of the next prompt but the latest messages."""
     summary: int | None
     growth_before: int | None
     growth_after: int | None
     seconds: float | None
 
 
-class Survey(TypedDict):
-    first_size: int
-    has_parent: bool
+class Survey(NamedTuple):
+    prefix: int | None
+    """The size of the first prompt, unless that may hold another session's history."""
     compactions: list[RealCompaction]
 
 
@@ -39,9 +41,9 @@ class Calibration(NamedTuple):
     summary: int
     kept: int
     """The summary and what the agent restores; neither the prefix nor the latest messages."""
-    read_again: int
-    seconds: int
-    measured_on: int
+    read_again: int = _READ_AGAIN_TOKENS
+    seconds: int = _SECONDS
+    measured_on: int = 0
     """The number of real compactions; 0 if these are the agent's usual figures."""
 
 
@@ -51,34 +53,22 @@ def fixed_prefix(first_size: int, usual: int) -> int:
 
 
 def survey(logged: Replay) -> Survey | None:
-    requests, sizes = logged.session.requests, [each.size for each in logged.sent]
-    if not any(sizes):
+    session, facts, sizes = logged.session, logged.facts.compaction, [s.size for s in logged.sent]
+    if not (facts and any(sizes)):
         return None
-    found = []
-    for compaction in logged.session.compactions:
-        at = compaction.request
-        if compaction.kind != "summary" or not (
-            0 < at < len(sizes) and sizes[at - 1] > sizes[at] > 0
-        ):
-            continue
-        start, end = requests[at - 1].time, requests[at].time
-        # Between two turns, the pause is also the user's.
-        pause = (
-            end - start if start and end and requests[at - 1].turn == requests[at].turn else None
-        )
-        reported = compaction.usage and compaction.usage.output
-        found.append(
-            RealCompaction(
-                before=sizes[at - 1],
-                after=sizes[at],
-                summary=reported or compaction.added_tokens or None,
-                growth_before=_growth(sizes, at - 1 - _CATCHING_UP),
-                growth_after=_growth(sizes, at),
-                seconds=compaction.seconds or pause,
-            )
-        )
-    has_parent = bool(logged.session.parent_id or logged.session.inherits_from)
-    return Survey(first_size=next(filter(None, sizes)), has_parent=has_parent, compactions=found)
+    first_size, found = next(filter(None, sizes)), []
+    for each in session.compactions:
+        at = each.request
+        if each.kind == "summary" and 0 < at < len(sizes) and sizes[at - 1] > sizes[at] > 0:
+            last, first = session.requests[at - 1 : at + 1]
+            # Between two turns, the pause is also the user's.
+            pause = last.time and first.time and last.turn == first.turn and first.time - last.time
+            kept = sizes[at] - facts.recent_tokens(sizes[at - 1])
+            summary = (each.usage and each.usage.output) or each.added_tokens or None
+            growths = _growth(sizes, at - 1 - _CATCHING_UP), _growth(sizes, at)
+            seconds = each.seconds or pause or None
+            found.append(RealCompaction(first_size, kept, summary, *growths, seconds))
+    return Survey(None if session.parent_id or session.inherits_from else first_size, found)
 
 
 def _growth(sizes: list[int], start: int) -> int | None:
@@ -88,28 +78,19 @@ def _growth(sizes: list[int], start: int) -> int | None:
 
 
 def calibrate(facts: CompactionFacts, surveys: Sequence[Survey]) -> Calibration:
-    fresh = sorted(each["first_size"] for each in surveys if not each["has_parent"])
+    fresh = sorted(each.prefix for each in surveys if each.prefix)
     prefix = round(fresh[(len(fresh) - 1) // 2], -3) if fresh else _LARGE_PREFIX
-    kept = facts.summary_tokens + facts.restored_tokens
-    real = [
-        (each, fixed_prefix(session["first_size"], prefix))
-        for session in surveys
-        for each in session["compactions"]
-    ]
-    if len(real) < LEAST_COMPACTIONS:
-        return Calibration(prefix, facts.summary_tokens, kept, _READ_AGAIN_TOKENS, _SECONDS, 0)
-    summary = _median((each["summary"] for each, _own in real), facts.summary_tokens, -2)
-    beyond = (each["after"] - own - facts.recent_tokens(each["before"]) for each, own in real)
-    before = _median((each["growth_before"] for each, _own in real), 0, -3)
-    after = _median((each["growth_after"] for each, _own in real), 0, -3)
-    return Calibration(
-        prefix,
-        summary,
-        max(_median(beyond, kept, -3), summary),
-        max(after - before, 0) if before and after else _READ_AGAIN_TOKENS,
-        _median((each["seconds"] for each, _own in real), _SECONDS, 0),
-        len(real),
-    )
+    usual = Calibration(prefix, facts.summary_tokens, facts.summary_tokens + facts.restored_tokens)
+    real = [each for session in surveys for each in session.compactions]
+    if len(real) < _LEAST_COMPACTIONS:
+        return usual
+    summary = _median((each.summary for each in real), usual.summary, -2)
+    kept = _median((e.kept - fixed_prefix(e.first_size, prefix) for e in real), usual.kept, -3)
+    before = _median((each.growth_before for each in real), 0, -3)
+    after = _median((each.growth_after for each in real), 0, -3)
+    read_again = max(after - before, 0) if before and after else usual.read_again
+    seconds = _median((each.seconds for each in real), usual.seconds, 0)
+    return Calibration(prefix, summary, max(kept, summary), read_again, seconds, len(real))
 
 
 def _median(measures: Iterable[float | None], usual: int, digits: int) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import ClassVar, TypedDict
+from typing import ClassVar, NamedTuple
 
 from slimtui.engines.options import Option, Value
 from slimtui.i18n import N_, _
@@ -23,7 +23,7 @@ _KINDS = {"instructions": "file", "skill": "skill", "skill_description": "skill"
 """By `Entry.label`."""
 
 
-class Survey(TypedDict):
+class Survey(NamedTuple):
     calls: dict[str, int]
     carried: dict[tuple[str, str], tuple[int, float]]
     """The tokens and the cost of each tool, switch, file and skill, by that kind and its name."""
@@ -66,7 +66,7 @@ class DeferTools(Lever[Survey]):
                 money += tokens * (cost_before[entry.stop] - cost_before[entry.first])
                 carried[key] = max(most, tokens), money
         calls = {tool: count for tool, (count, _largest) in session.sizes_by_tool.items()}
-        return Survey(calls=calls, carried=carried)
+        return Survey(calls, carried)
 
     def predict(self, replay: Replay, inputs: Inputs) -> Replay:
         session, sent, sizes = replay.session, replay.sent, _deferrable(replay)
@@ -113,10 +113,10 @@ class DeferTools(Lever[Survey]):
         switched = {each.setting: each.tools for each in evidence.agent.facts().tool_switches}
         found = []
         for (kind, name), having in _carriers(evidence.surveys).items():
-            tokens, _latest_cost = having[-1]["carried"][kind, name]
-            money = sum(each["carried"][kind, name][1] for each in having)
+            tokens, _latest_cost = having[-1].carried[kind, name]
+            money = sum(each.carried[kind, name][1] for each in having)
             tools = switched.get(name, (name,))
-            calls = sum(each["calls"].get(tool, 0) for each in having for tool in tools)
+            calls = sum(each.calls.get(tool, 0) for each in having for tool in tools)
             if kind == "tool" and _is_rare(name, having):
                 found.append(Cost(name, tokens, money, calls, f"--set {KEY}={name}"))
             # A tool that is switched off cannot be loaded, so each call counts against that.
@@ -152,10 +152,10 @@ def _deferrable(replay: Replay) -> Mapping[str, int]:
 def _carriers(surveys: Sequence[Survey]) -> dict[tuple[str, str], list[Survey]]:
     found: dict[tuple[str, str], list[Survey]] = {}
     for each in surveys:
-        for key in each["carried"]:
+        for key in each.carried:
             found.setdefault(key, []).append(each)
     return found
 
 
 def _is_rare(tool: str, having: Sequence[Survey]) -> bool:
-    return sum(tool in each["calls"] for each in having) <= _RARE_SHARE * len(having)
+    return sum(tool in each.calls for each in having) <= _RARE_SHARE * len(having)
