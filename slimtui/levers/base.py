@@ -58,12 +58,13 @@ class Estimate(NamedTuple):
         return Estimate(bill, saved, least, harm)
 
 
-def add_up(parts: Iterable[Estimate]) -> Estimate:
+def add_up(parts: Iterable[tuple[Any, ...]]) -> Estimate:
+    """Each part has the fields of an `Estimate`. Plain tuples load faster from the cache."""
     bill = saved = least = 0.0
     harm: dict[str, float] = {}
-    for part in parts:
-        bill, saved, least = bill + part.bill, saved + part.saved, least + part.least_saved
-        for key, amount in part.harm.items():
+    for own_bill, own_saved, own_least, own_harm in parts:
+        bill, saved, least = bill + own_bill, saved + own_saved, least + own_least
+        for key, amount in own_harm.items():
             harm[key] = harm.get(key, 0) + amount
     return Estimate(bill, saved, least, harm)
 

@@ -22,11 +22,6 @@ _KEPT_FIGURES = 400
 """For each session."""
 
 
-class Point(NamedTuple):
-    choice: Choice
-    estimate: Estimate
-
-
 class Advice(NamedTuple):
     lever: Lever[Any]
     choice: Choice
@@ -106,11 +101,6 @@ class Simulator:
             parts.append(self._figures[session].get(key, period, work_out))
         return add_up(parts)
 
-    def curve(self, lever: Lever[Any], others: Choice | None = None) -> list[Point]:
-        """Each of a lever's trials: alone, or together with `others`."""
-        base = others or Choice()
-        return [Point(trial, self.estimate(base | trial)) for trial in lever.trials()]
-
     def by_default(self, lever: Lever[Any]) -> Estimate | None:
         """What today's agents would save with nothing set; None if they do as the logs show."""
         groups: dict[str, tuple[Choice, dict[Session, Period]]] = {}
@@ -172,11 +162,11 @@ class Simulator:
             replay = lever.predict(replay, Inputs(choice, calibration, self._billing, self._texts))
         return replay
 
-    def _work_out(self, choice: Choice, logged: Replay) -> Estimate:
+    def _work_out(self, choice: Choice, logged: Replay) -> tuple[Any, ...]:
         replay = self._act(choice, logged)
         saved = logged.cost - replay.cost
         least = saved - replay.more_requests * replay.cost
-        return Estimate(logged.bill, saved, least, replay.harm)
+        return tuple(Estimate(logged.bill, saved, least, replay.harm))
 
     def _calibration(self, lever: Lever[Any], agent: Agent) -> Any:
         key = lever.name, agent.name

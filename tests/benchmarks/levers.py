@@ -2,7 +2,7 @@
 
 from slimtui.levers import Choice
 from tests.benchmarks.context import milliseconds
-from tests.levers.sessions import choice, lever_named, session_with, simulator_of
+from tests.levers.sessions import choice, curve_of, lever_named, session_with, simulator_of
 
 
 def measure(requests):
@@ -11,8 +11,8 @@ def measure(requests):
     every = choice(compactAt=167_000, cacheLifetime="1h", deferTools=("Workflow",))
     return {
         "bill": milliseconds(lambda: simulator.estimate(Choice())),
-        "curve": milliseconds(lambda: simulator.curve(lever)),
-        "again": milliseconds(lambda: simulator.curve(lever)),
+        "curve": milliseconds(lambda: curve_of(simulator, lever)),
+        "again": milliseconds(lambda: curve_of(simulator, lever)),
         "chart": milliseconds(lambda: simulator.replay(session, every)),
     }
 

@@ -12,6 +12,7 @@ from slimtui.engines import get_engine
 from slimtui.levers import Choice, all_levers
 from slimtui.levers.base import EngineSaving
 from slimtui.levers.simulator import Simulator
+from slimtui.report.ledger.curves import Point
 from slimtui.stores.model import Home, Request, Session, Usage
 
 HIT, PLAIN, OUTPUT, WRITE_5M, WRITE_1H = 0.5e-6, 5e-6, 25e-6, 6.25e-6, 10e-6
@@ -52,6 +53,10 @@ def random_session(seed):
 
 def simulator_of(*sessions, texts=None):
     return Simulator(sessions, Billing(sessions, PRICES), texts)
+
+
+def curve_of(simulator, lever):
+    return [Point(trial, simulator.estimate(trial)) for trial in lever.trials()]
 
 
 def lever_named(name):

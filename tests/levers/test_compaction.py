@@ -14,6 +14,7 @@ from tests.levers.sessions import (
     GivenTexts,
     advice_for,
     choice,
+    curve_of,
     growing,
     lever_named,
     random_session,
@@ -196,7 +197,7 @@ def test_the_price_comes_from_real_compactions_once_there_are_enough():
 def test_the_highest_threshold_with_four_fifths_of_the_best_gain_is_advised():
     session = growing(500_000)
     advice = advice_for("compactAt", session)
-    curve = simulator_of(session).curve(advice.lever)
+    curve = curve_of(simulator_of(session), advice.lever)
     best = max(point.estimate.saved for point in curve)
     good = [p.choice.values["compactAt"] for p in curve if p.estimate.saved >= 0.8 * best]
     assert advice.choice.values == {"compactAt": max(good)}

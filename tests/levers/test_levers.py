@@ -15,6 +15,7 @@ from tests.levers.sessions import (
     GivenTexts,
     advice_for,
     choice,
+    curve_of,
     growing,
     lever_named,
     random_session,
@@ -182,10 +183,10 @@ def test_saved_figures_need_no_request():
     session = growing(300_000)
     session.cache = Remembering()
     simulator = simulator_of(session)
-    curve = simulator.curve(lever_named("compactAt"))
+    curve = curve_of(simulator, lever_named("compactAt"))
     simulator.save()
     session.requests = None
-    assert simulator_of(session).curve(lever_named("compactAt")) == curve
+    assert curve_of(simulator_of(session), lever_named("compactAt")) == curve
 
 
 @pytest.mark.parametrize("text", ['["A", "mcp__b-c"]', "A,mcp__b-c", "[A, mcp__b-c,A]"])

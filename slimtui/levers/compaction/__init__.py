@@ -89,7 +89,9 @@ class CompactAt(Lever[Survey]):
     def harm(self, estimate: Estimate) -> str:
         if not self.hides(estimate):
             return _("adds no compaction")
-        words = _("summaries hide detail: {compactions:,.0f} more, {minutes:,.0f} minutes waiting")
+        words = _(
+            "detail lost in {compactions:,.0f} more summaries, {minutes:,.0f} minutes waiting"
+        )
         if "editsAtRisk" in estimate.harm:
             words += _(", {editsAtRisk:,.0f} edits at risk")
         if estimate.harm.get("prunings"):

@@ -37,9 +37,10 @@ def compact(
         reading = context._replace(size=restart, hit=context.hit and restart, output=_EXTRA_OUTPUT)
         return summary.cost + _EXTRA_REQUESTS * reading.cost
 
-    sent, added, extra_cost = [], [], 0.0
-    removed = before = averted = prunings = pruned = 0
-    intact = prefix  # The start of the context, in which nothing is left to prune.
+    sent, added, extra_cost, averted, prunings = [], [], 0.0, 0, 0
+    before = 0  # The logged size of the last prompt.
+    removed = 0  # How much smaller it is here; below 0 once a real compaction has been averted.
+    pruned, intact = 0, prefix  # What is gone of `prunable`, and the start that holds no more.
     for index, request in enumerate(replay.sent):
         size, hit = request.size, request.hit
         if not size:

@@ -98,7 +98,7 @@ class DeferTools(Lever[Survey]):
         return [f"{KEY}={','.join(_tools(choice))}"]
 
     def action(self, choice: Choice) -> str:
-        return _("Defer rare tools: {count}").format(count=len(_tools(choice)))
+        return _("Defer rare tools ({count})").format(count=len(_tools(choice)))
 
     def harm(self, estimate: Estimate) -> str:
         words = [super().harm(estimate)]

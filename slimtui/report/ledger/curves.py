@@ -9,13 +9,17 @@ from slimtui.bill.money import Bill
 from slimtui.i18n import _
 from slimtui.ledger.advice import HomeAdvice
 from slimtui.levers import Choice, Estimate, Lever
-from slimtui.levers.simulator import Point
 from slimtui.report.ledger.advice import estimate_json, saving_columns
 from slimtui.report.table import Column, Table
 from slimtui.report.tune import MARKS
 from slimtui.report.words import count, percent
 
 _BRIEF_POINTS = 6
+
+
+class Point(NamedTuple):
+    choice: Choice
+    estimate: Estimate
 
 
 class Curve(NamedTuple):
