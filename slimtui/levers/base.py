@@ -145,6 +145,8 @@ class Lever[Survey]:
     """A column's title, by the key of each harm that it counts."""
     caveat = ""
     """What a reader of its saving should know."""
+    hiding_name = ""
+    """What a total calls it, if it hides anything: "earlier compaction"."""
     acts_last = False
     """Whether it goes by the sizes that the other levers leave."""
 

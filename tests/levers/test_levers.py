@@ -117,7 +117,7 @@ def test_subagents_that_lack_a_tool_do_not_make_it_rare():
 def test_a_saving_on_tools_that_the_log_does_not_define_says_so():
     def harm(session):
         found = simulator_of(session).estimate(choice(deferTools=("Workflow",)))
-        return found.saved > 0, "may not have carried" in lever_named("deferTools").harm(found)
+        return found.saved > 0, "today's tool list" in lever_named("deferTools").harm(found)
 
     session = growing(30_000)
     assert harm(session) == (True, True)

@@ -42,7 +42,10 @@ class DeferTools(Lever[Survey]):
     title = N_("Defer rare tools")
     options = (_ToolNames(KEY, (), N_("Tools that the model loads only when it needs them.")),)
     harms: ClassVar = {"toolLoads": N_("requests to load a tool")}
-    caveat = N_("Where a log does not hold the tools' definitions, today's are assumed.")
+    caveat = N_(
+        "Where a log does not list its tools, today's are assumed. An older release may not have "
+        "sent them."
+    )
 
     def applies_to(self, agent: Agent) -> bool:
         return agent.facts().deferral is not None
@@ -98,14 +101,14 @@ class DeferTools(Lever[Survey]):
         return [f"{KEY}={','.join(_tools(choice))}"]
 
     def action(self, choice: Choice) -> str:
-        return _("Defer rare tools ({count})").format(count=len(_tools(choice)))
+        return _("Load rarely used tools on demand ({count})").format(count=len(_tools(choice)))
 
     def harm(self, estimate: Estimate) -> str:
         words = [super().harm(estimate)]
-        if estimate.harm.get("requestsAssumed"):
-            words.append(_("assumes today's tools, which these logs may not have carried"))
         if loads := estimate.harm.get("toolLoads"):
-            words.append(_("requests to load a tool: {count:,.0f}").format(count=loads))
+            words.append(_("{count:,.0f} more requests to load one").format(count=loads))
+        if estimate.harm.get("requestsAssumed"):
+            words.append(_("assumes today's tool list"))
         return "; ".join(words)
 
     def costs(self, evidence: Evidence[Survey]) -> list[Cost]:
