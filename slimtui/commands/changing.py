@@ -145,7 +145,7 @@ def _write_if_wanted(plan: Plan, args: Namespace, started: datetime) -> list[Pat
     if not (args.json or plan.refusal):
         is_done = backups is not None or not plan.can_write
         say(plan.outcome if is_done else _("Nothing was written."))
-        if backups and any(edit.backup == "apply" for edit in plan.edits):
+        if backups and "undo" in args and any(edit.backup == "apply" for edit in plan.edits):
             hint = _("slimtui apply --undo takes it back; the backup is {backup}")
             say(hint.format(backup=backups[-1].name))
     return backups

@@ -138,7 +138,7 @@ class Offers:
         harm = lever.harm(estimate)
         harm = _("{harm}.").format(harm=harm[:1].upper() + harm[1:])
         yield Sentence(harm, "warning" if lever.hides(estimate) else "")
-        if lever.caveat:
+        if lever.caveat and lever.hides(estimate):
             yield Sentence(_(lever.caveat), "muted")
 
 

@@ -42,6 +42,25 @@ def test_a_broken_file_does_not_keep_the_mod_and_is_restored_once_mended(home, r
     assert contents(home) == {path: b'{"model": "opus"}'}
 
 
+def test_a_read_only_file_does_not_keep_the_mod_in_or_out(home, run):
+    path = home / "settings.json"
+    path.write_text('{"model": "opus"}')
+    run("on", "--yes", agent="claude")
+    path.chmod(0o444)
+    assert "is read-only" in run("off", "--yes", agent="claude", status=1)
+    assert not (home / "skills").exists()
+    path.chmod(0o644)
+    run("off", "--yes", agent="claude")
+    assert contents(home) == {path: b'{"model": "opus"}'}
+    path.chmod(0o444)
+    assert run("on", "--yes", "--json", agent="claude")["written"]
+
+
+def test_a_file_in_utf_16_is_named(home, run):
+    (home / "config.toml").write_text('model = "x"\n', encoding="utf-16")
+    assert "only UTF-8" in run("apply", "--yes", "--set", "compactAt=150000", agent="codex")
+
+
 class Killed(BaseException):
     pass
 

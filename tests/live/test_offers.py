@@ -65,7 +65,9 @@ def test_keeping_another_slimmer_declines_the_engine_and_no_lever(home, run, mon
 
 
 def test_an_engine_that_saves_less_than_the_present_one_says_so(home, run, shared):
-    shutil.copytree(shared / "data/dsh/slimmed", home, dirs_exist_ok=True)
+    shutil.copytree(
+        shared / "data/dsh/slimmed", home, copy_function=shutil.copyfile, dirs_exist_ok=True
+    )
     assert "your bill would be higher" in run("on", "--dry-run")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from slimtui.agents.installing import Configuration, Control, check_range
 from slimtui.agents.installing.agent_home import other_slimmers_problem
-from slimtui.agents.installing.files import SeenFiles
+from slimtui.agents.installing.files import SeenFiles, is_read_only
 from slimtui.agents.installing.json_file import JsonFile
 from slimtui.agents.installing.settings_file import SettingsFile, WrittenValue
 from slimtui.agents.installing.shim import SIGNATURE, OwnFiles, Shim
@@ -94,7 +94,8 @@ class ClaudeConfiguration(Configuration):
             "characters. This sets BASH_MAX_OUTPUT_LENGTH, and makes no result larger."
         )
         is_unset = isinstance(env, dict) and OUTPUT_WINDOW[1] not in env
-        if is_unset and draft.ask("failure-endings", offer, True):
+        can_set = is_unset and not is_read_only(self._file.path)
+        if can_set and draft.ask("failure-endings", offer, True):
             draft.put(self._file, OUTPUT_WINDOW, WIDEST_WINDOW)
         if _SLIMMING_HOOK.search(str(_section(settings, "hooks").get("PreToolUse"))):
             note = _(

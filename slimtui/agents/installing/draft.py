@@ -5,7 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from slimtui.agents.installing.files import BackupKind, SeenFiles, encode_like, list_backups
+from slimtui.agents.installing.files import (
+    BackupKind,
+    SeenFiles,
+    encode_like,
+    is_read_only,
+    list_backups,
+)
 from slimtui.agents.installing.plans import Edit, Question
 from slimtui.agents.installing.settings_file import Keys, SettingsFile, WrittenValue
 from slimtui.errors import SlimtuiError
@@ -28,8 +34,8 @@ class Draft:
         self._names = {file.path: name for name, file in files.items()}
         self._files = files
         self.edited_since: list[Path] = []
-        self.unreadable: dict[Path, SlimtuiError] = {}
-        """The files that still hold slimtui's values, since they cannot be parsed."""
+        self.stuck: dict[Path, SlimtuiError] = {}
+        """The files that still hold slimtui's values, each with the cause."""
         self._clean = {file.path: self._without_slimtui(name) for name, file in files.items()}
         self.now = SeenFiles(self._clean)
         self.written: Written = {}
@@ -75,6 +81,14 @@ class Draft:
             refusal = _("{names} stays on, so no engine runs: slimtui never slims a result twice.")
             raise SlimtuiError(refusal.format(names=listed))
 
+    def leave_read_only_files(self) -> None:
+        """So that `off` can do all the rest."""
+        for path, clean in self._clean.items():
+            if clean != self._seen[path] and is_read_only(path):
+                self.stuck[path] = SlimtuiError(_("{file} is read-only").format(file=path))
+                self.now[path] = self._clean[path] = self._seen[path]
+        self.edited_since = [path for path in self.edited_since if path not in self.stuck]
+
     def edits(self) -> Iterator[Edit]:
         """Each leaves a backup of the user's own text, for `off` or because it was edited."""
         for path, clean in self._clean.items():
@@ -90,7 +104,7 @@ class Draft:
         for path, clean in self._clean.items():
             backups = list_backups([path], "on")
             backups.sort(key=lambda backup: not backup.was_replaced_by(self._seen[path]))
-            keeps_one = path in self.unreadable or clean != self.now[path] == self._seen[path]
+            keeps_one = path in self.stuck or clean != self.now[path] == self._seen[path]
             outdated += [backup.path for backup in backups[keeps_one:]]
         return outdated
 
@@ -109,5 +123,5 @@ class Draft:
             self.edited_since.append(file.path)
         except SlimtuiError as error:
             if values:
-                self.unreadable[file.path] = error
+                self.stuck[file.path] = error
         return data

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -52,9 +53,17 @@ def read_bytes(path: Path) -> bytes | None:
     except FileNotFoundError, NotADirectoryError:
         return None
     except OSError as error:
-        raise SlimtuiError(
-            _("cannot read {file}: {cause}").format(file=path, cause=error.strerror)
-        ) from None
+        problem = _("cannot read {file}: {cause}")
+        raise SlimtuiError(problem.format(file=path, cause=error.strerror)) from None
+
+
+def is_read_only(path: Path) -> bool:
+    """A rename would replace such a file all the same, and root may write to anything."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError, NotADirectoryError:
+        return False
+    return not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK)
 
 
 def encode_like(old: bytes | None, text: str, path: Path) -> bytes:
@@ -62,9 +71,8 @@ def encode_like(old: bytes | None, text: str, path: Path) -> bytes:
     saved = decode(old or b"", str(path))
     content = saved.encode(text)
     if saved.encode(saved.text) != (old or b"") or decode_text(content, "") != text:
-        raise SlimtuiError(
-            _("{file} would not keep its bytes; save it as UTF-8 and try again").format(file=path)
-        )
+        problem = _("{file} would not keep its bytes; save it as UTF-8 and try again")
+        raise SlimtuiError(problem.format(file=path))
     return content
 
 

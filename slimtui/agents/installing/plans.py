@@ -1,8 +1,8 @@
 """A change to an agent's files: worked out first, shown, and then written whole or not at all."""
 
+import codecs
 import os
 import re
-import stat
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -14,6 +14,7 @@ from slimtui.agents.installing.files import (
     BackupKind,
     SeenFiles,
     backup_path,
+    is_read_only,
     list_backups,
     read_bytes,
     stray_files,
@@ -31,6 +32,7 @@ _SECRET = re.compile(
     r"""("(?:[^"\\]|\\.)*"|'[^']*'|[^\s,}]+)""",
     re.IGNORECASE,
 )
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _DEMO = Path(__file__).resolve().parents[2] / "demo"
 
 
@@ -150,7 +152,10 @@ class Plan(NamedTuple):
         """With those of `edits` that change something, or the reason why one cannot be made."""
         edits = tuple(edit for edit in edits if edit.old != edit.new)
         outcome = outcome if edits else self.outcome
-        return self._replace(edits=edits, seen=seen, outcome=outcome, refusal=_refusal(edits))
+        note = _("{file} stays UTF-16, but the agent may read only UTF-8: save it as that.")
+        wide = (edit.path for edit in edits if (edit.new or b"").startswith(_UTF_16_MARKS))
+        plan = self._replace(notes=(*self.notes, *(note.format(file=path) for path in wide)))
+        return plan._replace(edits=edits, seen=seen, outcome=outcome, refusal=_refusal(edits))
 
     def write(self, time: datetime | None = None) -> list[Path]:
         """Carry it out, and return its backups. After a failure every file is as before."""
@@ -237,15 +242,6 @@ def _refusal(edits: Iterable[Edit]) -> str:
     for edit in edits:
         if edit.path.resolve().is_relative_to(_DEMO):
             return _("This is the demo store, which is never written. Name yours with --home")
-        if _is_read_only(edit.path):
+        if is_read_only(edit.path):
             return _("{file} is read-only, so nothing is written").format(file=edit.path)
     return ""
-
-
-def _is_read_only(path: Path) -> bool:
-    """A rename would replace such a file all the same, and root may write to anything."""
-    try:
-        mode = path.stat().st_mode
-    except FileNotFoundError, NotADirectoryError:
-        return False
-    return not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) or not os.access(path, os.W_OK)

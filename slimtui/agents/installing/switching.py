@@ -127,6 +127,7 @@ class Configuration(AgentHome):
             return self.refused() if self.is_switched_on else plan
         try:
             draft = self._draft()
+            draft.leave_read_only_files()
             if not self.folder.is_dir():
                 check_shim_is_ours(self)
             own = [*reversed(program_paths(self)), self.settings_file]
@@ -139,7 +140,7 @@ class Configuration(AgentHome):
             *(backup.path for backup in list_backups([self.settings_file], "apply")),
             *(self.folder / name for name in (live_files.ERROR_FILE, live_files.HEARTBEAT_FILE)),
             # It goes last, so that the run after a killed one still finds it.
-            *([] if draft.unreadable else [self.record_file, self.folder]),
+            *([] if draft.stuck else [self.record_file, self.folder]),
         )
         outcome = _("slimtui is off.")
         if self.is_on:
@@ -150,7 +151,7 @@ class Configuration(AgentHome):
         kept = _("{file} was edited since slimtui on. Those edits stay, and a backup is kept.")
         stuck = _("{problem}. It still holds slimtui's values: mend it, and run slimtui off again")
         notes = tuple(kept.format(file=path) for path in draft.edited_since)
-        unfinished = "\n".join(stuck.format(problem=one) for one in draft.unreadable.values())
+        unfinished = "\n".join(stuck.format(problem=one) for one in draft.stuck.values())
         plan = plan._replace(leftovers=to_remove, notes=notes, unfinished=unfinished)
         return plan.with_edits(edits, self.seen, outcome)
 
@@ -167,7 +168,7 @@ class Configuration(AgentHome):
         controls = {key: None if value == () else value for key, value in controls.items()}
         try:
             draft = self._draft()
-            for error in draft.unreadable.values():
+            for error in draft.stuck.values():
                 raise error
             changes = (*plan.changes, *self._control_changes(controls))
             values = {**live.controls, **controls}

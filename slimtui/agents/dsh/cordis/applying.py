@@ -154,5 +154,3 @@ def _notes(config: Config, entry: Entry, edit: Edit) -> Iterator[str]:
     elif others := [name for name in list_profiles(config.home) if name != config.profile]:
         note = _("This is profile {name}; --profile chooses another: {others}")
         yield note.format(name=config.profile, others=", ".join(others))
-    if decode(edit.old or b"", str(edit.path)).codec.startswith(("utf-16", "utf-32")):
-        yield _("The file keeps its encoding, but dsh reads only UTF-8: save it as that.")
