@@ -34,7 +34,7 @@ from slimtui.report.table import Section, Table
 from slimtui.report.words import plain, plain_lines
 from slimtui.stores.model import Home, Progress, Store
 lazy from slimtui.agents.opening import UsageListener, open_store
-lazy from slimtui.commands.printing import print_report, report_text
+lazy from slimtui.commands.printing import least_height, print_report, report_text
 
 TOP_ROWS = 10
 PIPED_WIDTH = 160
@@ -224,18 +224,26 @@ def console() -> Console:
 
 
 def print_tables(
-    *parts: Section, most: int | None = None, if_room: Iterable[Section] = (), above: int = 0
+    *parts: Section,
+    most: int | None = None,
+    if_room: Iterable[Section] = (),
+    above: Iterable[Section] = (),
 ) -> None:
     """Print a report, with each table cut to its first `most` rows.
 
     The parts in `if_room` follow as long as they do not push its start off a terminal's screen,
-    nor the lines that were printed `above` it.
+    nor what was printed `above` it.
     """
     cut = [part.top(most) if isinstance(part, Table) else part for part in parts]
     if sys.stdout.isatty():
         print_report(console(), cut, if_room, above)
     else:
         sys.stdout.write(report_text([*cut, *if_room], _piped_width()))
+
+
+def fits_screen(sections: Iterable[Section]) -> bool:
+    """Whether a report and the next prompt can be seen at once."""
+    return not sys.stdout.isatty() or least_height(console(), sections) < console().height
 
 
 def _piped_width() -> int:

@@ -13,6 +13,7 @@ from slimtui.commands.common import (
     add_full_argument,
     add_prices_argument,
     add_scope_arguments,
+    fits_screen,
     open_workspace,
     print_csv,
     print_json,
@@ -35,7 +36,13 @@ lazy from slimtui.ledger.predictor import Predictor
 lazy from slimtui.report.heading import heading
 lazy from slimtui.report.ledger.advice import costs_tables
 lazy from slimtui.report.ledger.plugin import plugin_json, plugin_parts
-lazy from slimtui.report.ledger.summary import agents_sentences, answer, next_sentences, spending
+lazy from slimtui.report.ledger.summary import (
+    agents_sentences,
+    answer,
+    next_sentences,
+    short_answer,
+    spending,
+)
 lazy from slimtui.report.ledger.tables import BREAKDOWNS, Ledger, group_json
 lazy from slimtui.report.next_step import next_step
 
@@ -105,20 +112,24 @@ def run(args: Namespace) -> int:
     if plugin.differences and args.most is not None:
         warnings.append(str(plugin_parts(plugin)[0]))
     _warn_of(warnings)
-    first: list[Section] = [[*agents_sentences(forecast), Sentence(heading(workspace), "muted")]]
-    first += chain.from_iterable(map(answer, rankings))
+    agents = agents_sentences(forecast)
+    opening = [*agents, Sentence(heading(workspace), "muted")]
+    whole: list[Section] = [opening, *chain.from_iterable(map(answer, rankings))]
     if args.most is None:
         details = [*ledger.details(), *costs_tables(rankings), *plugin_parts(plugin, EVENTS_SHOWN)]
-        print_tables(*first, next_sentences(step), *spending(forecast), *details)
-    else:
-        lists = (table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS))
-        hint = _("--full shows more.")
-        first.append(next_sentences(step._replace(reason=f"{step.reason} {hint}")))
-        print_tables(
-            *first,
-            if_room=chain(spending(forecast), lists, costs_tables(rankings, TOP_ROWS)),
-            above=1 + 2 * len(warnings),
-        )
+        print_tables(*whole, next_sentences(step), *spending(forecast), *details)
+        return 0
+    closing = next_sentences(step._replace(reason=f"{step.reason} {_('--full shows more.')}"))
+    above: list[Section] = [spent_line(forecast.bill), *(f"slimtui: {each}" for each in warnings)]
+    for most in range(TOP_ROWS, 0, -1):
+        if fits_screen([*above, *whole, closing]):
+            break
+        whole = [agents or opening, *short_answer(rankings, most)]
+        # With what each agent spent in view, the lines before it may scroll away.
+        above = [] if agents else above
+    lists = (table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS))
+    extras = chain(spending(forecast), lists, costs_tables(rankings, TOP_ROWS))
+    print_tables(*whole, closing, if_room=extras, above=above)
     return 0
 
 

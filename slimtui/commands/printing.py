@@ -1,6 +1,6 @@
 """A report in a terminal: one line for each row, so that a table can be read and searched."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from math import ceil
 from typing import Any
 
@@ -37,41 +37,53 @@ def report_text(sections: Iterable[Section], width: int) -> str:
 
 
 def print_report(
-    console: Console, sections: Iterable[Section], if_room: Iterable[Section] = (), above: int = 0
+    console: Console,
+    sections: Iterable[Section],
+    if_room: Iterable[Section] = (),
+    above: Iterable[Section] = (),
 ) -> None:
     """The sections in `if_room` follow as long as they do not push the start off the screen.
 
     The blank lines between sections give way where that is enough to keep the start on it.
     """
-
-    def wrapped(section: Section) -> Iterator[Text]:
-        yield Text()
-        for line in _lines(section, console.width):
-            text = Text.assemble(*((words, _style(tone)) for words, tone in line))
-            indent = _INDENT * (line[0] == (_INDENT, ""))
-            if any("accent" in tone for _words, tone in line):
-                # A command that is broken into lines cannot be pasted.
-                yield text
-            else:
-                rows = text[len(indent) :].wrap(console, console.width - len(indent))
-                yield from (Text(indent) + row for row in rows)
-
-    def height(rows: list[Text]) -> int:
-        return sum(max(ceil(row.cell_len / console.width), 1) for row in rows)
-
-    lines = [line for section in sections if section for line in wrapped(section)]
+    lines = [line for section in sections if section for line in _wrapped(console, section)]
     blanks = [index for index, line in enumerate(lines) if index and not line]
-    if 0 < (excess := above + height(lines) - console.height) <= len(blanks):
+    room = console.height - least_height(console, above)
+    if 0 < (excess := _height(console, lines) - room) <= len(blanks):
         lines = [line for index, line in enumerate(lines) if index not in blanks[-excess:]]
-    for more in map(list, map(wrapped, if_room)):
+    for section in if_room:
+        more = list(_wrapped(console, section))
         # The first blank line is not printed, but the next prompt takes one.
-        if above + height(lines) + height(more) > console.height:
+        if _height(console, [*lines, *more]) > room:
             break
         lines += more
     for line in lines:
         line.rstrip()
     if lines:
         console.print(Text("\n").join(lines[1:]), soft_wrap=True)
+
+
+def least_height(console: Console, sections: Iterable[Section]) -> int:
+    """Without the blank lines."""
+    lines = (line for section in sections for line in _wrapped(console, section))
+    return _height(console, filter(None, lines))
+
+
+def _wrapped(console: Console, section: Section) -> Iterator[Text]:
+    yield Text()
+    for line in _lines(section, console.width):
+        text = Text.assemble(*((words, _style(tone)) for words, tone in line))
+        indent = _INDENT * text.plain.startswith(_INDENT)
+        if any("accent" in tone for _words, tone in line):
+            # A command that is broken into lines cannot be pasted.
+            yield text
+        else:
+            rows = text[len(indent) :].wrap(console, console.width - len(indent))
+            yield from (Text(indent) + row for row in rows)
+
+
+def _height(console: Console, lines: Iterable[Text]) -> int:
+    return sum(max(ceil(line.cell_len / console.width), 1) for line in lines)
 
 
 def _style(tone: str) -> str:
@@ -97,8 +109,12 @@ def _sentence_lines(sentences: Iterable[Sentence]) -> Iterator[Line]:
 def _table_lines(table: Table[Any], width: int) -> Iterator[Line]:
     cells = {column: [column.cell(row) for row in table.rows] for column in table.columns}
     natural = {c: max(map(cell_len, [plain(c.title), *texts])) for c, texts in cells.items()}
-    is_cramped = sum(natural.values()) + len(_GAP) * (len(natural) - 1) > width
-    below = [column for column in natural if column.may_go_below and is_cramped]
+    below: list[Column[Any]] = []
+    for column in reversed(table.columns):
+        if column.may_go_below and not _fits(
+            [natural[c] for c in natural if c not in below], width
+        ):
+            below.insert(0, column)
     widths = _fitted({c: size for c, size in natural.items() if c not in below}, width)
 
     def spaced(pieces: Line) -> Line:
@@ -116,10 +132,13 @@ def _table_lines(table: Table[Any], width: int) -> Iterator[Line]:
                 for c, size in widths.items()
             ]
         )
-        notes = [(cells[c][index], c.tone(row) if c.tone else "") for c in below if cells[c][index]]
-        is_long = sum(cell_len(_INDENT + text) for text, _tone in notes) > width
-        for line in ([note] for note in notes) if is_long else filter(None, [notes]):
-            yield [piece for note in line for piece in ((_INDENT, ""), note)]
+        for column in below:
+            if text := cells[column][index]:
+                yield [(_INDENT + text, column.tone(row) if column.tone else "")]
+
+
+def _fits(sizes: Collection[int], width: int) -> bool:
+    return sum(sizes) + len(_GAP) * (len(sizes) - 1) <= width
 
 
 def _fitted(natural: dict[Column[Any], int], width: int) -> dict[Column[Any], int]:
@@ -128,15 +147,12 @@ def _fitted(natural: dict[Column[Any], int], width: int) -> dict[Column[Any], in
     def widths(columns: Iterable[Column[Any]], longest: int) -> dict[Column[Any], int]:
         return {c: natural[c] if c.show else min(natural[c], longest) for c in columns}
 
-    def fits(sizes: dict[Column[Any], int]) -> bool:
-        return sum(sizes.values()) + len(_GAP) * (len(sizes) - 1) <= width
-
     columns = list(natural)
     for column in reversed(list(natural)):
-        if column.optional and not fits(widths(columns, _ROOMY_TEXT)):
+        if column.optional and not _fits(widths(columns, _ROOMY_TEXT).values(), width):
             columns.remove(column)
     trials = (widths(columns, longest) for longest in range(width, _NARROWEST_TEXT, -1))
-    return next(filter(fits, trials), widths(columns, _NARROWEST_TEXT))
+    return next((e for e in trials if _fits(e.values(), width)), widths(columns, _NARROWEST_TEXT))
 
 
 def _aligned(text: str, column: Column[Any], width: int, keeps_end: bool = False) -> str:

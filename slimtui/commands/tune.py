@@ -145,7 +145,7 @@ def _engine_report(
     ]
     value = _budgets_json(swept, advice, current, pairs, tune.reason(advice, swept, goal, bill))
     if engines:
-        sections.append(tune.settings_table("", engines, bill=bill))
+        sections.append(tune.settings_table(_("The engines compared"), engines, bill=bill))
         value["engines"] = {point.settings.engine: tune.point_json(point) for point in engines}
     if args.options:
         trials = tuning.trials(predictor, settings, scope, progress)

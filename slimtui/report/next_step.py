@@ -24,16 +24,16 @@ def next_step(rankings: Sequence[Ranking], workspace: Workspace) -> NextStep:
     for home, _forecast in homes:
         if is_asking(home.workspace) and (way := way_to_use(_asked(home), home.workspace)):
             return way
-    for home, forecast in homes:
-        totals, own = forecast.of([home.home]).totals, home.workspace
-        if totals.hiddenTokens and totals.findings:
-            command = command_line(["tune", *_engine_flag(own.settings, own)], own)
-            return NextStep(command, _("It finds the settings that save most and harm least."))
     if advised := [each for ranking in rankings for each in ranking.advised]:
         reason = _("It offers each of these in {agent}, and asks first.")
         where = advised[0].where
         command = command_line(["on"], where.workspace)
         return NextStep(command, reason.format(agent=where.agent.title))
+    for home, forecast in homes:
+        totals, own = forecast.of([home.home]).totals, home.workspace
+        if totals.hiddenTokens and totals.findings:
+            command = command_line(["tune", *_engine_flag(own.settings, own)], own)
+            return NextStep(command, _("It finds the settings that save most and harm least."))
     for each, config in workspace.configs.items():
         if config.live_engine:
             command = command_line(["status"], workspace.led_by(each))

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 from rich.console import Console
+from rich.text import Text
 
 from slimtui.agents.homes import DEMO
 from slimtui.commands.main import main
@@ -91,7 +92,7 @@ def test_a_saving_that_hides_is_a_range_and_has_its_own_total(run, claude):
     assert (float(shown_low), float(shown_high)) == pytest.approx((low, high), abs=0.06)
     for words in (
         "With nothing hidden",
-        "“Compact earlier” too",
+        "With earlier compaction too",
         "of your usage",
         "a quarter more",
     ):
@@ -201,3 +202,19 @@ def test_the_model_gets_every_line_only_while_no_reference_is_stale(stale):
         not stale,
         stale > 0,
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--set", "compactAt=167000"]])
+def test_the_list_stays_on_a_small_screen(run, two_currencies, user_home, monkeypatch, flags):
+    other = long_session(user_home / "other", "longer", 170)
+    homes = [f"--home={home}" for home in (user_home / ".claude", user_home / ".dsh", other)]
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("LINES", "24")
+    printed = Text.from_ansi(run("ledger", *homes, *flags)).plain
+    rows = [
+        line[at : at + 80] for line in printed.splitlines() for at in range(0, len(line) or 1, 80)
+    ]
+    screen = "\n".join(rows[-23:])
+    assert all(words in screen for words in ("Worth doing", "1. ", "nothing hidden", "Next: "))
+    assert "more; --full lists all." in screen

@@ -25,6 +25,7 @@ _LEAST_CHANGE = 0.05
 class CompactAt(Lever[Survey]):
     name = KEY
     title = N_("Compact earlier")
+    hiding_name = N_("earlier compaction")
     options = (
         Option(
             KEY,
@@ -40,8 +41,8 @@ class CompactAt(Lever[Survey]):
         "editsAtRisk": N_("edits at risk"),
     }
     caveat = N_(
-        "A replay assumes the same work after a summary. The low end assumes a quarter more "
-        "requests in each session that gains one."
+        "A summary loses detail. The high end assumes that the agent works as before; the low "
+        "end, that it needs a quarter more requests in the sessions affected."
     )
     acts_last = True
 
@@ -90,10 +91,10 @@ class CompactAt(Lever[Survey]):
         if not self.hides(estimate):
             return _("adds no compaction")
         words = _(
-            "detail lost in {compactions:,.0f} more summaries, {minutes:,.0f} minutes waiting"
+            "loses detail in {compactions:,.0f} more summaries; {minutes:,.0f} minutes of waiting"
         )
         if "editsAtRisk" in estimate.harm:
-            words += _(", {editsAtRisk:,.0f} edits at risk")
+            words += _("; {editsAtRisk:,.0f} edits at risk")
         if estimate.harm.get("prunings"):
             words += _("; prunings of large results: {prunings:,.0f}")
         return words.format(**estimate.harm)

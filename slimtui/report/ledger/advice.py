@@ -17,7 +17,7 @@ from slimtui.report.table import Column, Table
 from slimtui.report.words import count, percent
 
 _COSTS_SHOWN = 20
-_FEWEST_DAYS = 7
+FEWEST_DAYS = 7
 """Less work than this says little about a month."""
 _WITHOUT_CENTS = 20
 """From here on, cents in a range or a monthly figure would only be noise."""
@@ -92,6 +92,17 @@ def ranked_table(ranking: Ranking, is_for_others: bool = False) -> Table[Advised
     return Table("", columns, ranking.advised)
 
 
+def best_sentence(ranking: Ranking) -> Sentence:
+    """The top of a list for which there is no room."""
+    best = ranking.advised[0]
+    words = _("{action} would save {money}, {share}.").format(
+        action=in_agent(best.lever.action(best.choice), best.where),
+        money=money_range(best.estimate, ranking.forecast.bill),
+        share=share_range(best.estimate),
+    )
+    return Sentence(words)
+
+
 def total_sentences(ranking: Ranking) -> list[Sentence]:
     """With nothing hidden, and with the rest too."""
     bill, found = ranking.forecast.bill, []
@@ -100,8 +111,8 @@ def total_sentences(ranking: Ranking) -> list[Sentence]:
         words = _("With nothing hidden: {saving}")
         found.append(Sentence(words.format(saving=saving(ranking.hiding_nothing, bill)), "good"))
     if hiding:
-        words = _("With “{levers}” too: {saving}") if found else _("With “{levers}”: {saving}")
-        levers = "”, “".join(dict.fromkeys(_(each.lever.title) for each in hiding))
+        words = _("With {levers} too: {saving}") if found else _("With {levers}: {saving}")
+        levers = ", ".join(dict.fromkeys(_(e.lever.hiding_name or e.lever.title) for e in hiding))
         found.append(Sentence(words.format(levers=levers, saving=saving(ranking.everything, bill))))
     return found
 
@@ -110,40 +121,43 @@ def saving(estimate: Estimate, bill: Bill) -> str:
     words = _("{money}, {share} of the bill, about {monthly} a month.")
     if estimate.least_saved != estimate.saved:
         words = _("{money}, {share}, up to {monthly} a month.")
-    if bill.days < _FEWEST_DAYS:
+    if bill.days < FEWEST_DAYS:
         words = _("{money}, {share} of the bill.")
     money, monthly = money_range(estimate, bill), _rough(bill.per_month(estimate.saved) or 0, bill)
     return words.format(money=money, share=share_range(estimate), monthly=monthly)
 
 
 def caveat_sentences(ranking: Ranking) -> list[Sentence]:
-    """What a reader of the list should know, and what else the levers found."""
-    against = [
-        (
-            _("Against {agent} as it is set now, no. {number} saves {share}.")
-            if e.lever.in_force(e.where.workspace.config)
-            else _("Against {agent}'s default today, no. {number} saves {share}.")
-        ).format(agent=e.where.agent.title, number=number, share=share_range(e.over_default))
-        for number, e in enumerate(ranking.advised, 1)
-        if e.over_default
-    ]
+    """What a reader of the list should know."""
     usage = _("On a subscription, that is {share} of your usage.")
-    usage = usage.format(share=share_range(ranking.everything)) if ranking.advised else ""
-    caveats = (_(e.lever.caveat) for e in ranking.advised if e.hides and e.lever.caveat)
-    notes = (in_agent(note, home) for home in ranking.homes for note in home.notes)
-    paragraph = " ".join([usage, *against, *dict.fromkeys(caveats)])
-    return [Sentence(paragraph, "muted"), *map(Sentence, notes)]
+    lines = [usage.format(share=share_range(ranking.everything))] if ranking.advised else []
+    for number, each in enumerate(ranking.advised, 1):
+        if each.over_default:
+            words = _("Compared with {agent}'s default today, item {number} saves {share}.")
+            if each.lever.in_force(each.where.workspace.config):
+                words = _("Compared with {agent} as it is set now, item {number} saves {share}.")
+            share = share_range(each.over_default)
+            lines.append(words.format(agent=each.where.agent.title, number=number, share=share))
+    lines += (_(e.lever.caveat) for e in ranking.advised if e.hides and e.lever.caveat)
+    return [Sentence(line, "muted") for line in dict.fromkeys(lines)]
+
+
+def notes(ranking: Ranking) -> list[str]:
+    """What else the levers found."""
+    return [in_agent(note, home) for home in ranking.homes for note in home.notes]
 
 
 def current_sentences(ranking: Ranking) -> list[Sentence]:
     """What the levers that are set, or asked for, would do. An engine alone has its own words."""
-    bill, lines, caveats = ranking.forecast.bill, [], []
+    lines: list[Sentence] = []
+    bill, caveats = ranking.forecast.bill, []
     for home in ranking.homes:
         for lever, estimate in home.set_levers.items():
-            words = (
-                f"{lever.action(home.current)}: {share_range(estimate)}; {lever.harm(estimate)}."
+            words = _("{action} would save {share} of the bill.").format(
+                action=in_agent(lever.action(home.current), home), share=share_range(estimate)
             )
-            lines.append(Sentence(in_agent(words, home), "warning" * lever.hides(estimate)))
+            harm = Sentence(f"   {lever.harm(estimate)}", "warning" * lever.hides(estimate))
+            lines += Sentence(words), harm
             caveats += [Sentence(_(lever.caveat), "muted")] if lever.caveat else []
         known = {option.key for lever in home.levers for option in lever.options}
         words = _("{key} does not apply to {agent}.")
@@ -151,9 +165,14 @@ def current_sentences(ranking: Ranking) -> list[Sentence]:
         lines += (Sentence(words.format(key=key, agent=home.agent.title)) for key in others)
     if not (lines and bill.total):
         return []
-    words = _("Together, these settings would save {saving}")
+    words = _("All together: {saving}")
     total = words.format(saving=saving(ranking.current, bill))
-    return [*lines, Sentence(total, "strong"), *dict.fromkeys(caveats)]
+    said = caveat_sentences(ranking)
+    return [
+        *lines,
+        Sentence(total, "strong"),
+        *(c for c in dict.fromkeys(caveats) if c not in said),
+    ]
 
 
 def in_agent(words: str, home: HomeAdvice) -> str:
@@ -215,7 +234,7 @@ def ranking_json(ranking: Ranking) -> dict[str, Any]:
             "nothingHidden": estimate_json(ranking.hiding_nothing),
             "all": estimate_json(ranking.everything),
         },
-        "notes": [in_agent(note, home) for home in ranking.homes for note in home.notes],
+        "notes": notes(ranking),
         "fixedCosts": [
             cost._asdict() | {"money": round(cost.money, 6), "agent": home.agent.name}
             for home in ranking.homes

@@ -1,6 +1,6 @@
 """The answer on one screen: what was spent, what is worth doing, and what to run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -13,14 +13,17 @@ from slimtui.report.bill import Spending, price_note, spent_line, spent_table
 from slimtui.report.charts import Period, Sentence, TimeChart
 from slimtui.report.findings import predicted_counts
 from slimtui.report.ledger.advice import (
+    FEWEST_DAYS,
+    best_sentence,
     caveat_sentences,
     current_sentences,
     in_agent,
+    notes,
     ranked_table,
     total_sentences,
 )
 from slimtui.report.next_step import NextStep, is_asking
-from slimtui.report.table import Section, Table
+from slimtui.report.table import Section, Table, more_note
 from slimtui.report.words import count, percent, small_percent
 
 MOST_DAYS_CHARTED = 66
@@ -40,24 +43,52 @@ def agents_sentences(forecast: Forecast) -> list[Sentence]:
 
 def answer(ranking: Ranking, is_for_others: bool = False) -> list[Section]:
     """What is worth doing, and what the current settings do; those first for someone who asks."""
-    forecast, current = ranking.forecast, []
+    forecast = ranking.forecast
     if not (forecast.totals.requests or forecast.totals.results):
         return [_("There is no request or tool result here yet.")]
+    remarks = [
+        *total_sentences(ranking),
+        *caveat_sentences(ranking),
+        *map(Sentence, notes(ranking)),
+    ]
+    listed: list[Section] = [remarks]
+    if ranking.advised:
+        listed.insert(0, ranked_table(ranking, is_for_others))
+    elif forecast.bill.total and all(home.workspace.home.folder for home in ranking.homes):
+        remarks.insert(0, Sentence(_("No further change would save much.")))
+    current = _current_settings(ranking)
+    return [current, *listed] if _is_asked_about(ranking) else [*listed, current]
+
+
+def short_answer(rankings: Sequence[Ranking], most: int) -> list[Section]:
+    """For a small screen: the best `most` of the first list, and the best one of each other."""
+    if not (lists := [each for each in rankings if each.advised]):
+        return [section for each in rankings for section in answer(each)]
+    first, *others = lists
+    left_out = sum(len(each.advised) for each in lists) - len(first.advised[:most]) - len(others)
+    rest = [*map(best_sentence, others), Sentence(more_note(left_out), "muted")]
+    return [
+        *map(_current_settings, filter(_is_asked_about, rankings)),
+        replace(ranked_table(first), rows=first.advised[:most]),
+        [*total_sentences(first), *caveat_sentences(first), *rest],
+    ]
+
+
+def _is_asked_about(ranking: Ranking) -> bool:
+    return any(is_asking(home.workspace) for home in ranking.homes)
+
+
+def _current_settings(ranking: Ranking) -> list[Sentence]:
+    """An engine that the list has already is left out, unless the user is trying settings."""
+    sentences = []
     for home in ranking.homes:
         engine = home.current.engine
         is_listed = any(each.choice == Choice(engine=engine) for each in home.advised)
         if engine and (is_asking(home.workspace) or not is_listed):
-            own = forecast.of([home.home])
+            own = ranking.forecast.of([home.home])
             first, *rest = [*saving_sentences(own), *hiding_sentences(own)]
-            current += [first._replace(text=in_agent(first.text, home)), *rest]
-    current += current_sentences(ranking)
-    listed: list[Section] = [[*total_sentences(ranking), *caveat_sentences(ranking)]]
-    if ranking.advised:
-        listed.insert(0, ranked_table(ranking, is_for_others))
-    elif forecast.bill.total and all(home.workspace.home.folder for home in ranking.homes):
-        listed = [[Sentence(_("No further change would save much.")), *caveat_sentences(ranking)]]
-    is_first = any(is_asking(home.workspace) for home in ranking.homes)
-    return [current, *listed] if is_first else [*listed, current]
+            sentences += [first._replace(text=in_agent(first.text, home)), *rest]
+    return [*sentences, *current_sentences(ranking)]
 
 
 def next_sentences(step: NextStep) -> list[Sentence]:
@@ -92,6 +123,8 @@ def saving_sentences(forecast: Forecast) -> list[Sentence]:
         words = _("{engine} would save {share} of the tool results' tokens.")
         return [Sentence(words.format(engine=engine, share=percent(totals.sent_saving)), "strong")]
     words = _("{engine} would save {share} of the bill: {money}, or about {monthly} a month.")
+    if bill.days < FEWEST_DAYS:
+        words = _("{engine} would save {share} of the bill: {money}.")
     saving = words.format(
         engine=engine,
         share=percent(totals.bill_share),
