@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.model import Home, Result, Session
+from slimtui.stores.model import Home, Result, Session, bare_id
 
 _DAYS = {"d": 1, "w": 7}
 
@@ -25,7 +25,7 @@ class Scope(NamedTuple):
     def has_session(self, session: Session) -> bool:
         if self.home not in (None, session.home):
             return False
-        ids = (session.id, session.id.removeprefix("session-"))
+        ids = (session.id, bare_id(session.id))
         return _folded(self.project) in _folded(session.project) and any(
             name.startswith(self.session) for name in ids
         )

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from slimtui.i18n import _
+lazy from slimtui.stores.model import bare_id
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])")
 # Controls, line separators, direction overrides and lone surrogates.
@@ -64,4 +65,4 @@ def moment(time: float | None) -> str:
 
 
 def short_id(session_id: str) -> str:
-    return session_id.removeprefix("session-")[:8]
+    return bare_id(session_id)[:8]

@@ -372,3 +372,8 @@ class Store:
     def results(self) -> list[Result]:
         """Every result once, inherited history left out."""
         return [r for session in self.sessions for r in session.results if not r.inherited]
+
+
+def bare_id(session_id: str) -> str:
+    """Without the start that all of an agent's ids have."""
+    return session_id.removeprefix("session-").removeprefix("ses_")

@@ -11,6 +11,7 @@ import pytest
 from slimtui.agents import get_agent, reading
 from slimtui.agents.opening import open_store
 from slimtui.commands.main import main
+from slimtui.report.words import short_id
 from tests.bill.test_usage_alone import check as check_usage_alone
 from tests.stores.views import DATA, carried
 
@@ -171,6 +172,12 @@ def test_another_channels_database_and_a_named_one_are_read(user_home, tmp_path,
     monkeypatch.setenv("OPENCODE_DB", str(named))
     store = open_store([])
     assert (len(store.sessions), [each.folder for each in store.homes]) == (8, [home])
+
+
+def test_a_short_id_names_one_session(user_home, capsys):
+    sessions = open_store([unpack("v1", user_home)]).sessions
+    assert len({short_id(session.id) for session in sessions}) == len(sessions)
+    assert sessions[0].id in json.dumps(run(capsys, "context", short_id(sessions[0].id)))
 
 
 def test_a_pruned_result_leaves_the_context_when_it_was_cleared(user_home):

@@ -149,6 +149,9 @@ def test_compact_at_becomes_a_reserve_for_each_model_and_off_takes_it_back(home,
         "own/wide": {"reserveTokens": 250_000},
     }
     assert get_agent("pi").configuration(home).value_in_force("compactAt") == 150_000
+    shutil.rmtree(home.parents[1] / "npm")
+    (home / "models.json").unlink()
+    assert get_agent("pi").configuration(home).value_in_force("compactAt") == 150_000
     run(capsys, "off", "--yes")
     assert (home / "settings.json").read_bytes() == before
 

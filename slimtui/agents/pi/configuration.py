@@ -46,7 +46,10 @@ class PiConfiguration(Configuration):
         if not (compaction.get("reserveTokens") or compaction.get("modelOverrides")):
             return None
         thresholds = _thresholds(windows_in_use(self.home, self.seen), compaction)
-        return max(filter(None, thresholds.values()), default=None)
+        # A window may have been known when it was set, with pi on the PATH.
+        own = as_count(self.stored.controls.get("compactAt"))
+        found = [thresholds[model] or own for model in as_row(compaction.get("modelOverrides"))]
+        return max(filter(None, [*thresholds.values(), *found]), default=None)
 
     def _set_compact_at(self, draft: Draft, tokens: int) -> None:
         compaction = as_row(draft.get(self._file, "compaction"))

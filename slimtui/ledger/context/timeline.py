@@ -12,7 +12,7 @@ from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.levers.context_audit.rules import HALF_FULL, Advice, advise, pressure
-from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, no_progress
+from slimtui.stores.model import Compaction, Entry, Progress, Session, Store, bare_id, no_progress
 from slimtui.tokens import count_tokens, text_features, tokens_of
 lazy from slimtui.ledger.predictor import Predictor
 lazy from slimtui.levers import Choice
@@ -235,7 +235,7 @@ def find_session(store: Store, name: str | None, scope: Scope = WHOLE_STORE) -> 
     found = [session for session in store.sessions if session.id == name] or [
         session
         for session in store.sessions
-        if session.id.startswith(name) or session.id.removeprefix("session-").startswith(name)
+        if session.id.startswith(name) or bare_id(session.id).startswith(name)
     ]
     if len(found) == 1:
         return found[0]
