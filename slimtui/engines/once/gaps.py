@@ -190,17 +190,23 @@ def _losses(block: Block, run: Run, gaps: Sequence[Gap], source: Copy) -> Iterat
     """Mark where the earlier text had more lines, which a reference would leave unnoticed."""
     call, lines, known = block.call, run.lines, source.lines
     is_same_call = call.is_like(source.origin, source.call)
-    if not (is_same_call or (run.number is not None and source.path == call.file)):
-        return
+    # A command may pick lines out of a file, unless their numbers show that it did not.
+    is_unbroken = run.number is not None or not call.origin.command
+    is_change = is_same_call or (is_unbroken and source.path == call.file)
+    runs = block.numbered_runs or block.runs
     shown = Ranges((gap.start - run.start, gap.stop - run.start) for gap in gaps)
     common = [
         (index, source.positions[line])
         for start, stop in shown.gaps(0, len(lines))
         for index, line in enumerate(lines[start:stop], start)
         if line in source.positions and is_landmark(line, source)
+        if is_change or run.start + index not in block.fixed
     ]
+    if not common:
+        return
     filled = _filled(known)
-    top = [(-1, filled.start - 1)] if run.number == 1 else []
+    is_top = run.number == 1 or (run.number is None and is_same_call and run is runs[0])
+    top = [(-1, filled.start - 1)] if is_top else []
     for (above, known_above), (below, known_below) in pairwise([*top, *common]):
         lost = (known_below - known_above) - (below - above)
         if lost > 0 and below - above <= _MOST_LINES_AROUND_A_LOSS:
@@ -208,13 +214,14 @@ def _losses(block: Block, run: Run, gaps: Sequence[Gap], source: Copy) -> Iterat
             lost += sum(lines[index] not in before for index in after)
             shift = known_above - above
             at = next((index for index in after if lines[index] != known[index + shift]), below)
-            yield Sign(run.start + at, markers.removal(lost), REFERENCES)
+            yield Sign(run.start + at, markers.removal(lost, is_change), REFERENCES)
     length = _filled(lines).stop
     last, known_last = common[-1]
     is_shorter = length < len(filled) and length - last <= filled[-1] - known_last
-    is_last = run is (block.numbered_runs or block.runs)[-1] and not block.keeps_ends
-    if is_same_call and is_shorter and is_last and length - last <= _MOST_LINES_AROUND_A_LOSS:
-        yield Sign(run.start + length, markers.NEW_END, REFERENCES)
+    is_end = run is runs[-1] and not block.keeps_ends and length - last <= _MOST_LINES_AROUND_A_LOSS
+    starts_alike = run.number in (1, None) and common[0][1] - filled.start <= common[0][0]
+    if is_shorter and is_end and (is_same_call or starts_alike):
+        yield Sign(run.start + length, markers.early_end(is_same_call), REFERENCES)
 
 
 def _filled(lines: Sequence[str | None]) -> range:

@@ -15,7 +15,6 @@ lazy from slimtui.engines.text.shell import main_commands
 OPENING, CLOSING = "«", "»"
 REPEAT_HINT = "repeat this call to see them"
 READ_HINT = "read the file again to see them"
-NEW_END = "changed: it now ends here, where more lines followed before"
 
 _NUMBER = "[0-9]{1,10}"
 _LONGEST_LABEL = 80
@@ -29,7 +28,10 @@ HITS = rf"(?P<count>{_NUMBER}) search lines follow(?:; paths are under (?P<folde
 HEADING = "in (?P<path>.+)"
 PREFIX = rf'the next (?P<count>{_NUMBER}) lines each start with "(?P<prefix>.+)"'
 REMARK = rf"(?P<count>{_NUMBER}) lines? follows?(?: as they are|, without .+)"
-CHANGE = rf"{NEW_END}|changed: {_NUMBER} lines? that you saw here before (?:is|are) gone"
+LOSS = (
+    "(?:changed: it now|this result) ends here, where more lines followed before"
+    rf"|(?:changed: )?{_NUMBER} lines? that you saw here before (?:is|are) (?:gone|absent)"
+)
 # Logs hold these: they counted calls back.
 _REFERENCE_OF_VERSION_0_2 = (
     r"(?:unchanged since|(?:is|are) (?:output )?lines? \d+(?:-\d+)? of) "
@@ -112,10 +114,16 @@ def reference(first: Address, count: int, source: str) -> str:
     return f"{_lines(first, count)} match {source}, {BETWEEN}"
 
 
-def removal(count: int) -> str:
-    if count == 1:
-        return "changed: 1 line that you saw here before is gone"
-    return f"changed: {count} lines that you saw here before are gone"
+def removal(count: int, is_change: bool) -> str:
+    """Unless it `is_change`, the call itself may have passed over the lines."""
+    lines, verb = ("1 line", "is") if count == 1 else (f"{count} lines", "are")
+    said = f"{lines} that you saw here before {verb}"
+    return f"changed: {said} gone" if is_change else f"{said} absent"
+
+
+def early_end(is_change: bool) -> str:
+    subject = "changed: it now" if is_change else "this result"
+    return f"{subject} ends here, where more lines followed before"
 
 
 def file_source(path: str, is_written: bool) -> str:

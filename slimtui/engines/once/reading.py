@@ -40,11 +40,11 @@ def read_output(text: str) -> list[Run | Absent] | None:
         if markers.OPENING in line and line[0] == markers.OPENING
     }
     depth = max(depths.values())
+    reader = _Reader(lines, has_references=markers.BETWEEN in text)
     try:
-        output = list(_Reader(lines).read([i for i in depths if depths[i] == depth], depth))
+        return list(reader.read([i for i in depths if depths[i] == depth], depth)) or None
     except _NotOurs:
         return None
-    return output or None
 
 
 def is_example(text: str) -> bool:
@@ -63,8 +63,9 @@ def _expect(condition: object) -> None:
 
 
 class _Reader:
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[str], has_references: bool) -> None:
         self._lines = lines
+        self._has_references = has_references
         self._position = 0
         self._run_stop = self._hits_stop = self._prefix_stop = 0
         self._number_offset = 0
@@ -142,7 +143,7 @@ class _Reader:
         elif match := re.fullmatch(markers.GAP, words):
             return self._absent(match)
         else:
-            _expect((position or self._run_stop) and re.fullmatch(markers.CHANGE, words))
+            _expect(self._has_references and re.fullmatch(markers.LOSS, words))
         return None
 
     def _address(self, is_numbered: bool) -> Address:

@@ -8,7 +8,12 @@ lazy from slimtui.engines.text.plain import without_colours
 # Where colour is all that tells old words from new ones.
 _MEANINGFUL_COLOUR = r"--color-words|--word-diff[= ]color"
 _PROGRESS = r"(?<![\d.,/])(?:(\d{1,3}(?:\.\d+)?) ?%|(\d{1,12}) ?/ ?(\d{1,12})(?![\d/]))"
-_WORD_OR_BAR = r"[^\W\d_]{2}|[━─█▏▎▍▌▋▊▉■░▒▓⠀-⣿]|[#=]{3}|\[[#=>. -]{4}|\| {4}"
+# Rows of data can count up too, as the days of a month do. They have no bar and name no work.
+_BAR_OR_WORK = (
+    r"[━█■▓]{5}|[#=]{8}|[⠁-⣿]|正在|进度|(?i:\bprogress\b|\b(?:(?:down|up)?load|fetch|receiv|send"
+    r"|resolv|count|enumerat|compress|unpack|extract|install|build|compil|copy|writ|updat|check"
+    r"|index|process)ing\b)"
+)
 _FIELDS = r"\t|;\S|,(?! |\d{3}\b)"
 _UNITS = r"(?<![^\W\d])[kKMG]?i?B\b|it/s|s/it|[\W\d_]+"
 _FEWEST_FRAMES = 10
@@ -42,7 +47,7 @@ def _last_frames(line: str) -> str:
 
 def _is_progress(frames: list[str]) -> bool:
     """Whether frames with the same words, and no table's fields, count up until they are done."""
-    if len(frames) < _FEWEST_FRAMES or not re.search(_WORD_OR_BAR, frames[-1]):
+    if len(frames) < _FEWEST_FRAMES or not re.search(_BAR_OR_WORK, frames[-1]):
         return False
     shares, totals = [], set()
     for frame in frames:

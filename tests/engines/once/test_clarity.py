@@ -37,6 +37,9 @@ FRAMES = "".join(f"Receiving objects: {n:3}% ({n}/100)\r" for n in range(101))
         "share {m}%",
         "disk {n} holds 5 MB",
         "### note {n}",
+        "Invoice {n}/100 paid {m}.50 EUR",
+        "percentile {n}% {m} ms",
+        "第{n}/100期 还款 {m}元",
     ],
 )
 def test_rows_that_end_in_carriage_returns_are_no_progress_frames(row):
@@ -167,6 +170,41 @@ def test_a_read_of_some_lines_does_not_say_that_the_others_are_gone():
     slimmed = session.read(tabs(RATES[10:40], 11), arguments="offset 11")
     assert references_in(slimmed)
     assert "changed" not in slimmed.text
+
+
+@pytest.mark.parametrize("command", ["cat rates.py", "sed -n '1,20p;24,40p' rates.py"])
+def test_another_call_says_what_it_lacks_without_calling_it_a_change(command):
+    written = {"path": "/w/rates.py", "new_text": "\n".join(RATES)}
+    text = "\n".join([*RATES[:20], *RATES[23:40]])
+    served = slimtui.slim(text, "once", command=command, context=[written]).text
+    assert f"«3 lines that you saw here before are absent»\n{RATES[23]}\n" in served
+    assert served.endswith("«this result ends here, where more lines followed before»")
+    assert recognise([served]).engine == "once"
+
+
+def test_a_read_without_numbers_says_that_its_first_lines_are_gone():
+    session = Session(Host(numbered_tools=()))
+    session.read("\n".join(RATES))
+    served = session.read("\n".join(RATES[10:])).text
+    assert served.startswith("«changed: 10 lines that you saw here before are gone»")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "bash -lc 'cd /w && git diff'",
+        "git -C 'my shop' --no-pager diff",
+        "env -i LANG=C git diff",
+        'pwsh -NoProfile -Command "Push-Location w; git diff; Pop-Location"',
+    ],
+)
+def test_a_command_is_named_and_exempted_whatever_leads_up_to_it(command):
+    text, rules = "\n".join(RATES), {"commandBudgets": ["git diff=none"]}
+    named = slimtui.slim(text, "once", command="ls", context=[{"text": text, "command": command}])
+    assert "an earlier result (git diff)" in named.text
+    for options, is_changed in (({}, True), (rules, False)):
+        slimmed = slimtui.slim(text, "once", "bash", command, options, context=[named, text])
+        assert slimmed.changed == is_changed
 
 
 def test_lines_that_the_agent_replaced_are_shown_if_they_are_back():

@@ -295,7 +295,7 @@ def _with_everything_to_save(**options):
         session.edit("", "\n".join(program(40, 3)), "/w/b.py", nl(program(40, 3))),
         session.call(grep(f"{FOLDER}c.py", program(90, 4), range(1, 90, 2)), "grep"),
         session.call("\x1b[1mbold\x1b[0m\n" * 90),
-        session.call("".join(f"step {n}/90\r" for n in range(91)), command="fetch"),
+        session.call("".join(f"fetching {n}/90\r" for n in range(91)), command="fetch"),
         session.call("\n".join(f"{FOLDER}{n}.py" for n in range(30)), command="ls"),
     ]
     return {step for result in results for step, saved in result.saved_by_step.items() if saved > 0}
