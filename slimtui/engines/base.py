@@ -10,6 +10,7 @@ from slimtui.engines.options import Option
 from slimtui.engines.recovery import Quota, SavedBlock, usual_note
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
+from slimtui.i18n import N_
 
 
 class TextStats(NamedTuple):
@@ -38,6 +39,25 @@ class BudgetOption(NamedTuple):
     """Values worth stopping at, rising."""
 
 
+TOKEN_BUDGETS = (
+    BudgetOption(
+        "maxResultTokens",
+        N_("budget"),
+        (500, 750, 1000, 1250, 1500, 2000, 2500, 3000, 4000, 6000, 8000, 12000, 16000),
+    ),
+    BudgetOption(
+        "readMaxResultTokens",
+        N_("read"),
+        (1000, 1500, 2000, 3000, 4000, 5000, 6000, 8000, 10000, 12000, 16000, 24000, 32000),
+    ),
+)
+
+
+def budget_key(origin: Origin) -> str:
+    """The one of `TOKEN_BUDGETS` that acts on such a result."""
+    return TOKEN_BUDGETS[origin.tool == "read"].key
+
+
 class Analysis(ABC):
     """All that can be known of a text without a budget. Safe to share between threads."""
 
@@ -54,8 +74,8 @@ class Analysis(ABC):
 class Engine(ABC):
     name: str
     options: tuple[Option, ...]
-    budgets: tuple[BudgetOption, BudgetOption]
-    presets: tuple[tuple[int, int], ...]
+    budgets = TOKEN_BUDGETS
+    presets: tuple[tuple[int, int], ...] = ((4000, 12000), (3000, 8000), (2000, 5000), (1500, 4000))
     """Pairs of values for `budgets`, gentlest first."""
     uses_context = False
     """Whether a result depends on the earlier ones, so that a session is replayed in order."""
@@ -77,9 +97,9 @@ class Engine(ABC):
     def leaves_whole(self, text_stats: TextStats, origin: Origin, settings: Settings) -> bool:
         """True only if `select` would surely change nothing and raise no counter."""
 
-    @abstractmethod
     def budget_option_for(self, origin: Origin) -> BudgetOption | None:
         """The one budget that acts on such a result; None if both do."""
+        return self.budgets[origin.tool == "read"]
 
     def recognise(self, blocks: Sequence[str]) -> bool:
         """Whether its markers stand where it puts them. Text that quotes one does not count.

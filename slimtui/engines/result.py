@@ -4,11 +4,14 @@ Lines are counted from 0 through all blocks, as `"\\n".join(blocks).split("\\n")
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple, TypedDict
 
 from slimtui.engines.context import Exchange
+from slimtui.engines.original import Original
 from slimtui.engines.settings import Settings
 
 MAX_HEAT = 8
@@ -101,9 +104,25 @@ class Stats(TypedDict):
     payloadGuard: bool
 
 
+def stats_of(tokens_in: int, tokens_out: int, omitted_lines: int = 0) -> Stats:
+    return Stats(
+        tokensIn=tokens_in,
+        tokensOut=tokens_out,
+        omittedLines=omitted_lines,
+        budgetExceeded=False,
+        payloadLinesPreserved=0,
+        payloadGuard=False,
+    )
+
+
+def omitted_lines(spans: Iterable[Span]) -> int:
+    return sum(span.stop - span.start for span in spans if span.fate is Fate.OMITTED)
+
+
 class Slimmed(ABC):
     """One selection from an analysis. Everything but the text and stats is worked out on demand."""
 
+    original: Original
     blocks: list[str]
     changed: bool
     stats: Stats
@@ -131,14 +150,20 @@ class Slimmed(ABC):
         return False
 
     @property
-    @abstractmethod
     def lines(self) -> Sequence[str]:
-        """The original lines."""
+        return self.original.lines
 
-    @property
-    @abstractmethod
+    @cached_property
     def spans(self) -> Sequence[Span]:
         """Every original line once, in the original order."""
+        return self._spans() if self.changed else [Span(Fate.KEPT, 0, len(self.lines), 0)]
+
+    def span_at(self, line: int) -> Span:
+        return self.spans[bisect_right(self.spans, line, key=lambda span: span.stop)]
+
+    def _spans(self) -> Sequence[Span]:
+        """Of a changed text."""
+        raise NotImplementedError
 
     @property
     @abstractmethod

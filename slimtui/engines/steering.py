@@ -6,6 +6,7 @@ lazy from fnmatch import fnmatchcase
 
 lazy import regex
 
+from slimtui.engines.base import budget_key
 from slimtui.engines.context import Origin
 from slimtui.engines.options import Option
 from slimtui.engines.settings import Settings
@@ -75,7 +76,7 @@ STEERING_OPTIONS = (
 def budget_for(origin: Origin, settings: Settings, path: str | None = None) -> int:
     """The budget of a result, or 0 for none: its own or the general one."""
     own = own_budget(origin, settings, path)
-    general: int = settings["readMaxResultTokens" if origin.tool == "read" else "maxResultTokens"]
+    general: int = settings[budget_key(origin)]
     return general if own is None else own
 
 

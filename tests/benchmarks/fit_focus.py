@@ -25,6 +25,7 @@ from slimtui.engines.focus.rankings.failure_order import order_failures
 from slimtui.engines.focus.rankings.ranking import Ranking
 from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.text.failures import FailureList, find_failures
+from slimtui.engines.text.line_finder import LineFinder
 from slimtui.engines.text.measure import tokens
 from tests.benchmarks import evidence
 
@@ -81,7 +82,7 @@ class Log:
         self.set, self.case, self.project = name, case, case["group"].lower()
         self.is_blind = is_blind
         block = TextBlock(case["text"], is_read=False)
-        finder = block.content()
+        finder = LineFinder(block.content_lines())
         self.size = len(finder.lines)
         found = self.find_failures(finder)
         signs = choose_ranking.read_signs(Ranking(self.size), finder, "text", found, block)

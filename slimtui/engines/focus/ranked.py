@@ -56,11 +56,6 @@ class RankedLines:
         self._long_lines: dict[int, LongLine] = {}
         self._short_forms: dict[tuple[int, int], str | None] = {}
 
-    def locate(self, line: int) -> tuple[int, int]:
-        """The block of a line, and its place there."""
-        block = bisect_right(self.starts, line) - 1
-        return block, line - self.starts[block]
-
     def in_body(self, line: int) -> tuple[Ranking, int] | None:
         """The ranking of a line and its place there, unless it is part of an envelope."""
         block = bisect_right(self.starts, line) - 1
@@ -129,8 +124,9 @@ class RankedLines:
         if cost is None:
             text = self.lines[line]
             if self.may_drop:
-                block, place = self.locate(line)
-                if self.blocks[block].droppable and (tidied := self.blocks[block].tidied(place))[1]:
+                index = bisect_right(self.starts, line) - 1
+                block, place = self.blocks[index], line - self.starts[index]
+                if block.droppable and (tidied := block.tidied(place))[1]:
                     self.tidied[line] = tidied
                     text = tidied[0]
             cost = self._tidy_costs[line] = cost_of(text)

@@ -40,10 +40,6 @@ class TextBlock:
         match = re.match(r"<path>(.{1,1000})</path>", self.lines[0])
         return match[1] if match else ""
 
-    def content(self) -> LineFinder:
-        """What the body says, for ranking."""
-        return LineFinder(self.content_lines())
-
     def content_lines(self) -> list[str]:
         """The body without line numbers, colours and the like.
 

@@ -19,9 +19,11 @@ class ColourlessBlock:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = tokens(text)
-        self.size = text.count("\n") + 1
         self._classified: tuple[_Patterns, ClassifiedLines] | None = None
+
+    @cached_property
+    def tokens(self) -> int:
+        return tokens(self.text)
 
     @cached_property
     def _stripped(self) -> tuple[str, list[int]]:
@@ -156,8 +158,8 @@ class Filtered:
             marker_wide, marker_other = weigh(self._marker)
             self.tokens = tokens_for(wide + marker_wide, other + bool(sections) + marker_other)
 
-    def spans(self, first: int, at: int) -> Iterator[Span]:
-        """With the block's first line at `first` in the original and at `at` in the output."""
+    def spans(self, first: int, end: int, at: int) -> Iterator[Span]:
+        """With the block from `first` to `end` in the original, and at `at` in the output."""
         block = self.block
         repeated_at = at + len(self._keep.numbers)
         undecided_at = repeated_at + len(self._repeated.numbers)
@@ -177,17 +179,10 @@ class Filtered:
             else:
                 yield Span(Fate.KEPT, start, stop, place)
             done, landing = stop, place + len(run)
-        end = first + block.size
         if done < end:
             yield Span(Fate.OMITTED, done, end, landing)
         marker_at = undecided_at + len(self._undecided.numbers)
         yield Span(Fate.REWRITTEN, end, end, marker_at, tuple(self._marker.split("\n")))
-
-    @property
-    def size(self) -> int:
-        """The lines of the changed text."""
-        sections = self._keep, self._repeated, self._undecided
-        return sum(len(section.numbers) for section in sections) + self._marker.count("\n") + 1
 
 
 def _fill(marker: str, **fields: int) -> str:

@@ -1,7 +1,7 @@
 """The noise filter's answer for one result, with the reasons behind it."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -10,9 +10,9 @@ from slimtui.engines.context import Origin
 from slimtui.engines.noise_filter.filtering import ColourlessBlock, Filtered
 from slimtui.engines.noise_filter.lines import LineClass
 from slimtui.engines.noise_filter.options import COMMAND_CLASSES
-from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Stats, Verdict
+from slimtui.engines.original import Original
+from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict, stats_of
 from slimtui.engines.settings import Settings
-from slimtui.engines.text.content_type import content_type
 from slimtui.engines.text.measure import ascii_spaces
 from slimtui.i18n import N_, _
 
@@ -40,30 +40,21 @@ def why_passed(origin: Origin, settings: Settings) -> str:
     return _("Left whole: the command is not a test, build, git or list command.")
 
 
-class NoiseAnalysis(Analysis):
+class NoiseAnalysis(Original, Analysis):
     def __init__(self, texts: Sequence[str], origin: Origin) -> None:
-        self.texts = tuple(texts)
+        super().__init__(texts)
         self.origin = origin
-
-    @cached_property
-    def blocks(self) -> list[ColourlessBlock]:
-        return [ColourlessBlock(text) for text in self.texts]
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return [line for text in self.texts for line in text.split("\n")]
-
-    @cached_property
-    def content_type(self) -> str:
-        return content_type(max(self.texts, key=len, default=""))
+        self.blocks = list(map(ColourlessBlock, texts))
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         return NoiseFilterResult(self, settings)
 
 
 class NoiseFilterResult(Slimmed):
+    original: NoiseAnalysis
+
     def __init__(self, analysis: NoiseAnalysis, settings: Settings) -> None:
-        self._analysis = analysis
+        self.original = analysis
         self._settings = settings
         passed = why_passed(analysis.origin, settings)
         self._tried = [] if passed else [Filtered(block, settings) for block in analysis.blocks]
@@ -72,47 +63,32 @@ class NoiseFilterResult(Slimmed):
         self.changed = bool(self._changes)
         tokens_in = sum(block.tokens for block in analysis.blocks)
         changes = self._changes.values()
-        self.stats = Stats(
-            tokensIn=tokens_in,
-            tokensOut=tokens_in + sum(c.tokens - c.block.tokens for c in changes),
-            omittedLines=sum(change.omitted for change in changes),
-            budgetExceeded=False,
-            payloadLinesPreserved=0,
-            payloadGuard=False,
-        )
+        tokens_out = tokens_in + sum(change.tokens - change.block.tokens for change in changes)
+        self.stats = stats_of(tokens_in, tokens_out, sum(change.omitted for change in changes))
 
-    @property
-    def lines(self) -> Sequence[str]:
-        return self._analysis.lines
-
-    @property
-    def spans(self) -> Sequence[Span]:
-        return self._spans
-
-    @cached_property
     def _spans(self) -> list[Span]:
         spans: list[Span] = []
         first = at = 0
-        for index, block in enumerate(self._analysis.blocks):
+        for index, size in enumerate(self.original.sizes):
             if change := self._changes.get(index):
-                spans += change.spans(first, at)
-                at += change.size
+                spans += change.spans(first, first + size, at)
+                at = spans[-1].at + len(spans[-1].output)
             else:
-                spans.append(Span(Fate.KEPT, first, first + block.size, at))
-                at += block.size
-            first += block.size
+                spans.append(Span(Fate.KEPT, first, first + size, at))
+                at += size
+            first += size
         return spans
 
     @property
     def verdict(self) -> Verdict:
-        remark = why_passed(self._analysis.origin, self._settings)
+        remark = why_passed(self.original.origin, self._settings)
         if not remark and not self.changed:
             if any(tried.suppressed for tried in self._tried):
                 remark = _("Left whole: filtering would save less than minSavingsChars ({least}).")
                 remark = remark.format(least=f"{self._settings['minSavingsChars']:,}")
             else:
                 remark = _("Left whole: no line would be suppressed.")
-        kind = self._settings.content_type or self._analysis.content_type
+        kind = self._settings.content_type or self.original.content_type
         return Verdict(kind, None, None, remark)
 
     def heat(self) -> bytes:
@@ -120,20 +96,17 @@ class NoiseFilterResult(Slimmed):
 
     @cached_property
     def _classes(self) -> bytes:
-        return b"".join(block.original_classes(self._settings) for block in self._analysis.blocks)
+        return b"".join(block.original_classes(self._settings) for block in self.original.blocks)
 
     def explain(self, line: int) -> LineReport:
         line_class = LineClass(self._classes[line])
-        fate = self.spans[bisect_right(self.spans, line, key=lambda span: span.stop)].fate
+        fate = self.span_at(line).fate
         reason, rule = self._rule(line, line_class, fate)
         heat = int(line_class)
         return LineReport(fate, reason, rule, heat, ((_(_CLASS_NAMES[line_class]), heat),))
 
     def _rule(self, line: int, line_class: LineClass, fate: Fate) -> tuple[Reason, str]:
-        index = 0
-        while line >= (size := self._analysis.blocks[index].size):
-            line -= size
-            index += 1
+        index, line = self.original.locate(line)
         change = self._changes.get(index)
         if change is None:
             return Reason.WHOLE, _("the text is left whole")

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
-from slimtui.engines.budgets import TOKEN_BUDGETS
+from slimtui.engines.base import Analysis, Engine, TextStats
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.once.markers import OPENING, depth_for
 from slimtui.engines.once.options import MIN_SAVED, OPTIONS, is_short
@@ -17,7 +16,6 @@ lazy from slimtui.engines.once.reading import is_example, read_output
 class Once(Engine):
     name = "once"
     options = OPTIONS
-    budgets = TOKEN_BUDGETS
     presets = ((0, 0), (8000, 0), (4000, 0), (4000, 12000), (2000, 5000))
     uses_context = True
 
@@ -32,14 +30,8 @@ class Once(Engine):
         )
         return is_small and not may_cut(origin, settings, text_stats.tokens)
 
-    def budget_option_for(self, origin: Origin) -> BudgetOption:
-        return self.budgets[origin.tool == "read"]
-
     def recognise(self, blocks: Sequence[str]) -> bool:
-        marked = [block for block in blocks if OPENING in block]
-        if not marked:
-            return False
-        texts = (unwrap(block)[0] for block in marked)
+        texts = (unwrap(block)[0] for block in blocks if OPENING in block)
         return any(read_output(text) and not is_example(text) for text in texts)
 
     def markers_in(self, block: str) -> list[str]:

@@ -9,9 +9,8 @@ from slimtui.engines.base import Analysis
 from slimtui.engines.context import Context, Origin
 from slimtui.engines.once import result
 from slimtui.engines.once.block import Block, Call
-from slimtui.engines.once.envelopes import reports_failure
 from slimtui.engines.once.gaps import Gap, find_gaps, may_draw_on, with_way_back
-from slimtui.engines.once.options import MIN_SAVED, Steps, is_short, steps_in
+from slimtui.engines.once.options import MIN_SAVED, is_short, steps_in
 from slimtui.engines.once.repeating import asks_again, recent_calls
 from slimtui.engines.once.result import OnceSlimmed
 from slimtui.engines.once.sources import MOST_CALLS_BACK
@@ -24,15 +23,14 @@ lazy from slimtui.engines.once.cutting import Cutter
 
 class OnceAnalysis(Analysis):
     def __init__(self, blocks: Sequence[str], origin: Origin, context: Context) -> None:
-        self._texts = list(blocks)
         # The caller's list may grow before a selection needs it.
         context = context._replace(earlier=context.earlier[-MOST_CALLS_BACK:])
-        self._call = Call(origin, context, reports_failure(origin, blocks))
-        self._drafts: dict[tuple[Steps, bool], _Draft] = {}
+        self._call = Call(blocks, origin, context)
+        self._drafts: dict[tuple[Settings, bool], _Draft] = {}
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         call, draft = self._call, self._draft(settings)
-        origin, host, notes = call.origin, call.context.host, notes or [None] * len(self._texts)
+        origin, host, notes = call.origin, call.context.host, notes or [None] * len(draft.blocks)
         if own_budget(origin, settings, call.file) == 0:
             return draft.whole(settings, result.EXEMPT)
         slimmed: Slimmed = draft.select(settings, notes)
@@ -60,7 +58,7 @@ class OnceAnalysis(Analysis):
     def _draft(self, settings: Settings, keeps_ends: bool = False) -> _Draft:
         key = steps_in(settings), keeps_ends
         if (draft := self._drafts.get(key)) is None:
-            blocks = [Block(text, self._call, *key) for text in self._texts]
+            blocks = [Block(text, self._call, *key) for text in self._call.original.texts]
             draft = self._drafts[key] = _Draft(blocks, self._call)
         return draft
 
@@ -73,10 +71,7 @@ class _Draft:
         self._call = call
 
     def select(self, settings: Settings, notes: Sequence[str | None]) -> OnceSlimmed:
-        written = [
-            self._write(block, gaps, note, settings[MIN_SAVED])
-            for block, gaps, note in zip(self.blocks, self._gaps, notes, strict=True)
-        ]
+        written = list(map(self._write, self.blocks, self._gaps, notes, strict=True))
         return OnceSlimmed(written, self._call, settings, result.LITTLE_TO_GAIN)
 
     def whole(self, settings: Settings, why: str) -> OnceSlimmed:
@@ -90,10 +85,10 @@ class _Draft:
     def _gaps(self) -> list[list[Gap]]:
         return [[] if _is_tiny(block) else find_gaps(block) for block in self.blocks]
 
-    def _write(self, block: Block, gaps: list[Gap], note: str | None, least_saving: int) -> Written:
+    def _write(self, block: Block, gaps: list[Gap], note: str | None) -> Written:
         if not _is_tiny(block):
             written = write(block, with_way_back(gaps, self._call, note))
-            if block.tokens - written.tokens >= least_saving:
+            if block.tokens - written.tokens >= block.steps[MIN_SAVED]:
                 return written
         return as_it_is(block)
 

@@ -1,15 +1,18 @@
 """One block of a result, tidied and divided into runs of lines."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from slimtui.engines.context import CallDetails, Context, Origin
-from slimtui.engines.once.envelopes import may_be_clipped, notice_lines, unwrap
+from slimtui.engines.once.envelopes import may_be_clipped, notice_lines, reports_failure, unwrap
 from slimtui.engines.once.layout import Run, is_search, runs_of
-from slimtui.engines.once.options import COLOUR_CODES, REDRAWS, Steps
+from slimtui.engines.once.options import COLOUR_CODES, REDRAWS
 from slimtui.engines.once.sources import Copy, file_of
 from slimtui.engines.once.terminal import without_colour_codes, without_progress_frames
-from slimtui.engines.steering import matching_lines
+from slimtui.engines.original import Original
+from slimtui.engines.settings import Settings
+from slimtui.engines.steering import KEEP_LINES, matching_lines
 from slimtui.engines.text.measure import tokens
 from slimtui.engines.text.ranges import Ranges
 lazy from slimtui.engines.text.failures import find_incidents
@@ -19,12 +22,13 @@ _LOG_FILE = r"(?i)\.(?:log|out|output|err|txt)(?:\.\d+)?$|[\\/]logs?[\\/]"
 
 
 class Call:
-    """What the steps need to know of the result's call."""
+    """What the steps need to know of a result and its call."""
 
-    def __init__(self, origin: Origin, context: Context, has_failed: bool) -> None:
+    def __init__(self, blocks: Sequence[str], origin: Origin, context: Context) -> None:
+        self.original = Original(blocks)
         self.origin = origin
         self.context = context
-        self.has_failed = has_failed
+        self.has_failed = reports_failure(origin, blocks)
         self.file = file_of(context.call)
         self.shows_a_file = origin.tool in ("read", "edit", "write") or self.file is not None
         self.is_safe_to_repeat = origin.tool in ("read", "grep", "glob")
@@ -49,7 +53,7 @@ class Call:
 
 
 class Block:
-    def __init__(self, served: str, call: Call, steps: Steps, keeps_ends: bool = False) -> None:
+    def __init__(self, served: str, call: Call, steps: Settings, keeps_ends: bool = False) -> None:
         """With `keeps_ends`, all that a prune would leave stays as it is."""
         self.served = served
         """As the host would serve it."""
@@ -95,7 +99,7 @@ class Block:
         conflict markers, and the user's `keepLines`."""
         lines = self.lines[start:stop]
         text = "\n".join(lines)
-        kept = matching_lines(self.steps.keep_lines, lines)
+        kept = matching_lines(self.steps[KEEP_LINES], lines)
         if "=======" in text or "<<<<<<<" in text or ">>>>>>>" in text or "|||||||" in text:
             kept += (n for n, line in enumerate(lines) if re.search(_CONFLICT_MARKER, line))
         # A file's numbered lines are never the host's, unless it cut one short.
@@ -119,11 +123,11 @@ class Block:
         # The model copies a file's lines into edits, so they keep every byte.
         if self.call.shows_a_file or origin.tool == "grep":
             return text
-        if self.steps.colour_codes:
+        if self.steps[COLOUR_CODES]:
             text = self._after(COLOUR_CODES, text, without_colour_codes(text, origin.command))
         # Only a shell's output was meant for a terminal. Elsewhere a carriage return may be data.
         is_drawn = "\r" in text and origin.tool in ("bash", "pwsh") and not is_search(origin)
-        if self.steps.redraws and is_drawn:
+        if self.steps[REDRAWS] and is_drawn:
             text = self._after(REDRAWS, text, without_progress_frames(text))
         return text
 

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from slimtui.engines.focus import FocusAnalysis
+from slimtui.engines.base import budget_key
+from slimtui.engines.focus.analysis import FocusAnalysis, FocusSlimmed
 from slimtui.engines.once import markers
 from slimtui.engines.once.block import Block, Call
 from slimtui.engines.once.gaps import Gap, address_in, with_way_back
@@ -36,7 +37,7 @@ class Cutter:
         remaining = list(map(_without_gaps, blocks, gaps))
         self._tokens = sum(map(tokens, remaining))
         self._focus = FocusAnalysis(remaining, call.origin)
-        self._step = "readMaxResultTokens" if call.origin.tool == "read" else "maxResultTokens"
+        self._step = budget_key(call.origin)
 
     def cut(
         self, budget: int, uncut: int, settings: Settings, notes: Sequence[str | None]
@@ -53,7 +54,7 @@ class Cutter:
             room = max(low[0] + 1, int(low[0] + share * (high[0] - low[0])))
             if room >= high[0]:
                 break
-            choice = self._focus.cut(room, settings)
+            choice = FocusSlimmed(self._focus, room, settings)
             written = [self._write(index, choice.spans, note) for index, note in enumerate(notes)]
             size = sum(each.tokens for each in written)
             if size > budget:
@@ -67,8 +68,8 @@ class Cutter:
         if best:
             return best
         # The markers alone are over the budget, so there is no room for references.
-        originals = [block.served for block in self._blocks]
-        return FocusAnalysis(originals, self._call.origin).cut(budget, settings, notes)
+        originals = self._call.original.texts
+        return FocusSlimmed(FocusAnalysis(originals, self._call.origin), budget, settings, notes)
 
     def _write(self, index: int, spans: Sequence[Span], note: str | None) -> Written:
         block, offset = self._blocks[index], self._starts[index]

@@ -81,9 +81,9 @@ def find_gaps(block: Block) -> list[Gap]:
         if run.role or len(run.lines) < _FEWEST_LINES:
             continue
         found = _references(block, run) if _can_refer(block, run.lines) else []
-        if steps.equal_lines:
+        if steps[EQUAL_LINES]:
             found += list(_equal_lines(block, run, found))
-        if steps.repeated_blocks and not has_failed and len(run.lines) > 2 * _FEWEST_LINES:
+        if steps[REPEATED_BLOCKS] and not has_failed and len(run.lines) > 2 * _FEWEST_LINES:
             found += list(_repeated_blocks(block, run, found))
         gaps += sorted(found)
     return gaps
@@ -130,7 +130,9 @@ def _can_refer(block: Block, lines: Sequence[str]) -> bool:
 def _references(block: Block, run: Run) -> list[Gap]:
     call, steps = block.call, block.steps
     sources, copies = earlier_texts(call.context, call.origin, run.lines)
-    allowed = [s for s in sources if (steps.edit_echoes if _is_echo(s, call) else steps.references)]
+    allowed = [
+        s for s in sources if (steps[EDIT_ECHOES] if _is_echo(s, call) else steps[REFERENCES])
+    ]
     earlier = Earlier(allowed, copies)
 
     def find(stretches: Iterable[tuple[int, int]]) -> list[tuple[Match, Gap]]:

@@ -41,8 +41,8 @@ def groups_of_hits(runs: Sequence[Run]) -> Iterator[Group]:
 def common_prefixes(run: Run, block: Block) -> Iterator[tuple[int, int, str, str]]:
     """The start, stop and prefix of lines that all begin alike, and the step that shortens them."""
     steps, call = block.steps, block.call
-    is_dsh_search = steps.search_hits and call.origin.tool == "grep"
-    if call.shows_a_file or not (steps.common_prefixes or is_dsh_search):
+    is_dsh_search = steps[SEARCH_HITS] and call.origin.tool == "grep"
+    if call.shows_a_file or not (steps[COMMON_PREFIXES] or is_dsh_search):
         return
     stop = run.start
     for opening, alike in groupby(run.lines, lambda line: line[: len(_DSH_HIT)]):
@@ -50,7 +50,7 @@ def common_prefixes(run: Run, block: Block) -> Iterator[tuple[int, int, str, str
         start, stop = stop, stop + len(lines)
         if is_dsh_search and opening == _DSH_HIT:
             prefix, step = _DSH_HIT, SEARCH_HITS
-        elif steps.common_prefixes and len(lines) > 2:
+        elif steps[COMMON_PREFIXES] and len(lines) > 2:
             prefix, step = _common_start(lines, "/\\ \t"), COMMON_PREFIXES
         else:
             continue

@@ -1,12 +1,12 @@
 """`once`'s options. Each step has one, under whose key its saving is reported."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
+from slimtui.engines.base import TOKEN_BUDGETS
 from slimtui.engines.options import Option
 from slimtui.engines.recovery import RECOVERY_OPTIONS
 from slimtui.engines.settings import Settings
-from slimtui.engines.steering import KEEP_LINES, STEERING_OPTIONS
+from slimtui.engines.steering import STEERING_OPTIONS
 from slimtui.i18n import N_
 
 REFERENCES = "references"
@@ -68,41 +68,11 @@ OPTIONS = (
 )
 
 
-class Steps(NamedTuple):
-    """The settings that act before any budget."""
-
-    references: bool
-    line_numbers: bool
-    search_hits: bool
-    edit_echoes: bool
-    equal_lines: bool
-    repeated_blocks: bool
-    colour_codes: bool
-    redraws: bool
-    common_prefixes: bool
-    anchor_every: int
-    keep_lines: tuple[str, ...]
-
-
-_STEP_KEYS = (
-    REFERENCES,
-    LINE_NUMBERS,
-    SEARCH_HITS,
-    EDIT_ECHOES,
-    EQUAL_LINES,
-    REPEATED_BLOCKS,
-    COLOUR_CODES,
-    REDRAWS,
-    COMMON_PREFIXES,
-    ANCHOR_EVERY,
-    KEEP_LINES,
-)
-
-
 def is_short(lines: int, characters: int) -> bool:
     return lines < _FEWEST_LINES and characters < _FEWEST_CHARACTERS
 
 
 @lru_cache(maxsize=64)
-def steps_in(settings: Settings) -> Steps:
-    return Steps(*[settings[key] for key in _STEP_KEYS])
+def steps_in(settings: Settings) -> Settings:
+    """The settings that act before any budget."""
+    return settings.with_values({budget.key: 0 for budget in TOKEN_BUDGETS})

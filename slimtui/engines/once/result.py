@@ -1,10 +1,9 @@
 """A slimmed result as the screens want it: spans, each step's saving, and each line's reason."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import groupby
 from operator import eq
 
 from slimtui.engines.once.block import Block, Call
@@ -20,11 +19,11 @@ from slimtui.engines.once.options import (
     SEARCH_HITS,
 )
 from slimtui.engines.once.writing import Piece, Written
-from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
+from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict, stats_of
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
 from slimtui.i18n import N_, _
-lazy from slimtui.engines.focus import FocusAnalysis
+lazy from slimtui.engines.focus.analysis import FocusAnalysis, FocusSlimmed
 
 ASKED_AGAIN = N_("left whole: the agent asked again for what was left out")
 EXEMPT = N_("left whole: a rule of yours exempts it")
@@ -59,18 +58,13 @@ class OnceSlimmed(Slimmed):
         self._settings = settings
         self._why_whole = why_whole
         self._choice = choice
-        self._originals = [each.block.served for each in written]
+        self.original = call.original
         self.blocks = [each.text for each in written]
-        self.changed = self.blocks != self._originals
+        self.changed = self.blocks != self.original.texts
         self.is_lossless = choice is None
-        self.stats = {
-            "tokensIn": sum([each.block.tokens for each in written]),
-            "tokensOut": sum([each.tokens for each in written]),
-            "omittedLines": sum(map(_omitted_lines, written)) if choice else 0,
-            "budgetExceeded": False,
-            "payloadLinesPreserved": 0,
-            "payloadGuard": False,
-        }
+        tokens_in = sum([each.block.tokens for each in written])
+        omitted = sum(map(_omitted_lines, written)) if choice else 0
+        self.stats = stats_of(tokens_in, sum([each.tokens for each in written]), omitted)
 
     @property
     def saved_by_step(self) -> Mapping[str, int]:
@@ -100,18 +94,9 @@ class OnceSlimmed(Slimmed):
 
     @property
     def references(self) -> list[Span]:
-        pieces = [piece for written in self._written for piece in written.pieces]
-        if not any(piece.gap and not piece.gap.is_repeat for piece in pieces):
-            return []
-        if len(self._written) > 1 or self._written[0].block.wrapping:
-            return super().references
-        # The usual case needs none of the other spans.
-        positions = accumulate((len(piece.output) for piece in pieces), initial=0)
-        return [
-            _gap_span(piece.gap, piece)._replace(at=at)
-            for piece, at in zip(pieces, positions, strict=False)
-            if piece.gap and piece.gap.target and piece.gap.target.call_id
-        ]
+        """Most results have none, and then need no spans."""
+        gaps = (piece.gap for written in self._written for piece in written.pieces)
+        return super().references if any(gap and not gap.is_repeat for gap in gaps) else []
 
     def holds_under(self, settings: Settings) -> bool:
         budget = self._budget(settings)
@@ -123,17 +108,9 @@ class OnceSlimmed(Slimmed):
         return budget_for(self._call.origin, settings, self._call.file)
 
     @cached_property
-    def _lines(self) -> list[str]:
-        return "\n".join(self._originals).split("\n")
-
-    @property
-    def lines(self) -> Sequence[str]:
-        return self._lines
-
-    @cached_property
-    def _spans(self) -> list[tuple[Span, str]]:
-        """Each with the step that made it."""
-        spans = []
+    def _steps(self) -> dict[Span, str]:
+        """Each span, with the step that made it."""
+        steps = {}
         offset = at = 0
         for written in self._written:
             of_block = _escaped_spans if written.block.wrapping else _block_spans
@@ -142,36 +119,35 @@ class OnceSlimmed(Slimmed):
                 if target and step in (EQUAL_LINES, REPEATED_BLOCKS):
                     target = target._replace(start=target.start + offset, stop=target.stop + offset)
                 start, stop = span.start + offset, span.stop + offset
-                spans.append((span._replace(start=start, stop=stop, at=at, target=target), step))
+                steps[span._replace(start=start, stop=stop, at=at, target=target)] = step
                 at += len(span.output) or stop - start
-            offset = spans[-1][0].stop
-        return spans or [(Span(Fate.KEPT, 0, 1, 0), "")]
+            offset = stop
+        return steps
 
-    @cached_property
-    def _bare_spans(self) -> list[Span]:
-        return [span for span, _step in self._spans]
-
-    @property
-    def spans(self) -> Sequence[Span]:
-        return self._bare_spans
+    def _spans(self) -> list[Span]:
+        return list(self._steps)
 
     @cached_property
     def _ranked(self) -> Slimmed:
         """The whole text as `focus` sees it."""
-        return FocusAnalysis(self._originals, self._call.origin).cut(0, self._settings)
+        return FocusSlimmed(
+            FocusAnalysis(self.original.texts, self._call.origin), 0, self._settings
+        )
 
     @property
     def verdict(self) -> Verdict:
         is_whole = not self.changed or self._why_whole != LITTLE_TO_GAIN
         remark = _(self._why_whole) if is_whole and self._why_whole else ""
         budget = self._budget(self._settings)
-        return Verdict(self._ranked.verdict.content_type, None, budget or None, remark)
+        kind = self._settings.content_type or self.original.content_type
+        return Verdict(kind, None, budget or None, remark)
 
     def heat(self) -> bytes:
         return self._ranked.heat()
 
     def explain(self, line: int) -> LineReport:
-        span, step = self._spans[bisect_right(self.spans, line, key=lambda each: each.start) - 1]
+        span = self.span_at(line)
+        step = self._steps.get(span, "")
         report = self._ranked.explain(line)
         is_escaped = any(each.block.wrapping for each in self._written)
         if self._choice and span.fate is not Fate.REFERENCED and not is_escaped:
@@ -189,17 +165,14 @@ class OnceSlimmed(Slimmed):
         return report._replace(fate=span.fate, reason=reason, rule=_(rule))
 
     def _why_kept(self, line: int) -> tuple[Reason, str]:
-        for block in (each.block for each in self._written):
-            count = 1 if block.wrapping else len(block.lines)
-            if line < count:
-                if block.wrapping or line in block.fixed:
-                    if block.keeps_ends:
-                        return Reason.ENVELOPE, N_("it is all that the agent keeps if it prunes")
-                    return Reason.ENVELOPE, N_("the agent's own notices stay as they are")
-                if block.call.has_failed or line in block.failures:
-                    return Reason.FAILURE, N_("a failure is always shown")
-                break
-            line -= count
+        index, line = self.original.locate(line)
+        block = self._written[index].block
+        if block.wrapping or line in block.fixed:
+            if block.keeps_ends:
+                return Reason.ENVELOPE, N_("it is all that the agent keeps if it prunes")
+            return Reason.ENVELOPE, N_("the agent's own notices stay as they are")
+        if block.call.has_failed or line in block.failures:
+            return Reason.FAILURE, N_("a failure is always shown")
         return Reason.NEW, N_("it is new to the model, or a reference would save too little")
 
 

@@ -10,6 +10,7 @@ from slimtui.engines.once.grouping import Group, common_prefixes, groups_of_hits
 from slimtui.engines.once.layout import MATCH, Run
 from slimtui.engines.once.markers import Address
 from slimtui.engines.once.options import (
+    ANCHOR_EVERY,
     COLOUR_CODES,
     LINE_NUMBERS,
     REDRAWS,
@@ -80,7 +81,7 @@ class _Writer:
 
     def pieces(self) -> list[Piece]:
         runs = self._block.runs
-        may_group = self._block.steps.search_hits and any(run.path for run in runs)
+        may_group = self._block.steps[SEARCH_HITS] and any(run.path for run in runs)
         groups = list(groups_of_hits(runs))[::-1] if may_group else []
         for item in self._items():
             if isinstance(item, Gap):
@@ -149,10 +150,10 @@ class _Writer:
         if self._inner_gaps and self._inner_gaps[-1].start < run.stop:
             return True
         is_long = len(run.lines) >= _SHORTEST_BARE_RUN
-        return self._block.steps.line_numbers and is_long and run.role != MATCH
+        return self._block.steps[LINE_NUMBERS] and is_long and run.role != MATCH
 
     def _add_run(self, run: Run, numbered: Sequence[str], step: str) -> None:
-        keeps_numbers = not self._block.steps.line_numbers
+        keeps_numbers = not self._block.steps[LINE_NUMBERS]
         if keeps_numbers and step == LINE_NUMBERS:
             step = ""
         gaps = self._inner_gaps
@@ -174,7 +175,7 @@ class _Writer:
 
     def _add_bare(self, run: Run, step: str) -> None:
         start = 0
-        for stop in _anchor_positions(run.lines, self._block.steps.anchor_every):
+        for stop in _anchor_positions(run.lines, self._block.steps[ANCHOR_EVERY]):
             if start:
                 words = markers.anchor(Address((run.number or 0) + start, True))
                 self._add_marker(run.start + start, words, step)

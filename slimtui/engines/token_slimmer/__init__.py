@@ -3,8 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
-from slimtui.engines.base import Analysis, BudgetOption, Engine, TextStats
-from slimtui.engines.budgets import BUDGET_PRESETS, TOKEN_BUDGETS
+from slimtui.engines.base import Analysis, Engine, TextStats
 from slimtui.engines.context import NO_CONTEXT, Context, Origin
 from slimtui.engines.recovery import Quota, SavedBlock, usual_note
 from slimtui.engines.result import Slimmed
@@ -23,8 +22,6 @@ SNAPSHOT_FOLDER = "token-slimmer-results"
 class TokenSlimmer(Engine):
     name = "token-slimmer"
     options = OPTIONS
-    budgets = TOKEN_BUDGETS
-    presets = BUDGET_PRESETS
     plugin_row = "token-slimmer"
     markers_name_snapshot_lines = True
 
@@ -49,9 +46,6 @@ class TokenSlimmer(Engine):
             )
             for has_body in {False, is_read}
         )
-
-    def budget_option_for(self, origin: Origin) -> BudgetOption:
-        return self.budgets[origin.tool == "read"]
 
     def recognise(self, blocks: Sequence[str]) -> bool:
         return any(map(markers.has_markers, blocks))

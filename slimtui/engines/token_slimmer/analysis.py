@@ -5,9 +5,10 @@ from functools import cached_property
 
 from slimtui.engines.base import Analysis
 from slimtui.engines.context import Origin
+from slimtui.engines.original import Original
 from slimtui.engines.result import Slimmed
 from slimtui.engines.settings import Settings
-from slimtui.engines.token_slimmer.block import OriginalLines, ResultBlock
+from slimtui.engines.token_slimmer.block import ResultBlock
 from slimtui.engines.token_slimmer.body import Body
 from slimtui.engines.token_slimmer.bounding import Ranking, bound_one, bound_several
 from slimtui.engines.token_slimmer.budget import base_budget, budget_for
@@ -17,27 +18,23 @@ from slimtui.engines.token_slimmer.served import ServedBlocks
 _KEPT_RANKINGS = 3
 
 
-class TokenSlimmerAnalysis(Analysis):
+class TokenSlimmerAnalysis(Original, Analysis):
     def __init__(self, texts: Sequence[str], origin: Origin) -> None:
-        self._texts = tuple(texts)
+        super().__init__(texts)
         self._origin = origin
         self._rankings: dict[object, Ranking] = {}
         self._reusable: list[ServedBlocks] = []
 
     @cached_property
     def _blocks(self) -> list[ResultBlock]:
-        is_read, alone = self._origin.tool == "read", len(self._texts) == 1
-        return [ResultBlock(text, is_read, alone) for text in self._texts]
-
-    @cached_property
-    def _original(self) -> OriginalLines:
-        return OriginalLines(self._blocks)
+        is_read, alone = self._origin.tool == "read", len(self.texts) == 1
+        return [ResultBlock(text, is_read, alone) for text in self.texts]
 
     def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
         blocks = self._blocks
         base = base_budget(settings, self._origin)
         if not base:
-            return TokenSlimmerResult(self._original, settings, None, ServedBlocks(blocks, []), [])
+            return TokenSlimmerResult(self, settings, None, ServedBlocks(blocks, []), [])
         notes = notes or [None] * len(blocks)
         bodies = [block.body(settings, note) for block, note in zip(blocks, notes, strict=True)]
         budget = budget_for(base, [b.content_type(settings) for b in blocks], settings.intent)
@@ -58,7 +55,7 @@ class TokenSlimmerAnalysis(Analysis):
             # An answer that the budget has not shaped may be long, and is likely to come again.
             if not any(outcome.marked and any(choice) for outcome, choice in bounded):
                 self._reusable = [*self._reusable[-1:], served]
-        return TokenSlimmerResult(self._original, settings, budget, served, choices)
+        return TokenSlimmerResult(self, settings, budget, served, choices)
 
     def _ranking(self, bodies: Sequence[Body], settings: Settings) -> Ranking:
         key = tuple(

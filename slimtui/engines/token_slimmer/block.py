@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 from operator import add
 
 from slimtui.engines.settings import Settings
@@ -32,11 +31,6 @@ class ResultBlock:
         wide, other = map(add, self.source.weight, weigh(self.prefix + self.suffix))
         self.units = wide + other
         self.tokens = tokens_for(wide, other)
-
-    @cached_property
-    def size(self) -> int:
-        """The number of lines, the envelope's included."""
-        return self.prefix.count("\n") + len(self.source) + self.suffix.count("\n")
 
     @cached_property
     def _detected_type(self) -> str:
@@ -78,22 +72,6 @@ class ResultBlock:
             before, after = bytes(self.prefix.count("\n")), bytes(self.suffix.count("\n"))
             known = self._heat = key, before + heat + after
         return known[1]
-
-
-class OriginalLines:
-    """The lines of all blocks, counted through."""
-
-    def __init__(self, blocks: Sequence[ResultBlock]) -> None:
-        self._blocks = blocks
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return [line for block in self._blocks for line in block.text.split("\n")]
-
-    @cached_property
-    def first_lines(self) -> list[int]:
-        """Where each block starts."""
-        return list(accumulate((block.size for block in self._blocks), initial=0))
 
 
 def _spread(heat: bytes, places: Sequence[int]) -> bytes:

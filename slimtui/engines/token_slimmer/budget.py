@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from math import floor
 
+from slimtui.engines.base import budget_key
 from slimtui.engines.context import Origin
 from slimtui.engines.settings import Settings
 from slimtui.engines.text.content_type import FACTORS
@@ -27,7 +28,7 @@ def asks_for_analysis(message: str) -> bool:
 
 def base_budget(settings: Settings, origin: Origin) -> int:
     """0 if the plugin does not touch such a result."""
-    base: int = settings["readMaxResultTokens" if origin.tool == "read" else "maxResultTokens"]
+    base: int = settings[budget_key(origin)]
     return base if settings["enabled"] else 0
 
 

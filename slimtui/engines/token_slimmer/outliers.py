@@ -87,11 +87,11 @@ def _outliers(lines: list[int], values: list[float]) -> set[int]:
     if size < _SMALLEST_COLUMN:
         return set()
     mean = total / size
-    distances = [abs(value - mean) for value in values]
+    distances = [value - mean for value in values]
     limit = 2 * sqrt(_total(map(mul, distances, distances)) / size)
     if not limit:
         return set()
-    found = set(compress(lines, [distance > limit for distance in distances]))
+    found = set(compress(lines, [each > limit or each < -limit for each in distances]))
     return found if len(found) <= size / 8 else set()
 
 

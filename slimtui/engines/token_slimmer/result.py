@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from slimtui.engines.original import Original
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
 from slimtui.engines.settings import Settings
 from slimtui.engines.text.content_type import FACTORS
 from slimtui.engines.text.measure import units
-from slimtui.engines.token_slimmer.block import OriginalLines, ResultBlock
+from slimtui.engines.token_slimmer.block import ResultBlock
 from slimtui.engines.token_slimmer.body import Body
 from slimtui.engines.token_slimmer.bounding import BoundedBody, Choice
 from slimtui.engines.token_slimmer.lines import ERROR, NEIGHBOUR, OUTLIER, Lines
@@ -26,13 +27,13 @@ _PROTECTION_POINTS = ((ERROR, N_("error line"), 10000), (OUTLIER, N_("numeric ou
 class TokenSlimmerResult(Slimmed):
     def __init__(
         self,
-        original: OriginalLines,
+        original: Original,
         settings: Settings,
         budget: int | None,
         served: ServedBlocks,
         choices: Sequence[Choice],
     ) -> None:
-        self._original = original
+        self.original = original
         self._settings = settings
         self._budget = budget
         self._served = served
@@ -41,12 +42,7 @@ class TokenSlimmerResult(Slimmed):
         self.changed = served.changed
         self.stats = served.stats.copy()
 
-    @property
-    def lines(self) -> Sequence[str]:
-        return self._original.lines
-
-    @property
-    def spans(self) -> Sequence[Span]:
+    def _spans(self) -> Sequence[Span]:
         return self._served.spans
 
     @property
@@ -62,14 +58,14 @@ class TokenSlimmerResult(Slimmed):
         )
 
     def explain(self, line: int) -> LineReport:
-        index = bisect_right(self._original.first_lines, line) - 1
+        index, own = self.original.locate(line)
         block = self._served.blocks[index]
-        own = line - self._original.first_lines[index] - block.prefix.count("\n")
+        own -= block.prefix.count("\n")
         if not 0 <= own < len(block.source):
             rule = _("part of the read's envelope, which is outside the budget")
             return LineReport(Fate.KEPT, Reason.ENVELOPE, rule, 0, ())
 
-        span = self.spans[bisect_right(self.spans, line, key=lambda span: span.stop)]
+        span = self.span_at(line)
         body = self._body(index)
         scored = body.scored
         position = bisect_right(body.reduction.places, 2 * own) - 1
@@ -140,7 +136,7 @@ class TokenSlimmerResult(Slimmed):
 
     def _guard_remark(self, index: int, outcome: BoundedBody, line: int) -> str:
         envelope = self._served.blocks[index].prefix.count("\n")
-        original = self._original.first_lines[index] + envelope
+        original = sum(self.original.sizes[:index]) + envelope
         original += outcome.body.reduction.places[line] // 2
         return _(
             "Left whole: the plugin omits nothing if it would lose a very long line. Line {line}"

@@ -54,6 +54,7 @@ class ServedBlocks:
 
     @cached_property
     def spans(self) -> list[Span]:
+        """Of a changed text."""
         spans: list[Span] = []
         start = at = 0
         for fate, size, output, claim, file_lines in self._pieces():
@@ -68,9 +69,6 @@ class ServedBlocks:
         return spans
 
     def _pieces(self) -> Iterator[_Piece]:
-        if not self.changed:
-            yield _kept(sum(block.size for block in self.blocks))
-            return
         for block, outcome in zip(self.blocks, self.outcomes, strict=True):
             yield _kept(block.prefix.count("\n"))
             yield from _body_pieces(outcome.body, outcome.marked.gaps if outcome.marked else [])

@@ -2,11 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate, takewhile
 from math import floor
 
-from slimtui.engines.result import MAX_HEAT, Fate, LineReport, Reason, Slimmed, Span, Verdict
+from slimtui.engines.original import Original
+from slimtui.engines.result import (
+    MAX_HEAT,
+    Fate,
+    LineReport,
+    Reason,
+    Slimmed,
+    Span,
+    Verdict,
+    omitted_lines,
+    stats_of,
+)
 from slimtui.engines.settings import Settings
 from slimtui.engines.text.measure import tokens, units
 from slimtui.i18n import _
@@ -26,7 +36,7 @@ class CutReasoning(Slimmed):
     """A block under token-slimmer's `reasoning.*` settings: its two ends around a marker."""
 
     def __init__(self, text: str, settings: Settings) -> None:
-        self._text = text
+        self._text, self.original = text, Original([text])
         self._budget: int = settings["reasoning.budgetTokens"]
         size = tokens(text)
         self._head = self._tail = ""
@@ -35,15 +45,8 @@ class CutReasoning(Slimmed):
         if self.changed:
             self._cut(size, settings["reasoning.headRatio"])
         size_out = tokens(self.blocks[0]) if self.changed else size
-        omitted = sum(span.stop - span.start for span in self.spans if span.fate is Fate.OMITTED)
-        self.stats = {
-            "tokensIn": size,
-            "tokensOut": size_out,
-            "omittedLines": omitted,
-            "budgetExceeded": 0 < self._budget < size_out,
-            "payloadLinesPreserved": 0,
-            "payloadGuard": False,
-        }
+        self.stats = stats_of(size, size_out, omitted_lines(self.spans))
+        self.stats["budgetExceeded"] = 0 < self._budget < size_out
 
     def _cut(self, size: int, ratio: float) -> None:
         room = self._budget - MARKER_COST
@@ -62,16 +65,9 @@ class CutReasoning(Slimmed):
             self._tail = data[2 * (head - keep) :].decode("utf-16-le", "surrogatepass")
         self.blocks = [self._head + MARKER + self._tail]
 
-    @cached_property
-    def lines(self) -> Sequence[str]:
-        return self._text.split("\n")
-
-    @cached_property
-    def spans(self) -> Sequence[Span]:
+    def _spans(self) -> Sequence[Span]:
         """The lines at either end that the output has too, and all that lies between."""
         lines, output = self.lines, self.blocks[0].split("\n")
-        if not self.changed:
-            return [Span(Fate.KEPT, 0, len(lines), 0)]
         start = _shared(lines, output[: self._head.count("\n")])
         ending = _shared(lines[start:][::-1], output[::-1][: self._tail.count("\n")])
         stop, middle = len(lines) - ending, output[start : len(output) - ending]
@@ -101,7 +97,7 @@ class CutReasoning(Slimmed):
         )
 
     def explain(self, line: int) -> LineReport:
-        span = next(span for span in self.spans if line < span.stop)
+        span = self.span_at(line)
         if not self.changed:
             reason, rule = Reason.WHOLE, _("the block is left whole")
         elif span.output:

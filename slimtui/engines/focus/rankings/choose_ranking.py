@@ -14,7 +14,7 @@ from slimtui.engines.focus.traits.columns import sample_of
 from slimtui.engines.focus.traits.danger import by_severity, dangers
 from slimtui.engines.focus.traits.line_kinds import Kind, mark_output
 from slimtui.engines.focus.traits.similar import SimilarLines
-from slimtui.engines.focus.traits.structure import Layout, indents_of, short_paragraph
+from slimtui.engines.focus.traits.structure import Layout, short_paragraph
 from slimtui.engines.result import Reason
 from slimtui.engines.text.content_type import content_type
 from slimtui.engines.text.failures import FailureList, find_failures
@@ -34,7 +34,7 @@ _QUIET_LEVEL = r"(?i).{0,60}\b(?:info|debug|trace|verbose)\b"
 def rank_block(block: TextBlock, forced: str | None) -> Ranking:
     if not block.body:
         return Ranking(0)
-    finder = block.content()
+    finder = LineFinder(block.content_lines())
     lines = finder.lines
     is_sure = forced == "diff" or (lines[0].startswith(_COMMITS) and finder.has(_AUTHORS))
     may_be_diff = forced in ("diff", None) and (is_sure or finder.has("\n@@ -|\n@@@ -"))
@@ -65,8 +65,7 @@ def rank_output_or_data(
     failures, similar, indents = signs.failures, signs.similar, signs.indents
     is_data = kind in ("json", "table", "search") and len(failures.all) < 3
     if is_data or not failures.all:
-        warnings, working = signs.known["warning"], signs.known["working"]
-        rank_listing(ranking, failures, similar, indents, kind, warnings, working)
+        rank_listing(ranking, signs, kind)
     else:
         rank_output(ranking, signs)
     has_records = block and _are_records(lines)
@@ -104,7 +103,7 @@ def read_signs(
         working = repeated_lines(finder.lines, similar.routine)
         ranking.kinds.mark(Kind.ROUTINE, working)
     known = {"warning": warnings, "working": working, "red": block.red_lines() if block else []}
-    return Signs(Failures(finder, found, similar.rare), similar, indents_of(finder.lines), known)
+    return Signs(Failures(finder, found, similar.rare), similar, known)
 
 
 def _lift_dangers(ranking: Ranking, finder: LineFinder, found: list[int]) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import log2
 
-from slimtui.engines.focus.rankings.failure_order import Failures, order_failures
+from slimtui.engines.focus.rankings.failure_order import order_failures
 from slimtui.engines.focus.rankings.odd_lines import lift_odd_lines, odd_file_names
-from slimtui.engines.focus.rankings.output import CUES
+from slimtui.engines.focus.rankings.output import CUES, Signs
 from slimtui.engines.focus.rankings.ranking import Ranking, at, in_turn, lift_ends, runs_towards
 from slimtui.engines.focus.traits.columns import sample_of
 from slimtui.engines.focus.traits.danger import removals
@@ -33,16 +33,9 @@ _NAMES_AND_NUMBERS = r"`[^`]*`|'[^']*'|‘[^’]*’|\"[^\"]*\"|(?<!\S)[^\s\d/\\
 _DISTANCE_WEIGHTS = {"log": (3, 1), "text": (1, 1)}
 
 
-def rank_listing(
-    ranking: Ranking,
-    failures: Failures,
-    similar: SimilarLines,
-    indents: bytes,
-    kind: str,
-    warnings: Sequence[int],
-    working: Sequence[int],
-) -> None:
-    finder = failures.finder
+def rank_listing(ranking: Ranking, signs: Signs, kind: str) -> None:
+    finder, failures, similar, indents = signs.finder, signs.failures, signs.similar, signs.indents
+    warnings, working = signs.known["warning"], signs.known["working"]
     lines, sizes = finder.lines, finder.sizes
     ranking.start_with_one(N_("closeness to either end"), _closeness(finder.ends, kind))
     ranking.skip(N_("only shows progress"), (i for i in working if 2 <= i < len(lines) - 5))

@@ -27,7 +27,7 @@ from slimtui.engines.focus.rankings.ranking import (
 from slimtui.engines.focus.traits.line_kinds import Kind
 from slimtui.engines.focus.traits.similar import SimilarLines
 from slimtui.engines.focus.traits.steps import FailedStep
-from slimtui.engines.focus.traits.structure import BLANK
+from slimtui.engines.focus.traits.structure import BLANK, indents_of
 from slimtui.i18n import N_
 
 FADE = 0.93
@@ -49,24 +49,17 @@ CUES = {
 _CLASSES = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz123456789", b"a" * 26 + b"0" * 9)
 _LOCATIONS = ".a:0|.aa:0|.aaa:0|.aaaa:0"
 
+type Marks = Mapping[str, Sequence[int]]
+
 
 class Signs:
     """What the weights are applied to."""
 
-    def __init__(
-        self,
-        failures: Failures,
-        similar: SimilarLines,
-        indents: bytes,
-        known: Mapping[str, Sequence[int]],
-    ) -> None:
+    def __init__(self, failures: Failures, similar: SimilarLines, known: Marks) -> None:
         """`known` has the marks that were found already."""
-        self.finder = failures.finder
-        self.failures = failures
-        self.similar = similar
-        self.indents = indents
-        self.known = known
-        self.steps = failures.steps
+        self.finder, self.steps = failures.finder, failures.steps
+        self.failures, self.similar, self.known = failures, similar, known
+        self.indents = indents_of(self.finder.lines)
 
     @cached_property
     def located(self) -> Sequence[int]:

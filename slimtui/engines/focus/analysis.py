@@ -1,15 +1,29 @@
-"""A selection as the screens want it: heat, a verdict, and each line's reason."""
+"""One result, ranked once and then cut to any budget, with the reason for each line."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
 
+from slimtui.engines.base import Analysis
+from slimtui.engines.context import Origin
 from slimtui.engines.focus.ranked import RankedLines
+from slimtui.engines.focus.rankings.choose_ranking import rank_block
 from slimtui.engines.focus.rankings.ranking import ENVELOPE, REASONS
-from slimtui.engines.focus.scoring import ScoredResult
+from slimtui.engines.focus.text_block import TextBlock
 from slimtui.engines.focus.writing import CutText
-from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict
+from slimtui.engines.original import Original
+from slimtui.engines.result import (
+    Fate,
+    LineReport,
+    Reason,
+    Slimmed,
+    Span,
+    Verdict,
+    omitted_lines,
+    stats_of,
+)
 from slimtui.engines.settings import Settings
-from slimtui.engines.steering import KEEP_LINES
+from slimtui.engines.steering import KEEP_LINES, budget_for
 from slimtui.engines.text.measure import tokens
 from slimtui.i18n import N_, _
 
@@ -27,40 +41,63 @@ _KEPT_RULES = {
 }
 
 
+class FocusAnalysis(Original, Analysis):
+    def __init__(self, blocks: Sequence[str], origin: Origin, path: str | None = None) -> None:
+        super().__init__(blocks)
+        self._origin, self._path = origin, path
+        self._ranked: dict[str | None, RankedLines] = {}
+
+    def select(self, settings: Settings, notes: Sequence[str | None] = ()) -> Slimmed:
+        """Intent changes nothing: the budget is a ceiling whatever was asked."""
+        return FocusSlimmed(self, budget_for(self._origin, settings, self._path), settings, notes)
+
+    @cached_property
+    def _blocks(self) -> list[TextBlock]:
+        return [TextBlock(text, self._origin.tool == "read") for text in self.texts or [""]]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The blocks' own, since a second copy of a long log would double the memory."""
+        if len(self._blocks) == 1:
+            return self._blocks[0].lines
+        return list(chain.from_iterable(block.lines for block in self._blocks))
+
+    def ranked(self, forced_type: str | None) -> RankedLines:
+        # Threads that race here do the same work twice, and either answer serves.
+        if forced_type not in self._ranked:
+            rankings = [rank_block(block, forced_type) for block in self._blocks]
+            self._ranked[forced_type] = RankedLines(self._blocks, rankings, self.lines)
+        return self._ranked[forced_type]
+
+
 class FocusSlimmed(Slimmed):
+    original: FocusAnalysis
+
     def __init__(
-        self, scored: ScoredResult, budget: int, settings: Settings, notes: Sequence[str | None]
+        self,
+        analysis: FocusAnalysis,
+        budget: int,
+        settings: Settings,
+        notes: Sequence[str | None] = (),
     ) -> None:
-        self._scored = scored
+        """Cut to `budget`, whatever budgets `settings` hold."""
+        self.original = analysis
         self._budget = budget
         self._forced_type = settings.content_type
-        self.changed = 0 < budget < scored.tokens
-        self._wanted = self._ranked.wanted(settings[KEEP_LINES]) if self.changed else []
-        self._cut = CutText(self._ranked, budget, notes, self._wanted) if self.changed else None
-        self.blocks = self._cut.blocks if self._cut else list(scored.texts)
-        omitted = (
-            [span for span in self._cut.spans if span.fate == Fate.OMITTED] if self._cut else []
-        )
-        self.stats = {
-            "tokensIn": scored.tokens,
-            "tokensOut": sum(map(tokens, self.blocks)) if self.changed else scored.tokens,
-            "omittedLines": sum(span.stop - span.start for span in omitted),
-            "budgetExceeded": False,
-            "payloadLinesPreserved": 0,
-            "payloadGuard": False,
-        }
+        self.changed = 0 < budget < analysis.tokens
+        self.blocks, self.stats = list(analysis.texts), stats_of(analysis.tokens, analysis.tokens)
+        if self.changed:
+            self._wanted = self._ranked.wanted(settings[KEEP_LINES])
+            self._cut = cut = CutText(self._ranked, budget, notes, self._wanted)
+            self.blocks, size = cut.blocks, sum(map(tokens, cut.blocks))
+            self.stats = stats_of(analysis.tokens, size, omitted_lines(cut.spans))
 
     @property
     def _ranked(self) -> RankedLines:
-        return self._scored.ranked(self._forced_type)
+        return self.original.ranked(self._forced_type)
 
-    @property
-    def lines(self) -> Sequence[str]:
-        return self._scored.lines
-
-    @property
-    def spans(self) -> Sequence[Span]:
-        return self._cut.spans if self._cut else [Span(Fate.KEPT, 0, len(self.lines), 0)]
+    def _spans(self) -> Sequence[Span]:
+        return self._cut.spans
 
     @property
     def verdict(self) -> Verdict:
@@ -69,7 +106,7 @@ class FocusSlimmed(Slimmed):
             remark = _("a budget of 0 changes nothing")
         elif not self.changed:
             remark = _("within the budget")
-        return Verdict(self._forced_type or self._scored.content_type, None, self._budget, remark)
+        return Verdict(self._forced_type or self.original.content_type, None, self._budget, remark)
 
     def heat(self) -> bytes:
         return self._ranked.heat
@@ -80,14 +117,14 @@ class FocusSlimmed(Slimmed):
             parts, reason = ranking.parts(place), REASONS[ranking.reasons[place]]
         else:
             parts, reason = {N_("frames the content"): ENVELOPE}, Reason.ENVELOPE
-        fate = self.spans[bisect_right(self.spans, line, key=lambda span: span.start) - 1].fate
+        fate = self.span_at(line).fate
         reason, rule = self._rule(line, fate, reason)
         points = [(_(name), float(round(_POINTS * value))) for name, value in parts.items()]
         shown = sorted((part for part in points if part[1]), key=lambda part: -abs(part[1]))
         return LineReport(fate, reason, _(rule), sum(value for _name, value in shown), tuple(shown))
 
     def _rule(self, line: int, fate: Fate, merit: Reason) -> tuple[Reason, str]:
-        if not self._cut:
+        if not self.changed:
             rule = _KEPT_RULES[Reason.WHOLE] if self._budget else N_("there is no budget")
             return Reason.WHOLE, rule
         selection = self._cut.selection
