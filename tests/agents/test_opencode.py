@@ -226,9 +226,9 @@ def settings(user_home, monkeypatch):
     return path
 
 
-def limits_in(settings):
+def limits_in(settings, section="provider"):
     lines = settings.read_text("utf-8").splitlines()
-    providers = json.loads("".join(line for line in lines if "//" not in line))["provider"]
+    providers = json.loads("".join(line for line in lines if "//" not in line))[section]
     return {name: m["limit"] for p in providers.values() for name, m in p["models"].items()}
 
 
@@ -260,16 +260,18 @@ def test_version_2_lowers_only_a_limit_that_a_prompt_has_passed(
     home = unpack("v2", user_home)
     settings.write_text(json.dumps({"model": "maker/unused", "compaction": compaction}))
     run(capsys, *SET)
-    assert limits_in(settings) == {"mock-1": {"input": most}}
+    assert limits_in(settings, "providers") == {"mock-1": {"input": most}}
     assert get_agent("opencode").configuration(home).value_in_force("compactAt") == 150_000
 
 
-def test_version_2s_own_section_gets_the_limit(user_home, settings, capsys):
+def test_version_2_keeps_a_providers_entry_in_the_old_section(user_home, settings, capsys):
     unpack("v2", user_home)
-    settings.write_text('{"providers": {"mock": {}}}')
+    settings.write_text(before := '{"provider": {"mock": {"options": {"baseURL": "there"}}}}')
     run(capsys, *SET)
-    model = {"mock-1": {"limit": {"input": 176_470}}}
-    assert json.loads(settings.read_bytes()) == {"providers": {"mock": {"models": model}}}
+    assert settings.read_text() == before
+    assert limits_in(settings.with_suffix(".json"), "providers") == {"mock-1": {"input": 176_470}}
+    run(capsys, "off", "--yes")
+    assert list(settings.parent.iterdir()) == [settings]
 
 
 def test_a_copy_of_the_database_never_leads_to_the_users_settings(tmp_path, settings, capsys):

@@ -10,7 +10,7 @@ from slimtui.agents.installing import Configuration, Control
 from slimtui.agents.installing.files import SeenFiles
 from slimtui.agents.installing.json_file import JsonFile
 from slimtui.agents.installing.per_model import models_to_change, saved_list
-from slimtui.agents.installing.settings_file import SettingsFile
+from slimtui.agents.installing.settings_file import Keys, SettingsFile
 from slimtui.agents.installing.shim import Shim
 from slimtui.agents.live_host import NODE_HOST, RESTORING
 from slimtui.agents.opencode.database import OpenCodeDatabase
@@ -22,7 +22,8 @@ lazy from slimtui.agents.installing.draft import Draft
 
 _SHIM = Path(__file__).with_name("shim") / "slimtui.js"
 _SECTIONS = ("provider", "providers")
-"""The second is version 2's own name, and overrides the first."""
+"""In the first, a limit must have its context and output, or the whole entry is refused. The
+second is version 2's own."""
 _SIZES = ("context", "input", "output")
 _RESERVE, _LONGEST_REPLY = 20_000, 32_000
 """Version 1's, unless a model's replies are shorter."""
@@ -67,16 +68,26 @@ class OpenCodeConfiguration(Configuration):
             for name in self._section(self.seen, section, provider, "models")
         }
 
-    def _limit_keys(self, model: str) -> tuple[str, ...]:
-        provider, _slash, name = model.partition("/")
-        section = _SECTIONS[provider in self._section(self.seen, _SECTIONS[1])]
-        return section, provider, "models", name, "limit"
+    def _own_limit(self, files: SeenFiles, model: str) -> Row:
+        old, new = (self._section(files, *_limit_keys(each, model)) for each in _SECTIONS)
+        return old | new
+
+    def _place(self, files: SeenFiles, model: str, version: int) -> tuple[JsonFile, Keys] | None:
+        """Where the model's limit stands, or else can go."""
+        old, new = (_limit_keys(section, model) for section in _SECTIONS)
+        usual = [(file, keys) for file in reversed(self._files) for keys in (new, old)]
+        places = [(file, keys) for file, keys in usual if file.get(files, *keys)]
+        if version != 2:
+            places.append((self._file, old))
+        # An entry in the new section would replace its provider's in the old one of that file.
+        places += [(f, new) for f in (self._file, *self._files) if not f.get(files, *old[:2])]
+        return next(iter(places), None)
 
     def _compact_at(self) -> int | None:
         """slimtui's own value, while a model has it. The logs show what the user has set."""
         compaction, own = self._section(self.seen, "compaction"), self.stored.controls
         found = (
-            _threshold(self._section(self.seen, *self._limit_keys(model)), compaction, version)
+            _threshold(self._own_limit(self.seen, model), compaction, version)
             for model in self._declared()
             for version in (1, 2)
         )
@@ -91,17 +102,17 @@ class OpenCodeConfiguration(Configuration):
         largest, version = self._largest_prompts()
         limits = self._limits(draft.now, largest)
         thresholds = dict[str, int | None].fromkeys(limits)
-        for model, limit in limits.items():
-            # Version 1 does not start unless a model's context and output go with its input.
+        places = {m: place for m in limits if (place := self._place(draft.now, m, version))}
+        for model in places:
+            limit = limits[model]
             if limit.get("context") and (version == 2 or limit.get("output")):
                 thresholds[model] = _threshold(limit, compaction, version)
             elif version == 2:
                 # Its list of models is not in a file, but a window holds any prompt that was sent.
                 least = _threshold({"context": largest.get(model)} | limit, compaction, version)
                 thresholds[model] = least if least > tokens else None
-        kept = as_row(compaction.get("keep")).get("tokens") or compaction.get(
-            "preserve_recent_tokens"
-        )
+        keep = as_row(compaction.get("keep"))
+        kept = keep.get("tokens") or compaction.get("preserve_recent_tokens")
         models = models_to_change(draft, tokens, thresholds, as_count(kept) or 0, self._file.path)
         if not version and len(models) == len(limits) and "reserved" not in compaction:
             # No session tells the version, and their defaults differ.
@@ -109,8 +120,10 @@ class OpenCodeConfiguration(Configuration):
             draft.put(self._file, ("compaction", "reserved"), _RESERVE)
         for model in models:
             most = _input_for(tokens, limits[model], compaction, version)
-            for key, value in (limits[model] | {"input": most}).items():
-                draft.put(self._file, (*self._limit_keys(model), key), value)
+            file, keys = places[model]
+            others = limits[model] if keys[0] == _SECTIONS[0] else {}
+            for key, value in (others | {"input": most}).items():
+                draft.put(file, (*keys, key), value)
 
     def _largest_prompts(self) -> tuple[dict[str, int], int]:
         database = OpenCodeDatabase()
@@ -127,9 +140,14 @@ class OpenCodeConfiguration(Configuration):
         for model in sorted({*used, *self._declared(), usual} - {""}):
             provider, _slash, name = model.partition("/")
             described = as_row(as_row(as_row(listed.get(provider)).get("models")).get(name))
-            limit = as_row(described.get("limit")) | self._section(files, *self._limit_keys(model))
+            limit = as_row(described.get("limit")) | self._own_limit(files, model)
             limits[model] = {key: limit[key] for key in _SIZES if as_count(limit.get(key))}
         return limits
+
+
+def _limit_keys(section: str, model: str) -> tuple[str, ...]:
+    provider, _slash, name = model.partition("/")
+    return section, provider, "models", name, "limit"
 
 
 def _threshold(limit: Row, compaction: Row, version: int) -> int:
