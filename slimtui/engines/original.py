@@ -13,7 +13,7 @@ class Original:
 
     @cached_property
     def lines(self) -> list[str]:
-        return "\n".join(self.texts).split("\n")
+        return "\n".join(self.texts).split("\n") if self.texts else []
 
     @cached_property
     def tokens(self) -> int:

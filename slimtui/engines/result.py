@@ -156,7 +156,9 @@ class Slimmed(ABC):
     @cached_property
     def spans(self) -> Sequence[Span]:
         """Every original line once, in the original order."""
-        return self._spans() if self.changed else [Span(Fate.KEPT, 0, len(self.lines), 0)]
+        if self.changed:
+            return self._spans()
+        return [Span(Fate.KEPT, 0, len(self.lines), 0)] if self.lines else []
 
     def span_at(self, line: int) -> Span:
         return self.spans[bisect_right(self.spans, line, key=lambda span: span.stop)]
