@@ -146,7 +146,9 @@ class Status(NamedTuple):
         if not self.is_working:
             return Sentence(_("slimtui is on, but not working."), "strong bad")
         if not self.settings:
-            return Sentence(_("slimtui is on, with no engine."), "strong")
+            return Sentence(
+                _("slimtui is on. It slims no results, and has only changed settings."), "strong"
+            )
         if self.health.latest_call:
             return Sentence(_("slimtui is on and working."), "strong good")
         ready = _("slimtui is on, and no result has come yet. Restart the agent if it is running.")

@@ -129,11 +129,11 @@ class ClaudeConfiguration(Configuration):
         check_range("compactAt", tokens, least, most)
         settings = self._as_obeyed(draft.now)
         overriding = [name for name in _COMPACT_VARIABLES if name in _section(settings, "env")]
-        for key in overriding + ["autoCompactEnabled"] * (
-            settings.get("autoCompactEnabled") is False
-        ):
+        if settings.get("autoCompactEnabled") is False:
+            overriding.append("autoCompactEnabled")
+        if overriding:
             problem = _("{key} in {file} would override compactAt. Remove it there first")
-            raise SlimtuiError(problem.format(key=key, file=self._file.path))
+            raise SlimtuiError(problem.format(key=overriding[0], file=self._file.path))
         draft.put(self._file, (_COMPACT_WINDOW,), tokens + _COMPACT_RESERVE)
 
     def _cache_lifetime(self) -> str | None:
@@ -156,8 +156,8 @@ class ClaudeConfiguration(Configuration):
                 "The latest session ran on Claude Code {version}, which is too old: "
                 "slimtui needs {oldest} or later. Update it with: claude update"
             )
-            spelled = (".".join(map(str, numbers)) for numbers in (version, OLDEST_VERSION))
-            yield problem.format(version=next(spelled), oldest=next(spelled))
+            ran_on, oldest = (".".join(map(str, numbers)) for numbers in (version, OLDEST_VERSION))
+            yield problem.format(version=ran_on, oldest=oldest)
         plugins = _section(settings, PLUGINS)
         keys = [key for key in plugins if key.startswith("slimtui@") and plugins[key] is False]
         keys += ["disableAllHooks"] * (settings.get("disableAllHooks") is True)

@@ -133,10 +133,8 @@ class DshConfiguration(Configuration):
             return super().plan_apply(settings, assigned, unset, controls)
         plan = plan_change(self.cordis, settings, assigned, unset)
         if controls and plan.changes:
-            names = " + ".join([settings.engine, *controls])
-            return Plan(
-                refusal=_("apply changes one plugin at a time, not {names}").format(names=names)
-            )
+            refusal = _("apply changes one plugin at a time, not {names}")
+            return Plan(refusal=refusal.format(names=" + ".join([settings.engine, *controls])))
         return super().plan_apply(None, controls=controls) if controls else plan
 
     def files_to_undo(self) -> list[Path]:

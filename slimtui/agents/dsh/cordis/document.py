@@ -117,15 +117,13 @@ def parse(text: str, name: str) -> Node | None:
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         # ruamel raises the last three for an escape past U+10FFFF and for an odd %YAML version.
         cause = str(error).partition("\n")[0]
-        raise SlimtuiError(
-            _("{file}: invalid YAML: {cause}").format(file=name, cause=cause)
-        ) from None
+        problem = _("{file}: invalid YAML: {cause}")
+        raise SlimtuiError(problem.format(file=name, cause=cause)) from None
 
 
 def fault(file: object, line: int, problem: str) -> SlimtuiError:
-    return SlimtuiError(
-        _("{file}, line {line}: {problem}").format(file=file, line=line, problem=problem)
-    )
+    words = _("{file}, line {line}: {problem}")
+    return SlimtuiError(words.format(file=file, line=line, problem=problem))
 
 
 class _Composer:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from slimtui.agents.dsh.cordis.document import Script, read_scalar
 
@@ -11,10 +11,9 @@ _YAML_1_1_WORDS = {"y", "n", "yes", "no", "on", "off"}
 """Strings to dsh, but quoted all the same: other tools take them for booleans."""
 
 
-class Renderer:
-    def __init__(self, ascii_only: bool = False) -> None:
-        self.ascii_only = ascii_only
-        """For a file that is not UTF-8, where dsh would misread anything else."""
+class Renderer(NamedTuple):
+    ascii_only: bool = False
+    """For a file that is not UTF-8, where dsh would misread anything else."""
 
     def inline(self, value: Any, in_flow: bool = False) -> str:
         """`value` on one line. `in_flow`: it stands inside brackets or braces."""
@@ -28,29 +27,29 @@ class Renderer:
             case str():
                 return self._string(value)
             case float():
-                text = repr(value)
-                return text.replace("inf", ".inf").replace("nan", ".nan")
+                return repr(value).replace("inf", ".inf").replace("nan", ".nan")
         return json.dumps(value)
 
     def pair(self, key: str, value: Any) -> str:
         """One item of a flow mapping."""
         return f"{self._string(key)}: {self.inline(value, True)}"
 
-    def block(self, value: Any, step: int = 2) -> list[str]:
-        """`value` as lines in block style, each level indented by `step`."""
+    def block(self, value: Any) -> list[str]:
+        """`value` as lines in block style."""
         if not _is_nested(value):
             return [self.inline(value)]
         if isinstance(value, list):
             return [
                 ("  " if index else "- ") + line
                 for item in value
-                for index, line in enumerate(self.block(item, step))
+                for index, line in enumerate(self.block(item))
             ]
         lines = []
         for key, item in value.items():
-            if _is_nested(item) and not _is_list_of_strings(item):
+            is_of_strings = isinstance(item, list) and all(isinstance(one, str) for one in item)
+            if _is_nested(item) and not is_of_strings:
                 lines.append(f"{self._string(key)}:")
-                lines += [" " * step + line for line in self.block(item, step)]
+                lines += ["  " + line for line in self.block(item)]
             else:
                 lines.append(f"{self._string(key)}: {self.inline(item)}")
         return lines
@@ -83,7 +82,3 @@ def _escaped(character: str) -> str:
 
 def _is_nested(value: Any) -> bool:
     return isinstance(value, dict | list) and bool(value)
-
-
-def _is_list_of_strings(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
