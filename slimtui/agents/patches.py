@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import absolute
-from slimtui.stores.logs.values import Row, as_row, as_text
+from slimtui.stores.logs.values import JsonObject, as_object, as_text
 
 _FILE_HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)
 
@@ -24,10 +24,10 @@ def patch_changes(patch: str, folder: str) -> Iterator[FileChange]:
             yield from _hunks(path, lines)
 
 
-def reported_changes(changes: Row, folder: str) -> Iterator[FileChange]:
+def reported_changes(changes: JsonObject, folder: str) -> Iterator[FileChange]:
     """From the `changes` of an event."""
     for name, given in changes.items():
-        path, change = absolute(name, folder), as_row(given)
+        path, change = absolute(name, folder), as_object(given)
         if change.get("type") == "add":
             yield FileChange(path, "", as_text(change.get("content")))
         elif diff := as_text(change.get("unified_diff")):

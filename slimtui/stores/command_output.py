@@ -75,19 +75,19 @@ def find_replacements(
     found: list[Replacement] = []
     for snapshot in snapshots:
         snapshot_id = os.path.basename(snapshot.folder)
-        places = [
-            Replacement(index, *place, snapshot)
+        spans = [
+            Replacement(index, *span, snapshot)
             for index, block in enumerate(blocks)
-            if snapshot_id in block and (place := _place_of_output(block, snapshot, snapshot_id))
+            if snapshot_id in block and (span := _span_of_output(block, snapshot, snapshot_id))
         ]
-        if not places:
+        if not spans:
             return None
         notices = (
             Replacement(index, *notice.span(), False, None)
             for index, block in enumerate(blocks)
             if (notice := _notice(block, snapshot_id))
         )
-        found += [places[0], *notices]
+        found += [spans[0], *notices]
     found.sort(key=lambda each: (each.block, each.start, each.stop))
     overlap = any(a.block == b.block and a.stop > b.start for a, b in pairwise(found))
     return None if overlap else found
@@ -104,12 +104,12 @@ def _store_named(quoted: str | None) -> str:
     return quoted.strip('"')
 
 
-def _place_of_output(
+def _span_of_output(
     block: str, snapshot: CheckedSnapshot, snapshot_id: str
 ) -> tuple[int, int, bool] | None:
     served = read_served(Path(snapshot.folder))
     if served is None:
-        return _guessed_place(block, snapshot, snapshot_id)
+        return _guessed_span(block, snapshot, snapshot_id)
     # Hosts trim a result's ends, and a terminal or PowerShell changes its line ends.
     plain = served.strip().replace("\r\n", "\n")
     for text in (served.rstrip(), served.strip(), plain, plain.replace("\n", "\r\n")):
@@ -123,7 +123,7 @@ def _escaped(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
-def _guessed_place(
+def _guessed_span(
     block: str, snapshot: CheckedSnapshot, snapshot_id: str
 ) -> tuple[int, int, bool] | None:
     """Version 0.1 kept no copy of its output: it runs from the original's first line, or else from

@@ -1,13 +1,12 @@
 """What is kept of a log."""
 
 from collections.abc import Iterator
-from typing import Any, Final, NamedTuple
+from typing import Any, NamedTuple
 
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import Origin
 from slimtui.stores.model import Compaction, Prompt, SideRequest
 from slimtui.stores.packing import unpacked
-from slimtui.tokens.features import FEATURE_COUNT
 
 Chunk = tuple[int, str | bytes]
 """Some texts: the first one's number, and their name in the cache or else the bytes themselves."""
@@ -74,24 +73,6 @@ class SideRecord(NamedTuple):
     """The index of the last request before it."""
 
 
-LABELS = (
-    *("system", "tools", "instructions", "prompt", "injected", "reply", "reasoning"),
-    *("result", "pruned", "summary", "image", "skill", "skill_description"),
-)
-ENTRY_FIELDS = (
-    *("place", "label", "tokens", "turn", "first", "stop", "text", "result"),
-    *("results_before", "results_until", "name"),
-)
-"""Entries are many, so they are rows of integers in one array, each followed by its features.
-
-`place` is where an entry stood in the context; a replacement takes the place of what it replaces.
-Requests are counted with the inherited ones. `stop`, `text` and `result` are -1 for none.
-`name` is an index of `LogIndex.entry_names`.
-"""
-ENTRY_WIDTH = len(ENTRY_FIELDS) + FEATURE_COUNT
-ENTRY_TYPE: Final = "i"
-
-
 class Seed(NamedTuple):
     """How much a log says that it inherited."""
 
@@ -107,7 +88,7 @@ class LogIndex(NamedTuple):
     sources: list[Source]
     """The log, then any others that it takes its history from."""
     tail_checksum: int
-    position: tuple[int, int] | None
+    resume_at: tuple[int, int] | None
     """Where reading can go on; None if it must start again."""
     unfinished: bool
     """Whether a half-written row follows."""
@@ -130,7 +111,6 @@ class LogIndex(NamedTuple):
     side_requests: list[SideRecord]
     compactions: list[Compaction]
     prompts: list[Prompt]
-    entry_names: list[str]
     tools: dict[str, tuple[int, ...]]
     """The features of each tool's definition, by name."""
     has_markers: bool

@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 from slimtui.engines.context import FileChange
@@ -26,18 +27,11 @@ from slimtui.stores.model import (
     ToolDefinition,
 )
 from slimtui.stores.packing import unpacked
-from slimtui.stores.records import (
-    ENTRY_FIELDS,
-    ENTRY_TYPE,
-    ENTRY_WIDTH,
-    LABELS,
-    LogIndex,
-    ResultRecord,
-)
+from slimtui.stores.records import LogIndex, ResultRecord
+lazy from slimtui.stores.logs.entries import unpacked_entries
 lazy from slimtui.stores.originals import Provenance
 
 _KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
-_KIND_OF_LABEL = [(_KINDS.get(label, EntryKind.OTHER), label) for label in LABELS]
 _MADE_BY_A_REQUEST = ("reply", "reasoning")
 
 
@@ -186,26 +180,22 @@ def _own[T: (Compaction, Prompt)](inputs: SessionInputs, events: list[T]) -> lis
 
 def _entries(inputs: SessionInputs, results: list[Result]) -> list[Entry]:
     log, index, lineage, _provenance = inputs
-    numbers = memoryview(unpacked(index.entries)).cast(ENTRY_TYPE).tolist()
     own, copied, seeded = _own_before(inputs), lineage.copied_requests, index.seed.entries
-    fields, names = len(ENTRY_FIELDS), index.entry_names
+    records = enumerate(unpacked_entries(index.entries))
     entries = []
-    for start in sorted(range(0, len(numbers), ENTRY_WIDTH), key=numbers.__getitem__):
-        code, tokens, turn, first, stop, text, result, before, until, name = numbers[
-            start + 1 : start + fields
-        ]
-        kind, label = _KIND_OF_LABEL[code]
-        entry = Entry(kind, label, tokens, turn, own[first], own[stop])
-        entry.results_before, entry.results_until, entry.name = before, until, names[name]
-        entry.features = tuple(numbers[start + fields : start + ENTRY_WIDTH])
+    for number, record in sorted(records, key=lambda each: each[1].position):
+        label = intern(record.label)
+        kind = _KINDS.get(label, EntryKind.OTHER)
+        entry = Entry(kind, label, record.tokens, record.turn, own[record.first], own[record.stop])
+        entry.results_before, entry.results_until = record.results_before, record.results_until
+        entry.features, entry.name = record.features, record.name
         if label == "result":
-            entry.result = whole = results[result]
+            entry.result = whole = results[record.result]
             entry.text, entry.inherited = whole.logged, whole.inherited
         else:
-            entry.text = None if text < 0 else _LoggedText(log, text)
-            entry.remains_of = None if result < 0 else results[result]
-            entry.inherited = (
-                start < seeded * ENTRY_WIDTH or first - (label in _MADE_BY_A_REQUEST) in copied
-            )
+            entry.text = None if record.text < 0 else _LoggedText(log, record.text)
+            entry.remains_of = None if record.result < 0 else results[record.result]
+            made_by = record.first - (label in _MADE_BY_A_REQUEST)
+            entry.inherited = number < seeded or made_by in copied
         entries.append(entry)
     return entries

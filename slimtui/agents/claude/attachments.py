@@ -4,8 +4,8 @@ import re
 
 from slimtui.i18n import N_
 from slimtui.stores.logs.builder import INTRODUCTION, SKILL_LIST, SessionBuilder
-from slimtui.stores.logs.context import Part
-from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.logs.entries import NewEntry
+from slimtui.stores.logs.values import JsonObject, as_object, as_objects, as_text, text_blocks
 
 _INSTRUCTIONS = {
     "agent_listing_delta": N_("list of subagent types"),
@@ -25,30 +25,32 @@ _SECTIONS = {
 _SKILL = re.compile(r"Base directory for this skill: .*?([^\\/\n]+)\n")
 
 
-def attachment_parts(reader: SessionBuilder, row: Row, attachment: Row) -> list[Part]:
+def attachment_entries(
+    reader: SessionBuilder, row: JsonObject, attachment: JsonObject
+) -> list[NewEntry]:
     kind = as_text(attachment.get("type"))
     if "rendered" in row:
-        contents = [each.get("content") for each in as_rows(row["rendered"])]
+        contents = [each.get("content") for each in as_objects(row["rendered"])]
     else:
         # Earlier versions log only what an attachment was made from.
         content = attachment.get("content")
         sent = {
             "skill_listing": content,
-            "nested_memory": as_row(content).get("content"),
+            "nested_memory": as_object(content).get("content"),
             "queued_command": attachment.get("prompt"),
         }
         contents = [sent.get(kind)]
     if kind in _SECTIONS:
         label, section, rest = _SECTIONS[kind]
         texts = (text for content in contents for text in text_blocks(content))
-        return [part for text in texts for part in reader.sections(label, text, section, rest)]
+        return [entry for text in texts for entry in reader.sections(label, text, section, rest)]
     label, name = "injected", ""
     if kind in _INSTRUCTIONS or kind == "nested_memory":
         label, name = "instructions", _INSTRUCTIONS.get(kind) or as_text(attachment.get("path"))
     elif kind == "queued_command" and _is_typed(attachment):
         label = "prompt"
         reader.add_prompt()
-    return [part for content in contents for part in reader.message(label, content, name)]
+    return [entry for content in contents for entry in reader.message(label, content, name)]
 
 
 def loaded_skill(texts: list[str]) -> str:
@@ -57,7 +59,7 @@ def loaded_skill(texts: list[str]) -> str:
     return match[1] if match else ""
 
 
-def _is_typed(queued: Row) -> bool:
+def _is_typed(queued: JsonObject) -> bool:
     """While the model was working."""
-    origin = as_row(queued.get("origin")).get("kind", "human")
+    origin = as_object(queued.get("origin")).get("kind", "human")
     return queued.get("commandMode") == "prompt" and origin == "human" and not queued.get("isMeta")

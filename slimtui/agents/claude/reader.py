@@ -5,7 +5,7 @@ from math import inf
 from typing import Any, ClassVar
 
 from slimtui.agents.claude import tools
-from slimtui.agents.claude.attachments import attachment_parts, loaded_skill
+from slimtui.agents.claude.attachments import attachment_entries, loaded_skill
 from slimtui.agents.claude.chain import ChainBuilder
 from slimtui.agents.claude.folders import session_folder, subagent_kind
 from slimtui.agents.claude.rows import ROW
@@ -21,9 +21,9 @@ from slimtui.stores.logs.builder import (
     RowsOf,
     images_in,
 )
-from slimtui.stores.logs.context import Part, weight
+from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time
-from slimtui.stores.logs.values import Row, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.logs.values import JsonObject, as_object, as_objects, as_text, text_blocks
 from slimtui.stores.records import LogIndex, Source
 from slimtui.stores.texts import TextWriter
 
@@ -61,22 +61,22 @@ class ClaudeReader(ChainBuilder):
         """By id, the latest such request, and what it is called if the id proves to be reused."""
         self.open_reply: str | None = None
         """The id of the reply that the last message was a part of."""
-        self.open_usage: Row = {}
-        self.shapes: dict[str, tuple[list[Part], ...]] = {}
+        self.open_usage: JsonObject = {}
+        self.shapes: dict[str, tuple[list[NewEntry], ...]] = {}
         self.shape = ""
         self.call_models: dict[str, str] = {}
-        self.early_results: list[Row] = []
+        self.early_results: list[JsonObject] = []
 
     @staticmethod
-    def recognises(row: Row) -> bool:
+    def recognises(row: JsonObject) -> bool:
         is_message = row.get("type") in ("user", "assistant") and "message" in row
         return is_message or any(key in row for key in _OWN_KEYS)
 
     @staticmethod
-    def leaves(row: Row) -> bool:
+    def leaves(row: JsonObject) -> bool:
         return row.get("type") in _STRAY_ROWS
 
-    def read(self, row: Row) -> bool:
+    def read(self, row: JsonObject) -> bool:
         kind = row.get("type")
         if kind not in _IN_CHAIN:
             return self._bookkeeping(as_text(kind), row)
@@ -86,7 +86,7 @@ class ClaudeReader(ChainBuilder):
                 return True
             self.seen_rows.add(uuid)
         if kind == "progress":
-            echoed = as_row(row.get("data")).get("message")
+            echoed = as_object(row.get("data")).get("message")
             if isinstance(echoed, dict):
                 self._subagent_row(echoed)
             self._note_row(uuid, row)
@@ -97,34 +97,36 @@ class ClaudeReader(ChainBuilder):
         elif self._is_foreign(row):
             self._subagent_row(row)
         elif kind == "system":
-            self._place_early_results(until=0)
+            self._add_early_results(until=0)
             self._system(uuid, row)
         elif kind == "user" and self._precedes_its_call(row):
             self.early_results.append(row)
         else:
             if self.early_results:
-                self._place_early_results(until=(self.time or 0) if kind == "assistant" else 0)
+                self._add_early_results(until=(self.time or 0) if kind == "assistant" else 0)
             self._message(as_text(kind), uuid, row)
         return True
 
     def suspend(
-        self, sources: list[Source], position: tuple[int, int] | None, unfinished: bool
+        self, sources: list[Source], resume_at: tuple[int, int] | None, unfinished: bool
     ) -> LogIndex:
         """A result that still waits for its call is given up on, until the log is read anew."""
         is_final = all(map(self._has_calls, self.early_results))
-        self._place_early_results(until=inf)
-        return super().suspend(sources, position if is_final else None, unfinished)
+        self._add_early_results(until=inf)
+        return super().suspend(sources, resume_at if is_final else None, unfinished)
 
-    def _precedes_its_call(self, row: Row) -> bool:
+    def _precedes_its_call(self, row: JsonObject) -> bool:
         """A quick tool's result can be written before the reply that called it."""
         parent = row.get("parentUuid")
         return bool(parent) and parent not in self.row_steps and not self._has_calls(row)
 
-    def _has_calls(self, row: Row) -> bool:
-        results = (b for b in as_rows(row["message"]["content"]) if b.get("type") == "tool_result")
+    def _has_calls(self, row: JsonObject) -> bool:
+        results = (
+            b for b in as_objects(row["message"]["content"]) if b.get("type") == "tool_result"
+        )
         return all(as_text(block.get("tool_use_id")) in self.open_calls for block in results)
 
-    def _place_early_results(self, until: float) -> None:
+    def _add_early_results(self, until: float) -> None:
         """Those whose calls have come, and those older than `until`, whose calls never will."""
         waiting, self.early_results, now = self.early_results, [], self.time
         for row in waiting:
@@ -135,14 +137,14 @@ class ClaudeReader(ChainBuilder):
                 self.early_results.append(row)
         self.time = now
 
-    def _bookkeeping(self, kind: str, row: Row) -> bool:
+    def _bookkeeping(self, kind: str, row: JsonObject) -> bool:
         if kind in _TITLES:
             if kind == "custom-title" or not self.has_own_title:
                 self.set_title(as_text(row.get(_TITLES[kind])))
                 self.has_own_title = kind == "custom-title"
         elif kind == "api-request-shape":
             shape = row["shape"]
-            self._add_shape(row, text_blocks(shape.get("system")), as_rows(shape.get("tools")))
+            self._add_shape(row, text_blocks(shape.get("system")), as_objects(shape.get("tools")))
         elif kind == "api-request":
             self.shape = as_text(row.get("shapeHash")) or self.shape
         elif kind == "queue-operation":
@@ -151,7 +153,7 @@ class ClaudeReader(ChainBuilder):
         elif kind == "fork-context-ref":
             self._take_history(as_text(row["parentSessionId"]), as_text(row["parentLastUuid"]))
         elif kind not in _BOOKKEEPING:
-            if "content" in as_row(row.get("message")) or kind == "content-replacement":
+            if "content" in as_object(row.get("message")) or kind == "content-replacement":
                 self.note_gap(UNKNOWN_MESSAGE)
             return False
         return True
@@ -164,7 +166,7 @@ class ClaudeReader(ChainBuilder):
         for inherited in ("title", "started"):
             self.facts.pop(inherited, None)
 
-    def _rows_until(self, path: str, last_uuid: str) -> Iterator[Row | None]:
+    def _rows_until(self, path: str, last_uuid: str) -> Iterator[JsonObject | None]:
         for row in self.rows_of(path):
             yield row
             if row and row.get("uuid") == last_uuid:
@@ -172,14 +174,14 @@ class ClaudeReader(ChainBuilder):
         self.context.restart()
         self.miss_parent()
 
-    def _add_shape(self, row: Row, system: list[str], offered: list[Row]) -> None:
+    def _add_shape(self, row: JsonObject, system: list[str], offered: list[JsonObject]) -> None:
         """The system prompt and tools, which the next reply's request had."""
         loaded = [tool for tool in offered if tool.get("defer_loading") is not True]
-        both = self.recurring_part("system", system), self.tool_parts(loaded)
+        both = self.recurring_entries("system", system), self.tool_entries(loaded)
         self.shape = as_text(row.get("shapeHash"))
         self.shapes[self.shape] = both
 
-    def _is_foreign(self, row: Row) -> bool:
+    def _is_foreign(self, row: JsonObject) -> bool:
         """Whether this is a subagent's row in its parent's log, where early versions put them."""
         if row.get("isSidechain") is not True or self.facts.get("is_subagent"):
             return False
@@ -194,9 +196,9 @@ class ClaudeReader(ChainBuilder):
         self.facts.update(is_subagent=True, parent_id=parent)
         self.facts["subagent_kind"] = subagent_kind(self.path)
 
-    def _subagent_row(self, row: Row) -> None:
-        message = as_row(row.get("message"))
-        usage, model = as_row(message.get("usage")), as_text(message.get("model"))
+    def _subagent_row(self, row: JsonObject) -> None:
+        message = as_object(row.get("message"))
+        usage, model = as_object(message.get("usage")), as_text(message.get("model"))
         if not usage or model == "<synthetic>":
             return
         self.set_time(as_time(row.get("timestamp")))
@@ -205,12 +207,12 @@ class ClaudeReader(ChainBuilder):
             side_id = f"{own} {number}" if kind and own else own
             self.add_side_request(kind or "subagent", counts, named or model, side_id)
 
-    def _model_call(self, uuid: str, row: Row) -> None:
+    def _model_call(self, uuid: str, row: JsonObject) -> None:
         """A row of the file that lists a session's calls outside its conversation."""
         self.facts["parent_id"] = as_text(row.get("sessionId"))
-        call = as_row(row.get("attachment"))
-        self.model = as_text(as_row(call.get("sent")).get("model")) or self.model
-        if usage := as_row(as_row(call.get("came")).get("usage")):
+        call = as_object(row.get("attachment"))
+        self.model = as_text(as_object(call.get("sent")).get("model")) or self.model
+        if usage := as_object(as_object(call.get("came")).get("usage")):
             kind = "compaction" if call.get("source") == "compact" else "other"
             model = self.call_models.pop(as_text(row.get("parentUuid")), "")
             self.add_side_request(kind, usage_of(usage, usage), model, uuid)
@@ -219,47 +221,48 @@ class ClaudeReader(ChainBuilder):
             earlier = self.call_models.pop(as_text(row.get("parentUuid")), "")
             self.call_models[uuid] = earlier or self.model
 
-    def _system(self, uuid: str, row: Row) -> None:
+    def _system(self, uuid: str, row: JsonObject) -> None:
         if row.get("subtype") == "compact_boundary":
-            self._compact(uuid, as_row(row.get("compactMetadata")))
+            self._compact(uuid, as_object(row.get("compactMetadata")))
             self.row_steps[uuid] = self.context.step
             return
         self._note_row(uuid, row)
         self._retract(row.get("retractedMessageUuids"))
-        self._prune(as_row(row.get("microcompactMetadata")).get("compactedToolIds"))
+        self._prune(as_object(row.get("microcompactMetadata")).get("compactedToolIds"))
 
-    def _message(self, kind: str, uuid: str, row: Row) -> None:
+    def _message(self, kind: str, uuid: str, row: JsonObject) -> None:
         self.folder = as_text(row.get("cwd")) or self.folder
         self.facts["project"] = self.facts["project"] or self.folder
-        start = self.context.next_place
+        start = self.context.next_position
         if kind == "assistant":
             self._assistant(row, row["message"])
         elif kind == "user":
             self._user(row, row["message"]["content"])
-        elif parts := self._attachment(row, as_row(row.get("attachment"))):
+        elif entries := self._attachment(row, as_object(row.get("attachment"))):
             self._follow(row, may_branch=False)
-            self.context.append(parts)
+            self.context.append(entries)
         else:
             self._note_row(uuid, row)
             return
         self.row_steps[uuid] = self.context.step
-        self.row_places[uuid] = start, self.context.next_place
+        self.row_positions[uuid] = start, self.context.next_position
 
-    def _attachment(self, row: Row, attachment: Row) -> list[Part]:
+    def _attachment(self, row: JsonObject, attachment: JsonObject) -> list[NewEntry]:
         kind = as_text(attachment.get("type"))
         if kind == "deferred_tools_record" and "rendered" not in row:
-            return self.tool_parts(as_rows(attachment.get("entries")))
+            return self.tool_entries(as_objects(attachment.get("entries")))
         if kind == "prompt_snapshot" and not self.shape:
             system = list(map(as_text, attachment.get("systemPrompt") or ()))
             offered = [
-                as_row(tool.get("schema")) or tool for tool in as_rows(attachment.get("tools"))
+                as_object(tool.get("schema")) or tool
+                for tool in as_objects(attachment.get("tools"))
             ]
             self._add_shape({}, system, offered)
-        return attachment_parts(self, row, attachment)
+        return attachment_entries(self, row, attachment)
 
-    def _user(self, row: Row, content: object) -> None:
+    def _user(self, row: JsonObject, content: object) -> None:
         self.open_reply, self.has_messages = None, True
-        results = [block for block in as_rows(content) if block.get("type") == "tool_result"]
+        results = [block for block in as_objects(content) if block.get("type") == "tool_result"]
         is_summary = row.get("isCompactSummary") is True
         if row.get("parentUuid") or not (is_summary or results):
             self._follow(row, may_branch=not results)
@@ -269,10 +272,10 @@ class ClaudeReader(ChainBuilder):
             self.add_result(call_id, text_blocks(given), failed, images_in(given), call_id)
         texts, images = text_blocks(content), images_in(content)
         if is_summary:
-            self._summary(self.part("summary", texts))
+            self._summary(self.text_entries("summary", texts))
         elif results:
             if texts or images:
-                self.context.append(self.part("injected", texts) + images)
+                self.context.append(self.text_entries("injected", texts) + images)
         else:
             self.context.begin_step()
             is_meta = row.get("isMeta") is True or all(t.startswith(_INJECTED) for t in texts)
@@ -282,9 +285,9 @@ class ClaudeReader(ChainBuilder):
                 self.add_prompt()
             skill = loaded_skill(texts) if is_meta else ""
             label = "skill" if skill else "injected" if is_meta else "prompt"
-            self.context.append(self.part(label, texts, name=skill) + images)
+            self.context.append(self.text_entries(label, texts, name=skill) + images)
 
-    def _assistant(self, row: Row, message: Row) -> None:
+    def _assistant(self, row: JsonObject, message: JsonObject) -> None:
         model = as_text(message.get("model"))
         # Claude Code writes its own error notices as replies, and no request stands behind them.
         if model == "<synthetic>":
@@ -293,7 +296,7 @@ class ClaudeReader(ChainBuilder):
         self.model, self.has_messages = model or self.model, True
         if "attributionAgent" in row and self.facts.get("subagent_kind") == "":
             self.facts["subagent_kind"] = as_text(row["attributionAgent"])
-        usage = as_row(message.get("usage"))
+        usage = as_object(message.get("usage"))
         if "supersedesUuids" in row:
             self._retract(row["supersedesUuids"])
         given = given_id(row)
@@ -303,17 +306,17 @@ class ClaudeReader(ChainBuilder):
         self._add_reply(message.get("content"))
 
     def _add_reply(self, content: object) -> None:
-        parts, said = [], text_blocks(content)
-        for block in as_rows(content):
+        entries, said = [], text_blocks(content)
+        for block in as_objects(content):
             if block.get("type") == "thinking":
-                parts += self.part("reasoning", [as_text(block.get("thinking"))])
+                entries += self.text_entries("reasoning", [as_text(block.get("thinking"))])
             elif block.get("type") == "tool_use":
                 call_id = as_text(block.get("id"))
                 said += self.add_call(call_id, block.get("name"), block.get("input"))
-        self.reasoning_tokens += weight(parts)
-        self.context.append(parts + self.part("reply", said))
+        self.reasoning_tokens += total_tokens(entries)
+        self.context.append(entries + self.text_entries("reply", said))
 
-    def _count(self, row: Row, given: str, usage: Row) -> None:
+    def _count(self, row: JsonObject, given: str, usage: JsonObject) -> None:
         runs = samplings(usage) if usage else []
         size = sum(run.usage.input for run in runs if run.kind is None)
         request = self._request_of(row, given, size, len(runs) > 1)
@@ -323,7 +326,7 @@ class ClaudeReader(ChainBuilder):
             else:
                 self.add_side_request(kind, counts, named, key=(request, number))
 
-    def _request_of(self, row: Row, given: str, size: int, has_runs: bool) -> int:
+    def _request_of(self, row: JsonObject, given: str, size: int, has_runs: bool) -> int:
         """One reply is several rows, and results may come between them."""
         request, reused_id = self.replies.get(given, (None, ""))
         if request is not None:
@@ -338,7 +341,7 @@ class ClaudeReader(ChainBuilder):
             self.replies[given] = len(self.requests) - 1, reply_id(row, is_reused=True)
         return len(self.requests) - 1
 
-    def _prepare_context(self, row: Row, size: int) -> None:
+    def _prepare_context(self, row: JsonObject, size: int) -> None:
         """For a new request, whose prompt has this size."""
         # Thinking may leave the context unannounced, and its estimate runs low.
         has_shrunk = 0 < size < self.least_size - 2 * self.reasoning_tokens - _UNEXPLAINED_TOKENS
@@ -346,10 +349,12 @@ class ClaudeReader(ChainBuilder):
         self._follow(row, may_branch=0 < size < self.least_size)
         if has_shrunk and self.least_size:
             self.note_gap(DROPPED_UNLOGGED)
-        edits = as_rows(as_row(row["message"].get("context_management")).get("applied_edits"))
+        edits = as_objects(as_object(row["message"].get("context_management")).get("applied_edits"))
         if any(edit.get("cleared_tool_uses") for edit in edits):
             self.note_gap(DROPPED_UNLOGGED)
         self.least_size = size
-        for label, parts in zip(("system", "tools"), self.shapes.get(self.shape, ()), strict=False):
-            self.context.set_standing(label, parts)
+        for label, entries in zip(
+            ("system", "tools"), self.shapes.get(self.shape, ()), strict=False
+        ):
+            self.context.set_standing(label, entries)
         self.context.begin_step()

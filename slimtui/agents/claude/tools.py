@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import Meaning, absolute
-from slimtui.stores.logs.values import Row, as_rows, as_text
+from slimtui.stores.logs.values import JsonObject, as_objects, as_text
 
 
 def interpret(
-    tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+    tool: str, arguments: JsonObject, folder: str, blocks: Sequence[str], failed: bool
 ) -> Meaning:
     name = tool.lower()
     given = as_text(arguments.get("file_path"))
@@ -21,7 +21,7 @@ def interpret(
         path = absolute(given, folder)
         changes = [
             FileChange(path, as_text(edit.get("old_string")), as_text(edit.get("new_string")))
-            for edit in as_rows(arguments.get("edits")) or [arguments]
+            for edit in as_objects(arguments.get("edits")) or [arguments]
         ]
         return Meaning("edit", changes=changes)
     if name == "grep" and arguments.get("-n") is False:

@@ -3,23 +3,23 @@
 from slimtui.agents.claude.reader import ClaudeReader
 from slimtui.agents.claude.rows import USAGE_ROW
 from slimtui.stores.logs.usage_only import UsageOnly
-from slimtui.stores.logs.values import Row, as_rows, as_text
+from slimtui.stores.logs.values import JsonObject, as_objects, as_text
 
 
 class ClaudeUsageReader(UsageOnly, ClaudeReader):
     row_type = USAGE_ROW
 
-    def _follow(self, row: Row, may_branch: bool) -> None:
+    def _follow(self, row: JsonObject, may_branch: bool) -> None:
         pass
 
-    def _note_row(self, uuid: str, row: Row) -> None:
+    def _note_row(self, uuid: str, row: JsonObject) -> None:
         self.row_steps[uuid] = 0
 
-    def _prepare_context(self, row: Row, size: int) -> None:
+    def _prepare_context(self, row: JsonObject, size: int) -> None:
         pass
 
-    def _user(self, row: Row, content: object) -> None:
-        results = [block for block in as_rows(content) if block.get("type") == "tool_result"]
+    def _user(self, row: JsonObject, content: object) -> None:
+        results = [block for block in as_objects(content) if block.get("type") == "tool_result"]
         if not results:
             super()._user(row, content)
         self.open_reply, self.has_messages = None, True
@@ -27,6 +27,6 @@ class ClaudeUsageReader(UsageOnly, ClaudeReader):
             self.add_result(as_text(block.get("tool_use_id")), [], False, [], None)
 
     def _add_reply(self, content: object) -> None:
-        for block in as_rows(content):
+        for block in as_objects(content):
             if block.get("type") == "tool_use":
                 self.add_call(as_text(block.get("id")), "", "")

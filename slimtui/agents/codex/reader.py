@@ -14,9 +14,16 @@ from slimtui.stores.logs.builder import (
     images_in,
 )
 from slimtui.stores.logs.calls import Meaning, absolute, signature
-from slimtui.stores.logs.context import Part, weight
+from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time
-from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.logs.values import (
+    JsonObject,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    text_blocks,
+)
 from slimtui.stores.texts import TextWriter
 
 _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
@@ -45,19 +52,19 @@ class CodexReader(RequestBuilder):
         self.base_instructions = ""
         self.first_own_row = 0
         self.last_item_time: float | None = None
-        self.actions: list[Row] = []
+        self.actions: list[JsonObject] = []
         """What running scripts have done."""
         self.turn_steps: list[int] = []
         """The step before each turn that has not been rolled back."""
-        self.instruction_places: list[int] = []
+        self.instruction_positions: list[int] = []
 
     @staticmethod
-    def recognises(row: Row) -> bool:
+    def recognises(row: JsonObject) -> bool:
         kind = row.get("type")
         is_bare = kind in CALLS + _OUTPUTS or "record_type" in row or _is_bare_header(row)
         return is_bare or (kind in _ENVELOPES and "payload" in row)
 
-    def read(self, row: Row) -> bool:
+    def read(self, row: JsonObject) -> bool:
         kind = row.get("type")
         if "payload" not in row and kind not in _ENVELOPES:
             if not _is_bare_header(row):
@@ -70,7 +77,7 @@ class CodexReader(RequestBuilder):
             self.awaits_usage = False
         return known
 
-    def _payload(self, kind: object, row: Row, payload: Row) -> bool:
+    def _payload(self, kind: object, row: JsonObject, payload: JsonObject) -> bool:
         if kind == "event_msg":
             self._event(row, payload)
             return True
@@ -94,14 +101,14 @@ class CodexReader(RequestBuilder):
                 return kind in _BOOKKEEPING
         return True
 
-    def _header(self, header: Row) -> None:
+    def _header(self, header: JsonObject) -> None:
         own_id = as_text(header.get("id"))
         if self.has_header:
             # A fork may copy its parent's header with the other rows.
             if own_id and own_id != self.facts["id"] and not self.facts.get("parent_id"):
                 self.facts["parent_id"] = own_id
             return
-        base = as_row(header.get("history_base"))
+        base = as_object(header.get("history_base"))
         base_id = as_text(base.get("thread_id") or header.get("forked_from_id"))
         end = as_count(
             base.get("end_ordinal_exclusive", header.get("forked_from_ordinal_exclusive"))
@@ -115,8 +122,8 @@ class CodexReader(RequestBuilder):
         self.has_header = True
         self.first_own_row = as_count(header.get("subagent_history_start_ordinal")) or 0
         self.folder = as_text(header.get("cwd"))
-        subagent = as_row(header.get("source")).get("subagent")
-        spawn = as_row(as_row(subagent).get("thread_spawn"))
+        subagent = as_object(header.get("source")).get("subagent")
+        spawn = as_object(as_object(subagent).get("thread_spawn"))
         parent = header.get("parent_thread_id") or spawn.get("parent_thread_id")
         self.facts.update(
             id=own_id or self.facts["id"],
@@ -127,7 +134,7 @@ class CodexReader(RequestBuilder):
         )
         if system := text_blocks(header.get("base_instructions")):
             self.base_instructions = signature("", "".join(system))
-            self.context.set_standing("system", self.recurring_part("system", system))
+            self.context.set_standing("system", self.recurring_entries("system", system))
         if tools := header.get("dynamic_tools"):
             self.context.set_standing("tools", self._tools(tools))
 
@@ -137,11 +144,11 @@ class CodexReader(RequestBuilder):
         self.inherit(self._rows_before(find_rollout(thread_id, self.path), end))
         self.time, self.in_reply, self.awaits_usage = own_time, False, False
 
-    def _rows_before(self, path: str | None, end: int) -> Iterator[Row | None]:
+    def _rows_before(self, path: str | None, end: int) -> Iterator[JsonObject | None]:
         """With the header in any case, since that may refer further back."""
         ordinal = -1
         for number, row in enumerate(self.rows_of(path)):
-            given = as_count(as_row(row).get("ordinal"))
+            given = as_count(as_object(row).get("ordinal"))
             ordinal = ordinal + 1 if given is None else given
             if number and ordinal >= end:
                 return
@@ -149,8 +156,8 @@ class CodexReader(RequestBuilder):
         if ordinal + 1 < end:
             self.miss_parent()
 
-    def _event(self, row: Row, event: Row) -> None:
-        kind, info = event.get("type"), as_row(event.get("info")) or event
+    def _event(self, row: JsonObject, event: JsonObject) -> None:
+        kind, info = event.get("type"), as_object(event.get("info")) or event
         if window := as_count(info.get("model_context_window")):
             self.facts["context_window"] = window
         if kind == "task_started":
@@ -158,15 +165,15 @@ class CodexReader(RequestBuilder):
         elif kind == "token_count":
             self._token_count(row, info)
         elif kind == "thread_settings_applied":
-            self._note_tier(as_row(event.get("thread_settings")))
+            self._note_tier(as_object(event.get("thread_settings")))
         elif kind == "thread_name_updated":
             self.set_title(as_text(event.get("thread_name")))
         elif kind == "thread_rolled_back":
             self._roll_back(as_count(event["num_turns"]) or 0)
         elif kind != "item_started":
-            self._note_action(as_row(event.get("item")) or event)
+            self._note_action(as_object(event.get("item")) or event)
 
-    def _note_action(self, item: Row) -> None:
+    def _note_action(self, item: JsonObject) -> None:
         if item.get("type") in _ACTIONS:
             is_direct = (item.get("call_id") or item.get("id")) in self.open_calls
             if self._open_scripts() and not is_direct:
@@ -179,65 +186,71 @@ class CodexReader(RequestBuilder):
             self.context.begin_step()
         self.in_reply = self.awaits_usage = False
 
-    def _compact(self, event: Row) -> None:
+    def _compact(self, event: JsonObject) -> None:
         summary = as_text(event.get("message"))
         usage = self._take_compaction_request(as_text(event.get("compaction_response_id")), summary)
         timing = self._timing()
-        history = as_rows(event.get("replacement_history"))
+        history = as_objects(event.get("replacement_history"))
         names = [as_text(item.get("call_id")) for item in history if item.get("type") in _OUTPUTS]
         kept = (
-            [self.context.place_of(name) for name in names] if history else self.instruction_places
+            [self.context.position_of(name) for name in names]
+            if history
+            else self.instruction_positions
         )
-        removed = self.context.restart(set(self.context.places).intersection(kept))
-        parts = [part for item in history for part in self._kept_item(item, summary)]
-        parts = parts if history else self.part("summary", [summary])
-        if self.context.places and history:
-            self.context.insert_before(self.context.places[0], parts)
+        removed = self.context.restart(set(self.context.positions).intersection(kept))
+        entries = [entry for item in history for entry in self._kept_item(item, summary)]
+        entries = entries if history else self.text_entries("summary", [summary])
+        if self.context.positions and history:
+            self.context.insert_before(self.context.positions[0], entries)
         else:
-            self.context.append(parts)
-        added = weight(part for part in parts if part.label == "summary")
-        restated = weight(parts) - added
+            self.context.append(entries)
+        added = total_tokens(entry for entry in entries if entry.label == "summary")
+        restated = total_tokens(entries) - added
         is_encrypted = bool(history) and not added
         removed = max(0, removed - restated)
         self.add_compaction("summary", removed, added, usage, is_encrypted=is_encrypted, **timing)
         self.in_reply = self.awaits_usage = False
 
-    def _timing(self) -> Row:
+    def _timing(self) -> JsonObject:
         """Of a compaction that has just ended. It began when the last item had been logged."""
         start, last = self.last_item_time, self.requests[-1].usage if self.requests else None
         size = last and last.input
         seconds = self.time - start if self.time and start else None
         return {"seconds": seconds, "reported_tokens": size or None}
 
-    def _labelled(self, label: str, content: object) -> list[Part]:
+    def _labelled(self, label: str, content: object) -> list[NewEntry]:
         """Instructions and skills go by their own names."""
         texts = text_blocks(content)
         if label == "injected" and texts and (skill := _SKILL.match(texts[0])):
             return self.message("skill", content, skill[1])
         if label != "instructions":
             return self.message(label, content)
-        return [part for text in texts for part in self._instructions(text)]
+        return [entry for text in texts for entry in self._instructions(text)]
 
-    def _instructions(self, text: str) -> list[Part]:
+    def _instructions(self, text: str) -> list[NewEntry]:
         tag = _TAG.match(text)
         if tag and tag[1] == "skills_instructions":
             return self.sections("skill_description", text, _DESCRIPTION, SKILL_LIST)
         if file := _AGENTS_FILE.match(text):
-            return self.part("instructions", [text], name=absolute("AGENTS.md", file[1] or ""))
-        return self.part("instructions", [text], name=tag[1].replace("_", " ") if tag else "")
+            return self.text_entries(
+                "instructions", [text], name=absolute("AGENTS.md", file[1] or "")
+            )
+        return self.text_entries(
+            "instructions", [text], name=tag[1].replace("_", " ") if tag else ""
+        )
 
-    def _kept_item(self, item: Row, summary: str) -> list[Part]:
+    def _kept_item(self, item: JsonObject, summary: str) -> list[NewEntry]:
         if item.get("type") == "additional_tools":
             return self._tools(item.get("tools"))
         if item.get("type") in CALLS:
             given = item.get("arguments") or item.get("input")
-            return self.part("reply", [as_text(item.get("name")), as_text(given)])
+            return self.text_entries("reply", [as_text(item.get("name")), as_text(given)])
         content = item.get("content")
         is_summary = "role" not in item or (summary and summary in "".join(text_blocks(content)))
         label = "summary" if is_summary else self._label(item["role"], text_blocks(content))
         return self._labelled(label, content) if label else []
 
-    def _item(self, item: Row) -> bool:
+    def _item(self, item: JsonObject) -> bool:
         kind = item.get("type")
         if kind in _OUTPUTS:
             self._output(as_text(item.get("call_id")), item["output"])
@@ -248,7 +261,7 @@ class CodexReader(RequestBuilder):
             self._message(item.get("role"), item["content"])
         elif kind == "additional_tools":
             self.context.set_standing("tools", [])
-            self.instruction_places.append(self.context.append(self._tools(item.get("tools"))))
+            self.instruction_positions.append(self.context.append(self._tools(item.get("tools"))))
         elif kind == "tool_search_output":
             self.context.append(self._tools(item.get("tools"), deferred=True))
             self.after_output = True
@@ -257,9 +270,9 @@ class CodexReader(RequestBuilder):
             return False
         return True
 
-    def _tools(self, definitions: object, deferred: bool = False) -> list[Part]:
+    def _tools(self, definitions: object, deferred: bool = False) -> list[NewEntry]:
         tools = _without_namespaces(definitions)
-        return self.tool_parts(
+        return self.tool_entries(
             tool
             for tool in tools
             if deferred or not (tool.get("deferLoading") or tool.get("defer_loading"))
@@ -299,29 +312,31 @@ class CodexReader(RequestBuilder):
         # Usage with no items before a message is a fork's copy, and no reply will join it.
         self.in_reply &= self.has_items
         if label:
-            place = self.context.append(self._labelled(label, content))
-            self.instruction_places += [place] * (label == "instructions")
+            position = self.context.append(self._labelled(label, content))
+            self.instruction_positions += [position] * (label == "instructions")
 
-    def _reply(self, item: Row) -> list[Part]:
+    def _reply(self, item: JsonObject) -> list[NewEntry]:
         if item.get("type") == "reasoning":
             texts = text_blocks(item.get("content")) or text_blocks(item.get("summary"))
-            return self.part("reasoning", ["\n\n".join(texts)])
+            return self.text_entries("reasoning", ["\n\n".join(texts)])
         if item.get("type") not in CALLS:
             texts = text_blocks(item.get("content"))
             self.said = None if self.said is None else "".join(texts) or self.said
-            return self.part("reply", texts)
+            return self.text_entries("reply", texts)
         self.said = None
         arguments = item.get("arguments") or item.get("input") or item.get("action")
         name = "local_shell" if item["type"] == "local_shell_call" else item.get("name")
-        return self.part("reply", self.add_call(as_text(item.get("call_id")), name, arguments))
+        return self.text_entries(
+            "reply", self.add_call(as_text(item.get("call_id")), name, arguments)
+        )
 
     def _open_scripts(self) -> list[str]:
         return [calls[-1].source for calls in self.open_calls.values() if _is_script(calls)]
 
     def interpret(
-        self, tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+        self, tool: str, arguments: JsonObject, folder: str, blocks: Sequence[str], failed: bool
     ) -> Meaning:
-        own: list[Row] = []
+        own: list[JsonObject] = []
         if tool in SCRIPT_TOOLS:
             # Nothing names the script that an action belongs to, and several can run at once.
             script, others = as_text(arguments.get("input")), self._open_scripts()
@@ -333,10 +348,10 @@ class CodexReader(RequestBuilder):
         return interpret(tool, arguments, folder, blocks, failed, own)
 
 
-def _role(header: Row, subagent: object) -> str:
+def _role(header: JsonObject, subagent: object) -> str:
     """Codex's own subagents, such as review, are named in place of a record."""
-    named = as_row(subagent)
-    spawned = as_row(named.get("thread_spawn")).get("agent_role")
+    named = as_object(subagent)
+    spawned = as_object(named.get("thread_spawn")).get("agent_role")
     return as_text(header.get("agent_role") or spawned or named.get("other") or subagent)
 
 
@@ -344,18 +359,18 @@ def _is_script(calls: list[OpenCall]) -> bool:
     return calls[-1].tool in SCRIPT_TOOLS
 
 
-def _words_of(action: Row) -> str:
+def _words_of(action: JsonObject) -> str:
     """Something that the script of this action is likely to have in it."""
     if "changes" in action:
-        return next(iter(as_row(action["changes"])), "").replace("\\", "/").rpartition("/")[2]
+        return next(iter(as_object(action["changes"])), "").replace("\\", "/").rpartition("/")[2]
     command = command_of(action)[1].translate(dict.fromkeys(map(ord, "'\"\\\n"), "\0"))
     return max(command.split("\0"), key=len)
 
 
-def _without_namespaces(definitions: object) -> Iterator[Row]:
-    for each in [definitions] if isinstance(definitions, dict) else as_rows(definitions):
-        yield from as_rows(each["tools"]) if "tools" in each else [each]
+def _without_namespaces(definitions: object) -> Iterator[JsonObject]:
+    for each in [definitions] if isinstance(definitions, dict) else as_objects(definitions):
+        yield from as_objects(each["tools"]) if "tools" in each else [each]
 
 
-def _is_bare_header(row: Row) -> bool:
+def _is_bare_header(row: JsonObject) -> bool:
     return "type" not in row and "id" in row and "timestamp" in row and "instructions" in row

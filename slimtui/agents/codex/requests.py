@@ -4,7 +4,7 @@ from slimtui.stores.gaps import NO_PARENT
 from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder
 from slimtui.stores.logs.calls import signature
 from slimtui.stores.logs.rows import as_time
-from slimtui.stores.logs.values import Row, as_count, as_row, as_text, text_blocks
+from slimtui.stores.logs.values import JsonObject, as_count, as_object, as_text, text_blocks
 from slimtui.stores.model import Usage
 from slimtui.stores.texts import TextWriter
 
@@ -32,25 +32,25 @@ class RequestBuilder(SessionBuilder):
         """Stands for the latest reply, with all that led up to it unless it `is_unique`."""
         self.is_unique = False
         self.usage_id = ""
-        self.total: Row = {}
+        self.total: JsonObject = {}
         self.reports_usage = False
         self.has_record = False
         """Whether the latest reply's usage came in a record, which a count then only repeats."""
         self.records_follow_items = False
         self.responses: set[str] = set()
 
-    def _note_tier(self, settings: Row) -> None:
+    def _note_tier(self, settings: JsonObject) -> None:
         if "service_tier" in settings:
             tier = as_text(settings["service_tier"])
             self.tier = _TIERS.get(tier, tier)
 
-    def _token_count(self, row: Row, info: Row) -> None:
-        total = as_row(info.get("total_token_usage"))
+    def _token_count(self, row: JsonObject, info: JsonObject) -> None:
+        total = as_object(info.get("total_token_usage"))
         counts = {key: count for key, value in total.items() if (count := as_count(value))}
         # When the context overflows, Codex reports a total with neither input nor output.
         if counts == self.total or counts.keys() <= {"total_tokens"}:
             return
-        last = as_row(info.get("last_token_usage")) or {
+        last = as_object(info.get("last_token_usage")) or {
             key: counts[key] - self.total.get(key, 0) if key in counts else 0 for key in total
         }
         self.total = counts
@@ -62,7 +62,7 @@ class RequestBuilder(SessionBuilder):
         self.set_time(as_time(row.get("timestamp")))
         self._report(_usage(last, self.tier), total_id)
 
-    def _usage_record(self, record: Row) -> None:
+    def _usage_record(self, record: JsonObject) -> None:
         response, usage = as_text(record.get("response_id")), _usage(record["usage"], self.tier)
         if response and response in self.responses:
             return
@@ -95,7 +95,7 @@ class RequestBuilder(SessionBuilder):
         self.after_output = self.has_items = self.has_record = self.is_unique = False
         self.said = self.usage_id = ""
 
-    def _join_reply(self, item: Row) -> None:
+    def _join_reply(self, item: JsonObject) -> None:
         # Where usage is reported, a reply's parallel calls may alternate with their outputs.
         may_go_on = not self.awaits_usage or (self.reports_usage and item.get("type") in CALLS)
         if not self.in_reply or (self.after_output and not may_go_on):
@@ -131,7 +131,7 @@ class RequestBuilder(SessionBuilder):
         return usage
 
 
-def _content(item: Row) -> str:
+def _content(item: JsonObject) -> str:
     given = item.get("encrypted_content") or item.get("arguments") or item.get("action")
     given = given or text_blocks(item.get("content") or item.get("summary"))
     return f"{item.get('call_id')} {given}"
@@ -141,7 +141,7 @@ def _side_id(request_id: str) -> str:
     return request_id and f"side {request_id}"
 
 
-def _usage(usage: Row, tier: str) -> Usage:
+def _usage(usage: JsonObject, tier: str) -> Usage:
     """What is read from the cache, or written to it, is a part of `input_tokens`."""
     prompt, output = as_count(usage.get("input_tokens")), as_count(usage.get("output_tokens"))
     reasoning = as_count(usage.get("reasoning_output_tokens")) or 0

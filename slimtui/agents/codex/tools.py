@@ -8,7 +8,14 @@ lazy from urllib.parse import unquote
 from slimtui.agents.codex.shell import files_read
 from slimtui.agents.patches import patch_changes, patched_files, reported_changes
 from slimtui.stores.logs.calls import Meaning, absolute
-from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, parse_object
+from slimtui.stores.logs.values import (
+    JsonObject,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    parse_object,
+)
 
 SCRIPT_TOOLS = ("exec", "wait")
 """In code mode the first runs a script, and the second gets more of its output."""
@@ -27,18 +34,18 @@ def unwrap(output: str) -> str:
     wrapper = parse_object(output) if output.startswith('{"output":') else None
     if wrapper is None or "metadata" not in wrapper or not isinstance(wrapper["output"], str):
         return output
-    code = as_row(wrapper["metadata"]).get("exit_code")
+    code = as_object(wrapper["metadata"]).get("exit_code")
     header = f"Exit code: {code}\n" if type(code) is int and as_count(abs(code)) is not None else ""
     return f"{header}Output:\n{wrapper['output']}"
 
 
 def interpret(
     tool: str,
-    arguments: Row,
+    arguments: JsonObject,
     folder: str,
     blocks: Sequence[str],
     failed: bool,
-    events: Sequence[Row] = (),
+    events: Sequence[JsonObject] = (),
 ) -> Meaning:
     """`events` are the commands and patches that a script is logged to have run."""
     tool, opening = tool.lower(), blocks[0][:300] if blocks else ""
@@ -59,7 +66,7 @@ def interpret(
     return _shell(arguments, folder, succeeded, applied) if tool in _SHELL_TOOLS else Meaning(tool)
 
 
-def command_of(arguments: Row) -> tuple[str, str]:
+def command_of(arguments: JsonObject) -> tuple[str, str]:
     """The shell's program, if it is named, and the script."""
     command = arguments.get("command") or arguments.get("cmd") or arguments.get("input")
     words = list(map(as_text, command)) if isinstance(command, list) else [as_text(command)]
@@ -68,7 +75,7 @@ def command_of(arguments: Row) -> tuple[str, str]:
     return as_text(arguments.get("shell")), " ".join(words)
 
 
-def _shell(arguments: Row, folder: str, succeeded: bool, applied: bool) -> Meaning:
+def _shell(arguments: JsonObject, folder: str, succeeded: bool, applied: bool) -> Meaning:
     program, command = command_of(arguments)
     if patch := re.match(r"(?:cd (\S+) && )?apply_?patch\b", command):
         return _patch(command, absolute(patch[1] or "", folder), applied)
@@ -85,9 +92,9 @@ def _patch(patch: str, folder: str, applied: bool) -> Meaning:
     return Meaning("edit", changes=changes, subject=", ".join(patched_files(patch)))
 
 
-def _of_event(event: Row, folder: str) -> Meaning:
+def _of_event(event: JsonObject, folder: str) -> Meaning:
     if "changes" in event:
-        changes = as_row(event["changes"])
+        changes = as_object(event["changes"])
         applied = event.get("status", "completed") == "completed" and event.get("success", True)
         made = list(reported_changes(changes, folder)) if applied else []
         return Meaning("edit", changes=made, subject=", ".join(changes))
@@ -96,7 +103,7 @@ def _of_event(event: Row, folder: str) -> Meaning:
     meaning = _shell(event, folder, succeeded, False)
     if meaning.path or meaning.other_reads or not succeeded:
         return meaning
-    parsed = [each for each in as_rows(event.get("parsed_cmd")) if each.get("type") == "read"]
+    parsed = [each for each in as_objects(event.get("parsed_cmd")) if each.get("type") == "read"]
     named = filter(None, (as_text(each.get("path")) for each in parsed))
     return meaning._replace(other_reads=tuple(absolute(path, folder) for path in named))
 
@@ -112,7 +119,7 @@ def _local_path(location: str) -> str:
 
 def _of_script(script: str, folder: str, succeeded: bool) -> list[Meaning]:
     """Where no events are logged, the commands and patches that stand in the script as literals."""
-    calls: list[Row] = []
+    calls: list[JsonObject] = []
     for match in _LITERAL.finditer(script[:_MAX_SCRIPT_CHARS]):
         key, text = match["key"], match["text"]
         if key == "workdir" and calls:

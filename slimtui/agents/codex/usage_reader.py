@@ -3,10 +3,10 @@
 from msgspec import Raw
 
 from slimtui.agents.codex.reader import CodexReader
-from slimtui.stores.logs.context import Part
+from slimtui.stores.logs.entries import NewEntry
 from slimtui.stores.logs.rows import only_fields
 from slimtui.stores.logs.usage_only import UsageOnly
-from slimtui.stores.logs.values import Row
+from slimtui.stores.logs.values import JsonObject
 
 _PAYLOAD = (
     *("type", "id", "cwd", "source", "parent_thread_id", "agent_role", "history_base"),
@@ -28,11 +28,11 @@ class CodexUsageReader(UsageOnly, CodexReader):
     def _output(self, call_id: str, output: object) -> None:
         self.has_text = self.after_output = True
 
-    def _note_action(self, item: Row) -> None:
+    def _note_action(self, item: JsonObject) -> None:
         pass
 
     def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
         return []
 
-    def _labelled(self, label: str, content: object) -> list[Part]:
+    def _labelled(self, label: str, content: object) -> list[NewEntry]:
         return self.message(label, content)

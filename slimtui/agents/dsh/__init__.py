@@ -10,10 +10,9 @@ from slimtui.engines.host import Host, Prune, Spill
 lazy from slimtui.agents.dsh.configuration import load
 lazy from slimtui.agents.dsh.facts import FACTS
 lazy from slimtui.agents.dsh.live import DshHost
-lazy from slimtui.agents.dsh.reader import DshReader
+lazy from slimtui.agents.dsh.reader import DshReader, DshUsageReader
 lazy from slimtui.agents.dsh.roots import configured_roots
 lazy from slimtui.agents.dsh.tools import interpret
-lazy from slimtui.agents.dsh.usage_reader import DshUsageReader
 lazy from slimtui.agents.facts import Facts
 lazy from slimtui.agents.installing import Configuration
 lazy from slimtui.stores.logs.calls import Interpreter

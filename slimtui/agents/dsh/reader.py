@@ -14,9 +14,17 @@ from slimtui.stores.logs.builder import (
     SessionBuilder,
     images_in,
 )
-from slimtui.stores.logs.context import Part, weight
+from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time, only_fields
-from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.logs.usage_only import UsageOnly
+from slimtui.stores.logs.values import (
+    JsonObject,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    text_blocks,
+)
 from slimtui.stores.model import Usage
 from slimtui.stores.texts import TextWriter
 
@@ -70,11 +78,11 @@ class DshReader(SessionBuilder):
         """The calls that the latest reply made."""
 
     @staticmethod
-    def recognises(row: Row) -> bool:
+    def recognises(row: JsonObject) -> bool:
         # Another agent's header is alike, but for the name of its time.
         return row.get("type") == "session" and "id" in row and "timestamp" not in row
 
-    def read(self, row: Row) -> bool:
+    def read(self, row: JsonObject) -> bool:
         if not self.has_header:
             self._header(row)
             return True
@@ -84,7 +92,7 @@ class DshReader(SessionBuilder):
             self.mark_inherited()
         return known
 
-    def _header(self, row: Row) -> None:
+    def _header(self, row: JsonObject) -> None:
         version = row.get("version", 0)
         if version not in range(NEWEST_FORMAT + 1):
             message = _("it is in format {version}, and slimtui reads formats 0 to {newest}")
@@ -101,8 +109,8 @@ class DshReader(SessionBuilder):
             is_subagent=row.get("origin") == "subagent",
         )
 
-    def _event(self, row: Row, kind: str) -> bool:
-        data = as_row(row.get("data"))
+    def _event(self, row: JsonObject, kind: str) -> bool:
+        data = as_object(row.get("data"))
         # The oldest rows, and a user's messages, have their content directly in `data`.
         message = data.get("message", data)
         self.context.turn = as_count(data.get("turn")) or self.context.turn
@@ -111,16 +119,16 @@ class DshReader(SessionBuilder):
                 self.was_refused = True
             case "assistant/message":
                 self.was_refused = False
-                self._place(row, self._reply(row, data, message))
+                self._add_to_context(row, self._reply(row, data, message))
             case "tool/call":
                 self._call(data)
             case "tool/result":
                 self._result(row, message)
             case "user/message":
-                self._place(row, self._user_message(row, data))
+                self._add_to_context(row, self._user_message(row, data))
             case "system/message" | "developer/message":
                 label = "system" if kind == "system/message" else "injected"
-                self._place(row, self.message(label, message["content"]))
+                self._add_to_context(row, self.message(label, message["content"]))
             case "request/header":
                 self._request_header(data["header"])
             case "request/context":
@@ -146,14 +154,16 @@ class DshReader(SessionBuilder):
                 self._end_compaction("failed", row, 0, 0)
             case _ if "surfaceOp" in row:
                 # A later replacement may name it.
-                self._place(row, self.message("injected", as_row(message).get("content")))
+                self._add_to_context(
+                    row, self.message("injected", as_object(message).get("content"))
+                )
                 return False
             case _:
                 return kind.partition("/")[0] in _KNOWN_FAMILIES
         return True
 
-    def _user_message(self, row: Row, data: Row) -> list[Part]:
-        label, source = _label(row, data), as_row(data.get("source"))
+    def _user_message(self, row: JsonObject, data: JsonObject) -> list[NewEntry]:
+        label, source = _label(row, data), as_object(data.get("source"))
         if source.get("kind") in _SECTIONS:
             label, section, rest = _SECTIONS[source["kind"]]
             return self.sections(label, "\n".join(text_blocks(data["content"])), section, rest)
@@ -164,19 +174,19 @@ class DshReader(SessionBuilder):
             label, data["content"], as_text(source.get("name")) * (label == "skill")
         )
 
-    def _request_header(self, header: Row) -> None:
-        self.model = as_text(as_row(header.get("config")).get("model")) or self.model
-        if system := self.recurring_part("system", text_blocks(header.get("system"))):
+    def _request_header(self, header: JsonObject) -> None:
+        self.model = as_text(as_object(header.get("config")).get("model")) or self.model
+        if system := self.recurring_entries("system", text_blocks(header.get("system"))):
             self.context.set_standing("system", system)
-        self.context.set_standing("tools", self.tool_parts(as_rows(header.get("tools"))))
+        self.context.set_standing("tools", self.tool_entries(as_objects(header.get("tools"))))
 
-    def _reply(self, row: Row, data: Row, message: Row) -> list[Part]:
-        blocks = as_rows(message["content"])
+    def _reply(self, row: JsonObject, data: JsonObject, message: JsonObject) -> list[NewEntry]:
+        blocks = as_objects(message["content"])
         calls = [block for block in blocks if block.get("type") == "tool-call"]
         said = text_blocks([block for block in blocks if block.get("type") != "reasoning"])
         said += [as_text(call.get(key)) for call in calls for key in ("name", "arguments")]
         if not _replaces(row):
-            source = as_row(message.get("source") or message.get("provenance"))
+            source = as_object(message.get("source") or message.get("provenance"))
             self.model = as_text(source.get("model")) or self.model
             self.set_time(as_time(row.get("time")))
             self.add_request(_usage(data))
@@ -185,54 +195,56 @@ class DshReader(SessionBuilder):
             for call in calls:
                 self.add_call(as_text(call.get("id")), call.get("name"), call.get("arguments"))
         thoughts = text_blocks([block for block in blocks if block.get("type") == "reasoning"])
-        parts = [part for thought in thoughts for part in self.part("reasoning", [thought])]
-        return parts + self.part("reply", said)
+        entries = [
+            entry for thought in thoughts for entry in self.text_entries("reasoning", [thought])
+        ]
+        return entries + self.text_entries("reply", said)
 
-    def _call(self, data: Row) -> None:
+    def _call(self, data: JsonObject) -> None:
         call_id = as_text(data["callId"])
         if call_id in self.announced:
             self.announced.remove(call_id)
             self.open_calls.pop(call_id, None)
         self.add_call(call_id, data.get("name"), data.get("arguments"))
 
-    def _result(self, row: Row, message: Row) -> None:
-        wrappers = [b for b in as_rows(message["content"]) if b.get("type") == "tool-result"]
+    def _result(self, row: JsonObject, message: JsonObject) -> None:
+        wrappers = [b for b in as_objects(message["content"]) if b.get("type") == "tool-result"]
         body = wrappers[0] if wrappers else message
         blocks, images = text_blocks(body.get("content")), images_in(body.get("content"))
         if _replaces(row):
             replaced = self._replaced(row)
             whole = self.context.result_at(replaced[0]) if replaced else -1
-            self._place(row, self.part("pruned", blocks, whole) + images)
+            self._add_to_context(row, self.text_entries("pruned", blocks, whole) + images)
             return
         self.set_time(as_time(row.get("time")))
-        source = as_row(message.get("source")) or message
+        source = as_object(message.get("source")) or message
         call_id = as_text(source.get("callId") or body.get("toolCallId"))
         failed = body.get("isError") is True
         self.add_result(call_id, blocks, failed, images, as_count(row.get("seq")))
 
-    def _replaced(self, row: Row) -> list[int]:
+    def _replaced(self, row: JsonObject) -> list[int]:
         span = row["surfaceOp"]
-        first = self.context.place_of(as_count(span.get("startSeq", span.get("start"))))
-        last = self.context.place_of(as_count(span.get("endSeq", span.get("end"))))
+        first = self.context.position_of(as_count(span.get("startSeq", span.get("start"))))
+        last = self.context.position_of(as_count(span.get("endSeq", span.get("end"))))
         return [] if first is None or last is None else self.context.between(first, last)
 
-    def _place(self, row: Row, parts: list[Part]) -> None:
+    def _add_to_context(self, row: JsonObject, entries: list[NewEntry]) -> None:
         seq = as_count(row.get("seq"))
         if not _replaces(row):
-            self.context.append(parts, seq)
+            self.context.append(entries, seq)
             return
         removed = 0
-        if places := self._replaced(row):
-            removed = self.context.replace(places, parts, seq)
+        if positions := self._replaced(row):
+            removed = self.context.replace(positions, entries, seq)
         else:
             self.note_gap(DROPPED_UNLOGGED)
-            self.context.append(parts, seq)
+            self.context.append(entries, seq)
         if row["type"] == "tool/result":
-            self.add_compaction("prune", removed, weight(parts))
+            self.add_compaction("prune", removed, total_tokens(entries))
         elif row["type"] == "user/message" and _label(row, row["data"]) == "summary":
-            self._end_compaction("summary", row, removed, weight(parts))
+            self._end_compaction("summary", row, removed, total_tokens(entries))
 
-    def _end_compaction(self, kind: str, row: Row, removed: int, added: int) -> None:
+    def _end_compaction(self, kind: str, row: JsonObject, removed: int, added: int) -> None:
         self.set_time(as_time(row.get("time")))
         start, usage = self.compaction_start, self.summary_usage
         seconds = self.time - start if self.time and start else None
@@ -246,19 +258,23 @@ class DshReader(SessionBuilder):
         return any(_SPILL.search(block[-_SPILL_NOTICE_CHARS:]) for block in blocks)
 
 
-def _replaces(row: Row) -> bool:
+class DshUsageReader(UsageOnly, DshReader):
+    pass
+
+
+def _replaces(row: JsonObject) -> bool:
     return isinstance(row.get("surfaceOp"), dict)
 
 
-def _label(row: Row, message: Row) -> str:
-    source = as_row(message.get("source"))
+def _label(row: JsonObject, message: JsonObject) -> str:
+    source = as_object(message.get("source"))
     is_summary = source.get("plugin") == "compact" or _replaces(row)
     return _LABELS.get(as_text(source.get("kind")), "summary" if is_summary else "injected")
 
 
-def _usage(data: Row) -> Usage:
+def _usage(data: JsonObject) -> Usage:
     """Some providers leave out a cache figure that is zero."""
-    usage = as_row(data.get("usage"))
+    usage = as_object(data.get("usage"))
     if not usage:
         return NO_USAGE
     hit, miss = as_count(usage.get("cacheReadTokens")), as_count(usage.get("inputTokens"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import Meaning, absolute
-from slimtui.stores.logs.values import Row, as_text
+from slimtui.stores.logs.values import JsonObject, as_text
 
 _EDITOR = "str_replace_editor"
 _READS = ("read", "view")
@@ -18,7 +18,7 @@ _CHANGES = {
 
 
 def interpret(
-    tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+    tool: str, arguments: JsonObject, folder: str, blocks: Sequence[str], failed: bool
 ) -> Meaning:
     command = as_text(arguments.get("command"))
     action, key = (command, "path") if tool == _EDITOR else (tool, "file_path")

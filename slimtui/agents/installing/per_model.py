@@ -7,13 +7,13 @@ from pathlib import Path
 from slimtui.agents.installing import check_range
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.logs.values import Row, parse_object
+from slimtui.stores.logs.values import JsonObject, parse_object
 lazy from slimtui.agents.installing.draft import Draft
 
 _LEAST, _MOST = 50_000, 2_000_000
 
 
-def saved_list(path: Path) -> Row:
+def saved_list(path: Path) -> JsonObject:
     """An agent's list of models. One that is missing or torn tells nothing."""
     with suppress(OSError, ValueError):
         return parse_object(path.read_text("utf-8")) or {}

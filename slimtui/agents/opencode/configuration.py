@@ -17,7 +17,7 @@ from slimtui.agents.opencode.database import OpenCodeDatabase
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.databases import reading_database
-from slimtui.stores.logs.values import Row, as_count, as_row, as_text
+from slimtui.stores.logs.values import JsonObject, as_count, as_object, as_text
 lazy from slimtui.agents.installing.draft import Draft
 
 _SHIM = Path(__file__).with_name("shim") / "slimtui.js"
@@ -55,8 +55,8 @@ class OpenCodeConfiguration(Configuration):
     def controls(self) -> Mapping[str, Control]:
         return {"compactAt": Control(self._compact_at, self._set_compact_at)}
 
-    def _section(self, files: SeenFiles, *keys: str) -> Row:
-        first, second = (as_row(file.get(files, *keys)) for file in self._files)
+    def _section(self, files: SeenFiles, *keys: str) -> JsonObject:
+        first, second = (as_object(file.get(files, *keys)) for file in self._files)
         return first | second
 
     def _declared(self) -> set[str]:
@@ -68,7 +68,7 @@ class OpenCodeConfiguration(Configuration):
             for name in self._section(self.seen, section, provider, "models")
         }
 
-    def _own_limit(self, files: SeenFiles, model: str) -> Row:
+    def _own_limit(self, files: SeenFiles, model: str) -> JsonObject:
         old, new = (self._section(files, *_limit_keys(each, model)) for each in _SECTIONS)
         return old | new
 
@@ -111,7 +111,7 @@ class OpenCodeConfiguration(Configuration):
                 # Its list of models is not in a file, but a window holds any prompt that was sent.
                 least = _threshold({"context": largest.get(model)} | limit, compaction, version)
                 thresholds[model] = least if least > tokens else None
-        keep = as_row(compaction.get("keep"))
+        keep = as_object(compaction.get("keep"))
         kept = keep.get("tokens") or compaction.get("preserve_recent_tokens")
         models = models_to_change(draft, tokens, thresholds, as_count(kept) or 0, self._file.path)
         if not version and len(models) == len(limits) and "reserved" not in compaction:
@@ -132,15 +132,17 @@ class OpenCodeConfiguration(Configuration):
                 return database.largest_prompts(connection)
         return {}, 0
 
-    def _limits(self, files: SeenFiles, used: Iterable[str]) -> dict[str, Row]:
+    def _limits(self, files: SeenFiles, used: Iterable[str]) -> dict[str, JsonObject]:
         """Of each of the user's models: version 1's list, overridden by the settings."""
         cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
         listed, limits = saved_list(cache / "opencode" / "models.json"), {}
         usual = as_text(self._section(files).get("model"))
         for model in sorted({*used, *self._declared(), usual} - {""}):
             provider, _slash, name = model.partition("/")
-            described = as_row(as_row(as_row(listed.get(provider)).get("models")).get(name))
-            limit = as_row(described.get("limit")) | self._own_limit(files, model)
+            described = as_object(
+                as_object(as_object(listed.get(provider)).get("models")).get(name)
+            )
+            limit = as_object(described.get("limit")) | self._own_limit(files, model)
             limits[model] = {key: limit[key] for key in _SIZES if as_count(limit.get(key))}
         return limits
 
@@ -150,7 +152,7 @@ def _limit_keys(section: str, model: str) -> tuple[str, ...]:
     return section, provider, "models", name, "limit"
 
 
-def _threshold(limit: Row, compaction: Row, version: int) -> int:
+def _threshold(limit: JsonObject, compaction: JsonObject, version: int) -> int:
     """OpenCode compacts when a reserve is all that is left of a model's limit."""
     context, most, output = (as_count(limit.get(key)) or 0 for key in _SIZES)
     if version != 2:
@@ -164,7 +166,7 @@ def _threshold(limit: Row, compaction: Row, version: int) -> int:
     return size - (own if own is not None and own < size else max(size * 15 // 100, 16_000))
 
 
-def _input_for(tokens: int, limit: Row, compaction: Row, version: int) -> int:
+def _input_for(tokens: int, limit: JsonObject, compaction: JsonObject, version: int) -> int:
     def threshold(most: int) -> int:
         return _threshold(limit | {"input": most}, compaction, version)
 

@@ -7,10 +7,17 @@ from itertools import dropwhile
 from slimtui.agents.opencode import tools
 from slimtui.agents.opencode.database import CLEARED, COUNTS, counts_of, model_of
 from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images_in
-from slimtui.stores.logs.context import weight
+from slimtui.stores.logs.entries import total_tokens
 from slimtui.stores.logs.rows import as_time, to_json
 from slimtui.stores.logs.usage_only import UsageOnly
-from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.logs.values import (
+    JsonObject,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    text_blocks,
+)
 from slimtui.stores.model import NEVER, Usage
 from slimtui.stores.texts import TextWriter
 
@@ -25,18 +32,18 @@ class OpenCodeReader(SessionBuilder):
 
     def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
         super().__init__(texts, path, rows_of)
-        self.first_places: dict[str, int] = {}
+        self.first_positions: dict[str, int] = {}
         """By a message's id, where the context went on from there."""
-        self.messages: list[Row] = []
+        self.messages: list[JsonObject] = []
         """For a compaction to quote. They go at the end, as the reader's state is cached."""
         self.prunings: list[tuple[float, int]] = []
-        """When each result that is now cleared was cleared, and its place. A heap."""
+        """When each result that is now cleared was cleared, and its position. A heap."""
         self.created = 0
         self.has_copies = False
         self.own_counts = dict.fromkeys(COUNTS, 0)
         self.own_cost = 0.0
 
-    def read(self, row: Row) -> bool:
+    def read(self, row: JsonObject) -> bool:
         kind = row["type"]
         if kind == "session":
             self._header(row)
@@ -47,7 +54,7 @@ class OpenCodeReader(SessionBuilder):
             return True
         self.set_time(as_time(row["time_created"]))
         self.has_copies |= row["time_created"] < self.created
-        self.first_places[row["id"]] = self.context.next_place
+        self.first_positions[row["id"]] = self.context.next_position
         self.messages.append(row)
         self._prune()
         match kind:
@@ -63,16 +70,18 @@ class OpenCodeReader(SessionBuilder):
             case "synthetic" | "system" | "skill":
                 self.context.append(self.message("injected", row.get("text")))
             case "shell":
-                if as_row(row.get("metadata")).get("background") is not True:
-                    said = row.get("command"), as_row(row.get("output")).get("output")
-                    self.context.append(self.part("injected", list(map(as_text, said))))
+                if as_object(row.get("metadata")).get("background") is not True:
+                    said = row.get("command"), as_object(row.get("output")).get("output")
+                    self.context.append(self.text_entries("injected", list(map(as_text, said))))
             case "location-switched":
-                self.folder = as_text(as_row(row.get("location")).get("directory")) or self.folder
+                self.folder = (
+                    as_text(as_object(row.get("location")).get("directory")) or self.folder
+                )
             case _:
                 return kind in _NOT_SENT
         return True
 
-    def _header(self, row: Row) -> None:
+    def _header(self, row: JsonObject) -> None:
         self.folder, self.created = as_text(row.get("directory")), row["time_created"]
         self.set_time(as_time(self.created))
         self.set_title(as_text(row.get("title")))
@@ -85,20 +94,20 @@ class OpenCodeReader(SessionBuilder):
             subagent_kind=as_text(row.get("agent")) if is_subagent else "",
         )
 
-    def _billed(self, row: Row) -> tuple[Usage, str]:
+    def _billed(self, row: JsonObject) -> tuple[Usage, str]:
         """A message's usage, and an id that its copy in a fork has too."""
         counts, cost = counts_of(row), _cost(row)
         if row["time_created"] >= self.created:
             self.own_counts = {key: self.own_counts[key] + counts[key] for key in COUNTS}
             self.own_cost += cost
         self.model = model_of(row) or self.model
-        ended = as_row(row.get("time")).get("completed")
+        ended = as_object(row.get("time")).get("completed")
         usage = _usage(counts, cost) if row.get("tokens") else NO_USAGE
         return usage, f"{row['time_created']} {usage.input} {usage.output} {ended}"
 
-    def _reply(self, row: Row) -> None:
+    def _reply(self, row: JsonObject) -> None:
         usage, request_id = self._billed(row)
-        parts = as_rows(row.get("content"))
+        parts = as_objects(row.get("content"))
         calls = [part for part in parts if part.get("type") == "tool"]
         if usage.input or usage.output or calls:
             self.add_request(usage, request_id)
@@ -106,37 +115,39 @@ class OpenCodeReader(SessionBuilder):
         for call in calls:
             said += self.add_call(as_text(call["id"]), call["name"], call["state"].get("input"))
         thoughts = text_blocks([part for part in parts if part.get("type") == "reasoning"])
-        reasoning = [part for thought in thoughts for part in self.part("reasoning", [thought])]
-        self.context.append(reasoning + self.part("reply", said))
+        reasoning = [e for thought in thoughts for e in self.text_entries("reasoning", [thought])]
+        self.context.append(reasoning + self.text_entries("reply", said))
         ended = [call for call in calls if call["state"].get("status") in ("completed", "error")]
         # A plugin is not shown the results of a call's parallel siblings.
         self.context.arrive_together([self._result(call) for call in ended])
 
-    def _result(self, call: Row) -> int:
-        state, times = call["state"], as_row(call.get("time"))
+    def _result(self, call: JsonObject) -> int:
+        state, times = call["state"], as_object(call.get("time"))
         content = state.get("content")
         if state.get("error"):
             content = to_json({"error": state["error"], "content": content or []})
         self.set_time(as_time(times.get("completed")))
         failed, images = state["status"] == "error", images_in(content)
-        place = self.add_result(as_text(call["id"]), text_blocks(content), failed, images, None)
+        position = self.add_result(as_text(call["id"]), text_blocks(content), failed, images, None)
         if pruned := as_time(times.get("pruned")):
-            heappush(self.prunings, (pruned, place))
-        return place
+            heappush(self.prunings, (pruned, position))
+        return position
 
     def _prune(self) -> None:
         while self.prunings and self.prunings[0][0] <= (self.time or 0):
-            _time, place = heappop(self.prunings)
-            if self.context.between(place, place):
-                parts = self.part("pruned", [CLEARED], self.context.result_at(place))
-                self.add_compaction("prune", self.context.replace([place], parts), weight(parts))
+            _time, position = heappop(self.prunings)
+            if self.context.between(position, position):
+                left = self.text_entries("pruned", [CLEARED], self.context.result_at(position))
+                self.add_compaction(
+                    "prune", self.context.replace([position], left), total_tokens(left)
+                )
 
-    def _compact(self, row: Row) -> None:
+    def _compact(self, row: JsonObject) -> None:
         """Version 1 keeps the latest messages. Version 2 only quotes them, with results cut."""
         usage, request_id = self._billed(row)
         if usage.input:
             self.add_side_request("compaction", usage, side_id=request_id)
-        times = as_row(row.get("time"))
+        times = as_object(row.get("time"))
         start, end = as_time(times.get("created")), as_time(times.get("completed"))
         details = {
             "trigger": as_text(row.get("reason")),
@@ -144,26 +155,28 @@ class OpenCodeReader(SessionBuilder):
             "is_encrypted": bool(row.get("native")) and not row.get("summary"),
         }
         if row.get("status") == "completed":
-            first_kept = self.first_places.get(as_text(row.get("tail_start_id")), NEVER)
-            summary = self.part("summary", [*text_blocks(row.get("summary")), *self._quoted(row)])
+            first_kept = self.first_positions.get(as_text(row.get("tail_start_id")), NEVER)
+            summary = self.text_entries(
+                "summary", [*text_blocks(row.get("summary")), *self._quoted(row)]
+            )
             removed = self.context.summarise(first_kept, summary)
-            self.add_compaction("summary", removed, weight(summary), usage, **details)
+            self.add_compaction("summary", removed, total_tokens(summary), usage, **details)
         elif row.get("status") == "failed":
             self.add_compaction("failed", 0, 0, usage, **details)
 
-    def _quoted(self, compaction: Row) -> Iterator[str]:
-        metadata = as_row(compaction.get("metadata"))
+    def _quoted(self, compaction: JsonObject) -> Iterator[str]:
+        metadata = as_object(compaction.get("metadata"))
         yield from text_blocks(metadata.get("recent"))
         for row in dropwhile(lambda row: row["id"] != metadata.get("keepID"), self.messages):
             yield from text_blocks(row.get("text"))
-            for part in as_rows(row.get("content")):
-                if state := as_row(part.get("state")):
+            for part in as_objects(row.get("content")):
+                if state := as_object(part.get("state")):
                     yield f"{part.get('name')}({to_json(state.get('input'))})"
                     yield "\n".join(text_blocks(state.get("content")))[:_QUOTED_CHARACTERS]
                 elif part.get("type") == "text":
                     yield as_text(part.get("text"))
 
-    def _unlisted_usage(self, session: Row) -> None:
+    def _unlisted_usage(self, session: JsonObject) -> None:
         """A session's own totals also have its title, and the requests that were reverted."""
         # Those of a fork that version 1 made have the copies too.
         if self.has_copies and not session.get("fork_session_id"):
@@ -176,11 +189,11 @@ class OpenCodeReader(SessionBuilder):
 
 
 class OpenCodeUsageReader(UsageOnly, OpenCodeReader):
-    def _result(self, call: Row) -> int:
+    def _result(self, call: JsonObject) -> int:
         return 0
 
 
-def _cost(row: Row) -> float:
+def _cost(row: JsonObject) -> float:
     cost = row.get("cost")
     return float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e9 else 0.0
 

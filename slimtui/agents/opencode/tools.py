@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from slimtui.agents.patches import patch_changes, patched_files
 from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import Meaning, absolute
-from slimtui.stores.logs.values import Row, as_text
+from slimtui.stores.logs.values import JsonObject, as_text
 
 _CHANGES = {"edit": ("oldString", "newString"), "write": ("", "content")}
 """The arguments that hold the old and the new text."""
 
 
 def interpret(
-    tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+    tool: str, arguments: JsonObject, folder: str, blocks: Sequence[str], failed: bool
 ) -> Meaning:
     given = as_text(arguments.get("filePath") or arguments.get("path"))
     if given and tool == "read":

@@ -11,10 +11,17 @@ from slimtui.stores.logs.builder import (
     SessionBuilder,
     images_in,
 )
-from slimtui.stores.logs.context import Part, weight
+from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.usage_only import UsageOnly
-from slimtui.stores.logs.values import Row, as_count, as_row, as_rows, as_text, text_blocks
+from slimtui.stores.logs.values import (
+    JsonObject,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    text_blocks,
+)
 from slimtui.stores.model import NEVER, Usage
 from slimtui.stores.texts import TextWriter
 
@@ -36,18 +43,18 @@ class PiReader(SessionBuilder):
         super().__init__(texts, path, rows_of)
         self.row_count = 0
         self.row_steps: dict[str, int] = {}
-        self.first_places: dict[str | int, int] = {}
+        self.first_positions: dict[str | int, int] = {}
         """By a row's id, or its number in version 1, where the context went on from there."""
         self.prompt_sections: dict[str, str] = {}
-        self.definitions: dict[str, Row] = {}
+        self.definitions: dict[str, JsonObject] = {}
 
     @staticmethod
-    def recognises(row: Row) -> bool:
+    def recognises(row: JsonObject) -> bool:
         return row.get("type") == "session" and "timestamp" in row and "cwd" in row
 
-    def read(self, row: Row) -> bool:
+    def read(self, row: JsonObject) -> bool:
         row_id = as_text(row.get("id"))
-        self.first_places[row_id or self.row_count] = self.context.next_place
+        self.first_positions[row_id or self.row_count] = self.context.next_position
         self.row_count += 1
         self.set_time(as_time(row.get("timestamp")))
         if row["type"] == "session":
@@ -59,7 +66,7 @@ class PiReader(SessionBuilder):
         finally:
             self.row_steps[row_id] = self.context.step
 
-    def _header(self, row: Row) -> None:
+    def _header(self, row: JsonObject) -> None:
         self.folder = as_text(row.get("cwd"))
         parent = _PARENT_ID.search(as_text(row.get("parentSession") or row.get("branchedFrom")))
         self.facts.update(
@@ -68,7 +75,7 @@ class PiReader(SessionBuilder):
             parent_id=parent and parent[1],
         )
 
-    def _follow(self, row: Row) -> None:
+    def _follow(self, row: JsonObject) -> None:
         """Any row can be returned to, so each is a step."""
         if (parent := row.get("parentId", "")) is None:
             self.context.restart()
@@ -76,7 +83,7 @@ class PiReader(SessionBuilder):
             self.go_to(step)
         self.context.begin_step()
 
-    def _entry(self, row: Row, row_id: str) -> bool:
+    def _entry(self, row: JsonObject, row_id: str) -> bool:
         # A fork copies rows as they are.
         request_id = f"{row_id} {as_text(row.get('timestamp'))}"
         match row["type"]:
@@ -87,20 +94,22 @@ class PiReader(SessionBuilder):
                 self._compact(row)
             case "branch_summary":
                 self._side_request("other", row, request_id)
-                self.context.append(self.part("injected", [as_text(row["summary"])]))
+                self.context.append(self.text_entries("injected", [as_text(row["summary"])]))
             case "usage":
                 self._side_request("other", row, request_id)
             case "custom_message":
                 self.context.append(self.message("injected", row["content"]), row_id)
             case "context_edit":
-                self._edit(as_text(row["targetId"]), as_row(row.get("replacement")).get("content"))
+                self._edit(
+                    as_text(row["targetId"]), as_object(row.get("replacement")).get("content")
+                )
             case "session_info":
                 self.set_title(as_text(row.get("name")))
             case other:
                 return other in _NOT_SENT
         return True
 
-    def _message(self, message: Row, row_id: str, request_id: str) -> None:
+    def _message(self, message: JsonObject, row_id: str, request_id: str) -> None:
         content = message.get("content")
         match message["role"]:
             case "assistant":
@@ -117,96 +126,104 @@ class PiReader(SessionBuilder):
                 self._system(message)
             case "bashExecution" if message.get("excludeFromContext") is not True:
                 said = [as_text(message.get(key)) for key in ("command", "output")]
-                self.context.append(self.part("injected", said), row_id)
+                self.context.append(self.text_entries("injected", said), row_id)
             case "custom" | "hookMessage":
                 self.context.append(self.message("injected", content), row_id)
             case other if other != "bashExecution":
                 self.note_gap(UNKNOWN_MESSAGE)
 
-    def _reply(self, message: Row, row_id: str, request_id: str) -> None:
+    def _reply(self, message: JsonObject, row_id: str, request_id: str) -> None:
         usage, is_cut_off = _usage(message), message.get("stopReason") in ("error", "aborted")
         if usage.input or usage.output or not is_cut_off:
             self.model = _model(message) or self.model
             self.add_request(usage, request_id)
-        blocks = as_rows(message["content"])
+        blocks = as_objects(message["content"])
         said = text_blocks(blocks)
         for call in (block for block in blocks if block.get("type") == "toolCall"):
             said += self.add_call(as_text(call.get("id")), call.get("name"), call.get("arguments"))
         if not is_cut_off:
             thoughts = [as_text(block.get("thinking")) for block in blocks]
-            parts = [part for thought in thoughts for part in self.part("reasoning", [thought])]
-            self.context.append(parts + self.part("reply", said), row_id)
+            entries = [
+                entry for thought in thoughts for entry in self.text_entries("reasoning", [thought])
+            ]
+            self.context.append(entries + self.text_entries("reply", said), row_id)
 
-    def _usage_of_tool(self, result: Row, request_id: str) -> None:
+    def _usage_of_tool(self, result: JsonObject, request_id: str) -> None:
         """The bundled subagents write no log, but leave their messages in the result."""
-        runs = as_rows(as_row(result.get("details")).get("results"))
-        messages = (message for run in runs for message in as_rows(run.get("messages")))
+        runs = as_objects(as_object(result.get("details")).get("results"))
+        messages = (message for run in runs for message in as_objects(run.get("messages")))
         replies = [message for message in messages if message.get("role") == "assistant"]
         for number, reply in enumerate(replies):
             self._side_request("subagent", reply, f"{request_id} {number}")
         if not replies:
             self._side_request("other", result, request_id)
 
-    def _side_request(self, kind: str, holder: Row, request_id: str) -> None:
+    def _side_request(self, kind: str, holder: JsonObject, request_id: str) -> None:
         if holder.get("usage"):
             self.add_side_request(kind, _usage(holder), _model(holder), request_id)
 
-    def _system(self, message: Row) -> None:
+    def _system(self, message: JsonObject) -> None:
         """It patches the prompt and the tools. A section of null is removed."""
         preface = "\n".join(text_blocks(message.get("content")))
-        patch = ({"": preface} if preface else {}) | as_row(message.get("sections"))
+        patch = ({"": preface} if preface else {}) | as_object(message.get("sections"))
         if patch:
             self.prompt_sections |= {name: as_text(text) for name, text in patch.items()}
-            self.context.set_standing("system", self._prompt_parts())
-        for tool in as_rows(message.get("toolsRemoved")):
+            self.context.set_standing("system", self._prompt_entries())
+        for tool in as_objects(message.get("toolsRemoved")):
             self.definitions.pop(as_text(tool.get("name")), None)
-        for tool in as_rows(message.get("toolsAdded")):
+        for tool in as_objects(message.get("toolsAdded")):
             sent = {key: tool.get(key) for key in ("name", "description", "parameters")}
             self.definitions[as_text(tool.get("name"))] = sent
-        self.context.set_standing("tools", self.tool_parts(self.definitions.values()))
+        self.context.set_standing("tools", self.tool_entries(self.definitions.values()))
 
-    def _prompt_parts(self) -> list[Part]:
+    def _prompt_entries(self) -> list[NewEntry]:
         sections = self.prompt_sections
-        parts = self.part("system", [sections[n] for n in sections if n not in _NAMED_SECTIONS])
+        entries = self.text_entries(
+            "system", [sections[n] for n in sections if n not in _NAMED_SECTIONS]
+        )
         for name, (label, pattern, rest) in _NAMED_SECTIONS.items():
-            parts += self.sections(label, sections.get(name, ""), pattern, rest)
-        return parts
+            entries += self.sections(label, sections.get(name, ""), pattern, rest)
+        return entries
 
-    def _compact(self, row: Row) -> None:
+    def _compact(self, row: JsonObject) -> None:
         first = row.get("firstKeptEntryId") or row.get("firstKeptEntryIndex") or ""
-        summary = self.part("summary", [as_text(row["summary"])])
-        removed = self.context.summarise(self.first_places.get(first, NEVER), summary)
+        summary = self.text_entries("summary", [as_text(row["summary"])])
+        removed = self.context.summarise(self.first_positions.get(first, NEVER), summary)
         usage = _usage(row) if row.get("usage") else None
         size = as_count(row.get("tokensBefore"))
-        self.add_compaction("summary", removed, weight(summary), usage, reported_tokens=size)
+        self.add_compaction("summary", removed, total_tokens(summary), usage, reported_tokens=size)
 
     def _edit(self, target: str, content: object) -> None:
-        if (place := self.context.place_of(target)) is not None:
-            result = self.context.result_at(place)
-            parts = self.part("pruned" if result >= 0 else "injected", text_blocks(content), result)
-            self.add_compaction("prune", self.context.replace([place], parts), weight(parts))
+        if (position := self.context.position_of(target)) is not None:
+            result = self.context.result_at(position)
+            entries = self.text_entries(
+                "pruned" if result >= 0 else "injected", text_blocks(content), result
+            )
+            self.add_compaction(
+                "prune", self.context.replace([position], entries), total_tokens(entries)
+            )
 
 
 class PiUsageReader(UsageOnly, PiReader):
-    def _follow(self, row: Row) -> None:
+    def _follow(self, row: JsonObject) -> None:
         pass
 
 
-def _model(holder: Row) -> str:
+def _model(holder: JsonObject) -> str:
     names = holder.get("provider"), holder.get("responseModel") or holder.get("model")
     return "/".join(filter(None, map(as_text, names)))
 
 
-def _usage(holder: Row) -> Usage:
+def _usage(holder: JsonObject) -> Usage:
     """`input` leaves out what was read from the cache or written to it."""
-    usage = as_row(holder.get("usage"))
+    usage = as_object(holder.get("usage"))
     plain, hit, written, for_an_hour, reasoning = (
         as_count(usage.get(key)) or 0
         for key in ("input", "cacheRead", "cacheWrite", "cacheWrite1h", "reasoning")
     )
     if "input" not in usage:
         return Usage(None, None, None)
-    for_an_hour, cost = min(for_an_hour, written), as_row(usage.get("cost")).get("total")
+    for_an_hour, cost = min(for_an_hour, written), as_object(usage.get("cost")).get("total")
     return Usage(
         hit,
         plain + written,

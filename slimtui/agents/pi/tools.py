@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import Meaning, absolute
-from slimtui.stores.logs.values import Row, as_rows, as_text
+from slimtui.stores.logs.values import JsonObject, as_objects, as_text
 
 _NAMES = {"powershell": "pwsh", "find": "glob"}
 
 
 def interpret(
-    tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+    tool: str, arguments: JsonObject, folder: str, blocks: Sequence[str], failed: bool
 ) -> Meaning:
     given = as_text(arguments.get("path")).removeprefix("@")
     path = absolute(given, folder) if given else ""
@@ -21,7 +21,7 @@ def interpret(
     if path and tool == "edit" and not failed:
         changes = [
             FileChange(path, as_text(edit.get("oldText")), as_text(edit.get("newText")))
-            for edit in as_rows(arguments.get("edits")) or [arguments]
+            for edit in as_objects(arguments.get("edits")) or [arguments]
         ]
         return Meaning(tool, changes=changes)
     return Meaning(_NAMES.get(tool, tool), as_text(arguments.get("command")))

@@ -2,7 +2,6 @@
 
 import os
 import re
-from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from sys import intern
@@ -16,25 +15,18 @@ from slimtui.i18n import N_
 from slimtui.recovery.locations import fetches_snapshot
 from slimtui.stores.gaps import NO_CALL, NO_PARENT, TOO_MANY_RETURNS, UNREADABLE
 from slimtui.stores.logs.calls import Meaning, describe_call, one_line, signature
-from slimtui.stores.logs.context import ContextReplay, Part
+from slimtui.stores.logs.context import ContextReplay
+from slimtui.stores.logs.entries import NewEntry, packed_entries, unpacked_entries
 from slimtui.stores.logs.rows import to_json
 from slimtui.stores.logs.values import (
-    Row,
-    as_rows,
+    JsonObject,
+    as_objects,
     as_text,
     text_blocks,
 )
 from slimtui.stores.model import Compaction, Prompt, Request, SideRequest, Usage, count_result
 from slimtui.stores.packing import packed, unpacked
-from slimtui.stores.records import (
-    ENTRY_TYPE,
-    ENTRY_WIDTH,
-    LogIndex,
-    ResultRecord,
-    Seed,
-    SideRecord,
-    Source,
-)
+from slimtui.stores.records import LogIndex, ResultRecord, Seed, SideRecord, Source
 from slimtui.stores.texts import TextWriter
 from slimtui.tokens.features import FEATURE_COUNT, Features, text_features
 
@@ -44,11 +36,11 @@ NO_USAGE = Usage(None, None, None)
 
 _BATCH_RESULTS = 1000
 _SHORT_CHARS = 300
-_IMAGE = Part("image", 0, -1, -1, (0,) * FEATURE_COUNT)
+_IMAGE = NewEntry("image", 0, -1, -1, (0,) * FEATURE_COUNT)
 _IMAGE_TYPES = ("image", "input_image", "image_url")
 _NOT_STATE = ("texts", "path", "rows_of", "context", "requests", "result_batches")
 
-RowsOf = Callable[[str | None], Iterator[Row | None]]
+RowsOf = Callable[[str | None], Iterator[JsonObject | None]]
 """Gives the rows of another log. None says that one is still wanted."""
 
 
@@ -57,7 +49,7 @@ class OpenCall(NamedTuple):
     source: str
     """Its arguments as text…"""
     request: int
-    parsed: Row | None = None
+    parsed: JsonObject | None = None
     """…and as they came, if that was as an object."""
 
 
@@ -68,7 +60,7 @@ class SessionBuilder:
     """
 
     agent: ClassVar[str] = ""
-    row_type: ClassVar[Any] = Row
+    row_type: ClassVar[Any] = JsonObject
     """`only_fields` gives one that names the fields that are read."""
     frames_end_with_rows: ClassVar[bool] = False
     copies_without_parent: ClassVar[bool] = False
@@ -98,26 +90,26 @@ class SessionBuilder:
         self.compactions: list[Compaction] = []
         self.prompts: list[Prompt] = []
         self.tools: dict[str, tuple[int, ...]] = {}
-        self.recurring: dict[str, list[Part]] = {}
+        self.recurring: dict[str, list[NewEntry]] = {}
         self.open_calls: dict[str, list[OpenCall]] = {}
         self.answers: dict[str, int] = {}
 
     @staticmethod
-    def recognises(row: Row) -> bool:
+    def recognises(row: JsonObject) -> bool:
         """Whether the row shows the log to be this agent's."""
         return False
 
     @staticmethod
-    def leaves(row: Row) -> bool:
+    def leaves(row: JsonObject) -> bool:
         """Whether the agent leaves files among its logs that hold only such rows."""
         return False
 
-    def read(self, row: Row) -> bool:
+    def read(self, row: JsonObject) -> bool:
         """False for a row of an unknown type. One of the wrong shape raises what it may."""
         raise NotImplementedError
 
     def interpret(
-        self, tool: str, arguments: Row, folder: str, blocks: Sequence[str], failed: bool
+        self, tool: str, arguments: JsonObject, folder: str, blocks: Sequence[str], failed: bool
     ) -> Meaning:
         raise NotImplementedError
 
@@ -130,14 +122,14 @@ class SessionBuilder:
         return bool(self.texts.count or self.requests or self.gaps) and not self.is_supplement
 
     def suspend(
-        self, sources: list[Source], position: tuple[int, int] | None, unfinished: bool
+        self, sources: list[Source], resume_at: tuple[int, int] | None, unfinished: bool
     ) -> LogIndex:
         self._close_batch()
         self.texts.flush()
         return LogIndex(
             sources=sources,
             tail_checksum=0,
-            position=position,
+            resume_at=resume_at,
             unfinished=unfinished,
             agent=self.agent,
             facts={**self.facts, "ended": self.time},
@@ -151,15 +143,14 @@ class SessionBuilder:
             side_requests=list(self.side_requests.values()),
             compactions=self.compactions,
             prompts=self.prompts,
-            entry_names=list(self.context.entry_names),
             tools=self.tools,
             has_markers=self.has_markers,
             result_count=self.context.result_count,
             sizes_by_tool=self.sizes_by_tool,
             result_batches=self.result_batches,
             requests=packed(self.requests),
-            entries=packed(self.context.entries.tobytes()),
-            state=self._packed_state() if position else b"",
+            entries=packed_entries(self.context.records),
+            state=self._packed_state() if resume_at else b"",
             generation="",
             chunks=self.texts.chunks,
             text_count=self.texts.count,
@@ -167,15 +158,15 @@ class SessionBuilder:
 
     def _packed_state(self) -> bytes:
         state = {name: value for name, value in vars(self).items() if name not in _NOT_STATE}
-        return packed((state, vars(self.context) | {"entries": None}))
+        return packed((state, vars(self.context) | {"records": None}))
 
     def resume(self, index: LogIndex) -> None:
         state, context = unpacked(index.state)
         vars(self).update(state)
-        vars(self.context).update(context, entries=array(ENTRY_TYPE, unpacked(index.entries)))
+        vars(self.context).update(context, records=unpacked_entries(index.entries))
         self.requests, self.result_batches = unpacked(index.requests), index.result_batches.copy()
 
-    def feed(self, rows: Iterable[Row | None]) -> None:
+    def feed(self, rows: Iterable[JsonObject | None]) -> None:
         for row in rows:
             try:
                 if row is None:
@@ -200,14 +191,13 @@ class SessionBuilder:
 
     def mark_inherited(self) -> None:
         """All that has been read so far is a copy of the parent's."""
-        entries = len(self.context.entries) // ENTRY_WIDTH
-        results = self.context.result_count
+        results, entries = self.context.result_count, len(self.context.records)
         self.seed = Seed(len(self.requests), results, entries, len(self.compactions))
         self.side_requests.clear()
         self.other_ids.clear()
         self.prompts.clear()
 
-    def inherit(self, rows: Iterable[Row | None]) -> None:
+    def inherit(self, rows: Iterable[JsonObject | None]) -> None:
         """Replay a parent's rows that this log only refers to. Their faults are the parent's."""
         gaps, skipped = dict(self.gaps), self.facts["skipped_rows"]
         self.feed(rows)
@@ -269,45 +259,54 @@ class SessionBuilder:
         if not self.facts.get("is_subagent"):
             self.prompts.append(Prompt(self.time, len(self.requests)))
 
-    def part(self, label: str, blocks: list[str], result: int = -1, name: str = "") -> list[Part]:
-        """No part at all for no text."""
+    def text_entries(
+        self, label: str, blocks: list[str], result: int = -1, name: str = ""
+    ) -> list[NewEntry]:
+        """One entry, or none for no text."""
         if not any(blocks):
             return []
         if label == "prompt" and "title" not in self.facts:
             self.set_title(blocks[0])
         size = sum(map(tokens, blocks))
-        return [Part(label, size, self.texts.add(blocks), result, text_features(blocks), name)]
+        if name:
+            # MessagePack refuses half an emoji.
+            name = name.encode(errors="replace").decode()
+        return [NewEntry(label, size, self.texts.add(blocks), result, text_features(blocks), name)]
 
-    def message(self, label: str, content: object, name: str = "") -> list[Part]:
+    def message(self, label: str, content: object, name: str = "") -> list[NewEntry]:
         """A message's text and images."""
-        return self.part(label, text_blocks(content), name=name) + images_in(content)
+        return self.text_entries(label, text_blocks(content), name=name) + images_in(content)
 
-    def sections(self, label: str, text: str, section: re.Pattern[str], rest: str) -> list[Part]:
-        """A part for each match, named by its first group. What is left is instructions."""
-        found = [self.part(label, [match[0]], name=match[1]) for match in section.finditer(text)]
-        left = self.part("instructions", [section.sub("", text)], name=rest)
-        return left + [part for parts in found for part in parts]
+    def sections(
+        self, label: str, text: str, section: re.Pattern[str], rest: str
+    ) -> list[NewEntry]:
+        """An entry for each match, named by its first group. What is left is instructions."""
+        found = [
+            self.text_entries(label, [match[0]], name=match[1]) for match in section.finditer(text)
+        ]
+        left = self.text_entries("instructions", [section.sub("", text)], name=rest)
+        return left + [entry for entries in found for entry in entries]
 
-    def recurring_part(self, label: str, blocks: list[str]) -> list[Part]:
-        """A `part` whose text is kept once, however often the log repeats it."""
+    def recurring_entries(self, label: str, blocks: list[str]) -> list[NewEntry]:
+        """`text_entries` that keep the text once, however often the log repeats it."""
         key = signature(label, "\0".join(blocks))
         if key not in self.recurring:
-            self.recurring[key] = self.part(label, blocks)
+            self.recurring[key] = self.text_entries(label, blocks)
         return list(self.recurring[key])
 
-    def tool_parts(self, definitions: Iterable[Row]) -> list[Part]:
+    def tool_entries(self, definitions: Iterable[JsonObject]) -> list[NewEntry]:
         """Record the definitions of the tools on offer."""
         texts = []
         for definition in definitions:
             texts.append(to_json(definition))
             if name := as_text(definition.get("name")):
                 self.tools[name] = text_features(texts[-1:])
-        return self.recurring_part("tools", texts)
+        return self.recurring_entries("tools", texts)
 
     def add_result(
-        self, call_id: str, blocks: list[str], failed: bool, images: list[Part], name: Hashable
+        self, call_id: str, blocks: list[str], failed: bool, images: list[NewEntry], name: Hashable
     ) -> int:
-        """Record a result with its call, and put it in the context. Returns its place."""
+        """Record a result with its call, and put it in the context. Returns its position."""
         blocks = blocks or [""]
         tool, source, request, parsed = self._take_call(call_id)
         origin, call, meaning = describe_call(
@@ -344,8 +343,8 @@ class SessionBuilder:
             self._close_batch()
         number = self.context.result_count
         self.context.result_count += 1
-        part = Part("result", text_stats.tokens, record.text, number, features)
-        return self.context.append([part, *images], name)
+        entry = NewEntry("result", text_stats.tokens, record.text, number, features)
+        return self.context.append([entry, *images], name)
 
     def _close_batch(self) -> None:
         if self.latest_results:
@@ -374,7 +373,7 @@ _measure_again = lru_cache(1024)(_measure)
 """Short results recur, such as the word that an edit has been made."""
 
 
-def images_in(content: object) -> list[Part]:
+def images_in(content: object) -> list[NewEntry]:
     if isinstance(content, str):
         return []
-    return [_IMAGE for block in as_rows(content) if block.get("type") in _IMAGE_TYPES]
+    return [_IMAGE for block in as_objects(content) if block.get("type") in _IMAGE_TYPES]

@@ -10,7 +10,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from slimtui.engines.context import CallDetails, FileChange, Origin
-from slimtui.stores.logs.values import Row, as_text, parse_object
+from slimtui.stores.logs.values import JsonObject, as_text, parse_object
 
 MAX_SUBJECT_CHARS = 200
 _PATH_KEYS = ("file_path", "notebook_path", "path")
@@ -37,7 +37,7 @@ class Meaning(NamedTuple):
     other_reads: tuple[str, ...] = ()
 
 
-Interpreter = Callable[[str, Row, str, Sequence[str], bool], Meaning]
+Interpreter = Callable[[str, JsonObject, str, Sequence[str], bool], Meaning]
 """One agent's tools: from a name, arguments, working directory, result and error flag."""
 
 
@@ -45,7 +45,7 @@ def describe_call(
     interpret: Interpreter,
     call_id: str,
     tool: str,
-    arguments: Row | str,
+    arguments: JsonObject | str,
     folder: str,
     blocks: Sequence[str],
     failed: bool,
@@ -62,7 +62,7 @@ def describe_call(
     return Origin(meaning.tool, meaning.command, failed), details, meaning
 
 
-def _subject_of(arguments: Row | str) -> str:
+def _subject_of(arguments: JsonObject | str) -> str:
     if isinstance(arguments, str):
         return one_line(arguments)
     for key in _SUBJECT_KEYS:
@@ -80,7 +80,7 @@ def one_line(text: str) -> str:
     return line if len(line) <= MAX_SUBJECT_CHARS else line[: MAX_SUBJECT_CHARS - 1] + "…"
 
 
-def signature(tool: str, arguments: Row | str) -> str:
+def signature(tool: str, arguments: JsonObject | str) -> str:
     # Version 2 is the last whose bytes depend on the values alone.
     return blake2b(marshal.dumps((tool, _sorted(arguments)), 2), digest_size=10).hexdigest()
 

@@ -1,43 +1,22 @@
 """Replaying what stood in the model's context, and during which requests."""
 
-from array import array
 from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable
-from struct import Struct
-from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from slimtui.stores.logs.entries import EntryRecord, NewEntry
 from slimtui.stores.model import NEVER
-from slimtui.stores.records import ENTRY_FIELDS, ENTRY_TYPE, ENTRY_WIDTH, LABELS
 
-_TOKENS, _FIRST, _STOP, _RESULT, _BEFORE, _UNTIL = map(
-    ENTRY_FIELDS.index, ("tokens", "first", "stop", "result", "results_before", "results_until")
-)
-_LABEL_CODES = {label: code for code, label in enumerate(LABELS)}
-_pack_entry = Struct(f"{ENTRY_WIDTH}{ENTRY_TYPE}").pack
-_STANDING_PLACES = {"system": -4, "tools": -2}
+_STANDING_POSITIONS = {"system": -4, "tools": -2}
 _FREE_RETURNS, _RETURNS_PER_NODE = 10_000, 10
 """How many nodes may come back into the context, lest switching to and fro fill the memory."""
 
 NO_STEP = -1
 
 
-class Part(NamedTuple):
-    """An entry that has no place yet."""
-
-    label: str
-    tokens: int
-    text: int
-    result: int
-    features: tuple[int, ...]
-    name: str = ""
-
-
-def weight(parts: Iterable[Part]) -> int:
-    return sum(part.tokens for part in parts)
-
-
 class ContextReplay:
-    """The context is a row of nodes, each a few entries. A node's place gives its order.
+    """The context is a list of nodes, each a few entries. A node's position gives its order.
 
     Nodes are grouped in steps, and each step goes on from an earlier one. They form a tree, since
     an agent can return to any step and go on differently.
@@ -47,81 +26,81 @@ class ContextReplay:
         self.turn = 0
         self.request_count = 0
         self.result_count = 0
-        self.entries = array(ENTRY_TYPE)
-        self.places: list[int] = []
+        self.records: list[EntryRecord] = []
+        self.positions: list[int] = []
         """Of the nodes that stand now, in order."""
         self.nodes: dict[int, tuple[int, int]] = {}
-        """By place, the slice of `entries` that a node has or last had."""
+        """By position, the slice of `records` that a node has or last had."""
         self.names: dict[Hashable, int] = {}
-        self.entry_names = {"": 0}
-        self.next_place = 0
+        self.next_position = 0
         self.step_parents = [NO_STEP]
-        self.step_places: list[list[int]] = [[]]
+        self.step_positions: list[list[int]] = [[]]
         self.step = 0
         self.returns = 0
         self.last_stop = 0
         self.standing: dict[str, list[int]] = {}
 
-    def append(self, parts: list[Part], name: Hashable = None) -> int:
-        """Returns the node's place. An odd place is left free before each."""
-        place = self.next_place
-        self.next_place += 2
-        self.places.append(place)
-        self._add(place, parts, name)
-        return place
+    def append(self, entries: list[NewEntry], name: Hashable = None) -> int:
+        """Returns the node's position. An odd position is left free before each."""
+        position = self.next_position
+        self.next_position += 2
+        self.positions.append(position)
+        self._add(position, entries, name)
+        return position
 
-    def insert_before(self, later: int, parts: list[Part], name: Hashable = None) -> None:
-        insort(self.places, later - 1)
-        self._add(later - 1, parts, name)
+    def insert_before(self, later: int, entries: list[NewEntry], name: Hashable = None) -> None:
+        insort(self.positions, later - 1)
+        self._add(later - 1, entries, name)
 
-    def place_of(self, name: Hashable) -> int | None:
+    def position_of(self, name: Hashable) -> int | None:
         """Of a node that stands."""
-        place = self.names.get(name)
-        return place if place is not None and self._index(place) is not None else None
+        position = self.names.get(name)
+        return position if position is not None and self._index(position) is not None else None
 
     def between(self, first: int, last: int) -> list[int]:
-        return self.places[bisect_left(self.places, first) : bisect_left(self.places, last + 1)]
+        return self.positions[
+            bisect_left(self.positions, first) : bisect_left(self.positions, last + 1)
+        ]
 
-    def result_at(self, place: int) -> int:
+    def result_at(self, position: int) -> int:
         """The index of the result that the node is or was pruned from, else -1."""
-        start, stop = self.nodes[place]
-        return max(self.entries[start + _RESULT : stop : ENTRY_WIDTH], default=-1)
+        return max((record.result for record in self._records_at(position)), default=-1)
 
-    def replace(self, places: list[int], parts: list[Part], name: Hashable = None) -> int:
+    def replace(self, positions: list[int], entries: list[NewEntry], name: Hashable = None) -> int:
         """Put a node in place of adjacent ones, for good. Returns the tokens removed."""
-        removed = sum(map(self._close, places))
-        start = bisect_left(self.places, places[0])
-        del self.places[start + 1 : start + len(places)]
-        for place in places[1:]:
-            del self.nodes[place]
-        self._fill(places[0], parts)
+        removed = sum(map(self._close, positions))
+        start = bisect_left(self.positions, positions[0])
+        del self.positions[start + 1 : start + len(positions)]
+        for position in positions[1:]:
+            del self.nodes[position]
+        self._fill(positions[0], entries)
         if name is not None:
-            self.names[name] = places[0]
+            self.names[name] = positions[0]
         return removed
 
-    def set_standing(self, label: str, parts: list[Part]) -> None:
+    def set_standing(self, label: str, entries: list[NewEntry]) -> None:
         """The system prompt or the tools, which go with every request whatever else changes."""
-        texts, place = [part.text for part in parts], _STANDING_PLACES[label]
+        texts, position = [entry.text for entry in entries], _STANDING_POSITIONS[label]
         if texts != self.standing.get(label, []):
             if label in self.standing:
-                self._close(place)
+                self._close(position)
             self.standing[label] = texts
-            self._fill(place, parts)
+            self._fill(position, entries)
 
     def new_step(self, parent: int, kept: Iterable[int] = ()) -> int:
         self.step_parents.append(parent)
-        self.step_places.append(list(kept))
+        self.step_positions.append(list(kept))
         return len(self.step_parents) - 1
 
     def begin_step(self) -> None:
         self.step = self.new_step(self.step)
 
     def restart(self, kept: Iterable[int] = ()) -> int:
-        """Empty the context but for the `kept` places. Returns the tokens removed."""
+        """Empty the context but for the `kept` positions. Returns the tokens removed."""
         return self.go_to(self.new_step(NO_STEP, kept)) or 0
 
-    def summarise(self, first_kept: int, summary: list[Part]) -> int:
-        """Put a summary in place of all before a place. Returns the tokens removed."""
+    def summarise(self, first_kept: int, summary: list[NewEntry]) -> int:
+        """Put a summary in place of all before a position. Returns the tokens removed."""
         kept = self.between(first_kept, NEVER)
         removed = self.restart(kept)
         if kept:
@@ -130,11 +109,11 @@ class ContextReplay:
             self.append(summary)
         return removed
 
-    def arrive_together(self, places: Iterable[int]) -> None:
+    def arrive_together(self, positions: Iterable[int]) -> None:
         """None of these latest results was in the context when another of them came."""
-        for place in places:
-            for start in range(*self.nodes[place], ENTRY_WIDTH):
-                self.entries[start + _BEFORE] = self.result_count
+        for position in positions:
+            for record in self._records_at(position):
+                record.results_before = self.result_count
 
     def leads_here(self, step: int) -> bool:
         return not self._paths(step)[1]
@@ -145,7 +124,12 @@ class ContextReplay:
         Returns the tokens removed, or None if that would bring back too much.
         """
         left, entered = (
-            {place for each in path for place in self.step_places[each] if place in self.nodes}
+            {
+                position
+                for each in path
+                for position in self.step_positions[each]
+                if position in self.nodes
+            }
             for path in self._paths(step)
         )
         returning = sorted(entered - left)
@@ -153,25 +137,25 @@ class ContextReplay:
             return None
         self.returns += len(returning)
         removed = 0
-        for place in sorted(left - entered, reverse=True):
-            if (index := self._index(place)) is not None:
-                removed += self._close(self.places.pop(index))
-        for place in returning:
-            insort(self.places, place)
-            self._reopen(place)
+        for position in sorted(left - entered, reverse=True):
+            if (index := self._index(position)) is not None:
+                removed += self._close(self.positions.pop(index))
+        for position in returning:
+            insort(self.positions, position)
+            self._reopen(position)
         self.step = step
         return removed
 
     def take_back_request(self) -> None:
         """The last request turns out not to have been one of the conversation's."""
         self.request_count -= 1
-        for start in reversed(range(0, len(self.entries), ENTRY_WIDTH)):
-            if self.entries[start + _FIRST] <= self.request_count:
+        for record in reversed(self.records):
+            if record.first <= self.request_count:
                 break
-            self.entries[start + _FIRST] = self.request_count
+            record.first = self.request_count
         if self.last_stop > self.request_count:
-            clamped = (min(stop, self.request_count) for stop in self.entries[_STOP::ENTRY_WIDTH])
-            self.entries[_STOP::ENTRY_WIDTH] = array(ENTRY_TYPE, clamped)
+            for record in self.records:
+                record.stop = min(record.stop, self.request_count)
 
     def _paths(self, target: int) -> tuple[list[int], list[int]]:
         """The steps that lead only to the current one, and those that lead only to `target`."""
@@ -185,38 +169,37 @@ class ContextReplay:
                 target = self.step_parents[target]
         return own, others
 
-    def _index(self, place: int) -> int | None:
-        index = bisect_left(self.places, place)
-        return index if index < len(self.places) and self.places[index] == place else None
+    def _index(self, position: int) -> int | None:
+        index = bisect_left(self.positions, position)
+        return index if index < len(self.positions) and self.positions[index] == position else None
 
-    def _add(self, place: int, parts: list[Part], name: Hashable) -> None:
-        self.step_places[self.step].append(place)
-        self._fill(place, parts)
+    def _add(self, position: int, entries: list[NewEntry], name: Hashable) -> None:
+        self.step_positions[self.step].append(position)
+        self._fill(position, entries)
         if name is not None:
-            self.names[name] = place
+            self.names[name] = position
 
-    def _fill(self, place: int, parts: list[Part]) -> None:
-        entries, turn, first = self.entries, min(self.turn, NEVER), self.request_count
-        start = len(entries)
-        for label, tokens, text, result, features, name in parts:
-            named = self.entry_names.setdefault(name, len(self.entry_names))
-            row = place, _LABEL_CODES[label], tokens, turn, first, -1, text, result
-            entries.frombytes(_pack_entry(*row, self.result_count, NEVER, named, *features))
-        self.nodes[place] = start, len(entries)
+    def _records_at(self, position: int) -> list[EntryRecord]:
+        start, stop = self.nodes[position]
+        return self.records[start:stop]
 
-    def _close(self, place: int) -> int:
-        removed, self.last_stop = 0, self.request_count
-        for start in range(*self.nodes[place], ENTRY_WIDTH):
-            self.entries[start + _STOP] = self.request_count
-            self.entries[start + _UNTIL] = self.result_count
-            removed += self.entries[start + _TOKENS]
-        return removed
+    def _fill(self, position: int, entries: list[NewEntry]) -> None:
+        when = min(self.turn, NEVER), self.request_count, self.result_count
+        self._set_node(position, [EntryRecord(*entry, position, *when) for entry in entries])
 
-    def _reopen(self, place: int) -> None:
-        start, stop = self.nodes[place]
-        rows = self.entries[start:stop]
-        for row in range(0, len(rows), ENTRY_WIDTH):
-            rows[row + _FIRST], rows[row + _STOP] = self.request_count, -1
-            rows[row + _BEFORE], rows[row + _UNTIL] = self.result_count, NEVER
-        self.nodes[place] = len(self.entries), len(self.entries) + len(rows)
-        self.entries += rows
+    def _reopen(self, position: int) -> None:
+        stay = {"first": self.request_count, "results_before": self.result_count}
+        records = self._records_at(position)
+        self._set_node(
+            position, [replace(r, stop=-1, results_until=NEVER, **stay) for r in records]
+        )
+
+    def _set_node(self, position: int, records: list[EntryRecord]) -> None:
+        self.nodes[position] = len(self.records), len(self.records) + len(records)
+        self.records += records
+
+    def _close(self, position: int) -> int:
+        records, self.last_stop = self._records_at(position), self.request_count
+        for record in records:
+            record.stop, record.results_until = self.request_count, self.result_count
+        return sum(record.tokens for record in records)

@@ -18,14 +18,14 @@ _PIECE_BYTES = 2**18
 # Each frame's end copies the unused input, and dsh's frames are small.
 _INPUT_BYTES = 2**14
 
-Position = tuple[int, int]
+ResumePoint = tuple[int, int]
 """An offset in the file at which decoding can start, and the decoded bytes to pass over there."""
 
 
 class LogLines:
     """The whole lines between `start` and byte `size`, many at a time."""
 
-    def __init__(self, file: BinaryIO, size: int, start: Position) -> None:
+    def __init__(self, file: BinaryIO, size: int, start: ResumePoint) -> None:
         self._file = file
         self._size = size
         self._offset, self._skip = start
@@ -39,7 +39,7 @@ class LogLines:
         """Whether a complete frame ended in the middle of a line."""
 
     @property
-    def position(self) -> Position:
+    def resume_at(self) -> ResumePoint:
         """Just after the last line taken."""
         return self._offset, self._decoded - self._rest_bytes
 

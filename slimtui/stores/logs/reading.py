@@ -15,7 +15,7 @@ from slimtui.stores.files import source_of
 from slimtui.stores.logs.builder import SessionBuilder
 from slimtui.stores.logs.lines import LogLines
 from slimtui.stores.logs.rows import NotUtf8, row_parser
-from slimtui.stores.logs.values import Row
+from slimtui.stores.logs.values import JsonObject
 from slimtui.stores.records import NO_STAMP, LogIndex, Source
 from slimtui.stores.texts import TextWriter
 lazy from slimtui.decoding import decode_text
@@ -99,7 +99,7 @@ class _Pass:
         self._texts = texts
         self._announce = announce
         self._parse = row_parser()
-        self._leading: list[Row | None] = []
+        self._leading: list[JsonObject | None] = []
         self._strangers = 0
         self._reader: SessionBuilder | None = None
 
@@ -108,7 +108,7 @@ class _Pass:
     ) -> LogIndex:
         if before:
             self._start(next(kind for kind in self._readers if kind.agent == before.agent), before)
-        lines = LogLines(file, size, (before and before.position) or (0, 0))
+        lines = LogLines(file, size, (before and before.resume_at) or (0, 0))
         for batch in _joined(lines):
             # Until a reader is known, no field can be passed over.
             for some in [batch] if self._reader else batch.split(b"\n"):
@@ -126,10 +126,10 @@ class _Pass:
         reader = self._reader or SessionBuilder(self._texts, "", self._rows_of)
         # The reader refers back to this object, and its memory should not wait for the collector.
         is_idle = time.time() - self._sources[0].stamp.modified / 1e9 > IDLE_SECONDS
-        position, self._reader = lines.position if self._reader and not is_idle else None, None
-        return reader.suspend(self._sources, position, unfinished)
+        resume_at, self._reader = lines.resume_at if self._reader and not is_idle else None, None
+        return reader.suspend(self._sources, resume_at, unfinished)
 
-    def _feed(self, rows: list[Row | None]) -> None:
+    def _feed(self, rows: list[JsonObject | None]) -> None:
         for number, row in enumerate(rows):
             if self._reader:
                 self._reader.feed(rows[number:])
@@ -143,7 +143,7 @@ class _Pass:
             self._reader.resume(before)
         return self._reader
 
-    def _recognise(self, row: Row | None) -> None:
+    def _recognise(self, row: JsonObject | None) -> None:
         kind = next((kind for kind in self._readers if row and kind.recognises(row)), None)
         if kind is None:
             self._strangers += not (row and any(kind.leaves(row) for kind in self._readers))
@@ -153,7 +153,7 @@ class _Pass:
             return
         self._start(kind, None).feed([row, *self._leading])
 
-    def _rows_of(self, path: str | None) -> Iterator[Row | None]:
+    def _rows_of(self, path: str | None) -> Iterator[JsonObject | None]:
         """The rows of another log, which this one then depends on."""
         try:
             is_new = path and all(path != source.path for source in self._sources)
@@ -164,7 +164,7 @@ class _Pass:
         self._announce(self._sources)
         return self._rows(source) if source.path else iter(())
 
-    def _rows(self, source: Source) -> Iterator[Row | None]:
+    def _rows(self, source: Source) -> Iterator[JsonObject | None]:
         try:
             with open(source.path, "rb") as file:
                 for batch in (lines := LogLines(file, source.stamp.size, (0, 0))):

@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from slimtui.stores.logs.values import Row, parse_object
+from slimtui.stores.logs.values import JsonObject, parse_object
 
 _SPACE = re.compile(r"[\s\0\ufeff]*")
 _WIDE_STARTS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b'{\0"\0', b'\0{\0"')
@@ -27,11 +27,11 @@ def only_fields(*names: str, **typed: Any) -> Any:
     return TypedDict("Fields", dict.fromkeys(names, Any) | typed, total=False)  # type: ignore[operator]
 
 
-def row_parser(row_type: Any = Row) -> Callable[[bytes], list[Row | None]]:
+def row_parser(row_type: Any = JsonObject) -> Callable[[bytes], list[JsonObject | None]]:
     """A function that gives the rows in some lines, with None for one that cannot be read."""
     decode = msgspec.json.Decoder(row_type).decode_lines
 
-    def parse(lines: bytes) -> list[Row | None]:
+    def parse(lines: bytes) -> list[JsonObject | None]:
         try:
             return decode(lines)
         except ValueError, msgspec.DecodeError, RecursionError:
@@ -60,7 +60,7 @@ def to_json(value: object) -> str:
         return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _parse_unusual(line: bytes) -> list[Row | None]:
+def _parse_unusual(line: bytes) -> list[JsonObject | None]:
     """Rows glued together, odd types, and the lone surrogates that Node writes."""
     if line.startswith(_WIDE_STARTS):
         raise NotUtf8
@@ -72,8 +72,8 @@ def _parse_unusual(line: bytes) -> list[Row | None]:
         return rows
 
 
-def _rows_in(text: str) -> list[Row | None]:
-    rows: list[Row | None] = []
+def _rows_in(text: str) -> list[JsonObject | None]:
+    rows: list[JsonObject | None] = []
     end = 0
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
         try:
@@ -88,7 +88,7 @@ def _rows_in(text: str) -> list[Row | None]:
     return rows
 
 
-def _row_after_torn(text: str, fault: int) -> list[Row]:
+def _row_after_torn(text: str, fault: int) -> list[JsonObject]:
     """A writer that was killed in a row begins its next on the same line, close to the `fault`."""
     start = text.rfind('{"', max(fault - 2, 0), fault + 2)
     row = parse_object(text[start:]) if start > 0 else None

@@ -3,13 +3,14 @@
 from collections.abc import Hashable, Iterable
 
 from slimtui.stores.logs.builder import OpenCall, RowsOf, SessionBuilder
-from slimtui.stores.logs.context import ContextReplay, Part
-from slimtui.stores.logs.values import Row
+from slimtui.stores.logs.context import ContextReplay
+from slimtui.stores.logs.entries import NewEntry
+from slimtui.stores.logs.values import JsonObject
 from slimtui.stores.texts import TextWriter
 
 
 class _NoContext(ContextReplay):
-    def append(self, parts: list[Part], name: Hashable = None) -> int:
+    def append(self, entries: list[NewEntry], name: Hashable = None) -> int:
         return 0
 
     def begin_step(self) -> None:
@@ -34,14 +35,16 @@ class UsageOnly(SessionBuilder):
     def _packed_state(self) -> bytes:
         return b""
 
-    def part(self, label: str, blocks: list[str], result: int = -1, name: str = "") -> list[Part]:
+    def text_entries(
+        self, label: str, blocks: list[str], result: int = -1, name: str = ""
+    ) -> list[NewEntry]:
         self.has_text = self.has_text or any(blocks)
         return []
 
-    def recurring_part(self, label: str, blocks: list[str]) -> list[Part]:
-        return self.part(label, blocks)
+    def recurring_entries(self, label: str, blocks: list[str]) -> list[NewEntry]:
+        return self.text_entries(label, blocks)
 
-    def tool_parts(self, definitions: Iterable[Row]) -> list[Part]:
+    def tool_entries(self, definitions: Iterable[JsonObject]) -> list[NewEntry]:
         return []
 
     def add_call(self, call_id: str, name: object, arguments: object) -> list[str]:
@@ -49,7 +52,7 @@ class UsageOnly(SessionBuilder):
         return []
 
     def add_result(
-        self, call_id: str, blocks: list[str], failed: bool, images: list[Part], name: Hashable
+        self, call_id: str, blocks: list[str], failed: bool, images: list[NewEntry], name: Hashable
     ) -> int:
         self._take_call(call_id)
         self.has_text = True

@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-Row = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
-def parse_object(source: str) -> Row | None:
+def parse_object(source: str) -> JsonObject | None:
     """None unless `source` is a JSON object."""
     try:
         value = json.loads(source) if source.lstrip()[:1] == "{" else None
@@ -19,11 +19,11 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-def as_row(value: object) -> Row:
+def as_object(value: object) -> JsonObject:
     return value if isinstance(value, dict) else {}
 
 
-def as_rows(value: object) -> list[Row]:
+def as_objects(value: object) -> list[JsonObject]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
