@@ -49,27 +49,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     workspace, selection = open_choice(args)
     check_target(args.output, workspace, args.force)
-    predictor, scope = (
-        Predictor(workspace.store, prices=load_prices(args.prices)),
-        workspace.scope,
-    )
+    predictor = Predictor(workspace.store, prices=load_prices(args.prices))
     with progress_bar(_("Slimming results")) as progress:
         if args.tool or args.file:
-            results = within(scope, selection.results, workspace.store)
+            results = within(workspace.scope, selection.results, workspace.store)
             subjects = [result_subject(result, lambda: predictor) for result in results]
-            export_comparisons(
-                args.output, workspace, workspace.settings, predictor, subjects, progress
-            )
+            export_comparisons(args.output, workspace, predictor, subjects, progress)
         else:
-            export_ledger(
-                args.output,
-                workspace,
-                workspace.settings,
-                predictor,
-                scope,
-                progress,
-                args.with_text,
-            )
+            export_ledger(args.output, workspace, predictor, progress, args.with_text)
     if args.json:
         print_json({"path": str(args.output)}, workspace)
     else:

@@ -43,7 +43,7 @@ lazy from slimtui.report.ledger.summary import (
     short_answer,
     spending,
 )
-lazy from slimtui.report.ledger.tables import BREAKDOWNS, Ledger, group_json
+lazy from slimtui.report.ledger.tables import BREAKDOWNS, Ledger, group_json, json_key
 lazy from slimtui.report.next_step import next_step
 
 EXAMPLES = """\
@@ -145,7 +145,7 @@ def _flat_table(forecast: Forecast, is_demo: bool) -> Table[dict[str, Any]]:
         ("totals", Group("all", each.totals, "", currency, each.bill.total))
         for currency, each in forecast.by_currency.items()
     ]
-    groups += [(each.key, g) for by, each in BREAKDOWNS.items() for g in forecast.groups(by)]
+    groups += [(json_key(by), g) for by in BREAKDOWNS for g in forecast.groups(by)]
     for breakdown, group in groups:
         figures = group_json(group)
         figures |= {f"recorded.{key}": value for key, value in figures.pop("recorded").items()}

@@ -4,10 +4,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
-from slimtui.bill.money import Bill
 from slimtui.bill.prices import load_prices
 from slimtui.commands.common import (
-    Report,
     add_full_argument,
     add_prices_argument,
     add_scope_arguments,
@@ -21,7 +19,6 @@ from slimtui.i18n import _
 from slimtui.ledger import tuning
 from slimtui.ledger.advice import HomeAdvice, may_slim, together
 from slimtui.ledger.predictor import Predictor
-from slimtui.ledger.scope import Scope
 from slimtui.ledger.tuning import Pair, Point, Recommendation, Sweep
 from slimtui.ledger.workspace import Workspace, assign, own_assignments, parse_assignments
 from slimtui.levers import Choice
@@ -33,6 +30,7 @@ from slimtui.report.ledger.curves import curve_json, curve_table, curves
 from slimtui.report.ledger.summary import next_sentences
 from slimtui.report.next_step import way_to_use
 from slimtui.report.table import Section
+from slimtui.report.tune import point_json
 from slimtui.stores.model import Progress
 
 EXAMPLES = """\
@@ -67,154 +65,124 @@ def run(args: Namespace) -> int:
     pairs = tuning.parse_pairs(args.budgets) if args.budgets else []
     prices = load_prices(args.prices)
     workspace = open_workspace(args)
-    predictor, used = (
-        Predictor(workspace.store, prices=prices),
-        {s.home for s in workspace.sessions},
-    )
+    predictor = Predictor(workspace.store, prices=prices)
+    used = {session.home for session in workspace.sessions}
     homes = [home for home in workspace.homes if home in used] or [workspace.home]
     against = parse_assignments(args.against or ())
     homes = [h for h in homes if own_assignments(workspace.settings_by_home[h], against)] or homes
+    # Someone who asks about an engine's settings gets only those.
+    is_about_engine = pairs or against or args.options or args.engines or goal != tuning.Goal()
     reports = []
     with progress_bar(_("Trying settings")) as progress:
         for home in homes:
-            own = replace(workspace.led_by(home), scope=workspace.scope._replace(home=home))
-            reports.append(_home_report(predictor, own, args, goal, pairs, progress))
+            reports.append(report := _HomeReport(predictor, workspace.led_by(home), args, progress))
+            if args.json or is_about_engine or may_slim(workspace, home):
+                report.add_engine(goal, pairs)
+            if not is_about_engine:
+                report.add_levers()
     if args.json:
-        values = [value for _sections, value in reports]
-        print_json(values[0] | ({"others": values[1:]} if values[1:] else {}), workspace)
+        first, *others = (report.json for report in reports)
+        print_json(first | ({"others": others} if others else {}), workspace)
     else:
-        print_tables(
-            heading(workspace), *(each for sections, _value in reports for each in sections)
-        )
+        print_tables(heading(workspace), *(each for report in reports for each in report.sections))
     return 0
 
 
-def _home_report(
-    predictor: Predictor,
-    workspace: Workspace,
-    args: Namespace,
-    goal: tuning.Goal,
-    pairs: list[Pair],
-    progress: Progress,
-) -> Report:
-    """Of the leading home. Someone who asks about an engine's settings gets only those."""
-    scope, title = workspace.scope, workspace.agent.title
-    bill = predictor.billing.bill(filter(scope.has_session, workspace.store.sessions), scope)
-    asks = pairs or args.against or args.options or args.engines or goal != tuning.Goal()
-    sections: list[Section] = [[Sentence(title, "strong accent")] * (len(workspace.homes) > 1)]
-    value: dict[str, Any] = {"agent": workspace.agent.name}
-    if args.json or asks or may_slim(workspace, workspace.home):
-        more, of_engine = _engine_report(predictor, workspace, args, goal, pairs, bill, progress)
-        sections += more
-        value |= of_engine
-    if not asks:
-        home = HomeAdvice(predictor, workspace, workspace.home, progress)
-        found = curves(home) if bill.total else []
-        value["levers"] = {curve.lever.name: curve_json(curve) for curve in found}
-        tables = (curve_table(curve, bill, args.most is None) for curve in found)
-        sections += (table for table in tables if table.rows)
-        advised = (each.choice for each in home.advised if each.choice.values)
-        if step := way_to_use(together(advised), workspace):
-            sections.append(next_sentences(step._replace(reason="")))
-    return sections, value
+class _HomeReport:
+    """Of the workspace's leading home, both as it is printed and as JSON."""
 
+    def __init__(
+        self, predictor: Predictor, workspace: Workspace, args: Namespace, progress: Progress
+    ) -> None:
+        self._predictor, self._args, self._progress = predictor, args, progress
+        self._scope = scope = workspace.scope._replace(home=workspace.home)
+        self._workspace = replace(workspace, scope=scope)
+        sessions = filter(scope.has_session, workspace.store.sessions)
+        self._bill = predictor.billing.bill(sessions, scope)
+        title = Sentence(workspace.agent.title, "strong accent")
+        self.sections: list[Section] = [[title]] if len(workspace.homes) > 1 else []
+        self.json: dict[str, Any] = {"agent": workspace.agent.name}
 
-def _engine_report(
-    predictor: Predictor,
-    workspace: Workspace,
-    args: Namespace,
-    goal: tuning.Goal,
-    pairs: list[Pair],
-    bill: Bill,
-    progress: Progress,
-) -> Report:
-    settings, config, scope = workspace.settings, workspace.config, workspace.scope
-    swept = tuning.sweep(predictor, settings, workspace.configured, scope, pairs, progress)
-    current, engines = swept.points[tuning.pair_of(settings)], []
-    if args.engines or not pairs:
-        engines = tuning.compare_engines(predictor, settings, config, scope, progress)
-    advice = tuning.recommend(swept, goal, engines)
-    first, *reasons = tune.reason_sentences(advice, swept, goal, bill)
-    sections: list[Section] = [
-        [
-            Sentence(first, "strong good"),
-            Sentence(" ".join(reasons)),
-            *(Sentence(caveat, "warning") for caveat in tune.caveats(swept)),
-        ],
-        *_budget_tables(swept, advice, current, pairs, bill, is_full=args.most is None),
-    ]
-    value = _budgets_json(swept, advice, current, pairs, tune.reason(advice, swept, goal, bill))
-    if engines:
-        sections.append(tune.settings_table(_("The engines compared"), engines, bill=bill))
-        value["engines"] = {point.settings.engine: tune.point_json(point) for point in engines}
-    if args.options:
-        trials = tuning.trials(predictor, settings, scope, progress)
-        sections.append(tune.trials_table(trials, current.totals))
-        value["options"] = [{"key": k, "value": v, **tune.point_json(p)} for k, v, p in trials]
-    if args.against:
-        more, value["against"] = _against(predictor, current, args, bill, scope, progress)
-        sections += more
-    closing = [Sentence(_(tune.LEGEND), "muted")]
-    step = way_to_use(Choice(engine=(advice.better_engine or advice.point).settings), workspace)
-    if step and not workspace.store.is_demo:
-        closing += next_sentences(step._replace(reason=""))
-    return [*sections, closing], value
+    def add_levers(self) -> None:
+        home = HomeAdvice(self._predictor, self._workspace, self._workspace.home, self._progress)
+        found = curves(home) if self._bill.total else []
+        self.json["levers"] = {curve.lever.name: curve_json(curve) for curve in found}
+        tables = (curve_table(curve, self._bill, self._args.most is None) for curve in found)
+        self.sections += (table for table in tables if table.rows)
+        self.sections.append(
+            self._next(together(e.choice for e in home.advised if e.choice.values))
+        )
 
+    def add_engine(self, goal: tuning.Goal, pairs: list[Pair]) -> None:
+        predictor, workspace, args = self._predictor, self._workspace, self._args
+        settings, scope, progress = workspace.settings, self._scope, self._progress
+        swept = tuning.sweep(predictor, settings, workspace.configured, scope, pairs, progress)
+        current, engines = swept.points[tuning.pair_of(settings)], []
+        if args.engines or not pairs:
+            engines = tuning.compare_engines(predictor, settings, workspace.config, scope, progress)
+        advice = tuning.recommend(swept, goal, engines)
+        self._add_recommendation(swept, advice, goal)
+        self._add_budgets(swept, advice, current, pairs)
+        if engines:
+            title = _("The engines compared")
+            self.sections.append(tune.settings_table(title, engines, bill=self._bill))
+            self.json["engines"] = {each.settings.engine: point_json(each) for each in engines}
+        if args.options:
+            trials = tuning.trials(predictor, settings, scope, progress)
+            self.sections.append(tune.trials_table(trials, current.totals))
+            self.json["options"] = [{"key": k, "value": v, **point_json(p)} for k, v, p in trials]
+        if args.against:
+            self._add_against(current)
+        best = Choice(engine=(advice.better_engine or advice.point).settings)
+        step = [] if workspace.store.is_demo else self._next(best)
+        self.sections.append([Sentence(_(tune.LEGEND), "muted"), *step])
 
-def _curves(swept: Sweep, current: Point) -> dict[str, list[Point]]:
-    budgets = get_engine(current.settings.engine).budgets
-    return {budget.key: swept.curve(index, current.pair) for index, budget in enumerate(budgets)}
+    def _add_recommendation(self, swept: Sweep, advice: Recommendation, goal: tuning.Goal) -> None:
+        first, *reasons = tune.reason_sentences(advice, swept, goal, self._bill)
+        caveats, better = tune.caveats(swept), advice.better_engine
+        words = [Sentence(first, "strong good"), Sentence(" ".join(reasons))]
+        self.sections.append([*words, *(Sentence(caveat, "warning") for caveat in caveats)])
+        self.json["recommended"] = point_json(advice.point) | {
+            "meetsGoal": advice.met,
+            "reason": tune.reason(advice, swept, goal, self._bill),
+            "caveats": caveats,
+            "betterEngine": better and better.settings.engine,
+        }
 
+    def _add_budgets(
+        self, swept: Sweep, advice: Recommendation, current: Point, pairs: list[Pair]
+    ) -> None:
+        engine = get_engine(current.settings.engine)
+        marks = tune.Marks(advice.point.pair, swept.configured.pair, current.pair)
+        listed = pairs or engine.presets
+        points = [swept.points[pair] for pair in dict.fromkeys([*listed, *marks])]
+        if not pairs:
+            points.sort(key=lambda point: point.totals.sentTokensSaved)
+        by_budget = {
+            each.key: swept.curve(n, current.pair) for n, each in enumerate(engine.budgets)
+        }
+        tables = {"": points} | (by_budget if self._args.most is None and not pairs else {})
+        self.sections += (tune.points_table(*each, marks, self._bill) for each in tables.items())
+        self.json |= {
+            "engine": engine.name,
+            "points": [point_json(swept.points[pair]) for pair in listed],
+            "configured": point_json(swept.configured),
+            "curves": {key: list(map(point_json, curve)) for key, curve in by_budget.items()},
+        }
 
-def _budget_tables(
-    swept: Sweep,
-    advice: Recommendation,
-    current: Point,
-    pairs: list[Pair],
-    bill: Bill,
-    is_full: bool,
-) -> list[Section]:
-    marks = tune.Marks(advice.point.pair, swept.configured.pair, current.pair)
-    listed = pairs or get_engine(current.settings.engine).presets
-    points = [swept.points[pair] for pair in dict.fromkeys([*listed, *marks])]
-    if not pairs:
-        points.sort(key=lambda point: point.totals.sentTokensSaved)
-    curves = _curves(swept, current) if is_full and not pairs else {}
-    tables = {"": points, **curves}
-    return [tune.points_table(title, rows, marks, bill) for title, rows in tables.items()]
+    def _add_against(self, a: Point) -> None:
+        predictor, scope, progress = self._predictor, self._scope, self._progress
+        other = assign(a.settings, parse_assignments(self._args.against))
+        b = tuning.measure(predictor, other, scope, progress)
+        differences = tuning.differing_results(predictor, a.settings, other, scope, progress)
+        self.sections.append(tune.settings_table(_("A against B"), [a, b], "AB", self._bill))
+        self.sections.append(tune.differences_table(differences).top(self._args.most))
+        results = [
+            result_json(x.result) | {"tokensIn": x.tokens_in, "a": x.tokens_out, "b": y.tokens_out}
+            for x, y in differences
+        ]
+        self.json["against"] = {"a": point_json(a), "b": point_json(b), "results": results}
 
-
-def _budgets_json(
-    swept: Sweep, advice: Recommendation, current: Point, pairs: list[Pair], reason: str
-) -> dict[str, Any]:
-    engine, better = get_engine(current.settings.engine), advice.better_engine
-    curves = _curves(swept, current)
-    return {
-        "engine": engine.name,
-        "points": [tune.point_json(swept.points[pair]) for pair in pairs or engine.presets],
-        "recommended": tune.point_json(advice.point)
-        | {"meetsGoal": advice.met, "reason": reason, "caveats": tune.caveats(swept)}
-        | {"betterEngine": better and better.settings.engine},
-        "configured": tune.point_json(swept.configured),
-        "curves": {key: list(map(tune.point_json, curve)) for key, curve in curves.items()},
-    }
-
-
-def _against(
-    predictor: Predictor, a: Point, args: Namespace, bill: Bill, scope: Scope, progress: Progress
-) -> Report:
-    b = tuning.measure(
-        predictor, assign(a.settings, parse_assignments(args.against)), scope, progress
-    )
-    pairs = tuning.differing_results(predictor, a.settings, b.settings, scope, progress)
-    results = [
-        result_json(x.result) | {"tokensIn": x.tokens_in, "a": x.tokens_out, "b": y.tokens_out}
-        for x, y in pairs
-    ]
-    return (
-        [
-            tune.settings_table(_("A against B"), [a, b], "AB", bill),
-            tune.differences_table(pairs).top(args.most),
-        ],
-        {"a": tune.point_json(a), "b": tune.point_json(b), "results": results},
-    )
+    def _next(self, choice: Choice) -> list[Sentence]:
+        step = way_to_use(choice, self._workspace)
+        return next_sentences(step._replace(reason="")) if step else []

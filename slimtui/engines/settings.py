@@ -43,6 +43,11 @@ class Settings:
     def __hash__(self) -> int:
         return self._hash
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The hash that it keeps would be wrong in another process.
+        options = tuple(self.options.values())
+        return Settings, (self.engine, options, self.values, self.intent, self.content_type)
+
     def __repr__(self) -> str:
         return f"Settings({self.engine!r}, {self.changes()})"
 

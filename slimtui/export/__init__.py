@@ -1,11 +1,9 @@
 """The two things that can be written as an HTML page: comparisons, and a store's audit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from slimtui.agents.survey import holds_logs
-from slimtui.engines.settings import Settings
 from slimtui.errors import SlimtuiError
 from slimtui.export.comparison import comparison_html
 from slimtui.export.ledger import ledger_html
@@ -13,7 +11,6 @@ from slimtui.export.page import write_page
 from slimtui.i18n import _
 from slimtui.ledger.advice import forecast_and_rank
 from slimtui.ledger.predictor import Predictor
-from slimtui.ledger.scope import Scope
 from slimtui.ledger.workspace import Workspace
 from slimtui.report.comparison.subject import Subject
 from slimtui.report.heading import heading
@@ -32,33 +29,31 @@ def check_target(path: Path, workspace: Workspace, overwrite: bool = False) -> N
 def export_comparisons(
     path: Path,
     workspace: Workspace,
-    settings: Settings,
     predictor: Predictor,
     subjects: Sequence[Subject],
     progress: Progress,
 ) -> None:
+    settings = workspace.settings
+
     def sections() -> Iterator[str]:
         for done, subject in enumerate(subjects):
             progress(done, len(subjects))
             findings = predictor.findings(subject.result, settings) if subject.result else []
             yield from comparison_html(subject, subject.slim(settings), findings)
 
-    write_page(path, _("slimtui: original and slimmed"), heading(workspace, settings), sections())
+    write_page(path, _("slimtui: original and slimmed"), heading(workspace), sections())
 
 
 def export_ledger(
     path: Path,
     workspace: Workspace,
-    settings: Settings,
     predictor: Predictor,
-    scope: Scope,
     progress: Progress,
     with_text: bool = False,
 ) -> None:
     """Only `with_text` adds prompts, commands, lines of results and folders outside a project."""
-    workspace = replace(workspace.with_settings(settings), scope=scope)
     forecast, rankings = forecast_and_rank(predictor, workspace, progress)
-    title = heading(workspace, settings, is_for_others=not with_text)
+    title = heading(workspace, is_for_others=not with_text)
     write_page(
         path, _("slimtui: audit"), title, ledger_html(forecast, rankings, workspace, with_text)
     )

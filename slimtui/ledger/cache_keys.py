@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any
 
-from slimtui.engines import get_engine
-from slimtui.engines.options import Value
 from slimtui.engines.settings import Settings
 from slimtui.stores.files import code_stamp
 
@@ -35,19 +32,5 @@ class Batch:
         self.keys = list(map(_settings_key, many))
         self.key = digest(self.keys)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The hash that a `Settings` keeps would be wrong in another process.
-        plain = [(dict(each.values), each.intent, each.content_type) for each in self.settings]
-        return _restore_batch, (self.engine, plain)
-
 
 batch_of = lru_cache(maxsize=64)(Batch)
-
-
-def _restore_batch(engine: str, plain: list[tuple[dict[str, Value], bool, str | None]]) -> Batch:
-    return Batch(
-        [
-            get_engine(engine).defaults().with_values(values).with_intent_and_type(intent, kind)
-            for values, intent, kind in plain
-        ]
-    )

@@ -36,17 +36,13 @@ class Prediction(NamedTuple):
     tokens_in: int
     tokens_out: int
     sends: int
-    omitted_lines: int = 0
-    preserved_lines: int = 0
-    guarded: bool = False
-    over_budget: bool = False
-    findings: tuple[Finding, ...] = ()
     hidden_tokens: int = 0
     money_sent: float = 0.0
     """What the original costs over all its sends."""
     money_saved: float = 0.0
     billed_saved: float = 0.0
     """`saved` as `count_tokens` counts for the session's model."""
+    findings: tuple[Finding, ...] = ()
 
     @property
     def saved(self) -> int:
@@ -55,24 +51,6 @@ class Prediction(NamedTuple):
     @property
     def saving(self) -> float:
         return share(self.saved, self.tokens_in)
-
-
-class Recorded(NamedTuple):
-    """What did happen. A slimmed result whose original is gone counts at its logged size."""
-
-    resultsBounded: int
-    tokensIn: int
-    tokensOut: int
-    sentTokensIn: int
-    sentTokensOut: int
-
-    @property
-    def saving(self) -> float:
-        return share(self.tokensIn - self.tokensOut, self.tokensIn)
-
-    @property
-    def sent_saving(self) -> float:
-        return share(self.sentTokensIn - self.sentTokensOut, self.sentTokensIn)
 
 
 class Totals(NamedTuple):
@@ -178,14 +156,19 @@ class Totals(NamedTuple):
         return nanos / self.nanos_billed if self.nanos_billed else None
 
     @property
-    def recorded(self) -> Recorded:
-        return Recorded(
-            self.recorded_results,
-            self.tokensIn,
-            self.tokensIn - self.recorded_tokens_saved,
-            self.sentTokensIn,
-            self.sentTokensIn - self.recorded_sent_tokens_saved,
+    def recorded(self) -> Totals:
+        """What did happen. A slimmed result whose original is gone counts at its logged size."""
+        return self._replace(
+            resultsBounded=self.recorded_results,
+            tokensSaved=self.recorded_tokens_saved,
+            sentTokensSaved=self.recorded_sent_tokens_saved,
+            nanos_saved=self.recorded_nanos_saved,
         )
+
+    def recorded_json(self) -> dict[str, int]:
+        recorded = self.recorded
+        names = "resultsBounded", "tokensIn", "tokensOut", "sentTokensIn", "sentTokensOut"
+        return {name: getattr(recorded, name) for name in names}
 
     def as_json(self) -> dict[str, float | None]:
         is_priced = self.bill_share is not None
@@ -214,9 +197,9 @@ class Group(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """One session under one settings, in the plain values that the cache holds."""
+    """One session under one settings."""
 
-    totals: tuple[int, ...]
+    totals: Totals
     groups: dict[str, dict[str, tuple[int, ...]]]
     """Totals by breakdown and name."""
     saved_by_step: dict[str, int]

@@ -1,7 +1,7 @@
 """A store under one settings. Sums cost little, and lists of results are built when asked for."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from heapq import nlargest
 from operator import attrgetter, itemgetter
@@ -41,7 +41,7 @@ _GAPS = {
 class SessionForecast:
     def __init__(self, predictor: SessionPredictor, batch: Batch, summary: Summary) -> None:
         self.predictor, self.batch, self.summary = predictor, batch, summary
-        self.session, self.totals = predictor.session, Totals(*summary.totals)
+        self.session, self.totals = predictor.session, summary.totals
 
 
 class Forecast:
@@ -198,15 +198,12 @@ class Forecast:
 
     def results_behind(self, counter: str) -> list[Result]:
         """Those that add to a field or property of the totals."""
-        keys = set(self._keys_behind(counter))
-        return [p.result for p in self.predictions if p.result.key in keys]
-
-    def _keys_behind(self, counter: str) -> Iterator[tuple[str, str]]:
+        keys: set[tuple[str, str]] = set()
         for each in self._members:
             shares = each.predictor.sums().by_result(each.predictor.effects(each.batch))
-            for result, totals in zip(each.session.results, shares, strict=True):
-                if getattr(totals, counter):
-                    yield result.key
+            pairs = zip(each.session.results, shares, strict=True)
+            keys.update(result.key for result, totals in pairs if getattr(totals, counter))
+        return [p.result for p in self.predictions if p.result.key in keys]
 
 
 def in_other_currencies(sessions: Sequence[Session], billing: Billing) -> set[Session]:

@@ -89,13 +89,10 @@ class Predictor:
             by_session.setdefault(holder, []).append((index, result))
         done, total = 0, sum(map(len, by_session.values()))
         for holder, members in by_session.items():
-            replay, run = (
-                self.inputs.replay.of(holder.session),
-                ReplayRun(partial(progress, done, total)),
-            )
+            run = ReplayRun(partial(progress, done, total))
             for index, result in sorted(members, key=lambda member: member[0]):
                 progress(done := done + 1, total)
-                yield result, replay.serve(index, settings, run).slimmed
+                yield result, holder.replay.serve(index, settings, run).slimmed
 
     def predict(self, result: Result, settings: Settings) -> Prediction:
         batch = batch_of((settings,))
@@ -104,11 +101,8 @@ class Predictor:
 
     def findings(self, result: Result, settings: Settings) -> list[Finding]:
         prediction = self.predict(result, settings)
-        fetches = (
-            f
-            for holder, index in self._copies(result)
-            for f in holder.sums().fetches.get(index, ())
-        )
+        copies = self._copies(result)
+        fetches = (f for holder, index in copies for f in holder.sums().fetches.get(index, ()))
         return [*prediction.findings, *(f._replace(result=prediction.result) for f in fetches)]
 
     def lines_gone(
@@ -118,12 +112,12 @@ class Predictor:
         holder, index = self._copies(result)[0]
         run = ReplayRun(partial(progress, 0, 1))
         run.pause()
-        return self.inputs.replay.of(holder.session).change(index, settings, run).gone
+        return holder.replay.change(index, settings, run).gone
 
     def referenced_lines(self, result: Result, span: Span) -> ReferencedLines | None:
         """For a span of `slim(result, …)`. None if it is no reference."""
         holder, index = self._copies(result)[0]
-        found = self.inputs.replay.of(holder.session).lifetimes.target_of(index, span)
+        found = holder.replay.lifetimes.target_of(index, span)
         if span.target is None or found is None:
             return None
         target, lines = span.target, holder.session.results[found]
@@ -142,18 +136,13 @@ class Predictor:
     ) -> Forecast:
         """Under one settings, or each session under those of its home. No engine runs in the homes
         that are `unslimmed`. `meanwhile` is done while workers begin on new sessions."""
-        by_home = self._for_each_home(settings) if isinstance(settings, Settings) else settings
-        batches = {
-            home: batch_of(() if home in unslimmed else (each,)) for home, each in by_home.items()
-        }
-        found = self._for_each_session(
-            batches, scope, progress, SessionPredictor.summary, meanwhile
-        )
-        sessions = [
-            SessionForecast(each, batches[each.session.home], summary)
-            for each, summary in found.items()
-        ]
-        return Forecast(by_home, scope, sessions, self.billing)
+        if isinstance(settings, Settings):
+            settings = dict.fromkeys(self.store.homes, settings)
+        batches = {h: batch_of(() if h in unslimmed else (each,)) for h, each in settings.items()}
+        summarise = SessionPredictor.summary
+        found = self._for_each_session(batches, scope, progress, summarise, meanwhile)
+        sessions = [SessionForecast(e, batches[e.session.home], found[e]) for e in found]
+        return Forecast(settings, scope, sessions, self.billing)
 
     def totals(
         self, many: Sequence[Settings], scope: Scope = WHOLE_STORE, progress: Progress = no_progress
@@ -165,7 +154,7 @@ class Predictor:
             by_engine.setdefault(settings.engine, {})[settings] = None
         found: dict[Settings, Totals] = {}
         for batch in map(batch_of, map(tuple, by_engine.values())):
-            batches = self._for_each_home(batch)
+            batches = dict.fromkeys(self.store.homes, batch)
             sums = self._for_each_session(batches, scope, progress, SessionPredictor.totals)
             others = in_other_currencies([each.session for each in sums], self.billing)
             for index, settings in enumerate(batch.settings):
@@ -174,9 +163,6 @@ class Predictor:
                     for each, own in sums.items()
                 )
         return [found[settings] for settings in many]
-
-    def _for_each_home[T](self, value: T) -> dict[Home, T]:
-        return dict.fromkeys(self.store.homes, value)
 
     def _for_each_session[T](
         self,
@@ -224,7 +210,7 @@ class Predictor:
         copies = [
             (holder, index)
             for holder in (*owner, *self._heirs.get(result.session_id, ()))
-            if (index := self.inputs.replay.of(holder.session).indices.get(result.key)) is not None
+            if (index := holder.replay.indices.get(result.key)) is not None
         ]
         if not copies:
             raise SlimtuiError(_("this result is no longer in its session's log"))

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 from slimtui.engines.settings import Settings
 from slimtui.ledger.cache_keys import batch_of
-from slimtui.ledger.figures import Totals
 from slimtui.ledger.scope import Scope
 from slimtui.ledger.session_predictor import SessionPredictor, no_pause
 from slimtui.levers.base import EngineSaving
@@ -20,7 +19,7 @@ class ReplayedTexts:
 
     def engine_saving(self, session: Session, engine: Settings) -> EngineSaving:
         summary = self._sessions[session.id].summary(batch_of((engine,)), self._scope, no_pause)
-        totals = Totals(*summary.totals)
+        totals = summary.totals
         money = totals.money_saved_net - totals.money_recorded
         return EngineSaving(summary.beyond_logged, money, totals.hiddenTokens, totals.findings)
 

@@ -9,9 +9,10 @@ from slimtui.ledger.cache_keys import Batch, code_key, digest
 from slimtui.ledger.figures import Prediction, Summary
 from slimtui.ledger.inputs import StoreInputs
 from slimtui.ledger.scope import Scope
-from slimtui.ledger.sums.records import Effect, restore_effect, restore_prediction
+from slimtui.ledger.sums.records import Effect, restore_prediction
 from slimtui.stores.model import Session
 lazy from slimtui.ledger.findings.edits import EditAfterRead, find_edits
+lazy from slimtui.ledger.replay.session import SessionReplay
 lazy from slimtui.ledger.sums.effects import work_out
 lazy from slimtui.ledger.sums.session import SessionSums
 
@@ -35,11 +36,8 @@ class SessionPredictor:
 
     def summary(self, batch: Batch, scope: Scope, pause: Pause) -> Summary:
         """Of a batch of one."""
-
-        def add_up() -> tuple[Any, ...]:
-            return tuple(self.sums().summary(self.effects(batch, pause), scope))
-
-        return Summary._make(self._cached(self.sums_name(batch, scope), add_up))
+        name = self.sums_name(batch, scope)
+        return self._cached(name, lambda: self.sums().summary(self.effects(batch, pause), scope))
 
     def totals(self, batch: Batch, scope: Scope, pause: Pause) -> list[tuple[int, ...]]:
         if len(batch.keys) <= 1:
@@ -55,50 +53,50 @@ class SessionPredictor:
 
     def has_sums(self, batch: Batch, scope: Scope) -> bool:
         """Whether `totals` and `summary` need no work."""
-        return self._recall(self.sums_name(batch, scope)) is not None
+        name = self.sums_name(batch, scope)
+        return bool(name and self._held(name, partial(self.session.cache.load, name)))
 
     def predictions(self, batch: Batch) -> list[Prediction]:
         """For a batch of one: each result's, with this session's sends and findings alone."""
-        return self._records(
-            f"predictions {self._effects_name(batch)} {self._inputs.billing.key(self.session)}",
-            lambda: self.sums().predictions(self.effects(batch)),
-            partial(restore_prediction, self.session.results),
-        )
+        name = f"predictions {self._effects_name(batch)} {self._inputs.billing.key(self.session)}"
+
+        def restored() -> list[Prediction]:
+            plain = self._saved(name, lambda: self.sums().predictions(self.effects(batch)))
+            return [restore_prediction(self.session.results, each) for each in plain]
+
+        return self._held(name, restored)
+
+    @property
+    def replay(self) -> SessionReplay:
+        return self._inputs.replay.of(self.session)
 
     def sums(self) -> SessionSums:
-        def make() -> SessionSums:
-            lifetimes = self._inputs.replay.of(self.session).lifetimes
-            return SessionSums(self.session, lifetimes, billing, self.edits())
-
         billing = self._inputs.billing
-        return self._held(f"sums {billing.key(self.session)}", make)
+        return self._held(
+            f"sums {billing.key(self.session)}",
+            lambda: SessionSums(self.session, self.replay.lifetimes, billing, self.edits()),
+        )
 
     def edits(self) -> list[EditAfterRead]:
-        return self._records(
-            f"edits {code_key()}",
-            lambda: list(map(tuple, find_edits(self._inputs.replay.of(self.session)))),
-            EditAfterRead._make,
-        )
+        return self._cached(f"edits {code_key()}", lambda: list(find_edits(self.replay)))
 
     def effects(self, batch: Batch, pause: Pause = no_pause) -> list[Effect]:
         find = partial(self._find_effects, batch, pause)
-        return self._records(self._effects_name(batch), find, restore_effect) if batch.keys else []
+        return self._cached(self._effects_name(batch), find) if batch.keys else []
 
-    def _find_effects(self, batch: Batch, pause: Pause) -> list[tuple[Any, ...]]:
+    def _find_effects(self, batch: Batch, pause: Pause) -> list[Effect]:
         """A sweep has answered for each of its settings, so that taking one needs no replay."""
         batches = self._batches(batch)
         for name, keys in batches:
-            if (
-                set(batch.keys).issubset(keys)
-                and (wider := self.session.cache.load(name)) is not None
-            ):
+            wider = self.session.cache.load(name) if set(batch.keys).issubset(keys) else None
+            if wider is not None:
                 return _narrowed(wider, keys, batch.keys)
-        found = work_out(self._inputs.replay.of(self.session), batch.settings, self.edits(), pause)
+        found = work_out(self.replay, batch.settings, self.edits(), pause)
         # The largest batches are the dearest to lose, and the newest is about to be used.
         kept = sorted(batches, key=lambda each: -len(each[1]))[: KEPT_BATCHES - 1]
         newest = self._effects_name(batch), batch.keys
         self.session.cache.save(self._batches_name(batch), [newest, *kept])
-        return list(map(Effect.plain, found))
+        return found
 
     def has_effects(self, batch: Batch) -> bool:
         """Whether they can probably be had without slimming."""
@@ -122,46 +120,26 @@ class SessionPredictor:
         days = scope.since, scope.until, time.timezone, time.altzone, time.tzname
         return f"sums {digest((self._effects_name(batch), money, days))}"
 
-    def _recall(self, name: str | None) -> Any:
-        if name is None:
-            return None
-        if (found := self._memory.get(name)) is None and (found := self.session.cache.load(name)):
-            self._hold(name, found)
+    def _cached[T](self, name: str | None, make: Callable[[], T]) -> T:
+        """From memory, or else from the session's cache, or else made and kept in both."""
+        return self._held(name, partial(self._saved, name, make)) if name else make()
+
+    def _saved[T](self, name: str, make: Callable[[], T]) -> T:
+        found: T | None = self.session.cache.load(name)
+        if found is None:
+            self.session.cache.save(name, found := make())
         return found
 
-    def _cached[T](self, name: str | None, make: Callable[[], T]) -> T:
-        found: T | None = self._recall(name)
-        value = make() if found is None else found
-        if name and found is None:
-            self.session.cache.save(name, value)
-            self._hold(name, value)
-        return value
-
-    def _records[T](
-        self, name: str, make: Callable[[], list[Any]], restore: Callable[[Any], T]
-    ) -> list[T]:
-        """The cache holds them as `make` gives them, and memory as they are restored."""
-
-        def load() -> list[T]:
-            if (plain := self.session.cache.load(name)) is None:
-                self.session.cache.save(name, plain := make())
-            return list(map(restore, plain))
-
-        return self._held(name, load)
-
     def _held[T](self, name: str, make: Callable[[], T]) -> T:
+        """Other threads may be reading, so the dictionary is replaced and never changed."""
         found: T | None = self._memory.get(name)
         value = make() if found is None else found
-        self._hold(name, value)
-        return value
-
-    def _hold(self, name: str, value: Any) -> None:
-        """Other threads may be reading, so the dictionary is replaced and never changed."""
         others = [item for item in self._memory.items() if item[0] != name]
         self._memory = dict([*others[1 - KEPT_IN_MEMORY :], (name, value)])
+        return value
 
 
-def _narrowed(plain: list[Any], keys: list[str], wanted: list[str]) -> list[tuple[Any, ...]]:
+def _narrowed(effects: list[Effect], keys: list[str], wanted: list[str]) -> list[Effect]:
     """The effects of a batch, for some of its settings."""
     bits = [keys.index(key) for key in wanted]
 
@@ -169,4 +147,4 @@ def _narrowed(plain: list[Any], keys: list[str], wanted: list[str]) -> list[tupl
     def narrow(chosen: int) -> int:
         return sum((chosen >> old & 1) << new for new, old in enumerate(bits))
 
-    return [(index, own, *rest) for index, chosen, *rest in plain if (own := narrow(chosen))]
+    return [each._replace(chosen=own) for each in effects if (own := narrow(each.chosen))]

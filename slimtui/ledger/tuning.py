@@ -69,6 +69,13 @@ class Trial(NamedTuple):
     point: Point
 
 
+class Difference(NamedTuple):
+    """One result under the settings A and B."""
+
+    a: Prediction
+    b: Prediction
+
+
 def pair_of(settings: Settings) -> Pair:
     first, second = get_engine(settings.engine).budgets
     return settings[first.key], settings[second.key]
@@ -226,13 +233,12 @@ def compare_engines(
 
 def differing_results(
     predictor: Predictor, a: Settings, b: Settings, scope: Scope, progress: Progress
-) -> list[tuple[Prediction, Prediction]]:
+) -> list[Difference]:
     """The results that A and B treat differently, the largest difference by sends first."""
-    both = zip(
-        *(predictor.forecast(each, scope, progress).predictions for each in (a, b)), strict=True
-    )
-    pairs = [(x, y) for x, y in both if x.tokens_out != y.tokens_out or x.findings != y.findings]
-    return sorted(pairs, key=lambda p: -abs(p[0].saved - p[1].saved) * max(p[0].sends, 1))
+    first, second = (predictor.forecast(each, scope, progress).predictions for each in (a, b))
+    both = map(Difference, first, second, strict=True)
+    found = [d for d in both if d.a.tokens_out != d.b.tokens_out or d.a.findings != d.b.findings]
+    return sorted(found, key=lambda d: -abs(d.a.saved - d.b.saved) * max(d.a.sends, 1))
 
 
 def _looseness(value: int) -> float:

@@ -17,11 +17,8 @@ class Worker:
     """Pickled and sent to the other process, where it opens the same store."""
 
     def __init__(self, inputs: StoreInputs, batches: Mapping[Home, Batch], scope: Scope) -> None:
-        self._open_store, self._encoding, self._prices = (
-            inputs.store.open_again,
-            chosen_encoding(),
-            inputs.prices,
-        )
+        self._open_store, self._prices = inputs.store.open_again, inputs.prices
+        self._encoding = chosen_encoding()
         self._batches, self._scope = batches, scope._replace(keys=None)
 
     def __call__(self, session_id: str) -> None:

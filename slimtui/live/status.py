@@ -57,9 +57,9 @@ class Saving(NamedTuple):
         ).format(
             slimmed=count(recorded.resultsBounded),
             results=count(totals.results),
-            tokens=count(recorded.tokensIn - recorded.tokensOut),
+            tokens=count(recorded.tokensSaved),
             share=percent(recorded.saving),
-            sent=count(recorded.sentTokensIn - recorded.sentTokensOut),
+            sent=count(recorded.sentTokensSaved),
         )
         fetched = _("Lines that the agent fetched again: {lines}. Calls for that: {calls}.").format(
             lines=count(self.after.fetched_lines), calls=count(self.after.fetches)
@@ -70,9 +70,9 @@ class Saving(NamedTuple):
         recorded, share = self.totals.recorded, self.share_of_bill
         return {
             "results": self.totals.results,
-            **recorded._asdict(),
-            "tokensSaved": recorded.tokensIn - recorded.tokensOut,
-            "sentTokensSaved": recorded.sentTokensIn - recorded.sentTokensOut,
+            **self.totals.recorded_json(),
+            "tokensSaved": recorded.tokensSaved,
+            "sentTokensSaved": recorded.sentTokensSaved,
             "moneySaved": self.money,
             "currency": self.bill.prices.currency,
             "savedPercentOfBill": None if share is None else round(100 * share, 2),

@@ -8,8 +8,17 @@ from slimtui.engines import get_engine
 from slimtui.engines.options import spell
 from slimtui.engines.settings import Settings
 from slimtui.i18n import N_, _
-from slimtui.ledger.figures import Prediction, Totals
-from slimtui.ledger.tuning import Goal, Pair, Point, Recommendation, Sweep, Trial, pair_of
+from slimtui.ledger.figures import Totals
+from slimtui.ledger.tuning import (
+    Difference,
+    Goal,
+    Pair,
+    Point,
+    Recommendation,
+    Sweep,
+    Trial,
+    pair_of,
+)
 from slimtui.report.findings import call_name, predicted_counts
 from slimtui.report.heading import setting_words
 from slimtui.report.table import Column, Table
@@ -31,11 +40,6 @@ class Marks(NamedTuple):
     recommended: Pair
     configured: Pair
     current: Pair
-
-
-class Difference(NamedTuple):
-    a: Prediction
-    b: Prediction
 
 
 def pair_name(pair: Pair) -> str:
@@ -203,7 +207,7 @@ def settings_table(
     return Table(title, columns, points)
 
 
-def differences_table(pairs: Sequence[tuple[Prediction, Prediction]]) -> Table[Difference]:
+def differences_table(differences: Sequence[Difference]) -> Table[Difference]:
     columns: list[Column[Difference]] = [
         Column(_("result"), lambda row: call_name(row.a.result), stretch=True),
         Column(_("tokens"), lambda row: row.a.tokens_in, count, optional=True),
@@ -212,9 +216,7 @@ def differences_table(pairs: Sequence[tuple[Prediction, Prediction]]) -> Table[D
         Column(_("more sent with B"), lambda r: (r.a.saved - r.b.saved) * r.a.sends, signed),
         Column(_("findings"), lambda row: f"{len(row.a.findings)} → {len(row.b.findings)}", str),
     ]
-    return Table(
-        _("Results that A and B treat differently"), columns, [Difference(*p) for p in pairs]
-    )
+    return Table(_("Results that A and B treat differently"), columns, differences)
 
 
 def point_json(point: Point) -> dict[str, Any]:

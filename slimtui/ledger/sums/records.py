@@ -1,4 +1,4 @@
-"""What a replay finds, in records that the cache can hold as plain tuples."""
+"""What a replay finds, in records that the cache can hold."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -32,24 +32,13 @@ class Effect(NamedTuple):
     hidden_tokens: int = 0
     evidence: Evidence | None = None
 
-    def plain(self) -> tuple[Any, ...]:
-        result, chosen, sizes, hidden_tokens, evidence = self
-        return result, chosen, sizes and tuple(sizes), hidden_tokens, evidence and tuple(evidence)
-
-
-def restore_effect(plain: Sequence[Any]) -> Effect:
-    result, chosen, sizes, hidden, evidence = plain
-    return Effect(result, chosen, sizes and Sizes(*sizes), hidden, evidence and Evidence(*evidence))
-
 
 def restore_prediction(results: Sequence[Result], plain: Sequence[Any]) -> Prediction:
     """`plain` has the fields of a `Prediction`, with an index and each finding's `Evidence`."""
-    index, outcome, *fields = plain
-    found = Prediction(results[index], _OUTCOMES[outcome], *fields)
-    if not found.findings:
-        return found
-    each = (_finding(found.result, Evidence._make(e), results) for e in found.findings)
-    return found._replace(findings=tuple(each))
+    index, outcome, *figures, evidence = plain
+    result = results[index]
+    findings = tuple(_finding(result, each, results) for each in evidence) if evidence else ()
+    return Prediction._make((result, _OUTCOMES[outcome], *figures, findings))
 
 
 def _finding(result: Result, found: Evidence, results: Sequence[Result]) -> Finding:

@@ -1,10 +1,11 @@
 """From a session's effects to its totals and to the prediction for each result."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from heapq import nlargest
-from operator import sub
+from itertools import chain, groupby
+from operator import attrgetter, sub
 from typing import Any
 
 from slimtui.agents import get_agent
@@ -29,6 +30,8 @@ from slimtui.stores.model import NEVER, NO_HOME, RecoveryRead, Result, Session
 from slimtui.tokens import tokens_of
 
 _FIELD = {name: index for index, name in enumerate(Totals._fields)}
+_RESULT = attrgetter("result")
+_WHOLE = {outcome: Sizes(outcome.value) for outcome in Outcome}
 _NEEDS_A_REQUEST = (Kind.BLIND_EDIT, Kind.USED_LATER)
 Additions = tuple[tuple[str, int], ...]
 """Amounts for fields of the totals."""
@@ -82,14 +85,11 @@ class SessionSums:
 
     def by_result(self, effects: Iterable[Effect]) -> list[Totals]:
         """Each result's share of the totals, from the effects of one settings."""
-        changed: dict[int, list[int]] = {}
-        for effect in effects:
-            index = effect.result
-            sums = changed.get(index) or changed.setdefault(index, list(self._recorded[index]))
-            for field, amount in self._additions(effect):
-                sums[_FIELD[field]] += amount
         shares = list(self._recorded)
-        for index, sums in changed.items():
+        for index, own in groupby(sorted(effects, key=_RESULT), _RESULT):
+            sums = list(shares[index])
+            for field, amount in chain.from_iterable(map(self._additions, own)):
+                sums[_FIELD[field]] += amount
             shares[index] = Totals._make(sums)
         return shares
 
@@ -99,56 +99,51 @@ class SessionSums:
         for effect in effects:
             if effect.evidence:
                 findings.setdefault(effect.result, []).append(effect.evidence)
-        sizes = _sizes_by_index(effects)
+        sizes = self._sizes(effects)
         return [
-            self._prediction(index, sizes.get(index), share, findings.get(index, []))
+            self._prediction(index, sizes[index], share, findings.get(index, []))
             for index, share in enumerate(self.by_result(effects))
         ]
 
     def summary(self, effects: Sequence[Effect], scope: Scope) -> Summary:
-        indices, shares, sizes = (
-            self._indices(scope),
-            self.by_result(effects),
-            _sizes_by_index(effects),
-        )
-        alike: dict[tuple[str, str, str], list[Totals]] = {}
+        indices, shares, sizes = self._indices(scope), self.by_result(effects), self._sizes(effects)
+
+        def grouped(name_of: Callable[[int], str]) -> dict[str, tuple[int, ...]]:
+            alike = groupby(sorted(indices, key=name_of), name_of)
+            return {name: tuple(add_up(shares[i] for i in each)) for name, each in alike}
+
+        groups = {
+            "tool": grouped(lambda index: self._results[index].call.tool),
+            "type": grouped(lambda index: self._results[index].text_stats.content_type),
+            "outcome": grouped(lambda index: sizes[index].outcome),
+        }
         steps: dict[str, int] = {}
         for index in indices:
-            result, changed = self._results[index], sizes.get(index)
-            outcome = changed.outcome if changed else recorded_outcome(result).value
-            names = result.call.tool, result.text_stats.content_type, outcome
-            alike.setdefault(names, []).append(shares[index])
-            if changed:
-                for step, saved in changed.saved_by_step:
-                    steps[step] = steps.get(step, 0) + saved * self._sends_slimmed(index, changed)
-        cells = {names: add_up(parts) for names, parts in alike.items()}
-        groups = {}
-        for position, breakdown in enumerate(("tool", "type", "outcome")):
-            members_of: dict[str, list[Totals]] = {}
-            for names, cell in cells.items():
-                members_of.setdefault(names[position], []).append(cell)
-            groups[breakdown] = {name: tuple(add_up(parts)) for name, parts in members_of.items()}
-        ranked = nlargest(
-            COSTLIEST, ((shares[p].nanos_sent, shares[p].sentTokensIn, p) for p in indices)
-        )
+            for step, saved in sizes[index].saved_by_step:
+                steps[step] = steps.get(step, 0) + saved * self._sends_slimmed(index, sizes[index])
+        costs = ((shares[i].nanos_sent, shares[i].sentTokensIn, i) for i in indices)
         costliest = [
-            (nanos, sent, self._prediction(p, sizes.get(p), shares[p], []))
-            for nanos, sent, p in ranked
+            (nanos, sent, self._prediction(i, sizes[i], shares[i], []))
+            for nanos, sent, i in nlargest(COSTLIEST, costs)
         ]
-        totals = add_up([self._session_totals(indices, scope), *cells.values()])
+        totals = add_up([self._session_totals(indices, scope), *groups["outcome"].values()])
         unlogged = self._billing.bill([self._session], scope).unlogged_subagents.total or 0
-        return Summary(
-            tuple(totals),
-            groups,
-            steps,
-            costliest,
-            self._beyond_logged(sizes),
-            round(unlogged * NANOS),
-        )
+        beyond_logged = self._beyond_logged(effects)
+        return Summary(totals, groups, steps, costliest, beyond_logged, round(unlogged * NANOS))
 
-    def _beyond_logged(self, sizes: dict[int, Sizes]) -> dict[int, float]:
+    def _sizes(self, effects: Iterable[Effect]) -> list[Sizes]:
+        """Of each result, from the effects of one settings."""
+        changed = {effect.result: effect.sizes for effect in effects if effect.sizes}
+        whole = (_WHOLE[recorded_outcome(result)] for result in self._results)
+        return [changed.get(index, each) for index, each in enumerate(whole)]
+
+    def _beyond_logged(self, effects: Iterable[Effect]) -> dict[int, float]:
         models = self._costs.models
-        saved = {i: tokens_of(each.features_saved, models[i]) for i, each in sizes.items()}
+        saved = {
+            e.result: tokens_of(e.sizes.features_saved, models[e.result])
+            for e in effects
+            if e.sizes
+        }
         for index, result in enumerate(self._results):
             if result.slimmed_by:
                 recorded = tokens_of(self._features_slimmed_away(index), models[index])
@@ -156,6 +151,8 @@ class SessionSums:
         return saved
 
     def _features_slimmed_away(self, index: int) -> list[int]:
+        if not self._results[index].slimmed_by:
+            return []
         lifetimes = self._lifetimes
         return list(map(sub, lifetimes.features(index), lifetimes.logged_features(index)))
 
@@ -187,9 +184,7 @@ class SessionSums:
 
     def _recorded_of(self, index: int, result: Result) -> Totals:
         own, sends, tokens = int(not result.inherited), self._sends[index], result.text_stats.tokens
-        saved_nanos = (
-            self._nanos(index, self._features_slimmed_away(index)) if result.slimmed_by else 0
-        )
+        saved_nanos = self._nanos(index, self._features_slimmed_away(index))
         credited = self._share_credited(result)
         saved = round((tokens - result.logged_tokens) * credited)
         return Totals(
@@ -258,32 +253,23 @@ class SessionSums:
         )
 
     def _prediction(
-        self, index: int, sizes: Sizes | None, share: Totals, findings: list[Evidence]
+        self, index: int, sizes: Sizes, share: Totals, findings: list[Evidence]
     ) -> tuple[Any, ...]:
-        result = self._results[index]
-        sizes = sizes or Sizes(recorded_outcome(result).value)
+        tokens = self._results[index].text_stats.tokens
         return (
             index,
             sizes.outcome,
-            result.text_stats.tokens,
-            result.text_stats.tokens - sizes.tokens_saved,
+            tokens,
+            tokens - sizes.tokens_saved,
             self._sends[index],
-            sizes.omitted_lines,
-            sizes.preserved_lines,
-            sizes.is_guarded,
-            sizes.is_over_budget,
-            tuple(map(tuple, sorted(findings, key=_finding_order))) if findings else (),
             share.hiddenTokens,
             share.money_sent,
             share.money_saved,
             tokens_of(sizes.features_saved, self._costs.models[index]),
+            sorted(findings, key=_finding_order),
         )
 
 
 def _finding_order(found: Evidence) -> tuple[Any, ...]:
     """The same whichever other settings were predicted in the same pass."""
     return list(Kind).index(Kind(found.kind)), found.later or 0, found.lines
-
-
-def _sizes_by_index(effects: Iterable[Effect]) -> dict[int, Sizes]:
-    return {effect.result: effect.sizes for effect in effects if effect.sizes}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from slimtui.agents import get_agent
 from slimtui.i18n import N_, _
 from slimtui.ledger.advice import Ranking
-from slimtui.ledger.figures import Group, Outcome, Prediction
+from slimtui.ledger.figures import COSTLIEST, Group, Outcome, Prediction, Totals
 from slimtui.ledger.forecast import (
     MAIN_THREAD,
     OTHER_SUBAGENT,
@@ -31,7 +31,6 @@ from slimtui.report.paths import is_about_a_file, project_file, short_subject
 from slimtui.report.table import Column, Section, Table
 from slimtui.report.words import count, percent, short_id
 
-COSTLIEST = 20
 OUTCOME_NAMES = {
     Outcome.SLIMMED: N_("slimmed"),
     Outcome.UNCHANGED: N_("unchanged"),
@@ -42,20 +41,14 @@ OUTCOME_NAMES = {
 }
 
 
-class Breakdown(NamedTuple):
-    key: str
-    """In the JSON."""
-    title: str
-
-
 BREAKDOWNS = {
-    "agent": Breakdown("byAgent", N_("By agent")),
-    "project": Breakdown("byProject", N_("By project")),
-    "subagent": Breakdown("bySubagent", N_("By kind of subagent")),
-    "tool": Breakdown("byTool", N_("By tool")),
-    "session": Breakdown("bySession", N_("By session")),
-    "type": Breakdown("byType", N_("By kind of text")),
-    "outcome": Breakdown("byOutcome", N_("By what happens to them")),
+    "agent": N_("By agent"),
+    "project": N_("By project"),
+    "subagent": N_("By kind of subagent"),
+    "tool": N_("By tool"),
+    "session": N_("By session"),
+    "type": N_("By kind of text"),
+    "outcome": N_("By what happens to them"),
 }
 
 
@@ -155,7 +148,7 @@ class Ledger:
                 ),
                 *(saving if by == "session" else ()),
             ]
-        return Table(_(BREAKDOWNS[by].title), columns, groups)
+        return Table(_(BREAKDOWNS[by]), columns, groups)
 
     def _group_names(self, by: str, groups: list[Group]) -> Callable[[str], str]:
         names: dict[str, str] = {}
@@ -218,7 +211,7 @@ class Ledger:
 
     def as_json(self, rankings: Sequence[Ranking]) -> dict[str, Any]:
         """Money is in the main currency, and `byCurrency` has it for each where there are more."""
-        forecast, totals = self.forecast, self.forecast.totals
+        forecast = self.forecast
         each = {
             e.forecast.bill.currency: _money_json(e.forecast, e) for e in rankings if rankings[1:]
         }
@@ -228,12 +221,9 @@ class Ledger:
                 advised_json(a, e.forecast.bill.currency) for e in rankings for a in e.advised
             ],
             **({"byCurrency": each} if each else {}),
-            **{
-                breakdown.key: _groups_json(forecast.groups(by))
-                for by, breakdown in BREAKDOWNS.items()
-            },
+            **{json_key(by): _groups_json(forecast.groups(by)) for by in BREAKDOWNS},
             "byStep": dict(forecast.saved_by_step),
-            "recorded": totals.recorded._asdict(),
+            "recorded": forecast.totals.recorded_json(),
             "costliest": [
                 result_json(p.result)
                 | {"tokensIn": p.tokens_in, "tokensOut": p.tokens_out, "sends": p.sends}
@@ -244,40 +234,27 @@ class Ledger:
 
 def _figures_table(forecast: Forecast) -> Table[Figure]:
     totals, bill = forecast.totals, forecast.bill
-    was = totals.recorded
 
-    def shrunk(before: int, after: int, saving: float) -> str:
-        return f"{count(before)} → {count(after)} {percent(saving):>6}"
+    def figures(of: Totals, share: float | None) -> dict[str, str]:
+        once = f"{count(of.tokensIn)} → {count(of.tokensOut)} {percent(of.saving):>6}"
+        sent = f"{count(of.sentTokensIn)} → {count(of.sentTokensOut)} {percent(of.sent_saving):>6}"
+        return {
+            _("share of the bill saved"): percent(share),
+            _("money saved"): bill.money(of.money_saved),
+            _("results slimmed"): f"{of.resultsBounded:,} / {of.results:,}",
+            _("tokens, counted once"): once,
+            _("tokens, in all requests"): sent,
+        }
 
-    rows = [
-        Figure(
-            _("share of the bill saved"),
-            percent(bill.share(totals.money_recorded, totals.money_recorded)),
-            percent(totals.bill_share),
-        ),
-        Figure(_("money saved"), bill.money(totals.money_recorded), bill.money(totals.money_saved)),
-        Figure(
-            _("results slimmed"),
-            f"{was.resultsBounded:,} / {totals.results:,}",
-            f"{totals.resultsBounded:,} / {totals.results:,}",
-        ),
-        Figure(
-            _("tokens, counted once"),
-            shrunk(was.tokensIn, was.tokensOut, was.saving),
-            shrunk(totals.tokensIn, totals.tokensOut, totals.saving),
-        ),
-        Figure(
-            _("tokens, in all requests"),
-            shrunk(was.sentTokensIn, was.sentTokensOut, was.sent_saving),
-            shrunk(totals.sentTokensIn, totals.sentTokensOut, totals.sent_saving),
-        ),
-    ]
+    recorded = figures(totals.recorded, bill.share(totals.money_recorded, totals.money_recorded))
+    predicted = figures(totals, totals.bill_share)
+    rows = [Figure(name, recorded[name], predicted[name]) for name in predicted]
     columns: list[Column[Figure]] = [
         Column("", lambda row: row.name),
         Column(_("what really ran"), lambda row: row.recorded, str),
         Column(_("these settings"), lambda row: row.predicted, str, tone=lambda _row: "good"),
     ]
-    if not was.resultsBounded:
+    if not totals.recorded_results:
         del columns[1]
     note = _(
         "A result is sent again with every later request. These tokens are counted as the "
@@ -318,10 +295,14 @@ def _groups_json(groups: list[Group]) -> dict[str, Any]:
     return found
 
 
+def json_key(breakdown: str) -> str:
+    return f"by{breakdown.title()}"
+
+
 def group_json(group: Group) -> dict[str, Any]:
     figures = group.totals.as_json()
     if group.breakdown not in SESSIONS_GROUPED_BY:
         del figures["sessions"], figures["requests"]
     spent = group.spent and round(group.spent, 6)
-    recorded = group.totals.recorded._asdict()
+    recorded = group.totals.recorded_json()
     return {"spent": spent, "currency": group.currency, **figures, "recorded": recorded}

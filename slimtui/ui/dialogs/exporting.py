@@ -1,6 +1,7 @@
 """Export in the app: ask for a name, then write in the background."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def export_question(
     state: AppState, subject: Subject | None, jobs: Jobs, report: Callable[[str], None]
 ) -> Ask:
     """For the subject's comparison, or without one for the store's audit."""
-    workspace, settings, scope = state.workspace, state.settings, state.scope
+    workspace = replace(state.workspace, scope=state.scope)
 
     def accept(name: str) -> None:
         path = Path(name).expanduser()
@@ -25,11 +26,9 @@ def export_question(
 
         def work(progress: Progress) -> str:
             if subject:
-                export_comparisons(
-                    path, workspace, settings, state.predictor(), [subject], progress
-                )
+                export_comparisons(path, workspace, state.predictor(), [subject], progress)
             else:
-                export_ledger(path, workspace, settings, state.predictor(), scope, progress)
+                export_ledger(path, workspace, state.predictor(), progress)
             return _("Exported to {path}").format(path=path.absolute())
 
         jobs.start(f"export {path}", work, report)

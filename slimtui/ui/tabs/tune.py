@@ -225,7 +225,7 @@ class TuneTab(PagedTab):
         return (compared, presets, options, against)[self.page]
 
     def open_row(self, row: Any) -> None:
-        if isinstance(row, tune.Difference):
+        if isinstance(row, tuning.Difference):
             self.send(InspectResults(Selection(call_name(row.a.result), [row.a.result])))
         else:
             point: Point = row.point if isinstance(row, Trial) else row
