@@ -2,10 +2,9 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, chain
-from math import inf
+from itertools import accumulate
 
 from slimtui.engines.focus import markers
 from slimtui.engines.focus.rankings.ranking import ENVELOPE, SKIPPED, Ranking, zeros
@@ -19,7 +18,6 @@ lazy from slimtui.engines.focus.long_line import LongLine
 TOKEN = 18
 CHARACTER = 5
 _HEAT_STEPS = (-7.0, -5.5, -4.0, -2.0, 0.0, 2.0, 4.0, 7.0)
-_FIRST_SORTED = 500
 _MOST_SHORT_FORMS = 500
 
 
@@ -50,7 +48,6 @@ class RankedLines:
         self.tidied: dict[int, tuple[str, tuple[str, ...]]] = {}
         """The lines met so far that go out changed, and what each lost."""
         self._tidy_costs: dict[int, int] = {}
-        self._bands: dict[int, Sequence[int]] = {}
         self._needs: dict[int, Sequence[int]] = {}
         self._wanted: dict[tuple[str, ...], list[int]] = {}
         self._long_lines: dict[int, LongLine] = {}
@@ -62,30 +59,12 @@ class RankedLines:
         place, body = line - self.starts[block], self.blocks[block].body
         return (self.rankings[block], place - body.start) if place in body else None
 
-    def best_first(self) -> Iterator[int]:
-        """The lines worth keeping. Few budgets reach far, so the rest is sorted only on demand."""
-        return chain.from_iterable(map(self._band, range(len(self._thresholds) - 1)))
-
     @cached_property
-    def _thresholds(self) -> list[float]:
-        """The scores that part the lines into bands, each several times as large as the last."""
-        step = len(self.scores) // 256 | 1
-        sample = sorted(self.scores[::step], reverse=True)
-        places = (_FIRST_SORTED * 6**band // step for band in range(8))
-        return [inf, *(sample[place] for place in places if place < len(sample)), -inf]
-
-    def _band(self, band: int) -> Sequence[int]:
-        if band not in self._bands:
-            high, low = self._thresholds[band : band + 2]
-            reasons = self._reasons
-            lines = [
-                line
-                for line, score in enumerate(self.scores)
-                if low < score <= high and reasons[line] != SKIPPED
-            ]
-            lines.sort(key=self.scores.__getitem__, reverse=True)
-            self._bands[band] = array("i", lines)
-        return self._bands[band]
+    def best_first(self) -> Sequence[int]:
+        """The lines worth keeping."""
+        lines = [line for line, reason in enumerate(self._reasons) if reason != SKIPPED]
+        lines.sort(key=self.scores.__getitem__, reverse=True)
+        return array("i", lines)
 
     def needs(self, line: int) -> Sequence[int]:
         needs = self._needs.get(line)

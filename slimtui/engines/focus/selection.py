@@ -60,10 +60,10 @@ class Selection:
     def _choose(self, wanted: Sequence[int]) -> None:
         ranked, kept = self._ranked, self.kept
         if wanted:
-            envelope = takewhile(lambda line: ranked.scores[line] >= ENVELOPE, ranked.best_first())
+            envelope = takewhile(lambda line: ranked.scores[line] >= ENVELOPE, ranked.best_first)
             self._take_all(chain(envelope, wanted), alone=True)
             self._take_all([need for line in sorted(kept) for need in ranked.needs(line)])
-        self._take_all(ranked.best_first())
+        self._take_all(ranked.best_first)
         self._fill_small_gaps()
         self._lengthen_short_forms()
 

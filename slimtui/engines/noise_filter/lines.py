@@ -74,9 +74,9 @@ def _classify_slab(slab: str) -> bytearray:
         classes[line] = keep if match["keep"] else noise
 
     words = Words(ascii_view(slab))
-    positions = words.starts(*_KEEP_WORDS.split())
     panic = re.compile(rb"(?i)panic:\w").match
-    positions += [at for at in words.starts(b"panic") if panic(words.text, at)]
+    found_words = words.found((*_KEEP_WORDS.split(), b"panic"))
+    positions = [at for at, word in found_words if word != b"panic" or panic(words.text, at)]
     for pattern in _KEEP_ANYWHERE:
         if pattern[0] in text:
             positions += [found.end() for found in re.finditer(pattern + ".*+", text, re.ASCII)]

@@ -83,7 +83,7 @@ class _Writer:
         runs = self._block.runs
         may_group = self._block.steps[SEARCH_HITS] and any(run.path for run in runs)
         groups = list(groups_of_hits(runs))[::-1] if may_group else []
-        for item in self._items():
+        for item in _around_gaps(runs, self._outer_gaps):
             if isinstance(item, Gap):
                 self._add_gap(item)
                 continue
@@ -96,20 +96,6 @@ class _Writer:
         if self._block.removed:
             self._signs.append(self._remark())
         return list(self._with_signs()) if self._signs else self._pieces
-
-    def _items(self) -> Iterator[Run | Gap]:
-        """The runs, with the gaps that are named by position taken out of them."""
-        gaps = self._outer_gaps
-        done = 0
-        for run in self._block.runs:
-            while done < run.stop:
-                if gaps and gaps[-1].start == done:
-                    done = gaps[-1].stop
-                    yield gaps.pop()
-                else:
-                    stop = min(run.stop, gaps[-1].start) if gaps else run.stop
-                    yield run.between(done, stop)
-                    done = stop
 
     def _add_lines_of(self, run: Run) -> None:
         printed = self._block.lines[run.start : run.stop]
@@ -160,18 +146,14 @@ class _Writer:
         all_follow = not gaps or gaps[-1].start >= run.stop
         words = markers.run(run.number or 0, len(run.lines), all_follow, keeps_numbers)
         self._add_marker(run.start, words, step or gaps[-1].step)
-        done = run.start
-        while done < run.stop:
-            if gaps and gaps[-1].start == done:
-                done = gaps[-1].stop
-                self._add_gap(gaps.pop())
-                continue
-            stop = min(run.stop, gaps[-1].start) if gaps else run.stop
-            if keeps_numbers:
-                self._add_lines(done, numbered[done - run.start : stop - run.start], step)
+        for item in _around_gaps([run], gaps):
+            if isinstance(item, Gap):
+                self._add_gap(item)
+            elif keeps_numbers:
+                lines = numbered[item.start - run.start : item.stop - run.start]
+                self._add_lines(item.start, lines, step)
             else:
-                self._add_bare(run.between(done, stop), step)
-            done = stop
+                self._add_bare(item, step)
 
     def _add_bare(self, run: Run, step: str) -> None:
         start = 0
@@ -220,6 +202,20 @@ class _Writer:
 
     def _add_lines(self, start: int, lines: Sequence[str], step: str) -> None:
         self._pieces.append(Piece(start, start + len(lines), lines, step))
+
+
+def _around_gaps(runs: Sequence[Run], gaps: list[Gap]) -> Iterator[Run | Gap]:
+    """The runs, with gaps in place of their lines. Each is taken off the end of `gaps`."""
+    done = runs[0].start
+    for run in runs:
+        while done < run.stop:
+            if gaps and gaps[-1].start == done:
+                done = gaps[-1].stop
+                yield gaps.pop()
+            else:
+                stop = min(run.stop, gaps[-1].start) if gaps else run.stop
+                yield run.between(done, stop)
+                done = stop
 
 
 def _anchor_positions(lines: Sequence[str], longest: int) -> Iterator[int]:

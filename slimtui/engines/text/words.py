@@ -20,11 +20,11 @@ class Words:
         self.find = self._spaced.find
         """Searches the text in lower case, with a space for all that is no word character."""
 
-    def starts(self, *words: bytes) -> list[int]:
-        """Where any of `words`, given in lower case, stands in any case."""
+    def found(self, words: tuple[bytes, ...]) -> list[tuple[int, bytes]]:
+        """Each place where one of `words`, given in lower case, stands in any case, and which."""
         spaced = self._spaced
         found = _search_for(words).find_matches_as_indexes(spaced)
-        return [start + 1 for _word, start, stop in found if spaced[stop] == _SPACE]
+        return [(start + 1, words[word]) for word, start, stop in found if spaced[stop] == _SPACE]
 
     def lines(self, positions: Iterable[int]) -> list[int]:
         """The lines at these positions, in order, each once."""

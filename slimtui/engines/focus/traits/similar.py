@@ -205,14 +205,6 @@ def _tables(
     lines: list[int], spaced: Sequence[bytes], smallest: int
 ) -> Iterator[tuple[list[int], list[list[bytes]]]]:
     """The lines by their number of fields, each large group with its columns."""
-    if len({len(spaced[line].split()) for line in lines[:: len(lines) // 8]}) == 1:
-        # One split serves if all are as wide as the sample, which the line ends then show.
-        fields = b" \0 ".join(map(spaced.__getitem__, lines)).split()
-        step = len(spaced[lines[0]].split()) + 1
-        ends = fields[step - 1 :: step]
-        if len(fields) + 1 == step * len(lines) and ends.count(b"\0") == len(ends):
-            yield lines, [fields[column::step] for column in range(step - 1)]
-            return
     by_width = defaultdict(list)
     fields_by_width: dict[int, list[bytes]] = defaultdict(list)
     for line in lines:
@@ -246,9 +238,8 @@ def _are_fields(sample: Sequence[str]) -> bool:
         return False
     matches = list(filter(None, map(compiled(_FIELD).match, sample)))
     keys = Counter(match[1] for match in matches if match[1])
-    return len(matches) > _MOSTLY * len(sample) and 0 < 3 * max(keys.values(), default=0) < 2 * len(
-        sample
-    )
+    commonest = max(keys.values(), default=0)
+    return len(matches) > _MOSTLY * len(sample) and 0 < 3 * commonest < 2 * len(sample)
 
 
 def _numbers(fields: bytes) -> list[float]:
