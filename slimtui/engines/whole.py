@@ -10,7 +10,7 @@ from slimtui.i18n import _
 class Whole(Slimmed):
     def __init__(self, blocks: Sequence[str], content_type: str | None, remark: str) -> None:
         """Without a `content_type`, it is detected if the verdict is asked for."""
-        self.original = Original(blocks)
+        self.original = Original(blocks or [""])
         self.blocks, self.changed = list(blocks), False
         self.stats = stats_of(self.original.tokens, self.original.tokens)
         self._content_type, self._remark = content_type, remark
