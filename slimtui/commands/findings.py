@@ -52,9 +52,8 @@ def run(args: Namespace) -> int:
         print_json(list(map(report.finding_json, report.ranked(findings))), workspace)
     else:
         openings = [_opening(forecast, workspace, home) for home in workspace.homes]
-        print_tables(
-            heading(workspace), openings, *_sections(forecast, findings, args.most is None)
-        )
+        sections = _sections(forecast, findings, args.most is None)
+        print_tables(heading(workspace, is_advice=True), openings, *sections)
     return 0
 
 
@@ -63,7 +62,8 @@ def _opening(forecast: Forecast, workspace: Workspace, home: Home) -> Sentence:
     if not may_slim(workspace, home):
         words = _("No engine can run in {agent}; name one with --engine to try it on the logs.")
         return Sentence(words.format(agent=agent), "strong")
-    words = f"{own.settings.engine} {saving_and_hiding(own.totals, own.bill)}."
+    effect = saving_and_hiding(own.totals, own.bill)
+    words = _("{engine} {effect}.").format(engine=own.settings.engine, effect=effect)
     return Sentence(f"{agent}: {words}" if len(workspace.homes) > 1 else words, "strong")
 
 

@@ -54,6 +54,8 @@ slimtui ledger --csv --project shop > ledger.csv
 slimtui ledger --json --prices my-prices.toml"""
 EVENTS_SHOWN = 5
 TOP_ROWS = 5
+BEST_FEW = 3
+"""Of the ranked list, where the screen has no room for it all."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -113,7 +115,7 @@ def run(args: Namespace) -> int:
         warnings.append(str(plugin_parts(plugin)[0]))
     _warn_of(warnings)
     agents = agents_sentences(forecast)
-    opening = [*agents, Sentence(heading(workspace), "muted")]
+    opening = [*agents, Sentence(heading(workspace, is_advice=True), "muted")]
     whole: list[Section] = [opening, *chain.from_iterable(map(answer, rankings))]
     if args.most is None:
         details = [*ledger.details(), *costs_tables(rankings), *plugin_parts(plugin, EVENTS_SHOWN)]
@@ -121,13 +123,13 @@ def run(args: Namespace) -> int:
         return 0
     closing = next_sentences(step._replace(reason=f"{step.reason} {_('--full shows more.')}"))
     above: list[Section] = [spent_line(forecast.bill), *(f"slimtui: {each}" for each in warnings)]
-    for most in range(TOP_ROWS, 0, -1):
+    for most in range(BEST_FEW, 0, -1):
         if fits_screen([*above, *whole, closing]):
             break
         whole = [agents or opening, *short_answer(rankings, most)]
         # With what each agent spent in view, the lines before it may scroll away.
         above = [] if agents else above
-    lists = (table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS))
+    lists = (table.top(TOP_ROWS) for table in ledger.top_lists(TOP_ROWS) if table.rows)
     extras = chain(spending(forecast), lists, costs_tables(rankings, TOP_ROWS))
     print_tables(*whole, closing, if_room=extras, above=above)
     return 0

@@ -84,7 +84,8 @@ def run(args: Namespace) -> int:
         first, *others = (report.json for report in reports)
         print_json(first | ({"others": others} if others else {}), workspace)
     else:
-        print_tables(heading(workspace), *(each for report in reports for each in report.sections))
+        title = heading(workspace, is_advice=not is_about_engine)
+        print_tables(title, *(each for report in reports for each in report.sections))
     return 0
 
 

@@ -53,7 +53,7 @@ def export_ledger(
 ) -> None:
     """Only `with_text` adds prompts, commands, lines of results and folders outside a project."""
     forecast, rankings = forecast_and_rank(predictor, workspace, progress)
-    title = heading(workspace, is_for_others=not with_text)
+    title = heading(workspace, is_for_others=not with_text, is_advice=True)
     write_page(
         path, _("slimtui: audit"), title, ledger_html(forecast, rankings, workspace, with_text)
     )

@@ -7,20 +7,19 @@ from slimtui.engines.settings import Settings
 from slimtui.ledger.workspace import Workspace
 
 
-def heading(
-    workspace: Workspace, settings: Settings | None = None, is_for_others: bool = False
-) -> str:
-    """`settings` stand in for the leading home's. For others, it names no folder."""
-    workspace, store = workspace.with_settings(settings or workspace.settings), workspace.store
+def heading(workspace: Workspace, is_for_others: bool = False, is_advice: bool = False) -> str:
+    """For others, it names no folder. Advice names no engine that cannot run, unless asked to."""
+    store, is_alone = workspace.store, len(workspace.homes) == 1
     is_unnamed = is_for_others and not store.is_demo
-    if len(workspace.homes) == 1 and not is_unnamed:
-        source = workspace.config.source(workspace.settings.engine)
-        return " · ".join([store.label, source, _engine_words(workspace, is_for_others)])
     named = []
     for each in map(workspace.led_by, workspace.homes):
-        has_engine = each.agent.runs_engines or workspace.choices.engine or len(store.homes) == 1
-        words = [each.agent.title, *[_engine_words(each, is_for_others)] * bool(has_engine)]
-        named.append((": " if len(store.homes) > 1 else " · ").join(words))
+        is_asked = workspace.choices.engine or each.settings != each.configured
+        words = [each.agent.title]
+        if each.agent.runs_engines or is_asked or (is_alone and not is_advice):
+            words.append(_engine_words(each, is_for_others))
+            if is_alone and not is_unnamed:
+                words[0] = each.config.source(each.settings.engine)
+        named.append((" · " if is_alone else ": ").join(words))
     return " · ".join([*[store.label] * (not is_unnamed), *dict.fromkeys(named)])
 
 

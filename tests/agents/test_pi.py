@@ -203,6 +203,8 @@ def test_a_reference_saves_nothing_once_its_lines_are_put_back(tmp_path, capsys)
     rows += [reply(("read", {"path": "a", "limit": 99})), result("read", text), reply()]
     compaction = {"type": "compaction", "summary": "So far", "firstKeptEntryId": "4"}
     session_of(tmp_path, *rows, compaction, reply(), reply())
-    totals = run(capsys, "ledger", "--home", tmp_path / "s.jsonl")["totals"]
+    found = run(capsys, "ledger", "--home", tmp_path / "s.jsonl")
+    totals = found["totals"]
+    assert sum(found["byStep"].values()) == totals["sentTokensSaved"]
     saved = totals["tokensIn"] - totals["tokensOut"]
     assert totals["sentTokensIn"] - totals["sentTokensOut"] == saved > 0

@@ -113,6 +113,7 @@ def test_codex_is_promised_nothing_from_an_engine_unless_it_asks(run, user_home)
     steps = [row for name in "ab" for row in codex_step(name, FILE, cmd="cat a.py")]
     save(user_home / ".codex/sessions/rollout-a.jsonl", [codex("session_meta", id="a"), *steps])
     assert "would save" not in run("ledger", "--full") + run("tune") + run("findings")
+    assert "once" not in run("ledger") + run("tune") + run("findings")
     assert "once would save" in run("ledger", "--engine", "once")
     assert run("ledger", "--json")["levers"] == []
 
@@ -189,6 +190,10 @@ def test_a_report_gives_up_blank_lines_to_stay_on_the_screen_and_never_breaks_a_
     console = Console(file=(out := io.StringIO()), width=40, height=6)
     print_report(console, sections, ["more"])
     assert out.getvalue() == f"one\n\ntwo\n{command}\n"
+
+
+def test_a_time_without_requests_gets_no_empty_table(run, claude):
+    assert "By session" not in run("ledger", "--since", "2030-01-01")
 
 
 def test_shares_a_few_points_apart_get_different_bars():
