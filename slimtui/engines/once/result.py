@@ -19,6 +19,7 @@ from slimtui.engines.once.options import (
     SEARCH_HITS,
 )
 from slimtui.engines.once.writing import Piece, Written
+from slimtui.engines.original import Original
 from slimtui.engines.result import Fate, LineReport, Reason, Slimmed, Span, Verdict, stats_of
 from slimtui.engines.settings import Settings
 from slimtui.engines.steering import budget_for
@@ -58,9 +59,9 @@ class OnceSlimmed(Slimmed):
         self._settings = settings
         self._why_whole = why_whole
         self._choice = choice
-        self.original = call.original
         self.blocks = [each.text for each in written]
-        self.changed = self.blocks != self.original.texts
+        self.changed = self.blocks != call.original.texts
+        self.original = call.original if written else Original([""])
         self.is_lossless = choice is None
         tokens_in = sum([each.block.tokens for each in written])
         omitted = sum(map(_omitted_lines, written)) if choice else 0
