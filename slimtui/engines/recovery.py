@@ -61,7 +61,8 @@ def usual_note(block: SavedBlock) -> str:
 
 def usual_notes_in(block: str) -> list[str]:
     """Each `usual_note` that stands inside a marker, those of version 0.1 included."""
-    if _RESTORE_OPENING not in block and _FILE_OPENING not in block:
+    is_marked = "⟪" in block or "«" in block
+    if not (is_marked and (_RESTORE_OPENING in block or _FILE_OPENING in block)):
         return []
     markers = (line for line in block.split("\n") if "⟪" in line or "«" in line)
     return [note for line in markers for note in re.findall(_NOTE, line)]

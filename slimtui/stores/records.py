@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import Origin
 from slimtui.stores.model import Compaction, Prompt, SideRequest
-from slimtui.stores.packing import unpacked
+from slimtui.stores.packing import unpacked_records
 
 Chunk = tuple[int, str | bytes]
 """Some texts: the first one's number, and their name in the cache or else the bytes themselves."""
@@ -137,4 +137,4 @@ class LogIndex(NamedTuple):
 
     def results(self) -> Iterator[ResultRecord]:
         for batch in self.result_batches:
-            yield from unpacked(batch)
+            yield from unpacked_records(batch, ResultRecord)

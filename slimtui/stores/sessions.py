@@ -26,9 +26,9 @@ from slimtui.stores.model import (
     Session,
     ToolDefinition,
 )
-from slimtui.stores.packing import unpacked
+from slimtui.stores.packing import unpacked_records
 from slimtui.stores.records import LogIndex, ResultRecord
-lazy from slimtui.stores.logs.entries import unpacked_entries
+lazy from slimtui.stores.logs.entries import EntryRecord
 lazy from slimtui.stores.originals import Provenance
 
 _KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
@@ -168,7 +168,7 @@ def _apply(traced: Provenance, result: Result) -> None:
 
 
 def _requests(inputs: SessionInputs) -> list[Request]:
-    requests = enumerate(unpacked(inputs.log_index.requests))
+    requests = enumerate(unpacked_records(inputs.log_index.requests, Request))
     return [request for number, request in requests if number not in inputs.lineage.copied_requests]
 
 
@@ -181,7 +181,7 @@ def _own[T: (Compaction, Prompt)](inputs: SessionInputs, events: list[T]) -> lis
 def _entries(inputs: SessionInputs, results: list[Result]) -> list[Entry]:
     log, index, lineage, _provenance = inputs
     own, copied, seeded = _own_before(inputs), lineage.copied_requests, index.seed.entries
-    records = enumerate(unpacked_entries(index.entries))
+    records = enumerate(unpacked_records(index.entries, EntryRecord))
     entries = []
     for number, record in sorted(records, key=lambda each: each[1].position):
         label = intern(record.label)

@@ -16,7 +16,7 @@ from slimtui.recovery.locations import fetches_snapshot
 from slimtui.stores.gaps import NO_CALL, NO_PARENT, TOO_MANY_RETURNS, UNREADABLE
 from slimtui.stores.logs.calls import Meaning, describe_call, one_line, signature
 from slimtui.stores.logs.context import ContextReplay
-from slimtui.stores.logs.entries import NewEntry, packed_entries, unpacked_entries
+from slimtui.stores.logs.entries import EntryRecord, NewEntry
 from slimtui.stores.logs.rows import to_json
 from slimtui.stores.logs.values import (
     JsonObject,
@@ -25,7 +25,7 @@ from slimtui.stores.logs.values import (
     text_blocks,
 )
 from slimtui.stores.model import Compaction, Prompt, Request, SideRequest, Usage, count_result
-from slimtui.stores.packing import packed, unpacked
+from slimtui.stores.packing import packed, packed_records, unpacked, unpacked_records
 from slimtui.stores.records import LogIndex, ResultRecord, Seed, SideRecord, Source
 from slimtui.stores.texts import TextWriter
 from slimtui.tokens.features import FEATURE_COUNT, Features, text_features
@@ -148,8 +148,8 @@ class SessionBuilder:
             result_count=self.context.result_count,
             sizes_by_tool=self.sizes_by_tool,
             result_batches=self.result_batches,
-            requests=packed(self.requests),
-            entries=packed_entries(self.context.records),
+            requests=packed_records(self.requests),
+            entries=packed_records(self.context.records),
             state=self._packed_state() if resume_at else b"",
             generation="",
             chunks=self.texts.chunks,
@@ -163,8 +163,9 @@ class SessionBuilder:
     def resume(self, index: LogIndex) -> None:
         state, context = unpacked(index.state)
         vars(self).update(state)
-        vars(self.context).update(context, records=unpacked_entries(index.entries))
-        self.requests, self.result_batches = unpacked(index.requests), index.result_batches.copy()
+        vars(self.context).update(context, records=unpacked_records(index.entries, EntryRecord))
+        self.requests = unpacked_records(index.requests, Request)
+        self.result_batches = index.result_batches.copy()
 
     def feed(self, rows: Iterable[JsonObject | None]) -> None:
         for row in rows:
@@ -268,9 +269,6 @@ class SessionBuilder:
         if label == "prompt" and "title" not in self.facts:
             self.set_title(blocks[0])
         size = sum(map(tokens, blocks))
-        if name:
-            # MessagePack refuses half an emoji.
-            name = name.encode(errors="replace").decode()
         return [NewEntry(label, size, self.texts.add(blocks), result, text_features(blocks), name)]
 
     def message(self, label: str, content: object, name: str = "") -> list[NewEntry]:
@@ -348,7 +346,7 @@ class SessionBuilder:
 
     def _close_batch(self) -> None:
         if self.latest_results:
-            self.result_batches.append(packed(self.latest_results))
+            self.result_batches.append(packed_records(self.latest_results))
             self.latest_results = []
 
     def _take_call(self, call_id: str) -> OpenCall:

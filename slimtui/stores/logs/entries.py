@@ -1,10 +1,9 @@
 """What stood in the model's context, as a reader records it and the cache keeps it."""
 
 from collections.abc import Iterable
-from compression import zstd
 from typing import NamedTuple
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from slimtui.stores.model import NEVER
 
@@ -42,12 +41,3 @@ class EntryRecord(Struct, array_like=True, gc=False):
 
 def total_tokens(entries: Iterable[NewEntry]) -> int:
     return sum(entry.tokens for entry in entries)
-
-
-def packed_entries(entries: list[EntryRecord]) -> bytes:
-    """They are many, and MessagePack takes a fraction of pickle's time."""
-    return zstd.compress(msgpack.encode(entries), -1)
-
-
-def unpacked_entries(data: bytes) -> list[EntryRecord]:
-    return msgpack.decode(zstd.decompress(data), type=list[EntryRecord])

@@ -111,8 +111,10 @@ class _Pass:
         lines = LogLines(file, size, (before and before.resume_at) or (0, 0))
         for batch in _joined(lines):
             # Until a reader is known, no field can be passed over.
-            for some in [batch] if self._reader else batch.split(b"\n"):
-                self._feed(self._parse(some))
+            rest = io.BytesIO(batch)
+            while not self._reader and (line := rest.readline()):
+                self._feed(self._parse(line.removesuffix(b"\n")))
+            self._feed(self._parse(rest.read()))
             advance(file.tell())
         if lines.split_frame and self._reader and self._reader.frames_end_with_rows:
             raise SlimtuiError(_("it is corrupt: a complete frame ends in the middle of a line"))
