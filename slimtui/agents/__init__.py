@@ -1,4 +1,4 @@
-"""One folder for each agent: its homes, logs, tools and settings."""
+"""One folder for each agent, and what they share: opening their homes, and running in them."""
 
 from functools import cache
 

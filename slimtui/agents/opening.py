@@ -19,9 +19,9 @@ from slimtui.stores.databases import file_of
 from slimtui.stores.gaps import UNREADABLE, describe_gaps
 from slimtui.stores.lineage import Lineage, lineages
 from slimtui.stores.model import Home, NoCache, Progress, Session, Store, no_progress
+from slimtui.stores.originals import StoreSnapshots
 from slimtui.stores.records import Stamp
 from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session
-from slimtui.stores.tracing import StoreSnapshots
 from slimtui.stores.workers import MAX_WORKERS
 
 _MAX_FORK_DEPTH = 100

@@ -140,11 +140,7 @@ def _usage_index(
         database = next(agent.database for agent in agents if agent.name == address.agent)
         assert database
         return to_bytes(read_session(sources[0], database, readers, texts, has_texts=False))
-    return to_bytes(read_log(sources, readers, texts, None, _ignore, _ignore))
-
-
-def _ignore(_news: object) -> None:
-    pass
+    return to_bytes(read_log(sources, readers, texts))
 
 
 def _open(reading: LogReading, stamps: dict[str, Stamp], path: str) -> None:

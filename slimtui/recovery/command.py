@@ -24,13 +24,11 @@ class CommandRecovery(Recovery):
         is_kept: bool,
         engine: str,
         command: str = "",
-        snapshot_id: str | None = None,
     ) -> None:
-        super().__init__(location, snapshot_id or location.new_id())
+        super().__init__(location, location.new_id())
         self.limits = limits
         self.is_kept = is_kept
-        self.engine = engine
-        self.command = command[:_COMMAND_CHARACTERS]
+        self._facts = {"engine": engine, "command": command[:_COMMAND_CHARACTERS]}
         self.error: Exception | None = None
         self._waiting: list[bytes] = []
         self._writer: SnapshotWriter | None = None
@@ -50,7 +48,7 @@ class CommandRecovery(Recovery):
         if self._waiting:
             with suppress(Exception), self._writing() as writer:
                 if not self._is_readable:
-                    writer.publish_unfinished({"engine": self.engine, "command": self.command})
+                    writer.publish_unfinished(self._facts)
                     self._is_readable = True
 
     def save(
@@ -68,10 +66,7 @@ class CommandRecovery(Recovery):
         with self._writing() as writer:
             if served is not None:
                 writer.record_served(served)
-            writer.finish(
-                {"engine": self.engine, "command": self.command},
-                [dict(block)],
-            )
+            writer.finish(self._facts, [block])
 
     def discard(self) -> None:
         self._waiting.clear()

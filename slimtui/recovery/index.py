@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from typing import Any
 lazy from pathlib import Path
 
 from slimtui.atomic import open_private
@@ -33,6 +34,7 @@ _SCHEMA = (
     "INSERT INTO age_limit VALUES (NULL)",
     f"PRAGMA user_version = {_VERSION}",
 )
+_FORGET = "DELETE FROM snapshots WHERE folder = ? AND id = ?"
 
 
 class Index:
@@ -41,7 +43,7 @@ class Index:
     def __init__(self, store: str, database: sqlite3.Connection) -> None:
         self._store = store
         self._run = database.execute
-        if self._run("PRAGMA user_version").fetchone()[0] != _VERSION:
+        if self._value("PRAGMA user_version") != _VERSION:
             for table in ("snapshots", "totals", "age_limit"):
                 self._run(f"DROP TABLE IF EXISTS {table}")
             for statement in _SCHEMA:
@@ -56,7 +58,7 @@ class Index:
         self._run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?)", row)
 
     def forget(self, path: str) -> None:
-        self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", self._key(path))
+        self._run(_FORGET, self._key(path))
 
     def forget_missing(self) -> None:
         for folder, snapshot_id in self._run("SELECT folder, id FROM snapshots").fetchall():
@@ -65,12 +67,13 @@ class Index:
 
     def size(self, expires: bool) -> int:
         """The bytes of the snapshots that expire, or of those that are kept."""
-        return int(self._run("SELECT size FROM totals WHERE expires = ?", (expires,)).fetchone()[0])
+        return int(self._value("SELECT size FROM totals WHERE expires = ?", (expires,)))
 
     def size_beside(self, path: str) -> int:
         """The bytes of the snapshots in the same folder as this one, its own included."""
+        folder, _id = self._key(path)
         query = "SELECT total(size) FROM snapshots WHERE folder = ?"
-        return int(self._run(query, self._key(path)[:1]).fetchone()[0])
+        return int(self._value(query, (folder,)))
 
     def set_age_limit(self, days: int) -> None:
         """0 is none. It holds until the next save, for runs that do not know the settings."""
@@ -78,22 +81,23 @@ class Index:
 
     def expire(self, max_bytes: int | None, spare: str = "") -> None:
         """Delete what is too old, then the oldest until the rest fit. Kept snapshots stay."""
-        days = self._run("SELECT days FROM age_limit").fetchone()[0]
+        days = self._value("SELECT days FROM age_limit")
         cutoff = time.time() - days * DAY_SECONDS if days else 0
         oldest = (
             "SELECT folder, id, created FROM snapshots WHERE expires = 1 AND id != ?"
             " ORDER BY created LIMIT 1 OFFSET ?"
         )
         in_use = 0
-        while row := self._run(oldest, (spare, in_use)).fetchone():
-            is_recent = row[2] >= cutoff
+        while found := self._run(oldest, (spare, in_use)).fetchone():
+            folder, snapshot_id, created = found
+            path, is_recent = self._path(folder, snapshot_id), created >= cutoff
             if is_recent and (max_bytes is None or self.size(True) <= max_bytes):
                 return
-            if is_recent and is_being_written(self._path(*row[:2])):
+            if is_recent and is_being_written(path):
                 in_use += 1
             else:
-                remove_expired(self._path(*row[:2]))
-                self._run("DELETE FROM snapshots WHERE folder = ? AND id = ?", row[:2])
+                remove_expired(path)
+                self._run(_FORGET, (folder, snapshot_id))
 
     def recount(self, elsewhere: Sequence[Path] = ()) -> None:
         """Take in what is really there: others may have saved, moved or deleted snapshots."""
@@ -107,6 +111,10 @@ class Index:
             self.put(str(each.folder), each.created or 0, each.total_bytes, each.expires)
         if latest := max(new, key=lambda each: each.created or 0, default=None):
             self._run("UPDATE age_limit SET days = ? WHERE days IS NULL", (latest.max_age_days,))
+
+    def _value(self, query: str, values: Sequence[object] = ()) -> Any:
+        (value,) = self._run(query, values).fetchone()
+        return value
 
     def _path(self, folder: str, snapshot_id: str) -> str:
         return os.path.normpath(os.path.join(self._store, folder, snapshot_id))

@@ -42,8 +42,6 @@ class SnapshotFile(NamedTuple):
     sha256: str
     size: int
     lines: int
-    absolute_path: str
-    """Where it was when it was saved, as the markers name it. Never opened."""
     codec: str = "utf-8"
     """Another only where `slim FILE` saved such a file's own bytes."""
     numbered: bool | None = None
@@ -239,7 +237,6 @@ def _parse_file(entry: Any) -> SnapshotFile:
         str(entry["sha256"]).lower(),
         int(entry["bytes"]),
         int(entry.get("lines") or 0),
-        str(entry.get("absolutePath") or ""),
         codec,
         entry.get("numbered"),
         str(entry.get("note") or "") or None,

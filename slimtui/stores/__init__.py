@@ -1,1 +1,1 @@
-"""Session logs, snapshots and configs, read into one model."""
+"""Session logs and their saved originals, read through a cache into one model."""

@@ -18,12 +18,8 @@ from slimtui.stores.databases import (
     is_settled,
     session_stamps,
 )
-from slimtui.stores.files import (
-    checksum_of,
-    is_unchanged,
-    stamp_of,
-    still_holds,
-)
+from slimtui.stores.files import checksum_of, is_unchanged, stamp_of, still_holds
+from slimtui.stores.model import ignore
 from slimtui.stores.records import NO_STAMP, LogIndex, Source, Stamp
 from slimtui.stores.texts import MissingChunk, TextWriter, read_text
 lazy from slimtui.stores.logs.reading import read_log, read_session
@@ -33,10 +29,6 @@ _INDEX, _STATE, _SESSIONS = "index", "state", "sessions"
 
 Advance = Callable[[int], None]
 """Told the offset that reading has reached."""
-
-
-def _ignore(_news: object) -> None:
-    pass
 
 
 class LogReading(NamedTuple):
@@ -92,7 +84,7 @@ class LogReading(NamedTuple):
         saved = self.cache.of(path).load(_INDEX, self.version)
         return CachedLog(self, saved) if saved else None
 
-    def open(self, path: str, stamp: Stamp, advance: Advance = _ignore) -> CachedLog:
+    def open(self, path: str, stamp: Stamp, advance: Advance = ignore) -> CachedLog:
         """The log up to the size in `stamp`. Every old byte of one that has changed is checked."""
         log = self.recall(path)
         if log and log.is_current(stamp):
@@ -109,9 +101,9 @@ class LogReading(NamedTuple):
 
     def _sources_now(self, own: Source) -> list[Source]:
         """Only reading a log tells whether the one that it refers to has turned up."""
-        return read_log([own], self.readers(), TextWriter(), None, _ignore, _ignore).sources
+        return read_log([own], self.readers(), TextWriter()).sources
 
-    def read_anew(self, path: str, stamp: Stamp, advance: Advance = _ignore) -> CachedLog:
+    def read_anew(self, path: str, stamp: Stamp, advance: Advance = ignore) -> CachedLog:
         kept = self.cache.of(path)
         source = Source(path, stamp, 0 if address_of(path) else checksum_of(path, 0, stamp.size))
         # Another process may be reading the same bytes, and then its texts must stay.

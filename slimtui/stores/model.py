@@ -19,6 +19,10 @@ def no_progress(done: int, total: int) -> None:
     """The `Progress` of a caller that shows none."""
 
 
+def ignore(news: object) -> None:
+    """The listener of a caller that has none."""
+
+
 class Home(NamedTuple):
     """Whose sessions some are, and so under which settings they run."""
 
@@ -364,9 +368,6 @@ class Store:
     @property
     def is_plain_text(self) -> bool:
         return self.homes == [NO_HOME]
-
-    def sessions_of(self, home: Home) -> list[Session]:
-        return [session for session in self.sessions if session.home == home]
 
     @property
     def results(self) -> list[Result]:

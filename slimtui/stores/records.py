@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import Origin
 from slimtui.stores.model import Compaction, Prompt, SideRequest
-from slimtui.stores.packing import unpacked_records
+from slimtui.stores.packing import unpacked
 
 Chunk = tuple[int, str | bytes]
 """Some texts: the first one's number, and their name in the cache or else the bytes themselves."""
@@ -118,6 +118,7 @@ class LogIndex(NamedTuple):
     result_count: int
     sizes_by_tool: dict[str, tuple[int, int]]
     result_batches: list[bytes]
+    """Pickled: every opening reads those of forks, and would wait for msgspec to load."""
     requests: bytes
     entries: bytes
     state: bytes
@@ -137,4 +138,4 @@ class LogIndex(NamedTuple):
 
     def results(self) -> Iterator[ResultRecord]:
         for batch in self.result_batches:
-            yield from unpacked_records(batch, ResultRecord)
+            yield from unpacked(batch)

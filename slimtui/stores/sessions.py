@@ -29,7 +29,7 @@ from slimtui.stores.model import (
 from slimtui.stores.packing import unpacked_records
 from slimtui.stores.records import LogIndex, ResultRecord
 lazy from slimtui.stores.logs.entries import EntryRecord
-lazy from slimtui.stores.originals import Provenance
+lazy from slimtui.stores.originals.matching import Provenance
 
 _KINDS = {"result": EntryKind.RESULT, "pruned": EntryKind.RESULT, "reasoning": EntryKind.REASONING}
 _MADE_BY_A_REQUEST = ("reply", "reasoning")

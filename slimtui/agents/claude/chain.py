@@ -59,10 +59,7 @@ class ChainBuilder(SessionBuilder):
     def _prune(self, call_ids: object) -> None:
         for call_id in call_ids if isinstance(call_ids, list) else ():
             if (position := self.context.position_of(as_text(call_id))) is not None:
-                entries = self.text_entries("pruned", [_CLEARED], self.context.result_at(position))
-                self.add_compaction(
-                    "prune", self.context.replace([position], entries), total_tokens(entries)
-                )
+                self.prune(position, [_CLEARED])
                 self.least_size = 0
 
     def _retract(self, uuids: object) -> None:

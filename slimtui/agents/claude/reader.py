@@ -9,19 +9,11 @@ from slimtui.agents.claude.attachments import attachment_entries, loaded_skill
 from slimtui.agents.claude.chain import ChainBuilder
 from slimtui.agents.claude.folders import session_folder, subagent_kind
 from slimtui.agents.claude.rows import ROW
-from slimtui.agents.claude.usage import (
-    given_id,
-    reply_id,
-    samplings,
-    usage_of,
-)
+from slimtui.agents.claude.usage import given_id, reply_id, samplings, usage_of
+from slimtui.engines.text.measure import tokens
 from slimtui.stores.gaps import DROPPED_UNLOGGED, UNKNOWN_MESSAGE
-from slimtui.stores.logs.builder import (
-    NO_USAGE,
-    RowsOf,
-    images_in,
-)
-from slimtui.stores.logs.entries import NewEntry, total_tokens
+from slimtui.stores.logs.builder import NO_USAGE, RowsOf, images_in
+from slimtui.stores.logs.entries import NewEntry
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.values import JsonObject, as_object, as_objects, as_text, text_blocks
 from slimtui.stores.records import LogIndex, Source
@@ -306,15 +298,15 @@ class ClaudeReader(ChainBuilder):
         self._add_reply(message.get("content"))
 
     def _add_reply(self, content: object) -> None:
-        entries, said = [], text_blocks(content)
+        thoughts, said = [], text_blocks(content)
         for block in as_objects(content):
             if block.get("type") == "thinking":
-                entries += self.text_entries("reasoning", [as_text(block.get("thinking"))])
+                thoughts.append(as_text(block.get("thinking")))
             elif block.get("type") == "tool_use":
                 call_id = as_text(block.get("id"))
                 said += self.add_call(call_id, block.get("name"), block.get("input"))
-        self.reasoning_tokens += total_tokens(entries)
-        self.context.append(entries + self.text_entries("reply", said))
+        self.reasoning_tokens += sum(map(tokens, thoughts))
+        self.context.append(self.reply(thoughts, said))
 
     def _count(self, row: JsonObject, given: str, usage: JsonObject) -> None:
         runs = samplings(usage) if usage else []

@@ -7,12 +7,7 @@ from slimtui.agents.codex.requests import CALLS, RequestBuilder
 from slimtui.agents.codex.rollouts import find_rollout
 from slimtui.agents.codex.tools import SCRIPT_TOOLS, command_of, interpret, unwrap
 from slimtui.stores.gaps import UNKNOWN_MESSAGE
-from slimtui.stores.logs.builder import (
-    SKILL_LIST,
-    OpenCall,
-    RowsOf,
-    images_in,
-)
+from slimtui.stores.logs.builder import SKILL_LIST, OpenCall, RowsOf, images_in
 from slimtui.stores.logs.calls import Meaning, absolute, signature
 from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time

@@ -195,10 +195,7 @@ class DshReader(SessionBuilder):
             for call in calls:
                 self.add_call(as_text(call.get("id")), call.get("name"), call.get("arguments"))
         thoughts = text_blocks([block for block in blocks if block.get("type") == "reasoning"])
-        entries = [
-            entry for thought in thoughts for entry in self.text_entries("reasoning", [thought])
-        ]
-        return entries + self.text_entries("reply", said)
+        return self.reply(thoughts, said)
 
     def _call(self, data: JsonObject) -> None:
         call_id = as_text(data["callId"])

@@ -115,8 +115,7 @@ class OpenCodeReader(SessionBuilder):
         for call in calls:
             said += self.add_call(as_text(call["id"]), call["name"], call["state"].get("input"))
         thoughts = text_blocks([part for part in parts if part.get("type") == "reasoning"])
-        reasoning = [e for thought in thoughts for e in self.text_entries("reasoning", [thought])]
-        self.context.append(reasoning + self.text_entries("reply", said))
+        self.context.append(self.reply(thoughts, said))
         ended = [call for call in calls if call["state"].get("status") in ("completed", "error")]
         # A plugin is not shown the results of a call's parallel siblings.
         self.context.arrive_together([self._result(call) for call in ended])
@@ -137,10 +136,7 @@ class OpenCodeReader(SessionBuilder):
         while self.prunings and self.prunings[0][0] <= (self.time or 0):
             _time, position = heappop(self.prunings)
             if self.context.between(position, position):
-                left = self.text_entries("pruned", [CLEARED], self.context.result_at(position))
-                self.add_compaction(
-                    "prune", self.context.replace([position], left), total_tokens(left)
-                )
+                self.prune(position, [CLEARED])
 
     def _compact(self, row: JsonObject) -> None:
         """Version 1 keeps the latest messages. Version 2 only quotes them, with results cut."""

@@ -4,13 +4,7 @@ import re
 
 from slimtui.agents.pi import tools
 from slimtui.stores.gaps import UNKNOWN_MESSAGE
-from slimtui.stores.logs.builder import (
-    INTRODUCTION,
-    SKILL_LIST,
-    RowsOf,
-    SessionBuilder,
-    images_in,
-)
+from slimtui.stores.logs.builder import INTRODUCTION, SKILL_LIST, RowsOf, SessionBuilder, images_in
 from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.usage_only import UsageOnly
@@ -143,10 +137,7 @@ class PiReader(SessionBuilder):
             said += self.add_call(as_text(call.get("id")), call.get("name"), call.get("arguments"))
         if not is_cut_off:
             thoughts = [as_text(block.get("thinking")) for block in blocks]
-            entries = [
-                entry for thought in thoughts for entry in self.text_entries("reasoning", [thought])
-            ]
-            self.context.append(entries + self.text_entries("reply", said), row_id)
+            self.context.append(self.reply(thoughts, said), row_id)
 
     def _usage_of_tool(self, result: JsonObject, request_id: str) -> None:
         """The bundled subagents write no log, but leave their messages in the result."""
@@ -195,13 +186,7 @@ class PiReader(SessionBuilder):
 
     def _edit(self, target: str, content: object) -> None:
         if (position := self.context.position_of(target)) is not None:
-            result = self.context.result_at(position)
-            entries = self.text_entries(
-                "pruned" if result >= 0 else "injected", text_blocks(content), result
-            )
-            self.add_compaction(
-                "prune", self.context.replace([position], entries), total_tokens(entries)
-            )
+            self.prune(position, text_blocks(content))
 
 
 class PiUsageReader(UsageOnly, PiReader):

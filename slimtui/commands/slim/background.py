@@ -1,16 +1,14 @@
 """A process that goes on reading for a server which a wrapped command left running."""
 
-import json
 import os
+import pickle
 import subprocess
 import sys
 from contextlib import suppress
 
 import slimtui
 from slimtui.commands.slim.streams import read_chunks
-from slimtui.recovery.base import Limits
 from slimtui.recovery.command import CommandRecovery
-from slimtui.recovery.locations import Location
 
 QUOTA_SHARE = 16
 """A server's endless log must not push the other snapshots out."""
@@ -21,13 +19,10 @@ _SCRIPT = (
 
 def start_reader(pipe: int, recovery: CommandRecovery | None) -> None:
     """It holds none of `slim`'s own streams, and ends when the pipe's last writer does."""
-    fields = recovery and [
-        *(recovery.location, recovery.limits, recovery.is_kept),
-        *(recovery.engine, recovery.command, recovery.snapshot_id),
-    ]
+    description = pickle.dumps(recovery).hex()
     package_folder = os.path.dirname(os.path.dirname(os.path.abspath(slimtui.__file__)))
     reader = subprocess.Popen(
-        [sys.executable, "-Pc", _SCRIPT, package_folder, json.dumps(fields)],
+        [sys.executable, "-Pc", _SCRIPT, package_folder, description],
         stdin=pipe,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -42,8 +37,7 @@ def start_reader(pipe: int, recovery: CommandRecovery | None) -> None:
 def read(description: str) -> None:
     """Save the start of standard input as a snapshot, and drop the rest."""
     chunks = read_chunks(sys.stdin.fileno())
-    if fields := json.loads(description):
-        recovery = CommandRecovery(Location(*fields[0]), Limits(*fields[1]), *fields[2:])
+    if recovery := pickle.loads(bytes.fromhex(description)):
         room = recovery.limits.max_bytes // QUOTA_SHARE
         chunk: bytes | None = b""
         while chunk is not None:

@@ -26,7 +26,7 @@ def figures(output: Output, settings: Settings) -> dict[str, object]:
         "omittedLines": slimmed.stats["omittedLines"] if slimmed else 0,
         "budgetExceeded": exceeded,
         "overflowReason": slimmed.verdict.remark if slimmed and exceeded else None,
-        "recovery": saved and {"artifactId": saved[0], "store": saved[1]},
+        "recovery": saved and {"artifactId": saved.snapshot_id, "store": saved.location.store},
         "recoveryUnavailable": output.failure,
         "savedPercent": round(100 - 100 * tokens_out / tokens_in, 1) if tokens_in else 0,
     }

@@ -45,8 +45,7 @@ class Output(NamedTuple):
     shown: Shown = NOTHING_SHOWN
     slimmed: Slimmed | None = None
     """None unless the engine had its say."""
-    saved: tuple[str, str] | None = None
-    """The snapshot's id and store."""
+    saved: "CommandRecovery | None" = None
     notices: tuple[str, ...] = ()
     failure: str | None = None
     """Why the original went out although it should have been slimmed."""
@@ -243,8 +242,7 @@ def _finish_snapshot(output: Output, recovery: CommandRecovery, saved_as: dict[s
     spans = output.slimmed.spans if output.slimmed else ()
     served = encode("".join(output.shown)) + output.data
     recovery.finish(served, {**saved_as, "numbered": any(span.claims_file_lines for span in spans)})
-    saved = recovery.snapshot_id, recovery.location.store
-    return output._replace(saved=saved, notices=(_saved_notice(recovery),))
+    return output._replace(saved=recovery, notices=(_saved_notice(recovery),))
 
 
 def _saved_notice(recovery: CommandRecovery | None) -> str:

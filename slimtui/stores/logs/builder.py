@@ -16,14 +16,9 @@ from slimtui.recovery.locations import fetches_snapshot
 from slimtui.stores.gaps import NO_CALL, NO_PARENT, TOO_MANY_RETURNS, UNREADABLE
 from slimtui.stores.logs.calls import Meaning, describe_call, one_line, signature
 from slimtui.stores.logs.context import ContextReplay
-from slimtui.stores.logs.entries import EntryRecord, NewEntry
+from slimtui.stores.logs.entries import EntryRecord, NewEntry, total_tokens
 from slimtui.stores.logs.rows import to_json
-from slimtui.stores.logs.values import (
-    JsonObject,
-    as_objects,
-    as_text,
-    text_blocks,
-)
+from slimtui.stores.logs.values import JsonObject, as_objects, as_text, text_blocks
 from slimtui.stores.model import Compaction, Prompt, Request, SideRequest, Usage, count_result
 from slimtui.stores.packing import packed, packed_records, unpacked, unpacked_records
 from slimtui.stores.records import LogIndex, ResultRecord, Seed, SideRecord, Source
@@ -255,6 +250,13 @@ class SessionBuilder:
         made = Compaction(kind, len(self.requests), removed, added, usage, self.time, **details)
         self.compactions.append(made)
 
+    def prune(self, position: int, left: list[str]) -> None:
+        """The agent has cut what stands there down to the text that is `left`."""
+        result = self.context.result_at(position)
+        entries = self.text_entries("pruned" if result >= 0 else "injected", left, result)
+        removed = self.context.replace([position], entries)
+        self.add_compaction("prune", removed, total_tokens(entries))
+
     def add_prompt(self) -> None:
         """The user has typed one."""
         if not self.facts.get("is_subagent"):
@@ -274,6 +276,11 @@ class SessionBuilder:
     def message(self, label: str, content: object, name: str = "") -> list[NewEntry]:
         """A message's text and images."""
         return self.text_entries(label, text_blocks(content), name=name) + images_in(content)
+
+    def reply(self, thoughts: Iterable[str], said: list[str]) -> list[NewEntry]:
+        """An entry for each block of reasoning, and one for the words and calls."""
+        entries = [entry for each in thoughts for entry in self.text_entries("reasoning", [each])]
+        return entries + self.text_entries("reply", said)
 
     def sections(
         self, label: str, text: str, section: re.Pattern[str], rest: str
@@ -346,7 +353,7 @@ class SessionBuilder:
 
     def _close_batch(self) -> None:
         if self.latest_results:
-            self.result_batches.append(packed_records(self.latest_results))
+            self.result_batches.append(packed(self.latest_results))
             self.latest_results = []
 
     def _take_call(self, call_id: str) -> OpenCall:

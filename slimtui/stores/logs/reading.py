@@ -16,6 +16,7 @@ from slimtui.stores.logs.builder import SessionBuilder
 from slimtui.stores.logs.lines import LogLines
 from slimtui.stores.logs.rows import NotUtf8, row_parser
 from slimtui.stores.logs.values import JsonObject
+from slimtui.stores.model import ignore
 from slimtui.stores.records import NO_STAMP, LogIndex, Source
 from slimtui.stores.texts import TextWriter
 lazy from slimtui.decoding import decode_text
@@ -33,9 +34,9 @@ def read_log(
     sources: list[Source],
     readers: Sequence[type[SessionBuilder]],
     texts: TextWriter,
-    before: LogIndex | None,
-    advance: Callable[[int], None],
-    announce: Callable[[list[Source]], None],
+    before: LogIndex | None = None,
+    advance: Callable[[int], None] = ignore,
+    announce: Callable[[list[Source]], None] = ignore,
 ) -> LogIndex:
     """Read the first source, going on from `before`. `advance` is told the offset reached.
 

@@ -1,4 +1,7 @@
-"""A store's snapshots from one run to the next. A store without any loads none of their code."""
+"""Finding the originals of results that were slimmed before they were logged.
+
+A store without any snapshot loads only this file.
+"""
 
 import os
 from functools import cached_property
@@ -8,8 +11,8 @@ from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.lineage import Lineage
 from slimtui.stores.model import Progress
 from slimtui.stores.records import NO_STAMP, Source
-lazy from slimtui.stores.originals import Originals, Provenance
-lazy from slimtui.stores.saved import Records, check_snapshots
+lazy from slimtui.stores.originals.checking import Records, check_snapshots
+lazy from slimtui.stores.originals.matching import Originals, Provenance
 
 _NAME = "snapshots"
 

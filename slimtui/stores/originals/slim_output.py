@@ -13,7 +13,7 @@ from typing import NamedTuple
 from slimtui.engines.base import TextStats
 from slimtui.recovery.locations import command_location
 from slimtui.recovery.snapshots import read_served
-from slimtui.stores.saved import CheckedSnapshot
+from slimtui.stores.originals.checking import CheckedSnapshot
 
 _NOTE = r"slim --restore ([0-9a-f-]{36})(?: --store (.+?))? --(?:lines|offset) FIRST"
 _SAVING_COMMAND = r"\bslim(?:\.exe)?[\"']?(?: [^\n;|]{0,400}?)? --(?: |save-original)"

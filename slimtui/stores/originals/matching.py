@@ -11,13 +11,16 @@ from slimtui.engines import COMMAND_ENGINE, token_slimmer
 from slimtui.engines.base import TextStats
 from slimtui.engines.context import CallDetails
 from slimtui.errors import SlimtuiError
-from slimtui.recovery.locations import (
-    MANIFEST,
-    command_location,
-    fetched_snapshot,
-    session_folder,
+from slimtui.recovery.locations import MANIFEST, command_location, fetched_snapshot, session_folder
+from slimtui.stores.model import Original, RecoveryRead
+from slimtui.stores.originals.checking import (
+    NAMED,
+    Checked,
+    CheckedSnapshot,
+    Records,
+    check_snapshot,
 )
-from slimtui.stores.command_output import (
+from slimtui.stores.originals.slim_output import (
     Replacement,
     RestoredText,
     find_replacements,
@@ -25,9 +28,7 @@ from slimtui.stores.command_output import (
     restore,
     runs_slim,
 )
-from slimtui.stores.model import Original, RecoveryRead
 from slimtui.stores.records import ResultRecord
-from slimtui.stores.saved import NAMED, Checked, CheckedSnapshot, Records, check_snapshot
 lazy from slimtui.engines.text_stats import measure_text
 
 _NOTED_FILE = r"[\\/]([^\\/]+)[\\/](block-\d+\.txt)(?: — |$)"
