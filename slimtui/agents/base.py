@@ -139,7 +139,10 @@ class Agent:
         failed: bool,
     ) -> tuple[Origin, CallDetails]:
         """A call and its result as the engines see them, exactly as its log will be read."""
-        return describe_call(self.interpreter(), call_id, tool, arguments, cwd, blocks, failed)[:2]
+        origin, details, _meaning = describe_call(
+            self.interpreter(), call_id, tool, arguments, cwd, blocks, failed
+        )
+        return origin, details
 
     def configuration(self, home: Path | None, profile: str | None = None) -> Configuration:
         """The settings in force in `home`, and the ways to change them."""

@@ -16,7 +16,7 @@ SETTINGS_FILE = "settings.json"
 RECORD_FILE = "installed.json"
 ERROR_FILE = "latest-error.json"
 HEARTBEAT_FILE = "latest-call"
-"""Empty. Its time is that of the latest result that was handled without a fault."""
+"""What became of the latest results; see `live_record`."""
 LAUNCH_FILE = "launch.json"
 LINK = Path(__file__).with_name("link.mjs")
 PROTOCOL = 1

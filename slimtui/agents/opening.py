@@ -84,7 +84,10 @@ def _open_in_worker(agents: list[Agent], agent: str | None, paths: list[Path]) -
     for each in agents:
         register_agent(each)
     reading = log_reading()
-    return _open(reading, agent, [survey(reading, path) for path in paths], no_progress, 0)[0]
+    store, _opened = _open(
+        reading, agent, [survey(reading, path) for path in paths], no_progress, 0
+    )
+    return store
 
 
 def _open(

@@ -15,9 +15,8 @@ from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.databases import UnreadableDatabase, address_of, file_of
 from slimtui.stores.files import code_stamp, module_stamp
 from slimtui.stores.model import Progress
-from slimtui.stores.packing import from_bytes, to_bytes
-from slimtui.stores.records import NO_STAMP, Source, Stamp
-from slimtui.stores.workers import helpers_running
+from slimtui.stores.records import NO_STAMP, LogIndex, Source, Stamp
+from slimtui.stores.workers import workers_running
 lazy from slimtui.stores.logs.reading import read_log, read_session
 lazy from slimtui.stores.texts import TextWriter
 
@@ -86,7 +85,7 @@ def read_logs(
     work = sum(_plain_size(path, stamps[path].size) for path in unread[1:])
     unreadable: dict[str, Failure] = {}
     workers = min(most, work // BYTES_PER_WORKER)
-    with helpers_running(partial(_open, reading, stamps), unread, workers):
+    with workers_running(partial(_open, reading, stamps), unread, workers):
         for path in stale:
             if failure := unreadable.get(file_of(path)):
                 logs.failed[path] = failure
@@ -119,28 +118,28 @@ def read_usage(
     work = sum(_plain_size(path, stamps[path].size) for path in paths[1:])
     read = partial(_usage_index, all_agents(), chosen_encoding(), stamps)
     failed = set()
-    with helpers_running(read, paths, work // USAGE_BYTES_PER_WORKER) as answers:
+    with workers_running(read, paths, work // USAGE_BYTES_PER_WORKER) as answers:
         for done, path in enumerate(paths):
             progress(done, len(paths))
             # A locked database would be waited for again at each of its sessions.
             if file_of(path) not in failed:
                 try:
-                    yield CachedLog(reading, from_bytes(answers.get(path) or read(path)))
+                    yield CachedLog(reading, answers.get(path) or read(path))
                 except OSError, SlimtuiError:
                     failed.add(file_of(path))
 
 
 def _usage_index(
     agents: list[Agent], encoding: str | None, stamps: dict[str, Stamp], path: str
-) -> bytes:
+) -> LogIndex:
     use_encoding(encoding)
     readers = [agent.usage_reader() or agent.reader() for agent in agents]
     sources, texts = [Source(path, stamps[path], 0)], TextWriter()
     if address := address_of(path):
         database = next(agent.database for agent in agents if agent.name == address.agent)
         assert database
-        return to_bytes(read_session(sources[0], database, readers, texts, has_texts=False))
-    return to_bytes(read_log(sources, readers, texts))
+        return read_session(sources[0], database, readers, texts, has_texts=False)
+    return read_log(sources, readers, texts)
 
 
 def _open(reading: LogReading, stamps: dict[str, Stamp], path: str) -> None:

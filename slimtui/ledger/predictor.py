@@ -23,7 +23,7 @@ lazy from slimtui.ledger.replay.session import ReplayRun
 lazy from slimtui.ledger.replayed_texts import ReplayedTexts
 lazy from slimtui.ledger.worker import Worker
 lazy from slimtui.levers.simulator import Simulator
-lazy from slimtui.stores.workers import helpers_running
+lazy from slimtui.stores.workers import workers_running
 
 RESULTS_PER_WORKER = 1500
 """About what this process slims while another one starts."""
@@ -190,7 +190,7 @@ class Predictor:
                 if not each.has_effects(wanted[each])
             )
             worker, ids = Worker(self.inputs, batches, scope), [each.session.id for each in missing]
-            with helpers_running(worker, ids, slimming // RESULTS_PER_WORKER):
+            with workers_running(worker, ids, slimming // RESULTS_PER_WORKER):
                 meanwhile()
                 for each in missing:
                     pause = partial(progress, done, total)

@@ -106,7 +106,7 @@ class Index:
         found = (
             each for root in {Path(self._store), *elsewhere} for each in snapshot_folders(root)
         )
-        new = [open_snapshot(each) for each in found if self._key(str(each)) not in known]
+        new = [open_snapshot(each) for each in found if self._key(each) not in known]
         for each in new:
             self.put(str(each.folder), each.created or 0, each.total_bytes, each.expires)
         if latest := max(new, key=lambda each: each.created or 0, default=None):

@@ -33,7 +33,7 @@ def remove_snapshot(folder: str | Path) -> None:
 
 def is_being_written(folder: str) -> bool:
     """Deleting such a one would send its command's whole output to the model."""
-    snapshot = open_snapshot(Path(folder))
+    snapshot = open_snapshot(folder)
     if snapshot.is_unfinished or snapshot.problem:
         with suppress(OSError):
             paths = [Path(folder), *Path(folder).iterdir()]
@@ -44,7 +44,7 @@ def is_being_written(folder: str) -> bool:
 def remove_expired(folder: str) -> None:
     """A folder that an index names, unless it turns out to hold a snapshot that is kept."""
     if has_snapshot_name(folder) and not os.path.islink(folder):
-        snapshot = open_snapshot(Path(folder))
+        snapshot = open_snapshot(folder)
         if snapshot.expires or snapshot.problem:
             with suppress(OSError):
                 remove_snapshot(folder)

@@ -10,7 +10,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -138,7 +138,7 @@ def _digest(data: bytes) -> str:
 
 def list_snapshots(root: str | Path) -> list[Snapshot]:
     """Those in `root` and in its session folders, oldest first, even if a save was killed."""
-    found = map(open_snapshot, snapshot_folders(Path(root), signs=(MANIFEST, block_name(0))))
+    found = map(open_snapshot, snapshot_folders(root, signs=(MANIFEST, block_name(0))))
     return sorted(found, key=_age)
 
 
@@ -148,7 +148,9 @@ def find_snapshot(root: Path, snapshot_id: str) -> Snapshot:
     is_plain = re.fullmatch(_PLAIN_NAME, snapshot_id) and not folder.is_symlink()
     if is_plain and os.path.lexists(folder / MANIFEST):
         return open_snapshot(folder)
-    found = [path for path in snapshot_folders(root) if path.name.startswith(snapshot_id)]
+    found = [
+        path for path in map(Path, snapshot_folders(root)) if path.name.startswith(snapshot_id)
+    ]
     exact = [path for path in found if path.name == snapshot_id]
     if not found or not snapshot_id:
         message = _("there is no snapshot {id} in {root}")
@@ -169,22 +171,23 @@ def read_served(folder: Path) -> str | None:
 
 
 def snapshot_folders(
-    root: Path, depth: int = 2, signs: Sequence[str] = (MANIFEST,)
-) -> Iterator[Path]:
+    root: str | Path, signs: Sequence[str] = (MANIFEST,), known: Container[str] = (), depth: int = 2
+) -> Iterator[str]:
+    """Those that hold one of the `signs`, or are `known` to."""
     try:
         with os.scandir(root) as entries:
-            names = sorted(entry.name for entry in entries if is_snapshot_folder(entry))
+            paths = sorted(entry.path for entry in entries if _is_plain_folder(entry))
     except OSError:
         return
-    for name in names:
-        if any(os.path.lexists(root / name / sign) for sign in signs):
-            yield root / name
+    for path in paths:
+        if path in known or any(os.path.lexists(os.path.join(path, sign)) for sign in signs):
+            yield path
         elif depth > 1:
-            yield from snapshot_folders(root / name, depth - 1, signs)
+            yield from snapshot_folders(path, signs, known, depth - 1)
 
 
-def is_snapshot_folder(entry: os.DirEntry[str]) -> bool:
-    """Whether it may be one, or a session's folder of them."""
+def _is_plain_folder(entry: os.DirEntry[str]) -> bool:
+    """Whether it may be a snapshot, or a session's folder of them."""
     if not entry.is_dir(follow_symlinks=False) or entry.name.endswith(".partial"):
         return False
     # A junction on Windows passes for a folder, and only its tag tells.
@@ -199,7 +202,8 @@ def _read_plain_file(path: Path, limit: int) -> bytes | None:
     return path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limit else None
 
 
-def open_snapshot(folder: Path) -> Snapshot:
+def open_snapshot(location: str | Path) -> Snapshot:
+    folder = Path(location)
     path = folder / MANIFEST
     try:
         manifest = json.loads(_read_plain_file(path, MAX_MANIFEST_BYTES) or b"")

@@ -8,8 +8,14 @@ from slimtui.engines.context import Origin
 from slimtui.stores.model import Compaction, Prompt, SideRequest
 from slimtui.stores.packing import unpacked
 
-Chunk = tuple[int, str | bytes]
-"""Some texts: the first one's number, and their name in the cache or else the bytes themselves."""
+
+class Chunk(NamedTuple):
+    """Some of a log's texts."""
+
+    first: int
+    """The first one's number."""
+    where: str | bytes
+    """Their name in the cache, or else the bytes themselves."""
 
 
 class Stamp(NamedTuple):

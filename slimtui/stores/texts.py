@@ -3,7 +3,7 @@
 import zlib
 from bisect import bisect_right
 from functools import lru_cache
-from operator import itemgetter
+from operator import attrgetter
 
 from slimtui.stores.cache import LogCache
 from slimtui.stores.packing import packed, unpacked
@@ -39,15 +39,15 @@ class TextWriter:
         if self._texts and self.cache:
             first, data = self.count - len(self._texts), packed(self._texts)
             name = f"texts {first} {len(data)} {zlib.crc32(data)}"
-            self.chunks.append((first, name if self.cache.save(name, data) else data))
+            self.chunks.append(Chunk(first, name if self.cache.save(name, data) else data))
         self._texts, self._chars = [], 0
 
 
 def read_text(cache: LogCache, chunks: list[Chunk], number: int) -> list[str]:
-    index = bisect_right(chunks, number, key=itemgetter(0))
+    index = bisect_right(chunks, number, key=attrgetter("first"))
     first, where = chunks[index - 1]
     # A large text has a chunk to itself, which is not worth the memory to keep.
-    is_alone = any(start == first + 1 for start, _where in chunks[index : index + 1])
+    is_alone = any(following.first == first + 1 for following in chunks[index : index + 1])
     return list((_read_chunk if is_alone else _recall_chunk)(cache, where)[number - first])
 
 

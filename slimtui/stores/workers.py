@@ -24,17 +24,17 @@ MAX_WORKERS = 3
 
 
 @contextmanager
-def helpers_running[Task](
-    function: Callable[[Task], object], tasks: Sequence[Task], most: int = MAX_WORKERS
-) -> Iterator[dict[Task, bytes]]:
+def workers_running[Task, Answer](
+    function: Callable[[Task], Answer], tasks: Sequence[Task], most: int = MAX_WORKERS
+) -> Iterator[dict[Task, Answer]]:
     """Call `function` on the `tasks` in up to `most` processes, last task first, until the exit.
 
     The caller does the same tasks from the first. Both arguments must be fit for `pickle`. The
-    dictionary fills with those answers that are bytes.
+    dictionary fills with their answers, other than None.
     """
     later = tasks[:0:-1]
     count = min(most, MAX_WORKERS, (os.process_cpu_count() or 1) - 1, len(later))
-    answers: dict[Task, bytes] = {}
+    answers: dict[Task, Answer] = {}
     with ExitStack() as stack:
         for number in range(count):
             with suppress(OSError, pickle.PicklingError):
@@ -45,7 +45,7 @@ def helpers_running[Task](
 def _start[Task](
     function: Callable[[Task], object],
     tasks: Sequence[Task],
-    answers: dict[Task, bytes],
+    answers: dict[Task, Any],
     stack: ExitStack,
 ) -> None:
     message = pickle.dumps((function, tasks, gc.get_threshold()))
@@ -65,7 +65,7 @@ def _start[Task](
     stack.callback(worker.kill)
 
 
-def _talk(worker: Any, message: bytes, answers: dict[Any, bytes]) -> None:
+def _talk(worker: Any, message: bytes, answers: dict[Any, Any]) -> None:
     rest = memoryview(message)
     with suppress(OSError, EOFError, pickle.UnpicklingError):
         while rest:
@@ -85,7 +85,7 @@ def _work() -> None:
     threading.Thread(target=_exit_with_parent, args=(pipe,), daemon=True).start()
     for task in tasks:
         with suppress(OSError, SlimtuiError):
-            if isinstance(answer := function(task), bytes):
+            if (answer := function(task)) is not None:
                 pickle.dump((task, answer), sys.stdout.buffer)
                 sys.stdout.buffer.flush()
     os._exit(0)

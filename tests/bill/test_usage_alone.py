@@ -146,7 +146,7 @@ def test_workers_send_back_what_they_have_read(tmp_path, monkeypatch):
         save(tmp_path / f"{name}.jsonl", claude_step(name, "c", "output"))
     monkeypatch.setattr(reading, "USAGE_BYTES_PER_WORKER", 1)
     monkeypatch.setattr("os.process_cpu_count", lambda: 2)
-    running, sent = reading.helpers_running, []
+    running, sent = reading.workers_running, []
 
     @contextmanager
     def finished(*arguments):
@@ -156,7 +156,7 @@ def test_workers_send_back_what_they_have_read(tmp_path, monkeypatch):
             sent.extend(answers)
             yield answers
 
-    monkeypatch.setattr(reading, "helpers_running", finished)
+    monkeypatch.setattr(reading, "workers_running", finished)
     check(tmp_path)
     assert len(sent) == 2
 

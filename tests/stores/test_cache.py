@@ -1,4 +1,5 @@
 import gc
+import json
 import os
 import random
 import shutil
@@ -105,6 +106,20 @@ def test_a_cached_value_can_run_no_code(tmp_path):
     assert kept.load("value") is None and not (tmp_path / "made").exists()
 
 
+def test_half_an_emoji_in_a_name_comes_back_from_the_cache(tmp_path):
+    rows = claude_step("m", "c", "output")
+    rows[0]["message"]["model"] = "model\ud83d"
+    attachment = {"type": "nested_memory", "path": "a\ud83d.md", "content": {"content": "rule"}}
+    rows.append({"type": "attachment", "sessionId": "s", "attachment": attachment})
+    (tmp_path / "s.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    for _opening in ("cold", "warm"):
+        (session,) = open_store(tmp_path / "s.jsonl").sessions
+        assert (session.requests[0].model, session.entries[-1].name) == (
+            "model\ud83d",
+            "a\ud83d.md",
+        )
+
+
 def test_other_code_does_not_use_the_cache(monkeypatch):
     open_store(DATA / "dsh/v0").sessions[0].cache.save("findings", "hunter2")
     monkeypatch.setattr(store_reading, "code_stamp", lambda *names: 1)
@@ -124,7 +139,7 @@ def test_a_worker_fills_the_cache(tmp_path, monkeypatch):
     monkeypatch.setattr("subprocess.Popen.kill", lambda worker: worker.wait())
     kept = store_reading.log_reading()
     stamps = {str(log): stamp_of(log.stat()) for log in logs}
-    with workers.helpers_running(partial(store_reading._open, kept, stamps), list(stamps)):
+    with workers.workers_running(partial(store_reading._open, kept, stamps), list(stamps)):
         kept.open(str(logs[0]), stamps[str(logs[0])])
     forbid_reading(monkeypatch)
     assert texts(open_store(tmp_path)) == ["in a", "in b", "in c"]
@@ -282,7 +297,7 @@ def test_a_worker_ends_when_its_parent_is_killed():
         workers.os.process_cpu_count = lambda: 2
         subprocess.DEVNULL = None
         job = "import sys, time; print('started', file=sys.stderr); time.sleep(90)"
-        with workers.helpers_running(exec, ["", job]):
+        with workers.workers_running(exec, ["", job]):
             time.sleep(90)
     """
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as parent:

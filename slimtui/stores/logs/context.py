@@ -116,7 +116,8 @@ class ContextReplay:
                 record.results_before = self.result_count
 
     def leads_here(self, step: int) -> bool:
-        return not self._paths(step)[1]
+        _left, entered = self._paths(step)
+        return not entered
 
     def go_to(self, step: int) -> int | None:
         """Make the context what it was at the end of `step`.

@@ -1,7 +1,6 @@
 """Checking snapshots, and remembering the outcome for as long as their files stay as they are."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +10,10 @@ from slimtui.recovery.snapshots import (
     Snapshot,
     SnapshotError,
     SnapshotFile,
-    is_snapshot_folder,
     open_snapshot,
+    snapshot_folders,
 )
-from slimtui.stores.files import scan, stamps_of
+from slimtui.stores.files import stamps_of
 from slimtui.stores.model import Progress
 from slimtui.stores.records import Stamp
 lazy from slimtui.engines.text_stats import measure_text
@@ -56,7 +55,7 @@ class CheckedSnapshot(NamedTuple):
 
 def check_snapshots(roots: list[Path], known: Records, progress: Progress) -> Records:
     """Hash those that differ from `known`, which comes back itself if none does."""
-    folders = [folder for root in roots for folder in _snapshot_folders(str(root), known)]
+    folders = [folder for root in roots for folder in snapshot_folders(root, known=known)]
     named = (key for key in known if key.startswith(NAMED))
     records = {
         key: record
@@ -72,7 +71,7 @@ def check_snapshots(roots: list[Path], known: Records, progress: Progress) -> Re
 
 def check_snapshot(folder: str) -> Checked:
     stamps = stamps_of([os.path.join(folder, MANIFEST)])
-    snapshot = open_snapshot(Path(folder))
+    snapshot = open_snapshot(folder)
     stamps |= stamps_of(os.path.join(folder, file.name) for file in snapshot.files)
     try:
         texts = snapshot.load()
@@ -93,12 +92,3 @@ def check_snapshot(folder: str) -> Checked:
         snapshot.is_unfinished,
     )
     return Checked(checked, stamps)
-
-
-def _snapshot_folders(parent: str, known: Records, depth: int = 2) -> Iterator[str]:
-    for entry in scan(parent):
-        if is_snapshot_folder(entry):
-            if entry.path in known or os.path.lexists(os.path.join(entry.path, MANIFEST)):
-                yield entry.path
-            elif depth > 1:
-                yield from _snapshot_folders(entry.path, known, depth - 1)
