@@ -80,6 +80,10 @@ class Cache:
                     self._disconnect()
             return None
 
+    def discard(self) -> None:
+        with self._lock:
+            self._discard()
+
     def finish_deleting(self) -> None:
         """The write-ahead log still has what was deleted. Release 0.2.0 kept a folder for each."""
         if self.has_deleted:

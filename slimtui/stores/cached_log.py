@@ -193,11 +193,14 @@ class CachedLog:
         return self
 
     def text(self, number: int) -> list[str]:
-        for _attempt in range(3):
+        for attempt in range(4):
             index = self.index
             try:
                 return read_text(self.cache, index.chunks, number)
             except MissingChunk:
+                if attempt == 2:
+                    # A damaged file can take every write and still answer with the old row.
+                    self._reading.cache.discard()
                 self._read_again(index)
         raise self._gone()
 
