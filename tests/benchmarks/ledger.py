@@ -21,7 +21,7 @@ from statistics import median
 from timeit import timeit
 from typing import NamedTuple
 
-from slimtui.agents.opening import open_store
+from slimtui.agents.opening import open_store, refresh
 from slimtui.ledger.predictor import Predictor
 from tests.benchmarks.make_store import make_store
 from tests.conftest import SHARED
@@ -148,18 +148,25 @@ def sixteen_pairs(scratch, home=SHARED / "data/dsh/v3"):
 
 
 def long_session(scratch):
-    """One session that never compacts: reads, edits and commands."""
+    """One session that never compacts: cold, and in an app that follows it as it gains a step."""
     session = RandomSession(chance := random.Random(0))
-    print("steps  once, cold CPU s")
+    print("steps  result tokens  once, cold CPU s  one more step, in colds")
     for count in (250, 500, 1000):
-        home, cache = (tempfile.mkdtemp(dir=scratch) for _ in range(2))
+        home, cache = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
         while len(session.whole_results) < count:
             chance.choice([session.read, session.run])()
             if chance.random() < 0.3:
                 session.edit()
-        session.log.save(Path(home), compressed=False)
-        cost = run([*LEDGER, "--engine", "once", "--home", home], SLIMTUI_CACHE_DIR=cache)
-        print(f"{count:5} {cost.cpu_seconds:17.2f}", flush=True)
+        session.log.save(home, compressed=False)
+        cold = run([*LEDGER, "--engine", "once", "--home", home], SLIMTUI_CACHE_DIR=cache)
+        predictor = Predictor(open_store(home))
+        tokens = predictor.forecast(settings("once")).totals.tokensIn
+        session.read()
+        session.log.save(home, compressed=False)
+        started = time.process_time()
+        Predictor(refresh(predictor.store), predictor).forecast(settings("once"))
+        ratio = (time.process_time() - started) / cold.cpu_seconds
+        print(f"{count:5} {tokens:14,} {cold.cpu_seconds:17.2f} {ratio:24.2f}", flush=True)
 
 
 def new_budgets(home):
