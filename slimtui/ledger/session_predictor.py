@@ -68,7 +68,7 @@ class SessionPredictor:
 
     @property
     def replay(self) -> SessionReplay:
-        return self._inputs.replay.of(self.session)
+        return self._inputs.replay.sessions[self.session.id]
 
     def sums(self) -> SessionSums:
         billing = self._inputs.billing

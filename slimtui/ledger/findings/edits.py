@@ -56,30 +56,17 @@ class _Read:
 
     def find(self, old_text: str) -> tuple[int, bool] | None:
         """The line at which `old_text` starts, and whether it is escaped."""
-        if (line := self._find_among_numbers(old_text)) is not None:
-            return line, False
+        if max(old_text.split("\n"), key=len) in self._text:
+            bare = self._without_numbers
+            if (at := bare.find(old_text)) >= 0:
+                return bare.count("\n", 0, at), False
         for form in (old_text, escaped(old_text)):
             if (at := self._text.find(form)) >= 0:
                 return self._text.count("\n", 0, at), form != old_text
         return None
 
-    def _find_among_numbers(self, old_text: str) -> int | None:
-        """Only the lines that could hold it lose their numbers, which is much of the cost."""
-        old_lines = old_text.split("\n")
-        longest = max(old_lines, key=len)
-        first = self._text.find(longest)
-        if first < 0 or not self._is_numbered:
-            return None
-        above = old_lines.index(longest)
-        start = max(self._text.count("\n", 0, first) - above, 0)
-        stop = self._text.count("\n", 0, self._text.rfind(longest)) - above + len(old_lines)
-        text = without_line_numbers("\n".join(self._lines[start:stop]))
-        return start + text.count("\n", 0, at) if (at := text.find(old_text)) >= 0 else None
-
     @cached_property
-    def _lines(self) -> list[str]:
-        return self._text.split("\n")
-
-    @cached_property
-    def _is_numbered(self) -> bool:
-        return any(map(line_number, self._lines[:8]))
+    def _without_numbers(self) -> str:
+        """It is slow to make, so only a read that has the old text's longest line needs it."""
+        is_numbered = any(map(line_number, self._text.split("\n", 8)[:8]))
+        return without_line_numbers(self._text) if is_numbered else self._text

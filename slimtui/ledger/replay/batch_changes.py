@@ -9,7 +9,7 @@ from slimtui.engines.settings import Settings
 from slimtui.ledger.findings import SHOWN_LENGTH, Evidence
 from slimtui.ledger.replay.changes import Change
 from slimtui.ledger.replay.loaded import LoadedResult
-from slimtui.ledger.replay.session import ReplayRun, SessionReplay, without_budgets
+from slimtui.ledger.replay.session import ReplayRun, SessionReplay
 from slimtui.ledger.replay.settings_sets import SettingsSet
 from slimtui.ledger.sums.records import Effect
 
@@ -51,38 +51,22 @@ class BatchChanges:
 
     def _slim(self, index: int) -> Iterator[tuple[SettingsSet, Change]]:
         replay, budget = self.replay, self.engine.budget_option_for(self.results[index].origin)
-        for tightest, choices in self._choices[budget]:
-            if not replay.may_change(index, tightest):
-                continue
-            self._run.pause()
-            for settings, chosen in choices.items():
-                if settings is tightest or replay.may_change(index, settings):
-                    change = replay.change(index, settings, self._run)
-                    if not change.is_nothing:
-                        yield chosen, change
+        for settings, chosen in self._choices[budget].items():
+            if replay.may_change(index, settings):
+                self._run.pause()
+                if not (change := replay.change(index, settings, self._run)).is_nothing:
+                    yield chosen, change
 
 
 @lru_cache(maxsize=64)
 def _by_acting_values(
     many: tuple[Settings, ...], budget: BudgetOption | None
-) -> list[tuple[Settings, dict[Settings, SettingsSet]]]:
-    """`many` with the budget that does not act put to its default, so that fewer differ.
-
-    They are grouped under the tightest of them: what that leaves whole, the others do too.
-    """
-    engine = get_engine(many[0].engine)
-    defaults = {each.key: many[0].options[each.key].default for each in engine.budgets}
-    idle = {key: value for key, value in defaults.items() if budget and key != budget.key}
-    groups: dict[Settings, dict[Settings, SettingsSet]] = {}
+) -> dict[Settings, SettingsSet]:
+    """`many` with the budget that does not act put to its default, so that fewer differ."""
+    keys = (each.key for each in get_engine(many[0].engine).budgets if budget not in (None, each))
+    idle = {key: many[0].options[key].default for key in keys}
+    found: dict[Settings, SettingsSet] = {}
     for index, settings in enumerate(many):
-        group = groups.setdefault(without_budgets(settings), {})
         acting = settings.with_values(idle)
-        group[acting] = group.get(acting, 0) | 1 << index
-    return [(_tightest(list(group), list(defaults)), group) for group in groups.values()]
-
-
-def _tightest(many: list[Settings], keys: list[str]) -> Settings:
-    """0 is no limit."""
-    lowest = {key: min((s[key] for s in many if s[key]), default=0) for key in keys}
-    tightest = many[0].with_values(lowest)
-    return next((settings for settings in many if settings == tightest), tightest)
+        found[acting] = found.get(acting, 0) | 1 << index
+    return found

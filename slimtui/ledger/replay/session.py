@@ -53,7 +53,9 @@ class _Position:
 
     def __init__(self, start: int, settings: Settings, seen: dict[int, _Seen]):
         self.next_index, self.settings = start, settings
-        self.without_budgets = without_budgets(settings)
+        budgets = get_engine(settings.engine).budgets
+        defaults = {each.key: settings.options[each.key].default for each in budgets}
+        self.without_budgets = settings.with_values(defaults)
         self.seen = seen
         """By index. Runs of one settings share them for as long as `Loaded` has room."""
         self.entries: list[Entry] = []
@@ -74,28 +76,12 @@ class ReplayRun:
         """The different ones that a result has had, under settings that differ only in budgets."""
 
 
-def without_budgets(settings: Settings) -> Settings:
-    budgets = get_engine(settings.engine).budgets
-    return settings.with_values({b.key: settings.options[b.key].default for b in budgets})
-
-
 class StoreReplay:
     """Safe to call from several threads."""
 
     def __init__(self, store: Store, loaded: Loaded) -> None:
         self.store, self.loaded = store, loaded
-        self._sessions = {session.id: SessionReplay(session, self) for session in store.sessions}
-
-    def of(self, session: Session) -> SessionReplay:
-        return self._sessions[session.id]
-
-    def first_holder(self, copy: Result) -> tuple[SessionReplay, int] | None:
-        """For an inherited result, the session that received it and its index there."""
-        replay = self._sessions.get(copy.session_id) if copy.inherited else None
-        index = replay.indices.get(copy.key) if replay else None
-        if replay is None or index is None or replay.session.results[index].inherited:
-            return None
-        return replay, index
+        self.sessions = {session.id: SessionReplay(session, self) for session in store.sessions}
 
 
 class SessionReplay:
@@ -192,7 +178,13 @@ class SessionReplay:
         )
 
     def _first_holder(self, index: int) -> tuple[SessionReplay, int]:
-        return self._store.first_holder(self.session.results[index]) or (self, index)
+        """For an inherited result, the session that received it and its index there."""
+        copy = self.session.results[index]
+        replay = self._store.sessions.get(copy.session_id) if copy.inherited else None
+        own = replay.indices.get(copy.key) if replay else None
+        if replay is None or own is None or replay.session.results[own].inherited:
+            return self, index
+        return replay, own
 
     def _replay_to(self, index: int, settings: Settings, run: ReplayRun) -> _Position:
         """Replay in order up to the result, from the last time that the context was empty."""
@@ -215,9 +207,9 @@ class SessionReplay:
         if step := position.seen.get(index):
             return step.exchange
         result, settings = self.session.results[index], position.settings
-        if first := self._store.first_holder(result):
-            holder, index = first
-            return holder._exchange(index, holder._replay_to(index, settings, run), run)
+        holder, own = self._first_holder(index)
+        if holder is not self:
+            return holder._exchange(own, holder._replay_to(own, settings, run), run)
         if self.may_change(index, settings):
             run.pause()
             return self._serve_next(index, position, run).exchange
