@@ -6,6 +6,8 @@ anything again after one.
 
 import json
 import random
+import shutil
+from compression import zstd
 
 from slimtui.agents.homes import DEMO
 from slimtui.tokens import count_tokens
@@ -15,8 +17,8 @@ PATH = DEMO / "sessions/shop/demo-big/session.v4.jsonl.zstd"
 MODEL = "deepseek-v4-flash"
 PROJECT = "/srv/demo/shop"
 SYSTEM_TOKENS = 6000
-CARRIERS = "albatross badger condor dingo egret ferret gazelle heron ibis jackal kestrel lynx marten newt"
-CARRIERS += " otter puffin quail raven stoat tapir urchin vole"
+CARRIERS = """albatross badger condor dingo egret ferret gazelle heron ibis jackal kestrel lynx
+marten newt otter puffin quail raven stoat tapir urchin vole"""
 STEPS = "rates labels tracking customs"
 MODULES = [f"{carrier}_{step}" for carrier in CARRIERS.split() for step in STEPS.split()]
 DONE_BEFORE_THE_SUMMARY = 4
@@ -119,7 +121,12 @@ def long_session():
     return log
 
 
+def copy_recorded_demo(home):
+    """The demo without this session, for tests that rest on what the agent really did."""
+    return shutil.copytree(DEMO, home, ignore=shutil.ignore_patterns("demo-big"))
+
+
 if __name__ == "__main__":
     header, *events = long_session().rows
     PATH.parent.mkdir(exist_ok=True)
-    PATH.write_bytes(frame(as_lines([header])) + frame(as_lines(events)))
+    PATH.write_bytes(frame(as_lines([header])) + zstd.compress(as_lines(events), 19))

@@ -9,7 +9,7 @@ lazy from rich.console import Console
 lazy from rich.text import Text
 
 from slimtui.report.charts import Sentence, TimeChart
-from slimtui.report.table import Column, Section, Table
+from slimtui.report.table import Column, Section, Table, column_widths
 from slimtui.report.words import plain
 
 _STYLES = {
@@ -22,8 +22,6 @@ _STYLES = {
 }
 _GAP = "  "
 _INDENT = "   "
-_ROOMY_TEXT = 36
-_NARROWEST_TEXT = 8
 
 
 Line = list[tuple[str, str]]
@@ -115,7 +113,7 @@ def _table_lines(table: Table[Any], width: int) -> Iterator[Line]:
             [natural[c] for c in natural if c not in below], width
         ):
             below.insert(0, column)
-    widths = _fitted({c: size for c, size in natural.items() if c not in below}, width)
+    widths = column_widths({c: natural[c] for c in natural if c not in below}, width, len(_GAP))
 
     def spaced(pieces: Line) -> Line:
         return [each for piece in pieces for each in ((_GAP, ""), piece)][1:]
@@ -139,20 +137,6 @@ def _table_lines(table: Table[Any], width: int) -> Iterator[Line]:
 
 def _fits(sizes: Collection[int], width: int) -> bool:
     return sum(sizes) + len(_GAP) * (len(sizes) - 1) <= width
-
-
-def _fitted(natural: dict[Column[Any], int], width: int) -> dict[Column[Any], int]:
-    """Numbers are never cut. Texts give way first, the widest of them, then optional columns."""
-
-    def widths(columns: Iterable[Column[Any]], longest: int) -> dict[Column[Any], int]:
-        return {c: natural[c] if c.show else min(natural[c], longest) for c in columns}
-
-    columns = list(natural)
-    for column in reversed(list(natural)):
-        if column.optional and not _fits(widths(columns, _ROOMY_TEXT).values(), width):
-            columns.remove(column)
-    trials = (widths(columns, longest) for longest in range(width, _NARROWEST_TEXT, -1))
-    return next((e for e in trials if _fits(e.values(), width)), widths(columns, _NARROWEST_TEXT))
 
 
 def _aligned(text: str, column: Column[Any], width: int, keeps_end: bool = False) -> str:

@@ -24,7 +24,9 @@ def next_step(rankings: Sequence[Ranking], workspace: Workspace) -> NextStep:
     for home, _forecast in homes:
         if is_asking(home.workspace) and (way := way_to_use(_asked(home), home.workspace)):
             return way
-    if advised := [each for ranking in rankings for each in ranking.advised]:
+    advised = [each for ranking in rankings for each in ranking.advised]
+    # Nothing can be switched on in the demo.
+    if advised and not workspace.store.is_demo:
         reason = _("It offers each of these in {agent}, and asks first.")
         where = advised[0].where
         command = command_line(["on"], where.workspace)

@@ -1,12 +1,15 @@
 """A table described once, for the terminal, the app, CSV and HTML."""
 
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from slimtui.i18n import _
 from slimtui.report.charts import Sentence, TimeChart
 from slimtui.report.words import count, plain
+
+_ROOMY_TEXT, _NARROWEST_TEXT = 36, 8
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,6 +59,24 @@ class Table[Row]:
             return self
         more = more_note(len(self.rows) - most)
         return replace(self, rows=self.rows[:most], note=f"{more}\n{self.note}".rstrip())
+
+
+def column_widths(
+    natural: Mapping[Column[Any], int], width: int, gap: int
+) -> dict[Column[Any], int]:
+    """Numbers are never cut. Texts give way first, the widest of them, then optional columns."""
+    columns = list(natural)
+
+    def widths(longest: int) -> dict[Column[Any], int]:
+        return {c: natural[c] if c.show else min(natural[c], longest) for c in columns}
+
+    def is_too_wide(longest: int) -> bool:
+        return sum(widths(longest).values()) + gap * (len(columns) - 1) > width
+
+    for column in reversed(list(natural)):
+        if column.optional and is_too_wide(_ROOMY_TEXT):
+            columns.remove(column)
+    return widths(max(bisect_left(range(width + 1), True, key=is_too_wide) - 1, _NARROWEST_TEXT))
 
 
 def more_note(left_out: int) -> str:

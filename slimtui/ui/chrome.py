@@ -1,7 +1,6 @@
 """The lines around every tab: the header and the strip of settings and totals."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from slimtui.engines.base import BudgetOption
 from slimtui.i18n import N_, _
@@ -9,10 +8,11 @@ from slimtui.report.ledger.strip import Figure, StripFigures, strip_figures
 from slimtui.report.words import count, plain
 from slimtui.ui.actions import AgentAction, AppAction, SettingsAction
 from slimtui.ui.budgets import budget_text, short_text
-from slimtui.ui.lines import DOT, Line, indented, joined, spread, tint, width_of
+from slimtui.ui.lines import DOT, Line, indented, joined, most_that_fit, spread, tint, width_of
 from slimtui.ui.messages import InspectCounter
 from slimtui.ui.state import AppState
 from slimtui.ui.widgets.panel import Panel
+lazy from slimtui.levers import Estimate, all_levers
 lazy from slimtui.report.ledger.advice import money_range, share_range
 
 TAB_TITLES = {
@@ -70,9 +70,7 @@ class Header(Panel):
         where: Line = [(label if len(label) <= spare else f"…{label[1 - spare :]}", "")]
         right = joined([*badges, where if label and spare > 8 else [], source])
         if width_of(right) > room:
-            groups = [*badges, source]
-            while width_of(right := joined(groups, ("  ", ""))) > max(room, 0):
-                groups.pop()
+            right = most_that_fit([*badges, source], room)
         return [spread(left, [*right, (" ", "")], width)]
 
 
@@ -117,29 +115,23 @@ class TotalsStrip(Panel):
         elif not state.can_slim:
             words = _("cannot run in {agent}").format(agent=state.workspace.agent.title)
             saving = saving._replace(label="", value=words, tone="muted", note="")
-        return figures._replace(saving=[saving])
+        harms = [*(_lever_harms(estimate) if estimate else ()), *figures.harms]
+        return figures._replace(saving=[saving], harms=harms)
 
     def _draw_figures(self, figures: Sequence[Figure], width: int, keep: int = 1) -> Line:
         """The first `keep`, and as many more as fit; with their notes if all of those fit too."""
 
-        def draw(shown: Sequence[Figure], with_notes: bool) -> Line:
-            return joined(
-                tint(
-                    [
-                        (f"{figure.label} ", "muted"),
-                        (figure.value, "muted" if self._is_stale else figure.tone),
-                        (f" ({figure.note})" if with_notes and figure.note else "", "muted"),
-                    ],
-                    f"@{figure.counter}",
-                )
-                for figure in shown
-            )
+        def draw(figure: Figure, with_note: bool) -> Line:
+            pieces = [
+                (f"{figure.label} ", "muted"),
+                (figure.value, "muted" if self._is_stale else figure.tone),
+                (f" ({figure.note})" if with_note and figure.note else "", "muted"),
+            ]
+            return tint(pieces, f"@{figure.counter}")
 
-        shorter = (draw(figures[:end], False) for end in range(len(figures), keep, -1))
-        fitting = (
-            line for line in chain([draw(figures, True)], shorter) if width_of(line) <= width
-        )
-        return next(fitting, draw(figures[:keep], False))
+        if width_of(noted := joined(draw(figure, True) for figure in figures)) <= width:
+            return noted
+        return most_that_fit([draw(figure, False) for figure in figures], width, DOT, keep)
 
     def _draw_settings(self, is_roomy: bool) -> Line:
         state, settings = self._state, self._state.settings
@@ -174,3 +166,13 @@ class TotalsStrip(Panel):
             [(_("intent on"), f"warning {SettingsAction.INTENT.link}")] * settings.intent,
         ]
         return joined(groups, (f" {gap}", ""))
+
+
+def _lever_harms(estimate: Estimate) -> list[Figure]:
+    """The first harm of each lever that hides something. The engine's counts leave those out."""
+    return [
+        Figure(_(title), count(estimate.harm.get(key, 0)), "strong warning", AppAction.TAB_TUNE.id)
+        for lever in all_levers()
+        if lever.hiding_name and lever.hides(estimate)
+        for key, title in list(lever.harms.items())[:1]
+    ]

@@ -114,8 +114,7 @@ class Controller:
 
     def use_config(self, config: Configuration) -> None:
         """For the leading home. A plan may have changed any other too."""
-        workspace = self.state.workspace
-        self._take_configs(_reloaded(workspace.with_config(config)))
+        self._take_configs(_reloaded(self.state.workspace.with_config(config)))
         self._adopt(self.state.workspace, is_new=True)
 
     def start_forecast(self) -> None:

@@ -25,6 +25,7 @@ class Jobs:
         self._failed = failed
         self._progressed = progressed
         self._newest: dict[str, Future[Any]] = {}
+        self._inputs: dict[str, object] = {}
         self._locks: dict[str, threading.Lock] = {}
         self._unpaused = threading.Event()
         self._unpaused.set()
@@ -50,6 +51,7 @@ class Jobs:
 
     def cancel(self, name: str) -> None:
         self._newest.pop(name, None)
+        self._inputs.pop(name, None)
         self.progress.pop(name, None)
 
     def cancel_all(self) -> None:
@@ -59,6 +61,19 @@ class Jobs:
         """For work that nothing waits for: it shows no progress, and gives way to any other."""
         self._idle_names.add(name)
         self.start(name, work, lambda _answer: None)
+
+    def update[Answer](
+        self,
+        name: str,
+        inputs: object,
+        work: Callable[[Progress], Answer],
+        done: Callable[[Answer], object],
+        patience: float = 0,
+    ) -> None:
+        """Start the job, unless it was last started with equal `inputs`."""
+        if name not in self._inputs or self._inputs[name] != inputs:
+            self._inputs[name] = inputs
+            self.start(name, work, done, patience)
 
     def start[Answer](
         self,

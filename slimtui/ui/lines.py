@@ -17,6 +17,8 @@ Piece = tuple[str, str]
 Line = list[Piece]
 
 DOT: Piece = (" · ", "faint")
+GAP: Piece = ("  ", "")
+HEAT_SCALE: Line = [("▁", "heat1"), ("▄", "heat4"), ("█", "heat8")]
 _DIM_ROLES = ("omitted", "muted", "comment")
 # A line may break after a space or a wide character, but not before closing punctuation.
 _WORD = r"\S+\s*|\s+"
@@ -102,6 +104,21 @@ def under_cursor(line: Iterable[Piece], has_focus: bool) -> Line:
 
 def joined(groups: Iterable[Sequence[Piece]], separator: Piece = DOT) -> Line:
     return [piece for group in groups if group for piece in (separator, *group)][1:]
+
+
+def most_that_fit(
+    groups: Sequence[Line], width: int, separator: Piece = GAP, keep: int = 0
+) -> Line:
+    """The first `keep` groups joined, with as many of the next as fit."""
+    lines = (joined(groups[:end], separator) for end in range(len(groups), keep, -1))
+    fitting = (line for line in lines if width_of(line) <= width)
+    return next(fitting, None) or joined(groups[:keep], separator)
+
+
+def legend(keys: Iterable[tuple[Line, str]], width: int) -> Line:
+    """Signs, each with its name; as many as fit."""
+    groups = [[*sign, (f" {name}", "muted")] for sign, name in keys]
+    return [(" ", ""), *most_that_fit(groups, width - 1)]
 
 
 def split(line: Iterable[Piece], width: int) -> list[Line]:

@@ -5,7 +5,6 @@ import io
 import json
 import re
 import shlex
-import shutil
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -13,13 +12,13 @@ import pytest
 from rich.console import Console
 from rich.text import Text
 
-from slimtui.agents.homes import DEMO
 from slimtui.commands.main import main
 from slimtui.commands.printing import print_report
 from slimtui.ledger.figures import Totals
 from slimtui.report.charts import Sentence, share_bar
 from slimtui.report.ledger.summary import hiding_sentences
 from tests.commands.test_ledger import FILE
+from tests.demo_session import copy_recorded_demo
 from tests.stores.agent_rows import claude_step, codex, codex_step, save
 
 START = 1_780_000_000
@@ -63,7 +62,7 @@ def claude(user_home):
 @pytest.fixture
 def two_currencies(claude, user_home):
     long_session(claude, "short", 5, "/w/blog")
-    shutil.copytree(DEMO, user_home / ".dsh")
+    copy_recorded_demo(user_home / ".dsh")
 
 
 def test_the_list_is_ranked_and_each_command_gives_its_saving(run, claude):

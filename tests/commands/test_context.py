@@ -1,10 +1,13 @@
 import json
 import sys
 import time
+from compression import zstd
 
 import pytest
 
 from slimtui.commands.main import main
+from tests.demo_session import PATH, long_session
+from tests.stores.dsh_log import as_lines
 
 
 def as_json(capsys, *arguments):
@@ -31,29 +34,41 @@ def test_every_agents_store_prints(shared, capsys, home):
 
 
 def test_a_session_opens_at_its_peak_with_the_answer_first(capsys):
-    audit = as_json(capsys)
+    audit = as_json(capsys, "demo-compaction")
     assert (
         audit["totalTokens"]
         == audit["peakTokens"]
         == max(s["reportedTokens"] for s in audit["series"])
     )
     assert (audit["step"], audit["filledBy"][0]["tool"]) == (audit["peakStep"], "bash")
-    assert main(["context"]) == 0
+    assert main(["context", "demo-compaction"]) == 0
     short = capsys.readouterr().out.splitlines()
     assert short[1].startswith(f"It peaked at {audit['peakTokens']:,} tokens")
-    assert main(["context", "--full"]) == 0
+    assert main(["context", "demo-compaction", "--full"]) == 0
     assert len(capsys.readouterr().out.splitlines()) > len(short) + 20
 
 
 def test_a_compaction_prints_and_is_in_its_sessions_json(capsys):
-    review = as_json(capsys, "--compaction")
+    review = as_json(capsys, "demo-compaction", "--compaction")
     [listed] = as_json(capsys, review["session"])["compactionReviews"]
     assert listed | {"demo": True} == review
-    assert main(["context", "--compaction", "--full"]) == 0
+    assert main(["context", "demo-compaction", "--compaction", "--full"]) == 0
     out = capsys.readouterr().out
     dropped = next(held["text"] for held in review["held"] if held["outcome"] == "dropped")
     assert any(dropped[:20] in row and "not in the summary" in row for row in out.split("\n"))
     assert "rerun the tests" in out
+
+
+def test_the_demo_shows_a_gain_from_compacting_earlier_and_what_was_fetched_again(capsys):
+    review = as_json(capsys, "--compaction")
+    assert len(review["fetchedAgain"]) == 2
+    assert ("prompt", "dropped") in {(held["kind"], held["outcome"]) for held in review["held"]}
+    assert main(["ledger", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["levers"][0]["name"] == "compactAt"
+
+
+def test_the_demos_made_up_session_is_the_one_that_its_script_writes():
+    assert zstd.decompress(PATH.read_bytes()) == as_lines(long_session().rows)
 
 
 def test_the_answer_stays_on_a_small_terminal(capsys, monkeypatch):

@@ -12,6 +12,7 @@ from slimtui.ledger.scope import WHOLE_STORE
 from slimtui.ledger.tuning import Goal, Point, Sweep
 from slimtui.report.tune import caveats, reason
 from slimtui.stores.model import no_progress
+from tests.demo_session import copy_recorded_demo
 from tests.ledger.predictors import edit, predictor_of, read, settings, source
 from tests.stores.dsh_log import DshLog
 
@@ -19,13 +20,18 @@ PAIRS = [(4000, 12000), (2000, 5000), (1000, 2000)]
 
 
 @pytest.fixture
-def swept():
-    return tuning.sweep(Predictor(open_store(DEMO)), settings(), settings(), WHOLE_STORE, PAIRS)
+def demo(tmp_path):
+    return open_store(copy_recorded_demo(tmp_path / "demo"))
 
 
-def test_each_point_equals_its_own_audit(swept):
+@pytest.fixture
+def swept(demo):
+    return tuning.sweep(Predictor(demo), settings(), settings(), WHOLE_STORE, PAIRS)
+
+
+def test_each_point_equals_its_own_audit(swept, demo):
     for point in swept.points.values():
-        assert point.totals == Predictor(open_store(DEMO)).forecast(point.settings).totals
+        assert point.totals == Predictor(demo).forecast(point.settings).totals
 
 
 @pytest.mark.parametrize("limit", [0, 99])

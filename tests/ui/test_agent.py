@@ -1,19 +1,17 @@
 """Apply, on, off and status."""
 
-import shutil
-
 import pytest
 
-from slimtui.agents.homes import DEMO
 from slimtui.commands.main import main
 from tests.agents.dsh_homes import INSERT, make_home, override
+from tests.demo_session import copy_recorded_demo
 from tests.live.homes import add_claude_session
 from tests.ui.driving import running
 
 
 @pytest.fixture
 def home(tmp_path):
-    return shutil.copytree(DEMO, tmp_path / "home")
+    return copy_recorded_demo(tmp_path / "home")
 
 
 def files_in(folder):

@@ -67,6 +67,7 @@ async def test_the_chart_shows_the_session_as_it_would_have_been(long_home):
         sizes, added = ui.main.tab.predicted
         assert max(sizes) < 160_000 < ui.main.tab.timeline.peak.size
         assert ui.screen.count("◇") == len(added) + 1
+        assert f"compactions added {ui.state.estimate.harm['compactions']:.0f} " in ui.rows[-3]
         await ui.press("+")
         assert max(ui.main.tab.predicted.sizes) > max(sizes)
 

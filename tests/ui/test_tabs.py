@@ -145,7 +145,7 @@ async def test_the_session_that_grew_largest_comes_first_and_opens_at_its_peak(s
 
 async def test_one_key_opens_a_compaction_beside_its_summary():
     async with running() as ui:
-        await ui.press("D")
+        await ui.press("D right")
         view = ui.main.tab.compaction
         assert view.held.row.outcome == "dropped"
         assert "! not in the summary" in ui.screen

@@ -56,7 +56,7 @@ def help_parts(keys: Keymap) -> list[Table[Any]]:
 def help_page(keys: Keymap) -> list[Table[Any]]:
     """The common tasks come before the reference, and a few words after it."""
     tasks: list[tuple[Sequence[Action], str]] = [
-        ([AppAction.TAB_LEDGER], _("See what slimming would save, and what it would hide")),
+        ([AppAction.TAB_LEDGER], _("See the best things to do about the bill, and do one")),
         ([AgentAction.ON], _("Switch it on in your agent; it shows the change and asks first")),
         ([AppAction.TAB_CONTEXT, Shared.OPEN], _("Find the session that grew largest, and why")),
         ([AppAction.COMPACTION], _("See what a compaction dropped")),

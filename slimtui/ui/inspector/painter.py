@@ -15,7 +15,19 @@ from slimtui.report.words import count, plain
 from slimtui.ui.actions import Shared, TextAction
 from slimtui.ui.inspector.numbering import NumberedText
 from slimtui.ui.inspector.prefix import SharedPrefix
-from slimtui.ui.lines import Line, Piece, cut, fit, fit_end, joined, marked, split, tint, width_of
+from slimtui.ui.lines import (
+    HEAT_SCALE,
+    Line,
+    Piece,
+    cut,
+    fit,
+    fit_end,
+    legend,
+    marked,
+    split,
+    tint,
+    width_of,
+)
 
 NARROWEST_SPLIT = 92
 LONG_LINE = 10_000
@@ -112,16 +124,12 @@ class Painter:
             ("+", "good"): _("now kept"),
             ("-", "bad"): _("now dropped"),
         }
-        keys: list[Line] = [
-            [(glyph.strip(), tone), (f" {name}", "muted")]
-            for (glyph, tone), name in names.items()
-            if (glyph, tone) in drawn
+        keys = [
+            ([(g.strip(), tone)], name) for (g, tone), name in names.items() if (g, tone) in drawn
         ]
         if any("removed" in roles for _text, roles in drawn):
-            keys.append([("abc", "removed"), (f" {_('removed')}", "muted")])
-        heat = [(HEAT_BARS[level], f"heat{level}") for level in (1, 4, 8)]
-        keys.append([*heat, (f" {_('importance')}", "muted")])
-        return fit([(" ", ""), *joined(keys, ("  ", ""))], width)
+            keys.append(([("abc", "removed")], _("removed")))
+        return legend([*keys, (HEAT_SCALE, _("importance"))], width)
 
     def text_width(self, width: int) -> int:
         """How many cells of an original line are in view."""

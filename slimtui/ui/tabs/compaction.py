@@ -11,7 +11,7 @@ from slimtui.ledger.context.compaction import CompactionReview, Held, Outcome
 from slimtui.report.context import compaction
 from slimtui.report.words import plain
 from slimtui.ui.actions import Handlers
-from slimtui.ui.lines import Line, cut, indented, joined, paragraph, ruled, tint, wrap
+from slimtui.ui.lines import HEAT_SCALE, Line, cut, indented, legend, paragraph, ruled, tint, wrap
 from slimtui.ui.tabs.session_chart import session_heading
 from slimtui.ui.widgets.panel import Component, Note, Scroller, clamp
 from slimtui.ui.widgets.table_view import TableView
@@ -126,14 +126,11 @@ class CompactionView(Component):
             return []
         review, bill, *_position = self._shown
         outcomes = {held.outcome for held in review.held}
-        keys = (
-            [(sign, f"strong {tone}"), (f" {_(name)}", "muted")]
+        keys = [
+            ([(sign, f"strong {tone}")], _(name))
             for outcome, (sign, tone, name) in compaction.MARKS.items()
             if outcome in outcomes
-        )
-        size = [("▁", "heat1"), ("▄", "heat4"), ("█", "heat8"), (f" {_('size')}", "muted")]
-        _left_out, fetched = compaction.verdict(review, bill)
-        return [
-            [(" ", ""), *joined([*keys, size], ("  ", ""))],
-            ruled([(fetched.text, "strong")], width),
         ]
+        _left_out, fetched = compaction.verdict(review, bill)
+        signs = legend([*keys, (HEAT_SCALE, _("size"))], width)
+        return [signs, ruled([(fetched.text, "strong")], width)]

@@ -65,8 +65,6 @@ class ContextTab(PagedTab):
         self.predicted = PredictedSizes()
         self._rows: Sequence[SessionRow] | None = None
         self._session: Session | None = None
-        self._listed_for: object = None
-        self._predicted_for: object = None
         self._what_if = ""
         self._provider_cached = False
         self._chart, self.compaction = SessionChart(), CompactionView()
@@ -74,7 +72,6 @@ class ContextTab(PagedTab):
         """Of the sessions listed, the latest first…"""
         self._compaction_index = 0
         """…and the one to show."""
-        self._reviewed: object = None
 
     def above(self) -> Sequence[Widget]:
         return [self._chart]
@@ -162,15 +159,17 @@ class ContextTab(PagedTab):
 
     def show(self, state: AppState) -> None:
         self.state = state
-        if (state.store, state.scope) != self._listed_for:
-            self._listed_for = state.store, state.scope
-            self.jobs.start("sessions", partial(_list_sessions, state), self._take_rows, PATIENCE)
-        timeline = self.timeline
-        choice = timeline and state.workspace.choice(timeline.session.home)
-        if timeline and choice and (timeline, choice) != self._predicted_for:
-            self._predicted_for = timeline, choice
-            work = partial(_predict, state, timeline)
-            self.jobs.start("curve", work, self._take_prediction, PATIENCE)
+        listing = partial(_list_sessions, state)
+        self.jobs.update("sessions", (state.store, state.scope), listing, self._take_rows, PATIENCE)
+        if timeline := self.timeline:
+            choice = state.workspace.choice(timeline.session.home)
+            self.jobs.update(
+                "curve",
+                (timeline, choice),
+                lambda progress: timeline.would_be(state.predictor(), choice, progress),
+                self._take_prediction,
+                PATIENCE,
+            )
         self._chart.show(timeline, self.step, self.predicted)
         self._review_compaction()
         super().show(state)
@@ -185,17 +184,18 @@ class ContextTab(PagedTab):
             self.send(ViewChanged())
 
         def work(progress: Progress) -> ShownCompaction:
-            (session, compaction), billing = found[index], predictor().billing
+            billing = predictor().billing
             review = review_compaction(Timeline(session, billing), compaction, billing)
             return ShownCompaction(review, billing.bill([session]), index + 1, len(found))
 
-        if is_wanted and (wanted := (found[index][0].id, found[index][1])) != self._reviewed:
-            self._reviewed = wanted
-            self.jobs.start("compaction", work, self.compaction.show, PATIENCE)
+        if is_wanted:
+            session, compaction = found[index]
+            shown = session.id, compaction
+            self.jobs.update("compaction", shown, work, self.compaction.show, PATIENCE)
 
     def inputs(self) -> object:
         if self.page == SESSIONS:
-            return self._listed_for, self._rows is None or id(self._rows)
+            return self.state.store, self.state.scope, self._rows is None or id(self._rows)
         own = {
             SESSION: self.predicted,
             REQUEST: (self.step, self.predicted),
@@ -274,7 +274,6 @@ class ContextTab(PagedTab):
         if session is self._session:
             return
         self._session, predictor = session, self.state.predictor
-        self.jobs.cancel("curve")
         self.send(ViewChanged())
         if session:
             self.jobs.start(
@@ -285,6 +284,7 @@ class ContextTab(PagedTab):
             )
         else:
             self.jobs.cancel("timeline")
+            self.jobs.cancel("curve")
             self.timeline = None
 
     def _take_timeline(self, timeline: Timeline) -> None:
@@ -348,12 +348,6 @@ class ContextTab(PagedTab):
 
             subject = subject._replace(slim=cut)
         self.send(InspectSubject(subject))
-
-
-def _predict(state: AppState, timeline: Timeline, progress: Progress) -> PredictedSizes:
-    return timeline.would_be(
-        state.predictor(), state.workspace.choice(timeline.session.home), progress
-    )
 
 
 def _list_sessions(state: AppState, progress: Progress) -> list[SessionRow]:

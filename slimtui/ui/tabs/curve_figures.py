@@ -71,11 +71,11 @@ def lever_curve(state: AppState, option: Option, trials: LeverTrials | None) -> 
         )
 
     now = estimates[current]
+    # The logs may be older than the agent's default, which then saves something by itself.
+    is_by_default = current is None and now.saved
+    words = _("today's default saves {share}") if is_by_default else _("{share} of the bill")
     caption = [
-        (
-            f" {_('{share} of the bill').format(share=share_range(now))}",
-            "good" if now.saved >= 0 else "bad",
-        ),
+        (f" {words.format(share=share_range(now))}", "good" if now.saved >= 0 else "bad"),
         *(
             (f"  {_(title)} {count(now.harm.get(k, 0))}", "muted")
             for k, title in lever.harms.items()

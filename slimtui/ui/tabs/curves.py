@@ -11,7 +11,7 @@ from slimtui.i18n import _
 from slimtui.report.tune import MARKS
 from slimtui.report.words import percent
 from slimtui.ui.actions import AgentAction, Handlers, Move, Shared
-from slimtui.ui.lines import Line, Piece, cut, fit, joined, width_of
+from slimtui.ui.lines import Line, Piece, cut, fit, legend, most_that_fit, width_of
 from slimtui.ui.messages import Perform, ViewChanged
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, bar_cell, merged
 from slimtui.ui.widgets.panel import Panel, clamp
@@ -116,10 +116,8 @@ class Curves(Panel, can_focus=True):
     def _draw(self, index: int, width: int, height: int) -> list[Line]:
         curve = self._curves[index]
         is_active = self.has_focus and index == self.active
-        title = [(f" {curve.name} ", f"{'selected' if is_active else 'title'} @{index}")]
-        title += curve.caption
-        while width_of(title) >= width and len(title) > 2:
-            title.pop()
+        name = (f" {curve.name} ", f"{'selected' if is_active else 'title'} @{index}")
+        title = most_that_fit([[each] for each in (name, *curve.caption)], width - 1, ("", ""), 2)
         # Curves that count the same harm share their scales, so that equal figures look equal.
         alike = [b for c in self._curves if c.harm_name == curve.harm_name for b in c.bars]
         waiting: list[Line] = [[(f" {_('Working it out…')}", "muted")]]
@@ -137,12 +135,10 @@ class Curves(Panel, can_focus=True):
         keys += [("n", "alarm", _("blind edits"))] * any(b.blind_edits for b in curve.bars)
         keys += [("▒", "muted", curve.harm_name)] * bool(curve.harm_name)
         keys += [(s, roles, _(name)) for (s, name), roles in zip(MARKS, _MARK_ROLES, strict=True)]
-        groups = [[(sign, roles), (f" {name}", "muted")] for sign, roles, name in keys]
-        which = [(f"↕ {self.active + 1}/{len(self._curves)}", "key")] * with_number
+        which = [(f" ↕ {self.active + 1}/{len(self._curves)} ", "key")] * with_number
         # The current point needs its key least: it is the one that moves.
-        while width_of(line := joined([which, *groups], ("  ", ""))) >= width and groups:
-            groups.pop()
-        return [(" ", ""), *line]
+        named = (([(sign, roles)], name) for sign, roles, name in keys)
+        return [*which, *legend(named, width - width_of(which))]
 
 
 def _draw_bars(

@@ -1,7 +1,7 @@
 """The Findings tab: each finding, with the hidden lines beside the step that needed them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import zip_longest
 
 from textual.app import ComposeResult
@@ -41,7 +41,6 @@ class FindingsTab(PagedTab):
         self._detail = Note(self._draw_detail)
         self._counts: dict[Kind, int] | None = None
         """Of the kinds that have a page: those that occur, and the one in view."""
-        self._counted_for: object = None
 
     def page_names(self) -> list[str]:
         counts = self._counts
@@ -75,14 +74,8 @@ class FindingsTab(PagedTab):
 
     def show(self, state: AppState) -> None:
         super().show(state)
-        if self.inputs() != self._counted_for:
-            self._counted_for = self.inputs()
-            self.jobs.start(
-                "counts",
-                lambda progress: state.forecast_in_scope(progress).totals,
-                self._show_counts,
-                PATIENCE,
-            )
+        totals = partial(_totals, state)
+        self.jobs.update("counts", self.inputs(), totals, self._show_counts, PATIENCE)
 
     def builder(self) -> Builder:
         state, kind = self.state, self._kind
@@ -91,9 +84,10 @@ class FindingsTab(PagedTab):
             forecast = state.forecast_in_scope(progress)
             findings = [finding for finding in forecast.findings if kind in (None, finding.kind)]
             if not (findings or forecast.totals.hiddenTokens):
-                return [
-                    [Sentence(_("These settings hide nothing, so nothing was missed."), "good")]
-                ]
+                nothing = _("These settings hide nothing, so nothing was missed.")
+                offer = _("{key} tries an engine that cuts, and lists here what it would lose.")
+                offer = offer.format(key=state.keys.label(SettingsAction.ENGINE))
+                return [[Sentence(nothing, "good"), Sentence(offer, "muted")]]
             if not findings:
                 return [_("These settings give no finding here.")]
             return [findings_table(findings, is_brief=True)]
@@ -134,6 +128,10 @@ class FindingsTab(PagedTab):
             lines.append([*fit(left or [], half), divider, *fit(right or [], half)])
         lines += [] if self.is_cramped else paragraph(_(CAVEAT), width - 2, "muted")
         return [[("─" * width, "faint")], *indented(lines)]
+
+
+def _totals(state: AppState, progress: Progress) -> Totals:
+    return state.forecast_in_scope(progress).totals
 
 
 def _hidden_side(finding: Finding, most: int) -> list[Line]:

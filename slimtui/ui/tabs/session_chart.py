@@ -1,5 +1,6 @@
 """The chart of a session's context: what each request carried, in billed tokens."""
 
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +14,7 @@ from slimtui.report.context.sessions import session_title
 from slimtui.report.context.tables import STEP_PARTS
 from slimtui.report.words import count, moment, plain, short_id
 from slimtui.stores.model import Session
-from slimtui.ui.lines import Line, Piece, fit, joined, spread, width_of
+from slimtui.ui.lines import Line, Piece, legend, spread, width_of
 from slimtui.ui.widgets.charts import AXIS_WIDTH, axis, merged, stack_cell
 from slimtui.ui.widgets.panel import Panel, clamp
 
@@ -153,10 +154,10 @@ def _legend(chart: Sequence[Line], width: int) -> Line:
     """Only what the chart shows, under short names where the full ones do not fit."""
     drawn = {(glyph, roles) for line in chart for text, roles in line for glyph in set(text)}
 
-    def draw(names: Mapping[Piece, str]) -> Line:
-        keys = ([key, (f" {_(name)}", "muted")] for key, name in names.items() if key in drawn)
-        return [(" ", ""), *joined(keys, ("  ", ""))]
+    def draw(names: Mapping[Piece, str], room: int) -> Line:
+        return legend((([key], _(name)) for key, name in names.items() if key in drawn), room)
 
     full = {piece: STEP_PARTS[part] for part, piece in _PIECES.items()}
-    line = draw(_SHORT_NAMES | full | {_SAVED: N_("would be saved"), _ADDED: N_("would be added")})
-    return line if width_of(line) <= width else fit(draw(_SHORT_NAMES), width)
+    full |= {_SAVED: N_("would be saved"), _ADDED: N_("would be added")}
+    line = draw(_SHORT_NAMES | full, sys.maxsize)
+    return line if width_of(line) <= width else draw(_SHORT_NAMES, width)

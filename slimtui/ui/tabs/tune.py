@@ -14,7 +14,6 @@ from slimtui.ledger import tuning
 from slimtui.ledger.selection import Selection
 from slimtui.ledger.tuning import (
     Goal,
-    Pair,
     Point,
     Recommendation,
     Sweep,
@@ -63,12 +62,10 @@ class TuneTab(PagedTab):
         self.swept: Sweep | None = None
         self._engines: Sequence[Point] = ()
         self._advice: Recommendation | None = None
-        self._swept_for: tuple[object, Pair] | None = None
-        self._compared_for: object = None
+        self._swept_for: object = None
         self._goal = Goal()
         self._is_advice_wanted = False
         self._trials: Mapping[str, LeverTrials] = {}
-        self._tried_for: object = None
         self._curves = Curves()
         self._reason = Note(self._draw_reason)
 
@@ -137,15 +134,14 @@ class TuneTab(PagedTab):
         typed = [
             v for o in options if (v := state.lever_values.get(o.key)) not in (None, *o.trials)
         ]
-        if (wanted := (state.store, state.config, state.home_scope, typed)) != self._tried_for:
-            self._tried_for = wanted
-            self.jobs.start("levers", partial(try_levers, state), self._take_trials)
-        # The levers' curves are quick, and would be slow beside the engines' work.
+        sessions = state.store, state.config, state.home_scope
+        self.jobs.update("levers", (sessions, typed), partial(try_levers, state), self._take_trials)
+        # One at a time and the quickest first, since they share the processors.
         if not self.jobs.is_running("levers"):
             self._start_sweep()
-            if (compared := (wanted[:3], state.settings)) != self._compared_for:
-                self._compared_for = compared
-                self.jobs.start("engines", partial(_compare_engines, state), self._take_engines)
+            if not self.jobs.is_running("sweep"):
+                compare = partial(_compare_engines, state)
+                self.jobs.update("engines", (sessions, state.settings), compare, self._take_engines)
         curves = [lever_curve(state, option, self._trials.get(option.key)) for option in options]
         curves += [budget_curve(state, index, self.swept, marks) for index in (0, 1)]
         advised = (n for n, o in enumerate(options) if (t := self._trials.get(o.key)) and t.advice)
@@ -155,31 +151,22 @@ class TuneTab(PagedTab):
 
     def _start_sweep(self) -> None:
         state, settings = self.state, self.state.settings
-        # A full grid serves every pair in it. Without one, the curves go through the current pair.
         common = state.store, state.config, state.home_scope, with_pair(settings, (1, 1))
-        is_held = self.swept and pair_of(settings) in self.swept.points
-        own_pair = pair_of(settings) if state.engine.uses_context or not is_held else None
-        if (
-            self._swept_for
-            and self._swept_for[0] == common
-            and own_pair in (None, self._swept_for[1])
-        ):
-            return
-        if not self._swept_for or self._swept_for[0] != common:
-            self.swept = self._advice = None
-        self._swept_for = common, pair_of(settings)
+        if common != self._swept_for:
+            self._swept_for, self.swept, self._advice = common, None, None
 
         def work(progress: Progress) -> Sweep:
-            predictor = state.predictor()
-            return tuning.sweep(
-                predictor, settings, state.configured, state.home_scope, (), progress
-            )
+            predictor, scope = state.predictor(), state.home_scope
+            return tuning.sweep(predictor, settings, state.configured, scope, (), progress)
 
-        self.jobs.start("sweep", work, self._take_sweep)
+        # A full grid serves every pair in it. Without one, the curves go through the current pair.
+        pair = pair_of(settings)
+        if state.engine.uses_context or not (self.swept and pair in self.swept.points):
+            self.jobs.update("sweep", (common, pair), work, self._take_sweep)
 
     def inputs(self) -> object:
         own = (self._engines, (self.swept, self.marks()), None, self.state.pinned)
-        return self._compared_for, own[self.page]
+        return super().inputs(), self.state.home_scope, own[self.page]
 
     def builder(self) -> Builder:
         state, swept, marks, engines = self.state, self.swept, self.marks(), self._engines

@@ -6,10 +6,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from slimtui.report.table import Column, Table
+from slimtui.report.table import Column, Table, column_widths
 from slimtui.ui.lines import Line, fit, fit_end, wrap
-
-NARROWEST_TEXT = 12
 
 
 class Grid:
@@ -42,18 +40,9 @@ class Grid:
             if position not in self._cells:
                 self._cells[position] = cells = [column.cell(rows[position]) for column in columns]
                 self._natural = list(map(max, self._natural, map(cell_len, cells)))
-        self._widths = widths = dict(enumerate(self._natural))
-        texts = [index for index in widths if not columns[index].show]
-        stretching = [index for index in texts if columns[index].stretch]
-        self._narrow(stretching, 3 * NARROWEST_TEXT)
-        self._narrow(texts, 2 * NARROWEST_TEXT, keep=stretching)
-        for index in reversed(range(len(columns))):
-            if columns[index].optional and self._excess() > 0:
-                del widths[index]
-        # A dropped column may have left room, which the widest texts get back.
-        widths.update({index: self._natural[index] for index in stretching if index in widths})
-        self._narrow(stretching, NARROWEST_TEXT)
-        self._narrow(texts, 4)
+        natural = dict(zip(columns, self._natural, strict=True))
+        widths = column_widths(natural, self._width, self._gap)
+        self._widths = {columns.index(column): size for column, size in widths.items()}
 
     def header(self, link: str = "") -> Line:
         """A title links to `link`, a colon and its column's index."""
@@ -68,18 +57,6 @@ class Grid:
             return cells[index], column.tone(row) if column.tone else "", keeps_end
 
         return self._line(cell)
-
-    def _excess(self) -> int:
-        return sum(self._widths.values()) + self._gap * (len(self._widths) - 1) - self._width
-
-    def _narrow(self, indexes: list[int], least: int, keep: list[int] | None = None) -> None:
-        """Take the excess from the widest of these columns, leaving none under `least`."""
-        widths = self._widths
-        open_ = [index for index in indexes if index in widths and index not in (keep or ())]
-        room = sum(widths[index] for index in open_) - self._excess()
-        for done, index in enumerate(sorted(open_, key=widths.__getitem__)):
-            widths[index] = min(widths[index], max(room // (len(open_) - done), least))
-            room -= widths[index]
 
     def _line(self, cell: Callable[[int, Column[Any]], tuple[str, str, bool]]) -> Line:
         line: Line = []

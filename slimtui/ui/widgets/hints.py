@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from slimtui.i18n import _
 from slimtui.ui.actions import Action
 from slimtui.ui.keymap import Keymap
-from slimtui.ui.lines import Line, joined, spread, width_of
+from slimtui.ui.lines import GAP, Line, joined, spread, width_of
 from slimtui.ui.widgets.panel import Panel
 
 ALWAYS_SHOWN = 3
@@ -33,10 +33,9 @@ class Hints(Panel):
         busy: Line = []
         if self._progress is not None:
             busy = [(_("working {share:.0%} ").format(share=self._progress), "warning")]
-        gap = ("  ", "")
-        while len(groups) > ALWAYS_SHOWN and width_of([*joined(groups, gap), *busy]) > width - 2:
+        while len(groups) > ALWAYS_SHOWN and width_of([*joined(groups, GAP), *busy]) > width - 2:
             del groups[-ALWAYS_SHOWN - 1]
-        return [spread([(" ", ""), *joined(groups, gap)], busy, width)]
+        return [spread([(" ", ""), *joined(groups, GAP)], busy, width)]
 
     def _draw_hint(self, hint: Hint) -> Line:
         actions = [action for action in hint.actions if self._keys.labels(action)]
