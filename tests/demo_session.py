@@ -8,6 +8,7 @@ import json
 import random
 import shutil
 from compression import zstd
+from itertools import cycle
 
 from slimtui.agents.homes import DEMO
 from slimtui.tokens import count_tokens
@@ -45,7 +46,6 @@ class LongSession(DshLog):
 
     def __init__(self):
         super().__init__("demo-big", cwd=PROJECT, createdAt=1_798_912_000_000)
-        self.chance = random.Random(0)
         self.cached, self.fresh = 0, SYSTEM_TOKENS
         self.event("request/context", {"model": MODEL, "contextWindow": 1_000_000})
         self.event("session/title", {"title": "Made up: move the carriers to integer cents"})
@@ -56,8 +56,8 @@ class LongSession(DshLog):
 
     def use(self, tool, output, module, thoughts, failed=False, **arguments):
         thought = " ".join(
-            self.chance.choice(THOUGHTS).format(zone=zone, module=module)
-            for zone in range(1, thoughts + 1)
+            words.format(zone=zone, module=module)
+            for zone, words in zip(range(1, thoughts + 1), cycle(THOUGHTS))
         )
         written = count_tokens(thought + json.dumps(arguments), MODEL)
         call = self.call(tool, arguments, thought=thought, usage=(self.cached, self.fresh, written))
