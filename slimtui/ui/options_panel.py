@@ -73,7 +73,7 @@ class OptionsPanel(Component):
 
     def hints(self) -> list[Hint]:
         return [
-            Hint(_("step"), Shared.LEFT, Shared.RIGHT),
+            Hint(_("adjust"), Shared.LEFT, Shared.RIGHT),
             Hint(_("edit"), Shared.OPEN),
             Hint(_("undo"), SettingsAction.UNDO),
             Hint(_("reset"), SettingsAction.RESET),

@@ -58,4 +58,6 @@ async def test_screen(shop, snapshot, monkeypatch, name, size):
     arguments, keys = SCREENS[name]
     async with running(*arguments, size=size) as ui:
         await ui.press(keys)
+        # A pane that takes the room of another is laid out a frame after it.
+        await ui.pilot.pause()
         assert picture(ui) == snapshot(extension_class=TextFile)

@@ -139,7 +139,7 @@ def _advice(timeline: Timeline, options: Settings, bill: Bill | None) -> list[tu
     peak, groups = timeline.peak, peak_contents(timeline)
     size = max(peak.size, 1)
     codes = {code for code, _saving in timeline.advice(options)}
-    named = "; ".join(
+    named = _("; ").join(
         f"{f.tokens / size:.0%} {content_name(f)}"
         for f in groups[:_NAMED_CONTENTS]
         if f.tokens >= _NOTABLE_SHARE * size

@@ -100,9 +100,9 @@ def _columns(state: AppState, is_current: bool) -> list[Column[Result]]:
 
 
 def _short_tool(result: Result) -> str:
-    """A long name, as of an MCP tool, would take the room of every row's call."""
-    tool = result.call.tool
-    return tool if len(tool) <= WIDEST_TOOL else f"…{tool[1 - WIDEST_TOOL :]}"
+    """Without an MCP server's name: a long one would take the room of every row's call."""
+    tool = result.call.tool.rpartition("__")[2]
+    return tool if len(tool) <= WIDEST_TOOL else f"{tool[: WIDEST_TOOL - 1]}…"
 
 
 def _outcome(prediction: Prediction) -> str:

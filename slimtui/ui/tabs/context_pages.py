@@ -73,7 +73,13 @@ def what_if(
 
 def reasoning(timeline: Timeline, progress: Progress) -> list[Section]:
     table = context.reasoning_table(timeline.session)
-    return [table if table.rows else _("This session logged no reasoning.")]
+    if table.rows:
+        return [table]
+    if any(step.reasoning for step in timeline.steps):
+        return [
+            _("The log has only the size of this session's reasoning, so none can be shown or cut.")
+        ]
+    return [_("This session logged no reasoning.")]
 
 
 def _filled(*tables: Table[Any]) -> list[Section]:

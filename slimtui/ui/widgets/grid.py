@@ -1,5 +1,6 @@
 """A table laid out in lines of a given width."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,16 +15,15 @@ class Grid:
     """Its columns widen to the rows seen so far, so no number is ever cut."""
 
     def __init__(self, table: Table[Any], width: int, gap: int) -> None:
-        self.below: list[Line] = []
+        long = [column for column in table.columns if column.may_go_below]
+        cells = ([c.title, *map(c.cell, table.rows)] for c in table.columns)
+        if long and sum(max(map(cell_len, texts)) + gap for texts in cells) <= width:
+            long = []
+        self.below = [
+            line for row in (table.rows if long else ()) for line in _below(table, long, row, width)
+        ]
         """What columns that may go below hold, if the table is too wide with them."""
-        if long := [column for column in table.columns if column.may_go_below]:
-            cells = ([c.title, *map(c.cell, table.rows)] for c in table.columns)
-            if sum(max(map(cell_len, texts)) + gap for texts in cells) > width:
-                table = replace(table, columns=[c for c in table.columns if c not in long])
-                self.below = [
-                    line for row in table.rows for line in _below(table, long, row, width)
-                ]
-        self.table = table
+        self.table = table = replace(table, columns=[c for c in table.columns if c not in long])
         self._width, self._gap = width, gap
         self._natural = [cell_len(column.title) for column in table.columns]
         self._widths: dict[int, int] = {}
@@ -72,4 +72,7 @@ class Grid:
 
 def _below(table: Table[Any], long: Sequence[Column[Any]], row: Any, width: int) -> list[Line]:
     pieces = [(f" {c.cell(row)}", c.tone(row) if c.tone else "") for c in long if c.cell(row)]
-    return wrap([(f"{table.columns[0].cell(row)}:", "muted"), *pieces], width) if pieces else []
+    name = table.columns[0].cell(row)
+    # In a numbered list the number is enough to tell the row.
+    label = number[0] if (number := re.match(r"\d+\.(?= )", name)) else f"{name}:"
+    return wrap([(label, "muted"), *pieces], width) if pieces else []
