@@ -18,7 +18,7 @@ from slimtui.stores.cached_log import CachedLog, LogReading
 from slimtui.stores.databases import file_of
 from slimtui.stores.gaps import UNREADABLE, describe_gaps
 from slimtui.stores.lineage import Lineage, lineages
-from slimtui.stores.model import Home, NoCache, Progress, Session, Store, no_progress
+from slimtui.stores.model import Home, Progress, Session, SessionCache, Store, no_progress
 from slimtui.stores.originals import StoreSnapshots
 from slimtui.stores.records import Stamp
 from slimtui.stores.sessions import LoggedSession, SessionInputs, build_session
@@ -167,7 +167,7 @@ def _tell_usage(
     for log, lineage in _with_lineages(logs, opened.agent, []):
         home = found_in[log.path].home_of(log.index.agent)
         sessions.append(build_session(SessionInputs(log, log.index, lineage, {}), home, None))
-        sessions[-1].cache = NoCache()
+        sessions[-1].cache = SessionCache()
     listener(sessions)
 
 

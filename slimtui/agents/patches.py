@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import absolute
-from slimtui.stores.logs.values import JsonObject, as_object, as_text
+from slimtui.stores.logs.values import JsonObject, as_dict, as_text
 
 _FILE_HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)
 
@@ -27,7 +27,7 @@ def patch_changes(patch: str, folder: str) -> Iterator[FileChange]:
 def reported_changes(changes: JsonObject, folder: str) -> Iterator[FileChange]:
     """From the `changes` of an event."""
     for name, given in changes.items():
-        path, change = absolute(name, folder), as_object(given)
+        path, change = absolute(name, folder), as_dict(given)
         if change.get("type") == "add":
             yield FileChange(path, "", as_text(change.get("content")))
         elif diff := as_text(change.get("unified_diff")):

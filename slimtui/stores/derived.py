@@ -5,10 +5,11 @@ from typing import Any
 
 from slimtui.stores.cache import DERIVED, hashed
 from slimtui.stores.cached_log import CachedLog
+from slimtui.stores.model import SessionCache
 
 
-class DerivedValues:
-    """A `SessionCache` among what is kept of the session's log, which a rewrite of it deletes."""
+class DerivedValues(SessionCache):
+    """They lie among what is kept of the session's log, which a rewrite of it deletes."""
 
     def __init__(
         self, log: CachedLog, identity: str, snapshot_files: Callable[[], list[str]]

@@ -261,22 +261,17 @@ class Compaction(NamedTuple):
     """If not, the summary is the `summary` entry whose `first` is `request`."""
 
 
-class SessionCache(Protocol):
-    """A private place for figures derived from one session. It lives and dies with the log."""
+class SessionCache:
+    """A private place for figures derived from one session. It lives and dies with the log.
+
+    This one keeps nothing, as for a session with no log behind it.
+    """
 
     def load(self, name: str) -> Any:
         """What was saved under `name` for this `Session.identity`, else None."""
 
     def save(self, name: str, value: Any) -> None:
         """Keep a value of plain data and named tuples. Failing to is no error."""
-
-
-class NoCache:
-    def load(self, name: str) -> Any:
-        return None
-
-    def save(self, name: str, value: Any) -> None:
-        pass
 
 
 @dataclass(slots=True, eq=False)
@@ -309,7 +304,7 @@ class Session:
     """The ids of the sessions that first hold its inherited results."""
     identity: str = ""
     """Changes whenever anything in the session may have; empty if there is no log behind it."""
-    cache: SessionCache = field(default_factory=NoCache, repr=False)
+    cache: SessionCache = field(default_factory=SessionCache, repr=False)
     home: Home = NO_HOME
     subagent_kind: str = ""
     """A subagent's type or role, such as Explore; empty if the log does not say."""

@@ -36,7 +36,7 @@ class ToyReader(SessionBuilder):
     def read(self, row):
         self.add_request(Usage(0, 100, 10))
         self.context.append(
-            self.text_entries("reply", self.add_call(str(row["id"]), "sh", row["input"]))
+            self.entries("reply", self.add_call(str(row["id"]), "sh", row["input"]))
         )
         self.add_result(str(row["id"]), [row["output"]], False, [], row["id"])
         return True

@@ -15,7 +15,7 @@ from slimtui.ledger.replay import session as replay
 from slimtui.ledger.scope import WHOLE_STORE, Scope
 from slimtui.ledger.tuning import with_pair
 from slimtui.ledger.worker import Worker
-from slimtui.stores.model import NoCache
+from slimtui.stores.model import SessionCache
 from tests.ledger.predictors import chatter, fork_of, predictor_of, prune, read, settings, source
 from tests.ledger.random_sessions import RandomSession
 from tests.stores.dsh_log import DshLog
@@ -26,7 +26,7 @@ PAIRS = [(0, 0), (300, 400), (300, 1200), (900, 400)]
 def cold(home, **options):
     store = open_store(home)
     for session in store.sessions:
-        session.cache = NoCache()
+        session.cache = SessionCache()
     return Predictor(store, **options)
 
 

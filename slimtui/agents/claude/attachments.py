@@ -5,7 +5,7 @@ import re
 from slimtui.i18n import N_
 from slimtui.stores.logs.builder import INTRODUCTION, SKILL_LIST, SessionBuilder
 from slimtui.stores.logs.entries import NewEntry
-from slimtui.stores.logs.values import JsonObject, as_object, as_objects, as_text, text_blocks
+from slimtui.stores.logs.values import JsonObject, as_dict, as_dicts, as_text, text_blocks
 
 _INSTRUCTIONS = {
     "agent_listing_delta": N_("list of subagent types"),
@@ -30,13 +30,13 @@ def attachment_entries(
 ) -> list[NewEntry]:
     kind = as_text(attachment.get("type"))
     if "rendered" in row:
-        contents = [each.get("content") for each in as_objects(row["rendered"])]
+        contents = [each.get("content") for each in as_dicts(row["rendered"])]
     else:
         # Earlier versions log only what an attachment was made from.
         content = attachment.get("content")
         sent = {
             "skill_listing": content,
-            "nested_memory": as_object(content).get("content"),
+            "nested_memory": as_dict(content).get("content"),
             "queued_command": attachment.get("prompt"),
         }
         contents = [sent.get(kind)]
@@ -61,5 +61,5 @@ def loaded_skill(texts: list[str]) -> str:
 
 def _is_typed(queued: JsonObject) -> bool:
     """While the model was working."""
-    origin = as_object(queued.get("origin")).get("kind", "human")
+    origin = as_dict(queued.get("origin")).get("kind", "human")
     return queued.get("commandMode") == "prompt" and origin == "human" and not queued.get("isMeta")

@@ -1,10 +1,9 @@
 """Following the links between Claude Code's rows, through rewinds and compactions."""
 
-from slimtui.stores.logs.builder import RowsOf, SessionBuilder
+from slimtui.stores.logs.builder import SessionBuilder
 from slimtui.stores.logs.context import NO_STEP
 from slimtui.stores.logs.entries import NewEntry, total_tokens
-from slimtui.stores.logs.values import JsonObject, as_count, as_object, as_text
-from slimtui.stores.texts import TextWriter
+from slimtui.stores.logs.values import JsonObject, as_count, as_dict, as_text
 
 _CLEARED = "[Old tool result content cleared]"
 
@@ -12,8 +11,7 @@ _CLEARED = "[Old tool result content cleared]"
 class ChainBuilder(SessionBuilder):
     """Each row names its parent. A prompt, or a reply with its results, is one step."""
 
-    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
-        super().__init__(texts, path, rows_of)
+    def start(self) -> None:
         self.is_linked = False
         self.row_steps: dict[str, int] = {}
         self.row_positions: dict[str, tuple[int, int]] = {}
@@ -69,8 +67,8 @@ class ChainBuilder(SessionBuilder):
                 self.least_size = 0
 
     def _compact(self, uuid: str, metadata: JsonObject) -> None:
-        listed = as_object(metadata.get("preservedMessages"))
-        segment = as_object(metadata.get("preservedSegment"))
+        listed = as_dict(metadata.get("preservedMessages"))
+        segment = as_dict(metadata.get("preservedSegment"))
         if listed:
             rows = list(map(as_text, listed.get("uuids") or ()))
         else:

@@ -2,7 +2,7 @@
 
 import os
 
-lazy from slimtui.stores.logs.values import as_object, as_text, parse_object
+lazy from slimtui.stores.logs.values import as_dict, as_text, parse_object
 
 SUBAGENTS = f"{os.sep}subagents{os.sep}"
 _MAX_META_CHARS = 2**20
@@ -18,6 +18,6 @@ def subagent_kind(log: str) -> str:
     """From the small file beside a subagent's log."""
     try:
         with open(f"{log.removesuffix('.jsonl')}.meta.json", encoding="utf-8") as file:
-            return as_text(as_object(parse_object(file.read(_MAX_META_CHARS))).get("agentType"))
+            return as_text(as_dict(parse_object(file.read(_MAX_META_CHARS))).get("agentType"))
     except OSError, ValueError:
         return ""

@@ -12,12 +12,11 @@ from slimtui.agents.claude.rows import ROW
 from slimtui.agents.claude.usage import given_id, reply_id, samplings, usage_of
 from slimtui.engines.text.measure import tokens
 from slimtui.stores.gaps import DROPPED_UNLOGGED, UNKNOWN_MESSAGE
-from slimtui.stores.logs.builder import NO_USAGE, RowsOf, images_in
+from slimtui.stores.logs.builder import NO_USAGE, images_in
 from slimtui.stores.logs.entries import NewEntry
 from slimtui.stores.logs.rows import as_time
-from slimtui.stores.logs.values import JsonObject, as_object, as_objects, as_text, text_blocks
+from slimtui.stores.logs.values import JsonObject, as_dict, as_dicts, as_text, of_type, text_blocks
 from slimtui.stores.records import LogIndex, Source
-from slimtui.stores.texts import TextWriter
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
 _STRAY_ROWS = ("file-history-snapshot", "started", "result")
@@ -44,9 +43,9 @@ class ClaudeReader(ChainBuilder):
     row_type: ClassVar[Any] = ROW
     copies_without_parent = True
 
-    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
-        super().__init__(texts, path, rows_of)
-        self.is_supplement = path.endswith(".record")
+    def start(self) -> None:
+        super().start()
+        self.is_supplement = self.path.endswith(".record")
         self.has_own_title = self.has_messages = False
         self.seen_rows: set[str] = set()
         self.replies: dict[str, tuple[int, str]] = {}
@@ -78,7 +77,7 @@ class ClaudeReader(ChainBuilder):
                 return True
             self.seen_rows.add(uuid)
         if kind == "progress":
-            echoed = as_object(row.get("data")).get("message")
+            echoed = as_dict(row.get("data")).get("message")
             if isinstance(echoed, dict):
                 self._subagent_row(echoed)
             self._note_row(uuid, row)
@@ -113,9 +112,7 @@ class ClaudeReader(ChainBuilder):
         return bool(parent) and parent not in self.row_steps and not self._has_calls(row)
 
     def _has_calls(self, row: JsonObject) -> bool:
-        results = (
-            b for b in as_objects(row["message"]["content"]) if b.get("type") == "tool_result"
-        )
+        results = of_type(row["message"]["content"], "tool_result")
         return all(as_text(block.get("tool_use_id")) in self.open_calls for block in results)
 
     def _add_early_results(self, until: float) -> None:
@@ -136,7 +133,7 @@ class ClaudeReader(ChainBuilder):
                 self.has_own_title = kind == "custom-title"
         elif kind == "api-request-shape":
             shape = row["shape"]
-            self._add_shape(row, text_blocks(shape.get("system")), as_objects(shape.get("tools")))
+            self._add_shape(row, text_blocks(shape.get("system")), as_dicts(shape.get("tools")))
         elif kind == "api-request":
             self.shape = as_text(row.get("shapeHash")) or self.shape
         elif kind == "queue-operation":
@@ -145,7 +142,7 @@ class ClaudeReader(ChainBuilder):
         elif kind == "fork-context-ref":
             self._take_history(as_text(row["parentSessionId"]), as_text(row["parentLastUuid"]))
         elif kind not in _BOOKKEEPING:
-            if "content" in as_object(row.get("message")) or kind == "content-replacement":
+            if "content" in as_dict(row.get("message")) or kind == "content-replacement":
                 self.note_gap(UNKNOWN_MESSAGE)
             return False
         return True
@@ -189,8 +186,8 @@ class ClaudeReader(ChainBuilder):
         self.facts["subagent_kind"] = subagent_kind(self.path)
 
     def _subagent_row(self, row: JsonObject) -> None:
-        message = as_object(row.get("message"))
-        usage, model = as_object(message.get("usage")), as_text(message.get("model"))
+        message = as_dict(row.get("message"))
+        usage, model = as_dict(message.get("usage")), as_text(message.get("model"))
         if not usage or model == "<synthetic>":
             return
         self.set_time(as_time(row.get("timestamp")))
@@ -202,9 +199,9 @@ class ClaudeReader(ChainBuilder):
     def _model_call(self, uuid: str, row: JsonObject) -> None:
         """A row of the file that lists a session's calls outside its conversation."""
         self.facts["parent_id"] = as_text(row.get("sessionId"))
-        call = as_object(row.get("attachment"))
-        self.model = as_text(as_object(call.get("sent")).get("model")) or self.model
-        if usage := as_object(as_object(call.get("came")).get("usage")):
+        call = as_dict(row.get("attachment"))
+        self.model = as_text(as_dict(call.get("sent")).get("model")) or self.model
+        if usage := as_dict(as_dict(call.get("came")).get("usage")):
             kind = "compaction" if call.get("source") == "compact" else "other"
             model = self.call_models.pop(as_text(row.get("parentUuid")), "")
             self.add_side_request(kind, usage_of(usage, usage), model, uuid)
@@ -215,12 +212,12 @@ class ClaudeReader(ChainBuilder):
 
     def _system(self, uuid: str, row: JsonObject) -> None:
         if row.get("subtype") == "compact_boundary":
-            self._compact(uuid, as_object(row.get("compactMetadata")))
+            self._compact(uuid, as_dict(row.get("compactMetadata")))
             self.row_steps[uuid] = self.context.step
             return
         self._note_row(uuid, row)
         self._retract(row.get("retractedMessageUuids"))
-        self._prune(as_object(row.get("microcompactMetadata")).get("compactedToolIds"))
+        self._prune(as_dict(row.get("microcompactMetadata")).get("compactedToolIds"))
 
     def _message(self, kind: str, uuid: str, row: JsonObject) -> None:
         self.folder = as_text(row.get("cwd")) or self.folder
@@ -230,7 +227,7 @@ class ClaudeReader(ChainBuilder):
             self._assistant(row, row["message"])
         elif kind == "user":
             self._user(row, row["message"]["content"])
-        elif entries := self._attachment(row, as_object(row.get("attachment"))):
+        elif entries := self._attachment(row, as_dict(row.get("attachment"))):
             self._follow(row, may_branch=False)
             self.context.append(entries)
         else:
@@ -242,19 +239,18 @@ class ClaudeReader(ChainBuilder):
     def _attachment(self, row: JsonObject, attachment: JsonObject) -> list[NewEntry]:
         kind = as_text(attachment.get("type"))
         if kind == "deferred_tools_record" and "rendered" not in row:
-            return self.tool_entries(as_objects(attachment.get("entries")))
+            return self.tool_entries(as_dicts(attachment.get("entries")))
         if kind == "prompt_snapshot" and not self.shape:
             system = list(map(as_text, attachment.get("systemPrompt") or ()))
             offered = [
-                as_object(tool.get("schema")) or tool
-                for tool in as_objects(attachment.get("tools"))
+                as_dict(tool.get("schema")) or tool for tool in as_dicts(attachment.get("tools"))
             ]
             self._add_shape({}, system, offered)
         return attachment_entries(self, row, attachment)
 
     def _user(self, row: JsonObject, content: object) -> None:
         self.open_reply, self.has_messages = None, True
-        results = [block for block in as_objects(content) if block.get("type") == "tool_result"]
+        results = of_type(content, "tool_result")
         is_summary = row.get("isCompactSummary") is True
         if row.get("parentUuid") or not (is_summary or results):
             self._follow(row, may_branch=not results)
@@ -264,10 +260,10 @@ class ClaudeReader(ChainBuilder):
             self.add_result(call_id, text_blocks(given), failed, images_in(given), call_id)
         texts, images = text_blocks(content), images_in(content)
         if is_summary:
-            self._summary(self.text_entries("summary", texts))
+            self._summary(self.entries("summary", texts))
         elif results:
             if texts or images:
-                self.context.append(self.text_entries("injected", texts) + images)
+                self.context.append(self.entries("injected", texts) + images)
         else:
             self.context.begin_step()
             is_meta = row.get("isMeta") is True or all(t.startswith(_INJECTED) for t in texts)
@@ -277,7 +273,7 @@ class ClaudeReader(ChainBuilder):
                 self.add_prompt()
             skill = loaded_skill(texts) if is_meta else ""
             label = "skill" if skill else "injected" if is_meta else "prompt"
-            self.context.append(self.text_entries(label, texts, name=skill) + images)
+            self.context.append(self.entries(label, texts, name=skill) + images)
 
     def _assistant(self, row: JsonObject, message: JsonObject) -> None:
         model = as_text(message.get("model"))
@@ -288,7 +284,7 @@ class ClaudeReader(ChainBuilder):
         self.model, self.has_messages = model or self.model, True
         if "attributionAgent" in row and self.facts.get("subagent_kind") == "":
             self.facts["subagent_kind"] = as_text(row["attributionAgent"])
-        usage = as_object(message.get("usage"))
+        usage = as_dict(message.get("usage"))
         if "supersedesUuids" in row:
             self._retract(row["supersedesUuids"])
         given = given_id(row)
@@ -299,7 +295,7 @@ class ClaudeReader(ChainBuilder):
 
     def _add_reply(self, content: object) -> None:
         thoughts, said = [], text_blocks(content)
-        for block in as_objects(content):
+        for block in as_dicts(content):
             if block.get("type") == "thinking":
                 thoughts.append(as_text(block.get("thinking")))
             elif block.get("type") == "tool_use":
@@ -341,7 +337,7 @@ class ClaudeReader(ChainBuilder):
         self._follow(row, may_branch=0 < size < self.least_size)
         if has_shrunk and self.least_size:
             self.note_gap(DROPPED_UNLOGGED)
-        edits = as_objects(as_object(row["message"].get("context_management")).get("applied_edits"))
+        edits = as_dicts(as_dict(row["message"].get("context_management")).get("applied_edits"))
         if any(edit.get("cleared_tool_uses") for edit in edits):
             self.note_gap(DROPPED_UNLOGGED)
         self.least_size = size

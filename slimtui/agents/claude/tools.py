@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import Meaning, absolute
-from slimtui.stores.logs.values import JsonObject, as_objects, as_text
+from slimtui.stores.logs.values import JsonObject, as_dicts, as_text
 
 
 def interpret(
@@ -21,7 +21,7 @@ def interpret(
         path = absolute(given, folder)
         changes = [
             FileChange(path, as_text(edit.get("old_string")), as_text(edit.get("new_string")))
-            for edit in as_objects(arguments.get("edits")) or [arguments]
+            for edit in as_dicts(arguments.get("edits")) or [arguments]
         ]
         return Meaning("edit", changes=changes)
     if name == "grep" and arguments.get("-n") is False:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from slimtui.stores.logs.values import JsonObject, as_count, as_object, as_objects, as_text
+from slimtui.stores.logs.values import JsonObject, as_count, as_dict, as_dicts, as_text
 from slimtui.stores.model import Usage
 
 _ORDINARY = ("message", "fallback_message")
@@ -21,7 +21,7 @@ class Sampling(NamedTuple):
 
 def samplings(usage: JsonObject) -> list[Sampling]:
     """The top-level figures add up the ordinary runs, and leave out an advisor's."""
-    runs = as_objects(usage.get("iterations"))
+    runs = as_dicts(usage.get("iterations"))
     ordinary = [run for run in runs if run.get("type") in _ORDINARY] if len(runs) > 1 else []
     if not ordinary:
         return [Sampling(None, "", usage_of(usage, usage))]
@@ -37,7 +37,7 @@ def samplings(usage: JsonObject) -> list[Sampling]:
 
 def usage_of(usage: JsonObject, whole: JsonObject) -> Usage:
     """Of one run. Only the `whole` reply's usage says how and where it was served."""
-    split = as_object(usage.get("cache_creation"))
+    split = as_dict(usage.get("cache_creation"))
     hour = as_count(split.get("ephemeral_1h_input_tokens")) or 0
     written = as_count(usage.get("cache_creation_input_tokens"))
     if written is None:
@@ -46,7 +46,7 @@ def usage_of(usage: JsonObject, whole: JsonObject) -> Usage:
     hit, miss = as_count(usage.get("cache_read_input_tokens")), as_count(usage.get("input_tokens"))
     if miss is not None:
         hit, miss = hit or 0, miss + written
-    reasoning = as_count(as_object(usage.get("output_tokens_details")).get("thinking_tokens")) or 0
+    reasoning = as_count(as_dict(usage.get("output_tokens_details")).get("thinking_tokens")) or 0
     output = as_count(usage.get("output_tokens"))
     is_fast = whole.get("speed") == "fast" and usage.get("type") != "advisor_message"
     tier, is_regional = "fast" if is_fast else "", whole.get("inference_geo") == "us"

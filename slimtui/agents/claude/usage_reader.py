@@ -3,7 +3,7 @@
 from slimtui.agents.claude.reader import ClaudeReader
 from slimtui.agents.claude.rows import USAGE_ROW
 from slimtui.stores.logs.usage_only import UsageOnly
-from slimtui.stores.logs.values import JsonObject, as_objects, as_text
+from slimtui.stores.logs.values import JsonObject, as_dicts, as_text, of_type
 
 
 class ClaudeUsageReader(UsageOnly, ClaudeReader):
@@ -19,7 +19,7 @@ class ClaudeUsageReader(UsageOnly, ClaudeReader):
         pass
 
     def _user(self, row: JsonObject, content: object) -> None:
-        results = [block for block in as_objects(content) if block.get("type") == "tool_result"]
+        results = of_type(content, "tool_result")
         if not results:
             super()._user(row, content)
         self.open_reply, self.has_messages = None, True
@@ -27,6 +27,6 @@ class ClaudeUsageReader(UsageOnly, ClaudeReader):
             self.add_result(as_text(block.get("tool_use_id")), [], False, [], None)
 
     def _add_reply(self, content: object) -> None:
-        for block in as_objects(content):
+        for block in as_dicts(content):
             if block.get("type") == "tool_use":
                 self.add_call(as_text(block.get("id")), "", "")

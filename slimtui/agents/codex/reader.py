@@ -7,19 +7,11 @@ from slimtui.agents.codex.requests import CALLS, RequestBuilder
 from slimtui.agents.codex.rollouts import find_rollout
 from slimtui.agents.codex.tools import SCRIPT_TOOLS, command_of, interpret, unwrap
 from slimtui.stores.gaps import UNKNOWN_MESSAGE
-from slimtui.stores.logs.builder import SKILL_LIST, OpenCall, RowsOf, images_in
+from slimtui.stores.logs.builder import SKILL_LIST, OpenCall, images_in
 from slimtui.stores.logs.calls import Meaning, absolute, signature
 from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time
-from slimtui.stores.logs.values import (
-    JsonObject,
-    as_count,
-    as_object,
-    as_objects,
-    as_text,
-    text_blocks,
-)
-from slimtui.stores.texts import TextWriter
+from slimtui.stores.logs.values import JsonObject, as_count, as_dict, as_dicts, as_text, text_blocks
 
 _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
 _BOOKKEEPING = ("world_state", "inter_agent_communication_metadata")
@@ -41,8 +33,8 @@ class CodexReader(RequestBuilder):
 
     agent = "codex"
 
-    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
-        super().__init__(texts, path, rows_of)
+    def start(self) -> None:
+        super().start()
         self.has_header = False
         self.base_instructions = ""
         self.first_own_row = 0
@@ -103,7 +95,7 @@ class CodexReader(RequestBuilder):
             if own_id and own_id != self.facts["id"] and not self.facts.get("parent_id"):
                 self.facts["parent_id"] = own_id
             return
-        base = as_object(header.get("history_base"))
+        base = as_dict(header.get("history_base"))
         base_id = as_text(base.get("thread_id") or header.get("forked_from_id"))
         end = as_count(
             base.get("end_ordinal_exclusive", header.get("forked_from_ordinal_exclusive"))
@@ -117,8 +109,8 @@ class CodexReader(RequestBuilder):
         self.has_header = True
         self.first_own_row = as_count(header.get("subagent_history_start_ordinal")) or 0
         self.folder = as_text(header.get("cwd"))
-        subagent = as_object(header.get("source")).get("subagent")
-        spawn = as_object(as_object(subagent).get("thread_spawn"))
+        subagent = as_dict(header.get("source")).get("subagent")
+        spawn = as_dict(as_dict(subagent).get("thread_spawn"))
         parent = header.get("parent_thread_id") or spawn.get("parent_thread_id")
         self.facts.update(
             id=own_id or self.facts["id"],
@@ -143,7 +135,7 @@ class CodexReader(RequestBuilder):
         """With the header in any case, since that may refer further back."""
         ordinal = -1
         for number, row in enumerate(self.rows_of(path)):
-            given = as_count(as_object(row).get("ordinal"))
+            given = as_count(as_dict(row).get("ordinal"))
             ordinal = ordinal + 1 if given is None else given
             if number and ordinal >= end:
                 return
@@ -152,7 +144,7 @@ class CodexReader(RequestBuilder):
             self.miss_parent()
 
     def _event(self, row: JsonObject, event: JsonObject) -> None:
-        kind, info = event.get("type"), as_object(event.get("info")) or event
+        kind, info = event.get("type"), as_dict(event.get("info")) or event
         if window := as_count(info.get("model_context_window")):
             self.facts["context_window"] = window
         if kind == "task_started":
@@ -160,13 +152,13 @@ class CodexReader(RequestBuilder):
         elif kind == "token_count":
             self._token_count(row, info)
         elif kind == "thread_settings_applied":
-            self._note_tier(as_object(event.get("thread_settings")))
+            self._note_tier(as_dict(event.get("thread_settings")))
         elif kind == "thread_name_updated":
             self.set_title(as_text(event.get("thread_name")))
         elif kind == "thread_rolled_back":
             self._roll_back(as_count(event["num_turns"]) or 0)
         elif kind != "item_started":
-            self._note_action(as_object(event.get("item")) or event)
+            self._note_action(as_dict(event.get("item")) or event)
 
     def _note_action(self, item: JsonObject) -> None:
         if item.get("type") in _ACTIONS:
@@ -185,7 +177,7 @@ class CodexReader(RequestBuilder):
         summary = as_text(event.get("message"))
         usage = self._take_compaction_request(as_text(event.get("compaction_response_id")), summary)
         timing = self._timing()
-        history = as_objects(event.get("replacement_history"))
+        history = as_dicts(event.get("replacement_history"))
         names = [as_text(item.get("call_id")) for item in history if item.get("type") in _OUTPUTS]
         kept = (
             [self.context.position_of(name) for name in names]
@@ -194,7 +186,7 @@ class CodexReader(RequestBuilder):
         )
         removed = self.context.restart(set(self.context.positions).intersection(kept))
         entries = [entry for item in history for entry in self._kept_item(item, summary)]
-        entries = entries if history else self.text_entries("summary", [summary])
+        entries = entries if history else self.entries("summary", [summary])
         if self.context.positions and history:
             self.context.insert_before(self.context.positions[0], entries)
         else:
@@ -227,19 +219,15 @@ class CodexReader(RequestBuilder):
         if tag and tag[1] == "skills_instructions":
             return self.sections("skill_description", text, _DESCRIPTION, SKILL_LIST)
         if file := _AGENTS_FILE.match(text):
-            return self.text_entries(
-                "instructions", [text], name=absolute("AGENTS.md", file[1] or "")
-            )
-        return self.text_entries(
-            "instructions", [text], name=tag[1].replace("_", " ") if tag else ""
-        )
+            return self.entries("instructions", [text], name=absolute("AGENTS.md", file[1] or ""))
+        return self.entries("instructions", [text], name=tag[1].replace("_", " ") if tag else "")
 
     def _kept_item(self, item: JsonObject, summary: str) -> list[NewEntry]:
         if item.get("type") == "additional_tools":
             return self._tools(item.get("tools"))
         if item.get("type") in CALLS:
             given = item.get("arguments") or item.get("input")
-            return self.text_entries("reply", [as_text(item.get("name")), as_text(given)])
+            return self.entries("reply", [as_text(item.get("name")), as_text(given)])
         content = item.get("content")
         is_summary = "role" not in item or (summary and summary in "".join(text_blocks(content)))
         label = "summary" if is_summary else self._label(item["role"], text_blocks(content))
@@ -313,17 +301,15 @@ class CodexReader(RequestBuilder):
     def _reply(self, item: JsonObject) -> list[NewEntry]:
         if item.get("type") == "reasoning":
             texts = text_blocks(item.get("content")) or text_blocks(item.get("summary"))
-            return self.text_entries("reasoning", ["\n\n".join(texts)])
+            return self.entries("reasoning", ["\n\n".join(texts)])
         if item.get("type") not in CALLS:
             texts = text_blocks(item.get("content"))
             self.said = None if self.said is None else "".join(texts) or self.said
-            return self.text_entries("reply", texts)
+            return self.entries("reply", texts)
         self.said = None
         arguments = item.get("arguments") or item.get("input") or item.get("action")
         name = "local_shell" if item["type"] == "local_shell_call" else item.get("name")
-        return self.text_entries(
-            "reply", self.add_call(as_text(item.get("call_id")), name, arguments)
-        )
+        return self.entries("reply", self.add_call(as_text(item.get("call_id")), name, arguments))
 
     def _open_scripts(self) -> list[str]:
         return [calls[-1].source for calls in self.open_calls.values() if _is_script(calls)]
@@ -345,8 +331,8 @@ class CodexReader(RequestBuilder):
 
 def _role(header: JsonObject, subagent: object) -> str:
     """Codex's own subagents, such as review, are named in place of a record."""
-    named = as_object(subagent)
-    spawned = as_object(named.get("thread_spawn")).get("agent_role")
+    named = as_dict(subagent)
+    spawned = as_dict(named.get("thread_spawn")).get("agent_role")
     return as_text(header.get("agent_role") or spawned or named.get("other") or subagent)
 
 
@@ -357,14 +343,14 @@ def _is_script(calls: list[OpenCall]) -> bool:
 def _words_of(action: JsonObject) -> str:
     """Something that the script of this action is likely to have in it."""
     if "changes" in action:
-        return next(iter(as_object(action["changes"])), "").replace("\\", "/").rpartition("/")[2]
+        return next(iter(as_dict(action["changes"])), "").replace("\\", "/").rpartition("/")[2]
     command = command_of(action)[1].translate(dict.fromkeys(map(ord, "'\"\\\n"), "\0"))
     return max(command.split("\0"), key=len)
 
 
 def _without_namespaces(definitions: object) -> Iterator[JsonObject]:
-    for each in [definitions] if isinstance(definitions, dict) else as_objects(definitions):
-        yield from as_objects(each["tools"]) if "tools" in each else [each]
+    for each in [definitions] if isinstance(definitions, dict) else as_dicts(definitions):
+        yield from as_dicts(each["tools"]) if "tools" in each else [each]
 
 
 def _is_bare_header(row: JsonObject) -> bool:

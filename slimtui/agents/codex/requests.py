@@ -1,12 +1,11 @@
 """Telling which items of a rollout make one request, and what that request used."""
 
 from slimtui.stores.gaps import NO_PARENT
-from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder
+from slimtui.stores.logs.builder import NO_USAGE, SessionBuilder
 from slimtui.stores.logs.calls import signature
 from slimtui.stores.logs.rows import as_time
-from slimtui.stores.logs.values import JsonObject, as_count, as_object, as_text, text_blocks
+from slimtui.stores.logs.values import JsonObject, as_count, as_dict, as_text, text_blocks
 from slimtui.stores.model import Usage
-from slimtui.stores.texts import TextWriter
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _TIERS = {"priority": "fast", "default": "", "standard": "", "auto": ""}
@@ -19,8 +18,7 @@ class RequestBuilder(SessionBuilder):
     whichever comes first and is complete when it has both.
     """
 
-    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
-        super().__init__(texts, path, rows_of)
+    def start(self) -> None:
         self.tier = ""
         self.in_reply = False
         self.awaits_usage = False
@@ -45,12 +43,12 @@ class RequestBuilder(SessionBuilder):
             self.tier = _TIERS.get(tier, tier)
 
     def _token_count(self, row: JsonObject, info: JsonObject) -> None:
-        total = as_object(info.get("total_token_usage"))
+        total = as_dict(info.get("total_token_usage"))
         counts = {key: count for key, value in total.items() if (count := as_count(value))}
         # When the context overflows, Codex reports a total with neither input nor output.
         if counts == self.total or counts.keys() <= {"total_tokens"}:
             return
-        last = as_object(info.get("last_token_usage")) or {
+        last = as_dict(info.get("last_token_usage")) or {
             key: counts[key] - self.total.get(key, 0) if key in counts else 0 for key in total
         }
         self.total = counts

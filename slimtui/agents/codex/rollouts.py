@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from slimtui.agents.codex.folders import LOG_FOLDERS
-from slimtui.stores.logs.values import as_object, parse_object
+from slimtui.stores.logs.values import as_dict, parse_object
 
 _MAX_HEADER_BYTES = 2**20
 
@@ -30,5 +30,5 @@ def find_rollout(thread_id: str, near: str) -> str | None:
 def _id_of(path: Path) -> object:
     with suppress(OSError), path.open("rb") as file:
         header = parse_object(file.readline(_MAX_HEADER_BYTES).decode(errors="replace"))
-        return as_object(as_object(header).get("payload")).get("id")
+        return as_dict(as_dict(header).get("payload")).get("id")
     return None

@@ -11,9 +11,9 @@ from slimtui.stores.logs.calls import Meaning, absolute
 from slimtui.stores.logs.values import (
     JsonObject,
     as_count,
-    as_object,
-    as_objects,
+    as_dict,
     as_text,
+    of_type,
     parse_object,
 )
 
@@ -34,7 +34,7 @@ def unwrap(output: str) -> str:
     wrapper = parse_object(output) if output.startswith('{"output":') else None
     if wrapper is None or "metadata" not in wrapper or not isinstance(wrapper["output"], str):
         return output
-    code = as_object(wrapper["metadata"]).get("exit_code")
+    code = as_dict(wrapper["metadata"]).get("exit_code")
     header = f"Exit code: {code}\n" if type(code) is int and as_count(abs(code)) is not None else ""
     return f"{header}Output:\n{wrapper['output']}"
 
@@ -94,7 +94,7 @@ def _patch(patch: str, folder: str, applied: bool) -> Meaning:
 
 def _of_event(event: JsonObject, folder: str) -> Meaning:
     if "changes" in event:
-        changes = as_object(event["changes"])
+        changes = as_dict(event["changes"])
         applied = event.get("status", "completed") == "completed" and event.get("success", True)
         made = list(reported_changes(changes, folder)) if applied else []
         return Meaning("edit", changes=made, subject=", ".join(changes))
@@ -103,7 +103,7 @@ def _of_event(event: JsonObject, folder: str) -> Meaning:
     meaning = _shell(event, folder, succeeded, False)
     if meaning.path or meaning.other_reads or not succeeded:
         return meaning
-    parsed = [each for each in as_objects(event.get("parsed_cmd")) if each.get("type") == "read"]
+    parsed = of_type(event.get("parsed_cmd"), "read")
     named = filter(None, (as_text(each.get("path")) for each in parsed))
     return meaning._replace(other_reads=tuple(absolute(path, folder) for path in named))
 

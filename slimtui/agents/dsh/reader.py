@@ -10,7 +10,6 @@ from slimtui.stores.logs.builder import (
     INTRODUCTION,
     NO_USAGE,
     SKILL_LIST,
-    RowsOf,
     SessionBuilder,
     images_in,
 )
@@ -20,13 +19,13 @@ from slimtui.stores.logs.usage_only import UsageOnly
 from slimtui.stores.logs.values import (
     JsonObject,
     as_count,
-    as_object,
-    as_objects,
+    as_dict,
+    as_dicts,
     as_text,
+    of_type,
     text_blocks,
 )
 from slimtui.stores.model import Usage
-from slimtui.stores.texts import TextWriter
 
 NEWEST_FORMAT = 4
 
@@ -64,8 +63,7 @@ class DshReader(SessionBuilder):
     row_type = only_fields("type", "seq", "time", "surfaceOp", data=only_fields(*_DATA))
     frames_end_with_rows = True
 
-    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
-        super().__init__(texts, path, rows_of)
+    def start(self) -> None:
         self.has_header = False
         self.is_seeded = False
         self.seed_length = 0
@@ -110,7 +108,7 @@ class DshReader(SessionBuilder):
         )
 
     def _event(self, row: JsonObject, kind: str) -> bool:
-        data = as_object(row.get("data"))
+        data = as_dict(row.get("data"))
         # The oldest rows, and a user's messages, have their content directly in `data`.
         message = data.get("message", data)
         self.context.turn = as_count(data.get("turn")) or self.context.turn
@@ -154,16 +152,14 @@ class DshReader(SessionBuilder):
                 self._end_compaction("failed", row, 0, 0)
             case _ if "surfaceOp" in row:
                 # A later replacement may name it.
-                self._add_to_context(
-                    row, self.message("injected", as_object(message).get("content"))
-                )
+                self._add_to_context(row, self.message("injected", as_dict(message).get("content")))
                 return False
             case _:
                 return kind.partition("/")[0] in _KNOWN_FAMILIES
         return True
 
     def _user_message(self, row: JsonObject, data: JsonObject) -> list[NewEntry]:
-        label, source = _label(row, data), as_object(data.get("source"))
+        label, source = _label(row, data), as_dict(data.get("source"))
         if source.get("kind") in _SECTIONS:
             label, section, rest = _SECTIONS[source["kind"]]
             return self.sections(label, "\n".join(text_blocks(data["content"])), section, rest)
@@ -175,18 +171,18 @@ class DshReader(SessionBuilder):
         )
 
     def _request_header(self, header: JsonObject) -> None:
-        self.model = as_text(as_object(header.get("config")).get("model")) or self.model
+        self.model = as_text(as_dict(header.get("config")).get("model")) or self.model
         if system := self.recurring_entries("system", text_blocks(header.get("system"))):
             self.context.set_standing("system", system)
-        self.context.set_standing("tools", self.tool_entries(as_objects(header.get("tools"))))
+        self.context.set_standing("tools", self.tool_entries(as_dicts(header.get("tools"))))
 
     def _reply(self, row: JsonObject, data: JsonObject, message: JsonObject) -> list[NewEntry]:
-        blocks = as_objects(message["content"])
-        calls = [block for block in blocks if block.get("type") == "tool-call"]
+        blocks = as_dicts(message["content"])
+        calls = of_type(blocks, "tool-call")
         said = text_blocks([block for block in blocks if block.get("type") != "reasoning"])
         said += [as_text(call.get(key)) for call in calls for key in ("name", "arguments")]
         if not _replaces(row):
-            source = as_object(message.get("source") or message.get("provenance"))
+            source = as_dict(message.get("source") or message.get("provenance"))
             self.model = as_text(source.get("model")) or self.model
             self.set_time(as_time(row.get("time")))
             self.add_request(_usage(data))
@@ -194,7 +190,7 @@ class DshReader(SessionBuilder):
             self.announced = {as_text(call.get("id")) for call in calls}
             for call in calls:
                 self.add_call(as_text(call.get("id")), call.get("name"), call.get("arguments"))
-        thoughts = text_blocks([block for block in blocks if block.get("type") == "reasoning"])
+        thoughts = text_blocks(of_type(blocks, "reasoning"))
         return self.reply(thoughts, said)
 
     def _call(self, data: JsonObject) -> None:
@@ -205,16 +201,16 @@ class DshReader(SessionBuilder):
         self.add_call(call_id, data.get("name"), data.get("arguments"))
 
     def _result(self, row: JsonObject, message: JsonObject) -> None:
-        wrappers = [b for b in as_objects(message["content"]) if b.get("type") == "tool-result"]
+        wrappers = of_type(message["content"], "tool-result")
         body = wrappers[0] if wrappers else message
         blocks, images = text_blocks(body.get("content")), images_in(body.get("content"))
         if _replaces(row):
             replaced = self._replaced(row)
             whole = self.context.result_at(replaced[0]) if replaced else -1
-            self._add_to_context(row, self.text_entries("pruned", blocks, whole) + images)
+            self._add_to_context(row, self.entries("pruned", blocks, whole) + images)
             return
         self.set_time(as_time(row.get("time")))
-        source = as_object(message.get("source")) or message
+        source = as_dict(message.get("source")) or message
         call_id = as_text(source.get("callId") or body.get("toolCallId"))
         failed = body.get("isError") is True
         self.add_result(call_id, blocks, failed, images, as_count(row.get("seq")))
@@ -264,14 +260,14 @@ def _replaces(row: JsonObject) -> bool:
 
 
 def _label(row: JsonObject, message: JsonObject) -> str:
-    source = as_object(message.get("source"))
+    source = as_dict(message.get("source"))
     is_summary = source.get("plugin") == "compact" or _replaces(row)
     return _LABELS.get(as_text(source.get("kind")), "summary" if is_summary else "injected")
 
 
 def _usage(data: JsonObject) -> Usage:
     """Some providers leave out a cache figure that is zero."""
-    usage = as_object(data.get("usage"))
+    usage = as_dict(data.get("usage"))
     if not usage:
         return NO_USAGE
     hit, miss = as_count(usage.get("cacheReadTokens")), as_count(usage.get("inputTokens"))

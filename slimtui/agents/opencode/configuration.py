@@ -17,7 +17,7 @@ from slimtui.agents.opencode.database import OpenCodeDatabase
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
 from slimtui.stores.databases import reading_database
-from slimtui.stores.logs.values import JsonObject, as_count, as_object, as_text
+from slimtui.stores.logs.values import JsonObject, as_count, as_dict, as_text
 lazy from slimtui.agents.installing.draft import Draft
 
 _SHIM = Path(__file__).with_name("shim") / "slimtui.js"
@@ -56,7 +56,7 @@ class OpenCodeConfiguration(Configuration):
         return {"compactAt": Control(self._compact_at, self._set_compact_at)}
 
     def _section(self, files: SeenFiles, *keys: str) -> JsonObject:
-        first, second = (as_object(file.get(files, *keys)) for file in self._files)
+        first, second = (as_dict(file.get(files, *keys)) for file in self._files)
         return first | second
 
     def _declared(self) -> set[str]:
@@ -111,7 +111,7 @@ class OpenCodeConfiguration(Configuration):
                 # Its list of models is not in a file, but a window holds any prompt that was sent.
                 least = _threshold({"context": largest.get(model)} | limit, compaction, version)
                 thresholds[model] = least if least > tokens else None
-        keep = as_object(compaction.get("keep"))
+        keep = as_dict(compaction.get("keep"))
         kept = keep.get("tokens") or compaction.get("preserve_recent_tokens")
         models = models_to_change(draft, tokens, thresholds, as_count(kept) or 0, self._file.path)
         if not version and len(models) == len(limits) and "reserved" not in compaction:
@@ -139,10 +139,8 @@ class OpenCodeConfiguration(Configuration):
         usual = as_text(self._section(files).get("model"))
         for model in sorted({*used, *self._declared(), usual} - {""}):
             provider, _slash, name = model.partition("/")
-            described = as_object(
-                as_object(as_object(listed.get(provider)).get("models")).get(name)
-            )
-            limit = as_object(described.get("limit")) | self._own_limit(files, model)
+            described = as_dict(as_dict(as_dict(listed.get(provider)).get("models")).get(name))
+            limit = as_dict(described.get("limit")) | self._own_limit(files, model)
             limits[model] = {key: limit[key] for key in _SIZES if as_count(limit.get(key))}
         return limits
 

@@ -6,7 +6,7 @@ from typing import Any
 lazy import sqlite3
 
 from slimtui.stores.databases import SessionDatabase, Version
-lazy from slimtui.stores.logs.values import as_count, as_object, as_objects, as_text, parse_object
+lazy from slimtui.stores.logs.values import as_count, as_dict, as_dicts, as_text, parse_object
 
 CLEARED = "[Old tool result content cleared]"
 COUNTS = ("input", "output", "reasoning", "cache_read", "cache_write")
@@ -75,15 +75,13 @@ class OpenCodeDatabase(SessionDatabase):
 
 
 def counts_of(message: Fields) -> dict[str, int]:
-    tokens = as_object(message.get("tokens"))
-    named = tokens | {
-        f"cache_{key}": count for key, count in as_object(tokens.get("cache")).items()
-    }
+    tokens = as_dict(message.get("tokens"))
+    named = tokens | {f"cache_{key}": count for key, count in as_dict(tokens.get("cache")).items()}
     return {key: as_count(named.get(key)) or 0 for key in COUNTS}
 
 
 def model_of(message: Fields) -> str:
-    model = as_object(message.get("model")) or message
+    model = as_dict(message.get("model")) or message
     names = model.get("providerID"), model.get("modelID") or model.get("id")
     return "/".join(map(as_text, names)) if all(names) else ""
 
@@ -118,7 +116,7 @@ def _messages(
         own = [parse_object(as_text(part)) for (part,) in found]
         if None in own:
             yield None, []
-        yield data and data | row, as_objects(own)
+        yield data and data | row, as_dicts(own)
 
 
 def _version_2(connection: sqlite3.Connection, session_id: str) -> Iterator[Fields | None]:
@@ -159,7 +157,7 @@ def _version_1(
                 "tail_start_id": request.get("tail_start_id"),
             }
         else:
-            is_sent = as_object(message.get("error")).get("name") in (None, "MessageAbortedError")
+            is_sent = as_dict(message.get("error")).get("name") in (None, "MessageAbortedError")
             content = list(map(_as_version_2, parts)) if is_sent else []
             yield message | {"type": "assistant", "content": content}
 
@@ -167,9 +165,9 @@ def _version_1(
 def _as_version_2(part: Fields) -> Fields:
     if part.get("type") != "tool":
         return part
-    state = as_object(part.get("state"))
+    state = as_dict(part.get("state"))
     text = state.get("error" if state.get("status") == "error" else "output")
-    times = as_object(state.get("time"))
+    times = as_dict(state.get("time"))
     return part | {
         "id": part.get("callID"),
         "name": part.get("tool"),

@@ -6,20 +6,20 @@ from itertools import dropwhile
 
 from slimtui.agents.opencode import tools
 from slimtui.agents.opencode.database import CLEARED, COUNTS, counts_of, model_of
-from slimtui.stores.logs.builder import NO_USAGE, RowsOf, SessionBuilder, images_in
+from slimtui.stores.logs.builder import NO_USAGE, SessionBuilder, images_in
 from slimtui.stores.logs.entries import total_tokens
 from slimtui.stores.logs.rows import as_time, to_json
 from slimtui.stores.logs.usage_only import UsageOnly
 from slimtui.stores.logs.values import (
     JsonObject,
     as_count,
-    as_object,
-    as_objects,
+    as_dict,
+    as_dicts,
     as_text,
+    of_type,
     text_blocks,
 )
 from slimtui.stores.model import NEVER, Usage
-from slimtui.stores.texts import TextWriter
 
 _NOT_SENT = ("idle", "agent-switched", "model-switched")
 _QUOTED_CHARACTERS = 1250
@@ -30,8 +30,7 @@ class OpenCodeReader(SessionBuilder):
     interpret = staticmethod(tools.interpret)
     copies_without_parent = True
 
-    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
-        super().__init__(texts, path, rows_of)
+    def start(self) -> None:
         self.first_positions: dict[str, int] = {}
         """By a message's id, where the context went on from there."""
         self.messages: list[JsonObject] = []
@@ -70,13 +69,11 @@ class OpenCodeReader(SessionBuilder):
             case "synthetic" | "system" | "skill":
                 self.context.append(self.message("injected", row.get("text")))
             case "shell":
-                if as_object(row.get("metadata")).get("background") is not True:
-                    said = row.get("command"), as_object(row.get("output")).get("output")
-                    self.context.append(self.text_entries("injected", list(map(as_text, said))))
+                if as_dict(row.get("metadata")).get("background") is not True:
+                    said = row.get("command"), as_dict(row.get("output")).get("output")
+                    self.context.append(self.entries("injected", list(map(as_text, said))))
             case "location-switched":
-                self.folder = (
-                    as_text(as_object(row.get("location")).get("directory")) or self.folder
-                )
+                self.folder = as_text(as_dict(row.get("location")).get("directory")) or self.folder
             case _:
                 return kind in _NOT_SENT
         return True
@@ -101,27 +98,27 @@ class OpenCodeReader(SessionBuilder):
             self.own_counts = {key: self.own_counts[key] + counts[key] for key in COUNTS}
             self.own_cost += cost
         self.model = model_of(row) or self.model
-        ended = as_object(row.get("time")).get("completed")
+        ended = as_dict(row.get("time")).get("completed")
         usage = _usage(counts, cost) if row.get("tokens") else NO_USAGE
         return usage, f"{row['time_created']} {usage.input} {usage.output} {ended}"
 
     def _reply(self, row: JsonObject) -> None:
         usage, request_id = self._billed(row)
-        parts = as_objects(row.get("content"))
-        calls = [part for part in parts if part.get("type") == "tool"]
+        parts = as_dicts(row.get("content"))
+        calls = of_type(parts, "tool")
         if usage.input or usage.output or calls:
             self.add_request(usage, request_id)
-        said = text_blocks([part for part in parts if part.get("type") == "text"])
+        said = text_blocks(of_type(parts, "text"))
         for call in calls:
             said += self.add_call(as_text(call["id"]), call["name"], call["state"].get("input"))
-        thoughts = text_blocks([part for part in parts if part.get("type") == "reasoning"])
+        thoughts = text_blocks(of_type(parts, "reasoning"))
         self.context.append(self.reply(thoughts, said))
         ended = [call for call in calls if call["state"].get("status") in ("completed", "error")]
         # A plugin is not shown the results of a call's parallel siblings.
         self.context.arrive_together([self._result(call) for call in ended])
 
     def _result(self, call: JsonObject) -> int:
-        state, times = call["state"], as_object(call.get("time"))
+        state, times = call["state"], as_dict(call.get("time"))
         content = state.get("content")
         if state.get("error"):
             content = to_json({"error": state["error"], "content": content or []})
@@ -143,7 +140,7 @@ class OpenCodeReader(SessionBuilder):
         usage, request_id = self._billed(row)
         if usage.input:
             self.add_side_request("compaction", usage, side_id=request_id)
-        times = as_object(row.get("time"))
+        times = as_dict(row.get("time"))
         start, end = as_time(times.get("created")), as_time(times.get("completed"))
         details = {
             "trigger": as_text(row.get("reason")),
@@ -152,7 +149,7 @@ class OpenCodeReader(SessionBuilder):
         }
         if row.get("status") == "completed":
             first_kept = self.first_positions.get(as_text(row.get("tail_start_id")), NEVER)
-            summary = self.text_entries(
+            summary = self.entries(
                 "summary", [*text_blocks(row.get("summary")), *self._quoted(row)]
             )
             removed = self.context.summarise(first_kept, summary)
@@ -161,12 +158,12 @@ class OpenCodeReader(SessionBuilder):
             self.add_compaction("failed", 0, 0, usage, **details)
 
     def _quoted(self, compaction: JsonObject) -> Iterator[str]:
-        metadata = as_object(compaction.get("metadata"))
+        metadata = as_dict(compaction.get("metadata"))
         yield from text_blocks(metadata.get("recent"))
         for row in dropwhile(lambda row: row["id"] != metadata.get("keepID"), self.messages):
             yield from text_blocks(row.get("text"))
-            for part in as_objects(row.get("content")):
-                if state := as_object(part.get("state")):
+            for part in as_dicts(row.get("content")):
+                if state := as_dict(part.get("state")):
                     yield f"{part.get('name')}({to_json(state.get('input'))})"
                     yield "\n".join(text_blocks(state.get("content")))[:_QUOTED_CHARACTERS]
                 elif part.get("type") == "text":

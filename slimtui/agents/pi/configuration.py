@@ -12,7 +12,7 @@ from slimtui.agents.live_host import NODE_HOST, RESTORING
 from slimtui.agents.pi.settings import windows_in_use
 from slimtui.errors import SlimtuiError
 from slimtui.i18n import _
-from slimtui.stores.logs.values import JsonObject, as_count, as_object
+from slimtui.stores.logs.values import JsonObject, as_count, as_dict
 lazy from slimtui.agents.installing.draft import Draft
 
 _SHIM = Path(__file__).with_name("shim") / "index.js"
@@ -42,17 +42,17 @@ class PiConfiguration(Configuration):
 
     def _compact_at(self) -> int | None:
         """The highest among the user's models, if any reserve is set."""
-        compaction = as_object(self._file.get(self.seen, "compaction"))
+        compaction = as_dict(self._file.get(self.seen, "compaction"))
         if not (compaction.get("reserveTokens") or compaction.get("modelOverrides")):
             return None
         thresholds = _thresholds(windows_in_use(self.home, self.seen), compaction)
         # A window may have been known when it was set, with pi on the PATH.
         own = as_count(self.stored.controls.get("compactAt"))
-        found = [thresholds[model] or own for model in as_object(compaction.get("modelOverrides"))]
+        found = [thresholds[model] or own for model in as_dict(compaction.get("modelOverrides"))]
         return max(filter(None, [*thresholds.values(), *found]), default=None)
 
     def _set_compact_at(self, draft: Draft, tokens: int) -> None:
-        compaction = as_object(draft.get(self._file, "compaction"))
+        compaction = as_dict(draft.get(self._file, "compaction"))
         if compaction.get("enabled") is False:
             problem = _("compaction is switched off in {file}")
             raise SlimtuiError(problem.format(file=self._file.path))
@@ -68,7 +68,7 @@ def _thresholds(windows: Mapping[str, int], compaction: JsonObject) -> dict[str,
     """pi compacts when a reserve is all that is left of a model's window."""
 
     def reserve(model: str) -> int:
-        own = as_object(as_object(compaction.get("modelOverrides")).get(model))
+        own = as_dict(as_dict(compaction.get("modelOverrides")).get(model))
         return as_count((compaction | own).get("reserveTokens")) or _USUAL_RESERVE
 
     return {name: max(size - reserve(name), 0) if size else None for name, size in windows.items()}

@@ -4,20 +4,20 @@ import re
 
 from slimtui.agents.pi import tools
 from slimtui.stores.gaps import UNKNOWN_MESSAGE
-from slimtui.stores.logs.builder import INTRODUCTION, SKILL_LIST, RowsOf, SessionBuilder, images_in
+from slimtui.stores.logs.builder import INTRODUCTION, SKILL_LIST, SessionBuilder, images_in
 from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.usage_only import UsageOnly
 from slimtui.stores.logs.values import (
     JsonObject,
     as_count,
-    as_object,
-    as_objects,
+    as_dict,
+    as_dicts,
     as_text,
+    of_type,
     text_blocks,
 )
 from slimtui.stores.model import NEVER, Usage
-from slimtui.stores.texts import TextWriter
 
 _NOT_SENT = ("model_change", "thinking_level_change", "custom", "label")
 _PARENT_ID = re.compile(r"(?:[^\\/_]+Z_)?([^\\/]+)\.jsonl$")
@@ -33,8 +33,7 @@ class PiReader(SessionBuilder):
     agent = "pi"
     interpret = staticmethod(tools.interpret)
 
-    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
-        super().__init__(texts, path, rows_of)
+    def start(self) -> None:
         self.row_count = 0
         self.row_steps: dict[str, int] = {}
         self.first_positions: dict[str | int, int] = {}
@@ -88,15 +87,13 @@ class PiReader(SessionBuilder):
                 self._compact(row)
             case "branch_summary":
                 self._side_request("other", row, request_id)
-                self.context.append(self.text_entries("injected", [as_text(row["summary"])]))
+                self.context.append(self.entries("injected", [as_text(row["summary"])]))
             case "usage":
                 self._side_request("other", row, request_id)
             case "custom_message":
                 self.context.append(self.message("injected", row["content"]), row_id)
             case "context_edit":
-                self._edit(
-                    as_text(row["targetId"]), as_object(row.get("replacement")).get("content")
-                )
+                self._edit(as_text(row["targetId"]), as_dict(row.get("replacement")).get("content"))
             case "session_info":
                 self.set_title(as_text(row.get("name")))
             case other:
@@ -120,7 +117,7 @@ class PiReader(SessionBuilder):
                 self._system(message)
             case "bashExecution" if message.get("excludeFromContext") is not True:
                 said = [as_text(message.get(key)) for key in ("command", "output")]
-                self.context.append(self.text_entries("injected", said), row_id)
+                self.context.append(self.entries("injected", said), row_id)
             case "custom" | "hookMessage":
                 self.context.append(self.message("injected", content), row_id)
             case other if other != "bashExecution":
@@ -131,9 +128,9 @@ class PiReader(SessionBuilder):
         if usage.input or usage.output or not is_cut_off:
             self.model = _model(message) or self.model
             self.add_request(usage, request_id)
-        blocks = as_objects(message["content"])
+        blocks = as_dicts(message["content"])
         said = text_blocks(blocks)
-        for call in (block for block in blocks if block.get("type") == "toolCall"):
+        for call in of_type(blocks, "toolCall"):
             said += self.add_call(as_text(call.get("id")), call.get("name"), call.get("arguments"))
         if not is_cut_off:
             thoughts = [as_text(block.get("thinking")) for block in blocks]
@@ -141,8 +138,8 @@ class PiReader(SessionBuilder):
 
     def _usage_of_tool(self, result: JsonObject, request_id: str) -> None:
         """The bundled subagents write no log, but leave their messages in the result."""
-        runs = as_objects(as_object(result.get("details")).get("results"))
-        messages = (message for run in runs for message in as_objects(run.get("messages")))
+        runs = as_dicts(as_dict(result.get("details")).get("results"))
+        messages = (message for run in runs for message in as_dicts(run.get("messages")))
         replies = [message for message in messages if message.get("role") == "assistant"]
         for number, reply in enumerate(replies):
             self._side_request("subagent", reply, f"{request_id} {number}")
@@ -156,20 +153,20 @@ class PiReader(SessionBuilder):
     def _system(self, message: JsonObject) -> None:
         """It patches the prompt and the tools. A section of null is removed."""
         preface = "\n".join(text_blocks(message.get("content")))
-        patch = ({"": preface} if preface else {}) | as_object(message.get("sections"))
+        patch = ({"": preface} if preface else {}) | as_dict(message.get("sections"))
         if patch:
             self.prompt_sections |= {name: as_text(text) for name, text in patch.items()}
             self.context.set_standing("system", self._prompt_entries())
-        for tool in as_objects(message.get("toolsRemoved")):
+        for tool in as_dicts(message.get("toolsRemoved")):
             self.definitions.pop(as_text(tool.get("name")), None)
-        for tool in as_objects(message.get("toolsAdded")):
+        for tool in as_dicts(message.get("toolsAdded")):
             sent = {key: tool.get(key) for key in ("name", "description", "parameters")}
             self.definitions[as_text(tool.get("name"))] = sent
         self.context.set_standing("tools", self.tool_entries(self.definitions.values()))
 
     def _prompt_entries(self) -> list[NewEntry]:
         sections = self.prompt_sections
-        entries = self.text_entries(
+        entries = self.entries(
             "system", [sections[n] for n in sections if n not in _NAMED_SECTIONS]
         )
         for name, (label, pattern, rest) in _NAMED_SECTIONS.items():
@@ -178,7 +175,7 @@ class PiReader(SessionBuilder):
 
     def _compact(self, row: JsonObject) -> None:
         first = row.get("firstKeptEntryId") or row.get("firstKeptEntryIndex") or ""
-        summary = self.text_entries("summary", [as_text(row["summary"])])
+        summary = self.entries("summary", [as_text(row["summary"])])
         removed = self.context.summarise(self.first_positions.get(first, NEVER), summary)
         usage = _usage(row) if row.get("usage") else None
         size = as_count(row.get("tokensBefore"))
@@ -201,14 +198,14 @@ def _model(holder: JsonObject) -> str:
 
 def _usage(holder: JsonObject) -> Usage:
     """`input` leaves out what was read from the cache or written to it."""
-    usage = as_object(holder.get("usage"))
+    usage = as_dict(holder.get("usage"))
     plain, hit, written, for_an_hour, reasoning = (
         as_count(usage.get(key)) or 0
         for key in ("input", "cacheRead", "cacheWrite", "cacheWrite1h", "reasoning")
     )
     if "input" not in usage:
         return Usage(None, None, None)
-    for_an_hour, cost = min(for_an_hour, written), as_object(usage.get("cost")).get("total")
+    for_an_hour, cost = min(for_an_hour, written), as_dict(usage.get("cost")).get("total")
     return Usage(
         hit,
         plain + written,

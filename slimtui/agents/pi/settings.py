@@ -11,7 +11,7 @@ from slimtui.errors import SlimtuiError
 lazy from slimtui.agents.installing.files import SeenFiles
 lazy from slimtui.agents.installing.json_file import JsonFile
 lazy from slimtui.agents.installing.per_model import saved_list
-lazy from slimtui.stores.logs.values import JsonObject, as_count, as_object, as_objects, as_text
+lazy from slimtui.stores.logs.values import JsonObject, as_count, as_dict, as_dicts, as_text
 
 _CATALOGUE = "node_modules/@earendil-works/pi-ai/dist/providers/data"
 _INSTALLS = (
@@ -37,12 +37,12 @@ def moved_sessions(home: Path, named: str = "") -> list[Path]:
 
 def windows_in_use(home: Path, files: SeenFiles) -> dict[str, int]:
     """By `provider/model`; 0 where it is not known."""
-    custom = as_object(JsonFile(home / "models.json").get(files, "providers"))
+    custom = as_dict(JsonFile(home / "models.json").get(files, "providers"))
     windows = {}
     for model in sorted(_models_in_use(home, files, custom)):
         provider, _slash, name = model.partition("/")
-        own = as_object(custom.get(provider))
-        override = {"id": name} | as_object(as_object(own.get("modelOverrides")).get(name))
+        own = as_dict(custom.get(provider))
+        override = {"id": name} | as_dict(as_dict(own.get("modelOverrides")).get(name))
         declared = [{"contextWindow": _CUSTOM_WINDOW} | each for each in _models_of(own)]
         # With too large a reserve pi would compact all the time, so the smaller window counts.
         windows[model] = next(_windows(name, [override, *declared]), 0) or min(
@@ -53,8 +53,8 @@ def windows_in_use(home: Path, files: SeenFiles) -> dict[str, int]:
 
 def _models_in_use(home: Path, files: SeenFiles, custom: JsonObject) -> set[str]:
     """Those that the settings name, the user's own, and those of the latest sessions."""
-    settings = as_object(JsonFile(home / "settings.json").get(files))
-    models = set(as_object(as_object(settings.get("compaction")).get("modelOverrides")))
+    settings = as_dict(JsonFile(home / "settings.json").get(files))
+    models = set(as_dict(as_dict(settings.get("compaction")).get("modelOverrides")))
     if all(named := [as_text(settings.get(key)) for key in ("defaultProvider", "defaultModel")]):
         models.add("/".join(named))
     for provider, declared in custom.items():
@@ -77,7 +77,7 @@ def _listed(home: Path, provider: str) -> Iterator[JsonObject]:
         found = [path for each in _INSTALLS for path in folder.glob(os.path.join(each, _CATALOGUE))]
         for catalogue in found:
             for by_name in saved_list(catalogue / f"{provider}.json").values():
-                yield from as_objects(list(as_object(by_name).values()))
+                yield from as_dicts(list(as_dict(by_name).values()))
         if found:
             return
 
@@ -88,4 +88,4 @@ def _windows(name: str, models: Iterable[JsonObject]) -> Iterator[int]:
 
 
 def _models_of(provider: object) -> list[JsonObject]:
-    return as_objects(as_object(provider).get("models"))
+    return as_dicts(as_dict(provider).get("models"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import Meaning, absolute
-from slimtui.stores.logs.values import JsonObject, as_objects, as_text
+from slimtui.stores.logs.values import JsonObject, as_dicts, as_text
 
 _NAMES = {"powershell": "pwsh", "find": "glob"}
 
@@ -21,7 +21,7 @@ def interpret(
     if path and tool == "edit" and not failed:
         changes = [
             FileChange(path, as_text(edit.get("oldText")), as_text(edit.get("newText")))
-            for edit in as_objects(arguments.get("edits")) or [arguments]
+            for edit in as_dicts(arguments.get("edits")) or [arguments]
         ]
         return Meaning(tool, changes=changes)
     return Meaning(_NAMES.get(tool, tool), as_text(arguments.get("command")))

@@ -18,7 +18,7 @@ from slimtui.stores.logs.calls import Meaning, describe_call, one_line, signatur
 from slimtui.stores.logs.context import ContextReplay
 from slimtui.stores.logs.entries import EntryRecord, NewEntry, total_tokens
 from slimtui.stores.logs.rows import to_json
-from slimtui.stores.logs.values import JsonObject, as_objects, as_text, text_blocks
+from slimtui.stores.logs.values import JsonObject, as_dicts, as_text, text_blocks
 from slimtui.stores.model import Compaction, Prompt, Request, SideRequest, Usage, count_result
 from slimtui.stores.packing import packed, packed_records, unpacked, unpacked_records
 from slimtui.stores.records import LogIndex, ResultRecord, Seed, SideRecord, Source
@@ -88,6 +88,10 @@ class SessionBuilder:
         self.recurring: dict[str, list[NewEntry]] = {}
         self.open_calls: dict[str, list[OpenCall]] = {}
         self.answers: dict[str, int] = {}
+        self.start()
+
+    def start(self) -> None:
+        """Set the subclass's own attributes."""
 
     @staticmethod
     def recognises(row: JsonObject) -> bool:
@@ -253,7 +257,7 @@ class SessionBuilder:
     def prune(self, position: int, left: list[str]) -> None:
         """The agent has cut what stands there down to the text that is `left`."""
         result = self.context.result_at(position)
-        entries = self.text_entries("pruned" if result >= 0 else "injected", left, result)
+        entries = self.entries("pruned" if result >= 0 else "injected", left, result)
         removed = self.context.replace([position], entries)
         self.add_compaction("prune", removed, total_tokens(entries))
 
@@ -262,7 +266,7 @@ class SessionBuilder:
         if not self.facts.get("is_subagent"):
             self.prompts.append(Prompt(self.time, len(self.requests)))
 
-    def text_entries(
+    def entries(
         self, label: str, blocks: list[str], result: int = -1, name: str = ""
     ) -> list[NewEntry]:
         """One entry, or none for no text."""
@@ -275,28 +279,26 @@ class SessionBuilder:
 
     def message(self, label: str, content: object, name: str = "") -> list[NewEntry]:
         """A message's text and images."""
-        return self.text_entries(label, text_blocks(content), name=name) + images_in(content)
+        return self.entries(label, text_blocks(content), name=name) + images_in(content)
 
     def reply(self, thoughts: Iterable[str], said: list[str]) -> list[NewEntry]:
         """An entry for each block of reasoning, and one for the words and calls."""
-        entries = [entry for each in thoughts for entry in self.text_entries("reasoning", [each])]
-        return entries + self.text_entries("reply", said)
+        entries = [entry for each in thoughts for entry in self.entries("reasoning", [each])]
+        return entries + self.entries("reply", said)
 
     def sections(
         self, label: str, text: str, section: re.Pattern[str], rest: str
     ) -> list[NewEntry]:
         """An entry for each match, named by its first group. What is left is instructions."""
-        found = [
-            self.text_entries(label, [match[0]], name=match[1]) for match in section.finditer(text)
-        ]
-        left = self.text_entries("instructions", [section.sub("", text)], name=rest)
+        found = [self.entries(label, [match[0]], name=match[1]) for match in section.finditer(text)]
+        left = self.entries("instructions", [section.sub("", text)], name=rest)
         return left + [entry for entries in found for entry in entries]
 
     def recurring_entries(self, label: str, blocks: list[str]) -> list[NewEntry]:
-        """`text_entries` that keep the text once, however often the log repeats it."""
+        """As `entries`, but the text is kept once, however often the log repeats it."""
         key = signature(label, "\0".join(blocks))
         if key not in self.recurring:
-            self.recurring[key] = self.text_entries(label, blocks)
+            self.recurring[key] = self.entries(label, blocks)
         return list(self.recurring[key])
 
     def tool_entries(self, definitions: Iterable[JsonObject]) -> list[NewEntry]:
@@ -381,4 +383,4 @@ _measure_again = lru_cache(1024)(_measure)
 def images_in(content: object) -> list[NewEntry]:
     if isinstance(content, str):
         return []
-    return [_IMAGE for block in as_objects(content) if block.get("type") in _IMAGE_TYPES]
+    return [_IMAGE for block in as_dicts(content) if block.get("type") in _IMAGE_TYPES]

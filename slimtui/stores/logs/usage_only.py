@@ -2,11 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 
-from slimtui.stores.logs.builder import OpenCall, RowsOf, SessionBuilder
+from slimtui.stores.logs.builder import OpenCall, SessionBuilder
 from slimtui.stores.logs.context import ContextReplay
 from slimtui.stores.logs.entries import NewEntry
 from slimtui.stores.logs.values import JsonObject
-from slimtui.stores.texts import TextWriter
 
 
 class _NoContext(ContextReplay):
@@ -24,8 +23,8 @@ class UsageOnly(SessionBuilder):
     class a `row_type` without the large fields, and override what only serves the context.
     """
 
-    def __init__(self, texts: TextWriter, path: str, rows_of: RowsOf) -> None:
-        super().__init__(texts, path, rows_of)
+    def start(self) -> None:
+        super().start()
         self.context = _NoContext()
         self.has_text = False
 
@@ -35,14 +34,14 @@ class UsageOnly(SessionBuilder):
     def _packed_state(self) -> bytes:
         return b""
 
-    def text_entries(
+    def entries(
         self, label: str, blocks: list[str], result: int = -1, name: str = ""
     ) -> list[NewEntry]:
         self.has_text = self.has_text or any(blocks)
         return []
 
     def recurring_entries(self, label: str, blocks: list[str]) -> list[NewEntry]:
-        return self.text_entries(label, blocks)
+        return self.entries(label, blocks)
 
     def tool_entries(self, definitions: Iterable[JsonObject]) -> list[NewEntry]:
         return []

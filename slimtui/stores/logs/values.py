@@ -19,12 +19,17 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-def as_object(value: object) -> JsonObject:
+def as_dict(value: object) -> JsonObject:
     return value if isinstance(value, dict) else {}
 
 
-def as_objects(value: object) -> list[JsonObject]:
+def as_dicts(value: object) -> list[JsonObject]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def of_type(content: object, kind: str) -> list[JsonObject]:
+    """Those of a message's blocks that have this `type`."""
+    return [block for block in as_dicts(content) if block.get("type") == kind]
 
 
 def as_count(value: object) -> int | None:

@@ -20,18 +20,18 @@ _NAME = "snapshots"
 class StoreSnapshots:
     """The snapshots under some roots, as they were when they were checked."""
 
-    def __init__(self, records: Records, roots: list[Path], is_saved: bool) -> None:
+    def __init__(self, records: Records, roots: list[Path], recalled: Records) -> None:
         self._records = records
         self._roots = roots
-        self._is_saved = is_saved
+        self._recalled = recalled
 
     @classmethod
     def recall(cls, reading: LogReading, path: Path) -> StoreSnapshots:
         saved = reading.cache.of(f"{_NAME} {path}").load(_NAME, reading.version)
-        return cls(saved or {}, [], is_saved=True)
+        return cls(dict(saved or {}), [], saved or {})
 
     def save(self, reading: LogReading, path: Path) -> None:
-        if not self._is_saved or ("_originals" in vars(self) and self._originals.has_new_records):
+        if self._records != self._recalled:
             cache = reading.cache.of(f"{_NAME} {path}")
             cache.set_sources([Source(str(path), NO_STAMP, 0)])
             cache.save(_NAME, self._records, reading.version)
@@ -43,7 +43,7 @@ class StoreSnapshots:
             records = check_snapshots(roots, records, progress)
         if records is self._records and roots == self._roots:
             return self
-        return StoreSnapshots(records, roots, self._is_saved and records is self._records)
+        return StoreSnapshots(records, roots, self._recalled)
 
     def provenance(self, log: CachedLog, lineage: Lineage) -> dict[int, Provenance]:
         index = log.index

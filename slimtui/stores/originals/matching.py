@@ -66,8 +66,6 @@ class Originals:
 
     def __init__(self, records: Records, roots: list[Path]) -> None:
         self._records = records
-        self.has_new_records = False
-        """Whether tracing has added to `records`, which are then worth saving again."""
         self._shared_roots = set(map(str, roots[1:]))
         self._by_call: dict[tuple[str, str], list[CheckedSnapshot]] = {}
         self._by_id: dict[str, CheckedSnapshot] = {}
@@ -183,7 +181,6 @@ class Originals:
                 self._records[key] = Checked(_restore(snapshots, load_logged), stamps)
             except SlimtuiError:
                 return Provenance(Original.MISSING, None, engine)
-            self.has_new_records = True
         if (restored := self._records[key].value) is None:
             return Provenance(Original.MISSING, None, engine)
         replacements, text_stats = restored
@@ -196,7 +193,6 @@ class Originals:
             if not os.path.lexists(os.path.join(folder, MANIFEST)):
                 return None
             self._records[NAMED + folder] = check_snapshot(folder)
-            self.has_new_records = True
         saved: CheckedSnapshot = self._records[NAMED + folder].value
         return saved
 
