@@ -41,7 +41,7 @@ def test_a_store_that_cannot_be_watched_is_walked(tmp_path, monkeypatch):
         raise OSError("OS file watch limit reached")
         yield
 
-    monkeypatch.setattr("watchfiles.watch", refuse)
+    monkeypatch.setattr(following, "watch", refuse)
     save(tmp_path, "a")
     follower = following.StoreFollower()
     store = follower.refresh(open_store(tmp_path))

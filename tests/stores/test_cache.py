@@ -20,7 +20,6 @@ from slimtui.folders import user_folder
 from slimtui.stores import cache, cached_log, workers
 from slimtui.stores.cache import hashed
 from slimtui.stores.files import stamp_of
-from slimtui.stores.logs import reading
 from slimtui.stores.texts import _recall_chunk
 from tests.stores.agent_rows import claude_step, codex_step, codex_usage
 from tests.stores.dsh_log import DshLog, as_lines
@@ -43,7 +42,7 @@ def log_of(name, *outputs):
 
 
 def forbid_reading(monkeypatch):
-    monkeypatch.setattr(reading, "read_log", lambda *_: pytest.fail("a log was read again"))
+    monkeypatch.setattr(cached_log, "read_log", lambda *_: pytest.fail("a log was read again"))
 
 
 def test_a_second_opening_reads_no_log_and_the_store_is_not_written(monkeypatch):
