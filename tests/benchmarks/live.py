@@ -90,7 +90,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--small", action="store_true")
     args = parser.parse_args()
-    print(f"{'median ms':34}{'off':>8}{'on':>8}{'added':>8}{'ratio':>8}")
+    print(f"{'median ms':37}{'off':>8}{'on':>8}{'added':>8}{'ratio':>8}")
     for name in args.agents:
         times = {}
         for seed in range(args.rounds):
@@ -99,7 +99,7 @@ def main():
             times["all", is_on] = [time for kind in KINDS for time in times[kind, is_on]]
         for kind in (*KINDS, "all"):
             a, b = median(times[kind, False]), median(times[kind, True])
-            print(f"{name:8}{kind:26}{a:8.1f}{b:8.1f}{b - a:8.1f}{b / a:8.2f}")
+            print(f"{name:11}{kind:26}{a:8.1f}{b:8.1f}{b - a:8.1f}{b / a:8.2f}")
 
 
 if __name__ == "__main__":
