@@ -13,6 +13,9 @@ from slimtui.levers import Choice, Estimate, Lever, all_levers
 from slimtui.levers.base import add_up
 from slimtui.stores.model import Home, Progress, no_progress
 
+_LEAST_SHARE = 0.001
+"""What is worth doing in a home that is hardly used is not worth a place in the list."""
+
 
 class HomeAdvice:
     """For the sessions of one home that are in the workspace's scope."""
@@ -81,6 +84,7 @@ class Ranking:
             Advised(home, lever, choice, estimate._replace(bill=whole), over_default)
             for home in homes
             for lever, choice, estimate, over_default in home.advised
+            if estimate.saved >= _LEAST_SHARE * whole
         )
         self.advised = sorted(found, key=lambda each: -each.estimate.saved)
 

@@ -59,8 +59,10 @@ class Offers:
             if named.engine and target.config.can_run_live:
                 self._forecast = predictor.forecast(named.engine, scope, progress)
         levers = (lever for lever in all_levers() if lever.can_switch_on(target.config))
-        found = (self._offer(lever, named) for lever in levers)
-        self.offers = sorted(filter(None, found), key=_largest_first)
+        found = filter(None, (self._offer(lever, named) for lever in levers))
+        checked = [(offer, self._obstacle(offer)) for offer in sorted(found, key=_largest_first)]
+        self.offers = [offer for offer, obstacle in checked if not obstacle]
+        self._obstacles = [obstacle for _offer, obstacle in checked if obstacle]
         if self._simulator:
             self._simulator.save()
 
@@ -68,6 +70,7 @@ class Offers:
         sections: list[Section] = [list(self._gain(one)) for one in self.offers if one.estimate]
         if self._forecast and self._forecast.totals.results:
             sections.insert(0, list(self._engine_gain(self._forecast)))
+        sections += self._obstacles
         if self.offers and not sections:
             return [_("There is no session here yet, so no saving can be predicted.")]
         return sections
@@ -110,6 +113,14 @@ class Offers:
             return Offer(lever, choice, estimate if estimate and estimate.bill else None, True)
         advice = simulator.advice(lever, self._agent, self._config) if simulator else None
         return advice and Offer(lever, advice.choice, advice.estimate, False, advice.over_default)
+
+    def _obstacle(self, offer: Offer) -> str:
+        """Advice that the agent cannot take now must not hold up the rest."""
+        controls = {} if offer.is_named else offer.lever.changes(offer.choice)
+        if controls and (refusal := self._config.plan_on(None, {}, controls).refusal):
+            words = _("{action}: cannot be set yet. {cause}")
+            return words.format(action=offer.lever.action(offer.choice), cause=refusal)
+        return ""
 
     def _engine_gain(self, forecast: Forecast) -> Iterator[Sentence]:
         yield from saving_sentences(forecast)

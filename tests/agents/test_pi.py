@@ -208,3 +208,16 @@ def test_a_reference_saves_nothing_once_its_lines_are_put_back(tmp_path, capsys)
     assert sum(found["byStep"].values()) == totals["sentTokensSaved"]
     saved = totals["tokensIn"] - totals["tokensOut"]
     assert totals["sentTokensIn"] - totals["sentTokensOut"] == saved > 0
+
+
+def test_advice_that_cannot_be_written_does_not_hold_up_the_engine(home, capsys):
+    (home / "models.json").unlink()
+    (home / "settings.json").write_text("{}")
+    folder = home / "sessions" / "--shop--"
+    folder.mkdir(parents=True)
+    sizes = (USAGE | {"input": 3000, "cacheRead": 3000 * step} for step in range(300))
+    session_of(folder, *(reply(usage=usage, model="claude-opus-4-6") for usage in sizes))
+    assert "compactAt" in [lever["name"] for lever in run(capsys, "ledger")["levers"]]
+    assert main(["on", "--advised", "--yes"]) == 0
+    assert "cannot be set yet" in capsys.readouterr().out
+    assert get_agent("pi").configuration(home).live_engine == "once"
