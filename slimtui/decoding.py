@@ -58,8 +58,10 @@ def chosen_encoding() -> str | None:
 
 def decode(data: bytes, name: str) -> Decoded:
     """A character that is torn or damaged becomes U+FFFD."""
-    codec = _codec_of(data, name)
-    text = data.decode(codec, "replace")
+    text, codec = _as_utf8(data), "utf-8"
+    if text is None:
+        codec = _codec_of(data, name)
+        text = data.decode(codec, "replace")
     bom = "\ufeff".encode(codec) if text.startswith("\ufeff") else b""
     return Decoded(text.removeprefix("\ufeff"), codec, bom)
 
@@ -73,11 +75,16 @@ def ends_lines_with_cr(text: str) -> bool:
     return "\n" not in text and "\r" in text
 
 
-def _codec_of(data: bytes, name: str) -> str:
-    # Loading chardet takes longer than all of `slim`, and than an agent may be kept waiting.
+def _as_utf8(data: bytes) -> str | None:
+    """Loading chardet takes longer than all of `slim`, and than an agent may be kept waiting."""
     with suppress(UnicodeDecodeError):
-        if "\0" not in data.decode():
-            return "utf-8"
+        # A NUL is a sign of UTF-16 without its mark, or of no text at all.
+        if "\0" not in (text := data.decode()):
+            return text
+    return None
+
+
+def _codec_of(data: bytes, name: str) -> str:
     if (chosen := chosen_encoding()) and not data.startswith(_MARKS):
         return chosen
     codec = chardet.detect(
