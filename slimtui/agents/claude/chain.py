@@ -1,11 +1,10 @@
 """Following the links between Claude Code's rows, through rewinds and compactions."""
 
+from slimtui.agents.claude.tools import CLEARED
 from slimtui.stores.logs.builder import SessionBuilder
 from slimtui.stores.logs.context import NO_STEP
 from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.values import JsonObject, as_count, as_dict, as_text
-
-_CLEARED = "[Old tool result content cleared]"
 
 
 class ChainBuilder(SessionBuilder):
@@ -57,7 +56,7 @@ class ChainBuilder(SessionBuilder):
     def _prune(self, call_ids: object) -> None:
         for call_id in call_ids if isinstance(call_ids, list) else ():
             if (position := self.context.position_of(as_text(call_id))) is not None:
-                self.prune(position, [_CLEARED])
+                self.prune(position, [CLEARED])
                 self.least_size = 0
 
     def _retract(self, uuids: object) -> None:

@@ -11,10 +11,10 @@ from slimtui.agents.claude.folders import session_folder
 from slimtui.agents.live_host import LiveHost
 from slimtui.decoding import decode_text
 from slimtui.recovery.locations import LIVE_FOLDER
+lazy from slimtui.agents.claude.tools import CLEARED
 lazy from slimtui.agents.live_protocol import InSession, NewResult, Summary
 lazy from slimtui.recovery.snapshots import parse_time
 
-_CLEARED = "[Old tool result content cleared]"
 _LOG_LAG_SECONDS = 0.4
 _LOG_END_BYTES = 32 * 2**20
 _NUMBERED_LINE = r"(?m)^ *(\d+)[\t→](.*?)\r?$"
@@ -28,7 +28,7 @@ class ClaudeHost(LiveHost):
         return f"agent-{message.subagent}" if message.subagent else message.session
 
     def was_pruned(self, blocks: Sequence[str]) -> bool:
-        return list(blocks) == [_CLEARED]
+        return list(blocks) == [CLEARED]
 
     def result_times(self, message: InSession) -> dict[str, float]:
         logs = [Path(message.log)]

@@ -6,6 +6,9 @@ from slimtui.engines.context import FileChange
 from slimtui.stores.logs.calls import Meaning, absolute
 from slimtui.stores.logs.values import JsonObject, as_dicts, as_text
 
+CLEARED = "[Old tool result content cleared]"
+"""What is left of any tool's result once Claude Code has cleared it."""
+
 
 def interpret(
     tool: str, arguments: JsonObject, folder: str, blocks: Sequence[str], failed: bool

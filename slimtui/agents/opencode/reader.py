@@ -15,6 +15,7 @@ from slimtui.stores.logs.values import (
     as_count,
     as_dict,
     as_dicts,
+    as_dollars,
     as_text,
     of_type,
     text_blocks,
@@ -187,8 +188,7 @@ class OpenCodeUsageReader(UsageOnly, OpenCodeReader):
 
 
 def _cost(row: JsonObject) -> float:
-    cost = row.get("cost")
-    return float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e9 else 0.0
+    return as_dollars(row.get("cost")) or 0.0
 
 
 def _usage(counts: dict[str, int], cost: float) -> Usage:

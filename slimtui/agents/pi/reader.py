@@ -4,7 +4,13 @@ import re
 
 from slimtui.agents.pi import tools
 from slimtui.stores.gaps import UNKNOWN_MESSAGE
-from slimtui.stores.logs.builder import INTRODUCTION, SKILL_LIST, SessionBuilder, images_in
+from slimtui.stores.logs.builder import (
+    INTRODUCTION,
+    NO_USAGE,
+    SKILL_LIST,
+    SessionBuilder,
+    images_in,
+)
 from slimtui.stores.logs.entries import NewEntry, total_tokens
 from slimtui.stores.logs.rows import as_time
 from slimtui.stores.logs.usage_only import UsageOnly
@@ -13,6 +19,7 @@ from slimtui.stores.logs.values import (
     as_count,
     as_dict,
     as_dicts,
+    as_dollars,
     as_text,
     of_type,
     text_blocks,
@@ -204,8 +211,8 @@ def _usage(holder: JsonObject) -> Usage:
         for key in ("input", "cacheRead", "cacheWrite", "cacheWrite1h", "reasoning")
     )
     if "input" not in usage:
-        return Usage(None, None, None)
-    for_an_hour, cost = min(for_an_hour, written), as_dict(usage.get("cost")).get("total")
+        return NO_USAGE
+    for_an_hour = min(for_an_hour, written)
     return Usage(
         hit,
         plain + written,
@@ -213,5 +220,5 @@ def _usage(holder: JsonObject) -> Usage:
         written - for_an_hour,
         for_an_hour,
         reasoning,
-        cost=float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e9 else None,
+        cost=as_dollars(as_dict(usage.get("cost")).get("total")),
     )

@@ -32,6 +32,10 @@ def of_type(content: object, kind: str) -> list[JsonObject]:
     return [block for block in as_dicts(content) if block.get("type") == kind]
 
 
+def as_dollars(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1e9 else None
+
+
 def as_count(value: object) -> int | None:
     if type(value) is float and value.is_integer():
         value = int(value)
